@@ -1,0 +1,55 @@
+import type { ProcessId } from '../system/process-id.ts';
+
+export interface TurnRequest {
+  brief: string;
+  cwd: string;
+  /** Laid over the environment. */
+  env: NodeJS.ProcessEnv;
+  /** The conversation to go on with, from an earlier result. */
+  resume?: string | undefined;
+  /** What is left of `max_cost`, for a CLI that can hold itself to it. */
+  budgetUsd?: number | undefined;
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Where the raw output is appended, masked and capped. */
+  logFile: string;
+  onStart?: (id: ProcessId) => void;
+  /** One short line for what the agent is doing now. */
+  onAction?: (action: string) => void;
+}
+
+export type AgentFailure =
+  /** A usage or rate limit. `resetsAt` is in epoch milliseconds. */
+  | { kind: 'limit'; message: string; resetsAt?: number }
+  /** `message` names the fix for sign-in, billing and a missing CLI. */
+  | {
+      kind: 'overload' | 'network' | 'sign-in' | 'billing' | 'missing' | 'crash' | 'timeout' | 'aborted';
+      message: string;
+    };
+
+export interface Usage {
+  inputTokens?: number;
+  outputTokens?: number;
+  costUsd?: number;
+}
+
+export interface TurnResult {
+  /** The agent's last words, at most 256 KB from their end. */
+  reply: string;
+  failure?: AgentFailure;
+  /** Opaque: hand it back as `resume`. */
+  conversation?: string;
+  /** For this turn alone, also after a resume. */
+  usage: Usage;
+  /** The tool calls that the CLI refused. */
+  denied: string[];
+}
+
+export interface Agent {
+  name: string;
+  /** One line that tells the person what the agent is allowed to do. */
+  permissions: string;
+  reportsCost: boolean;
+  /** Never throws for a failure of the agent. What it left in the background is the caller's to end. */
+  run(request: TurnRequest): Promise<TurnResult>;
+}

@@ -1,0 +1,114 @@
+export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];
+
+/** One of the agent CLIs that goal-loop knows, or any shell command. */
+export type AgentChoice = ({ name: AgentName } | { name: 'command'; command: string }) & {
+  model?: string;
+  args?: string[];
+  /** Whether the agent's commands may use the network, where its CLI can tell. */
+  network?: boolean;
+};
+
+export interface ScoreSettings {
+  run: string;
+  better: 'lower' | 'higher';
+  /** A score to reach, or a gain over the baseline in per cent. */
+  goal?: Amount;
+  runs: number;
+  minGain?: Amount;
+  timeoutMs?: number;
+}
+
+export interface Amount {
+  value: number;
+  percent: boolean;
+}
+
+export interface NotifySettings {
+  desktop?: boolean;
+  command?: string;
+  webhook?: string;
+}
+
+/** LOOP.md's front matter, validated, with the defaults filled in. Plain JSON, since the ledger pins it. */
+export interface Settings {
+  dir: string;
+  /** Absent: the first agent CLI that is installed. */
+  agent?: AgentChoice;
+  fallback?: AgentChoice;
+  tests?: { run: string; allowEdits: boolean };
+  verify: string[];
+  target: string[];
+  protect: string[];
+  score?: ScoreSettings;
+  setup?: string;
+  /** The path of a brief template, from the anchor. */
+  brief?: string;
+  notify?: NotifySettings;
+  intervalMs: number;
+  cycleTimeoutMs: number;
+  checkTimeoutMs: number;
+  repairs: number;
+  cardAttempts: number;
+  patience: number;
+  mode: 'auto' | 'copilot';
+  maxCycles?: number;
+  maxRuntimeMs?: number;
+  maxCost?: number;
+  breaker?: number;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  dir: '.',
+  verify: [],
+  target: [],
+  protect: [],
+  intervalMs: 0,
+  cycleTimeoutMs: 30 * 60_000,
+  checkTimeoutMs: 10 * 60_000,
+  repairs: 2,
+  cardAttempts: 5,
+  patience: 20,
+  mode: 'auto',
+};
+
+export type SourceName = 'tests' | 'diagnostics' | 'todo';
+
+/** GOAL.md's front matter, validated, with the defaults filled in. */
+export interface DiscoverySettings {
+  sources: SourceName[];
+  /** The person listed `todo` themselves, so the goal is about the markers. */
+  markersAreTheGoal: boolean;
+  markers: string[];
+  /** Globs or /regexes/ of paths in which markers are not looked for. */
+  exclude: string[];
+  /** Commands that print a finding a line. */
+  commands: string[];
+  /** JUnit XML files (globs) that the test command writes. */
+  junit: string[];
+  /** The most cards that one pass makes for each source. */
+  maxNewCards: number;
+}
+
+export const DEFAULT_DISCOVERY: DiscoverySettings = {
+  sources: ['tests', 'diagnostics', 'todo'],
+  markersAreTheGoal: false,
+  markers: ['TODO', 'FIXME', 'XXX', 'HACK'],
+  exclude: [],
+  commands: [],
+  junit: [],
+  maxNewCards: 20,
+};
+
+export interface Criterion {
+  command: string;
+  /** The words beside the command, if any. */
+  label: string;
+}
+
+/** All of an anchor that decides how a cycle is judged. */
+export interface Pin {
+  criteria: Criterion[];
+  settings: Settings;
+  discovery: DiscoverySettings;
+}

@@ -1,0 +1,40 @@
+import { type ProcessResult, runProcess } from '../system/process.ts';
+import { plain } from '../system/text.ts';
+
+/** Where and how the checks of one working tree run. */
+export interface CheckContext {
+  /** The top of the working tree. Paths in results are relative to it. */
+  root: string;
+  /** The folder that commands run in. */
+  cwd: string;
+  /** Laid over the environment: the loop's variables, and a PATH that has this goal-loop. */
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  signal?: AbortSignal | undefined;
+}
+
+export interface CommandResult {
+  command: string;
+  passed: boolean;
+  exitCode: number;
+  ending: ProcessResult['ending'];
+  /** Without colour codes, like `output`. */
+  stdout: string;
+  /** Both streams. */
+  output: string;
+  durationMs: number;
+}
+
+/** Runs a person's shell command the way that every check is run. */
+export async function runCommand(command: string, context: CheckContext): Promise<CommandResult> {
+  const { cwd, timeoutMs, signal } = context;
+  const env = { CI: '1', ...context.env };
+  const { exitCode, ending, stdout, output, durationMs } = await runProcess('/bin/sh', ['-c', command], {
+    cwd,
+    env,
+    timeoutMs,
+    signal,
+  });
+  const passed = exitCode === 0 && ending === 'exited';
+  return { command, passed, exitCode, ending, stdout: plain(stdout), output: plain(output), durationMs };
+}

@@ -1,0 +1,28 @@
+import { InfraError } from './errors.ts';
+import { type ProcessOptions, type ProcessResult, runProcess } from './process.ts';
+
+export type GitOptions = Pick<ProcessOptions, 'env' | 'input' | 'timeoutMs' | 'signal' | 'leaveChildren'>;
+
+/** Git sets these for its hooks. Inherited, they would point every call at another index or tree. */
+const AMBIENT: NodeJS.ProcessEnv = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
+/** Runs git with an argument list, never through a shell, and leaves the exit code to the caller. */
+export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<ProcessResult> {
+  const env = { ...AMBIENT, GIT_TERMINAL_PROMPT: '0', ...options.env };
+  const result = await runProcess('git', args, { leaveChildren: true, ...options, cwd, env, keepBytes: 256 << 20 });
+  if (result.ending === 'not-started')
+    throw new InfraError(`${result.stderr} in ${cwd}. Install git, or put it on PATH.`);
+  return result;
+}
+
+/** Git's output without its last newline. Throws where git fails. */
+export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<string> {
+  const result = await tryGit(cwd, args, options);
+  if (result.exitCode !== 0) throw new InfraError(`git ${args[0]} failed in ${cwd}: ${result.output.trim()}`);
+  return result.stdout.replace(/\n$/, '');
+}
+
+/** The items of output that git printed with `-z`. */
+export function splitNul(output: string): string[] {
+  return output.split('\0').filter(Boolean);
+}

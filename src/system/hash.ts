@@ -1,0 +1,9 @@
+/** Twelve hex digits that stand for the parts. */
+export function shortHash(...parts: string[]): string {
+  return process
+    .getBuiltinModule('node:crypto')
+    .createHash('sha256')
+    .update(parts.join('\0'))
+    .digest('hex')
+    .slice(0, 12);
+}

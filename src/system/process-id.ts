@@ -1,0 +1,69 @@
+import { readFileSync, readlinkSync } from 'node:fs';
+
+/** A pid alone can be reused; with its start time it names one process for good. */
+export interface ProcessId {
+  pid: number;
+  start: string;
+}
+
+export interface ProcessStat extends ProcessId {
+  parent: number;
+  /** The session on Linux, the process group elsewhere. */
+  session: number;
+}
+
+export const HAS_PROC: boolean = process.platform === 'linux';
+
+let boot: string | undefined;
+
+/** Reads a live process. A zombie counts as gone. */
+export function statProcess(pid: number): ProcessStat | undefined {
+  try {
+    if (!HAS_PROC) return listWithPs(['-p', String(pid)])[0];
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (fields[0] === 'Z' || fields[0] === 'X') return undefined;
+    // Start times count from boot, so they repeat after a restart of the machine.
+    boot ??= readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').slice(0, 8);
+    return { pid, start: `${boot}.${fields[19]}`, parent: Number(fields[1]), session: Number(fields[3]) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where there is no /proc. `command` holds the environment too when `-E` is among the arguments. */
+export function listWithPs(args: string[]): (ProcessStat & { command: string })[] {
+  const table = process
+    .getBuiltinModule('node:child_process')
+    .execFileSync('ps', [...args, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
+      encoding: 'utf8',
+      env: { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' },
+      maxBuffer: 1 << 28,
+    });
+  return table.split('\n').flatMap((line) => {
+    const row = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\w+ \w+ +\d+ [\d:]+ \d+)\s+(.*)$/.exec(line);
+    if (!row) return [];
+    const start = String(Date.parse(`${row[5]} UTC`));
+    return { pid: Number(row[1]), parent: Number(row[2]), session: Number(row[3]), start, command: row[6] ?? '' };
+  });
+}
+
+let self: ProcessId | undefined;
+
+export function thisProcess(): ProcessId {
+  self ??= { pid: process.pid, start: statProcess(process.pid)?.start ?? '' };
+  return self;
+}
+
+export function isAlive({ pid, start }: ProcessId): boolean {
+  return pid === process.pid ? start === thisProcess().start : statProcess(pid)?.start === start;
+}
+
+/** Pids mean nothing across sandboxes that have their own numbering; this tells such sandboxes apart. */
+export function pidNamespace(): string {
+  try {
+    return readlinkSync('/proc/self/ns/pid').replace(/\D/g, '');
+  } catch {
+    return '';
+  }
+}

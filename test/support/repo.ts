@@ -1,0 +1,111 @@
+import { execFileSync, spawn } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+
+export const PROJECT_ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const BIN = join(PROJECT_ROOT, 'dist/goal-loop.js');
+
+/** A folder that is removed when the test ends. */
+export function scratch() {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'goal-loop-test-')));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
+  return dir;
+}
+
+/** Files that start with `#!` are made executable. */
+export function writeFiles(dir, files) {
+  for (const [path, content] of Object.entries<string | Buffer>(files)) {
+    const file = resolve(dir, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content, { mode: String(content).startsWith('#!') ? 0o755 : 0o644 });
+  }
+}
+
+export async function until(condition, what = String(condition), timeoutMs = 90_000) {
+  for (const deadline = Date.now() + timeoutMs; ; await new Promise((done) => setTimeout(done, 25))) {
+    const value = await condition();
+    if (value) return value;
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}`);
+  }
+}
+
+/**
+ * A real git repository with the files committed, and the built CLI pointed at it. The CLI gets a bare
+ * environment, a scratch HOME and a PATH without the machine's agent CLIs; `bin` is first on that PATH.
+ */
+export function makeRepo(files = {}, { name = 'repo', git: useGit = true } = {}) {
+  const outside = scratch();
+  const dir = join(outside, name);
+  const home = join(outside, 'home');
+  const bin = join(outside, 'bin');
+  mkdirSync(dir, { recursive: true });
+  writeFiles(outside, {
+    'home/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+  });
+  mkdirSync(bin);
+  for (const program of ['node', 'npm', 'npx', 'git']) {
+    const folders = [dirname(process.execPath), ...(process.env.PATH ?? '').split(':')];
+    const real = folders.map((folder) => join(folder, program)).find(existsSync);
+    if (real) symlinkSync(real, join(bin, program));
+  }
+  const env = { PATH: `${bin}:/usr/bin:/bin`, HOME: home, LANG: 'C.UTF-8', npm_config_update_notifier: 'false' };
+  const git = (...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  writeFiles(dir, files);
+  if (useGit) {
+    git('init', '-q');
+    git('add', '-A');
+    git('commit', '-q', '--allow-empty', '-m', 'Start');
+  }
+
+  /** Starts the CLI. Its stdin stays open unless `input` is given. `result` resolves when it has ended. */
+  function start(args, options: { cwd?: string; env?: object; input?: string } = {}) {
+    const child = spawn(process.execPath, [BIN, ...args], {
+      cwd: resolve(dir, options.cwd ?? '.'),
+      env: { ...env, ...options.env },
+    });
+    const seen = { stdout: '', stderr: '', output: '' };
+    for (const stream of ['stdout', 'stderr'] as const) {
+      child[stream].setEncoding('utf8').on('data', (text) => {
+        seen[stream] += text;
+        seen.output += text;
+      });
+    }
+    if (options.input !== undefined) child.stdin.on('error', () => {}).end(options.input);
+    const result = new Promise<typeof seen & { code: number | null; signal: string | null }>((done) => {
+      child.on('close', (code, signal) => done({ ...seen, code, signal }));
+    });
+    onTestFinished(async () => {
+      child.kill('SIGTERM');
+      await result;
+    });
+    return { child, seen, result };
+  }
+
+  return {
+    dir,
+    outside,
+    home,
+    bin,
+    env,
+    git,
+    start,
+    cli: (...args) => start(args).result,
+    json: async (...args) => JSON.parse((await start([...args, '--json']).result).stdout),
+    path: (path) => resolve(dir, path),
+    has: (path) => existsSync(resolve(dir, path)),
+    read: (path) => readFileSync(resolve(dir, path), 'utf8'),
+    write: (more) => writeFiles(dir, more),
+  };
+}
