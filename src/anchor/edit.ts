@@ -1,0 +1,73 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { isMap, isScalar, parseDocument } from 'yaml';
+import { writeAtomic } from '../system/files.ts';
+import { decodeText } from '../system/text.ts';
+import { criterionItem, findDodSection, readCriteria } from './criteria.ts';
+import { readDocument } from './documents.ts';
+import { type Parts, parseYaml, splitDocument } from './front-matter.ts';
+import { readSettings } from './loop-settings.ts';
+import { listItems } from './markdown.ts';
+import type { Criterion } from './settings.ts';
+
+/** The line of templates/LOOP.md that stands where the list is empty. */
+const PLACEHOLDER = /^<!-- No criteria\b.*-->\s*$/;
+
+/** Writes only what can be read back, and keeps the file's line endings. */
+function editLoop(anchor: string, edit: (parts: Parts, text: string) => string): void {
+  const { path, text } = readDocument(anchor, 'LOOP.md');
+  const edited = edit(splitDocument(path, text), text);
+  if (edited === text) return;
+  const parts = splitDocument(path, edited);
+  readSettings(parts);
+  readCriteria(parts);
+  const crlf = decodeText(readFileSync(path)).includes('\r\n');
+  writeAtomic(realpathSync(path), crlf ? edited.replaceAll('\n', '\r\n') : edited);
+}
+
+/** Appends to the Definition of Done those criteria whose command it does not have yet. */
+export function addCriteria(anchor: string, criteria: Criterion[]): void {
+  editLoop(anchor, (parts, text) => {
+    const known = new Set(readCriteria(parts).map(({ command }) => command));
+    const added = criteria.filter(({ command }) => !known.has(command.trim()) && known.add(command.trim()));
+    if (added.length === 0) return text;
+    const section = findDodSection(parts);
+    const last = listItems(section.tokens).findLast((item) => !item.parent);
+    const lines = parts.body.split('\n');
+    const [, number, sign = '-'] = (last && lines[last.start]?.match(/^ *(\d*)([-+*.)]) /)) ?? [];
+    const bullet = (index: number): string => (number ? `${Number(number) + index + 1}${sign}` : sign);
+    const items = added.map((criterion, index) => criterionItem(criterion, bullet(index)));
+
+    const within = (line: string, index: number): boolean =>
+      index > section.start && index < section.end && PLACEHOLDER.test(line);
+    const placeholder = last ? -1 : lines.findIndex(within);
+    if (placeholder >= 0) lines.splice(placeholder, 1);
+    let at = placeholder >= 0 ? placeholder : (last?.end ?? section.end);
+    while (lines[at - 1]?.trim() === '') at--;
+    lines.splice(at, 0, ...(last ? [] : ['']), ...items, ...(lines[at] === '' ? [] : ['']));
+    return text.slice(0, text.length - parts.body.length) + lines.join('\n');
+  });
+}
+
+/** Sets keys of LOOP.md's front matter, named as in the file. Undefined removes one. */
+export function setSettings(anchor: string, values: Record<string, unknown>): void {
+  editLoop(anchor, (parts) => {
+    parseYaml(parts);
+    const document = parseDocument(parts.yaml.replace(/^\n/, ''));
+    if (!isMap(document.contents)) document.contents = parseDocument('format: 1').contents;
+    for (const [key, value] of Object.entries(values)) {
+      if (value !== undefined) {
+        document.set(key, value);
+        continue;
+      }
+      const items = isMap(document.contents) ? document.contents.items : [];
+      const index = items.findIndex((pair) => String(pair.key) === key);
+      const [removed, next] = [items[index]?.key, items[index + 1]?.key];
+      // A comment above a key belongs to that key's node, but may well be about more than the key.
+      const above = isScalar(removed) ? removed.commentBefore : undefined;
+      if (above && isScalar(next)) next.commentBefore = [above, next.commentBefore].filter(Boolean).join('\n');
+      else if (above) document.comment = [above, document.comment].filter(Boolean).join('\n');
+      document.delete(key);
+    }
+    return `---\n${document.toString({ lineWidth: 0, flowCollectionPadding: false })}---\n${parts.body}`;
+  });
+}

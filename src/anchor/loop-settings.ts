@@ -1,0 +1,159 @@
+import { posix } from 'node:path';
+import * as z from 'zod/mini';
+import type { Parts } from './front-matter.ts';
+import { AGENT_NAMES, type AgentChoice, type Amount, DEFAULT_SETTINGS, type Settings } from './settings.ts';
+import {
+  command,
+  duration,
+  expanded,
+  flag,
+  keys,
+  list,
+  oneOf,
+  pattern,
+  positiveDuration,
+  type RefuseKey,
+  readAmount,
+  readBoolean,
+  readFrontMatter,
+  scalar,
+  text,
+  wholeNumber,
+  withoutUndefined,
+} from './values.ts';
+
+const { optional } = z;
+const DEFAULT_SCORE_RUNS = 3;
+const WEB_ADDRESS = /^https?:\/\/\S+$/i;
+
+function readDir(written: string): string | undefined {
+  const dir = posix.normalize(written).replace(/(.)\/$/, '$1');
+  return /^(\/|\.\.(\/|$))/.test(dir) ? undefined : dir;
+}
+
+function readDollars(written: string): number | undefined {
+  const amount = Number(written.match(/^\$?(\d+(\.\d*)?|\.\d+)$/)?.[1]);
+  return amount > 0 ? amount : undefined;
+}
+
+function readGain(written: string): Amount | undefined {
+  return written.startsWith('-') ? undefined : readAmount(written);
+}
+
+function expandNotify(written: string): object {
+  if (readBoolean(written) !== undefined) return { desktop: written };
+  if (/^(desktop|none)$/i.test(written)) return { desktop: String(/^desktop$/i.test(written)) };
+  return WEB_ADDRESS.test(written) ? { webhook: written } : { command: written };
+}
+
+const agentOptions = {
+  model: optional(text("Give the model's name.")),
+  args: optional(list(scalar((written) => written, 'Give a list of words.'))),
+  network: optional(flag),
+};
+const agentKeys = { name: optional(oneOf(AGENT_NAMES)), command: optional(command), ...agentOptions };
+const fallback = optional(expanded((name) => ({ name }), keys(agentKeys)));
+
+const score = keys({
+  run: command,
+  better: oneOf(['lower', 'higher']),
+  goal: optional(scalar(readAmount, 'Give a score such as 120, or a gain such as 30%.')),
+  runs: optional(wholeNumber(1)),
+  min_gain: optional(scalar(readGain, 'Give an amount such as 0.5, or a share such as 2%.')),
+  timeout: optional(positiveDuration),
+});
+
+const notify = keys({
+  desktop: optional(flag),
+  command: optional(command),
+  webhook: optional(scalar((url) => url.match(WEB_ADDRESS)?.[0], 'Give a URL that starts with https://.')),
+});
+
+const schema = keys({
+  format: optional(wholeNumber(1)),
+  dir: optional(scalar(readDir, 'Give a folder inside the repository, from its root.')),
+  agent: optional(expanded((name) => ({ name }), keys({ ...agentKeys, fallback }))),
+  ...agentOptions,
+  fallback,
+  tests: optional(expanded((run) => ({ run }), keys({ run: command, allow_edits: optional(flag) }))),
+  verify: optional(list(command)),
+  target: optional(list(pattern)),
+  protect: optional(list(pattern)),
+  score: optional(score),
+  setup: optional(command),
+  brief: optional(text('Give the path of a template, from the anchor.')),
+  notify: optional(expanded(expandNotify, notify)),
+  interval: optional(duration),
+  cycle_timeout: optional(positiveDuration),
+  check_timeout: optional(positiveDuration),
+  repairs: optional(wholeNumber(0)),
+  card_attempts: optional(wholeNumber(1)),
+  patience: optional(wholeNumber(1)),
+  mode: optional(oneOf(['auto', 'copilot'])),
+  max_cycles: optional(wholeNumber(1)),
+  max_runtime: optional(positiveDuration),
+  max_cost: optional(scalar(readDollars, 'Give an amount in dollars above 0, such as 2.50.')),
+  breaker: optional(wholeNumber(1)),
+});
+
+type Written = z.infer<typeof schema>;
+
+function toAgent(written: Written['fallback'], path: string[], refuse: RefuseKey): AgentChoice | undefined {
+  if (!written) return undefined;
+  const { name, command, model, args, network } = written;
+  if (name && command) refuse(path, 'has both a name and a command. Keep one.');
+  if (command) return { name: 'command', command, model, args, network };
+  if (name) return { name, model, args, network };
+  return refuse(path, `names no agent. Give it a name (${AGENT_NAMES.join(', ')}) or a command.`);
+}
+
+function toAgents(written: Written, refuse: RefuseKey): Pick<Settings, 'agent' | 'fallback'> {
+  const { agent, model, args, network } = written;
+  for (const key of ['model', 'args', 'network', 'fallback'] as const) {
+    if (written[key] === undefined) continue;
+    if (agent?.[key] !== undefined) refuse([key], 'is also set under agent. Remove one of them.');
+    if (!agent && key !== 'fallback') refuse([key], 'belongs to an agent. Add a line such as agent: claude.');
+  }
+  return {
+    agent: toAgent(agent && { model, args, network, ...agent }, ['agent'], refuse),
+    fallback:
+      toAgent(written.fallback, ['fallback'], refuse) ?? toAgent(agent?.fallback, ['agent', 'fallback'], refuse),
+  };
+}
+
+/** LOOP.md's front matter. */
+export function readSettings(parts: Parts): Settings {
+  const { values: written, refuse } = readFrontMatter(parts, schema);
+  const { tests, score } = written;
+  const given: Partial<Settings> = {
+    dir: written.dir,
+    ...toAgents(written, refuse),
+    tests: tests && { run: tests.run, allowEdits: tests.allow_edits ?? false },
+    verify: written.verify,
+    target: written.target,
+    protect: written.protect,
+    score: score && {
+      run: score.run,
+      better: score.better,
+      goal: score.goal,
+      runs: score.runs ?? DEFAULT_SCORE_RUNS,
+      minGain: score.min_gain,
+      timeoutMs: score.timeout,
+    },
+    setup: written.setup,
+    brief: written.brief,
+    notify: written.notify,
+    intervalMs: written.interval,
+    cycleTimeoutMs: written.cycle_timeout,
+    checkTimeoutMs: written.check_timeout,
+    repairs: written.repairs,
+    cardAttempts: written.card_attempts,
+    patience: written.patience,
+    mode: written.mode,
+    maxCycles: written.max_cycles,
+    maxRuntimeMs: written.max_runtime,
+    maxCost: written.max_cost,
+    breaker: written.breaker,
+  };
+  return { ...structuredClone(DEFAULT_SETTINGS), ...withoutUndefined(given) };
+}

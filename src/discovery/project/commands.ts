@@ -1,0 +1,80 @@
+import { packageCommands, plainNodeCommands } from './node-commands.ts';
+import { type DetectedCommands, Project } from './project.ts';
+
+export type { DetectedCommands };
+
+const PYTHON_SETTINGS = ['pyproject.toml', 'setup.cfg', 'tox.ini'];
+const PYTHON_MANAGERS = [
+  { name: 'uv', lock: 'uv.lock', setup: 'uv sync --frozen' },
+  { name: 'poetry', lock: 'poetry.lock', setup: 'poetry install' },
+];
+
+function pythonCommands(project: Project): DetectedCommands {
+  const settings = PYTHON_SETTINGS.map((name) => project.read(name)).join('\n');
+  const manager = PYTHON_MANAGERS.find(({ name, lock }) => project.folderWith(lock) && project.installed(name));
+  const tool = (name: string, args = ''): string | undefined => {
+    const locked = manager && project.read(manager.lock).includes(`name = "${name}"`);
+    if (locked) return `${manager.name} run ${name}${args}`;
+    const program = [`.venv/bin/${name}`, `venv/bin/${name}`, name].find((path) => project.installed(path));
+    return program && `${program}${args}`;
+  };
+  const usesPytest =
+    /^\[(tool[.:])?pytest/m.test(settings) ||
+    project.folderWith('pytest.ini', 'conftest.py') ||
+    project.hasFile(/(^|\/)(test_[^/]*|[^/]*_test)\.py$/);
+  const usesRuff = /^\[tool\.ruff/m.test(settings) || project.folderWith('ruff.toml', '.ruff.toml');
+  const usesMypy = /^\[(tool\.)?mypy/m.test(settings) || project.folderWith('mypy.ini', '.mypy.ini');
+  return {
+    tests: usesPytest ? tool('pytest') : undefined,
+    lint: usesRuff ? tool('ruff', ' check .') : undefined,
+    typecheck: usesMypy ? tool('mypy', ' .') : undefined,
+    setup: manager?.setup,
+  };
+}
+
+function goCommands(project: Project): DetectedCommands {
+  return project.folderWith('go.mod') && project.installed('go')
+    ? { tests: 'go test ./...', lint: 'go vet ./...' }
+    : {};
+}
+
+function cargoCommands(project: Project): DetectedCommands {
+  if (!project.folderWith('Cargo.toml') || !project.installed('cargo')) return {};
+  // Without the flag cargo stops at the first test binary that fails, and the tests of the others are not seen.
+  return { tests: 'cargo test --no-fail-fast' };
+}
+
+function makeCommands(project: Project): DetectedCommands {
+  const makefile = project.installed('make') ? project.makefile() : '';
+  const targets = [...makefile.matchAll(/^(\w[\w .-]*):(?!:?=)/gm)].flatMap(([, names = '']) => names.split(' '));
+  const target = (...names: string[]): string | undefined => {
+    const name = names.find((candidate) => targets.includes(candidate));
+    return name && `make ${name}`;
+  };
+  return {
+    tests: target('test', 'tests', 'check'),
+    lint: target('lint'),
+    typecheck: target('typecheck', 'type-check'),
+  };
+}
+
+/** The project's own commands, for use in `cwd`. Reads files only, and names only programs that are installed. */
+export function detectCommands(cwd: string, root: string, path?: string): DetectedCommands {
+  const project = new Project(cwd, root, path);
+  // In a repository of several languages, the one whose manifest is nearest comes first.
+  const languages = [
+    { detect: packageCommands, folder: project.folderWith('package.json') },
+    { detect: cargoCommands, folder: project.folderWith('Cargo.toml') },
+    { detect: goCommands, folder: project.folderWith('go.mod') },
+    { detect: pythonCommands, folder: project.folderWith(...PYTHON_SETTINGS, 'pytest.ini', 'setup.py') },
+  ].sort((a, b) => (b.folder?.length ?? 0) - (a.folder?.length ?? 0));
+  const declared = languages.filter(({ folder }) => folder).map(({ detect }) => detect);
+  const commands: DetectedCommands = {};
+  for (const detect of new Set([...declared, makeCommands, pythonCommands, plainNodeCommands])) {
+    const found = detect(project);
+    for (const kind of ['tests', 'lint', 'typecheck', 'setup'] as const) {
+      if (found[kind]) commands[kind] ??= found[kind];
+    }
+  }
+  return commands;
+}

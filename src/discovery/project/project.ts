@@ -1,0 +1,110 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { statIfPresent } from '../../system/files.ts';
+import { findProgram } from '../../system/installation.ts';
+import { readPersonsText } from '../../system/text.ts';
+import { foldersDownTo } from './rule-files.ts';
+
+export interface DetectedCommands {
+  tests?: string;
+  lint?: string;
+  typecheck?: string;
+  /** Makes a fresh checkout ready for the others. */
+  setup?: string;
+}
+
+export interface PackageFile {
+  folder: string;
+  scripts: Record<string, string>;
+  dependencies: string[];
+  packageManager: string;
+}
+
+const NOT_THE_PROJECTS = /^(\.|(node_modules|vendor|target|venv|__pycache__)$)/;
+const MOST_ENTRIES = 20_000;
+
+/** A project's file as text. One that cannot be read tells nothing, and is no reason to stop. */
+export function textOf(path: string): string {
+  try {
+    return readPersonsText(path, 4 << 20);
+  } catch {
+    return '';
+  }
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** The files under a folder, shallow ones first, without hidden folders and installed libraries. */
+export function* walk(top: string): Generator<string> {
+  const folders = [''];
+  for (const folder of folders) {
+    for (const entry of entriesOf(join(top, folder))) {
+      if (!entry.isDirectory()) yield join(folder, entry.name);
+      else if (!NOT_THE_PROJECTS.test(entry.name)) folders.push(join(folder, entry.name));
+    }
+  }
+}
+
+/** What can be told of the project around a folder without running anything. */
+export class Project {
+  readonly cwd: string;
+  readonly root: string;
+  private readonly path: string;
+
+  constructor(cwd: string, root: string, path: string = process.env.PATH ?? '') {
+    this.cwd = cwd;
+    this.root = root;
+    this.path = path;
+  }
+
+  /** The nearest folder, from here up to the root, that holds one of the files. */
+  folderWith(...names: string[]): string | undefined {
+    return foldersDownTo(this.root, this.cwd)
+      .map((folder) => join(this.root, folder))
+      .findLast((folder) => names.some((name) => statIfPresent(join(folder, name))));
+  }
+
+  /** The nearest file of this name, or nothing. */
+  read(name: string): string {
+    const folder = this.folderWith(name);
+    return folder ? textOf(join(folder, name)) : '';
+  }
+
+  installed(program: string): boolean {
+    return findProgram(program, this.cwd, this.path) !== undefined;
+  }
+
+  hasFile(pattern: RegExp): boolean {
+    let seen = 0;
+    for (const path of walk(this.cwd)) {
+      if (pattern.test(path)) return true;
+      if (++seen > MOST_ENTRIES) break;
+    }
+    return false;
+  }
+
+  packageFile(): PackageFile | undefined {
+    const folder = this.folderWith('package.json');
+    if (!folder) return undefined;
+    const json = parse(textOf(join(folder, 'package.json'))) ?? {};
+    const scripts = Object.entries(json.scripts ?? {}).filter(([, script]) => typeof script === 'string');
+    return {
+      folder,
+      scripts: Object.fromEntries(scripts) as Record<string, string>,
+      dependencies: Object.keys({ ...json.dependencies, ...json.devDependencies }),
+      packageManager: String(json.packageManager ?? ''),
+    };
+  }
+
+  /** The makefile of this very folder, since make does not look further up. */
+  makefile(): string {
+    return ['GNUmakefile', 'makefile', 'Makefile'].map((name) => textOf(join(this.cwd, name))).find(Boolean) ?? '';
+  }
+}
