@@ -1,0 +1,1 @@
+exports.withReporter = (x) => x;

@@ -1,0 +1,47 @@
+const { resolve } = require('node:path');
+const { describeError, record, release } = require('./recording.cjs');
+
+const EVENTS = new Set(['test:enqueue', 'test:start', 'test:pass', 'test:fail']);
+
+/** An event names the file that called test(), which may be a helper. The file that was run travels with it. */
+function tagEvents() {
+  const entry = process.argv[1];
+  return (_source, type, data) => {
+    if (EVENTS.has(type) && data && entry) data.entryFile ??= entry;
+  };
+}
+
+function recordEvents() {
+  const isRunner = process.execArgv.includes('--test');
+  const script = isRunner ? undefined : process.argv[1];
+  const write = record('node:test', { version: process.versions.node, script });
+  // The runner's children need the preload; each of them releases for itself.
+  const hasChildren = isRunner && !/test-isolation[= ]none/.test(process.execArgv.join(' '));
+  let released = hasChildren;
+  return (source, type, data) => {
+    if (typeof type !== 'string' || !type.startsWith('test:') || source.constructor.name !== 'TestsStream') return;
+    const isFile = !data.entryFile && data.nesting === 0 && (!data.file || resolve(data.name ?? '') === data.file);
+    if (!released && !isFile) {
+      release();
+      released = true;
+    }
+    if (type === 'test:stderr') write({ type, file: resolve(data.file), text: data.message });
+    if (type === 'test:plan' && data.nesting === 0) write({ type });
+    if (!EVENTS.has(type)) return;
+    const error = data.details?.error;
+    write({
+      type,
+      name: data.name,
+      nesting: data.nesting,
+      file: isFile ? resolve(data.name) : (data.entryFile ?? script ?? data.file),
+      isFile,
+      isSuite: data.details?.type === 'suite',
+      skip: data.skip !== undefined && data.skip !== false,
+      todo: data.todo !== undefined && data.todo !== false,
+      failureType: error?.failureType,
+      text: error && describeError(error.cause ?? error),
+    });
+  };
+}
+
+module.exports = () => (process.env.NODE_TEST_CONTEXT ? tagEvents() : recordEvents());

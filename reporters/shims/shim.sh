@@ -1,0 +1,36 @@
+# Sourced by each shim. A shim exists for what the environment alone cannot do: `go test` and `cargo test` take no
+# reporter, and `NODE_OPTIONS=… jest` or `PYTHONPATH=src pytest` overwrite the variable that loads one.
+shim_folder=${0%/*}
+shim_name=${0##*/}
+shim_reporters=${shim_folder%/shims/*}
+
+# Off the PATH for good: a version manager's own shim may search it again.
+shim_path=:$PATH:
+while case $shim_path in *":$shim_folder:"*) true ;; *) false ;; esac do
+  shim_path=${shim_path%%":$shim_folder:"*}:${shim_path#*":$shim_folder:"}
+done
+shim_path=${shim_path#:}
+PATH=${shim_path%:}
+
+[ -n "${GOAL_LOOP_RECORDINGS-}" ] || exec "$shim_name" "$@"
+
+case $shim_name in
+node)
+  case ${NODE_OPTIONS-} in
+  *"$GOAL_LOOP_PRELOAD"*) ;;
+  *) export NODE_OPTIONS="$GOAL_LOOP_PRELOAD ${NODE_OPTIONS-}" ;;
+  esac
+  ;;
+go | cargo)
+  for shim_word; do
+    case $shim_word in test | t) exec "$GOAL_LOOP_NODE" "$shim_reporters/$shim_name.cjs" "$@" ;; esac
+  done
+  ;;
+*)
+  case :${PYTHONPATH-}: in
+  *":$shim_reporters/python:"*) ;;
+  *) export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$shim_reporters/python" ;;
+  esac
+  ;;
+esac
+exec "$shim_name" "$@"

@@ -1,0 +1,97 @@
+const { dirname, join } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { describeError, record, release } = require('./recording.cjs');
+
+const state = {};
+
+function addReporter(entry) {
+  const args = process.argv.slice(2);
+  if (['list', 'bench', 'init'].includes(args[0]) || args.some((arg) => /^(-v|--version|-h|--help)$/.test(arg))) return;
+  state.write = record('vitest', { program: entry });
+  state.folder = dirname(entry);
+  state.displaces = !args.some((arg) => /^--reporters?(=|$)/.test(arg));
+  release();
+  const end = args.indexOf('--');
+  process.argv.splice(end < 0 ? process.argv.length : end + 2, 0, `--reporter=${join(__dirname, 'vitest-entry.mjs')}`);
+}
+
+async function builtInReporters() {
+  const load = (name) => import(pathToFileURL(join(state.folder, 'dist', name)).href);
+  return (await load('node.js')).ReportersMap ?? (await load('reporters.js')).ReportersMap;
+}
+
+/** A reporter on the command line displaces those of the config, so they are put back. */
+async function restoreReporters(vitest) {
+  const configured = [(vitest.vite ?? vitest.server).config.test?.reporters ?? []].flat();
+  const builtIn = await builtInReporters();
+  for (const reference of configured.length > 0 ? configured : ['default']) {
+    let reporter = reference;
+    if (typeof reference === 'string' || Array.isArray(reference)) {
+      const [name, options = {}] = [reference].flat();
+      const id = name === 'html' ? '@vitest/ui/reporter' : name;
+      const Kind = builtIn[name] ?? (await (vitest.import ? vitest.import(id) : vitest.runner.executeId(id))).default;
+      reporter = new Kind(options);
+    }
+    vitest.reporters.push(reporter);
+    await reporter.onInit?.(vitest);
+  }
+}
+
+const textOf = (task) => (task.result?.errors ?? []).map(describeError).join('\n\n');
+
+function statusOf(task) {
+  if (task.mode === 'todo') return 'todo';
+  const outcome = task.result?.state;
+  if (outcome === 'fail') return 'failed';
+  // test.fails passes while the code is wrong.
+  if (outcome === 'pass') return task.fails ? 'todo' : 'passed';
+  return task.mode === 'skip' || outcome === 'skip' ? 'skipped' : 'unfinished';
+}
+
+function writeTasks(suite, titles, file) {
+  const place = { file: file.filepath, project: file.projectName || undefined };
+  const own = textOf(suite);
+  if (own) state.write({ ...place, status: 'failed', wholeFile: true, failure: own });
+  for (const task of suite.tasks) {
+    const path = [...titles, task.name];
+    if (task.type === 'suite') writeTasks(task, path, file);
+    else state.write({ ...place, titles: path, status: statusOf(task), failure: textOf(task) });
+  }
+}
+
+class Reporter {
+  written = new Set();
+
+  async onInit(vitest) {
+    this.vitest = vitest;
+    if (state.displaces) await restoreReporters(vitest);
+  }
+
+  writeFile(file) {
+    if (!file || this.written.has(file.id)) return;
+    this.written.add(file.id);
+    writeTasks(file, [], file);
+  }
+
+  onTestModuleEnd(module) {
+    this.writeFile(this.vitest.state.idMap.get(module.id));
+  }
+
+  onTestRunEnd(_modules, errors, reason) {
+    if (this.ended) return;
+    this.ended = true;
+    for (const file of this.vitest.state.getFiles()) this.writeFile(file);
+    for (const error of errors ?? []) {
+      state.write({ file: error.VITEST_TEST_PATH, status: 'failed', wholeFile: true, failure: describeError(error) });
+    }
+    const lostFile = this.vitest.state.getFiles().some((file) => ['queued', 'run'].includes(file.result?.state));
+    if (reason !== 'interrupted' && !lostFile) state.write({ end: true });
+  }
+
+  /** What vitest 1 and 2 call. */
+  onFinished(files, errors) {
+    this.onTestRunEnd(files, errors);
+  }
+}
+
+module.exports = { addReporter, Reporter };
