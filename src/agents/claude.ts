@@ -1,0 +1,146 @@
+import type { AgentFailure } from './agent.ts';
+import { type Client, option } from './client.ts';
+import { failure, kindOfStatus, LONGEST_WAIT_MS } from './failure.ts';
+import { describeCall, type Turn } from './turn.ts';
+
+type Input = Record<string, unknown>;
+type Block = { type: 'text'; text: string } | { type: 'tool_use'; name: string; input: Input };
+
+interface Tokens {
+  input_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation_input_tokens?: number;
+  output_tokens?: number;
+}
+
+interface Message {
+  type: 'assistant';
+  message: { id: string; content: Block[]; usage?: Tokens };
+  /** Set on a subagent's messages. */
+  parent_tool_use_id?: string | null;
+  /** Set where the message is Claude Code's own account of a failed request. */
+  error?: string;
+}
+
+interface Retry {
+  type: 'system';
+  subtype: string;
+  attempt: number;
+  retry_delay_ms: number;
+  error_status: number | null;
+  error: string;
+}
+
+interface Result {
+  type: 'result';
+  subtype: string;
+  is_error: boolean;
+  result?: string;
+  errors?: string[];
+  api_error?: string;
+  api_error_status?: number | null;
+  usage?: Tokens;
+  total_cost_usd?: number;
+  permission_denials?: { tool_name: string; tool_input: Input }[];
+}
+
+interface RateLimit {
+  type: 'rate_limit_event';
+  rate_limit_info: { status: string; resetsAt?: number };
+}
+
+type Event = (Message | Retry | Result | RateLimit) & { session_id?: string };
+
+const KINDS: Record<string, AgentFailure['kind']> = {
+  authentication_failed: 'sign-in',
+  billing_error: 'billing',
+  rate_limit: 'limit',
+  overloaded: 'overload',
+  server_error: 'overload',
+};
+
+class Reader {
+  private lastError = '';
+  private lastMessage = '';
+  private resetsAt: number | undefined;
+
+  constructor(private readonly turn: Turn) {}
+
+  read(event: Event): void {
+    this.turn.conversationId = event.session_id ?? this.turn.conversationId;
+    if (event.type === 'assistant') this.readMessage(event);
+    else if (event.type === 'result') this.readResult(event);
+    else if (event.type === 'system' && event.subtype === 'api_retry') this.readRetry(event);
+    else if (event.type === 'rate_limit_event') {
+      const { status, resetsAt } = event.rate_limit_info;
+      this.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
+    }
+  }
+
+  private count(tokens: Tokens = {}): void {
+    const cached = (tokens.cache_read_input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0);
+    this.turn.addUsage({ inputTokens: (tokens.input_tokens ?? 0) + cached, outputTokens: tokens.output_tokens });
+  }
+
+  private readMessage({ message, error, parent_tool_use_id }: Message): void {
+    this.lastError = error ?? '';
+    if (error) return;
+    // A turn that is ended has no result, so count as it goes. Each block of a message repeats its usage.
+    if (message.id !== this.lastMessage) this.count(message.usage);
+    this.lastMessage = message.id;
+    for (const block of message.content) {
+      if (block.type === 'tool_use') this.turn.act(describeCall(block.name, block.input));
+      else if (block.type === 'text' && !parent_tool_use_id) this.turn.reply = String(block.text);
+    }
+  }
+
+  private readRetry({ attempt, error, error_status, retry_delay_ms }: Retry): void {
+    const cause = error_status ? `HTTP ${error_status} (${error})` : 'no connection';
+    this.turn.act(`retrying after ${cause}`);
+    // The first retry may carry a refreshed token. The next nine would take three minutes to fail.
+    if (error_status === 401 && attempt >= 2) this.turn.giveUp(failure('sign-in', cause));
+    if (error_status === 429 && retry_delay_ms > LONGEST_WAIT_MS) {
+      this.turn.giveUp(failure('limit', cause, this.resetsAt ?? Date.now() + retry_delay_ms));
+    }
+  }
+
+  private readResult(result: Result): void {
+    const { turn } = this;
+    for (const denial of result.permission_denials ?? []) turn.deny(describeCall(denial.tool_name, denial.tool_input));
+    turn.usage = {};
+    this.count(result.usage);
+    turn.setTotals({ costUsd: result.total_cost_usd });
+    if (!result.is_error && result.result) turn.reply = String(result.result);
+    turn.ending = !result.is_error || result.subtype.startsWith('error_max_') ? 'finished' : this.failureOf(result);
+  }
+
+  private failureOf({ api_error, api_error_status, result, errors, subtype }: Result): AgentFailure {
+    const unanswered = api_error === 'connection_failed' || (this.lastError === 'server_error' && !api_error_status);
+    const kind = unanswered ? 'network' : (KINDS[this.lastError] ?? kindOfStatus(api_error_status) ?? 'crash');
+    return failure(kind, result ?? errors?.join(' ') ?? subtype, this.resetsAt);
+  }
+}
+
+export const claude: Client = {
+  name: 'claude',
+  title: 'Claude Code',
+  reportsCost: true,
+  signInFix: 'Sign in with `claude auth login`, or set a valid ANTHROPIC_API_KEY.',
+  billingFix: 'Add credit to the Anthropic account, or sign in to another with `claude auth login`.',
+  permissions: () => 'may edit files in the working folder and run any command but `git push`, with no sandbox',
+  call({ model, args = [] }, turn) {
+    const reader = new Reader(turn);
+    const { budgetUsd } = turn.request;
+    return {
+      args: [
+        ...['-p', '--output-format', 'stream-json', '--verbose'],
+        ...['--allowedTools', 'Bash', '--disallowedTools', 'Bash(git push *)', '--permission-mode', 'acceptEdits'],
+        ...option('--model', model),
+        ...option('--resume', turn.resumed?.id),
+        ...option('--max-budget-usd', budgetUsd === undefined ? undefined : Math.max(budgetUsd, 0.0001).toFixed(4)),
+        ...args,
+      ],
+      onEvent: (event: Event) => reader.read(event),
+    };
+  },
+};

@@ -1,0 +1,49 @@
+import type { AgentChoice } from '../anchor/settings.ts';
+import type { ProcessResult } from '../system/process.ts';
+import { shellWord } from '../system/text.ts';
+import type { Agent, AgentFailure, TurnRequest, TurnResult } from './agent.ts';
+import { cutShort, describeExit, launch, quoted } from './launch.ts';
+import { Lines } from './lines.ts';
+
+const ACTION_BYTES = 4096;
+
+function failureOf(result: ProcessResult): AgentFailure | undefined {
+  if (result.exitCode === 0) return undefined;
+  const message = describeExit('The agent command', result);
+  if (result.exitCode !== 126 && result.exitCode !== 127) return { kind: 'crash', message };
+  return { kind: 'missing', message: `${message} (Install the program, or mend the command.)` };
+}
+
+/** Reports the last whole line of each chunk, unless it is the report. */
+function actionReader(onAction: (action: string) => void): (chunk: Buffer) => void {
+  let last = '';
+  const lines = new Lines(ACTION_BYTES, (line) => {
+    if (/^\s*[^\s{}"`[\]]/.test(line)) last = line;
+  });
+  return (chunk) => {
+    // A flood is not split line by line: only its end matters.
+    const cut = chunk.length > 2 * ACTION_BYTES ? chunk.indexOf('\n', chunk.length - 2 * ACTION_BYTES) : -1;
+    if (cut !== -1) lines.endLine();
+    last = '';
+    lines.push(cut === -1 ? chunk : chunk.subarray(cut + 1));
+    if (last) onAction(quoted(last));
+  };
+}
+
+/** Any shell command: the brief is its stdin, and its stdout is its reply. */
+export function commandAgent({ command, args = [], model }: AgentChoice & { name: 'command' }): Agent {
+  const script = [command.trimEnd(), ...args.map(shellWord)].join(' ');
+  return {
+    name: 'command',
+    permissions: 'runs with all your rights: goal-loop cannot narrow what a command of your own may do',
+    reportsCost: false,
+    async run(request: TurnRequest): Promise<TurnResult> {
+      const { onAction } = request;
+      const readers = onAction && { stdout: actionReader(onAction), stderr: actionReader(onAction) };
+      const turn = model ? { ...request, env: { ...request.env, GOAL_LOOP_MODEL: model } } : request;
+      const result = await launch('/bin/sh', ['-c', script], turn, (chunk, stream) => readers?.[stream](chunk));
+      const failure = cutShort(result, request) ?? failureOf(result);
+      return { reply: result.stdout, ...(failure && { failure }), usage: {}, denied: [] };
+    },
+  };
+}
