@@ -1,0 +1,94 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { readEntries } from '../ledger/lines.ts';
+import { Refusal } from '../system/errors.ts';
+import { ifPresent, listIfPresent, readCache, writeAtomic } from '../system/files.ts';
+import { findRepository } from '../system/repository.ts';
+import { HOME_FOLDER, isInside, LEDGER_FILE, type LoopPaths, type LoopPlace, storesFolder } from './paths.ts';
+
+export interface LoopChoice {
+  project?: string | undefined;
+  anchorDir?: string | undefined;
+  cwd?: string | undefined;
+}
+
+/** Relative where both move together, so that a repository can be renamed or copied. */
+export function portablePath(from: string, to: string, root: string): string {
+  return isInside(root, from) && isInside(root, to) ? relative(from, to) || '.' : to;
+}
+
+export function realPath(path: string): string {
+  return ifPresent(() => realpathSync(path)) ?? (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)));
+}
+
+/** Lets the loop be found from the repository, wherever its anchor is and even when that has vanished. */
+export function recordPlace({ store, anchor, root, repository }: LoopPaths): void {
+  if (!repository) return;
+  const place = { anchor: portablePath(store, anchor, root), root: portablePath(store, root, root) };
+  const file = join(store, 'place.json');
+  if (JSON.stringify(readCache(file)) !== JSON.stringify(place)) writeAtomic(file, JSON.stringify(place));
+}
+
+export function recordedPlace(store: string): LoopPlace | undefined {
+  const place = readCache<{ anchor: string; root: string }>(join(store, 'place.json'));
+  return place && { project: basename(store), anchor: resolve(store, place.anchor), root: resolve(store, place.root) };
+}
+
+function isAnchor(folder: string): boolean {
+  return listIfPresent(folder).some((name) => name.toLowerCase() === 'loop.md' || name === LEDGER_FILE);
+}
+
+function placeOfAnchor(anchor: string, cwd: string): LoopPlace {
+  const [first] = readEntries(join(anchor, LEDGER_FILE), 0, 8192).entries;
+  const home = basename(dirname(anchor)) === HOME_FOLDER ? dirname(dirname(anchor)) : undefined;
+  if (first?.type === 'created') return { project: first.project, anchor, root: home ?? resolve(anchor, first.root) };
+  return { project: basename(anchor), anchor, root: home ?? findRepository(cwd)?.root ?? cwd };
+}
+
+/** Every loop of the repository around a folder or, outside git, of the nearest folder that has any. */
+export function findLoops(cwd: string = process.cwd()): LoopPlace[] {
+  const repository = findRepository(cwd);
+  const stores = repository ? listIfPresent(storesFolder(repository)).map((name) => join(storesFolder(repository), name)) : [];
+  const places = stores.flatMap((store) => recordedPlace(store) ?? []);
+  for (let folder = repository?.root ?? cwd; ; folder = dirname(folder)) {
+    const anchors = listIfPresent(join(folder, HOME_FOLDER)).map((name) => join(folder, HOME_FOLDER, name));
+    const unlisted = anchors.filter((anchor) => !places.some((place) => place.anchor === anchor) && isAnchor(anchor));
+    places.push(...unlisted.map((anchor) => placeOfAnchor(anchor, cwd)));
+    if (repository || places.length > 0 || dirname(folder) === folder) break;
+  }
+  if (places.length === 0 && isAnchor(cwd)) places.push(placeOfAnchor(cwd, cwd));
+  return places.sort((a, b) => a.project.localeCompare(b.project));
+}
+
+/** The loops that a command could mean. More than one only where nothing tells them apart. */
+export function matchLoops({ project, anchorDir, cwd = process.cwd() }: LoopChoice): LoopPlace[] {
+  const loops = findLoops(cwd);
+  if (anchorDir !== undefined) {
+    const anchor = realPath(resolve(cwd, anchorDir));
+    const known = loops.find((loop) => loop.anchor === anchor);
+    if (known || isAnchor(anchor)) return [known ?? placeOfAnchor(anchor, cwd)];
+    throw new Refusal(`${anchor} has no LOOP.md. Name a loop's folder, or make one with goal-loop scaffold.`);
+  }
+  const own = process.env.GOAL_LOOP_ANCHOR;
+  if (loops.length === 0 && own && isAnchor(own)) loops.push(placeOfAnchor(own, cwd));
+  if (loops.length === 0) {
+    throw new Refusal('There is no loop here. Make one: goal-loop scaffold --project NAME --goal "..."');
+  }
+  if (project === undefined) {
+    const here = loops.find((loop) => loop.anchor === own || isInside(loop.anchor, cwd));
+    return here ? [here] : loops;
+  }
+  const named = loops.filter((loop) => loop.project === project);
+  if (named.length > 0) return named;
+  throw new Refusal(`There is no loop named ${JSON.stringify(project)} here. Choose from: ${namesOf(loops)}.`);
+}
+
+export function locateLoop(choice: LoopChoice): LoopPlace {
+  const loops = matchLoops(choice);
+  if (loops[0] && loops.length === 1) return loops[0];
+  throw new Refusal(`There are ${loops.length} loops here. Choose one with --project: ${namesOf(loops)}.`);
+}
+
+function namesOf(loops: LoopPlace[]): string {
+  return loops.map(({ project }) => project).join(', ');
+}

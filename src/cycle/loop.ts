@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { Board } from '../../board-adapter/index.ts';
+import { type LoopChoice, locateLoop } from '../anchor/locate.ts';
+import { Mirror } from '../anchor/mirror.ts';
+import { LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf } from '../anchor/paths.ts';
+import { Ledger } from '../ledger/ledger.ts';
+import { writeAtomic } from '../system/files.ts';
+import { maskSecrets } from '../system/secrets.ts';
+
+/** One loop's three kinds of file. Opening it reads nothing but what it must restore. */
+export interface Loop extends LoopPaths {
+  ledger: Ledger;
+  /** Its writes reach the mirror at once, so a card that differs from its copy was changed by someone else. */
+  board: Board;
+  /** Absent outside git. */
+  mirror: Mirror | undefined;
+}
+
+export function loopAt(place: LoopPlace): Loop {
+  const paths = pathsOf(place);
+  const { anchor, store, repository } = paths;
+  const mirror = repository && new Mirror(anchor, join(store, 'anchor'));
+  const file = join(anchor, LEDGER_FILE);
+  const loop: Loop = {
+    ...paths,
+    mirror,
+    board: new Board(join(anchor, 'board'), { onWrite: (written) => mirror?.copy(written) }),
+    ledger: new Ledger({ file, store, copy: mirror?.pathOf(file), restore: () => restore(loop) }),
+  };
+  restoreLosses(loop);
+  return loop;
+}
+
+export function openLoop(choice: LoopChoice): Loop {
+  return loopAt(locateLoop(choice));
+}
+
+function restore(loop: Loop): void {
+  const lost = new Set(loop.mirror?.restore().map((path) => path.split('/')[0]));
+  if (lost.size === 0) return;
+  const message = `The anchor had lost ${[...lost].sort().join(', ')}; restored from the copy in git's folder.`;
+  loop.ledger.append({ type: 'noticed', message });
+}
+
+export function restoreLosses(loop: Loop): void {
+  if (loop.mirror?.hasLoss()) loop.ledger.transact(() => restore(loop));
+}
+
+/** Writes a file of the anchor, masked, and its copy. */
+export function writeAnchorFile(loop: Loop, path: string, text: string): void {
+  const file = join(loop.anchor, path);
+  writeAtomic(file, maskSecrets(text));
+  loop.mirror?.copy(file);
+}
+
+export function branchOf({ project }: LoopPlace): string {
+  return `goal-loop/${project}`;
+}
+
+/** Held while a step is judged and landed, and while the next is chosen. With workers it is the landing queue. */
+export function queueLock(loop: Loop): string {
+  return join(loop.store, 'queue.lock');
+}

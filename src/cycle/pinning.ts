@@ -1,0 +1,58 @@
+import { readDocuments } from '../anchor/documents.ts';
+import { portablePath, recordPlace } from '../anchor/locate.ts';
+import type { Pin } from '../anchor/settings.ts';
+import { documentsStamp } from '../anchor/stamp.ts';
+import { openCycles } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import type { Loop } from './loop.ts';
+
+function pinLines({ criteria, settings, discovery }: Pin): string[] {
+  const keyOf = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  return [
+    ...criteria.map(({ command }) => `criterion: ${command}`),
+    ...Object.entries({ ...settings, ...discovery }).map(([name, value]) => `${keyOf(name)}: ${JSON.stringify(value)}`),
+  ];
+}
+
+export function pinDifference(pinned: Pin, edited: Pin): string[] {
+  const [before, after] = [pinLines(pinned), pinLines(JSON.parse(JSON.stringify(edited)))];
+  return [
+    ...before.filter((line) => !after.includes(line)).map((line) => `- ${line}`),
+    ...after.filter((line) => !before.includes(line)).map((line) => `+ ${line}`),
+  ];
+}
+
+/** Makes the documents as they are now the pin, and starts the ledger if this is the first. */
+export function pinDocuments(loop: Loop, how: { inferred?: boolean; revised?: boolean } = {}): void {
+  const { anchor, root, project, ledger } = loop;
+  const stamp = documentsStamp(anchor);
+  const { pin } = readDocuments(anchor);
+  ledger.transact((state) => {
+    recordPlace(loop);
+    if (!state.project) ledger.append({ type: 'created', project, root: portablePath(anchor, root, root) });
+    ledger.append({ type: 'pinned', pin, stamp, ...how });
+    loop.mirror?.refresh();
+  });
+}
+
+/**
+ * Adopts an edit of the checks that was made while no cycle was open, and holds any other for `revise`.
+ * A broken document is a refusal when `strict`; otherwise the loop goes on under the pin.
+ */
+export function notePinEdits(loop: Loop, { strict }: { strict: boolean }): void {
+  const stamp = documentsStamp(loop.anchor);
+  if (stamp === loop.ledger.read().stamp) return;
+  loop.ledger.transact((state) => {
+    // An edit on top of a held one still holds what the agent may have written.
+    const suspect = openCycles(state).length > 0 || state.heldEdit !== undefined;
+    let difference: string[];
+    try {
+      if (!suspect) return pinDocuments(loop);
+      difference = pinDifference(state.pin, readDocuments(loop.anchor).pin);
+    } catch (error) {
+      if (!(error instanceof Refusal) || (strict && !suspect)) throw error;
+      difference = [`! ${error.message}`];
+    }
+    loop.ledger.append({ type: 'edit-held', stamp, difference });
+  });
+}

@@ -1,0 +1,158 @@
+import type { Criterion, Pin, Settings } from '../anchor/settings.ts';
+import type { ProcessId } from '../system/process-id.ts';
+
+export const LEDGER_VERSION = 1;
+
+export type Outcome = 'kept' | 'repair' | 'waiting' | 'rejected' | 'interrupted' | 'error' | 'unchanged';
+export type StopReason = 'dod' | 'sentinel' | 'infra' | 'max_cycles' | 'max_runtime' | 'max_cost' | 'breaker';
+
+export interface Report {
+  status?: 'done' | 'progress' | 'blocked' | 'waiting';
+  summary?: string;
+  next?: string;
+  tried?: string;
+  learned?: string;
+  cards?: { title: string; body?: string; verify?: string }[];
+  promote?: number[];
+  criteria?: Criterion[];
+  waitSecs?: number;
+}
+
+export interface Spend {
+  inputTokens?: number;
+  outputTokens?: number;
+  costUsd?: number;
+}
+
+/** Who holds the right to drive. A runner's `mark` is in the environment of all that it starts. */
+export type Driver = { kind: 'runner'; process: ProcessId; mark: string } | { kind: 'chat'; chat?: string };
+
+/** The settings that a flag or `revise` may lay over LOOP.md for one run. */
+export type Overrides = Partial<
+  Pick<Settings, 'intervalMs' | 'cycleTimeoutMs' | 'mode' | 'maxCycles' | 'maxRuntimeMs' | 'maxCost' | 'breaker'>
+>;
+
+/** What a card grants, and what proves it. Pinned like the checks. */
+export interface CardTerms {
+  verify?: string;
+  mayEditTests: boolean;
+  research: boolean;
+}
+
+export interface WorkspaceRef {
+  /** The person's checkout, a worktree on the loop's branch, or a worker's detached worktree. */
+  kind: 'checkout' | 'worktree' | 'worker';
+  /** Absent for the checkout, which may move with the anchor. */
+  path?: string;
+}
+
+export interface Opening {
+  cycle: number;
+  worker: number;
+  /** `angle` asks for new work and `propose` for criteria. Neither has a card. */
+  purpose: 'card' | 'angle' | 'propose';
+  card?: number;
+  title: string;
+  terms: CardTerms;
+  workspace: WorkspaceRef;
+  base: string;
+  /** The files of suggestions/ that this cycle's brief carries. */
+  suggestions: string[];
+}
+
+export interface ScoreReading {
+  value: number;
+  noise: number;
+}
+
+export interface Verdict {
+  outcome: Outcome;
+  /** One line. For a refusal: the rule, the file or test, and what to do instead. */
+  reason: string;
+  /** The output behind the reason, for the next brief. */
+  detail?: string;
+  /** False where the cycle is not held against its card. */
+  attempt: boolean;
+  doubts: string[];
+  notes: string[];
+  report?: Report;
+  /** The agent's last words. */
+  said?: string;
+  spend?: Spend;
+  /** The tree that was judged, the commit under it, and where HEAD was. */
+  tree: string;
+  base: string;
+  head: string;
+  /** Some of the changed paths, and how many there are. */
+  files: string[];
+  fileCount: number;
+  score?: ScoreReading;
+  flaky?: { id: string; name: string }[];
+  /** Test and settings files that this step edited: true to audit them at the end, false where a person will. */
+  audit?: Record<string, boolean>;
+  /** For `waiting`: when to go on, and with which conversation. */
+  until?: number;
+  conversation?: string;
+}
+
+export interface Landing {
+  commit?: string;
+  /** The ref under which the step was saved. */
+  saved?: string;
+}
+
+export interface Wait {
+  kind: 'hold' | 'branch' | 'limit' | 'backoff';
+  message: string;
+  until?: number;
+  /** For a hold: stands for all that a person may change. */
+  fingerprint?: string;
+}
+
+export interface Standing {
+  dod: { command: string; passed: boolean }[];
+  passing?: number;
+  failing?: number;
+  findings: number;
+}
+
+export type PauseCause = 'person' | 'copilot' | 'chat';
+
+export type Entry =
+  | { type: 'created'; project: string; root: string }
+  | { type: 'pinned'; pin: Pin; stamp: string; inferred?: boolean; revised?: boolean }
+  | { type: 'edit-held'; stamp: string; difference: string[] }
+  | { type: 'card-held'; card: number; terms: CardTerms }
+  | { type: 'tuned'; overrides: Overrides }
+  | { type: 'branched'; branch: string; from: string; base: string }
+  | { type: 'started'; driver: Driver; workspace: WorkspaceRef['kind']; overrides: Overrides; agent?: string }
+  | { type: 'chat-bound'; chat: string }
+  | { type: 'stop-asked'; afterCycle: boolean }
+  | { type: 'ended'; reason: StopReason | null; message: string }
+  | { type: 'paused'; cause: PauseCause }
+  | { type: 'continued' }
+  | { type: 'suggested'; file: string }
+  | { type: 'waiting'; wait: Wait }
+  | { type: 'woke' }
+  | { type: 'noticed'; message: string }
+  | { type: 'byproducts'; paths: string[] }
+  | ({ type: 'checked'; cycle: number } & Standing)
+  | { type: 'scored'; run: string; commit: string; score: ScoreReading }
+  | ({ type: 'opened' } & Opening)
+  | { type: 'selected'; cycle: number; paths: string[]; objective?: string }
+  | { type: 'verified'; cycle: number; tree: string }
+  | { type: 'withdrawn'; cycle: number; spend?: Spend }
+  | { type: 'verdict'; cycle: number; verdict: Verdict }
+  | ({ type: 'cycle'; cycle: number; outcome: Outcome; reason: string } & Landing)
+  | { type: 'settled'; cycle: number }
+  | { type: 'dropped'; worker: number; saved?: string }
+  | { type: 'doubted'; card: number; doubts: string[]; closed?: boolean }
+  | { type: 'audited' }
+  | { type: 'handed-off'; card: number; title: string; proof: string; proven: boolean; persons: boolean }
+  | { type: 'reopened'; card: number }
+  | { type: 'blocked'; card: number; title: string; reason: string }
+  | { type: 'approved'; card: number }
+  | { type: 'sent-back'; card: number; note: string; reverted?: string }
+  | { type: 'adopted'; cycle: number; card?: number; commit: string };
+
+export type Stamped = Entry & { v: number; at: string; masked?: boolean };

@@ -1,0 +1,144 @@
+import { type Entry, LEDGER_VERSION, type Stamped, type Standing } from './entries.ts';
+import { addSpend, foldFinished, foldOpening, noteNewBest } from './fold-cycle.ts';
+import { type LoopState, openCycles, recordOf } from './state.ts';
+
+type Folds = { [Type in Entry['type']]: (state: LoopState, entry: Extract<Entry, { type: Type }>, at: number) => void };
+
+function foldStanding(state: LoopState, { dod, passing, failing, findings }: Standing): void {
+  state.standing = { dod, passing, failing, findings };
+  if (dod.some(({ passed }) => !passed)) state.inferred = false;
+  const now = { criteria: dod.filter(({ passed }) => passed).length, passing: passing ?? 0, findings };
+  const best = state.best ?? now;
+  if (now.criteria > best.criteria || now.passing > best.passing || now.findings < best.findings) noteNewBest(state);
+  state.best = {
+    criteria: Math.max(now.criteria, best.criteria),
+    passing: Math.max(now.passing, best.passing),
+    findings: Math.min(now.findings, best.findings),
+  };
+}
+
+function wake(state: LoopState): void {
+  if (state.wait?.kind === 'hold' || state.wait?.kind === 'branch') delete state.wait;
+  noteNewBest(state);
+}
+
+const FOLDS: Folds = {
+  created: (state, { project, root }) => Object.assign(state, { project, root }),
+  pinned(state, { pin, stamp, inferred, revised }) {
+    if (inferred !== undefined || JSON.stringify(pin.criteria) !== JSON.stringify(state.pin.criteria)) {
+      state.inferred = inferred ?? false;
+      delete state.proposal;
+      delete state.best;
+    }
+    Object.assign(state, { pin, stamp });
+    delete state.heldEdit;
+    if (revised) state.heldCards = {};
+  },
+  'edit-held'(state, { stamp, difference }) {
+    state.stamp = stamp;
+    state.heldEdit = difference.length > 0 ? difference : undefined;
+  },
+  'card-held'(state, { card, terms }) {
+    state.heldCards[card] ??= terms;
+  },
+  tuned: (state, { overrides }) => state.run && Object.assign(state.run.overrides, overrides),
+  branched(state, { branch, from, base }) {
+    state.branch = { branch, from, base };
+  },
+  started(state, { driver, workspace, overrides, agent }, at) {
+    state.run = { driver, workspace, overrides, agent, startedAt: at, cycles: 0, costUsd: 0, barren: 0 };
+    if (state.paused !== 'copilot') delete state.paused;
+    delete state.ended;
+    delete state.wait;
+    delete state.best;
+    noteNewBest(state);
+  },
+  'chat-bound'(state, { chat }) {
+    if (state.run?.driver.kind === 'chat') state.run.driver = { kind: 'chat', chat };
+  },
+  'stop-asked'(state, { afterCycle }) {
+    if (state.run && state.run.stop !== 'now') state.run.stop = afterCycle ? 'after-cycle' : 'now';
+  },
+  ended(state, { reason, message }, at) {
+    state.ended = { reason, message, at };
+    if (state.paused !== 'copilot' || reason === 'dod') delete state.paused;
+    delete state.run;
+    delete state.wait;
+  },
+  paused(state, { cause }) {
+    state.paused ??= cause;
+  },
+  continued(state) {
+    delete state.paused;
+    delete state.wait;
+    wake(state);
+  },
+  suggested: wake,
+  waiting(state, { wait }) {
+    state.wait = wait;
+    if (wait.kind === 'hold') state.holds++;
+  },
+  woke: wake,
+  noticed(state, { message }) {
+    for (const open of openCycles(state)) if (!open.notices.includes(message)) open.notices.push(message);
+  },
+  byproducts(state, { paths }) {
+    state.byproducts = [...new Set([...state.byproducts, ...paths])];
+  },
+  checked: foldStanding,
+  scored(state, { run, commit, score }) {
+    const baseline = state.score?.run === run ? state.score.baseline : score.value;
+    state.score = { run, baseline, best: score.value, noise: score.noise, commit };
+  },
+  opened: foldOpening,
+  selected: (state, { cycle, paths, objective }) => Object.assign(state.open[cycle] ?? {}, { select: { paths, objective } }),
+  verified: (state, { cycle, tree }) => Object.assign(state.open[cycle] ?? {}, { verified: tree }),
+  withdrawn(state, { cycle, spend }) {
+    addSpend(state, spend);
+    if (state.open[cycle] && state.lastCycle === cycle) state.lastCycle--;
+    delete state.open[cycle];
+  },
+  verdict: (state, { cycle, verdict }) => Object.assign(state.open[cycle] ?? {}, { verdict }),
+  cycle: foldFinished,
+  settled: (state, { cycle }) => delete state.open[cycle],
+  dropped: (state, { worker }) => delete state.pending[worker],
+  doubted(state, { card, doubts, closed }) {
+    const record = recordOf(state, card);
+    record.doubts = [...new Set([...record.doubts, ...doubts])];
+    if (closed) record.closedInCycle = true;
+  },
+  audited(state) {
+    state.origins = {};
+  },
+  'handed-off'(state, { card, proof, proven, persons }) {
+    const fresh = { attempts: 0, rejected: [], detail: undefined, next: undefined, sentBack: undefined };
+    Object.assign(recordOf(state, card), fresh, { handOff: { proof, proven } });
+    if (persons) noteNewBest(state);
+  },
+  reopened: (state, { card }) => delete recordOf(state, card).handOff,
+  blocked(state, { card }) {
+    recordOf(state, card).attempts = 0;
+  },
+  approved: (state, { card }) => Object.assign(recordOf(state, card), { doubts: [], sentBack: undefined, closedInCycle: false }),
+  'sent-back'(state, { card, note, reverted }) {
+    const record = Object.assign(recordOf(state, card), { sentBack: { note }, worked: false, attempts: 0 });
+    delete record.handOff;
+    if (reverted) Object.assign(record, { commits: [], doubts: [] });
+    wake(state);
+  },
+  adopted(state, { card, commit }) {
+    if (card === undefined) return;
+    const record = Object.assign(recordOf(state, card), { worked: true, attempts: 0 });
+    record.commits.push(commit);
+  },
+};
+
+/** Applies one entry to the state, in place. */
+export function fold(state: LoopState, entry: Stamped): void {
+  if (entry.v > LEDGER_VERSION) {
+    state.newer = true;
+    return;
+  }
+  const apply = FOLDS[entry.type] as ((state: LoopState, entry: Entry, at: number) => void) | undefined;
+  apply?.(state, entry, Date.parse(entry.at));
+}

@@ -1,0 +1,132 @@
+import { appendFileSync, mkdirSync, truncateSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Refusal } from '../system/errors.ts';
+import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
+import { shortHash } from '../system/hash.ts';
+import { withLock } from '../system/lock.ts';
+import { maskSecrets } from '../system/secrets.ts';
+import { type Entry, LEDGER_VERSION, type Stamped } from './entries.ts';
+import { fold } from './fold.ts';
+import { readBytes, readEntries } from './lines.ts';
+import { emptyState, type LoopState } from './state.ts';
+
+export interface LedgerPlace {
+  file: string;
+  /** The loop's private folder, for the lock and the cache. */
+  store: string;
+  /** A second copy, out of the agent's way. */
+  copy?: string | undefined;
+  /** Called under the lock when the file has lost entries that the copy has. It must put them back. */
+  restore?: () => void;
+}
+
+interface Cache {
+  shape: number;
+  offset: number;
+  /** The bytes before the offset, to tell that the file is still the one that was folded. */
+  seam: string;
+  state: LoopState;
+}
+
+/** Raise it whenever the fold or the state changes. */
+const CACHE_SHAPE = 1;
+const CACHE_EVERY_BYTES = 64 << 10;
+
+const sizeOf = (file: string): number => statIfPresent(file)?.size ?? 0;
+
+export class Ledger {
+  private state: LoopState | undefined;
+  private offset = 0;
+  private cachedAt = 0;
+  /** Called with each entry that this object sees for the first time, whoever wrote it. */
+  onEntry: ((entry: Stamped) => void) | undefined;
+
+  constructor(private readonly place: LedgerPlace) {}
+
+  /** The state as of now. It is one object, updated in place by later calls. */
+  read(): LoopState {
+    const { file, copy, restore } = this.place;
+    // The copy is written second, so measured first it is the longer only after a loss.
+    const lost = (): boolean => copy !== undefined && sizeOf(copy) > sizeOf(file);
+    if (lost()) this.locked(() => lost() && restore?.());
+    const size = sizeOf(file);
+    if (!this.state || size < this.offset) this.state = this.load();
+    if (size > this.offset) {
+      const { entries, offset } = readEntries(file, this.offset);
+      this.offset = offset;
+      for (const entry of entries) {
+        fold(this.state, this.unmasked(entry));
+        this.onEntry?.(entry);
+      }
+    }
+    return this.state;
+  }
+
+  /** Every entry, for views of the past. */
+  history(): Stamped[] {
+    this.read();
+    return readEntries(this.place.file).entries;
+  }
+
+  /** One transaction: under the lock, read the new tail, decide, append. The decision must be quick. */
+  transact<T>(decide: (state: LoopState) => T): T {
+    return this.locked(() => decide(this.read()));
+  }
+
+  append(entry: Entry): LoopState {
+    return this.transact((state) => {
+      const { file, copy } = this.place;
+      if (state.newer) throw new Refusal(`${file} was written by a newer goal-loop. Upgrade goal-loop to go on with it.`);
+      if (sizeOf(file) > this.offset) truncateSync(file, this.offset);
+      appendFileSync(file, `${this.serialise(entry)}\n`);
+      if (copy) {
+        if (!statIfPresent(copy)) mkdirSync(dirname(copy), { recursive: true });
+        appendFileSync(copy, readBytes(file, sizeOf(copy)));
+      }
+      this.read();
+      if (entry.type === 'ended' || this.offset - this.cachedAt > CACHE_EVERY_BYTES) this.saveCache(state);
+      return state;
+    });
+  }
+
+  private locked<T>(work: () => T): T {
+    return withLock(join(this.place.store, 'ledger.lock'), work);
+  }
+
+  /** A pinned command must run as it was written, so where it holds a secret the clear text is kept aside. */
+  private serialise(entry: Entry): string {
+    const stamped = { v: LEDGER_VERSION, at: new Date().toISOString(), ...entry };
+    const clear = JSON.stringify(stamped);
+    const masked = JSON.stringify(stamped, (_, value) => (typeof value === 'string' ? maskSecrets(value) : value));
+    if (masked === clear || (entry.type !== 'pinned' && entry.type !== 'scored')) return masked;
+    writeAtomic(this.clearFile(stamped), clear, 0o600);
+    return `${masked.slice(0, -1)},"masked":true}`;
+  }
+
+  private unmasked(entry: Stamped): Stamped {
+    if (!entry.masked) return entry;
+    // Without the clear text, an empty stamp has the documents read and pinned again.
+    return readCache<Stamped>(this.clearFile(entry)) ?? ({ ...entry, stamp: '' } as Stamped);
+  }
+
+  private clearFile({ at, type }: Stamped): string {
+    return join(this.place.store, 'clear', `${shortHash(at, type)}.json`);
+  }
+
+  private seam(offset: number): string {
+    return readBytes(this.place.file, Math.max(0, offset - 200), offset).toString('latin1');
+  }
+
+  private load(): LoopState {
+    const cache = readCache<Cache>(join(this.place.store, 'state.json'));
+    const usable = cache?.shape === CACHE_SHAPE && cache.seam === this.seam(cache.offset);
+    this.offset = this.cachedAt = usable ? cache.offset : 0;
+    return usable ? cache.state : emptyState();
+  }
+
+  private saveCache(state: LoopState): void {
+    const cache: Cache = { shape: CACHE_SHAPE, offset: this.offset, seam: this.seam(this.offset), state };
+    writeAtomic(join(this.place.store, 'state.json'), JSON.stringify(cache), 0o600);
+    this.cachedAt = this.offset;
+  }
+}

@@ -1,0 +1,42 @@
+import { resolve } from 'node:path';
+import { Board, type Card, type CardChange } from '../../board-adapter/index.ts';
+import { findLoops, type LoopChoice, realPath } from '../anchor/locate.ts';
+import { isClosed, isOpen, isWork } from '../cycle/card-kinds.ts';
+import { type Loop, loopAt, openLoop } from '../cycle/loop.ts';
+import { mayBeAgent, verifyIsPerson } from './person.ts';
+
+export interface BoardAccess {
+  board: Board;
+  /** Throw a refusal for what is the person's to do. */
+  guardChange(card: Card, change: CardChange): void;
+  guardCreate(fields: { status?: string | undefined }): void;
+  /** The cards left that the loop would work on, blocked ones included. */
+  drained(): Card[];
+}
+
+export function boardAccess(loop: Loop): BoardAccess {
+  // Past the mirror, what may be the agent's edit is looked over at the end of the cycle like any made by hand.
+  const board = mayBeAgent(loop) ? new Board(loop.board.dir) : loop.board;
+  const guardStatus = (status: string | undefined): void => {
+    if (status && isClosed({ status })) verifyIsPerson(loop, 'Closing or archiving a card');
+    else if (status && !isOpen({ status })) verifyIsPerson(loop, 'Handing a card off without proof');
+  };
+  return {
+    board,
+    guardChange: (card, { status }) => guardStatus(status === card.status ? undefined : status),
+    guardCreate: ({ status }) => guardStatus(status),
+    drained() {
+      const { pin } = loop.ledger.read();
+      return board.list().cards.filter((card) => isWork(card, pin));
+    },
+  };
+}
+
+export function openBoardFor(choice: LoopChoice & { dir?: string | undefined }): BoardAccess {
+  if (choice.dir === undefined) return boardAccess(openLoop(choice));
+  const dir = resolve(choice.dir);
+  const place = findLoops().find(({ anchor }) => resolve(anchor, 'board') === realPath(dir));
+  if (place) return boardAccess(loopAt(place));
+  const board = new Board(dir);
+  return { board, guardChange() {}, guardCreate() {}, drained: () => board.list().cards.filter(isOpen) };
+}
