@@ -18,7 +18,10 @@ export function portablePath(from: string, to: string, root: string): string {
 }
 
 export function realPath(path: string): string {
-  return ifPresent(() => realpathSync(path)) ?? (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)));
+  return (
+    ifPresent(() => realpathSync(path)) ??
+    (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)))
+  );
 }
 
 /** Lets the loop be found from the repository, wherever its anchor is and even when that has vanished. */
@@ -48,7 +51,9 @@ function placeOfAnchor(anchor: string, cwd: string): LoopPlace {
 /** Every loop of the repository around a folder or, outside git, of the nearest folder that has any. */
 export function findLoops(cwd: string = process.cwd()): LoopPlace[] {
   const repository = findRepository(cwd);
-  const stores = repository ? listIfPresent(storesFolder(repository)).map((name) => join(storesFolder(repository), name)) : [];
+  const stores = repository
+    ? listIfPresent(storesFolder(repository)).map((name) => join(storesFolder(repository), name))
+    : [];
   const places = stores.flatMap((store) => recordedPlace(store) ?? []);
   for (let folder = repository?.root ?? cwd; ; folder = dirname(folder)) {
     const anchors = listIfPresent(join(folder, HOME_FOLDER)).map((name) => join(folder, HOME_FOLDER, name));

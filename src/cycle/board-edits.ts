@@ -38,7 +38,9 @@ function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: 
   }
   const drains = isWork(before, state.pin) && !isWork(card, state.pin);
   const counts = drains && state.pin.criteria.some(({ command }) => /\bboard\b.*\bdrained\b/.test(command));
-  const doubts = counts ? [`The card was taken off the board's work (now ${status}) during a cycle, with no proof.`] : [];
+  const doubts = counts
+    ? [`The card was taken off the board's work (now ${status}) during a cycle, with no proof.`]
+    : [];
   if (counts || (isClosed(card) && !isClosed(before) && state.cards[id]?.doubts.length)) {
     loop.ledger.append({ type: 'doubted', card: id, doubts, closed: isClosed(card) });
   }

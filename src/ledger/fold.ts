@@ -91,7 +91,8 @@ const FOLDS: Folds = {
     state.score = { run, baseline, best: score.value, noise: score.noise, commit };
   },
   opened: foldOpening,
-  selected: (state, { cycle, paths, objective }) => Object.assign(state.open[cycle] ?? {}, { select: { paths, objective } }),
+  selected: (state, { cycle, paths, objective }) =>
+    Object.assign(state.open[cycle] ?? {}, { select: { paths, objective } }),
   verified: (state, { cycle, tree }) => Object.assign(state.open[cycle] ?? {}, { verified: tree }),
   withdrawn(state, { cycle, spend }) {
     addSpend(state, spend);
@@ -119,7 +120,8 @@ const FOLDS: Folds = {
   blocked(state, { card }) {
     recordOf(state, card).attempts = 0;
   },
-  approved: (state, { card }) => Object.assign(recordOf(state, card), { doubts: [], sentBack: undefined, closedInCycle: false }),
+  approved: (state, { card }) =>
+    Object.assign(recordOf(state, card), { doubts: [], sentBack: undefined, closedInCycle: false }),
   'sent-back'(state, { card, note, reverted }) {
     const record = Object.assign(recordOf(state, card), { sentBack: { note }, worked: false, attempts: 0 });
     delete record.handOff;

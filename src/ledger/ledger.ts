@@ -76,7 +76,8 @@ export class Ledger {
   append(entry: Entry): LoopState {
     return this.transact((state) => {
       const { file, copy } = this.place;
-      if (state.newer) throw new Refusal(`${file} was written by a newer goal-loop. Upgrade goal-loop to go on with it.`);
+      if (state.newer)
+        throw new Refusal(`${file} was written by a newer goal-loop. Upgrade goal-loop to go on with it.`);
       if (sizeOf(file) > this.offset) truncateSync(file, this.offset);
       appendFileSync(file, `${this.serialise(entry)}\n`);
       if (copy) {

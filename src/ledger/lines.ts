@@ -26,5 +26,8 @@ function parseLine(line: string): Stamped[] {
 export function readEntries(file: string, from = 0, to?: number): { entries: Stamped[]; offset: number } {
   const bytes = readBytes(file, from, to);
   const whole = bytes.lastIndexOf(10) + 1;
-  return { entries: bytes.toString('utf8', 0, whole).split('\n').filter(Boolean).flatMap(parseLine), offset: from + whole };
+  return {
+    entries: bytes.toString('utf8', 0, whole).split('\n').filter(Boolean).flatMap(parseLine),
+    offset: from + whole,
+  };
 }
