@@ -1,0 +1,111 @@
+import type { TestCase, TestReport, TestRun } from '../checks/test-report.ts';
+import { shortHash } from '../system/hash.ts';
+import { clip, codeSpan, count, fenced, oneLine } from '../system/text.ts';
+import { normaliseError, thrownError } from './failure-cause.ts';
+import type { Finding, SourceResult } from './finding.ts';
+import { word } from './wording.ts';
+
+const SMALLEST_GROUP = 5;
+const LISTED_TESTS = 10;
+const FAILURE_BYTES = 2500;
+
+/** A fingerprint's first digit tells its kind, since each kind is gone by another rule. */
+const KIND = { test: '1', file: '2', cause: '3' } as const;
+
+function fingerprintOf(kind: keyof typeof KIND, key: string): string {
+  return KIND[kind] + shortHash('tests', key).slice(1);
+}
+
+export function testFingerprint(id: string): string {
+  return fingerprintOf('test', id);
+}
+
+function ownFingerprint(test: TestCase): string {
+  return test.wholeFile ? fingerprintOf('file', test.file ?? test.name) : testFingerprint(test.id);
+}
+
+function toFinding(fingerprint: string, tests: TestCase[], error?: string): Finding[] {
+  const [first] = tests;
+  if (!first) return [];
+  const listed = tests
+    .slice(0, LISTED_TESTS)
+    .map(({ name, file }) => (file && file !== name ? `${file}: ${name}` : name));
+  const words = word(error ? 'test-cause' : first.wholeFile ? 'test-file' : 'test', error ?? first.name, {
+    test: codeSpan(oneLine(first.name, 500)),
+    file: first.file && codeSpan(first.file),
+    failure: first.failure && fenced(clip(first.failure, FAILURE_BYTES)),
+    command: first.command && fenced(first.command, 'sh'),
+    failures: count(tests.length, 'failure'),
+    tests: fenced(listed.map((line) => oneLine(line)).join('\n')),
+    more: tests.length - listed.length,
+  });
+  const files = [...new Set(tests.flatMap(({ file }) => file ?? []))];
+  const check = first.command ? { check: first.command } : {};
+  return [{ source: 'tests', fingerprint, ...words, files, tests: tests.map(({ id }) => id), ...check }];
+}
+
+function groupBy(tests: TestCase[], keyOf: (test: TestCase) => string | undefined): Map<string, TestCase[]> {
+  const groups = new Map<string, TestCase[]>();
+  for (const test of tests) {
+    const key = keyOf(test);
+    if (key && !groups.get(key)?.push(test)) groups.set(key, [test]);
+  }
+  return groups;
+}
+
+function causeFingerprint(test: TestCase): string | undefined {
+  const error = thrownError(test);
+  return error && fingerprintOf('cause', normaliseError(error));
+}
+
+function findingsOf(failed: TestCase[], known: ReadonlySet<string>): Finding[] {
+  const withoutCard = failed.filter((test) => !known.has(ownFingerprint(test)));
+  const groups = [...groupBy(withoutCard, causeFingerprint)].filter(
+    ([fingerprint, tests]) => tests.length >= SMALLEST_GROUP || known.has(fingerprint),
+  );
+  const grouped = new Set(groups.flatMap(([, tests]) => tests));
+  // What stops many tests comes first, so that a cap on new cards does not leave it out.
+  const alone = failed.filter((test) => !grouped.has(test)).sort((a, b) => +!a.wholeFile - +!b.wholeFile);
+  return [
+    ...groups.flatMap(([fingerprint, tests]) => toFinding(fingerprint, tests, tests[0] && thrownError(tests[0]))),
+    ...[...groupBy(alone, ownFingerprint)].flatMap(([fingerprint, tests]) => toFinding(fingerprint, tests)),
+  ];
+}
+
+/** The files, and the packages, of which a named test ran. */
+function loadedFiles({ tests }: TestReport): Set<string> {
+  const ran = tests.filter(({ wholeFile, status }) => !wholeFile && (status === 'passed' || status === 'failed'));
+  return new Set([...new Set(ran.flatMap(({ file }) => file ?? []))].map((file) => fingerprintOf('file', file)));
+}
+
+function goneTest(report: TestReport, failed: TestCase[], findings: Finding[]): SourceResult['isGone'] {
+  const sawEverything = report.complete && !failed.some(({ wholeFile }) => wholeFile);
+  const standing = new Set([...findings.map(({ fingerprint }) => fingerprint), ...failed.map(ownFingerprint)]);
+  // Hashing every test of a large suite can wait until a card asks for it.
+  let statuses: Map<string, TestCase['status']> | undefined;
+  let loaded: Set<string> | undefined;
+  return (fingerprint) => {
+    if (standing.has(fingerprint)) return false;
+    if (fingerprint.startsWith(KIND.cause)) return sawEverything;
+    if (fingerprint.startsWith(KIND.file)) {
+      loaded ??= loadedFiles(report);
+      return loaded.has(fingerprint);
+    }
+    statuses ??= new Map(report.tests.map(({ id, status }) => [testFingerprint(id), status]));
+    const status = statuses.get(fingerprint);
+    return status ? status === 'passed' : sawEverything;
+  };
+}
+
+/** `known` holds the fingerprints on the board: what has a card keeps it, as a group or alone. */
+export function findFailingTests({ result, report }: TestRun, known: ReadonlySet<string>): SourceResult {
+  const command = codeSpan(oneLine(result.command));
+  if (!report) {
+    const problem = `The output of ${command} could not be read test by test. Have it write JUnit XML, and name the file under discovery in GOAL.md.`;
+    return { findings: [], isGone: () => false, problem };
+  }
+  const failed = report.tests.filter(({ status }) => status === 'failed');
+  const findings = findingsOf(failed, known);
+  const problem = report.complete ? {} : { problem: `${command} ended before all of its tests had run.` };
+  return { findings, isGone: goneTest(report, failed, findings), ...problem };
+}
