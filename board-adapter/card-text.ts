@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../src/system/errors.ts';
 import { decodeText } from '../src/system/text.ts';
-import { type Card, type CardContent, type CardFields, FIELD_NAMES, isWritten } from './card.ts';
+import { type Card, type CardContent, type CardFields, FIELD_KINDS, FIELD_NAMES, isWritten } from './card.ts';
 import { FileError } from './error.ts';
 import { readFields } from './fields.ts';
 import { readFlat, writeField } from './flat-yaml.ts';
@@ -29,13 +29,20 @@ function stampOf(bytes: Buffer): string {
   return `${bytes.length}-${(hash >>> 0).toString(36)}`;
 }
 
+/** `Title` is the field `title`, unless the card has that too. */
+function spelling(key: string, written: object): string {
+  const lower = key.toLowerCase();
+  return Object.hasOwn(FIELD_KINDS, lower) && !Object.hasOwn(written, lower) ? lower : key;
+}
+
 /** `onSlowPath` is called when the card needs the yaml package. */
 export function parseCard(bytes: Buffer, file: string, onSlowPath?: () => void): Card {
   const { frontMatter, body } = split(bytes, file);
   let values: Record<string, unknown> | undefined = readFlat(frontMatter);
   if (!values) {
     onSlowPath?.();
-    values = readMapping(`${frontMatter}\n`, file, 1);
+    const written = readMapping(`${frontMatter}\n`, file, 1);
+    values = Object.fromEntries(Object.entries(written).map(([key, value]) => [spelling(key, written), value]));
   }
   const fields = readFields(values, (name, problem) => {
     throw new FileError(file, problem, lineOfKey(frontMatter, name, 1));
@@ -49,8 +56,12 @@ function flatFrontMatter(card: CardFields): string {
 
 /** Touches only the fields that changed, so that unknown keys and comments survive. */
 function editedFrontMatter(frontMatter: string, before: Card, after: CardFields): string {
-  const { isNode } = yaml();
+  const { isMap, isNode, isScalar } = yaml();
   const document = parseYaml(`${frontMatter}\n`, before.file, 1);
+  const written = document.toJS();
+  for (const { key } of isMap(document.contents) ? document.contents.items : []) {
+    if (isScalar(key) && typeof key.value === 'string') key.value = spelling(key.value, written);
+  }
   const fresh = parseYaml(flatFrontMatter(after), before.file);
   for (const name of FIELD_NAMES) {
     if (JSON.stringify(before[name]) === JSON.stringify(after[name])) continue;

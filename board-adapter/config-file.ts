@@ -57,7 +57,7 @@ export class ConfigFile {
 
   private text(): string {
     const bytes = ifPresent(() => readWhole(this.path));
-    if (bytes) return decodeText(bytes);
+    if (bytes) return decodeText(bytes).replace(/\r(?!\n)/g, '\n');
     throw new BoardError('INTERNAL_ERROR', `There is no board in ${this.dir}. Name the folder that holds config.yml.`);
   }
 }

@@ -13,7 +13,7 @@ const NEEDS_QUOTES = /^[\s,[\]{}#&*!|>'"%@`]|^[-?:](?: |$)|^(?:---|\.\.\.)|: | #
 const NULL = /^(?:~|null|Null|NULL)$/;
 /** Text that YAML 1.1 or 1.2 would take for a boolean, a null, a number, a time or a date. */
 const LOOK_ALIKE =
-  /^(?:y|n|yes|no|on|off|true|false|null|~|<<|=|[-+]?\.(?:inf|nan)|[-+]?(?:0[xob][\da-f_]+|\.?\d[\d_.:]*(?:e[-+]?\d+)?)|\d{4}-\d\d?-\d\d?(?:[t ]+\d.*)?)$/i;
+  /^(?:y|n|yes|no|on|off|true|false|null|~|<<|=|[-+]?\.(?:inf|nan)|[-+]?(?:0[xob][\da-f_]+|[\d_.][\d_.:]*(?:e[-+]?\d+)?|e[-+]?\d+)|\d{4}-\d\d?-\d\d?(?:[t ]+\d.*)?)$/i;
 
 function readScalar(written: string): string | undefined {
   if (UNPRINTABLE.test(written)) return undefined;
