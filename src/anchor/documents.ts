@@ -7,6 +7,7 @@ import { readCriteria } from './criteria.ts';
 import { refusalAt, splitDocument } from './front-matter.ts';
 import { readDiscovery } from './goal-settings.ts';
 import { readSettings } from './loop-settings.ts';
+import { HOME_FOLDER } from './paths.ts';
 import { goalProse } from './prose.ts';
 import type { Pin } from './settings.ts';
 import { criteriaWarnings } from './warnings.ts';
@@ -44,7 +45,7 @@ export function readDocument(anchor: string, name: DocumentName): DocumentText {
 }
 
 function rootAround(anchor: string): string | undefined {
-  if (basename(dirname(anchor)) === '.goal-loop') return dirname(dirname(anchor));
+  if (basename(dirname(anchor)) === HOME_FOLDER) return dirname(dirname(anchor));
   return findRepository(anchor)?.root;
 }
 

@@ -5,6 +5,7 @@ const parser = markdownIt('commonmark');
 export interface Section {
   /** The heading's words, without their Markdown. */
   title: string;
+  depth: number;
   /** Lines count from 0: the heading's own, and the first one after the section. */
   start: number;
   end: number;
@@ -64,8 +65,18 @@ export function findSections(text: string, title: RegExp): Section[] {
     .map(({ index, words, depth, line }) => {
       const next = headings.find((other) => other.index > index && other.depth <= Math.max(depth, 2));
       const end = next?.line ?? text.split('\n').length;
-      return { title: words, start: line, end, tokens: tokens.slice(index + 3, next?.index) };
+      return { title: words, depth, start: line, end, tokens: tokens.slice(index + 3, next?.index) };
     });
+}
+
+/** The Markdown under a section's heading. */
+export function sectionText(text: string, { start, end }: Section): string {
+  return text
+    .split('\n')
+    .slice(start + 1, end)
+    .join('\n')
+    .replace(/^(=+|-+)\n|\n-{3,}\s*$/g, '')
+    .trim();
 }
 
 /** Every list item, at any depth, in the order of the text. */

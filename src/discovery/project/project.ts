@@ -19,6 +19,8 @@ export interface PackageFile {
   scripts: Record<string, string>;
   dependencies: string[];
   packageManager: string;
+  /** The files that `main` and `bin` name. */
+  entries: string[];
 }
 
 const NOT_THE_PROJECTS = /^(\.|(node_modules|vendor|target|venv|__pycache__)$)/;
@@ -99,6 +101,7 @@ export class Project {
       folder,
       scripts: Object.fromEntries(scripts) as Record<string, string>,
       dependencies: Object.keys({ ...json.dependencies, ...json.devDependencies }),
+      entries: [json.main, ...(typeof json.bin === 'string' ? [json.bin] : Object.values(json.bin ?? {}))].map(String),
       packageManager: String(json.packageManager ?? ''),
     };
   }

@@ -1,0 +1,57 @@
+import { copyFileSync, mkdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { type Documents, findFile, readDocuments } from '../src/anchor/documents.ts';
+import type { Pin } from '../src/anchor/settings.ts';
+import { Refusal } from '../src/system/errors.ts';
+import { listIfPresent } from '../src/system/files.ts';
+import { oneLine } from '../src/system/text.ts';
+import type { ScaffoldOptions } from './options.ts';
+
+/** What each flag sets. The loop may have more, such as criteria that were added since. */
+const SET_BY: Partial<Record<keyof ScaffoldOptions, (pin: Pin) => unknown[]>> = {
+  dod: ({ criteria }) => criteria.map(({ command }) => command),
+  tests: ({ settings }) => [settings.tests?.run],
+  verify: ({ settings }) => settings.verify,
+  target: ({ settings }) => settings.target,
+  protect: ({ settings }) => settings.protect,
+  score: ({ settings }) => [settings.score?.run],
+  better: ({ settings }) => [settings.score?.better],
+  scoreGoal: ({ settings }) => [settings.score?.goal],
+  allowTestEdits: ({ settings }) => [settings.tests?.allowEdits],
+  discovery: ({ discovery }) => [discovery.sources],
+};
+
+export function hasDocuments(anchor: string): boolean {
+  return Boolean(findFile(anchor, 'GOAL.md') ?? findFile(anchor, 'LOOP.md'));
+}
+
+/** The documents of a loop that is there already. People add context to GOAL.md, and it stays the same goal. */
+export function readExisting(anchor: string, project: string, wanted: Documents, options: ScaffoldOptions): Documents {
+  const existing = readDocuments(anchor);
+  if (!`\n${existing.goal}\n`.includes(`\n${wanted.goal}\n`)) {
+    throw new Refusal(
+      `The loop ${project} has another goal: "${oneLine(existing.goal, 80)}". Choose another --project, or rewrite it with goal-loop scaffold --force.`,
+    );
+  }
+  const ignored = Object.entries(SET_BY)
+    .filter(([option]) => [options[option as keyof ScaffoldOptions] || []].flat().length > 0)
+    .filter(
+      ([, read]) => !read(wanted.pin).every((value) => read(existing.pin).some((has) => isDeepStrictEqual(has, value))),
+    )
+    .map(([option]) => `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
+  if (ignored.length === 0) return existing;
+  const warning = `The loop ${project} keeps its checks, not those of ${ignored.join(', ')}. Edit its LOOP.md, or rewrite it with goal-loop scaffold --force.`;
+  return { ...existing, warnings: [...existing.warnings, warning] };
+}
+
+/** Copies the documents into a new numbered folder, so that no backup replaces an earlier one. */
+export function backUp(anchor: string, names: string[]): string {
+  const numbers = listIfPresent(join(anchor, 'backups')).map(Number).filter(Number.isInteger);
+  const backup = join(anchor, 'backups', String(Math.max(0, ...numbers) + 1).padStart(3, '0'));
+  mkdirSync(backup, { recursive: true });
+  for (const path of names.flatMap((name) => findFile(anchor, name) ?? [])) {
+    copyFileSync(path, join(backup, basename(path)));
+  }
+  return backup;
+}

@@ -1,0 +1,52 @@
+import type { Pin } from '../src/anchor/settings.ts';
+
+/** The flags that describe a goal, named as commander names them. */
+export interface GoalOptions {
+  goal?: string;
+  dod?: string[];
+  tests?: string;
+  verify?: string[];
+  target?: string[];
+  protect?: string[];
+  score?: string;
+  better?: string;
+  /** A score such as `120`, or a gain such as `30%`. */
+  scoreGoal?: string;
+  allowTestEdits?: boolean;
+  /** Sources with commas between them, or `none`. */
+  discovery?: string;
+  /** A file with a card title a line. */
+  seedBacklog?: string;
+}
+
+export interface ScaffoldOptions extends GoalOptions {
+  cwd: string;
+  /** Absent: made from the goal. */
+  project?: string;
+  anchorDir?: string;
+  agent?: string;
+  agentCmd?: string;
+  /** Another tool's loop to convert. */
+  from?: string;
+  force?: boolean;
+}
+
+export interface ScaffoldResult {
+  anchor: string;
+  project: string;
+  /** False where the loop was there already, and its documents were left alone. */
+  created: boolean;
+  /** The person gave no whole Definition of Done, so the agent proposes criteria where it is green or empty. */
+  inferred: boolean;
+  goal: string;
+  pin: Pin;
+  /** How many cards this call put on the board. */
+  seeded: number;
+  /** Where `force` put the earlier documents. */
+  backup?: string;
+  /** With `from`: the tool, and what could not be converted. */
+  converted?: { tool: string; needsPerson: string[] };
+  warnings: string[];
+  /** What to add to a command so that it finds this loop; empty where it is the only one. */
+  select: string;
+}

@@ -1,0 +1,93 @@
+import { isAbsolute, posix, relative } from 'node:path';
+import { installedAgents } from '../src/agents/detect.ts';
+import { isInside } from '../src/anchor/paths.ts';
+import type { Criterion } from '../src/anchor/settings.ts';
+import { detectCommands } from '../src/discovery/project/commands.ts';
+import { Project } from '../src/discovery/project/project.ts';
+import { Refusal } from '../src/system/errors.ts';
+import { checkScripts } from './check-scripts.ts';
+import { sourceWords } from './flags.ts';
+import type { ScaffoldOptions } from './options.ts';
+import type { Workplace } from './place.ts';
+import { isTestCommand } from './test-command.ts';
+
+/** What the documents will say. The settings have the keys and forms of the front matter. */
+export interface Plan {
+  goal: string;
+  criteria: Criterion[];
+  inferred: boolean;
+  goalSettings: Record<string, unknown>;
+  loopSettings: Record<string, unknown>;
+}
+
+/** What another tool's loop says. A flag beats it, and it beats what is detected. */
+export interface Draft extends Partial<Plan> {
+  verify?: string[];
+}
+
+function literalGlob(path: string): string {
+  return path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&');
+}
+
+/** A person writes a glob from where they stand; LOOP.md holds it from the root. */
+function fromRoot(written: string, { cwd, root }: Workplace): string {
+  const pattern = written.trim();
+  if (pattern.startsWith(`${root}/`)) return pattern.slice(root.length + 1);
+  if (/^\/.+\/[imsu]*$/s.test(pattern)) return pattern;
+  if (pattern.startsWith('!')) return `!${fromRoot(pattern.slice(1), { cwd, root, inGit: true })}`;
+  const dir = relative(root, cwd);
+  const joined = pattern.startsWith(`${dir}/`) && dir ? pattern : posix.join(literalGlob(dir), pattern);
+  if (isAbsolute(pattern) || !isInside(root, posix.join(root, joined))) {
+    throw new Refusal(`${pattern} is outside ${root}. Give a glob inside it, such as "src/**".`);
+  }
+  return joined === '.' ? '**' : joined;
+}
+
+function unlessEmpty(items: string[]): string[] | undefined {
+  return items.length > 0 ? [...new Set(items)] : undefined;
+}
+
+function scoreOf({ score, better, scoreGoal }: ScaffoldOptions): object | undefined {
+  const goal = scoreGoal?.includes('%') ? scoreGoal.trim() : scoreGoal && Number(scoreGoal);
+  return score ? { run: score, better: better?.toLowerCase(), goal } : undefined;
+}
+
+export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draft = {}): Plan {
+  const detected = detectCommands(place.cwd, place.root);
+  const given = options.dod?.length
+    ? [...new Set(options.dod.map((command) => command.trim()))].map((command) => ({ command, label: '' }))
+    : undefined;
+  const written = given ?? draft.criteria ?? [];
+  const suites = [...written.map(({ command }) => command), ...(draft.verify ?? [])].filter(isTestCommand);
+  const tests = options.tests?.trim() ?? suites.find((run) => run === detected.tests) ?? suites[0] ?? detected.tests;
+  const guessed = written.length === 0 && !options.score;
+  const criteria = guessed && tests ? [{ command: tests, label: 'the tests pass' }] : written;
+  const verify = options.verify?.length
+    ? options.verify
+    : (draft.verify ?? [detected.lint, detected.typecheck]).flatMap((run) => (run && run !== tests ? [run] : []));
+
+  const target = (options.target ?? []).map((pattern) => fromRoot(pattern, place));
+  const checks = [...criteria.map(({ command }) => command), ...verify, ...(tests ? [tests] : [])];
+  const scripts = checkScripts(new Project(place.cwd, place.root), checks, options.score).map(literalGlob);
+  const protect = (options.protect ?? []).map((pattern) => fromRoot(pattern, place));
+  const { agent: draftAgent, ...draftSettings } = draft.loopSettings ?? {};
+  const agent = options.agentCmd ? { command: options.agentCmd } : options.agent?.toLowerCase();
+  return {
+    goal: (options.goal ?? draft.goal ?? '').replace(/\r\n?/g, '\n').trim(),
+    criteria,
+    inferred: guessed || (!given && draft.inferred === true),
+    goalSettings: { ...draft.goalSettings, ...(options.discovery && { discovery: sourceWords(options.discovery) }) },
+    loopSettings: {
+      dir: relative(place.root, place.cwd) || '.',
+      agent: agent ?? draftAgent ?? installedAgents()[0],
+      tests: tests && (options.allowTestEdits ? { run: tests, allow_edits: true } : tests),
+      verify: unlessEmpty(verify),
+      score: scoreOf(options),
+      target: unlessEmpty(target),
+      // A script that the person names as the target is the work, whatever it is called.
+      protect: unlessEmpty([...protect, ...scripts.filter((script) => !target.includes(script))]),
+      setup: detected.setup,
+      ...draftSettings,
+    },
+  };
+}

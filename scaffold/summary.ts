@@ -1,0 +1,105 @@
+import { relative } from 'node:path';
+import { installedAgents } from '../src/agents/detect.ts';
+import { AGENT_NAMES, type AgentChoice, type ScoreSettings } from '../src/anchor/settings.ts';
+import { count, oneLine } from '../src/system/text.ts';
+import { bold, cyan, dim, yellow } from '../src/views/style.ts';
+import type { ScaffoldResult } from './options.ts';
+
+function agentText(agent: AgentChoice | undefined): string {
+  if (agent?.name === 'command') return agent.command;
+  const installed = installedAgents();
+  if (agent) return installed.includes(agent.name) ? agent.name : `${agent.name} (not installed)`;
+  return installed[0] ?? `none found: install one of ${AGENT_NAMES.join(', ')}, or give run --agent-cmd`;
+}
+
+function scoreText({ run, better, goal }: ScoreSettings): string {
+  const aim = goal && (goal.percent ? `, by ${goal.value}%` : `, to ${goal.value}`);
+  return `${run} (${better} is better${aim ?? ''})`;
+}
+
+function choiceLines({ goal, pin: { criteria, settings }, seeded }: ScaffoldResult): string[] {
+  const rows: Record<string, string | undefined | (string | undefined)[]> = {
+    Goal: goal,
+    'Done when': criteria.map(({ command }) => command),
+    Score: settings.score && scoreText(settings.score),
+    Tests: settings.tests
+      ? `${settings.tests.run}${settings.tests.allowEdits ? ' (may be edited)' : ''}`
+      : 'none found',
+    Verify: settings.verify,
+    Target: settings.target.join(', '),
+    Protect: settings.protect.join(', '),
+    Folder: settings.dir === '.' ? undefined : settings.dir,
+    'Set-up': settings.setup,
+    Agent: agentText(settings.agent),
+    Cards: seeded > 0 ? `${seeded} added to todo` : undefined,
+  };
+  return Object.entries(rows).flatMap(([name, values]) =>
+    [values]
+      .flat()
+      .flatMap((value, index) => (value ? `  ${dim((index ? '' : name).padEnd(10))} ${oneLine(value)}` : [])),
+  );
+}
+
+function endingNotes({ pin: { criteria, settings }, inferred, seeded, select }: ScaffoldResult): string[] {
+  const notes: string[] = [];
+  const propose = 'the agent first proposes criteria for you to confirm.';
+  if (criteria.length === 0 && !settings.score) notes.push(`There is no Definition of Done yet, so ${propose}`);
+  else if (inferred) notes.push(`If that is green before any work, ${propose}`);
+  if (criteria.length === 0 && settings.score && !settings.score.goal) {
+    notes.push(
+      `With no --score-goal the loop runs until STOP or a bound, as in goal-loop run${select} --max-cycles 20.`,
+    );
+  }
+  if (seeded > 0 && !criteria.some(({ command }) => command.includes('board drained'))) {
+    notes.push(
+      'The loop can end with cards left. To work through all of them, add the criterion `goal-loop board drained`.',
+    );
+  }
+  return notes;
+}
+
+/** What scaffold chose. With `next`, also the commands to type next. The warnings are not among the lines. */
+export function scaffoldLines(result: ScaffoldResult, cwd: string, next = true): string[] {
+  const { project, anchor, created, backup, converted, seeded, select } = result;
+  const shown = (path: string): string => (relative(cwd, path).startsWith('..') ? path : relative(cwd, path));
+  const origin = converted ? ` from ${converted.tool}` : '';
+  const title = created
+    ? `${backup ? 'Rewrote' : 'Made'} the loop ${bold(project)}${origin} in ${shown(anchor)}`
+    : `The loop ${bold(project)} is already in ${shown(anchor)}${seeded > 0 ? '' : '; nothing changed'}`;
+  const needs = converted?.needsPerson ?? [];
+  const blocks = [
+    [title, ...(backup ? [`The earlier documents are in ${shown(backup)}`] : [])],
+    choiceLines(result),
+    needs.length > 0 ? [yellow(`${count(needs.length, 'thing needs', 'things need')} you:`)] : [],
+    needs.map((need) => `  - ${oneLine(need, 500)}`),
+    endingNotes(result),
+    next
+      ? [
+          `Next: ${cyan(`goal-loop run${select}`)}`,
+          `  or: ${cyan(`goal-loop nudge${select}`)}, and paste it into an agent chat`,
+        ]
+      : [],
+  ];
+  return blocks.filter((lines) => lines.length > 0).flatMap((lines, index) => (index ? ['', ...lines] : lines));
+}
+
+/** The result as `scaffold --json` prints it. */
+export function scaffoldJson(result: ScaffoldResult): Record<string, unknown> {
+  const { criteria, settings } = result.pin;
+  return {
+    project: result.project,
+    anchor: result.anchor,
+    created: result.created,
+    dod: criteria.map(({ command }) => command),
+    inferred: result.inferred,
+    tests: settings.tests?.run ?? null,
+    verify: settings.verify,
+    protect: settings.protect,
+    setup: settings.setup ?? null,
+    agent: settings.agent?.name ?? null,
+    seeded: result.seeded,
+    backup: result.backup ?? null,
+    needs_person: result.converted?.needsPerson ?? [],
+    warnings: result.warnings,
+  };
+}

@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { type ScaffoldOptions, scaffold, scaffoldJson, scaffoldLines } from '../../../scaffold/scaffold.ts';
+import { print, printJson, warn } from '../output.ts';
+import { withScaffoldOptions } from '../scaffold-options.ts';
+
+export function define(command: Command): void {
+  withScaffoldOptions(command.option('--project <name>', "the loop's name (default: made from the goal)"))
+    .option('--agent <name>', 'claude, codex, gemini or opencode (default: the first that is installed)')
+    .option('--agent-cmd <command>', 'any shell command as the agent; it gets the brief on stdin')
+    .option('--anchor-dir <dir>', "the loop's folder (default: .goal-loop/<project>)")
+    .option('--from <path>', "convert a loop of KiroCrew's goal-loop, GoaLoop or LoopGoal")
+    .option('--force', 'rewrite the documents, and keep a backup; the board and the history stay')
+    .option('--json', 'print the result as JSON')
+    .action(async ({ json, ...options }: Omit<ScaffoldOptions, 'cwd'> & { json?: boolean }): Promise<void> => {
+      const cwd = process.cwd();
+      const result = await scaffold({ ...options, cwd });
+      for (const warning of result.warnings) warn(warning);
+      if (json) printJson(scaffoldJson(result));
+      else print(scaffoldLines(result, cwd).join('\n'));
+    });
+}
