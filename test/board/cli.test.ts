@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { makeRepo } from '../support/repo.ts';
+import { makeRepo, until } from '../support/repo.ts';
 import { activity, cardText, GOLDEN, goldenBoard, read } from './support.ts';
 
 const golden = (path) => JSON.parse(read(join(GOLDEN, path)));
@@ -52,6 +52,7 @@ describe("on kanban-md's own boards", () => {
     ['edit 1 --parent 1', 'SELF_REFERENCE', { id: 1 }],
     ['edit 1 --due soon', 'INVALID_DATE', { field: 'due', input: 'soon' }],
     ['edit 1 --block a --unblock', 'STATUS_CONFLICT', {}],
+    ['edit 19 --verify true', 'INVALID_INPUT', {}],
     ['edit 1', 'NO_CHANGES', {}],
     ['list --nonsense', 'INTERNAL_ERROR', {}],
     ['lsit', 'INTERNAL_ERROR', {}],
@@ -131,6 +132,15 @@ test('the shared options work on either side of the subcommand, and times are wr
   const { created } = JSON.parse(stdout);
   expect(created).toMatch(/\+05:30$/);
   expect(Math.abs(Date.parse(created) - Date.now())).toBeLessThan(600_000);
+});
+
+test('--watch draws again when a card is added', async () => {
+  const { repo, board } = goldenBoard();
+  const { seen } = repo.start(['board', '--watch', '--dir', 'kanban']);
+  await until(() => seen.stdout.includes('backlog (0)'));
+  board.create({ title: 'New' });
+  await until(() => seen.stdout.includes('backlog (1)'));
+  expect(seen.stdout).toContain('#1 New');
 });
 
 test('a folder with no board is refused and not made', async () => {
