@@ -20,6 +20,8 @@ interface Report {
 }
 
 const REPORT_BYTES = 2500;
+/** After SIGABRT, SIGKILL, SIGSEGV and SIGTERM: how a linter ends that runs out of memory. */
+const KILLED = [134, 137, 139, 143];
 /** After a syntax error tsc checks no types, so its silence about other files means nothing. */
 const STOPPED_EARLY = /\berror TS1[01]\d\d: .*(?:expected|unterminated)/i;
 
@@ -72,9 +74,10 @@ function toFinding([path, reports]: [string, Report[]]): Finding {
   };
 }
 
-function problemOf({ command, ending }: CommandResult, diagnostics: Diagnostic[]): string | undefined {
+function problemOf({ command, ending, exitCode }: CommandResult, diagnostics: Diagnostic[]): string | undefined {
   const name = codeSpan(oneLine(command));
   if (ending !== 'exited') return `${name} ${ending === 'timeout' ? 'timed out' : 'did not finish'}.`;
+  if (KILLED.includes(exitCode)) return `${name} was ended by a signal.`;
   if (diagnostics.length === 0) return `${name} failed, but named no line of a file in this project.`;
   return diagnostics.some(({ text }) => STOPPED_EARLY.test(text)) ? `${name} stopped at a syntax error.` : undefined;
 }

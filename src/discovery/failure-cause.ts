@@ -5,7 +5,9 @@ const THROWN =
 /** Runners that give the message without the name of its class. */
 const WELL_KNOWN =
   /^(?:Cannot (?:find (?:module|package)|read propert|set propert|destructure|access) ?.+|.+ is not (?:defined|a function|a constructor|iterable)|(?:connect |listen )?E[A-Z]{4,}\b.+)$/;
-const ASSERTION = /assert|\bexpect(?:\(|ed\b.*\b(?:to|but|got)\b)|\bComparisonFailure|\bshould\b|\bsnapshot\b/i;
+/** By its class, or by its words where the class says nothing: many assertion libraries throw a plain `Error`. */
+const ASSERTION =
+  /^\S*(?:assert|expectation)|^(?!\S+(?:Error|Exception)\b|cannot ).*(?:\bassert|\bexpect(?:\(|ed\b)|\bshould\b|\bsnapshot\b)/i;
 /** Slow tests are slow for reasons of their own. */
 const TIMEOUT = /\b(?:test|hook) timed out|\btimeout of \d+/i;
 

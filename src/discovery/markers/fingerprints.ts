@@ -31,13 +31,18 @@ function tellApart(family: string, text: string, members: Marker[], known: strin
   const plain = `${family}000`;
   if (members.length === 1 && known.every((one) => one === plain)) return [plain];
   const taken = new Set([plain]);
+  const repeats = new Map<string, number>();
   const byPlace = members.map(({ at }) => {
-    // Counted on past the family's own digits, should one file hold thousands of equal markers.
-    let number = Number.parseInt(family + shortHash(surroundings(text, at)).slice(FAMILY_DIGITS), 16);
-    const digits = (): string => number.toString(16).padStart(12, '0');
-    while (taken.has(digits())) number++;
-    taken.add(digits());
-    return digits();
+    const place = surroundings(text, at);
+    for (let repeat = repeats.get(place) ?? 0, clashes = 0; ; repeat++, clashes++) {
+      const hash = shortHash(family, place, String(repeat));
+      // Thousands of equal markers in one file outgrow three digits.
+      const own = clashes < 3 ? family + hash.slice(FAMILY_DIGITS) : hash;
+      if (taken.has(own)) continue;
+      taken.add(own);
+      repeats.set(place, repeat + 1);
+      return own;
+    }
   });
   // A member whose neighbours were edited takes a fingerprint that no other has claimed.
   const spare = [plain, ...known.filter((one) => !taken.has(one)).sort()];
