@@ -1,1 +1,59 @@
-exports.withReporter = (x) => x;
+const { describeError, record, release } = require('./recording.cjs');
+
+let write;
+let hasStarted = false;
+
+/** Adds the reporter to the settings that jest has resolved, beside whichever reporters they name. */
+function withReporter(jestConfig) {
+  async function readConfigs(argv, ...rest) {
+    if (write || argv.listTests || argv.showConfig || argv.clearCache) return jestConfig.readConfigs(argv, ...rest);
+    write = record('jest', { program: process.argv[1] });
+    release();
+    const configs = await jestConfig.readConfigs(argv, ...rest);
+    // With no test files jest exits before it makes any reporter.
+    process.once('exit', () => hasStarted || write({ end: true }));
+    const reporters = [...(configs.globalConfig.reporters ?? [['default', {}]]), [__filename, {}]];
+    return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters }) };
+  }
+  return { ...jestConfig, __esModule: true, readConfigs };
+}
+
+function statusOf({ status, failing }) {
+  if (status === 'passed') return failing ? 'todo' : 'passed';
+  return status === 'failed' || status === 'todo' ? status : 'skipped';
+}
+
+function placeOf({ path, context }) {
+  const project = context.config.displayName?.name;
+  return { file: path, project };
+}
+
+const keyOf = (test) => `${test.context.config.id} ${test.path}`;
+
+module.exports = class Reporter {
+  static withReporter = withReporter;
+  files = 0;
+
+  constructor() {
+    hasStarted = true;
+  }
+
+  onTestFileStart(test) {
+    write({ ...placeOf(test), key: keyOf(test), wholeFile: true, status: 'unfinished' });
+  }
+
+  onTestFileResult(test, { testExecError, testResults }) {
+    this.files++;
+    const place = placeOf(test);
+    const failure = testExecError && (describeError(testExecError) || testExecError.stack);
+    write({ ...place, key: keyOf(test), wholeFile: true, status: testExecError ? 'failed' : undefined, failure });
+    for (const result of testResults) {
+      const titles = [...result.ancestorTitles, result.title];
+      write({ ...place, titles, status: statusOf(result), failure: result.failureMessages.join('\n\n') });
+    }
+  }
+
+  onRunComplete(_contexts, { numTotalTestSuites, wasInterrupted }) {
+    if (!wasInterrupted && this.files >= numTotalTestSuites) write({ end: true });
+  }
+};

@@ -6,6 +6,7 @@ const EVENTS = new Set(['test:enqueue', 'test:start', 'test:pass', 'test:fail'])
 /** An event names the file that called test(), which may be a helper. The file that was run travels with it. */
 function tagEvents() {
   const entry = process.argv[1];
+  release();
   return (_source, type, data) => {
     if (EVENTS.has(type) && data && entry) data.entryFile ??= entry;
   };
@@ -19,7 +20,7 @@ function recordEvents() {
   const hasChildren = isRunner && !/test-isolation[= ]none/.test(process.execArgv.join(' '));
   let released = hasChildren;
   return (source, type, data) => {
-    if (typeof type !== 'string' || !type.startsWith('test:') || source.constructor.name !== 'TestsStream') return;
+    if (!type.startsWith('test:') || source.constructor.name !== 'TestsStream') return;
     const isFile = !data.entryFile && data.nesting === 0 && (!data.file || resolve(data.name ?? '') === data.file);
     if (!released && !isFile) {
       release();
@@ -44,4 +45,4 @@ function recordEvents() {
   };
 }
 
-module.exports = () => (process.env.NODE_TEST_CONTEXT ? tagEvents() : recordEvents());
+module.exports = { recordEvents, tagEvents };

@@ -2,6 +2,12 @@
 const { EventEmitter } = require('node:events');
 const Module = require('node:module');
 
+const { env } = process;
+let listen;
+
+/** The first runner of a process releases the environment; one that its tests then start is not recorded. */
+const isFree = () => !listen && env.GOAL_LOOP_RECORDINGS !== undefined;
+
 function entryScript() {
   try {
     return require('node:fs').realpathSync(process.argv[1]);
@@ -10,20 +16,22 @@ function entryScript() {
   }
 }
 
+function recognise(source, type, data) {
+  const kind = source?.constructor?.name;
+  if (kind === 'TestsStream') return type.startsWith('test:') ? require('./node-test.cjs').recordEvents() : undefined;
+  if (type === 'pre-require' && Array.isArray(source.suites)) return require('./mocha.cjs')(source);
+  if (type === 'start' && kind === 'ParallelBufferedRunner') return require('./mocha.cjs')(source.suite);
+  if (type === '_push' && typeof data?.deepLooseEqual === 'function') return require('./tape.cjs')();
+}
+
 /** node:test, mocha and tape announce their tests as events. Listening in leaves the person's reporters alone. */
-function listenForRunners() {
+function listenToEvents() {
   const emit = EventEmitter.prototype.emit;
-  let listen;
   EventEmitter.prototype.emit = function (...args) {
-    if (!listen && typeof args[0] === 'string') {
-      const [type, data] = args;
-      if (type.startsWith('test:') && this.constructor.name === 'TestsStream') listen = require('./node-test.cjs')();
-      else if (type === 'pre-require' && Array.isArray(this.suites)) listen = require('./mocha.cjs')(this);
-      else if (type === 'start' && /Runner$/.test(this.constructor.name) && this.suite?.root) {
-        listen = require('./mocha.cjs')(this.suite);
-      } else if (type === '_push' && typeof data?.deepLooseEqual === 'function') listen = require('./tape.cjs')();
+    if (typeof args[0] === 'string') {
+      if (!listen && /^(test:|pre-require$|start$|_push$)/.test(args[0]) && isFree()) listen = recognise(this, ...args);
+      listen?.(this, ...args);
     }
-    listen?.(this, ...args);
     return emit.apply(this, args);
   };
 }
@@ -33,24 +41,23 @@ function listenForJest() {
   const load = Module._load;
   Module._load = function (...args) {
     const loaded = load.apply(this, args);
-    const isCore = args[0] === 'jest-config' && /[\\/]@jest[\\/]core[\\/]/.test(args[1]?.filename ?? '');
-    return isCore ? require('./jest.cjs').withReporter(loaded) : loaded;
+    const isCore = args[0] === 'jest-config' && args[1]?.filename?.includes('/@jest/core/');
+    return isCore && isFree() ? require('./jest.cjs').withReporter(loaded) : loaded;
   };
 }
 
 function start() {
-  const { env } = process;
   // The node shim takes itself off the PATH, but a script that this process starts may need it again.
   if (env.GOAL_LOOP_NODE_SHIM && !`:${env.PATH}:`.includes(`:${env.GOAL_LOOP_NODE_SHIM}:`)) {
     env.PATH = `${env.GOAL_LOOP_NODE_SHIM}:${env.PATH}`;
   }
-  if (env.NODE_TEST_CONTEXT) require('./recording.cjs').release();
-  if (/vitest[^/]*$/.test(process.argv[1] ?? '') && entryScript().endsWith('/vitest.mjs')) {
-    require('./vitest.cjs').addReporter(entryScript());
-    return;
-  }
-  listenForRunners();
-  listenForJest();
+  const program = /(vitest|tape)[^/]*$/.test(process.argv[1] ?? '') ? entryScript() : '';
+  if (env.NODE_TEST_CONTEXT) listen = require('./node-test.cjs').tagEvents();
+  else if (env.MOCHA_WORKER_ID) return require('./recording.cjs').release();
+  else if (program.endsWith('/vitest.mjs')) return require('./vitest.cjs').addReporter(program);
+  else if (program.endsWith('/tape/bin/tape')) listen = require('./tape.cjs')();
+  else listenForJest();
+  listenToEvents();
 }
 
-if (process.env.GOAL_LOOP_RECORDINGS && require('node:worker_threads').isMainThread) start();
+if (env.GOAL_LOOP_RECORDINGS && require('node:worker_threads').isMainThread) start();

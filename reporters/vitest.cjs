@@ -70,7 +70,12 @@ class Reporter {
   writeFile(file) {
     if (!file || this.written.has(file.id)) return;
     this.written.add(file.id);
+    state.write({ key: file.id });
     writeTasks(file, [], file);
+  }
+
+  onTestModuleQueued({ id, moduleId }) {
+    state.write({ key: id, file: moduleId, wholeFile: true, status: 'unfinished' });
   }
 
   onTestModuleEnd(module) {

@@ -11,7 +11,7 @@ export interface Recording {
   entries: unknown[];
 }
 
-const SHIMS = ['node'];
+const SHIMS = ['node', 'go', 'cargo', 'pytest', 'python', 'python3'];
 const shimsByPath = new Map<string, string[]>();
 
 /** Only for programs that are there: a script may ask `command -v cargo`. */

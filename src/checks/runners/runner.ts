@@ -36,7 +36,7 @@ export type Runner<Entry = never, Header = unknown> = (
   context: CheckContext,
 ) => Omit<Reading, 'runner'>;
 
-export const UNFINISHED = 'The test did not finish: the run crashed, hung or ended early.';
+export const UNFINISHED = 'It did not finish: the run crashed, hung or ended early.';
 
 export function fullName(titles: string[]): string {
   return titles.join(' > ');

@@ -1,0 +1,84 @@
+import { realpathSync } from 'node:fs';
+import { clipStart } from '../../system/text.ts';
+import type { CheckContext, CommandResult } from '../command.ts';
+import type { TestReport } from '../test-report.ts';
+import { readCargo } from './cargo.ts';
+import { readGo } from './go.ts';
+import { readJest } from './jest.ts';
+import { readMocha } from './mocha.ts';
+import { readNodeTest } from './node-test.ts';
+import { readPytest } from './pytest.ts';
+import type { Recording } from './recordings.ts';
+import { buildReport } from './report.ts';
+import type { Reading, Runner } from './runner.ts';
+import { readTap } from './tap.ts';
+import { readTape } from './tape.ts';
+import { readVitest } from './vitest.ts';
+
+const RUNNERS: Record<string, Runner<never, never>> = {
+  'node:test': readNodeTest,
+  vitest: readVitest,
+  jest: readJest,
+  mocha: readMocha,
+  tape: readTape,
+  pytest: readPytest,
+  'go test': readGo,
+  'cargo test': readCargo,
+};
+
+/** What a test command left behind. */
+export interface Traces {
+  result: CommandResult;
+  recordings: Recording[];
+  junitFiles: string[];
+}
+
+function readRecordings(recordings: Recording[], context: CheckContext): Reading[] {
+  return recordings.flatMap(({ invocation, entries }) => {
+    // Each runner is written together with the reporter whose recording it reads.
+    const reading = RUNNERS[invocation.runner]?.(invocation as never, entries as never[], context);
+    return reading ? [{ runner: invocation.runner, ...reading }] : [];
+  });
+}
+
+/** The last word of a name survives however a reporter joins suites and tests. */
+function lastWord(name: string): string {
+  return name.split(/[^\p{L}\p{N}]+/u).findLast(Boolean) ?? '';
+}
+
+/** A runner that was recorded may also write a JUnit file of the same tests. */
+function withoutRepeats(files: Reading[], recorded: Reading[]): Reading[] {
+  if (recorded.length === 0) return files;
+  const known = recorded.flatMap(({ tests }) => tests);
+  const words = new Set(known.flatMap(({ name, file = '' }) => [name, file, file.replace(/\.\w+$/, '')].map(lastWord)));
+  return files.filter(({ tests }) => tests.filter(({ name }) => !words.has(lastWord(name))).length > tests.length / 2);
+}
+
+async function readJunitFiles(paths: string[], command: string, cwd: string): Promise<Reading[]> {
+  if (paths.length === 0) return [];
+  const { readJunit } = await import('./junit.ts');
+  return paths.flatMap((path) => readJunit(path, command, cwd) ?? []);
+}
+
+/** A runner that broke down before it could blame a file still has to show as a failure. */
+function withBreakdown(reading: Reading, { output, command }: CommandResult): Reading {
+  if (reading.complete || reading.tests.some(({ status }) => status === 'failed')) return reading;
+  const failure = `${reading.runner} did not finish.\n${clipStart(output.trim(), 3000)}`;
+  return { ...reading, tests: [...reading.tests, { name: '', status: 'failed', wholeFile: true, failure, command }] };
+}
+
+export async function readRun(traces: Traces, context: CheckContext): Promise<TestReport | undefined> {
+  const { result, recordings, junitFiles } = traces;
+  const tap = recordings.length === 0 ? readTap(result.stdout) : undefined;
+  if (!tap && recordings.length === 0 && junitFiles.length === 0) return undefined;
+  // Runners report paths with their links resolved.
+  const real = { ...context, root: realpathSync(context.root), cwd: realpathSync(context.cwd) };
+  const direct = tap ? [tap] : readRecordings(recordings, real);
+  const readings = [...direct, ...withoutRepeats(await readJunitFiles(junitFiles, result.command, real.cwd), direct)];
+  if (readings.length === 0) return undefined;
+  const report = buildReport(
+    readings.map((reading) => withBreakdown(reading, result)),
+    real.root,
+  );
+  return { ...report, complete: report.complete && result.ending === 'exited' };
+}

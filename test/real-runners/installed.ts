@@ -1,0 +1,27 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+const VERSIONS = { jest: '30.5.2', mocha: '12.0.3', tape: '5.11.0' };
+
+/** The node_modules that holds a pinned runner, installed on first use. */
+export function npmRunner(name) {
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'goal-loop-tests');
+  const folder = join(cache, `${name}-${VERSIONS[name]}`);
+  if (!existsSync(folder)) {
+    mkdirSync(cache, { recursive: true });
+    // Moved into place whole, so that an install that was cut short is not taken for a good one.
+    const partial = mkdtempSync(`${folder}-partial-`);
+    writeFileSync(join(partial, 'package.json'), '{}');
+    execFileSync('npm', ['install', '--no-audit', '--no-fund', `${name}@${VERSIONS[name]}`], { cwd: partial });
+    renameSync(partial, folder);
+  }
+  return join(folder, 'node_modules');
+}
+
+export function requireProgram(name, ...args) {
+  if (spawnSync(name, args).status !== 0) {
+    throw new Error(`${name} is missing. Install it; on Debian or Ubuntu, run: . .ci/install-runners`);
+  }
+}
