@@ -78,7 +78,7 @@ module.exports = function recordMocha(root) {
   }
 
   return (source, type, first, second) => {
-    if (source === root && type === 'pre-require') setLoading(second ?? undefined);
+    if (source === root && type === 'pre-require') setLoading(second);
     if (source === root && type === 'post-require') declared = testsOf(root);
     if (!runner && type === 'start' && source?.suite === root) {
       runner = source;
@@ -86,6 +86,7 @@ module.exports = function recordMocha(root) {
     }
     if (source !== runner) return;
     if (type === 'test') report(first, 'unfinished');
+    else if (type === 'retry') report(first, undefined);
     else if (type === 'pass') report(first, 'passed');
     else if (type === 'pending') report(first, 'skipped');
     else if (type === 'fail') fail(first, second);

@@ -39,6 +39,7 @@ function recordEvents() {
       isSuite: data.details?.type === 'suite',
       skip: data.skip !== undefined && data.skip !== false,
       todo: data.todo !== undefined && data.todo !== false,
+      signal: error?.signal ?? undefined,
       failureType: error?.failureType,
       text: error && describeError(error.cause ?? error),
     });

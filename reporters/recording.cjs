@@ -7,7 +7,7 @@ const folder = env.GOAL_LOOP_RECORDINGS;
 const started = { cwd: process.cwd(), args: process.argv.slice(2), nodeArgs: [...process.execArgv] };
 const scripts = `${env.GOAL_LOOP_TEST_COMMAND} ${env.npm_lifecycle_script}`;
 
-const SETTINGS = /^(NODE_(OPTIONS|ENV|PATH)|TS_NODE_\w+|BABEL_ENV|TZ|GOFLAGS|CGO_ENABLED|RUSTFLAGS|CARGO_TARGET_DIR)$/;
+const SETTINGS = /^(NODE_(OPTIONS|ENV)|TS_NODE_\w+|BABEL_ENV|TZ|GOFLAGS|CGO_ENABLED|RUSTFLAGS|CARGO_TARGET_DIR)$/;
 
 function withoutOurs(name) {
   if (name === 'NODE_OPTIONS') return env[name].replace(env.GOAL_LOOP_PRELOAD, '').trim();
@@ -29,8 +29,9 @@ function release() {
 
 /** Only variables that the command spells out, or that are known to be settings: the others may hold secrets. */
 function settings() {
-  const spelled = new Set(scripts.match(/\w+(?==)/g));
-  const names = Object.keys(env).filter((name) => name !== 'PATH' && (SETTINGS.test(name) || spelled.has(name)));
+  const unquoted = scripts.replace(/["']/g, '');
+  const isSpelled = (name) => unquoted.includes(`${name}=${env[name]}`);
+  const names = Object.keys(env).filter((name) => name !== 'PATH' && (SETTINGS.test(name) || isSpelled(name)));
   return Object.fromEntries(names.map((name) => [name, name === 'NODE_OPTIONS' ? withoutOurs(name) : env[name]]));
 }
 

@@ -45,7 +45,8 @@ module.exports = function recordTape() {
   process.on('uncaughtExceptionMonitor', (error) => {
     crash = error;
   });
-  process.once('exit', () => {
+  // tape's own listener exits at once.
+  process.prependOnceListener('exit', () => {
     const waiting = [...tests].filter(([, state]) => !state.status).map(([test]) => test);
     if (crash) {
       const running = [...tests.values()].findLast((state) => state.status === 'unfinished');

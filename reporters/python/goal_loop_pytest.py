@@ -110,7 +110,9 @@ def pytest_load_initial_conftests(early_config):
     if not folder or any(getattr(options, name, None) for name in ("collectonly", "help", "version", "showfixtures")):
         return
     scripts = os.environ.get("GOAL_LOOP_TEST_COMMAND", "") + " " + os.environ.get("npm_lifecycle_script", "")
-    names = (SETTINGS | set(re.findall(r"\w+(?==)", scripts))) - {"PATH"}
+    unquoted = re.sub("[\"']", "", scripts)
+    # Other variables may hold secrets.
+    names = SETTINGS | {name for name, value in os.environ.items() if name != "PATH" and name + "=" + value in unquoted}
     release()
     try:
         recorder = Recorder(early_config, folder)

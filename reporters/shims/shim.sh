@@ -20,6 +20,12 @@ node)
   *"$GOAL_LOOP_PRELOAD"*) ;;
   *) export NODE_OPTIONS="$GOAL_LOOP_PRELOAD ${NODE_OPTIONS-}" ;;
   esac
+  # Node's permission model would refuse to read the preload, and so fail the command.
+  case " $* $NODE_OPTIONS " in
+  *" --permission "* | *" --experimental-permission "*)
+    NODE_OPTIONS=${NODE_OPTIONS%%"$GOAL_LOOP_PRELOAD"*}${NODE_OPTIONS#*"$GOAL_LOOP_PRELOAD"}
+    ;;
+  esac
   ;;
 go | cargo)
   for shim_word; do

@@ -139,3 +139,22 @@ test("a failure's command runs it alone, in its folder and with its flags and va
   expect(Buffer.byteLength(test(NASTY).failure)).toBeLessThanOrEqual(4096);
   expect(await ranBy(test(NASTY))).toEqual([`s > ${NASTY}`]);
 });
+
+test("a failure's command never holds the value of a variable that the test command only refers to", async () => {
+  const { run } = project({ 'a.test.mjs': `${HEAD}test('one', () => assert.fail());` });
+  const { test } = await run('TOKEN=$VAULT node --test', { env: { VAULT: 'hunter2' } });
+  expect(test('one').command).toBe("node --test '--test-name-pattern=^one$' a.test.mjs");
+});
+
+test('a file whose process is killed fails, and the run is incomplete', async () => {
+  const { run } = project({ 'a.test.mjs': "process.kill(process.pid, 'SIGKILL');" });
+  const { statuses, report } = await run('node --test');
+  expect(statuses).toEqual({ 'a.test.mjs': 'failed file' });
+  expect(report.complete).toBe(false);
+});
+
+test("a program under Node's permission model still runs", async () => {
+  const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
+  const { result } = await project({}).run(`node ${flag} -p 6*7`);
+  expect(result).toMatchObject({ passed: true, stdout: '42\n' });
+});

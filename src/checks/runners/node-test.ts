@@ -11,6 +11,8 @@ interface Event {
   skip?: boolean;
   todo?: boolean;
   failureType?: string;
+  /** What killed a file's process. */
+  signal?: string;
   text?: string;
 }
 
@@ -98,5 +100,5 @@ export const readNodeTest: Runner<Event, { version: string; script?: string }> =
   for (const { test, titles } of failures) test.command = alone(test.file ?? '', titles);
   const cutShort = [...unreported].filter(([file, count]) => count > 0 && !settled.has(file));
   for (const [file] of cutShort) failFile(file, 'The file ended before all of its tests had run.');
-  return { tests, complete: ended && cutShort.length === 0 };
+  return { tests, complete: ended && cutShort.length === 0 && !events.some(({ signal }) => signal) };
 };

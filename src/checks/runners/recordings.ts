@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { listIfPresent, statIfPresent } from '../../system/files.ts';
 import { findProgram, packagePath } from '../../system/installation.ts';
+import { shellWord } from '../../system/text.ts';
 import type { CheckContext } from '../command.ts';
 import type { Invocation } from './runner.ts';
 
@@ -48,6 +49,13 @@ export function recordingEnv(folder: string, command: string, context: CheckCont
     PYTHONPATH: [given('PYTHONPATH'), packagePath('reporters', 'python')].filter(Boolean).join(':'),
     PATH: [...shims, path].join(':'),
   };
+}
+
+const OWN_PYTHONPATH = /^((?:cd (?:\S+|'[^']*') && )?(?:\w+=(?:[^\s'"]*|'[^']*') )*PYTHONPATH=)(?=\S.*pytest)/;
+
+/** `PYTHONPATH=src .venv/bin/pytest` drops the plugin and passes no shim, so the plugin's folder joins the value. */
+export function keepingPlugin(command: string): string {
+  return command.replace(OWN_PYTHONPATH, (start) => `${start}${shellWord(packagePath('reporters', 'python'))}:`);
 }
 
 function parseLines(text: string): unknown[] {
