@@ -28,7 +28,10 @@ type Event = { sessionID?: string } & (
   | { type: 'error'; error: Fault }
 );
 
-const PERMISSION = { bash: { 'git push': 'deny', 'git push *': 'deny' }, external_directory: 'deny' };
+/** Under the key `bash` this would replace the person's own rule; under a pattern it comes on top. */
+const OPENCODE_PERMISSION = JSON.stringify({ 'bash*': { 'git push *': 'deny' } });
+/** Without it, the first call that would need asking ends the turn. */
+const CARRY_ON = JSON.stringify({ experimental: { continue_loop_on_deny: true } });
 const DENIAL = /^The user (?:rejected permission|has specified a rule)/;
 
 function resetOf(headers: Record<string, string> = {}): number | undefined {
@@ -72,8 +75,18 @@ export const opencode: Client = {
   permissions: () => 'may edit files in the working folder and run any command but `git push`, with no sandbox',
   call({ model, args = [] }, turn) {
     return {
-      args: ['run', '--format', 'json', ...option('--model', model), ...option('--session', turn.resumed?.id), ...args],
-      env: { OPENCODE_PERMISSION: JSON.stringify(PERMISSION) },
+      args: [
+        'run',
+        '--format',
+        'json',
+        '--print-logs',
+        '--log-level',
+        'WARN',
+        ...option('--model', model),
+        ...option('--session', turn.resumed?.id),
+        ...args,
+      ],
+      env: { OPENCODE_PERMISSION, OPENCODE_CONFIG_CONTENT: CARRY_ON },
       onEvent: (event: Event) => read(turn, event),
       onExit({ exitCode }) {
         // OpenCode has no final event.
