@@ -107,8 +107,13 @@ class Reader {
   private readResult(result: Result): void {
     const { turn } = this;
     for (const denial of result.permission_denials ?? []) turn.deny(describeCall(denial.tool_name, denial.tool_input));
+    const seen = turn.usage;
     turn.usage = {};
     this.count(result.usage);
+    // The result leaves out the request that broke the budget; the messages leave out most output.
+    for (const measure of ['inputTokens', 'outputTokens'] as const) {
+      turn.usage[measure] = Math.max(turn.usage[measure] ?? 0, seen[measure] ?? 0);
+    }
     turn.setTotals({ costUsd: result.total_cost_usd });
     if (!result.is_error && result.result) turn.reply = String(result.result);
     turn.ending = !result.is_error || result.subtype.startsWith('error_max_') ? 'finished' : this.failureOf(result);

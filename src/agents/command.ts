@@ -3,9 +3,8 @@ import type { ProcessResult } from '../system/process.ts';
 import { shellWord } from '../system/text.ts';
 import type { Agent, AgentFailure, TurnRequest, TurnResult } from './agent.ts';
 import { cutShort, describeExit, launch, quoted } from './launch.ts';
-import { Lines } from './lines.ts';
 
-const ACTION_BYTES = 4096;
+const ACTION_BYTES = 1024;
 
 function failureOf(result: ProcessResult): AgentFailure | undefined {
   if (result.exitCode === 0) return undefined;
@@ -16,16 +15,12 @@ function failureOf(result: ProcessResult): AgentFailure | undefined {
 
 /** Reports the last whole line of each chunk, unless it is the report. */
 function actionReader(onAction: (action: string) => void): (chunk: Buffer) => void {
-  let last = '';
-  const lines = new Lines(ACTION_BYTES, (line) => {
-    if (/^\s*[^\s{}"`[\]]/.test(line)) last = line;
-  });
+  let unfinished = '';
   return (chunk) => {
-    // A flood is not split line by line: only its end matters.
-    const cut = chunk.length > 2 * ACTION_BYTES ? chunk.indexOf('\n', chunk.length - 2 * ACTION_BYTES) : -1;
-    if (cut !== -1) lines.endLine();
-    last = '';
-    lines.push(cut === -1 ? chunk : chunk.subarray(cut + 1));
+    const before = chunk.length > ACTION_BYTES ? '' : unfinished;
+    const lines = (before + chunk.subarray(-ACTION_BYTES).toString()).split('\n');
+    unfinished = lines.pop()?.slice(0, ACTION_BYTES) ?? '';
+    const last = lines.findLast((line) => /^\s*[^\s{}"`\]]/.test(line));
     if (last) onAction(quoted(last));
   };
 }

@@ -1,8 +1,7 @@
-import { dirname, join } from 'node:path';
-import { writeAtomic } from '../system/files.ts';
 import type { AgentFailure } from './agent.ts';
 import { type Client, option } from './client.ts';
 import { failure, hintedReset, kindOfStatus } from './failure.ts';
+import { writePolicy } from './gemini-policy.ts';
 import { describeCall, type Turn } from './turn.ts';
 
 interface Fault {
@@ -16,19 +15,6 @@ type Event =
   | { type: 'tool_use'; tool_id: string; tool_name: string; parameters: Record<string, unknown> }
   | { type: 'tool_result'; tool_id: string; error?: Fault }
   | { type: 'result'; status: string; error?: Fault; stats?: { input_tokens: number; output_tokens: number } };
-
-const POLICY = `[[rule]]
-toolName = "run_shell_command"
-decision = "allow"
-allowRedirection = true
-priority = 1
-
-[[rule]]
-toolName = "run_shell_command"
-commandPrefix = "git push"
-decision = "deny"
-priority = 999
-`;
 
 const EXIT_SIGN_IN = 41;
 const EXIT_TURN_LIMIT = 53;
@@ -86,20 +72,27 @@ export const gemini: Client = {
   reportsCost: false,
   signInFix: 'Start `gemini` and sign in, or set a valid GEMINI_API_KEY.',
   billingFix: "Mend the billing of the key's Google project, or set another GEMINI_API_KEY.",
-  permissions: () => 'may edit files in the working folder and run any command but `git push`, with no sandbox',
+  permissions: () =>
+    'may edit files in the working folder and run commands, but not `git push` or what it rates dangerous, with no sandbox',
   call({ model, args = [] }, turn) {
     const reader = new Reader(turn);
-    const policy = join(dirname(turn.request.logFile), 'gemini-policy.toml');
-    writeAtomic(policy, POLICY);
+    const policy = writePolicy({ ...process.env, ...turn.request.env });
     return {
       args: [
-        ...['--output-format', 'stream-json', '--policy', policy, '--skip-trust', '--approval-mode', 'auto_edit'],
+        ...policy.paths.flatMap((path) => ['--policy', path]),
+        ...['--output-format', 'stream-json', '--skip-trust', '--approval-mode', 'auto_edit'],
         ...option('--model', model),
         ...option('--resume', turn.resumed?.id),
         ...args,
       ],
       onEvent: (event: Event) => reader.read(event),
-      onExit: ({ exitCode, stderr }) => reader.end(exitCode, stderr),
+      onStderr(line) {
+        if (/^Attempt \d+ failed/.test(line)) turn.act(line);
+      },
+      onExit({ exitCode, stderr }) {
+        policy.remove();
+        reader.end(exitCode, stderr);
+      },
     };
   },
 };

@@ -1,6 +1,7 @@
+import { parse } from 'jsonc-parser';
 import type { AgentFailure } from './agent.ts';
 import { type Client, option } from './client.ts';
-import { failure, hintedReset, kindOfStatus } from './failure.ts';
+import { failure, hintedReset, kindOfStatus, LONGEST_WAIT_MS } from './failure.ts';
 import { describeCall, type Turn } from './turn.ts';
 
 interface Fault {
@@ -24,15 +25,50 @@ interface Tokens {
 type Event = { sessionID?: string } & (
   | { type: 'text'; part: { text: string } }
   | { type: 'tool_use'; part: { tool: string; state: { input: Record<string, unknown>; error?: string } } }
-  | { type: 'step_finish'; part: { tokens: Tokens; cost: number } }
+  | { type: 'step_finish'; part: { reason: string; tokens: Tokens; cost: number } }
   | { type: 'error'; error: Fault }
 );
 
-/** Under the key `bash` this would replace the person's own rule; under a pattern it comes on top. */
-const OPENCODE_PERMISSION = JSON.stringify({ 'bash*': { 'git push *': 'deny' } });
-/** Without it, the first call that would need asking ends the turn. */
-const CARRY_ON = JSON.stringify({ experimental: { continue_loop_on_deny: true } });
 const DENIAL = /^The user (?:rejected permission|has specified a rule)/;
+
+const FAILED_REQUEST =
+  /^timestamp=\S+ level=ERROR .*message="stream error".* small=false .*error\.error="(?:\w+: )?(.*)"/;
+const USAGE_LIMIT_GRACE_MS = 10_000;
+
+function environment({ OPENCODE_PERMISSION, OPENCODE_CONFIG_CONTENT }: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  // Under the key `bash` the rule would replace the person's own; under a pattern it comes on top.
+  const noPush = { 'bash*': { 'git push *': 'deny' } };
+  // Without this, the first call that would need asking ends the turn.
+  const carryOn = { experimental: { continue_loop_on_deny: true } };
+  return {
+    OPENCODE_PERMISSION: JSON.stringify({ ...parse(OPENCODE_PERMISSION ?? '{}'), ...noPush }),
+    OPENCODE_CONFIG_CONTENT: OPENCODE_CONFIG_CONTENT || JSON.stringify(carryOn),
+  };
+}
+
+/** OpenCode sits out a limit in silence, however long. Its log names the failed request, but not the wait. */
+class SilentWait {
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly turn: Turn) {}
+
+  readLog(line: string): void {
+    const message = FAILED_REQUEST.exec(line)?.[1];
+    if (!message) return;
+    this.end();
+    this.turn.act(`a request failed: ${message}`);
+    const isUsageLimit = /usage (?:limit|exceeded)/i.test(message);
+    // A subagent prints no events, so after its error silence proves nothing.
+    const isRateLimit = / mode=primary /.test(line) && /limit|quota|too many|exhausted/i.test(message);
+    if (!isUsageLimit && !isRateLimit) return;
+    const limit = failure('limit', message, hintedReset(message));
+    this.timer = setTimeout(() => this.turn.giveUp(limit), isUsageLimit ? USAGE_LIMIT_GRACE_MS : LONGEST_WAIT_MS);
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+  }
+}
 
 function resetOf(headers: Record<string, string> = {}): number | undefined {
   const after = headers['retry-after'] ?? '';
@@ -63,6 +99,8 @@ function read(turn: Turn, event: Event): void {
     const { input, output, reasoning, cache } = event.part.tokens;
     const inputTokens = input + cache.read + cache.write;
     turn.addUsage({ inputTokens, outputTokens: output + reasoning, costUsd: event.part.cost });
+    // An error that it got past, such as a full context, is no failure.
+    turn.ending = event.part.reason === 'stop' ? 'finished' : undefined;
   }
 }
 
@@ -74,21 +112,22 @@ export const opencode: Client = {
   billingFix: "Add credit with the model's provider, or choose another model with --model.",
   permissions: () => 'may edit files in the working folder and run any command but `git push`, with no sandbox',
   call({ model, args = [] }, turn) {
+    const wait = new SilentWait(turn);
     return {
       args: [
-        'run',
-        '--format',
-        'json',
-        '--print-logs',
-        '--log-level',
-        'WARN',
+        ...['run', '--format', 'json', '--print-logs', '--log-level', 'ERROR'],
         ...option('--model', model),
         ...option('--session', turn.resumed?.id),
         ...args,
       ],
-      env: { OPENCODE_PERMISSION, OPENCODE_CONFIG_CONTENT: CARRY_ON },
-      onEvent: (event: Event) => read(turn, event),
+      env: environment({ ...process.env, ...turn.request.env }),
+      onEvent(event: Event) {
+        wait.end();
+        read(turn, event);
+      },
+      onStderr: (line) => wait.readLog(line),
       onExit({ exitCode }) {
+        wait.end();
         // OpenCode has no final event.
         if (exitCode === 0 && turn.conversationId) turn.ending ??= 'finished';
       },

@@ -12,26 +12,29 @@ describe.each(CLIENTS)('the real %s', (name) => {
   beforeAll(() => installClient(name));
 
   test('takes a 300 KB brief, edits a file, runs commands and replies, also when a chat started it', async () => {
-    const repo = makeRepo({}, { name: 'Jürgen Müller/my app (1)' });
+    const repo = makeRepo({ 'old.txt': '' }, { name: 'Jürgen Müller/my app, v2 (1)' });
     const reply = 'The rate limit test (429, 502) passes.\n{"status": "done"}';
     const model = await useClient(repo, name, [
       { write: repo.path('new.txt'), content: 'written\n' },
-      { shell: 'node -p "6 * 7" > ran.txt && echo "$GOAL_LOOP_CYCLE $(git config loop.probe)" >> ran.txt' },
-      { shell: 'echo "429 rate limit" >&2; exit 1' },
+      { shell: 'node -p "6 * 7" > ran.txt && echo "$GOAL_LOOP_CYCLE $(echo seen)" >> ran.txt' },
+      { shell: 'git status --short; rm old.txt; echo "429 rate limit" >&2; exit 1' },
       { text: reply },
     ]);
     const brief = `Start "$(touch canary)" é\n${'A line of the goal.\n'.repeat(15_000)}End.`;
-    const config = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'loop.probe', GIT_CONFIG_VALUE_0: 'seen' };
 
-    const turn = await takeTurn(repo, name, { brief, env: { ...INSIDE_A_CHAT, ...config, GOAL_LOOP_CYCLE: '7' } });
+    const turn = await takeTurn(repo, name, { brief, env: { ...INSIDE_A_CHAT, GOAL_LOOP_CYCLE: '7' } });
 
     expect(turn.failure, turn.log.slice(-3000)).toBeUndefined();
-    expect(turn).toMatchObject({ reply, denied: [], usage: { inputTokens: 400, outputTokens: 80 } });
+    expect(turn, model.requests.at(-1).toolResults.join('\n')).toMatchObject({
+      reply,
+      denied: [],
+      usage: { inputTokens: 400, outputTokens: 80 },
+    });
     expect(Boolean(turn.usage.costUsd)).toBe(createAgent({ name }).reportsCost);
     expect(model.requests[0].prompt.includes(brief)).toBe(true);
     expect(repo.read('new.txt')).toBe('written\n');
-    expect.soft(repo.read('ran.txt'), model.requests[2].toolResults[1]).toMatch(/^42\n7 seen/);
-    expect(repo.git('status', '--porcelain')).toBe('?? new.txt\n?? ran.txt');
+    expect(repo.read('ran.txt')).toBe('42\n7 seen\n');
+    expect(repo.git('status', '--porcelain')).toBe('D old.txt\n?? new.txt\n?? ran.txt');
     expect(turn.actions.join('\n')).toMatch(/new\.txt[\s\S]*node -p/);
   });
 
@@ -56,17 +59,26 @@ describe.each(CLIENTS)('the real %s', (name) => {
     expect(model.requests.length).toBeLessThan(6);
   });
 
-  test('a usage limit is a limit, with the time of its reset', async () => {
+  test('a usage limit is a limit, with the time of its reset where the CLI tells it', async () => {
     const repo = makeRepo();
     await useClient(repo, name, [{ fault: 'usage-limit', retryAfterSecs: 7200 }]);
     // Claude Code tells the time only to a subscriber.
     const env = name === 'claude' ? { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy' } : {};
-    const turn = await takeTurn(repo, name, { env, timeoutMs: 40000 });
+    const turn = await takeTurn(repo, name, { env });
     expect(turn.failure?.kind, turn.log).toBe('limit');
-    expect(Math.abs(turn.failure.resetsAt - Date.now() - 7_200_000), turn.log).toBeLessThan(300_000);
+    if (name === 'opencode') expect(turn.failure.resetsAt).toBeUndefined();
+    else expect(Math.abs(turn.failure.resetsAt - Date.now() - 7_200_000), turn.log).toBeLessThan(300_000);
   });
 
-  // Codex has no rules for one run.
+  test("what the runner sets in git's environment reaches the agent's commands", async () => {
+    const repo = makeRepo({ 'probe.sh': 'git config loop.probe' });
+    const model = await useClient(repo, name, [{ shell: 'sh probe.sh' }, { text: 'Done.' }]);
+    const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'loop.probe', GIT_CONFIG_VALUE_0: 'it-came-through' };
+    await takeTurn(repo, name, { env });
+    expect(model.requests[1].toolResults[0]).toContain('it-came-through');
+  });
+
+  // Codex has no rules for one run: its sandbox is tested in limits.test.ts.
   test.runIf(name !== 'codex')('git push is refused and named, and the turn goes on', async () => {
     const repo = makeRepo();
     const remote = join(repo.outside, 'remote.git');

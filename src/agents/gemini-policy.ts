@@ -1,0 +1,42 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { readIfPresent } from '../system/files.ts';
+
+/** Any rule of the person's outranks the first. */
+const RULES = `[[rule]]
+toolName = "run_shell_command"
+decision = "allow"
+allowRedirection = true
+allowCommandSubstitution = true
+priority = 0
+
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "git push"
+decision = "deny"
+priority = 999
+`;
+
+export interface Policy {
+  /** For `--policy`. */
+  paths: string[];
+  remove(): void;
+}
+
+/** `--policy` switches off the person's own rules unless it names them too. */
+function personsPolicies(env: NodeJS.ProcessEnv): string[] {
+  const folder = join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini');
+  const listed: unknown = parse(readIfPresent(join(folder, 'settings.json')) ?? '{}')?.policyPaths;
+  return Array.isArray(listed) && listed.length > 0 ? listed.map(String) : [join(folder, 'policies')];
+}
+
+/** Gemini CLI takes rules only from files, and splits their paths at commas, which a repository's path may have. */
+export function writePolicy(env: NodeJS.ProcessEnv): Policy {
+  const theirs = personsPolicies(env);
+  const folder = mkdtempSync(join(tmpdir(), 'goal-loop-'));
+  const file = join(folder, 'policy.toml');
+  writeFileSync(file, RULES);
+  return { paths: [...theirs, file], remove: () => rmSync(folder, { recursive: true, force: true }) };
+}
