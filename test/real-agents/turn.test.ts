@@ -78,7 +78,7 @@ describe.each(CLIENTS)('the real %s', (name) => {
     expect(model.requests[1].toolResults[0]).toContain('it-came-through');
   });
 
-  // Codex has no rules for one run: its sandbox is tested in limits.test.ts.
+  // Codex has no rules for one run: its sandbox is tested in particulars.test.ts.
   test.runIf(name !== 'codex')('git push is refused and named, and the turn goes on', async () => {
     const repo = makeRepo();
     const remote = join(repo.outside, 'remote.git');
