@@ -1,10 +1,12 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Documents, findFile, readDocuments } from '../src/anchor/documents.ts';
+import { locateLoop } from '../src/anchor/locate.ts';
+import { LEDGER_FILE } from '../src/anchor/paths.ts';
 import type { Pin } from '../src/anchor/settings.ts';
 import { Refusal } from '../src/system/errors.ts';
-import { listIfPresent } from '../src/system/files.ts';
+import { listIfPresent, statIfPresent } from '../src/system/files.ts';
 import { oneLine } from '../src/system/text.ts';
 import type { ScaffoldOptions } from './options.ts';
 
@@ -22,8 +24,17 @@ const SET_BY: Partial<Record<keyof ScaffoldOptions, (pin: Pin) => unknown[]>> = 
   discovery: ({ discovery }) => [discovery.sources],
 };
 
-export function hasDocuments(anchor: string): boolean {
-  return Boolean(findFile(anchor, 'GOAL.md') ?? findFile(anchor, 'LOOP.md'));
+/** A ledger alone is a loop too: deleting the documents must not be a way to write new checks. */
+export function holdsLoop(anchor: string): boolean {
+  return ['GOAL.md', 'LOOP.md', LEDGER_FILE].some((name) => findFile(anchor, name));
+}
+
+/** The name of the loop that is in --anchor-dir already. Its branch and its history go by that name. */
+export function ownProject({ cwd, anchorDir, project }: ScaffoldOptions): string | undefined {
+  if (anchorDir === undefined || !statIfPresent(resolve(cwd, anchorDir, LEDGER_FILE))) return undefined;
+  const own = locateLoop({ cwd, anchorDir }).project;
+  if (project === undefined || project === own) return own;
+  throw new Refusal(`${anchorDir} is the anchor of the loop ${own}. Give ${project} another --anchor-dir.`);
 }
 
 /** The documents of a loop that is there already. People add context to GOAL.md, and it stays the same goal. */

@@ -3,11 +3,12 @@ import { Board } from '../board-adapter/index.ts';
 import { type Documents, findFile, MAX_BYTES, parseDocuments } from '../src/anchor/documents.ts';
 import { findLoops } from '../src/anchor/locate.ts';
 import { isInside, LEDGER_FILE } from '../src/anchor/paths.ts';
+import type { Pin } from '../src/anchor/settings.ts';
 import { registerLoop, restoreAnchor, verifyMayRewrite } from '../src/operations/register.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { statIfPresent, writeAtomic } from '../src/system/files.ts';
 import { shellWord } from '../src/system/text.ts';
-import { backUp, hasDocuments, readExisting } from './existing.ts';
+import { backUp, holdsLoop, ownProject, readExisting } from './existing.ts';
 import { verifyFlags } from './flags.ts';
 import { copyState, readForeignLoop } from './from/index.ts';
 import { projectNameFor, verifyProjectName } from './name.ts';
@@ -15,11 +16,20 @@ import type { ScaffoldOptions, ScaffoldResult } from './options.ts';
 import { anchorFor, anchorsFolder, workplaceOf } from './place.ts';
 import { planLoop } from './plan.ts';
 import { type AnchorTexts, renderAnchor } from './render.ts';
-import { readSeeds, seedBoard } from './seed.ts';
+import { readSeeds, type Seed, seedBoard } from './seed.ts';
 
 export { projectNameFor } from './name.ts';
 export type { GoalOptions, ScaffoldOptions, ScaffoldResult } from './options.ts';
 export { scaffoldJson, scaffoldLines } from './summary.ts';
+
+const OUTSIDE_GIT = 'This is not a git repository, so the loop can neither commit nor undo a step.';
+
+function flagWarnings({ seedBacklog, allowTestEdits }: ScaffoldOptions, pin: Pin, seeds: Seed[]): string[] {
+  const warnings: string[] = [];
+  if (seedBacklog !== undefined && seeds.length === 0) warnings.push(`${seedBacklog} has no open item.`);
+  if (allowTestEdits && !pin.settings.tests) warnings.push('--allow-test-edits needs a test command. Add --tests.');
+  return warnings;
+}
 
 function parseTexts(anchor: string, texts: AnchorTexts): Documents {
   for (const name of ['GOAL.md', 'LOOP.md'] as const) {
@@ -54,7 +64,7 @@ export async function scaffold(options: ScaffoldOptions): Promise<ScaffoldResult
   verifyFlags(options);
   const foreign = options.from === undefined ? undefined : readForeignLoop(resolve(cwd, options.from), place);
   const plan = planLoop(options, place, foreign?.draft);
-  const project = options.project ?? foreign?.project ?? projectNameFor(plan.goal);
+  const project = ownProject(options) ?? options.project ?? foreign?.project ?? projectNameFor(plan.goal);
   const anchor = anchorFor(place, project, options.anchorDir);
   if (foreign && isInside(foreign.folder, anchor) && !isInside(foreign.folder, root)) {
     throw new Refusal(`${foreign.folder} is the original, which stays as it is. Give --anchor-dir another folder.`);
@@ -66,7 +76,7 @@ export async function scaffold(options: ScaffoldOptions): Promise<ScaffoldResult
   const wanted = parseTexts(anchor, texts);
 
   restoreAnchor({ anchor, project, root });
-  const existed = hasDocuments(anchor);
+  const existed = holdsLoop(anchor);
   const created = !existed || options.force === true;
   const documents = created ? wanted : readExisting(anchor, project, wanted, options);
   if (existed && created) verifyMayRewrite(anchor);
@@ -82,13 +92,8 @@ export async function scaffold(options: ScaffoldOptions): Promise<ScaffoldResult
     registerLoop({ anchor, project, root, inferred: plan.inferred });
   }
 
-  const { goal, pin, warnings } = documents;
-  if (options.seedBacklog !== undefined && seeds.length === 0)
-    warnings.push(`${options.seedBacklog} has no open item.`);
-  if (options.allowTestEdits && !pin.settings.tests) {
-    warnings.push('--allow-test-edits has no effect without a test command. Add --tests.');
-  }
-  if (!place.inGit) warnings.push('This is not a git repository, so the loop can neither commit nor undo a step.');
+  const { goal, pin } = documents;
+  const warnings = [...documents.warnings, ...flagWarnings(options, pin, seeds), ...(place.inGit ? [] : [OUTSIDE_GIT])];
   return {
     anchor,
     project,

@@ -3,7 +3,7 @@ import { refusalAt } from '../src/anchor/front-matter.ts';
 import { goalProse } from '../src/anchor/prose.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { statIfPresent } from '../src/system/files.ts';
-import { oneLine, readPersonsText } from '../src/system/text.ts';
+import { oneLine, plain, readPersonsText } from '../src/system/text.ts';
 
 const MAX_BYTES = 2 << 20;
 const MAX_CARDS = 10_000;
@@ -18,7 +18,7 @@ export interface Seed {
 
 /** A card a line. In Markdown, headings and ticked items are none, and what is indented under an item is its body. */
 function parseSeeds(text: string): Seed[] {
-  const markdown = goalProse(text.replace(/^---\n(?:(?:\w+:|\s).*\n)+?---\n/, '').replace(/^[ \t]+(?=\S)/, ''));
+  const markdown = goalProse(text.replace(/^---\n(?:(?:\w+:|\s).*\n)+?---\n/, ''));
   const lines = markdown.split('\n');
   const seeds: (Seed & { ticked: boolean; listed: boolean; indent: number })[] = [];
   let fence: string | undefined;
@@ -47,7 +47,7 @@ export function readSeeds(path: string): Seed[] {
   if (!statIfPresent(path)) throw new Refusal(`${path} is not there. Give --seed-backlog a file with a title a line.`);
   const text = readPersonsText(path, MAX_BYTES);
   if (text.includes('\0')) throw refusalAt(path, 1, 'this is not text. Give a text file with a title a line.');
-  const seeds = parseSeeds(text);
+  const seeds = parseSeeds(plain(text).replaceAll('\u00a0', ' '));
   if (seeds.length > MAX_CARDS) {
     throw new Refusal(`${path} has ${seeds.length} cards, over the limit of ${MAX_CARDS}. Split it between loops.`);
   }

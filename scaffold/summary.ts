@@ -40,10 +40,12 @@ function choiceLines({ goal, pin: { criteria, settings }, seeded }: ScaffoldResu
   );
 }
 
-function endingNotes({ pin: { criteria, settings }, inferred, seeded, select }: ScaffoldResult): string[] {
+function endingNotes({ pin: { criteria, settings }, inferred, converted, seeded, select }: ScaffoldResult): string[] {
   const notes: string[] = [];
   const propose = 'the agent first proposes criteria for you to confirm.';
   if (criteria.length === 0 && !settings.score) notes.push(`There is no Definition of Done yet, so ${propose}`);
+  else if (inferred && converted)
+    notes.push(`That is only a part of the goal: complete it in LOOP.md. If it is green before any work, ${propose}`);
   else if (inferred) notes.push(`If that is green before any work, ${propose}`);
   if (criteria.length === 0 && settings.score && !settings.score.goal) {
     notes.push(

@@ -38,9 +38,7 @@ export function readLoopGoal(from: string): ForeignLoop | undefined {
   const config = readForeignYaml(path);
   const goal = asText(config.goal);
   if (!goal) throw new Refusal(`${path} has no goal. Add one, then convert again.`);
-  const needsPerson = [
-    'LoopGoal has no finish line. Say in the Definition of Done when the goal is met, or give --dod.',
-  ];
+  const needsPerson: string[] = [];
   const limits = asMap(config.limits);
   const verify = textsOf(config.verify).flatMap((command) => asText(command) ?? []);
   return {

@@ -8,7 +8,8 @@ const EMPTY =
   /^(must |should )?((returns?|prints?|finds?|outputs?) (empty|nothing|no (matches|output|results))|is empty)$/i;
 const PRINTS = /^(?:must |should )?(returns?|prints?|outputs?|contains?) (?:`([^`]+)`|"([^"]+)"|(\d+))$/i;
 /** Words before a command that set a condition, which its exit code may know nothing of. */
-const CONDITION = /[<>≤≥%]|\b(under|over|below|above|least|most|less|more|fails?|not|empty|nothing|output|prints?)\b/i;
+const CONDITION =
+  /[<>≤≥%]|\b\d|\b(under|over|below|above|least|most|less|more|fails?|not|empty|nothing|output|prints?)\b/i;
 
 function looksLikeCommand(text: string): boolean {
   return /\s|^\.{0,2}\//.test(text) || /^(make|pytest|tox|jest|vitest|mocha|tsc|mypy|rspec|ctest)$/.test(text);

@@ -34,7 +34,7 @@ export function criterionOf({ inline, blocks }: ListItem): Criterion | 'none' | 
   const command = (blocks[0] ?? span?.content ?? '').trim();
   const label = wordsOf(inline.filter((token) => token !== span))
     .replace(CHECKBOX, '')
-    .replace(/\(\)/, '')
+    .replace(/ \(\)\.?$/, '')
     .replace(/^([\s:,.—–]|-(?= ))+/, '')
     .replace(/[\s:,—–]{1,9}$| -$/, '');
   return command ? { command, label } : 'none';

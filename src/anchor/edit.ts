@@ -40,7 +40,7 @@ export function addCriteria(anchor: string, criteria: Criterion[]): void {
     const within = (line: string, index: number): boolean =>
       index > section.start && index < section.end && PLACEHOLDER.test(line);
     const placeholder = last ? -1 : lines.findIndex(within);
-    if (placeholder >= 0) lines.splice(placeholder, 1);
+    if (placeholder >= 0) lines.splice(placeholder, lines[placeholder + 1] === '' ? 2 : 1);
     let at = placeholder >= 0 ? placeholder : (last?.end ?? section.end);
     while (lines[at - 1]?.trim() === '') at--;
     lines.splice(at, 0, ...(last ? [] : ['']), ...items, ...(lines[at] === '' ? [] : ['']));

@@ -60,13 +60,14 @@ export function findSections(text: string, title: RegExp): Section[] {
     const words = wordsOf(tokens[index + 1]?.children ?? []).replace(/^\P{L}+/u, '');
     return [{ index, words, depth: Number(token.tag.slice(1)), line: token.map?.[0] ?? 0 }];
   });
-  return headings
-    .filter(({ words }) => title.test(words))
-    .map(({ index, words, depth, line }) => {
-      const next = headings.find((other) => other.index > index && other.depth <= Math.max(depth, 2));
-      const end = next?.line ?? text.split('\n').length;
-      return { title: words, depth, start: line, end, tokens: tokens.slice(index + 3, next?.index) };
-    });
+  const lines = text.split('\n').length;
+  return headings.flatMap(({ index, words, depth, line }, position) => {
+    if (!title.test(words)) return [];
+    let after = position + 1;
+    while ((headings[after]?.depth ?? 0) > Math.max(depth, 2)) after++;
+    const next = headings[after];
+    return { title: words, depth, start: line, end: next?.line ?? lines, tokens: tokens.slice(index + 3, next?.index) };
+  });
 }
 
 /** The Markdown under a section's heading. */
