@@ -13,6 +13,9 @@ interface Scanner {
   inTemplate: RegExp;
 }
 
+/** Nobody writes a longer file by hand, and one string in it could exhaust the stack of a pattern. */
+export const LONGEST_SOURCE: number = 2 << 20;
+
 const scanners = new Map<Syntax, Scanner>();
 const TEMPLATE_TEXT = /[^`\\$]*(?:(?:\\[\s\S]|\$(?!\{))[^`\\$]*)*(`|\$\{)?/y;
 const ELEMENT = /<(?:[sS][cC][rR][iI][pP][tT]|[sS][tT][yY][lL][eE])(?:\s[^>]*)?(?<!\/)>/;
@@ -51,17 +54,17 @@ function scanElement(text: string, from: number, tag: string, found: Comment[]):
   return to;
 }
 
-function scan(text: string, syntax: Syntax): Comment[] {
+function scan(text: string, syntax: Syntax, upTo = text.length): Comment[] {
   const scanner = scannerOf(syntax);
   const found: Comment[] = [];
   const braces: ('template' | 'code')[] = [];
   // The line that names the interpreter looks like a comment, but the file would not run without it.
   let at = /^#![ /].*/.exec(text)?.[0].length ?? 0;
-  for (;;) {
+  while (at <= upTo) {
     const pattern = braces.length > 0 ? scanner.inTemplate : scanner.plain;
     pattern.lastIndex = at;
     const match = pattern.exec(text);
-    if (!match) return found;
+    if (!match) break;
     const token = match[0];
     at = pattern.lastIndex;
     if (match[2]) {
@@ -79,12 +82,13 @@ function scan(text: string, syntax: Syntax): Comment[] {
       at = TEMPLATE_TEXT.lastIndex;
     }
   }
+  return found;
 }
 
-/** The comments of a file in order, or undefined for an unknown language. */
-export function findComments(path: string, text: string): Comment[] | undefined {
-  const syntax = syntaxOf(path, text);
-  return syntax && scan(text, syntax);
+/** The comments of a file in order, at least those that start by `upTo`. Undefined for an unknown language. */
+export function findComments(path: string, text: string, upTo?: number): Comment[] | undefined {
+  const syntax = text.length <= LONGEST_SOURCE ? syntaxOf(path, text) : undefined;
+  return syntax && scan(text, syntax, upTo);
 }
 
 /**

@@ -10,7 +10,7 @@ const LISTED_TESTS = 10;
 const FAILURE_BYTES = 2500;
 
 /** A fingerprint's first digit tells its kind, since each kind is gone by another rule. */
-const KIND = { test: '1', file: '2', cause: '3' } as const;
+const KIND = { test: '1', file: '2', cause: '3', package: '4' } as const;
 
 function fingerprintOf(kind: keyof typeof KIND, key: string): string {
   return KIND[kind] + shortHash('tests', key).slice(1);
@@ -20,8 +20,17 @@ export function testFingerprint(id: string): string {
   return fingerprintOf('test', id);
 }
 
+/**
+ * What fails to compile may have no tests of its own to appear: a Rust module, or a Go package without
+ * test files, which is named by its import path alone.
+ */
+function isPackage({ file, name }: TestCase): boolean {
+  return file ? file.endsWith('.rs') : /^[\w.-]+(?:\/[\w.~-]+)+$/.test(name);
+}
+
 function ownFingerprint(test: TestCase): string {
-  return test.wholeFile ? fingerprintOf('file', test.file ?? test.name) : testFingerprint(test.id);
+  if (!test.wholeFile) return testFingerprint(test.id);
+  return fingerprintOf(isPackage(test) ? 'package' : 'file', test.file ?? test.name);
 }
 
 function toFinding(fingerprint: string, tests: TestCase[], error?: string): Finding[] {
@@ -72,21 +81,27 @@ function findingsOf(failed: TestCase[], known: ReadonlySet<string>): Finding[] {
   ];
 }
 
-/** The files, and the packages, of which a named test ran. */
+function ran({ wholeFile, status }: TestCase): boolean {
+  return !wholeFile && (status === 'passed' || status === 'failed');
+}
+
+/** The files of which a named test ran. Where a runner names no file, a suite or a package stands in. */
 function loadedFiles({ tests }: TestReport): Set<string> {
-  const ran = tests.filter(({ wholeFile, status }) => !wholeFile && (status === 'passed' || status === 'failed'));
-  return new Set([...new Set(ran.flatMap(({ file }) => file ?? []))].map((file) => fingerprintOf('file', file)));
+  const holders = ({ file, name }: TestCase): string[] =>
+    file ? [file] : [...name.matchAll(/ /g)].map(({ index }) => name.slice(0, index));
+  return new Set([...new Set(tests.filter(ran).flatMap(holders))].map((file) => fingerprintOf('file', file)));
 }
 
 function goneTest(report: TestReport, failed: TestCase[], findings: Finding[]): SourceResult['isGone'] {
   const sawEverything = report.complete && !failed.some(({ wholeFile }) => wholeFile);
+  const someRan = report.tests.some(ran);
   const standing = new Set([...findings.map(({ fingerprint }) => fingerprint), ...failed.map(ownFingerprint)]);
   // Hashing every test of a large suite can wait until a card asks for it.
   let statuses: Map<string, TestCase['status']> | undefined;
   let loaded: Set<string> | undefined;
   return (fingerprint) => {
     if (standing.has(fingerprint)) return false;
-    if (fingerprint.startsWith(KIND.cause)) return sawEverything;
+    if (fingerprint.startsWith(KIND.cause) || fingerprint.startsWith(KIND.package)) return sawEverything && someRan;
     if (fingerprint.startsWith(KIND.file)) {
       loaded ??= loadedFiles(report);
       return loaded.has(fingerprint);

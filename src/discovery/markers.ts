@@ -18,15 +18,13 @@ function bodyOf(path: string, text: string, { at }: Marker): string {
   return renderTemplate('findings/marker.md', { file: codeSpan(path), line, excerpt }).trim();
 }
 
-/** Of thousands of markers only a few become cards, so the words are made when they are asked for. */
+/** Of thousands of markers only a few become cards, so a body is made when it is asked for. */
 function toFinding(path: string, text: string, marker: Marker, fingerprint: string): Finding {
   return {
     source: 'todo',
     fingerprint,
+    title: `${clip(marker.text, 200)} (${path})`.replace(/\p{Cc}/gu, ' '),
     files: [path],
-    get title(): string {
-      return plain(`${clip(marker.text, 200)} (${path})`).replace(/[\t\n]/g, ' ');
-    },
     get body(): string {
       return bodyOf(path, text, marker);
     },

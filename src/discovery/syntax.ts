@@ -100,6 +100,7 @@ const LANGUAGES: Record<string, Syntax> = {
     comments: [/(?<![^\s;&|(])#.*/],
     literals: [
       ESCAPE,
+      /\(\([^\n#]*?\)\)/, // arithmetic, where << opens no here-document
       HEREDOC,
       /\$\{[^}\n]*\}/,
       new RegExp(`\\$${LONG_SINGLE.source}`),
@@ -118,7 +119,7 @@ const LANGUAGES: Record<string, Syntax> = {
   'sql psql': { comments: [DASHES, BLOCK], literals: [RAW_SINGLE, /"[^"\n]*"/, /`[^`\n]*`/] },
   'lua luau': {
     comments: [/--\[(?<level>=*)\[[\s\S]*?\]\k<level>\]/, DASHES],
-    literals: [/\[(?<raw>=*)\[[\s\S]*?\]\k<raw>\]/, DOUBLE, SINGLE],
+    literals: [/\[(?<raw>=*)\[[\s\S]*?(?:\]\k<raw>\]|(?![\s\S]))/, DOUBLE, SINGLE],
   },
   'hs elm purs': { comments: [DASHES], nested: /(\{-)|-\}/g, literals: [RAW_TRIPLE, DOUBLE, CHARACTER] },
   'ml mli': { comments: [], nested: /(\(\*)|\*\)/g, literals: [LONG_DOUBLE, CHARACTER] },

@@ -64,6 +64,22 @@ test('a file that failed to load is gone only when its named tests run', () => {
   expect(find([one('a', 'passed', { file: 'b.test.js' })]).isGone(fingerprint)).toBe(false);
 });
 
+test('a suite without a file is gone when its named tests run', () => {
+  const [{ fingerprint }] = find([{ ...broken('the parser'), file: undefined }]).findings;
+  expect(find([one('the parser > reads', 'passed', { file: undefined })]).isGone(fingerprint)).toBe(true);
+  expect(find([one('the printer > prints', 'passed', { file: undefined })]).isGone(fingerprint)).toBe(false);
+});
+
+test.each([broken('src/util.rs'), { ...broken('example.test/m/util'), file: undefined }])(
+  '$name, which has no tests of its own, is gone when all compiles and tests run',
+  (entry) => {
+    const [{ fingerprint }] = find([entry]).findings;
+    expect(find([failing('a')]).isGone(fingerprint)).toBe(true);
+    expect(find([]).isGone(fingerprint)).toBe(false);
+    expect(find([broken('src/other.rs')], { complete: false }).isGone(fingerprint)).toBe(false);
+  },
+);
+
 describe('failures with one cause', () => {
   const refused = (index) => `Error: connect ECONNREFUSED 127.0.0.1:${4000 + index}\n    at t${index} (a.js:1:1)`;
 
@@ -116,7 +132,7 @@ describe('failures with one cause', () => {
     expect(findings.map(({ tests }) => tests.length)).toEqual([5, 1]);
   });
 
-  test('may be files that fail to load', () => {
-    expect(find([...'abcde'].map((name) => broken(`${name}.test.js`))).findings).toHaveLength(1);
+  test.each(['SyntaxError: oops', 'db/db.go:3:9: undefined: open'])('may be files that fail to load: %s', (failure) => {
+    expect(find([...'abcde'].map((name) => broken(name, failure))).findings).toHaveLength(1);
   });
 });

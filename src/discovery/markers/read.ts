@@ -1,4 +1,4 @@
-import { findComments } from '../comments.ts';
+import { type Comment, findComments } from '../comments.ts';
 
 export interface Marker {
   /** The marker's line of its comment, without the comment's signs. */
@@ -8,6 +8,7 @@ export interface Marker {
 }
 
 const CLOSING = /(?:\*\/\}?|--!?>|-\}|\*\)|[#%]>|#\}|=#|\]=*\]|\}\})$/;
+const LINE_COMMENT = /^(?:\/\/|--(?!\[)|#(?!=)|[;%])/;
 const OPENING = /^[\s/*#;%!<{([=@>|-]+/;
 
 /** Whole words only, and not where one is named rather than meant: `TODO.md`, `"TODO"`, `555-XXX-XXXX`. */
@@ -16,26 +17,28 @@ export function markerPattern(words: string[]): RegExp {
   return new RegExp(`(?<!\\w|\\w[-/.=])(?:${any})(?![\\w"'\`]|\\.\\w|-XX)`, 'g');
 }
 
+function textAt(text: string, at: number, { start, end }: Comment, lineEnd: number): string {
+  const before = text.slice(Math.max(start, text.lastIndexOf('\n', at) + 1), at).replace(OPENING, '');
+  const line = before + text.slice(at, lineEnd);
+  const closesHere = lineEnd === end && !LINE_COMMENT.test(text.slice(start, start + 3));
+  return (closesHere ? line.replace(CLOSING, '') : line).trim();
+}
+
 /** One marker for each line of a comment that holds any. */
 export function readMarkers(path: string, text: string, pattern: RegExp): Marker[] {
-  pattern.lastIndex = 0;
-  let match = pattern.exec(text);
+  const hits: number[] = [];
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) hits.push(match.index);
+  const comments = (hits.length > 0 && findComments(path, text, hits.at(-1))) || [];
   const markers: Marker[] = [];
-  for (const { start, end } of (match && findComments(path, text)) ?? []) {
-    if (match && match.index < start) {
-      pattern.lastIndex = start;
-      match = pattern.exec(text);
-    }
-    for (; match && match.index < end; match = pattern.exec(text)) {
-      const at = match.index;
-      const newline = text.indexOf('\n', at);
-      const to = newline < 0 ? end : Math.min(newline, end);
-      const before = text.slice(Math.max(start, text.lastIndexOf('\n', at) + 1), at).replace(OPENING, '');
-      const line = before + text.slice(at, to);
-      const closesHere = to === end && !/^(?:\/\/|--(?!\[)|#(?!=)|[;%])/.test(text.slice(start, start + 3));
-      markers.push({ text: (closesHere ? line.replace(CLOSING, '') : line).trim(), at });
-      pattern.lastIndex = to;
-    }
+  let next = 0;
+  let lineEnd = 0;
+  for (const at of hits) {
+    while ((comments[next]?.end ?? text.length) <= at) next++;
+    const comment = comments[next];
+    if (!comment || at < comment.start || at < lineEnd) continue;
+    const newline = text.indexOf('\n', at);
+    lineEnd = newline < 0 ? comment.end : Math.min(newline, comment.end);
+    markers.push({ text: textAt(text, at, comment, lineEnd), at });
   }
   return markers;
 }
