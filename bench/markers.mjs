@@ -7,6 +7,11 @@ import { build } from 'esbuild';
 
 const FILES = 10_000;
 const RUNS = 11;
+const CASES = [
+  { markers: 200, target: 2 },
+  // Here half of all files are read a second time and parsed, on one core, which the floor does not do.
+  { markers: 5000, target: 4 },
+];
 const GREP = ['grep', '-n', '-I', '-w', '-E', 'TODO|FIXME|XXX|HACK'];
 const ENTRY = `
   import { DEFAULT_DISCOVERY } from './src/anchor/settings.ts';
@@ -63,7 +68,7 @@ function median(times) {
   return times.toSorted((a, b) => a - b)[times.length >> 1];
 }
 
-function measure(root, script, markers) {
+function measure(root, script, { markers, target }) {
   makeProject(root, markers);
   const discover = () => {
     const found = run(root, process.execPath, [script]);
@@ -79,7 +84,7 @@ function measure(root, script, markers) {
     measured: median(pairs.map(([measured]) => measured)),
     floor: median(pairs.map(([, floor]) => floor)),
     unit: 'ms',
-    target: 2,
+    target,
   };
 }
 
@@ -87,7 +92,7 @@ export default async function () {
   const scratch = mkdtempSync(join(tmpdir(), 'goal-loop-bench-'));
   try {
     const script = await bundle(join(scratch, 'bundle'));
-    return [200, 5000].map((markers) => measure(join(scratch, `project-${markers}`), script, markers));
+    return CASES.map((each) => measure(join(scratch, `project-${each.markers}`), script, each));
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -29,7 +29,10 @@ function itemsOf(stdout: string): unknown[] | undefined {
   if (typeof whole === 'object') return [whole].flat();
   const lines = text.split('\n').map((line) => line.trim());
   const items = lines.flatMap((line) => (OPENS_JSON.test(line) || line === '[]' ? parse(line) : line));
-  return items.includes(undefined) ? undefined : items;
+  if (items.includes(undefined)) return undefined;
+  // Beside JSON, a plain line is a banner such as npm's, not a finding.
+  const objects = items.filter((item) => typeof item === 'object');
+  return objects.length > 0 || lines.includes('[]') ? objects : items;
 }
 
 function firstOf(fields: Fields, names: string[]): string | undefined {

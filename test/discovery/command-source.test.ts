@@ -21,6 +21,7 @@ test.each([
   ['JSON lines', '{"id":1,"title":"one"}\n{"key":"A-2","summary":"two"}\n', ['one', 'two']],
   ['a JSON array', JSON.stringify([{ title: 'one' }, 'two', null], null, 2), ['one', 'two']],
   ['pages of arrays', '[{"title":"one"}]\n[]\n[{"title":"two"}]', ['one', 'two']],
+  ['JSON after a banner', '> app@1.0.0 tickets\n\n{"title":"one"}', ['one']],
   ['an empty array', '[]\n', []],
   ['a number', '42\n', ['42']],
 ])('output is read as %s', async (_, out, titles) => {

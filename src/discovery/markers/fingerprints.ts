@@ -56,7 +56,7 @@ export function fingerprintMarkers(
   known: Map<string, string[]>,
 ): Map<Marker, string> {
   const alike = new Map<string, Marker[]>();
-  for (const marker of markers) addTo(alike, marker.text.replace(/\s+/g, ' '), marker);
+  for (const marker of markers) addTo(alike, marker.text.normalize().replace(/\s+/g, ' '), marker);
   const fingerprints = new Map<Marker, string>();
   for (const [words, members] of alike) {
     const family = shortHash('todo', path, words).slice(0, FAMILY_DIGITS);
