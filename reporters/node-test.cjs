@@ -3,6 +3,9 @@ const { describeError, record, release } = require('./recording.cjs');
 
 const EVENTS = new Set(['test:enqueue', 'test:start', 'test:pass', 'test:fail']);
 
+/** A reason for a skip may be empty. What is not set is left out, as a large suite has many events. */
+const flag = (value) => (value === undefined || value === false ? undefined : true);
+
 /** An event names the file that called test(), which may be a helper. The file that was run travels with it. */
 function tagEvents() {
   const entry = process.argv[1];
@@ -35,10 +38,10 @@ function recordEvents() {
       name: data.name,
       nesting: data.nesting,
       file: isFile ? resolve(data.name) : (data.entryFile ?? script ?? data.file),
-      isFile,
-      isSuite: data.details?.type === 'suite',
-      skip: data.skip !== undefined && data.skip !== false,
-      todo: data.todo !== undefined && data.todo !== false,
+      isFile: flag(isFile),
+      isSuite: flag(data.details?.type === 'suite'),
+      skip: flag(data.skip),
+      todo: flag(data.todo),
       signal: error?.signal ?? undefined,
       failureType: error?.failureType,
       text: error && describeError(error.cause ?? error),

@@ -46,11 +46,22 @@ function listenForJest() {
   };
 }
 
+/** yarn puts a `node` of its own first on a script's PATH, which would pass by the shim. */
+function keepShimFirst() {
+  const { prototype } = require('node:child_process').ChildProcess;
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const envPairs = options.envPairs?.map((pair) => pair.replace(/^PATH=/, () => `PATH=${env.GOAL_LOOP_NODE_SHIM}:`));
+    return spawn.call(this, { ...options, envPairs });
+  };
+}
+
 function start() {
   // The node shim takes itself off the PATH, but a script that this process starts may need it again.
   if (env.GOAL_LOOP_NODE_SHIM && !`:${env.PATH}:`.includes(`:${env.GOAL_LOOP_NODE_SHIM}:`)) {
     env.PATH = `${env.GOAL_LOOP_NODE_SHIM}:${env.PATH}`;
   }
+  if (env.GOAL_LOOP_NODE_SHIM && /\/yarn[^/]*$/.test(process.argv[1] ?? '')) keepShimFirst();
   const program = /(vitest|tape)[^/]*$/.test(process.argv[1] ?? '') ? entryScript() : '';
   if (env.NODE_TEST_CONTEXT) listen = require('./node-test.cjs').tagEvents();
   else if (env.MOCHA_WORKER_ID) return require('./recording.cjs').release();

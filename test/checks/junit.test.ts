@@ -67,3 +67,8 @@ test('a report of other tests joins those of a runner that was read', async () =
   const { statuses } = await project(files).run('node --test && cp source junit.xml');
   expect(statuses).toEqual({ 'a.test.mjs::one': 'passed', ...STATUSES });
 });
+
+test('a report with no tests is a report', async () => {
+  const { report } = await project({ source: '<testsuites tests="0" />' }).run('cp source junit.xml');
+  expect(report).toEqual({ runners: ['JUnit'], tests: [], complete: true });
+});

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'n
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-const VERSIONS = { jest: '30.5.2', mocha: '12.0.3', tape: '5.11.0' };
+const VERSIONS = { pnpm: '9.15.9', yarn: '1.22.22', jest: '30.5.2', mocha: '12.0.3', tape: '5.11.0' };
 
 /** The node_modules that holds a pinned runner, installed on first use. */
 export function npmRunner(name) {

@@ -1,4 +1,5 @@
 import { dirname, join, relative, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { statIfPresent } from '../../system/files.ts';
 import { shellWord } from '../../system/text.ts';
 import type { CheckContext } from '../command.ts';
@@ -18,7 +19,9 @@ export function pathFrom(folder: string, path: string): string {
 /** The words as a command for the checks' folder that runs where, and with the variables that, the runner did. */
 export function commandLine(invocation: Invocation, words: string[], context: CheckContext): string {
   const top = relative(invocation.cwd, context.root) || '.';
-  const portable = (word: string): string => shellWord(word.replaceAll(`${context.root}/`, `${top}/`));
+  const url = pathToFileURL(context.root).href;
+  const portable = (word: string): string =>
+    shellWord(word.replaceAll(`${url}/`, `${top}/`).replaceAll(`${context.root}/`, `${top}/`));
   const variables = Object.entries(invocation.env)
     .filter(([name, value]) => value !== (context.env[name] ?? process.env[name] ?? ''))
     .map(([name, value]) => `${name}=${portable(value)}`);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { XMLParser } from 'fast-xml-parser';
 import { statIfPresent } from '../../system/files.ts';
 import { decodeText, shellWord } from '../../system/text.ts';
 import { type Found, fullName, type Reading } from './runner.ts';
@@ -20,7 +20,6 @@ const parser = new XMLParser({
   parseTagValue: false,
   processEntities: false,
   cdataPropName: '#cdata',
-  stopNodes: ['*.system-out', '*.system-err'],
 });
 
 function decode(text = ''): string {
@@ -77,9 +76,11 @@ function aloneCommand(command: string, classname: string, name: string): string 
 /** Undefined where the file is some other XML. A report that breaks off is incomplete, and has no tests. */
 export function readJunit(report: string, command: string, cwd: string): Reading | undefined {
   const xml = decodeText(readFileSync(report)).trim();
-  if (!/<testsuites?[\s>/]/.test(xml)) return undefined;
+  const [opening, root] = xml.match(/<(testsuites?)(?:\s[^>]*|\/)?>/) ?? [];
+  if (!opening) return undefined;
   const broken: Reading = { runner: 'JUnit', tests: [], complete: false };
-  if (XMLValidator.validate(xml) !== true) return broken;
+  // The parser takes a file that breaks off for a whole one.
+  if (!opening.endsWith('/>') && !xml.includes(`</${root}>`)) return broken;
   const tests: Found[] = [];
   const sources = new Map<string, string | undefined>();
 

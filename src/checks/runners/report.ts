@@ -5,7 +5,7 @@ import type { TestCase, TestReport } from '../test-report.ts';
 import type { Reading } from './runner.ts';
 
 const FAILURE_BYTES = 4096;
-const RUNNERS_FRAME = /^\s+at (.*[( ])?(node:|.*\/node_modules\/|(new|async) Promise\b|.*<anonymous>\)$).*\n?/gm;
+const RUNNERS_FRAME = /^\s+at (.*[( ])?(node:|.*\bnode_modules\/|(new|async) Promise\b|.*<anonymous>\)$).*\n?/gm;
 
 /** Joins what the runners read into one report, in which nothing depends on where the working tree lies. */
 export function buildReport(readings: Reading[], root: string): TestReport {
