@@ -19,7 +19,7 @@ function scoreText({ run, better, goal }: ScoreSettings): string {
 
 function choiceLines({ goal, pin: { criteria, settings }, seeded }: ScaffoldResult): string[] {
   const rows: Record<string, string | undefined | (string | undefined)[]> = {
-    Goal: goal,
+    Goal: goal.split('\n').find((line) => /^[^#]*[\p{L}\p{N}]/u.test(line)) ?? goal,
     'Done when': criteria.map(({ command }) => command),
     Score: settings.score && scoreText(settings.score),
     Tests: settings.tests

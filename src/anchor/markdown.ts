@@ -91,7 +91,7 @@ export function listItems(tokens: Token[]): ListItem[] {
       items.push(open);
     } else if (token.type === 'list_item_close') open = open?.parent;
     else if (token.type === 'fence' || token.type === 'code_block') open?.blocks.push(token.content);
-    else if (token.type === 'inline' && open) open.inline = open.inline.concat(token.children ?? []);
+    else if (token.type === 'inline') for (const child of token.children ?? []) open?.inline.push(child);
     else if (token.type === 'paragraph_close') open?.inline.push(token);
   }
   return items;
