@@ -4,6 +4,7 @@ import { readEntries } from '../ledger/lines.ts';
 import { Refusal } from '../system/errors.ts';
 import { ifPresent, listIfPresent, readCache, writeAtomic } from '../system/files.ts';
 import { findRepository } from '../system/repository.ts';
+import { shellWord } from '../system/text.ts';
 import { HOME_FOLDER, isInside, LEDGER_FILE, type LoopPaths, type LoopPlace, storesFolder } from './paths.ts';
 
 export interface LoopChoice {
@@ -96,4 +97,11 @@ export function locateLoop(choice: LoopChoice): LoopPlace {
 
 function namesOf(loops: LoopPlace[]): string {
   return loops.map(({ project }) => project).join(', ');
+}
+
+/** What a command needs after its name to find this loop. Nothing, where it is the only one. */
+export function selectorOf({ project, anchor, root }: LoopPlace): string {
+  const loops = findLoops(root);
+  if (!loops.some((loop) => loop.anchor === anchor)) return ` --anchor-dir ${shellWord(anchor)}`;
+  return loops.length > 1 ? ` --project ${shellWord(project)}` : '';
 }

@@ -1,7 +1,7 @@
 import { InfraError } from './errors.ts';
 import { type ProcessOptions, type ProcessResult, runProcess } from './process.ts';
 
-export type GitOptions = Pick<ProcessOptions, 'env' | 'input' | 'timeoutMs' | 'signal' | 'leaveChildren'>;
+export type GitOptions = Pick<ProcessOptions, 'env' | 'input' | 'timeoutMs' | 'signal' | 'leaveChildren' | 'onOutput'>;
 
 /** Git sets these for its hooks. Inherited, they would point every call at another index or tree. */
 const AMBIENT: NodeJS.ProcessEnv = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
@@ -25,4 +25,23 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
 /** The items of output that git printed with `-z`. */
 export function splitNul(output: string): string[] {
   return output.split('\0').filter(Boolean);
+}
+
+/** A file as a checkout of the commit would have it, or undefined where the commit has no such file. */
+export async function fileAt(cwd: string, commit: string, path: string): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  const onOutput = (chunk: Buffer, stream: string): unknown => stream === 'stdout' && chunks.push(chunk);
+  const { exitCode } = await tryGit(cwd, ['cat-file', '--filters', `${commit}:${path}`], { onOutput });
+  return exitCode === 0 ? Buffer.concat(chunks) : undefined;
+}
+
+/** The commit that a name stands for, if any. */
+export async function resolveCommit(cwd: string, name: string): Promise<string | undefined> {
+  const result = await tryGit(cwd, ['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`]);
+  return result.exitCode === 0 ? result.stdout.trim() : undefined;
+}
+
+/** The branch that is checked out; undefined on a detached HEAD. */
+export async function currentBranch(cwd: string): Promise<string | undefined> {
+  return (await git(cwd, ['branch', '--show-current'])) || undefined;
 }

@@ -12,8 +12,15 @@ export function newMark(): string {
   return `${process.pid.toString(36)}${Date.now().toString(36)}${Math.random().toString(36).slice(2, 10)}`;
 }
 
+let sharedMark: string | undefined;
+
+/** Gives every process started from now on one more mark, by which another process can end them all after a crash. */
+export function markAllChildren(mark: string | undefined): void {
+  sharedMark = mark;
+}
+
 export function withMark(env: NodeJS.ProcessEnv, mark: string): NodeJS.ProcessEnv {
-  return { ...env, [MARKS]: env[MARKS] ? `${env[MARKS]}:${mark}` : mark };
+  return { ...env, [MARKS]: [env[MARKS], sharedMark, mark].filter(Boolean).join(':') };
 }
 
 export interface ProcessTree {

@@ -15,3 +15,16 @@ export function renderTemplate(name: string, values: object = {}): string {
   loaded.set(name, template);
   return fill(template, values);
 }
+
+let phrases: Map<string, string> | undefined;
+
+/** Fills one line of `templates/phrases.txt`. */
+export function phrase(name: string, values: object = {}): string {
+  if (!phrases) {
+    const lines = readFileSync(packagePath('templates', 'phrases.txt'), 'utf8').matchAll(/^([\w.-]+): (.*)$/gm);
+    phrases = new Map([...lines].map(([, key = '', text = '']) => [key, text]));
+  }
+  const template = phrases.get(name);
+  if (template === undefined) throw new Error(`templates/phrases.txt has no ${name}`);
+  return fill(template, values);
+}

@@ -1,0 +1,56 @@
+import type { Amount, ScoreSettings } from '../anchor/settings.ts';
+import type { ScoreReading } from '../ledger/entries.ts';
+import { clipStart } from '../system/text.ts';
+import { type CheckContext, runCommand } from './command.ts';
+import { Interrupted } from './readings.ts';
+
+/** Not the digit in a word such as p95, and not the hyphen in one such as run-3. */
+const NUMBER = /(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?/gi;
+
+export function lastNumber(text: string): number | undefined {
+  const written = text.slice(-4096).match(NUMBER)?.at(-1);
+  return written === undefined ? undefined : Number(written.replaceAll(',', ''));
+}
+
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+}
+
+export type ScoreResult = ScoreReading | { problem: string; output: string };
+
+/** The median of `runs` runs. The noise is half of their range. */
+export async function measureScore(score: ScoreSettings, context: CheckContext): Promise<ScoreResult> {
+  const values: number[] = [];
+  while (values.length < score.runs) {
+    const result = await runCommand(score.run, { ...context, timeoutMs: score.timeoutMs ?? context.timeoutMs });
+    if (result.ending === 'aborted') throw new Interrupted();
+    const value = lastNumber(result.stdout) ?? lastNumber(result.output);
+    const output = clipStart(result.output, 2000);
+    if (result.ending === 'timeout') return { problem: 'timed out', output };
+    if (!result.passed) return { problem: `exited with ${result.exitCode}`, output };
+    if (value === undefined || !Number.isFinite(value)) return { problem: 'printed no number', output };
+    values.push(value);
+  }
+  return { value: median(values), noise: (Math.max(...values) - Math.min(...values)) / 2 };
+}
+
+/** How much better `to` is than `from`; negative where it is worse. */
+export function gain({ better }: ScoreSettings, from: number, to: number): number {
+  return better === 'lower' ? from - to : to - from;
+}
+
+export function amountOf({ value, percent }: Amount, whole: number): number {
+  return percent ? Math.abs((whole * value) / 100) : value;
+}
+
+/** The score that meets the goal. */
+export function targetScore({ goal, better }: ScoreSettings, baseline: number): number | undefined {
+  if (!goal?.percent) return goal?.value;
+  return rounded(baseline + (better === 'lower' ? -1 : 1) * amountOf(goal, baseline), 12);
+}
+
+export function rounded(value: number, digits = 6): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(digits));
+}

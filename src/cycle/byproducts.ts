@@ -1,0 +1,29 @@
+import { isCode, looksLikeTest } from '../gate/file-roles.ts';
+import { coveredBy } from '../workspace/file-stamps.ts';
+import type { Change, Write } from '../workspace/workspace.ts';
+import type { Loop } from './loop.ts';
+
+const OUTPUT_FOLDER = /^(.*?\/)??(coverage|test-results|playwright-report|dist|target|\.?tmp|logs)\//;
+
+/**
+ * Sorts what was written while the checks ran into the checks' own output, which the ledger remembers, and edits,
+ * which it returns. A tracked file may be the person's save, so it is output only if a second run (`suspects`)
+ * writes it again. Code that the agent wrote is never output, however often a formatter rewrites it.
+ */
+export function noteByproducts(loop: Loop, written: Write[], step: Change[], suspects: string[]): { edits: string[]; learned: boolean } {
+  const { byproducts } = loop.ledger.read();
+  const isKnown = coveredBy(byproducts);
+  const agents = new Map(step.map(({ path, kind }) => [path, kind]));
+  const paths = new Set<string>();
+  const edits: string[] = [];
+  for (const { path, kind, same } of written) {
+    const untracked = kind === 'added' || agents.get(path) === 'added';
+    if (untracked ? isKnown(path) : byproducts.includes(path)) continue;
+    const mayBeOutput = !(agents.has(path) && isCode(path)) && !looksLikeTest(path);
+    if (mayBeOutput && untracked) paths.add(OUTPUT_FOLDER.exec(path)?.[0] ?? path);
+    else if (mayBeOutput && suspects.includes(path) && !(same && agents.has(path))) paths.add(path);
+    else if (!same) edits.push(path);
+  }
+  if (paths.size > 0) loop.ledger.append({ type: 'byproducts', paths: [...paths] });
+  return { edits, learned: paths.size > 0 };
+}

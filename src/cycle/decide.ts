@@ -1,0 +1,89 @@
+import type { StopReason } from '../ledger/entries.ts';
+import { type LoopState, openCycles, settingsOf } from '../ledger/state.ts';
+import { formatDuration } from '../system/duration.ts';
+import { count } from '../system/text.ts';
+
+export interface Stop {
+  kind: 'stop';
+  reason: StopReason;
+  message: string;
+}
+
+export interface Waiting {
+  kind: 'wait';
+  /** `busy`: other workers have all that there is to do. */
+  why: 'paused' | 'interval' | 'agent' | 'limit' | 'backoff' | 'hold' | 'branch' | 'busy';
+  message: string;
+  until?: number | undefined;
+}
+
+export const BUSY: Waiting = { kind: 'wait', why: 'busy', message: 'Other workers are at it.' };
+
+const PAUSES = {
+  person: 'Paused. Go on with goal-loop continue.',
+  copilot: 'A step was kept, and copilot mode waits for you. Go on with goal-loop continue.',
+  chat: 'Suspended by your message. Say to go on, or run goal-loop continue.',
+};
+
+const FIRST_HOLD_MS = 15 * 60_000;
+const LONGEST_HOLD_MS = 4 * 3_600_000;
+
+const stop = (reason: StopReason, message: string): Stop => ({ kind: 'stop', reason, message });
+
+export function pauseMessage({ paused }: LoopState): string | undefined {
+  return paused && PAUSES[paused];
+}
+
+/** What ends a run in any phase. */
+export function urgentStop(state: LoopState, stopFile: string | undefined): Stop | undefined {
+  if (stopFile) return stop('sentinel', `Stopped by ${stopFile}. Remove that file to run again.`);
+  return state.run?.stop === 'now' ? stop('sentinel', 'Stopped by goal-loop stop.') : undefined;
+}
+
+export function runtimeEnd(state: LoopState): number | undefined {
+  const { maxRuntimeMs } = settingsOf(state);
+  return maxRuntimeMs && state.run ? state.run.startedAt + maxRuntimeMs : undefined;
+}
+
+export function boundReached(state: LoopState, now: number): Stop | undefined {
+  const { run } = state;
+  if (!run) return undefined;
+  const { maxCycles, maxRuntimeMs = 0, maxCost, breaker } = settingsOf(state);
+  const unmet = 'The goal is not met.';
+  if (run.stop) return stop('sentinel', 'Stopped after the cycle, as asked.');
+  if (maxCycles && run.cycles + openCycles(state).length >= maxCycles) return stop('max_cycles', `Reached the limit of ${count(maxCycles, 'cycle')}. ${unmet}`);
+  if (now >= (runtimeEnd(state) ?? Number.POSITIVE_INFINITY)) return stop('max_runtime', `Reached the limit of ${formatDuration(maxRuntimeMs)}. ${unmet}`);
+  if (maxCost && run.costUsd >= maxCost) return stop('max_cost', `Spent $${run.costUsd.toFixed(2)}, with a limit of $${maxCost}. ${unmet}`);
+  if (breaker && run.barren >= breaker) return stop('breaker', `${count(breaker, 'cycle')} in a row kept nothing. ${unmet}`);
+  return undefined;
+}
+
+/** What the worker must sit out before its next cycle, if anything. */
+export function currentWait(state: LoopState, worker: number, now: number): Waiting | undefined {
+  const { wait, run } = state;
+  const paused = pauseMessage(state);
+  if (paused) return { kind: 'wait', why: 'paused', message: paused };
+  if (wait?.until && now < wait.until) return { kind: 'wait', why: wait.kind, message: wait.message, until: wait.until };
+  const pending = state.pending[worker]?.verdict;
+  if (pending?.until && now < pending.until) return { kind: 'wait', why: 'agent', message: pending.reason, until: pending.until };
+  const until = (run?.lastFinishedAt ?? 0) + settingsOf(state).intervalMs;
+  return !pending && now < until ? { kind: 'wait', why: 'interval', message: 'Between cycles.', until } : undefined;
+}
+
+/** With the goal not met: a reason to start no cycle now. A bound waits for other workers' cycles to finish. */
+export function reasonToRest(state: LoopState, worker: number, now: number): Stop | Waiting | undefined {
+  const bound = boundReached(state, now);
+  if (bound) return openCycles(state).length > 0 ? BUSY : bound;
+  return currentWait(state, worker, now);
+}
+
+/** Why the loop should call no agent, if it should not. A hold whose time is up allows one cycle. */
+export function reasonToHold(state: LoopState, hasCard: boolean): string | undefined {
+  if (state.wait?.kind === 'hold') return undefined;
+  if (state.stale >= settingsOf(state).patience) return `${count(state.stale, 'agent call')} in a row brought nothing new`;
+  return !hasCard && state.angleFailed ? 'no card can be worked on, and the agent found no new angle' : undefined;
+}
+
+export function holdLength({ holds }: LoopState): number {
+  return Math.min(FIRST_HOLD_MS * 2 ** holds, LONGEST_HOLD_MS);
+}

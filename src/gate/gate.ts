@@ -1,0 +1,63 @@
+import { phrase } from '../system/templates.ts';
+import { markerDoubt } from './marker-doubt.ts';
+import { ratchet } from './ratchet.ts';
+import { replay } from './replay.ts';
+import { scope } from './scope.ts';
+import { score } from './score.ts';
+import { byId, commandsTurnedGreen, describeTests, namedTests, type Objection, type Remarks, type Rule, type Submission, turnedGreen } from './submission.ts';
+import { verify } from './verify.ts';
+
+export interface Ruling {
+  /** Absent where the step may be kept. Its message starts with the rule's name. */
+  objection?: Objection | undefined;
+  remarks: Remarks;
+}
+
+export function emptyRemarks(): Remarks {
+  return { doubts: [], notes: [], flaky: [], edited: [] };
+}
+
+async function apply(rules: Record<string, Rule>, submission: Submission): Promise<Ruling> {
+  const remarks = emptyRemarks();
+  for (const [name, rule] of Object.entries(rules)) {
+    const objection = await rule(submission, remarks);
+    if (objection) return { objection: { ...objection, message: `${name}: ${objection.message}` }, remarks };
+  }
+  return { remarks };
+}
+
+/** The one rule that needs no check to run. */
+export function checkScope(submission: Submission): Promise<Ruling> {
+  return apply({ scope }, submission);
+}
+
+/** `hadMarkers` is false where the changed files are known to have had none, which saves reading their old form. */
+export async function judgeStep(submission: Submission, hadMarkers: boolean): Promise<Ruling> {
+  const ruling = await apply({ scope, verify, ratchet, replay, score }, submission);
+  const doubt = !ruling.objection && hadMarkers && submission.inGit ? await markerDoubt(submission) : undefined;
+  if (doubt) ruling.remarks.doubts.push(doubt);
+  return ruling;
+}
+
+/** A turn that changed no tracked file. It is kept where it gained something outside the tree. */
+export async function judgeEmptyStep(submission: Submission): Promise<Ruling & { gained: boolean }> {
+  const { objection, remarks } = await apply({ scope }, submission);
+  if (objection) return { objection, remarks, gained: false };
+  const { before, after, flaky, pin } = submission;
+  let green = (await turnedGreen(submission)).filter(({ id }) => !flaky.includes(id));
+  if (green.length > 0) {
+    const again = byId(namedTests((await after.afresh().tests())?.report));
+    const flipped = green.filter(({ id }) => again.get(id)?.status === 'failed');
+    remarks.flaky.push(...flipped.map(({ id, name }) => ({ id, name })));
+    green = green.filter((test) => !flipped.includes(test));
+  }
+  if (green.length > 0) remarks.doubts.push(phrase('replay.no-change', { tests: describeTests(green) }));
+  const commands = await commandsTurnedGreen(submission);
+  const suite = commands.find((command) => command === pin.settings.tests?.run);
+  // Tests can also go quiet from outside the tree, as when an installed runner is patched.
+  const lost = before.report && (await ratchet(submission, emptyRemarks()));
+  if (suite && green.length === 0 && (!before.report || (lost && !lost.repairable))) {
+    remarks.doubts.push(phrase('replay.no-change', { tests: `\`${suite}\`` }));
+  } else if (lost && !lost.repairable) remarks.doubts.push(`With no change to tracked files, ${lost.message}`);
+  return { remarks, gained: remarks.doubts.length > 0 || commands.some((command) => command !== suite) };
+}

@@ -1,0 +1,99 @@
+import type { Pin } from '../anchor/settings.ts';
+import type { Readings } from '../checks/readings.ts';
+import type { TestCase, TestReport } from '../checks/test-report.ts';
+import type { CardTerms, Report, ScoreReading } from '../ledger/entries.ts';
+import type { LoopState } from '../ledger/state.ts';
+import { listSome, oneLine } from '../system/text.ts';
+import type { Change } from '../workspace/workspace.ts';
+
+/** The checks' results before the agent's turn. Plain JSON, since another process may judge the step. */
+export interface Baseline {
+  passed: Record<string, boolean>;
+  report?: TestReport | undefined;
+}
+
+/** Contents to run the checks with; undefined removes the file. */
+export type OldFiles = Map<string, Buffer | undefined>;
+
+/** A step before the gate, and what the rules may ask about it. */
+export interface Submission {
+  pin: Pin;
+  terms: CardTerms;
+  select: string[] | undefined;
+  report: Report | undefined;
+  changes: Change[];
+  touchedOwn: string[];
+  /** Files that were handed to the agent with conflict markers in them. */
+  conflicts: string[];
+  inGit: boolean;
+  before: Baseline;
+  after: Readings;
+  flaky: string[];
+  score: LoopState['score'];
+  /** As the last kept commit had it. */
+  oldFile(path: string): Promise<Buffer | undefined>;
+  newFile(path: string): Buffer | undefined;
+  replay<T>(files: OldFiles, work: (readings: Readings) => Promise<T>): Promise<T>;
+}
+
+export interface Objection {
+  message: string;
+  detail?: string | undefined;
+  /** A failed check, which the agent may mend with its work in place. A shortcut is undone at once. */
+  repairable?: boolean;
+  /** Not held against the card. */
+  free?: boolean;
+}
+
+/** What the rules find out on the way, besides an objection. */
+export interface Remarks {
+  doubts: string[];
+  notes: string[];
+  flaky: { id: string; name: string }[];
+  score?: ScoreReading;
+  /** The test and settings files that the step edited. */
+  edited: string[];
+}
+
+export type Rule = (submission: Submission, remarks: Remarks) => Promise<Objection | undefined>;
+
+export function mayEditTests({ pin, terms }: Submission): boolean {
+  return terms.mayEditTests || pin.settings.tests?.allowEdits === true;
+}
+
+export function namedTests(report: TestReport | undefined): TestCase[] {
+  return report?.tests.filter(({ wholeFile }) => !wholeFile) ?? [];
+}
+
+export function byId(tests: TestCase[]): Map<string, TestCase> {
+  return new Map(tests.map((test) => [test.id, test]));
+}
+
+export function failures(report: TestReport | undefined): TestCase[] {
+  return report?.tests.filter(({ status }) => status === 'failed') ?? [];
+}
+
+export function describeTests(tests: TestCase[]): string {
+  return listSome(tests.map(({ name, file }) => `"${oneLine(name, 100)}"${file && file !== name ? ` in ${file}` : ''}`));
+}
+
+export function describeFailures(tests: TestCase[]): string {
+  const texts = tests.slice(0, 3).map(({ name, failure = '' }) => `${name}\n${failure}`);
+  return texts.join('\n\n');
+}
+
+/** The tests that pass now and did not before: red ones, and those of a file that did not load. */
+export async function turnedGreen({ before, after }: Submission): Promise<TestCase[]> {
+  const red = failures(before.report);
+  if (red.length === 0) return [];
+  const ids = new Set(red.map(({ id }) => id));
+  const unloaded = new Set(red.filter(({ wholeFile }) => wholeFile).map(({ file }) => file));
+  const now = namedTests((await after.tests())?.report);
+  return now.filter(({ id, file, status }) => status === 'passed' && (ids.has(id) || unloaded.has(file)));
+}
+
+/** The commands that were red and pass now. */
+export async function commandsTurnedGreen({ before, after }: Submission): Promise<string[]> {
+  const red = Object.keys(before.passed).filter((command) => !before.passed[command]);
+  return (await after.all(red)).filter(({ passed }) => passed).map(({ command }) => command);
+}

@@ -1,0 +1,42 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifPresent } from '../system/files.ts';
+import type { Change, Survey } from './workspace.ts';
+
+/** Folders that an install, a build or a test run makes again. */
+const REBUILT =
+  /(^|\/)(node_modules|\.venv|venv|__pycache__|\.(pytest|mypy|ruff)_cache|\.tox|\.nyc_output|htmlcov|\.gradle|\.next|\.turbo|\.cache)\//;
+const BUILT = /(^|\/)(target|dist|build|out|coverage|vendor)\//;
+
+export function isRebuilt(path: string): boolean {
+  return REBUILT.test(path);
+}
+
+/** Only for paths that git ignores or a check wrote: these names are also used for sources. */
+export function isBuildOutput(path: string): boolean {
+  return REBUILT.test(path) || BUILT.test(path);
+}
+
+export function stampOf(root: string, path: string): string {
+  const stats = ifPresent(() => lstatSync(join(root, path), { throwIfNoEntry: false }));
+  if (!stats) return 'missing';
+  return stats.isDirectory() ? 'folder' : `${stats.size}:${stats.mtimeMs}:${stats.ino}`;
+}
+
+/** Whether the path is one of the entries, or lies in one that ends in a slash. */
+export function coveredBy(entries: string[]): (path: string) => boolean {
+  const set = new Set(entries);
+  return (path) => {
+    if (set.has(path)) return true;
+    for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
+      if (set.has(path.slice(0, end + 1))) return true;
+    }
+    return false;
+  };
+}
+
+export function writtenBetween(before: Survey, after: Survey): Change[] {
+  return [...after.files]
+    .filter(([path, { stamp }]) => before.files.get(path)?.stamp !== stamp)
+    .map(([path, { kind }]) => ({ path, kind }));
+}

@@ -1,0 +1,32 @@
+import { fileAt, git, splitNul, tryGit } from '../system/git.ts';
+import { coveredBy, isBuildOutput } from './file-stamps.ts';
+import type { Ground, Survey } from './workspace.ts';
+
+async function rulesBefore(root: string, ground: Ground, source: string): Promise<string[] | undefined> {
+  const lines = (text: string): string[] => text.split('\n').map((line) => line.replace(/^\uFEFF/, '').trim());
+  if (source.endsWith('info/exclude')) return lines(ground.excludes);
+  // The person's own rules: their global file, or one that git does not track.
+  if (!source.endsWith('.gitignore') || source.startsWith('/')) return undefined;
+  if (source in ground.own || coveredBy(ground.ignored)(source)) return undefined;
+  return lines((await fileAt(root, ground.base, source))?.toString() ?? '');
+}
+
+/** New files that git ignores only through a rule that the step itself wrote. They belong to the step. */
+export async function hiddenFiles(root: string, ground: Ground, survey: Survey, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const wasIgnored = coveredBy(ground.ignored);
+  const fresh = survey.ignored.filter((path) => !wasIgnored(path) && !isBuildOutput(path));
+  if (fresh.length === 0) return [];
+  const input = `${fresh.join('\0')}\0`;
+  const fields = (await tryGit(root, ['check-ignore', '-v', '-z', '--no-index', '--stdin'], { input })).stdout.split('\0');
+  const rules = new Map<string, string[] | undefined>();
+  const hidden: string[] = [];
+  for (let at = 0; at + 3 < fields.length; at += 4) {
+    const [source = '', , pattern = '', path = ''] = fields.slice(at, at + 4);
+    if (!rules.has(source)) rules.set(source, await rulesBefore(root, ground, source));
+    if (rules.get(source)?.includes(pattern.trim()) === false) hidden.push(path);
+  }
+  const folders = hidden.filter((path) => path.endsWith('/'));
+  const list = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...folders];
+  const inside = folders.length > 0 ? splitNul(await git(root, list, { env })) : [];
+  return [...hidden, ...inside].filter((path) => !path.endsWith('/'));
+}

@@ -1,0 +1,25 @@
+import { fstatSync, lstatSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { HOME_FOLDER } from '../anchor/paths.ts';
+import { ifPresent } from '../system/files.ts';
+import { coveredBy, isRebuilt } from './file-stamps.ts';
+
+/** The loop's own files, which are nobody's step and need no backup. */
+export function loopFiles(root: string, anchor: string): (path: string) => boolean {
+  return coveredBy([`${HOME_FOLDER}/`, `${relative(root, anchor)}/`]);
+}
+
+const LITTER = /(^|\/)(STOP|nohup\.out|\.DS_Store|4913|\.#[^/]*|[^/]*(\.sw[a-p]|~))$/;
+
+function isOwnOutput(root: string, path: string): boolean {
+  const file = ifPresent(() => lstatSync(join(root, path)));
+  return [1, 2].some((fd) => {
+    const output = fstatSync(fd);
+    return output.isFile() && output.ino === file?.ino && output.dev === file.dev;
+  });
+}
+
+/** Untracked files that come and go by themselves: STOP, an editor's swap file, the log that `run` is writing. */
+export function isLitter(root: string, path: string): boolean {
+  return LITTER.test(path) || isRebuilt(path) || isOwnOutput(root, path);
+}

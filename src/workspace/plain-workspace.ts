@@ -1,0 +1,75 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { readCache, writeAtomic } from '../system/files.ts';
+import { coveredBy, isRebuilt, stampOf, writtenBetween } from './file-stamps.ts';
+import { isLitter, loopFiles } from './loop-files.ts';
+import type { Change, Ground, LandingResult, Step, Survey, Workspace } from './workspace.ts';
+
+const MAX_FILES = 50_000;
+
+/** A folder outside git. Steps are seen and judged, but never committed or undone. */
+export class PlainWorkspace implements Workspace {
+  readonly inGit: boolean = false;
+  private readonly isLoopFile: (path: string) => boolean;
+  private readonly listFile: string;
+
+  constructor(
+    readonly root: string,
+    anchor: string,
+    store: string,
+  ) {
+    this.isLoopFile = loopFiles(root, anchor);
+    this.listFile = join(store, 'files.json');
+  }
+
+  async survey(): Promise<Survey> {
+    const files: Survey['files'] = new Map();
+    const folders = [''];
+    for (const folder of folders) {
+      if (files.size > MAX_FILES) break;
+      for (const item of readdirSync(join(this.root, folder), { withFileTypes: true })) {
+        const path = `${folder}${item.name}${item.isDirectory() ? '/' : ''}`;
+        if (this.isLoopFile(path) || isRebuilt(path)) continue;
+        if (item.isDirectory()) folders.push(path);
+        else if (!isLitter(this.root, path)) files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
+      }
+    }
+    return { head: '', branch: undefined, files, ignored: [] };
+  }
+
+  groundFrom(survey: Survey): Ground {
+    writeAtomic(this.listFile, JSON.stringify([...survey.files].map(([path, { stamp }]) => [path, stamp])));
+    return { base: '', own: {}, ignored: [], backedUp: [], excludes: '' };
+  }
+
+  async snapshot(_ground: Ground, byproducts: string[]): Promise<Step> {
+    const before = new Map(readCache<[string, string][]>(this.listFile));
+    const survey = await this.survey();
+    const isByproduct = coveredBy(byproducts);
+    const changes = [...new Set([...before.keys(), ...survey.files.keys()])]
+      .filter((path) => before.get(path) !== survey.files.get(path)?.stamp && !isByproduct(path))
+      .map((path): Change => {
+        if (!before.has(path)) return { path, kind: 'added' };
+        return { path, kind: survey.files.has(path) ? 'modified' : 'deleted' };
+      });
+    return { tree: '', changes, touchedOwn: [], survey };
+  }
+
+  async writtenSince(step: Step): Promise<Change[]> {
+    return writtenBetween(step.survey, await this.survey());
+  }
+
+  async fileAt(): Promise<undefined> {
+    return undefined;
+  }
+
+  async save(): Promise<undefined> {
+    return undefined;
+  }
+
+  async undo(): Promise<void> {}
+
+  async land(): Promise<LandingResult> {
+    return { kind: 'landed', commit: undefined };
+  }
+}

@@ -1,0 +1,101 @@
+import { copyFileSync, linkSync, mkdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { errorCode } from '../system/errors.ts';
+import { statIfPresent } from '../system/files.ts';
+import { git, tryGit } from '../system/git.ts';
+import { stampOf } from './file-stamps.ts';
+import type { Change } from './workspace.ts';
+
+/** Git rereads files that are as young as the index, so a copy must not look newer than its original. */
+function copyIndex(from: string, to: string): void {
+  const { atime, mtime } = statSync(from);
+  rmSync(to, { force: true });
+  copyFileSync(from, to);
+  utimesSync(to, atime, mtime);
+}
+
+/** An index of the loop's own, so that nothing the agent stages or hides in the real one bears on a step. */
+export class PrivateIndex {
+  readonly env: NodeJS.ProcessEnv;
+  private readonly real: string;
+  /** The commit or tree that it holds, for as long as its file has this stamp. */
+  private known: { holds: string; stamp: string } | undefined;
+  private realStamp: string | undefined;
+
+  constructor(
+    private readonly root: string,
+    gitDir: string,
+    private readonly file: string,
+  ) {
+    this.env = { GIT_INDEX_FILE: file };
+    this.real = join(gitDir, 'index');
+  }
+
+  get holds(): string | undefined {
+    return this.known?.stamp === stampOf('/', this.file) ? this.known.holds : undefined;
+  }
+
+  /** To be called after git has written the index. */
+  nowHolds(holds: string): void {
+    this.known = { holds, stamp: stampOf('/', this.file) };
+  }
+
+  async load(treeish: string): Promise<void> {
+    if (this.holds === treeish) return;
+    // Callers hold the queue lock, so a lock file here is a dead process's.
+    rmSync(`${this.file}.lock`, { force: true });
+    if (!statIfPresent(this.file)) {
+      mkdirSync(dirname(this.file), { recursive: true });
+      // The real index brings what is known of each file, and the bits of a sparse checkout.
+      if (statIfPresent(this.real)) copyIndex(this.real, this.file);
+    }
+    if ((await tryGit(this.root, ['read-tree', '--reset', treeish], { env: this.env })).exitCode !== 0) {
+      rmSync(this.file, { force: true });
+      await git(this.root, ['read-tree', treeish], { env: this.env });
+    }
+    this.nowHolds(treeish);
+  }
+
+  /** Adds the files as they are now, and returns the tree. */
+  async stage(changes: Change[]): Promise<string> {
+    const update = async (flags: string[], some: Change[]): Promise<void> => {
+      const input = some.map(({ path }) => `${path}\0`).join('');
+      if (input) await git(this.root, ['update-index', ...flags, '-z', '--stdin'], { env: this.env, input });
+    };
+    await update(['--force-remove'], changes.filter(({ kind }) => kind === 'deleted'));
+    await update(['--add', '--remove', '--replace'], changes.filter(({ kind }) => kind !== 'deleted'));
+    const tree = await git(this.root, ['write-tree'], { env: this.env });
+    this.nowHolds(tree);
+    return tree;
+  }
+
+  async checkOut(paths: string[]): Promise<void> {
+    if (paths.length === 0) return;
+    const { holds } = this;
+    await git(this.root, ['checkout-index', '-f', '-u', '-z', '--stdin'], { env: this.env, input: `${paths.join('\0')}\0` });
+    if (holds) this.nowHolds(holds);
+  }
+
+  /** Whether the real index may hold something that `publish` did not put there. */
+  get realWasTouched(): boolean {
+    return this.realStamp !== stampOf('/', this.real);
+  }
+
+  /** Makes the real index a copy of this one, under git's own lock. False where someone else holds that. */
+  publish(): boolean {
+    const draft = `${this.real}.goal-loop`;
+    copyIndex(this.file, draft);
+    try {
+      linkSync(draft, `${this.real}.lock`);
+    } catch (error) {
+      if (errorCode(error) === 'EEXIST') return false;
+      // A file system without hard links.
+      copyIndex(draft, `${this.real}.lock`);
+    } finally {
+      rmSync(draft);
+    }
+    renameSync(`${this.real}.lock`, this.real);
+    this.realStamp = stampOf('/', this.real);
+    return true;
+  }
+}

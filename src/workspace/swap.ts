@@ -1,0 +1,48 @@
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ifPresent, readCache, statIfPresent, writeAtomic } from '../system/files.ts';
+
+/** Contents in base64; undefined for a file that is not there. */
+interface Swapped {
+  path: string;
+  own?: string | undefined;
+  lent?: string | undefined;
+  mode?: number | undefined;
+}
+
+function read(file: string): string | undefined {
+  return statIfPresent(file)?.isFile() ? ifPresent(() => readFileSync(file, 'base64')) : undefined;
+}
+
+function write(file: string, content: string | undefined, mode: number | undefined): void {
+  rmSync(file, { force: true });
+  if (content === undefined) return;
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content, 'base64');
+  if (mode !== undefined) chmodSync(file, mode);
+}
+
+/** Ends a swap, also one that a crash cut short. A file that someone has saved since keeps what they wrote. */
+export function swapBack(root: string, journal: string): void {
+  if (!statIfPresent(journal)) return;
+  for (const { path, own, lent, mode } of readCache<Swapped[]>(journal) ?? []) {
+    const now = read(join(root, path));
+    if (!now || now === lent) write(join(root, path), own, mode);
+  }
+  rmSync(journal, { force: true });
+}
+
+/** Runs work with other contents in some files. In place, since only there are the dependencies installed. */
+export async function withFiles<T>(root: string, journal: string, files: Map<string, Buffer | undefined>, work: () => Promise<T>): Promise<T> {
+  const swaps = [...files].map(([path, content]): Swapped => {
+    const file = join(root, path);
+    return { path, own: read(file), lent: content?.toString('base64'), mode: statIfPresent(file)?.mode };
+  });
+  writeAtomic(journal, JSON.stringify(swaps));
+  try {
+    for (const { path, lent, mode } of swaps) write(join(root, path), lent, mode);
+    return await work();
+  } finally {
+    swapBack(root, journal);
+  }
+}

@@ -1,0 +1,67 @@
+export interface Change {
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+}
+
+export interface Write extends Change {
+  /** Written again with the content that it had. */
+  same?: boolean;
+}
+
+/** How the files differ from a commit. Each has a stamp that changes when it is written. */
+export interface Survey {
+  head: string;
+  /** Undefined on a detached HEAD. */
+  branch: string | undefined;
+  files: Map<string, { kind: Change['kind']; stamp: string }>;
+  /** Files, and folders ending in a slash. */
+  ignored: string[];
+}
+
+/** What a step starts from. Plain JSON, since another process may finish the cycle. */
+export interface Ground {
+  base: string;
+  /** The person's uncommitted files. */
+  own: Record<string, 'untracked' | 'edited'>;
+  ignored: string[];
+  /** The ignored files that have a backup. */
+  backedUp: string[];
+  /** The text of git's info/exclude. */
+  excludes: string;
+}
+
+export interface Step {
+  /** The base plus the changes; the base itself where there are none. */
+  tree: string;
+  changes: Change[];
+  /** The person's files that were changed or removed. They are never among the changes. */
+  touchedOwn: string[];
+  survey: Survey;
+}
+
+export type LandingResult =
+  | { kind: 'landed'; commit: string | undefined }
+  /** A hook changed the files or the commit. Nothing has landed. */
+  | { kind: 'changed' }
+  | { kind: 'refused'; output: string };
+
+/** One working tree, and all that a cycle does to it. Paths are relative to its root. */
+export interface Workspace {
+  readonly root: string;
+  readonly inGit: boolean;
+  /** Against HEAD. Tracked files that the checks wrote are put back first. */
+  survey(byproducts: string[]): Promise<Survey>;
+  /** Backs up the person's files. */
+  groundFrom(survey: Survey, byproducts: string[]): Ground;
+  /** Reads the step from the files, whatever was done with commits, the index or ignore rules. */
+  snapshot(ground: Ground, byproducts: string[]): Promise<Step>;
+  /** What has been written since the step was read. */
+  writtenSince(step: Step): Promise<Write[]>;
+  /** A file as it was in a commit. */
+  fileAt(commit: string, path: string): Promise<Buffer | undefined>;
+  /** Returns the ref, or undefined where there was nothing to save. */
+  save(ground: Ground, step: Step, name: string): Promise<string | undefined>;
+  undo(ground: Ground, step: Step, name: string): Promise<void>;
+  /** Tries the messages in order until the hooks take one. */
+  land(ground: Ground, step: Step, messages: string[], name: string): Promise<LandingResult>;
+}

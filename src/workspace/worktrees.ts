@@ -1,0 +1,72 @@
+import { mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { isInside } from '../anchor/paths.ts';
+import { Refusal } from '../system/errors.ts';
+import { statIfPresent } from '../system/files.ts';
+import { git, splitNul, tryGit } from '../system/git.ts';
+import { shortHash } from '../system/hash.ts';
+import { identityFor } from './committer.ts';
+import type { GitWorkspace } from './git-workspace.ts';
+import type { Ground, Step } from './workspace.ts';
+
+/** Outside the project, where test runners would find it, and outside any folder that a restart empties. */
+export function worktreesFolder(root: string, project: string): string {
+  const given = process.env.XDG_STATE_HOME;
+  const state = given && isAbsolute(given) ? given : join(homedir(), '.local/state');
+  const home = isInside(root, state) ? join(dirname(root), '.goal-loop-worktrees') : join(state, 'goal-loop/worktrees');
+  return join(home, `${basename(root)}-${shortHash(root).slice(0, 8)}`, project);
+}
+
+/** Makes the worktree on a detached HEAD unless it is there. Returns its real path, and whether it is new. */
+export async function ensureWorktree(root: string, path: string, commit: string): Promise<{ path: string; made: boolean }> {
+  const made = !statIfPresent(join(path, '.git'));
+  if (made) {
+    rmSync(path, { recursive: true, force: true });
+    mkdirSync(dirname(path), { recursive: true });
+    // Twice forced, since a worktree whose folder was deleted, or whose making was cut short, is still registered.
+    await git(root, ['worktree', 'add', '-q', '-f', '-f', '--detach', path, commit]);
+    if (statIfPresent(join(path, '.gitmodules'))) await tryGit(path, ['submodule', 'update', '--init', '--recursive']);
+  }
+  return { path: realpathSync(path), made };
+}
+
+export async function removeWorktree(root: string, path: string): Promise<void> {
+  await git(root, ['worktree', 'remove', '--force', '--force', path]);
+}
+
+/** The working tree that has the branch checked out, if any. */
+export async function whereCheckedOut(root: string, branch: string): Promise<string | undefined> {
+  const blocks = (await git(root, ['worktree', 'list', '--porcelain'])).split('\n\n');
+  const block = blocks.find((lines) => lines.split('\n').includes(`branch refs/heads/${branch}`));
+  return block?.split('\n')[0]?.slice('worktree '.length);
+}
+
+export async function verifyBranchIsFree(root: string, branch: string, own: string, from: string): Promise<void> {
+  const holder = await whereCheckedOut(root, branch);
+  if (holder === undefined || isInside(own, holder)) return;
+  throw new Refusal(`${branch} is checked out in ${holder}, which must not change. Leave it there first: git switch ${from}`);
+}
+
+export async function moveWorktreeTo(path: string, commit: string): Promise<void> {
+  await git(path, ['checkout', '-q', '--force', '--detach', commit]);
+}
+
+/** Saves a worker's step, and leaves its worktree clean on the tip. Returns the ref for `replayOnTip`. */
+export async function shelve(workspace: GitWorkspace, ground: Ground, step: Step, name: string, tip: string): Promise<string | undefined> {
+  const saved = await workspace.save(ground, step, name);
+  await workspace.undo(ground, step, name);
+  await moveWorktreeTo(workspace.root, tip);
+  return saved;
+}
+
+/** Puts a shelved step into the files. Returns those that it conflicts in, which then hold git's markers. */
+export async function unshelve(root: string, saved: string): Promise<string[]> {
+  const pick = ['-c', 'rerere.enabled=false', 'cherry-pick', '--no-commit', '--mainline', '1', saved];
+  const result = await tryGit(root, pick, { env: await identityFor(root) });
+  if (result.exitCode === 0) return [];
+  const conflicts = splitNul(await git(root, ['diff', '--name-only', '-z', '--diff-filter=U']));
+  if (conflicts.length === 0) throw new Error(`git could not put ${saved} on the tip: ${result.output}`);
+  await git(root, ['reset', '-q']);
+  return conflicts;
+}
