@@ -39,6 +39,15 @@ export class Readings {
     this.results.delete(command);
   }
 
+  /** A commit or a moved card changes no file, and so only what asks git or goal-loop itself. */
+  forgetBoardReaders(): void {
+    const { tests, verify } = this.pin.settings;
+    for (const command of this.results.keys()) {
+      const asks = /(^|[\s;&|(`/])(goal-loop|kanban-md|git)\s/.test(command);
+      if (asks && command !== tests?.run && !verify.includes(command)) this.forget(command);
+    }
+  }
+
   /** For another state of the files, or a second look at this one. */
   afresh(): Readings {
     return new Readings(this.pin, this.context, this.onRun);

@@ -1,6 +1,7 @@
-import { mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
+import { realPath } from '../anchor/locate.ts';
 import { isInside } from '../anchor/paths.ts';
 import { Refusal } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
@@ -15,7 +16,7 @@ export function worktreesFolder(root: string, project: string): string {
   const given = process.env.XDG_STATE_HOME;
   const state = given && isAbsolute(given) ? given : join(homedir(), '.local/state');
   const home = isInside(root, state) ? join(dirname(root), '.goal-loop-worktrees') : join(state, 'goal-loop/worktrees');
-  return join(home, `${basename(root)}-${shortHash(root).slice(0, 8)}`, project);
+  return realPath(join(home, `${basename(root)}-${shortHash(root).slice(0, 8)}`, project));
 }
 
 /** Makes the worktree on a detached HEAD unless it is there. Returns its real path, and whether it is new. */
@@ -28,7 +29,7 @@ export async function ensureWorktree(root: string, path: string, commit: string)
     await git(root, ['worktree', 'add', '-q', '-f', '-f', '--detach', path, commit]);
     if (statIfPresent(join(path, '.gitmodules'))) await tryGit(path, ['submodule', 'update', '--init', '--recursive']);
   }
-  return { path: realpathSync(path), made };
+  return { path: realPath(path), made };
 }
 
 export async function removeWorktree(root: string, path: string): Promise<void> {

@@ -1,0 +1,160 @@
+import type { Card } from '../../board-adapter/index.ts';
+import { suggestionFiles } from '../anchor/notes.ts';
+import type { Opening } from '../ledger/entries.ts';
+import { type OpenCycle, openCycles, type PendingStep, stepsInFlight } from '../ledger/state.ts';
+import { withLongLock } from '../system/lock.ts';
+import { noteBoardEdits } from './board-edits.ts';
+import { renderBrief, type Subject } from './brief.ts';
+import { claim, release } from './card-moves.ts';
+import { NO_TERMS, termsOf } from './card-terms.ts';
+import { chooseCard, sentBackCards } from './choose-card.ts';
+import { BUSY, reasonToHold, reasonToRest, type Stop, urgentStop, type Waiting } from './decide.ts';
+import { crossFinishLine, tryRemainingProofs } from './finish-line.ts';
+import { baselineOf, checkCommands, type Footing, footingOf, readFooting, writeFooting } from './footing.ts';
+import { holdForBranch, startHold, wakeIfChanged } from './hold.ts';
+import { type Loop, queueLock, restoreLosses } from './loop.ts';
+import { notePinEdits } from './pinning.ts';
+import { needsCriteria, type Proposal, weighProposal } from './proposal.ts';
+import { withCards } from './reconcile.ts';
+import { completeVerdicts } from './recover.ts';
+import { type Stock, surveyAfterChecks, takeStock, tryProof } from './stock.ts';
+import { findStopFile } from './stop-file.ts';
+import { branchProblem, surveyTip } from './tip.ts';
+import { readingsAt, type Worker } from './worker.ts';
+
+export interface Briefing {
+  kind: 'brief';
+  cycle: OpenCycle;
+  brief: string;
+  /** After a `waiting` report: the conversation to go on with. */
+  conversation?: string | undefined;
+}
+
+export type Beginning = Briefing | Waiting | Stop | Proposal;
+
+type Task = Pick<Opening, 'purpose' | 'card' | 'title' | 'terms'>;
+
+function open(loop: Loop, worker: Worker, task: Task, footing: Omit<Footing, 'brief'>, subject: Omit<Subject, 'opening'>): Briefing {
+  const state = loop.ledger.read();
+  const spoken = new Set([...state.delivered, ...openCycles(state).flatMap(({ suggestions }) => suggestions)]);
+  const opening: Opening = {
+    ...task,
+    cycle: state.lastCycle + 1,
+    worker: worker.id,
+    workspace: worker.ref,
+    base: footing.ground.base,
+    suggestions: task.purpose === 'propose' ? [] : suggestionFiles(loop.anchor).filter((name) => !spoken.has(name)),
+  };
+  const brief = renderBrief(loop, worker, { ...subject, opening });
+  const conversation = state.pending[worker.id]?.verdict.conversation;
+  writeFooting(worker, { ...footing, brief });
+  loop.mirror?.refresh();
+  const cycle = loop.ledger.append({ type: 'opened', ...opening }).open[opening.cycle] as OpenCycle;
+  return { kind: 'brief', cycle, brief, conversation };
+}
+
+async function goOnWith(loop: Loop, worker: Worker, pending: PendingStep, cards: Card[]): Promise<Beginning> {
+  const { purpose, card, title, terms } = pending;
+  const rest = reasonToRest(loop.ledger.read(), worker.id, Date.now());
+  const subject = { card: cards.find(({ id }) => id === card) };
+  return rest ?? open(loop, worker, { purpose, card, title, terms }, await footingOf(worker, pending), subject);
+}
+
+async function openAfresh(loop: Loop, worker: Worker, stock: Stock, task: Task, subject: Pick<Subject, 'card' | 'problem'>): Promise<Briefing> {
+  const before = await baselineOf(stock.readings, checkCommands(loop.ledger.read().pin, task.terms));
+  const survey = await surveyAfterChecks(loop, worker, stock);
+  const ground = worker.workspace.groundFrom(survey, loop.ledger.read().byproducts);
+  return open(loop, worker, task, { ground, before, conflicts: [] }, { ...subject, stock });
+}
+
+/** Claims the next card that needs an agent. One whose proof holds already is handed off on the way. */
+async function takeCard(loop: Loop, worker: Worker, stock: Stock): Promise<Card | undefined> {
+  for (let card = chooseCard(loop, worker, stock); card; card = chooseCard(loop, worker, stock)) {
+    const proven = await tryProof(loop, card, stock.readings);
+    const claimed = proven ? undefined : claim(loop, card, worker.claim);
+    if (claimed) {
+      for (const other of stock.cards) if (other.claimed_by === worker.claim && other.id !== card.id) release(loop, other.id);
+      return claimed;
+    }
+    stock.cards = withCards(stock.cards, [loop.board.get(card.id)]);
+  }
+  return undefined;
+}
+
+/** Undefined where the board has changed in a way that the DoD may depend on, so stock must be taken again. */
+async function work(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning | undefined> {
+  const state = loop.ledger.read();
+  const rest = reasonToRest(state, worker.id, Date.now());
+  if (rest) {
+    if (rest.kind === 'stop') await tryRemainingProofs(loop, stock);
+    await surveyAfterChecks(loop, worker, stock);
+    return rest;
+  }
+  const othersBusy = stepsInFlight(state).length > 0;
+  const listed = stock.cards;
+  const card = reasonToHold(state, true) ? undefined : await takeCard(loop, worker, stock);
+  if (card) return openAfresh(loop, worker, stock, { purpose: 'card', card: card.id, title: card.title, terms: termsOf(card, state) }, { card });
+  if (othersBusy) return BUSY;
+  if (stock.cards !== listed) return undefined;
+  const cause = reasonToHold(state, false);
+  if (cause) return startHold(loop, cause, stock, await surveyAfterChecks(loop, worker, stock));
+  return openAfresh(loop, worker, stock, { purpose: 'angle', title: 'Find a new angle', terms: NO_TERMS }, {});
+}
+
+async function askForCriteria(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning> {
+  const state = loop.ledger.read();
+  if (stepsInFlight(state).length > 0) return BUSY;
+  const rest = reasonToRest(state, worker.id, Date.now());
+  const weighed = rest ?? (await weighProposal(state, stock.readings));
+  if (weighed.kind !== 'ask') {
+    await surveyAfterChecks(loop, worker, stock);
+    return weighed;
+  }
+  return openAfresh(loop, worker, stock, { purpose: 'propose', title: 'Propose criteria', terms: NO_TERMS }, weighed);
+}
+
+/** Undefined where some of the green results are from before the last commit, and must be had again. */
+async function meet(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning | undefined> {
+  const state = loop.ledger.read();
+  if (stepsInFlight(state).length > 0) return BUSY;
+  const early = worker.memory.checks?.early.splice(0) ?? [];
+  const again = early.filter((command) => state.pin.criteria.some((criterion) => criterion.command === command));
+  for (const command of again) stock.readings.forget(command);
+  if (again.length > 0) return undefined;
+  await crossFinishLine(loop, worker, stock);
+  await surveyAfterChecks(loop, worker, stock);
+  const message = state.cycles === 0 ? 'The Definition of Done passes already, so nothing was done.' : 'The Definition of Done passes.';
+  return { kind: 'stop', reason: 'dod', message };
+}
+
+async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
+  restoreLosses(loop);
+  await completeVerdicts(loop);
+  const state = loop.ledger.read();
+  const stop = urgentStop(state, await findStopFile(loop));
+  if (stop) return stop;
+  const own = openCycles(state).find((cycle) => cycle.worker === worker.id);
+  if (own) return { kind: 'brief', cycle: own, brief: readFooting(worker)?.brief ?? renderBrief(loop, worker, { opening: own }) };
+
+  notePinEdits(loop, { strict: false });
+  const pending = state.pending[worker.id];
+  if (pending) return goOnWith(loop, worker, pending, noteBoardEdits(loop));
+  const survey = await surveyTip(loop, worker);
+  const problem = branchProblem(loop, worker, survey);
+  if (problem) return holdForBranch(loop, problem);
+  wakeIfChanged(loop, survey);
+  const readings = readingsAt(worker, state.pin, survey.head);
+  for (;;) {
+    readings.forgetBoardReaders();
+    const stock = await takeStock(loop, worker, readings, survey, noteBoardEdits(loop));
+    const met = stock.criteria.every(({ passed }) => passed) && sentBackCards(stock.cards, state).length === 0;
+    const step = needsCriteria(state, stock.criteria) ? askForCriteria : met ? meet : work;
+    const beginning = await step(loop, worker, stock);
+    if (beginning) return beginning;
+  }
+}
+
+/** Steps 1 to 4 of the cycle. With a cycle already open for this worker, it returns that cycle's brief again. */
+export function beginCycle(loop: Loop, worker: Worker): Promise<Beginning> {
+  return withLongLock(queueLock(loop), () => begin(loop, worker));
+}

@@ -1,0 +1,67 @@
+import type { Readings } from '../checks/readings.ts';
+import { audit } from '../gate/audit.ts';
+import { git } from '../system/git.ts';
+import { phrase } from '../system/templates.ts';
+import type { Change } from '../workspace/workspace.ts';
+import { isClosed, isOpen } from './card-kinds.ts';
+import { handOff } from './card-moves.ts';
+import { NO_TERMS } from './card-terms.ts';
+import { CYCLE_TRAILER } from './commit-message.ts';
+import { baselineOf, checkCommands } from './footing.ts';
+import type { Loop } from './loop.ts';
+import { mayBeHandedOff } from './reconcile.ts';
+import { type Stock, tryProof } from './stock.ts';
+import { gateAccess } from './submission.ts';
+import type { Worker } from './worker.ts';
+
+const PROOFS_BUDGET_MS = 30_000;
+
+/** A card's own command runs when the card is taken up. A run that ends looks at the rest. */
+export async function tryRemainingProofs(loop: Loop, { cards, readings }: Stock): Promise<void> {
+  if (loop.ledger.read().kept === 0) return;
+  const deadline = Date.now() + PROOFS_BUDGET_MS;
+  for (const card of cards) if (Date.now() < deadline) await tryProof(loop, card, readings);
+}
+
+/** Work that was kept is put before the person, even where nothing proves that its card is finished. */
+function handOffWorkedCards(loop: Loop): void {
+  const state = loop.ledger.read();
+  for (const card of loop.board.list().cards) {
+    if (isOpen(card) && state.cards[card.id]?.worked && mayBeHandedOff(card, state)) {
+      handOff(loop, card, 'the goal was met with its work in place', false);
+    }
+  }
+}
+
+async function auditEdits(loop: Loop, worker: Worker, readings: Readings): Promise<void> {
+  const { origins, pin } = loop.ledger.read();
+  if (Object.keys(origins).length === 0) return;
+  const changes: Change[] = [];
+  for (const [path, { commit }] of Object.entries(origins)) {
+    const others = ['--literal-pathspecs', 'log', '-1', '--format=%H', '--invert-grep', `--grep=^${CYCLE_TRAILER}:`, '--ignore-missing', `${commit}..HEAD`, '--', path];
+    // A file that the person has edited since is theirs again.
+    if ((await git(worker.workspace.root, others)) === '') changes.push({ path, kind: 'modified' });
+  }
+  const access = gateAccess(loop, worker, readings, (path) => origins[path]?.commit ?? 'HEAD');
+  const doubts = await audit({
+    ...access,
+    ...{ pin, terms: NO_TERMS, select: undefined, report: undefined, touchedOwn: [], conflicts: [] },
+    changes: changes.filter(({ path }) => access.newFile(path)),
+    before: await baselineOf(readings, checkCommands(pin)),
+  });
+  if (doubts.length > 0) {
+    const editors = Object.values(origins).map(({ card }) => card);
+    const waiting = loop.board.list().cards.find((card) => editors.includes(card.id) && !isClosed(card));
+    const card = waiting ?? loop.board.create({ title: phrase('card.audit.title'), status: 'review' });
+    loop.ledger.append({ type: 'doubted', card: card.id, doubts });
+    loop.board.update(card.id, () => ({ note: doubts.map((doubt) => `Doubt: ${doubt}`).join('\n') }));
+  }
+  loop.ledger.append({ type: 'audited' });
+}
+
+/** The last things to do once the DoD is green. */
+export async function crossFinishLine(loop: Loop, worker: Worker, stock: Stock): Promise<void> {
+  await tryRemainingProofs(loop, stock);
+  handOffWorkedCards(loop);
+  await auditEdits(loop, worker, stock.readings);
+}

@@ -1,0 +1,158 @@
+import type { Landing, Verdict } from '../ledger/entries.ts';
+import { type OpenCycle, openCycles } from '../ledger/state.ts';
+import { statIfPresent } from '../system/files.ts';
+import { git, splitNul, tryGit } from '../system/git.ts';
+import { personsHead } from '../workspace/branch.ts';
+import { stampOf } from '../workspace/file-stamps.ts';
+import { GitWorkspace } from '../workspace/git-workspace.ts';
+import { publishIndex } from '../workspace/land.ts';
+import { saveTree } from '../workspace/saves.ts';
+import { swapBack } from '../workspace/swap.ts';
+import type { Step } from '../workspace/workspace.ts';
+import { noteBoardEdits } from './board-edits.ts';
+import { commitMessages } from './commit-message.ts';
+import { appendFinished, appendVerdict, leavesStepPending } from './conclude.ts';
+import { snapshot } from './examine.ts';
+import { type Footing, footingOf, swapJournal } from './footing.ts';
+import type { Loop } from './loop.ts';
+import { notePinEdits } from './pinning.ts';
+import { settle } from './settle.ts';
+import { advanceTip, branchProblem, tipOf } from './tip.ts';
+import { verdictFor } from './verdict.ts';
+import { makeWorker, type Worker } from './worker.ts';
+
+/*
+ * All here runs under the queue lock, some time after the process that should have done it. The person may have
+ * been at work since, so their commits, resets and edits to their own files are left as they are.
+ */
+
+interface Scene {
+  worker: Worker;
+  footing: Footing;
+  step: Step;
+  /** The person has moved HEAD, so the files are saved and nothing more. */
+  handsOff: boolean;
+}
+
+const NO_STEP: Step = { tree: '', changes: [], touchedOwn: [], survey: { head: '', branch: undefined, files: new Map(), ignored: [] } };
+
+/** Undefined where the step's worktree is gone. */
+async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> {
+  if (open.workspace.path && !statIfPresent(`${open.workspace.path}/.git`)) return undefined;
+  const worker = makeWorker(loop, { id: open.worker, ref: open.workspace });
+  const { root, inGit } = worker.workspace;
+  swapBack(root, swapJournal(worker));
+  const footing = await footingOf(worker, open);
+  const step = await snapshot(loop, worker, footing);
+  const { base } = footing.ground;
+  const moved = inGit && step.survey.head !== base && step.survey.head !== open.verdict?.head && (await personsHead(root, base)) !== undefined;
+  return { worker, footing, step, handsOff: worker.ref.kind !== 'worker' && (moved || branchProblem(loop, worker, step.survey) !== undefined) };
+}
+
+/** `only` limits the undo to the paths of a step that was judged. */
+async function putAway({ worker: { workspace }, footing: { ground }, step, handsOff }: Scene, cycle: number, only?: Set<string>): Promise<string | undefined> {
+  const saved = await workspace.save(ground, step, `${cycle}`);
+  const changes = step.changes.filter(({ path }) => only?.has(path) ?? true);
+  const touchedOwn = step.touchedOwn.filter((path) => stampOf(workspace.root, path) === 'missing');
+  if (!handsOff) await workspace.undo(ground, { ...step, changes, touchedOwn }, `${cycle}`);
+  return saved;
+}
+
+async function putAwayJudged(scene: Scene, { cycle }: OpenCycle, { base, tree }: Verdict): Promise<string | undefined> {
+  const { workspace } = scene.worker;
+  if (!(workspace instanceof GitWorkspace)) return undefined;
+  const paths = splitNul((await tryGit(workspace.root, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, tree])).stdout);
+  const judged = paths.length > 0 ? await saveTree(workspace.root, workspace.refFor(`${cycle}`), tree, [base]) : undefined;
+  const latest = await putAway(scene, cycle, new Set(paths));
+  return judged ?? latest;
+}
+
+/** The commit that the loop made of the judged tree, if it got that far. */
+async function commitOf(root: string, { base, tree }: Verdict): Promise<{ commit: string; onHead: boolean } | undefined> {
+  const find = async (...args: string[]): Promise<string | undefined> =>
+    (await tryGit(root, [...args, '--format=%H %T %P %(trailers:key=Goal-Loop-Cycle,separator=)'])).stdout.split('\n').find((line) => line.includes(` ${tree} ${base} Goal-Loop`))?.split(' ')[0];
+  const reachable = await find('log', `${base}..HEAD`);
+  const commit = reachable ?? (await find('log', '--walk-reflogs', '-n', '50'));
+  return commit ? { commit, onHead: reachable !== undefined } : undefined;
+}
+
+/** Undefined where the step can no longer land. */
+async function completeLanding(loop: Loop, scene: Scene, open: OpenCycle, verdict: Verdict): Promise<Landing | undefined> {
+  const { worker, footing, step, handsOff } = scene;
+  const { workspace } = worker;
+  if (!(workspace instanceof GitWorkspace) || verdict.fileCount === 0) return {};
+  const made = await commitOf(workspace.root, verdict);
+  let commit = made?.commit;
+  if (made && !made.onHead) {
+    // A commit that was made and is gone again was reset by the person.
+    scene.handsOff = true;
+    return undefined;
+  }
+  if (made && step.survey.head === commit) {
+    await workspace.index.load(made.commit);
+    await publishIndex(workspace);
+  } else if (!made) {
+    if (handsOff || step.tree !== verdict.tree) return undefined;
+    const landing = await workspace.land(footing.ground, step, commitMessages(loop.project, open, verdict.report), `${open.cycle}`);
+    if (landing.kind !== 'landed') return undefined;
+    commit = landing.commit;
+  }
+  if (commit && worker.ref.kind === 'worker') {
+    if ((await tipOf(loop)) === verdict.base) await advanceTip(loop, verdict.base, commit);
+    else if ((await git(loop.root, ['rev-list', '-1', `${await tipOf(loop)}..${commit}`])) !== '') return undefined;
+  }
+  return { commit };
+}
+
+async function completeVerdict(loop: Loop, open: OpenCycle, verdict: Verdict): Promise<void> {
+  if (leavesStepPending(verdict)) return appendFinished(loop, open, verdict, {});
+  const scene = await sceneOf(loop, open);
+  let final = verdict;
+  if (verdict.outcome === 'kept') {
+    const landing = scene && (await completeLanding(loop, scene, open, verdict));
+    if (landing) return appendFinished(loop, open, verdict, landing);
+    final = { ...verdict, outcome: 'interrupted', reason: 'passed the gate, but the files or the branch changed before it was recorded', doubts: [] };
+    appendVerdict(loop, open, final);
+  }
+  appendFinished(loop, open, final, { saved: scene && (await putAwayJudged(scene, open, verdict)) });
+}
+
+/** Completes every verdict that a crash left half written. */
+export async function completeVerdicts(loop: Loop): Promise<void> {
+  for (const open of openCycles(loop.ledger.read())) {
+    if (!open.verdict) continue;
+    if (!open.landing) await completeVerdict(loop, open, open.verdict);
+    settle(loop, open);
+  }
+}
+
+/** Closes a cycle whose driver is gone. One in which nothing happened is withdrawn where `mayWithdraw`. */
+export async function abandonCycle(loop: Loop, open: OpenCycle, reason: string, mayWithdraw = false): Promise<void> {
+  notePinEdits(loop, { strict: false });
+  noteBoardEdits(loop);
+  const scene = await sceneOf(loop, open);
+  const step = scene?.step ?? NO_STEP;
+  if (mayWithdraw && step.changes.length + step.touchedOwn.length === 0) {
+    loop.ledger.append({ type: 'withdrawn', cycle: open.cycle });
+    return;
+  }
+  const verdict = verdictFor('interrupted', reason, scene?.footing.ground.base ?? open.base, step, {});
+  appendVerdict(loop, open, verdict);
+  appendFinished(loop, open, verdict, { saved: scene && (await putAway(scene, open.cycle)) });
+  settle(loop, open);
+}
+
+/** A run that ends with a step pending saves it and undoes it. */
+export async function dropPendingSteps(loop: Loop): Promise<void> {
+  for (const pending of Object.values(loop.ledger.read().pending)) {
+    const scene = await sceneOf(loop, pending);
+    const saved = scene && (await putAway(scene, pending.cycle));
+    loop.ledger.append({ type: 'dropped', worker: pending.worker, saved });
+  }
+}
+
+/** Whether an open cycle's agent has changed anything so far. */
+export async function hasWork(loop: Loop, open: OpenCycle): Promise<boolean> {
+  const scene = await sceneOf(loop, open);
+  return scene !== undefined && !scene.handsOff && scene.step.changes.length > 0;
+}

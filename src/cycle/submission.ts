@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Readings } from '../checks/readings.ts';
+import type { Submission } from '../gate/submission.ts';
+import { statIfPresent } from '../system/files.ts';
+import { withFiles } from '../workspace/swap.ts';
+import { swapJournal } from './footing.ts';
+import type { Loop } from './loop.ts';
+import type { Worker } from './worker.ts';
+
+type Access = Pick<Submission, 'inGit' | 'after' | 'flaky' | 'score' | 'oldFile' | 'newFile' | 'replay'>;
+
+/** The gate's way to a worker's files and checks. `commitOf` says where a file's old form is. */
+export function gateAccess(loop: Loop, worker: Worker, after: Readings, commitOf: (path: string) => string): Access {
+  const { workspace } = worker;
+  const { flaky, score } = loop.ledger.read();
+  const old = new Map<string, Promise<Buffer | undefined>>();
+  return {
+    inGit: workspace.inGit,
+    after,
+    flaky,
+    score,
+    oldFile(path) {
+      const content = old.get(path) ?? workspace.fileAt(commitOf(path), path);
+      old.set(path, content);
+      return content;
+    },
+    newFile(path) {
+      const file = join(workspace.root, path);
+      return statIfPresent(file)?.isFile() ? readFileSync(file) : undefined;
+    },
+    replay(files, work) {
+      const run = (): ReturnType<typeof work> => work(after.afresh());
+      return files.size > 0 ? withFiles(workspace.root, swapJournal(worker), files, run) : run();
+    },
+  };
+}
