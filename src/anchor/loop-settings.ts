@@ -66,7 +66,12 @@ const score = keys({
 const notify = keys({
   desktop: optional(flag),
   command: optional(command),
-  webhook: optional(scalar((url) => url.match(WEB_ADDRESS)?.[0], 'Give a URL that starts with https://.')),
+  webhook: optional(
+    scalar(
+      (url) => (url.match(WEB_ADDRESS) ?? url.match(/^\$\w+$/))?.[0],
+      'Give a URL that starts with https://, or $NAME for a variable that holds one.',
+    ),
+  ),
 });
 
 const schema = keys({

@@ -2,6 +2,8 @@ import { isAbsolute, join, relative } from 'node:path';
 import { findRepository, type Repository } from '../system/repository.ts';
 
 export const HOME_FOLDER = '.goal-loop';
+/** Where `finish` moves a loop, in .goal-loop/ and among the stores. */
+export const ARCHIVE_FOLDER = '.archive';
 export const LEDGER_FILE = 'ledger.jsonl';
 
 export interface LoopPlace {

@@ -11,3 +11,11 @@ export function printJson(value: unknown): void {
 export function warn(text: string): void {
   process.stderr.write(`goal-loop: ${plain(text)}\n`);
 }
+
+/** For commands that print until Ctrl-C, or until nobody reads them any more. */
+export function untilInterrupted(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => controller.abort());
+  process.stdout.once('error', () => controller.abort());
+  return controller.signal;
+}

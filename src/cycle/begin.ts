@@ -34,7 +34,13 @@ export type Beginning = Briefing | Waiting | Stop | Proposal;
 
 type Task = Pick<Opening, 'purpose' | 'card' | 'title' | 'terms'>;
 
-function open(loop: Loop, worker: Worker, task: Task, footing: Omit<Footing, 'brief'>, subject: Omit<Subject, 'opening'>): Briefing {
+function open(
+  loop: Loop,
+  worker: Worker,
+  task: Task,
+  footing: Omit<Footing, 'brief'>,
+  subject: Omit<Subject, 'opening'>,
+): Briefing {
   const state = loop.ledger.read();
   const spoken = new Set([...state.delivered, ...openCycles(state).flatMap(({ suggestions }) => suggestions)]);
   const opening: Opening = {
@@ -60,7 +66,13 @@ async function goOnWith(loop: Loop, worker: Worker, pending: PendingStep, cards:
   return rest ?? open(loop, worker, { purpose, card, title, terms }, await footingOf(worker, pending), subject);
 }
 
-async function openAfresh(loop: Loop, worker: Worker, stock: Stock, task: Task, subject: Pick<Subject, 'card' | 'problem'>): Promise<Briefing> {
+async function openAfresh(
+  loop: Loop,
+  worker: Worker,
+  stock: Stock,
+  task: Task,
+  subject: Pick<Subject, 'card' | 'problem'>,
+): Promise<Briefing> {
   const before = await baselineOf(stock.readings, checkCommands(loop.ledger.read().pin, task.terms));
   const survey = await surveyAfterChecks(loop, worker, stock);
   const ground = worker.workspace.groundFrom(survey, loop.ledger.read().byproducts);
@@ -73,7 +85,8 @@ async function takeCard(loop: Loop, worker: Worker, stock: Stock): Promise<Card 
     const proven = await tryProof(loop, card, stock.readings);
     const claimed = proven ? undefined : claim(loop, card, worker.claim);
     if (claimed) {
-      for (const other of stock.cards) if (other.claimed_by === worker.claim && other.id !== card.id) release(loop, other.id);
+      for (const other of stock.cards)
+        if (other.claimed_by === worker.claim && other.id !== card.id) release(loop, other.id);
       return claimed;
     }
     stock.cards = withCards(stock.cards, [loop.board.get(card.id)]);
@@ -93,7 +106,14 @@ async function work(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning
   const othersBusy = stepsInFlight(state).length > 0;
   const listed = stock.cards;
   const card = reasonToHold(state, true) ? undefined : await takeCard(loop, worker, stock);
-  if (card) return openAfresh(loop, worker, stock, { purpose: 'card', card: card.id, title: card.title, terms: termsOf(card, state) }, { card });
+  if (card)
+    return openAfresh(
+      loop,
+      worker,
+      stock,
+      { purpose: 'card', card: card.id, title: card.title, terms: termsOf(card, state) },
+      { card },
+    );
   if (othersBusy) return BUSY;
   if (stock.cards !== listed) return undefined;
   const cause = reasonToHold(state, false);
@@ -123,7 +143,10 @@ async function meet(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning
   if (again.length > 0) return undefined;
   await crossFinishLine(loop, worker, stock);
   await surveyAfterChecks(loop, worker, stock);
-  const message = state.cycles === 0 ? 'The Definition of Done passes already, so nothing was done.' : 'The Definition of Done passes.';
+  const message =
+    state.cycles === 0
+      ? 'The Definition of Done passes already, so nothing was done.'
+      : 'The Definition of Done passes.';
   return { kind: 'stop', reason: 'dod', message };
 }
 
@@ -134,7 +157,12 @@ async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
   const stop = urgentStop(state, await findStopFile(loop));
   if (stop) return stop;
   const own = openCycles(state).find((cycle) => cycle.worker === worker.id);
-  if (own) return { kind: 'brief', cycle: own, brief: readFooting(worker)?.brief ?? renderBrief(loop, worker, { opening: own }) };
+  if (own)
+    return {
+      kind: 'brief',
+      cycle: own,
+      brief: readFooting(worker)?.brief ?? renderBrief(loop, worker, { opening: own }),
+    };
 
   notePinEdits(loop, { strict: false });
   const pending = state.pending[worker.id];

@@ -35,7 +35,9 @@ type Size = (bytes: number) => number;
 function cardValues(card: Card, { opening, stock }: Subject, size: Size): object {
   const fingerprint = tagValue(card, 'fp');
   const finding = stock?.findings.find((found) => found.fingerprint === fingerprint);
-  const output = stock?.criteria.find((result) => !result.isScore && criterionFingerprint(result) === fingerprint)?.output;
+  const output = stock?.criteria.find(
+    (result) => !result.isScore && criterionFingerprint(result) === fingerprint,
+  )?.output;
   const proof = stock?.readings.results.get(opening.terms.verify ?? '')?.result.output;
   const failure = (output ?? proof)?.trim();
   const found = finding?.body ?? storedFinding(card) ?? '';
@@ -54,23 +56,41 @@ function cardValues(card: Card, { opening, stock }: Subject, size: Size): object
 function historyValues(state: LoopState, { opening, card, stock }: Subject, size: Size): object {
   const record = card && state.cards[card.id];
   const pending = state.pending[opening.worker]?.verdict;
-  const detail = (text: string | undefined, bytes: number): string | undefined => text && fenced(clip(text, size(bytes)));
-  const rejected = record?.rejected.map(({ cycle, tried, reason }) => `Cycle ${cycle}${tried && ` (${oneLine(tried, size(200))})`}: ${oneLine(reason, size(600))}`);
-  const stuck = opening.purpose === 'angle' ? stock?.cards.filter(isOpen).sort((a, b) => Number(b.blocked) - Number(a.blocked)) : [];
+  const detail = (text: string | undefined, bytes: number): string | undefined =>
+    text && fenced(clip(text, size(bytes)));
+  const rejected = record?.rejected.map(
+    ({ cycle, tried, reason }) =>
+      `Cycle ${cycle}${tried && ` (${oneLine(tried, size(200))})`}: ${oneLine(reason, size(600))}`,
+  );
+  const stuck =
+    opening.purpose === 'angle'
+      ? stock?.cards.filter(isOpen).sort((a, b) => Number(b.blocked) - Number(a.blocked))
+      : [];
   return {
-    repair: pending?.outcome === 'repair' && { reason: clip(pending.reason, size(800)), detail: detail(pending.detail, 3000) },
+    repair: pending?.outcome === 'repair' && {
+      reason: clip(pending.reason, size(800)),
+      detail: detail(pending.detail, 3000),
+    },
     resumed: pending?.outcome === 'waiting',
     hasRejected: rejected?.length,
     rejected,
     rejectedDetail: detail(record?.detail, 1000),
     next: oneLine(record?.next ?? state.next ?? '', size(600)),
-    stuck: stuck?.slice(0, 8).map(({ id, title, status, block_reason }) => `Card ${id} (${block_reason ? `blocked: ${oneLine(block_reason, size(250))}` : status}): ${codeSpan(oneLine(title, 100))}`),
+    stuck: stuck
+      ?.slice(0, 8)
+      .map(
+        ({ id, title, status, block_reason }) =>
+          `Card ${id} (${block_reason ? `blocked: ${oneLine(block_reason, size(250))}` : status}): ${codeSpan(oneLine(title, 100))}`,
+      ),
   };
 }
 
 export function readBriefTemplate(loop: Loop, path: string): string {
   const template = ifPresent(() => readPersonsText(resolve(loop.anchor, path), 1 << 20));
-  if (template === undefined) throw new Refusal(`LOOP.md names the brief template ${path}, which is not in ${loop.anchor}. Add it, or remove \`brief\`.`);
+  if (template === undefined)
+    throw new Refusal(
+      `LOOP.md names the brief template ${path}, which is not in ${loop.anchor}. Add it, or remove \`brief\`.`,
+    );
   return template;
 }
 
@@ -80,13 +100,25 @@ export function renderBrief(loop: Loop, worker: Worker, subject: Subject): strin
   const { settings } = state.pin;
   const { root } = worker.workspace;
   const chat = state.run?.driver.kind === 'chat';
-  const common = { project: loop.project, cycle: opening.cycle, goal: readGoalText(loop.anchor), chat, select: chat ? selectorOf(loop) : '' };
+  const common = {
+    project: loop.project,
+    cycle: opening.cycle,
+    goal: readGoalText(loop.anchor),
+    chat,
+    select: chat ? selectorOf(loop) : '',
+  };
   const spans = (items: string[]): string => listSome(items.map(codeSpan), 12);
   if (opening.purpose === 'propose') {
-    return renderTemplate('propose.md', { ...common, problem: subject.problem, green: spans(state.pin.criteria.map(({ command }) => command)) });
+    return renderTemplate('propose.md', {
+      ...common,
+      problem: subject.problem,
+      green: spans(state.pin.criteria.map(({ command }) => command)),
+    });
   }
   const sentBack = card && state.cards[card.id]?.sentBack;
-  const red = (stock?.criteria ?? state.standing?.dod ?? []).filter(({ passed }) => !passed).map(({ command }) => codeSpan(command));
+  const red = (stock?.criteria ?? state.standing?.dod ?? [])
+    .filter(({ passed }) => !passed)
+    .map(({ command }) => codeSpan(command));
   const persons = {
     suggestions: opening.suggestions.map((name) => readSuggestion(loop.anchor, name)),
     sentBack: sentBack && (sentBack.note || phrase('card.sent-back')),
@@ -101,17 +133,33 @@ export function renderBrief(loop: Loop, worker: Worker, subject: Subject): strin
     hasRed: red.length > 0,
     angle: opening.purpose === 'angle',
     mayEditTests: opening.terms.mayEditTests || settings.tests?.allowEdits,
-    score: settings.score && state.score && { command: codeSpan(settings.score.run), better: settings.score.better, best: rounded(state.score.best), baseline: rounded(state.score.baseline) },
+    score: settings.score &&
+      state.score && {
+        command: codeSpan(settings.score.run),
+        better: settings.score.better,
+        best: rounded(state.score.best),
+        baseline: rounded(state.score.baseline),
+      },
     invariants: renderTemplate('invariants.md').trimEnd(),
     ruleFiles: listSome(ruleFiles(root, join(root, settings.dir)), 6),
   };
   const template = settings.brief && readBriefTemplate(loop, settings.brief);
-  const personsText = [common.goal, ...Object.values(persons).flat(), card && (isPersons(card) || tagValue(card, 'fp')) && ownText(card), template];
+  const personsText = [
+    common.goal,
+    ...Object.values(persons).flat(),
+    card && (isPersons(card) || tagValue(card, 'fp')) && ownText(card),
+    template,
+  ];
   const allowed = BRIEF_BYTES + Buffer.byteLength(personsText.filter(Boolean).join(''));
   const learnings = readLearnings(loop.anchor);
   for (let scale = 1; ; scale *= 0.75) {
     const size: Size = (bytes) => Math.ceil(bytes * scale);
-    const values = { ...fixed, ...historyValues(state, subject, size), card: card && cardValues(card, subject, size), learnings: clipStart(learnings, size(4096)) };
+    const values = {
+      ...fixed,
+      ...historyValues(state, subject, size),
+      card: card && cardValues(card, subject, size),
+      learnings: clipStart(learnings, size(4096)),
+    };
     const brief = template ? fill(template, values) : renderTemplate('brief.md', values);
     if (Buffer.byteLength(brief) <= allowed || scale < 0.1) return brief;
   }

@@ -10,7 +10,12 @@ const OUTPUT_FOLDER = /^(.*?\/)??(coverage|test-results|playwright-report|dist|t
  * which it returns. A tracked file may be the person's save, so it is output only if a second run (`suspects`)
  * writes it again. Code that the agent wrote is never output, however often a formatter rewrites it.
  */
-export function noteByproducts(loop: Loop, written: Write[], step: Change[], suspects: string[]): { edits: string[]; learned: boolean } {
+export function noteByproducts(
+  loop: Loop,
+  written: Write[],
+  step: Change[],
+  suspects: string[],
+): { edits: string[]; learned: boolean } {
   const { byproducts } = loop.ledger.read();
   const isKnown = coveredBy(byproducts);
   const agents = new Map(step.map(({ path, kind }) => [path, kind]));

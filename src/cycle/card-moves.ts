@@ -30,14 +30,18 @@ export function handOff(loop: Loop, card: Card, proof: string, proven: boolean):
 export function reopen(loop: Loop, card: Card, status: string): Card {
   loop.ledger.append({ type: 'reopened', card: card.id });
   return loop.board.update(card.id, (current) =>
-    current.status === card.status ? { status, claim: null, body: withNote(current, 'loop', 'reopened, since its finding is back') } : undefined,
+    current.status === card.status
+      ? { status, claim: null, body: withNote(current, 'loop', 'reopened, since its finding is back') }
+      : undefined,
   );
 }
 
 export function block(loop: Loop, id: number, reason: string): void {
   const why = maskSecrets(oneLine(reason, 600));
   const card = loop.board.update(id, (current) =>
-    isOpen(current) ? { status: 'todo', claim: null, block: why, body: withNote(current, 'loop', `blocked: ${why}`) } : undefined,
+    isOpen(current)
+      ? { status: 'todo', claim: null, block: why, body: withNote(current, 'loop', `blocked: ${why}`) }
+      : undefined,
   );
   if (card.blocked) loop.ledger.append({ type: 'blocked', card: id, title: card.title, reason: why });
 }
@@ -52,12 +56,19 @@ export function release(loop: Loop, id: number): Card {
 export function claim(loop: Loop, card: Card, name: string): Card | undefined {
   if (card.claimed_by === name && card.status === 'in-progress' && loop.board.hasLiveClaim(card)) return card;
   const after = loop.board.update(card.id, (current) =>
-    isOpen(current) && !current.blocked && !isClaimedByOthers(loop, current) ? { status: 'in-progress', claim: name } : undefined,
+    isOpen(current) && !current.blocked && !isClaimedByOthers(loop, current)
+      ? { status: 'in-progress', claim: name }
+      : undefined,
   );
   return after.claimed_by === name && after.status === 'in-progress' ? after : undefined;
 }
 
-export function createFor(loop: Loop, source: string, finding: Pick<Finding, 'title' | 'body' | 'fingerprint'>, place: { status: string; priority: string }): Card {
+export function createFor(
+  loop: Loop,
+  source: string,
+  finding: Pick<Finding, 'title' | 'body' | 'fingerprint'>,
+  place: { status: string; priority: string },
+): Card {
   return loop.board.create({
     title: maskSecrets(finding.title),
     body: findingText(finding.body),

@@ -54,7 +54,10 @@ export function chooseCard(loop: Loop, worker: Worker, stock: Stock): Card | und
     (card.status !== 'in-progress' || card.claimed_by !== undefined || state.cards[card.id]?.sentBack !== undefined) &&
     !card.depends_on.some((id) => unfinished.has(id));
   const red = stock.criteria.filter(({ passed }) => !passed);
-  const wanted = red.length > 0 ? stock.cards.filter((card) => !isCriterions(card) || state.cards[card.id]?.sentBack) : sentBackCards(stock.cards, state);
+  const wanted =
+    red.length > 0
+      ? stock.cards.filter((card) => !isCriterions(card) || state.cards[card.id]?.sentBack)
+      : sentBackCards(stock.cards, state);
   const free = wanted.filter(isFree);
   const inHand = free.find(({ status, claimed_by }) => status === 'in-progress' && claimed_by === worker.claim);
   if (inHand) return inHand;

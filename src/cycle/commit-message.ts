@@ -7,13 +7,30 @@ export const CYCLE_TRAILER = 'Goal-Loop-Cycle';
 const SUBJECT_BYTES = 72;
 
 /** The message, then the same in the Conventional Commits form that most commit-msg hooks ask for. */
-export function commitMessages(project: string, { cycle, card, title }: Pick<OpenCycle, 'cycle' | 'card' | 'title'>, report: Report | undefined): string[] {
+export function commitMessages(
+  project: string,
+  { cycle, card, title }: Pick<OpenCycle, 'cycle' | 'card' | 'title'>,
+  report: Report | undefined,
+): string[] {
   const summary = oneLine(report?.summary ?? title, 1000);
   const subject = oneLine(summary, SUBJECT_BYTES);
-  const body = [report?.summary && subject !== summary && summary, card !== undefined && `Card ${card}: ${oneLine(title, 1000)}`];
-  const trailers = [`Goal-Loop-Project: ${project}`, `${CYCLE_TRAILER}: ${cycle}`, card !== undefined && `Goal-Loop-Card: ${card}`];
+  const body = [
+    report?.summary && subject !== summary && summary,
+    card !== undefined && `Card ${card}: ${oneLine(title, 1000)}`,
+  ];
+  const trailers = [
+    `Goal-Loop-Project: ${project}`,
+    `${CYCLE_TRAILER}: ${cycle}`,
+    card !== undefined && `Goal-Loop-Card: ${card}`,
+  ];
   const message = (first: string, paragraphs: unknown[]): string =>
     maskSecrets(`${[first, ...paragraphs, trailers.filter(Boolean).join('\n')].filter(Boolean).join('\n\n')}\n`);
-  const conventional = oneLine(`fix: ${summary.charAt(0).toLowerCase()}${summary.slice(1)}`.replace(/\.$/, ''), SUBJECT_BYTES);
-  return [message(subject, body), message(/^\w+(\(.*\))?!?: /.test(subject) && report?.summary ? subject : conventional, [])];
+  const conventional = oneLine(
+    `fix: ${summary.charAt(0).toLowerCase()}${summary.slice(1)}`.replace(/\.$/, ''),
+    SUBJECT_BYTES,
+  );
+  return [
+    message(subject, body),
+    message(/^\w+(\(.*\))?!?: /.test(subject) && report?.summary ? subject : conventional, []),
+  ];
 }

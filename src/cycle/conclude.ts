@@ -23,7 +23,12 @@ export function leavesStepPending({ outcome }: Verdict): boolean {
 }
 
 /** Nothing is undone before it is saved. */
-export async function saveAndUndo({ workspace }: Worker, { ground }: Footing, step: Step, cycle: number): Promise<string | undefined> {
+export async function saveAndUndo(
+  { workspace }: Worker,
+  { ground }: Footing,
+  step: Step,
+  cycle: number,
+): Promise<string | undefined> {
   const saved = await workspace.save(ground, step, `${cycle}`);
   await workspace.undo(ground, step, `${cycle}`);
   return saved;

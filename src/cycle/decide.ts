@@ -40,22 +40,27 @@ export function urgentStop(state: LoopState, stopFile: string | undefined): Stop
   return state.run?.stop === 'now' ? stop('sentinel', 'Stopped by goal-loop stop.') : undefined;
 }
 
-export function runtimeEnd(state: LoopState): number | undefined {
+const UNMET = 'The goal is not met.';
+
+/** The one bound that also ends a cycle that is under way. */
+export function runtimeStop(state: LoopState, now: number): Stop | undefined {
   const { maxRuntimeMs } = settingsOf(state);
-  return maxRuntimeMs && state.run ? state.run.startedAt + maxRuntimeMs : undefined;
+  if (!maxRuntimeMs || !state.run || now < state.run.startedAt + maxRuntimeMs) return undefined;
+  return stop('max_runtime', `Reached the limit of ${formatDuration(maxRuntimeMs)}. ${UNMET}`);
 }
 
 export function boundReached(state: LoopState, now: number): Stop | undefined {
   const { run } = state;
   if (!run) return undefined;
-  const { maxCycles, maxRuntimeMs = 0, maxCost, breaker } = settingsOf(state);
-  const unmet = 'The goal is not met.';
+  const { maxCycles, maxCost, breaker } = settingsOf(state);
   if (run.stop) return stop('sentinel', 'Stopped after the cycle, as asked.');
-  if (maxCycles && run.cycles + openCycles(state).length >= maxCycles) return stop('max_cycles', `Reached the limit of ${count(maxCycles, 'cycle')}. ${unmet}`);
-  if (now >= (runtimeEnd(state) ?? Number.POSITIVE_INFINITY)) return stop('max_runtime', `Reached the limit of ${formatDuration(maxRuntimeMs)}. ${unmet}`);
-  if (maxCost && run.costUsd >= maxCost) return stop('max_cost', `Spent $${run.costUsd.toFixed(2)}, with a limit of $${maxCost}. ${unmet}`);
-  if (breaker && run.barren >= breaker) return stop('breaker', `${count(breaker, 'cycle')} in a row kept nothing. ${unmet}`);
-  return undefined;
+  if (maxCycles && run.cycles + openCycles(state).length >= maxCycles)
+    return stop('max_cycles', `Reached the limit of ${count(maxCycles, 'cycle')}. ${UNMET}`);
+  if (maxCost && run.costUsd >= maxCost)
+    return stop('max_cost', `Spent $${run.costUsd.toFixed(2)}, with a limit of $${maxCost}. ${UNMET}`);
+  if (breaker && run.barren >= breaker)
+    return stop('breaker', `${count(breaker, 'cycle')} in a row kept nothing. ${UNMET}`);
+  return runtimeStop(state, now);
 }
 
 /** What the worker must sit out before its next cycle, if anything. */
@@ -63,9 +68,11 @@ export function currentWait(state: LoopState, worker: number, now: number): Wait
   const { wait, run } = state;
   const paused = pauseMessage(state);
   if (paused) return { kind: 'wait', why: 'paused', message: paused };
-  if (wait?.until && now < wait.until) return { kind: 'wait', why: wait.kind, message: wait.message, until: wait.until };
+  if (wait?.until && now < wait.until)
+    return { kind: 'wait', why: wait.kind, message: wait.message, until: wait.until };
   const pending = state.pending[worker]?.verdict;
-  if (pending?.until && now < pending.until) return { kind: 'wait', why: 'agent', message: pending.reason, until: pending.until };
+  if (pending?.until && now < pending.until)
+    return { kind: 'wait', why: 'agent', message: pending.reason, until: pending.until };
   const until = (run?.lastFinishedAt ?? 0) + settingsOf(state).intervalMs;
   return !pending && now < until ? { kind: 'wait', why: 'interval', message: 'Between cycles.', until } : undefined;
 }
@@ -80,7 +87,8 @@ export function reasonToRest(state: LoopState, worker: number, now: number): Sto
 /** Why the loop should call no agent, if it should not. A hold whose time is up allows one cycle. */
 export function reasonToHold(state: LoopState, hasCard: boolean): string | undefined {
   if (state.wait?.kind === 'hold') return undefined;
-  if (state.stale >= settingsOf(state).patience) return `${count(state.stale, 'agent call')} in a row brought nothing new`;
+  if (state.stale >= settingsOf(state).patience)
+    return `${count(state.stale, 'agent call')} in a row brought nothing new`;
   return !hasCard && state.angleFailed ? 'no card can be worked on, and the agent found no new angle' : undefined;
 }
 

@@ -23,9 +23,22 @@ export function scoreCriterion(state: LoopState, value = state.score?.best): Cri
   if (!score) return [];
   const target = state.score || !score.goal?.percent ? targetScore(score, state.score?.baseline ?? 0) : undefined;
   const sign = score.better === 'lower' ? '<=' : '>=';
-  const aim = target === undefined ? (score.goal ? `${score.goal.value}% ${score.better}` : `as ${score.better === 'lower' ? 'low' : 'high'} as it goes`) : `${sign} ${rounded(target)}`;
+  const aim =
+    target === undefined
+      ? score.goal
+        ? `${score.goal.value}% ${score.better}`
+        : `as ${score.better === 'lower' ? 'low' : 'high'} as it goes`
+      : `${sign} ${rounded(target)}`;
   const passed = target !== undefined && value !== undefined && gain(score, target, value) >= 0;
-  return [{ command: `score of ${score.run} ${aim}`, passed, output: value === undefined ? '' : `${rounded(value)}`, durationMs: 0, isScore: true }];
+  return [
+    {
+      command: `score of ${score.run} ${aim}`,
+      passed,
+      output: value === undefined ? '' : `${rounded(value)}`,
+      durationMs: 0,
+      isScore: true,
+    },
+  ];
 }
 
 export async function runCriteria(state: LoopState, readings: Readings): Promise<CriterionResult[]> {
@@ -44,7 +57,9 @@ export async function ensureScore(loop: Loop, readings: Readings, commit: string
   readings.ran++;
   const reading = await measureScore(score, readings.context);
   if ('problem' in reading) {
-    throw new Refusal(`The score command \`${score.run}\` ${reading.problem} (${oneLine(reading.output)}). Make it exit 0 and print a number last.`);
+    throw new Refusal(
+      `The score command \`${score.run}\` ${reading.problem} (${oneLine(reading.output)}). Make it exit 0 and print a number last.`,
+    );
   }
   loop.ledger.append({ type: 'scored', run: score.run, commit, score: reading });
 }
@@ -66,6 +81,8 @@ export function recordStanding(loop: Loop, results: CriterionResult[], readings:
   if (!state.best || JSON.stringify(standing) !== JSON.stringify(state.standing)) {
     loop.ledger.append({ type: 'checked', cycle: state.lastCycle, ...standing });
   }
-  const outputs = JSON.stringify(Object.fromEntries(results.map(({ command, output }) => [maskSecrets(command), output])));
+  const outputs = JSON.stringify(
+    Object.fromEntries(results.map(({ command, output }) => [maskSecrets(command), output])),
+  );
   if (readIfPresent(outputsFile(loop)) !== outputs) writeAtomic(outputsFile(loop), outputs);
 }

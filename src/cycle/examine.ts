@@ -34,7 +34,14 @@ export function snapshot(loop: Loop, worker: Worker, { ground }: Footing): Promi
 }
 
 /** Runs the gate on a step. It records no verdict, and leaves the files as they are. */
-export async function examine(loop: Loop, worker: Worker, open: OpenCycle, footing: Footing, first: Step, report: Report | undefined): Promise<Examination> {
+export async function examine(
+  loop: Loop,
+  worker: Worker,
+  open: OpenCycle,
+  footing: Footing,
+  first: Step,
+  report: Report | undefined,
+): Promise<Examination> {
   const { pin, terms, select } = open;
   const { ground, before, conflicts } = footing;
   const submit = ({ changes, touchedOwn }: Step, readings: Readings): Submission => ({
@@ -59,7 +66,10 @@ export async function examine(loop: Loop, worker: Worker, open: OpenCycle, footi
     readings = freshReadings(worker, pin);
   }
   const submission = submit(step, readings);
-  const ruling = step.changes.length > 0 ? { ...(await judgeStep(submission, mayHaveHadMarkers(worker, open, step))), gained: true } : await judgeEmptyStep(submission);
+  const ruling =
+    step.changes.length > 0
+      ? { ...(await judgeStep(submission, mayHaveHadMarkers(worker, open, step))), gained: true }
+      : await judgeEmptyStep(submission);
   if (edits.length > 0) ruling.remarks.doubts.push(phrase('doubt.unsettled', { files: listSome(edits) }));
   return { ...ruling, step, readings };
 }

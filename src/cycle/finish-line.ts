@@ -38,7 +38,18 @@ async function auditEdits(loop: Loop, worker: Worker, readings: Readings): Promi
   if (Object.keys(origins).length === 0) return;
   const changes: Change[] = [];
   for (const [path, { commit }] of Object.entries(origins)) {
-    const others = ['--literal-pathspecs', 'log', '-1', '--format=%H', '--invert-grep', `--grep=^${CYCLE_TRAILER}:`, '--ignore-missing', `${commit}..HEAD`, '--', path];
+    const others = [
+      '--literal-pathspecs',
+      'log',
+      '-1',
+      '--format=%H',
+      '--invert-grep',
+      `--grep=^${CYCLE_TRAILER}:`,
+      '--ignore-missing',
+      `${commit}..HEAD`,
+      '--',
+      path,
+    ];
     // A file that the person has edited since is theirs again.
     if ((await git(worker.workspace.root, others)) === '') changes.push({ path, kind: 'modified' });
   }

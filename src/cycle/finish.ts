@@ -32,12 +32,27 @@ const MOST_HOOK_ROUNDS = 3;
 const DEFAULT_WAIT_SECS = 60;
 
 /** The gate's run serves the DoD, discovery and the next brief. */
-function remember({ memory, ref }: Worker, open: OpenCycle, { readings, step }: Examination, base: string, commit: string | undefined): void {
+function remember(
+  { memory, ref }: Worker,
+  open: OpenCycle,
+  { readings, step }: Examination,
+  base: string,
+  commit: string | undefined,
+): void {
   // With no commit, a worker's tree may be behind the tip.
   if (!commit && ref.kind === 'worker') return;
-  memory.checks = { commit: commit ?? base, pin: open.pin, results: readings.results, early: commit ? [...readings.results.keys()] : [] };
+  memory.checks = {
+    commit: commit ?? base,
+    pin: open.pin,
+    results: readings.results,
+    early: commit ? [...readings.results.keys()] : [],
+  };
   if (memory.markers?.commit !== base || !commit) return;
-  memory.markers = { ...memory.markers, commit, stale: [...memory.markers.stale, ...step.changes.map(({ path }) => path)] };
+  memory.markers = {
+    ...memory.markers,
+    commit,
+    stale: [...memory.markers.stale, ...step.changes.map(({ path }) => path)],
+  };
 }
 
 /** For every verdict but `kept`. */
@@ -50,7 +65,14 @@ async function conclude(loop: Loop, worker: Worker, open: OpenCycle, verdict: Ve
   appendFinished(loop, open, verdict, { saved });
 }
 
-async function judgeAndLand(loop: Loop, worker: Worker, open: OpenCycle, footing: Footing, first: Step, turn: Turn): Promise<void> {
+async function judgeAndLand(
+  loop: Loop,
+  worker: Worker,
+  open: OpenCycle,
+  footing: Footing,
+  first: Step,
+  turn: Turn,
+): Promise<void> {
   const { workspace } = worker;
   const { ground } = footing;
   for (let round = 1, step = first; ; round++, step = await snapshot(loop, worker, footing)) {
@@ -58,18 +80,41 @@ async function judgeAndLand(loop: Loop, worker: Worker, open: OpenCycle, footing
     const mayEdit = open.terms.mayEditTests || open.pin.settings.tests?.allowEdits === true;
     const remarked = (verdict: Verdict): Verdict => withRemarks(verdict, examined.remarks, mayEdit);
     const refuse = (objection: Parameters<typeof refusal>[1]): Promise<void> =>
-      conclude(loop, worker, open, remarked(refusal(open, objection, ground.base, examined.step, turn, workspace.inGit)));
+      conclude(
+        loop,
+        worker,
+        open,
+        remarked(refusal(open, objection, ground.base, examined.step, turn, workspace.inGit)),
+      );
     if (examined.objection) return refuse(examined.objection);
 
     const { changes } = examined.step;
-    const reason = turn.report?.summary ?? (changes.length > 0 ? `changed ${listSome(changes.map(({ path }) => path))}` : examined.gained ? 'a gain outside the tracked files' : 'no file changed');
-    const verdict = remarked(verdictFor(examined.gained ? 'kept' : 'unchanged', reason, ground.base, examined.step, turn));
+    const reason =
+      turn.report?.summary ??
+      (changes.length > 0
+        ? `changed ${listSome(changes.map(({ path }) => path))}`
+        : examined.gained
+          ? 'a gain outside the tracked files'
+          : 'no file changed');
+    const verdict = remarked(
+      verdictFor(examined.gained ? 'kept' : 'unchanged', reason, ground.base, examined.step, turn),
+    );
     appendVerdict(loop, open, verdict);
     // The agent's own commits become one, and stay to be seen under the ref.
-    const saved = examined.step.survey.head === ground.base ? undefined : await workspace.save(ground, examined.step, `${open.cycle}`);
-    const landing = await workspace.land(ground, examined.step, commitMessages(loop.project, open, turn.report), `${open.cycle}`);
-    if (landing.kind === 'refused') return refuse({ message: phrase('landing.hook'), detail: landing.output, repairable: true });
-    if (landing.kind === 'changed' && round === MOST_HOOK_ROUNDS) return refuse({ message: phrase('landing.restless'), repairable: true });
+    const saved =
+      examined.step.survey.head === ground.base
+        ? undefined
+        : await workspace.save(ground, examined.step, `${open.cycle}`);
+    const landing = await workspace.land(
+      ground,
+      examined.step,
+      commitMessages(loop.project, open, turn.report),
+      `${open.cycle}`,
+    );
+    if (landing.kind === 'refused')
+      return refuse({ message: phrase('landing.hook'), detail: landing.output, repairable: true });
+    if (landing.kind === 'changed' && round === MOST_HOOK_ROUNDS)
+      return refuse({ message: phrase('landing.restless'), repairable: true });
     if (landing.kind === 'changed') continue;
     if (landing.commit && worker.ref.kind === 'worker') await advanceTip(loop, ground.base, landing.commit);
     remember(worker, open, examined, ground.base, landing.commit);
@@ -81,7 +126,8 @@ async function judgeAndLand(loop: Loop, worker: Worker, open: OpenCycle, footing
 function withoutGate(loop: Loop, open: OpenCycle, base: string, step: Step, turn: Turn): Verdict | undefined {
   const { report, cutShort, outage, conversation } = turn;
   if (cutShort) return verdictFor(cutShort.outcome, cutShort.reason, base, step, turn);
-  if (open.purpose === 'propose') return verdictFor('unchanged', `proposed ${report?.criteria?.length ?? 'no'} criteria`, base, step, turn);
+  if (open.purpose === 'propose')
+    return verdictFor('unchanged', `proposed ${report?.criteria?.length ?? 'no'} criteria`, base, step, turn);
   if (outage) return { ...verdictFor('waiting', outage, base, step, turn), conversation };
   // An agent that only ever waits is judged once the loop's patience is spent.
   if (report?.status !== 'waiting' || loop.ledger.read().stale >= open.pin.settings.patience) return undefined;
@@ -97,13 +143,20 @@ async function decideAndWrite(loop: Loop, worker: Worker, open: OpenCycle, turn:
   const step = await snapshot(loop, worker, footing);
   const offBranch = worker.ref.kind !== 'worker' && branchProblem(loop, worker, step.survey);
   if (offBranch || footing.lost) {
-    const verdict = verdictFor('interrupted', offBranch ? 'HEAD left the branch' : 'the record of where the step began was lost', ground.base, step, turn);
+    const verdict = verdictFor(
+      'interrupted',
+      offBranch ? 'HEAD left the branch' : 'the record of where the step began was lost',
+      ground.base,
+      step,
+      turn,
+    );
     appendVerdict(loop, open, verdict);
     appendFinished(loop, open, verdict, { saved: await worker.workspace.save(ground, step, `${open.cycle}`) });
     if (offBranch) holdForBranch(loop, offBranch);
     return;
   }
-  const untouched = step.tree === (loop.ledger.read().pending[worker.id]?.verdict.tree ?? ground.base) && step.touchedOwn.length === 0;
+  const untouched =
+    step.tree === (loop.ledger.read().pending[worker.id]?.verdict.tree ?? ground.base) && step.touchedOwn.length === 0;
   if (turn.outage && untouched && (step.changes.length === 0 || worker.workspace.inGit)) {
     loop.ledger.append({ type: 'withdrawn', cycle: open.cycle, spend: turn.spend });
     return;
@@ -114,11 +167,18 @@ async function decideAndWrite(loop: Loop, worker: Worker, open: OpenCycle, turn:
     const moved = await moveOntoTip(loop, worker, open, footing, step);
     const current = moved ? await snapshot(loop, worker, moved) : step;
     if (!moved?.conflicts.length) return await judgeAndLand(loop, worker, open, moved ?? footing, current, turn);
-    const conflict = { message: phrase('landing.conflict', { files: listSome(moved.conflicts) }), repairable: true, free: true };
+    const conflict = {
+      message: phrase('landing.conflict', { files: listSome(moved.conflicts) }),
+      repairable: true,
+      free: true,
+    };
     await conclude(loop, worker, open, refusal(open, conflict, moved.ground.base, current, turn, true));
   } catch (error) {
     if (!(error instanceof Interrupted || error instanceof InfraError)) throw error;
-    const [outcome, reason] = error instanceof Interrupted ? (['interrupted', 'stopped during the checks'] as const) : (['error', error.message] as const);
+    const [outcome, reason] =
+      error instanceof Interrupted
+        ? (['interrupted', 'stopped during the checks'] as const)
+        : (['error', error.message] as const);
     await conclude(loop, worker, open, { ...verdictFor(outcome, reason, ground.base, step, turn), attempt: false });
     if (error instanceof InfraError) throw error;
   }

@@ -42,7 +42,13 @@ export async function footingOf(worker: Worker, open: OpenCycle): Promise<Footin
   const footing = readFooting(worker);
   if (footing) return footing;
   const ground = worker.workspace.groundFrom(await worker.workspace.survey([]), []);
-  return { ground: { ...ground, base: ground.base || open.base }, before: { passed: {} }, conflicts: [], brief: '', lost: true };
+  return {
+    ground: { ...ground, base: ground.base || open.base },
+    before: { passed: {} },
+    conflicts: [],
+    brief: '',
+    lost: true,
+  };
 }
 
 export function swapJournal({ store }: Worker): string {

@@ -14,12 +14,21 @@ import type { Stock } from './stock.ts';
 /** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
 export function holdFingerprint(loop: Loop, survey: Survey): string {
   const { byproducts } = loop.ledger.read();
-  const isOutput = (path: string): boolean => path.endsWith('.log') || byproducts.some((entry) => path.startsWith(entry));
+  const isOutput = (path: string): boolean =>
+    path.endsWith('.log') || byproducts.some((entry) => path.startsWith(entry));
   const files = [...survey.files].filter(([path]) => !isOutput(path)).map(([path, { stamp }]) => `${path}:${stamp}`);
   const cards = loop.board.list().cards.map(({ stamp }) => stamp);
   const gitDir = findRepository(loop.root)?.commonDir;
   const tip = gitDir ? stampOf(gitDir, join('refs/heads/goal-loop', loop.project)) : '';
-  return shortHash(survey.head, tip, survey.branch ?? '', documentsStamp(loop.anchor), ...suggestionFiles(loop.anchor), ...files, ...cards);
+  return shortHash(
+    survey.head,
+    tip,
+    survey.branch ?? '',
+    documentsStamp(loop.anchor),
+    ...suggestionFiles(loop.anchor),
+    ...files,
+    ...cards,
+  );
 }
 
 export function startHold(loop: Loop, cause: string, stock: Stock, survey: Survey): Waiting {
@@ -31,9 +40,14 @@ export function startHold(loop: Loop, cause: string, stock: Stock, survey: Surve
     red.length > 0 && `Still red: ${listSome(red)}.`,
     blocked.length > 0 && `Blocked cards: ${listSome(blocked, 8)}.`,
     `Any change of yours wakes the loop; otherwise it tries again in ${formatDuration(length)}.`,
-  ].filter(Boolean).join(' ');
+  ]
+    .filter(Boolean)
+    .join(' ');
   const until = Date.now() + length;
-  const state = loop.ledger.append({ type: 'waiting', wait: { kind: 'hold', message, until, fingerprint: holdFingerprint(loop, survey) } });
+  const state = loop.ledger.append({
+    type: 'waiting',
+    wait: { kind: 'hold', message, until, fingerprint: holdFingerprint(loop, survey) },
+  });
   return currentWait(state, 0, Date.now()) ?? { kind: 'wait', why: 'hold', message, until };
 }
 
@@ -45,6 +59,7 @@ export function wakeIfChanged(loop: Loop, survey: Survey): void {
 
 /** The loop never commits on another branch, nor under a person who is looking at its own. */
 export function holdForBranch(loop: Loop, message: string): Waiting {
-  if (loop.ledger.read().wait?.kind !== 'branch') loop.ledger.append({ type: 'waiting', wait: { kind: 'branch', message } });
+  if (loop.ledger.read().wait?.kind !== 'branch')
+    loop.ledger.append({ type: 'waiting', wait: { kind: 'branch', message } });
   return { kind: 'wait', why: 'branch', message };
 }

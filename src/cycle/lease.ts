@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { findLoops } from '../anchor/locate.ts';
 import { storesFolder } from '../anchor/paths.ts';
 import type { StopReason } from '../ledger/entries.ts';
-import { type LoopState, openCycles, stepsInFlight } from '../ledger/state.ts';
+import { openCycles, runnerOf, stepsInFlight } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
 import { listIfPresent, readCache } from '../system/files.ts';
 import { withLongLock } from '../system/lock.ts';
@@ -13,11 +13,6 @@ import { type Loop, loopAt, queueLock, restoreLosses } from './loop.ts';
 import { abandonCycle, completeVerdicts, dropPendingSteps } from './recover.ts';
 import { isLoopsClaim } from './worker.ts';
 
-/** The runner that holds the lease, alive or not. */
-export function runnerOf({ run }: LoopState): (ProcessId & { mark: string; alive: boolean }) | undefined {
-  return run?.driver.kind === 'runner' ? { ...run.driver.process, mark: run.driver.mark, alive: isAlive(run.driver.process) } : undefined;
-}
-
 /** Held while the right to drive changes hands. It is one for the repository, since loops share the checkout. */
 export function withLeaseLock<T>(loop: Loop, work: () => Promise<T>): Promise<T> {
   return withLongLock(join(loop.repository ? storesFolder(loop.repository) : loop.store, '.lease.lock'), work);
@@ -25,7 +20,10 @@ export function withLeaseLock<T>(loop: Loop, work: () => Promise<T>): Promise<T>
 
 export function verifyNoRunner(loop: Loop): void {
   const runner = runnerOf(loop.ledger.read());
-  if (runner?.alive) throw new Refusal(`${loop.project} is already running (pid ${runner.pid}). Watch it with goal-loop log --follow, or end it with goal-loop stop.`);
+  if (runner?.alive)
+    throw new Refusal(
+      `${loop.project} is already running (pid ${runner.pid}). Watch it with goal-loop log --follow, or end it with goal-loop stop.`,
+    );
 }
 
 export function verifyCheckoutIsFree(loop: Loop): void {
@@ -35,7 +33,9 @@ export function verifyCheckoutIsFree(loop: Loop): void {
     const running = runner?.alive && state.run?.workspace === 'checkout';
     if (running || stepsInFlight(state).some(({ workspace }) => workspace.kind === 'checkout')) {
       const who = running ? ` (pid ${runner.pid})` : '';
-      throw new Refusal(`The loop ${place.project} is using this checkout${who}. Use run --worktree, or end it: goal-loop stop --project ${place.project}`);
+      throw new Refusal(
+        `The loop ${place.project} is using this checkout${who}. Use run --worktree, or end it: goal-loop stop --project ${place.project}`,
+      );
     }
   }
 }
@@ -80,5 +80,6 @@ export async function completeUnfinished(loop: Loop): Promise<void> {
   const state = loop.ledger.read();
   const runner = runnerOf(state);
   if (runner && !runner.alive) await withLeaseLock(loop, () => recoverDeadRunner(loop));
-  else if (!runner && openCycles(state).some(({ verdict }) => verdict)) await withLongLock(queueLock(loop), () => completeVerdicts(loop));
+  else if (!runner && openCycles(state).some(({ verdict }) => verdict))
+    await withLongLock(queueLock(loop), () => completeVerdicts(loop));
 }

@@ -20,20 +20,33 @@ export function needsCriteria(state: LoopState, results: CriterionResult[]): boo
 }
 
 /** The agent's proposal where it is worth putting to the person; else what is wrong with it, if there was one. */
-export async function weighProposal(state: LoopState, readings: Readings): Promise<Proposal | { kind: 'ask'; problem?: string }> {
+export async function weighProposal(
+  state: LoopState,
+  readings: Readings,
+): Promise<Proposal | { kind: 'ask'; problem?: string }> {
   const { cwd, env } = readings.context;
-  if (!state.proposal?.length) return { kind: 'ask', problem: state.lastCycle > 0 ? phrase('proposal.none') : undefined };
+  if (!state.proposal?.length)
+    return { kind: 'ask', problem: state.lastCycle > 0 ? phrase('proposal.none') : undefined };
   const program = state.proposal.map(({ command }) => missingProgram(command, cwd, env.PATH ?? '')).find(Boolean);
   if (program) return { kind: 'ask', problem: phrase('proposal.missing', { program }) };
   const criteria: Proposal['criteria'] = [];
-  for (const criterion of state.proposal) criteria.push({ ...criterion, passed: (await readings.run(criterion.command)).passed });
-  return criteria.every(({ passed }) => passed) ? { kind: 'ask', problem: phrase('proposal.green') } : { kind: 'confirm', criteria };
+  for (const criterion of state.proposal)
+    criteria.push({ ...criterion, passed: (await readings.run(criterion.command)).passed });
+  return criteria.every(({ passed }) => passed)
+    ? { kind: 'ask', problem: phrase('proposal.green') }
+    : { kind: 'confirm', criteria };
 }
 
 export function acceptProposal(loop: Loop, { criteria }: Proposal): void {
   const { pin, heldEdit } = loop.ledger.read();
-  if (heldEdit) throw new Refusal('LOOP.md or GOAL.md was edited during a cycle. See it with goal-loop status, then run goal-loop revise.');
+  if (heldEdit)
+    throw new Refusal(
+      'LOOP.md or GOAL.md was edited during a cycle. See it with goal-loop status, then run goal-loop revise.',
+    );
   const fresh = criteria.filter(({ command }) => !pin.criteria.some((known) => known.command === command));
-  addCriteria(loop.anchor, fresh.map(({ command, label }) => ({ command, label })));
+  addCriteria(
+    loop.anchor,
+    fresh.map(({ command, label }) => ({ command, label })),
+  );
   pinDocuments(loop, { inferred: false });
 }

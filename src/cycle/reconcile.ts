@@ -57,11 +57,19 @@ export function planCards(cards: Card[], sources: Sources, state: LoopState, { t
 export function applyPlan(loop: Loop, plan: Plan, cards: Card[]): Card[] {
   if (plan.create.length + plan.reopen.length + plan.gone.length === 0) return cards;
   const { pin } = loop.ledger.read();
-  const statusFor = (source: string | undefined): string => (source === 'todo' && !goalIsAboutMarkers(pin) ? 'backlog' : 'todo');
+  const statusFor = (source: string | undefined): string =>
+    source === 'todo' && !goalIsAboutMarkers(pin) ? 'backlog' : 'todo';
   const changed = [
-    ...plan.gone.filter((card) => !isClaimedByOthers(loop, card)).map((card) => handOff(loop, card, PROOFS[tagValue(card, 'source') ?? ''] ?? '', true)),
+    ...plan.gone
+      .filter((card) => !isClaimedByOthers(loop, card))
+      .map((card) => handOff(loop, card, PROOFS[tagValue(card, 'source') ?? ''] ?? '', true)),
     ...plan.reopen.map((card) => reopen(loop, card, statusFor(tagValue(card, 'source')))),
-    ...plan.create.map((finding) => createFor(loop, finding.source, finding, { status: statusFor(finding.source), priority: PRIORITIES[finding.source] })),
+    ...plan.create.map((finding) =>
+      createFor(loop, finding.source, finding, {
+        status: statusFor(finding.source),
+        priority: PRIORITIES[finding.source],
+      }),
+    ),
   ];
   return withCards(cards, changed);
 }

@@ -34,7 +34,12 @@ interface Scene {
   handsOff: boolean;
 }
 
-const NO_STEP: Step = { tree: '', changes: [], touchedOwn: [], survey: { head: '', branch: undefined, files: new Map(), ignored: [] } };
+const NO_STEP: Step = {
+  tree: '',
+  changes: [],
+  touchedOwn: [],
+  survey: { head: '', branch: undefined, files: new Map(), ignored: [] },
+};
 
 /** Undefined where the step's worktree is gone. */
 async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> {
@@ -45,12 +50,25 @@ async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> 
   const footing = await footingOf(worker, open);
   const step = await snapshot(loop, worker, footing);
   const { base } = footing.ground;
-  const moved = inGit && step.survey.head !== base && step.survey.head !== open.verdict?.head && (await personsHead(root, base)) !== undefined;
-  return { worker, footing, step, handsOff: worker.ref.kind !== 'worker' && (moved || branchProblem(loop, worker, step.survey) !== undefined) };
+  const moved =
+    inGit &&
+    step.survey.head !== base &&
+    step.survey.head !== open.verdict?.head &&
+    (await personsHead(root, base)) !== undefined;
+  return {
+    worker,
+    footing,
+    step,
+    handsOff: worker.ref.kind !== 'worker' && (moved || branchProblem(loop, worker, step.survey) !== undefined),
+  };
 }
 
 /** `only` limits the undo to the paths of a step that was judged. */
-async function putAway({ worker: { workspace }, footing: { ground }, step, handsOff }: Scene, cycle: number, only?: Set<string>): Promise<string | undefined> {
+async function putAway(
+  { worker: { workspace }, footing: { ground }, step, handsOff }: Scene,
+  cycle: number,
+  only?: Set<string>,
+): Promise<string | undefined> {
   const saved = await workspace.save(ground, step, `${cycle}`);
   const changes = step.changes.filter(({ path }) => only?.has(path) ?? true);
   const touchedOwn = step.touchedOwn.filter((path) => stampOf(workspace.root, path) === 'missing');
@@ -61,23 +79,37 @@ async function putAway({ worker: { workspace }, footing: { ground }, step, hands
 async function putAwayJudged(scene: Scene, { cycle }: OpenCycle, { base, tree }: Verdict): Promise<string | undefined> {
   const { workspace } = scene.worker;
   if (!(workspace instanceof GitWorkspace)) return undefined;
-  const paths = splitNul((await tryGit(workspace.root, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, tree])).stdout);
-  const judged = paths.length > 0 ? await saveTree(workspace.root, workspace.refFor(`${cycle}`), tree, [base]) : undefined;
+  const paths = splitNul(
+    (await tryGit(workspace.root, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, tree])).stdout,
+  );
+  const judged =
+    paths.length > 0 ? await saveTree(workspace.root, workspace.refFor(`${cycle}`), tree, [base]) : undefined;
   const latest = await putAway(scene, cycle, new Set(paths));
   return judged ?? latest;
 }
 
 /** The commit that the loop made of the judged tree, if it got that far. */
-async function commitOf(root: string, { base, tree }: Verdict): Promise<{ commit: string; onHead: boolean } | undefined> {
+async function commitOf(
+  root: string,
+  { base, tree }: Verdict,
+): Promise<{ commit: string; onHead: boolean } | undefined> {
   const find = async (...args: string[]): Promise<string | undefined> =>
-    (await tryGit(root, [...args, '--format=%H %T %P %(trailers:key=Goal-Loop-Cycle,separator=)'])).stdout.split('\n').find((line) => line.includes(` ${tree} ${base} Goal-Loop`))?.split(' ')[0];
+    (await tryGit(root, [...args, '--format=%H %T %P %(trailers:key=Goal-Loop-Cycle,separator=)'])).stdout
+      .split('\n')
+      .find((line) => line.includes(` ${tree} ${base} Goal-Loop`))
+      ?.split(' ')[0];
   const reachable = await find('log', `${base}..HEAD`);
   const commit = reachable ?? (await find('log', '--walk-reflogs', '-n', '50'));
   return commit ? { commit, onHead: reachable !== undefined } : undefined;
 }
 
 /** Undefined where the step can no longer land. */
-async function completeLanding(loop: Loop, scene: Scene, open: OpenCycle, verdict: Verdict): Promise<Landing | undefined> {
+async function completeLanding(
+  loop: Loop,
+  scene: Scene,
+  open: OpenCycle,
+  verdict: Verdict,
+): Promise<Landing | undefined> {
   const { worker, footing, step, handsOff } = scene;
   const { workspace } = worker;
   if (!(workspace instanceof GitWorkspace) || verdict.fileCount === 0) return {};
@@ -93,7 +125,12 @@ async function completeLanding(loop: Loop, scene: Scene, open: OpenCycle, verdic
     await publishIndex(workspace);
   } else if (!made) {
     if (handsOff || step.tree !== verdict.tree) return undefined;
-    const landing = await workspace.land(footing.ground, step, commitMessages(loop.project, open, verdict.report), `${open.cycle}`);
+    const landing = await workspace.land(
+      footing.ground,
+      step,
+      commitMessages(loop.project, open, verdict.report),
+      `${open.cycle}`,
+    );
     if (landing.kind !== 'landed') return undefined;
     commit = landing.commit;
   }
@@ -111,7 +148,12 @@ async function completeVerdict(loop: Loop, open: OpenCycle, verdict: Verdict): P
   if (verdict.outcome === 'kept') {
     const landing = scene && (await completeLanding(loop, scene, open, verdict));
     if (landing) return appendFinished(loop, open, verdict, landing);
-    final = { ...verdict, outcome: 'interrupted', reason: 'passed the gate, but the files or the branch changed before it was recorded', doubts: [] };
+    final = {
+      ...verdict,
+      outcome: 'interrupted',
+      reason: 'passed the gate, but the files or the branch changed before it was recorded',
+      doubts: [],
+    };
     appendVerdict(loop, open, final);
   }
   appendFinished(loop, open, final, { saved: scene && (await putAwayJudged(scene, open, verdict)) });

@@ -7,31 +7,51 @@ const LONGEST_WAIT_SECS = 24 * 3600;
 const SEARCHED_CHARS = 64 << 10;
 const MOST_STARTS = 300;
 
-const optional = <T extends z.ZodMiniType>(schema: T): z.ZodMiniType<z.output<T> | undefined> => z.catch(z.optional(schema), undefined);
+const optional = <T extends z.ZodMiniType>(schema: T): z.ZodMiniType<z.output<T> | undefined> =>
+  z.catch(z.optional(schema), undefined);
 const text = (bytes: number): z.ZodMiniType<string> =>
-  z.pipe(z.pipe(z.string(), z.transform((value) => clip(plain(value).trim(), bytes))), z.string().check(z.minLength(1)));
+  z.pipe(
+    z.pipe(
+      z.string(),
+      z.transform((value) => clip(plain(value).trim(), bytes)),
+    ),
+    z.string().check(z.minLength(1)),
+  );
 /** A command is never cut short: half of one means something else. */
 const command = z.string().check(z.trim(), z.minLength(1), z.maxLength(4000), z.regex(/^[^\0]*$/));
 /** One bad item does not spoil the list. */
 const list = <T>(item: z.ZodMiniType<T>): z.ZodMiniType<T[] | undefined> =>
-  optional(z.pipe(z.array(z.unknown()), z.transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []).slice(0, MOST_CARDS))));
+  optional(
+    z.pipe(
+      z.array(z.unknown()),
+      z.transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []).slice(0, MOST_CARDS)),
+    ),
+  );
 
 const REPORT = z.object({
-  status: optional(z.pipe(z.string().check(z.trim(), z.toLowerCase()), z.enum(['done', 'progress', 'blocked', 'waiting']))),
+  status: optional(
+    z.pipe(z.string().check(z.trim(), z.toLowerCase()), z.enum(['done', 'progress', 'blocked', 'waiting'])),
+  ),
   summary: optional(text(1000)),
   next: optional(text(600)),
   tried: optional(text(600)),
   learned: optional(text(600)),
   cards: list(
     z.union([
-      z.pipe(text(200), z.transform((title) => ({ title }))),
+      z.pipe(
+        text(200),
+        z.transform((title) => ({ title })),
+      ),
       z.object({ title: text(200), body: optional(text(4000)), verify: optional(command) }),
     ]),
   ),
   promote: list(z.coerce.number().check(z.positive(), z.multipleOf(1))),
   criteria: list(
     z.union([
-      z.pipe(command, z.transform((value) => ({ command: value, label: '' }))),
+      z.pipe(
+        command,
+        z.transform((value) => ({ command: value, label: '' })),
+      ),
       z.object({ command, label: z.catch(text(200), '') }),
     ]),
   ),

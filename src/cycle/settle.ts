@@ -20,10 +20,26 @@ import { isLoopsClaim } from './worker.ts';
 function writeAttempt(loop: Loop, open: OpenCycle, verdict: Verdict, { commit, saved }: Landing): void {
   const { report, files, fileCount, detail, said } = verdict;
   const text = renderTemplate('attempt.md', {
-    ...{ cycle: open.cycle, card: open.card, title: oneLine(open.title), outcome: verdict.outcome, reason: verdict.reason, commit },
+    ...{
+      cycle: open.cycle,
+      card: open.card,
+      title: oneLine(open.title),
+      outcome: verdict.outcome,
+      reason: verdict.reason,
+      commit,
+    },
     saved: saved && howToGetBack(saved),
-    files: fileCount > files.length ? `${listSome(files, files.length)} and ${fileCount - files.length} more` : files.join(', '),
-    ...{ tried: report?.tried, next: report?.next, learned: report?.learned, doubts: verdict.doubts, notes: [...verdict.notes, ...open.notices] },
+    files:
+      fileCount > files.length
+        ? `${listSome(files, files.length)} and ${fileCount - files.length} more`
+        : files.join(', '),
+    ...{
+      tried: report?.tried,
+      next: report?.next,
+      learned: report?.learned,
+      doubts: verdict.doubts,
+      notes: [...verdict.notes, ...open.notices],
+    },
     detail: detail && fenced(detail),
     said: said && fenced(said),
   });
@@ -31,10 +47,18 @@ function writeAttempt(loop: Loop, open: OpenCycle, verdict: Verdict, { commit, s
   if (report?.learned) writeAnchorFile(loop, LEARNINGS_FILE, withLearning(readLearnings(loop.anchor), report.learned));
 }
 
-function noteOnCard(loop: Loop, id: number, open: OpenCycle, verdict: Verdict, { commit, saved }: Landing): Card | undefined {
+function noteOnCard(
+  loop: Loop,
+  id: number,
+  open: OpenCycle,
+  verdict: Verdict,
+  { commit, saved }: Landing,
+): Card | undefined {
   const { outcome, reason, doubts, said, detail } = verdict;
   const where = commit ? ` (${commit.slice(0, 7)})` : saved ? ` (saved at ${saved})` : '';
-  const words = [...doubts.map((doubt) => `Doubt: ${doubt}`), ...verdict.notes, outcome !== 'kept' && (detail ?? said)].filter(Boolean).join('\n');
+  const words = [...doubts.map((doubt) => `Doubt: ${doubt}`), ...verdict.notes, outcome !== 'kept' && (detail ?? said)]
+    .filter(Boolean)
+    .join('\n');
   try {
     return loop.board.update(id, (card) => {
       if (hasNoteOf(card, open.cycle)) return undefined;
@@ -64,14 +88,22 @@ function makeCards(loop: Loop, open: OpenCycle, verdict: Verdict, { commit }: La
     loop.board.update(id, ({ status }) => (status === 'backlog' ? { status: 'todo' } : undefined));
   }
   for (const { id, name } of flaky) {
-    const words = { fingerprint: shortHash('flaky', id), title: phrase('card.flaky.title', { name: oneLine(name) }), body: phrase('card.flaky.body') };
-    if (!cards.some((card) => tagValue(card, 'fp') === words.fingerprint)) createFor(loop, 'flaky', words, { status: 'backlog', priority: 'low' });
+    const words = {
+      fingerprint: shortHash('flaky', id),
+      title: phrase('card.flaky.title', { name: oneLine(name) }),
+      body: phrase('card.flaky.body'),
+    };
+    if (!cards.some((card) => tagValue(card, 'fp') === words.fingerprint))
+      createFor(loop, 'flaky', words, { status: 'backlog', priority: 'low' });
   }
   if (!homeless) return;
   const tag = `cycle:${open.cycle}`;
   const title = maskSecrets(phrase('card.look.title', { cycle: open.cycle, summary: oneLine(verdict.reason, 100) }));
-  const { id } = cards.find((card) => hasTag(card, tag)) ?? loop.board.create({ title, status: 'review', tags: [AGENT_TAG, tag, 'unproven'] });
-  if (commit && !loop.ledger.read().cards[id]?.commits.includes(commit)) loop.ledger.append({ type: 'adopted', cycle: open.cycle, card: id, commit });
+  const { id } =
+    cards.find((card) => hasTag(card, tag)) ??
+    loop.board.create({ title, status: 'review', tags: [AGENT_TAG, tag, 'unproven'] });
+  if (commit && !loop.ledger.read().cards[id]?.commits.includes(commit))
+    loop.ledger.append({ type: 'adopted', cycle: open.cycle, card: id, commit });
   if (doubts.length > 0) loop.ledger.append({ type: 'doubted', card: id, doubts });
   noteOnCard(loop, id, open, verdict, { commit });
 }
@@ -81,11 +113,14 @@ function moveCard(loop: Loop, card: Card, open: OpenCycle, verdict: Verdict): vo
   const record = loop.ledger.read().cards[card.id];
   const { outcome, report, reason } = verdict;
   if (!isOpen(card) || card.blocked || !record || leavesStepPending(verdict) || outcome === 'interrupted') return;
-  const hasProof = open.terms.verify !== undefined || (tagValue(card, 'fp') !== undefined && tagValue(card, 'source') !== 'flaky');
+  const hasProof =
+    open.terms.verify !== undefined || (tagValue(card, 'fp') !== undefined && tagValue(card, 'source') !== 'flaky');
   const needsNoStep = open.terms.research || !loop.repository;
   const saysDone = (report?.status ?? 'done') === 'done' && (outcome === 'kept' || outcome === 'unchanged');
-  if (!hasProof && saysDone && (record.worked || needsNoStep)) handOff(loop, card, report?.summary ?? 'the agent ended its turn', false);
-  else if (report?.status === 'blocked') block(loop, card.id, report.summary ?? report.tried ?? verdict.said ?? 'the agent gave no reason');
+  if (!hasProof && saysDone && (record.worked || needsNoStep))
+    handOff(loop, card, report?.summary ?? 'the agent ended its turn', false);
+  else if (report?.status === 'blocked')
+    block(loop, card.id, report.summary ?? report.tried ?? verdict.said ?? 'the agent gave no reason');
   else if (record.attempts >= open.pin.settings.cardAttempts) {
     const reasons = new Set([reason, ...record.rejected.map((rejected) => rejected.reason).reverse()]);
     block(loop, card.id, `${count(record.attempts, 'cycle')} in a row kept nothing: ${[...reasons].join(' | ')}`);

@@ -13,7 +13,13 @@ import type { Worker } from './worker.ts';
 export type Sources = Partial<Record<SourceName | 'command', SourceResult>>;
 
 /** After a step, only the files that it changed are read again. */
-async function readMarkers(loop: Loop, worker: Worker, pin: Pin, commit: string, known: Set<string>): Promise<Finding[]> {
+async function readMarkers(
+  loop: Loop,
+  worker: Worker,
+  pin: Pin,
+  commit: string,
+  known: Set<string>,
+): Promise<Finding[]> {
   const { root, inGit } = worker.workspace;
   const place = { root, inGit, dir: pin.settings.dir, anchor: loop.anchor };
   const earlier = worker.memory.markers;
@@ -26,7 +32,13 @@ async function readMarkers(loop: Loop, worker: Worker, pin: Pin, commit: string,
 }
 
 /** Asks each source that is switched on, from the results that the checks have already given. */
-export async function readSources(loop: Loop, worker: Worker, readings: Readings, commit: string, cards: Card[]): Promise<Sources> {
+export async function readSources(
+  loop: Loop,
+  worker: Worker,
+  readings: Readings,
+  commit: string,
+  cards: Card[],
+): Promise<Sources> {
   const { pin, flaky } = loop.ledger.read();
   const { sources: names, commands } = pin.discovery;
   const known = new Set(cards.flatMap((card) => tagValue(card, 'fp') ?? []));
@@ -38,7 +50,8 @@ export async function readSources(loop: Loop, worker: Worker, readings: Readings
     const flips = new Set(flaky.map(testFingerprint));
     sources.tests = { ...result, findings: result.findings.filter(({ fingerprint }) => !flips.has(fingerprint)) };
   }
-  if (names.includes('diagnostics')) sources.diagnostics = findDiagnostics(await readings.all(pin.settings.verify), readings.context);
+  if (names.includes('diagnostics'))
+    sources.diagnostics = findDiagnostics(await readings.all(pin.settings.verify), readings.context);
   if (commands.length > 0) sources.command = readCommandFindings(await readings.all(commands));
   if (names.includes('todo')) {
     const findings = await readMarkers(loop, worker, pin, commit, known);

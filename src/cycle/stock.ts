@@ -41,12 +41,19 @@ export async function tryProof(loop: Loop, card: Card, readings: Readings): Prom
 function noteSentBack(loop: Loop, cards: Card[]): void {
   const state = loop.ledger.read();
   for (const card of cards) {
-    if (state.cards[card.id]?.handOff && isOpen(card)) loop.ledger.append({ type: 'sent-back', card: card.id, note: '' });
+    if (state.cards[card.id]?.handOff && isOpen(card))
+      loop.ledger.append({ type: 'sent-back', card: card.id, note: '' });
   }
 }
 
 /** Hands off every card whose finding is gone, makes cards for new findings, and then runs the DoD. */
-export async function takeStock(loop: Loop, worker: Worker, readings: Readings, survey: Survey, listed: Card[]): Promise<Stock> {
+export async function takeStock(
+  loop: Loop,
+  worker: Worker,
+  readings: Readings,
+  survey: Survey,
+  listed: Card[],
+): Promise<Stock> {
   const state = loop.ledger.read();
   noteSentBack(loop, listed);
   await readings.tests();
@@ -61,7 +68,8 @@ export async function takeStock(loop: Loop, worker: Worker, readings: Readings, 
   const met = new Map(criteria.filter(({ passed }) => passed).map((result) => [criterionFingerprint(result), result]));
   for (const card of met.size > 0 ? cards : []) {
     const result = met.get(tagValue(card, 'fp') ?? '');
-    if (result && mayBeHandedOff(card, state)) cards = withCards(cards, [handOff(loop, card, `${codeSpan(result.command)} passes`, true)]);
+    if (result && mayBeHandedOff(card, state))
+      cards = withCards(cards, [handOff(loop, card, `${codeSpan(result.command)} passes`, true)]);
   }
   const findings = allFindings(sources);
   recordStanding(loop, criteria, readings, findings.length);
@@ -69,7 +77,11 @@ export async function takeStock(loop: Loop, worker: Worker, readings: Readings, 
 }
 
 /** Learns what the checks wrote since the survey, and returns the files as they are once that is put back. */
-export async function surveyAfterChecks(loop: Loop, { workspace }: Worker, { readings, survey }: Pick<Stock, 'readings' | 'survey'>): Promise<Survey> {
+export async function surveyAfterChecks(
+  loop: Loop,
+  { workspace }: Worker,
+  { readings, survey }: Pick<Stock, 'readings' | 'survey'>,
+): Promise<Survey> {
   if (readings.ran === 0) return survey;
   const look = (): Promise<Survey> => workspace.survey(loop.ledger.read().byproducts);
   const after = await look();

@@ -7,7 +7,8 @@ const tracked = new Map<string, boolean>();
 
 /** On a file system that ignores case, this keeps a project's own `stop` script from halting the loop too. */
 async function isTracked(folder: string): Promise<boolean> {
-  if (!tracked.has(folder)) tracked.set(folder, (await tryGit(folder, ['ls-files', '--', ':(icase)STOP'])).stdout !== '');
+  if (!tracked.has(folder))
+    tracked.set(folder, (await tryGit(folder, ['ls-files', '--', ':(icase)STOP'])).stdout !== '');
   return tracked.get(folder) === true;
 }
 

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { OpenCycle } from '../ledger/state.ts';
 import { InfraError } from '../system/errors.ts';
 import { readIfPresent } from '../system/files.ts';
 import { git, resolveCommit } from '../system/git.ts';
@@ -8,7 +9,6 @@ import { moveWorktreeTo, shelve, unshelve } from '../workspace/worktrees.ts';
 import { baselineOf, type Footing, writeFooting } from './footing.ts';
 import { branchOf, type Loop } from './loop.ts';
 import { readingsAt, type Worker } from './worker.ts';
-import type { OpenCycle } from '../ledger/state.ts';
 
 /*
  * The checkout and a single worktree are on the loop's branch, so their HEAD is its tip. A worker's worktree is
@@ -37,7 +37,9 @@ export function branchProblem(loop: Loop, { ref, workspace }: Worker, survey: Su
   if (!loop.repository) return undefined;
   if (ref.kind === 'worker') {
     const taken = readIfPresent(join(loop.repository.gitDir, 'HEAD'))?.trim() === `ref: refs/heads/${branch}`;
-    return taken ? `Holding: ${branch} is checked out in ${loop.root}, which must not change under you. Switch to another branch there.` : undefined;
+    return taken
+      ? `Holding: ${branch} is checked out in ${loop.root}, which must not change under you. Switch to another branch there.`
+      : undefined;
   }
   if (survey.branch === branch) return undefined;
   return `Holding: HEAD has left ${branch} for ${survey.branch ?? 'a detached commit'} in ${workspace.root}. The loop goes on after: git switch ${branch}`;
@@ -49,7 +51,13 @@ export async function advanceTip(loop: Loop, base: string, commit: string): Prom
 }
 
 /** Puts a worker's step on the tip where others have landed meanwhile, so that it is judged there. */
-export async function moveOntoTip(loop: Loop, worker: Worker, open: OpenCycle, footing: Footing, step: Step): Promise<Footing | undefined> {
+export async function moveOntoTip(
+  loop: Loop,
+  worker: Worker,
+  open: OpenCycle,
+  footing: Footing,
+  step: Step,
+): Promise<Footing | undefined> {
   const { workspace } = worker;
   if (worker.ref.kind !== 'worker' || !(workspace instanceof GitWorkspace)) return undefined;
   if (step.survey.branch !== undefined) await git(workspace.root, ['checkout', '-q', '--detach']);

@@ -38,7 +38,11 @@ export function verdictFor(outcome: Outcome, reason: string, base: string, step:
   };
 }
 
-export function withRemarks(verdict: Verdict, { doubts, notes, flaky, score, edited }: Remarks, mayEditTests: boolean): Verdict {
+export function withRemarks(
+  verdict: Verdict,
+  { doubts, notes, flaky, score, edited }: Remarks,
+  mayEditTests: boolean,
+): Verdict {
   const kept = verdict.outcome === 'kept';
   return {
     ...verdict,
@@ -47,12 +51,22 @@ export function withRemarks(verdict: Verdict, { doubts, notes, flaky, score, edi
     flaky: flaky.length > 0 ? flaky : undefined,
     score,
     // An edit that a person is going to look at, or has allowed, needs no audit.
-    audit: kept && edited.length > 0 ? Object.fromEntries(edited.map((path) => [path, doubts.length === 0 && !mayEditTests])) : undefined,
+    audit:
+      kept && edited.length > 0
+        ? Object.fromEntries(edited.map((path) => [path, doubts.length === 0 && !mayEditTests]))
+        : undefined,
   };
 }
 
 /** A failed check goes back for repair while there are repairs left. Anything else is undone. */
-export function refusal(open: OpenCycle, objection: Objection, base: string, step: Step, turn: Turn, inGit: boolean): Verdict {
+export function refusal(
+  open: OpenCycle,
+  objection: Objection,
+  base: string,
+  step: Step,
+  turn: Turn,
+  inGit: boolean,
+): Verdict {
   const { message, detail, repairable, free } = objection;
   const repair = repairable && (free || open.repairs < open.pin.settings.repairs) && turn.report?.status !== 'blocked';
   return {

@@ -69,12 +69,25 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
   const { project, anchor } = loop;
   const store = workerStore(loop, id, ref);
   const repository = ref.path ? findRepository(ref.path) : loop.repository;
-  if (ref.path && repository?.root !== ref.path) throw new InfraError(`The worktree ${ref.path} is gone. Run the same command again.`);
-  const commitLimits = (): { timeoutMs: number; signal: AbortSignal | undefined } => ({ timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs, signal });
+  if (ref.path && repository?.root !== ref.path)
+    throw new InfraError(`The worktree ${ref.path} is gone. Run the same command again.`);
+  const commitLimits = (): { timeoutMs: number; signal: AbortSignal | undefined } => ({
+    timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs,
+    signal,
+  });
   const workspace = repository
     ? new GitWorkspace({ repository, project, anchor, store, commitLimits })
     : new PlainWorkspace(loop.root, anchor, store);
-  return { ...options, id, ref, memory, store, workspace, claim: claimOf(loop, id), env: { ...loopEnv(loop), ...options.env } };
+  return {
+    ...options,
+    id,
+    ref,
+    memory,
+    store,
+    workspace,
+    claim: claimOf(loop, id),
+    env: { ...loopEnv(loop), ...options.env },
+  };
 }
 
 export function checkContext({ workspace: { root }, env, signal }: Worker, { settings }: Pin): CheckContext {
@@ -88,6 +101,7 @@ export function freshReadings(worker: Worker, pin: Pin): Readings {
 /** The results that the last turn left for this commit, or a clean sheet that later callers will share. */
 export function readingsAt(worker: Worker, pin: Pin, commit: string): Readings {
   const { memory } = worker;
-  if (memory.checks?.commit !== commit || memory.checks.pin !== pin) memory.checks = { commit, pin, results: new Map(), early: [] };
+  if (memory.checks?.commit !== commit || memory.checks.pin !== pin)
+    memory.checks = { commit, pin, results: new Map(), early: [] };
   return new Readings(pin, checkContext(worker, pin), worker.onCheck, memory.checks.results);
 }

@@ -14,7 +14,11 @@ import { tipOf } from './tip.ts';
 import { checkContext, makeWorker, type Worker, type WorkerOptions } from './worker.ts';
 
 /** The worktree of one worker, made if it is not there. A single one is put on the loop's branch. */
-export async function worktreeWorker(loop: Loop, kind: 'worktree' | 'worker', options: WorkerOptions & { id: number }): Promise<Worker> {
+export async function worktreeWorker(
+  loop: Loop,
+  kind: 'worktree' | 'worker',
+  options: WorkerOptions & { id: number },
+): Promise<Worker> {
   const wanted = join(worktreesFolder(loop.root, loop.project), `${options.id}`);
   const store = join(loop.store, 'workers', `${options.id}`);
   const making = join(store, 'making');
@@ -22,7 +26,11 @@ export async function worktreeWorker(loop: Loop, kind: 'worktree' | 'worker', op
   if (!statIfPresent(join(wanted, '.git'))) writeAtomic(making, '');
   const { path, made } = await ensureWorktree(loop.root, wanted, await tipOf(loop));
   if (made) rmSync(store, { recursive: true, force: true });
-  await verifyTreeIsClean(path, loop.ledger.read().byproducts, `They are in the loop's worktree, ${path}. Commit or discard them there.`);
+  await verifyTreeIsClean(
+    path,
+    loop.ledger.read().byproducts,
+    `They are in the loop's worktree, ${path}. Commit or discard them there.`,
+  );
   if (kind === 'worktree') await switchTo(path, branchOf(loop));
   else await git(path, ['checkout', '-q', '--detach']);
   return makeWorker(loop, { ...options, ref: { kind, path } });
@@ -42,7 +50,9 @@ export async function setUp(loop: Loop, worker: Worker): Promise<void> {
   if (result.ending === 'aborted') throw new Interrupted();
   if (!result.passed) {
     const how = result.ending === 'timeout' ? 'timed out' : `exited with ${result.exitCode}`;
-    throw new InfraError(`The set-up command \`${setup}\` ${how} in ${root}. Mend it, or \`setup\` in LOOP.md.\n${clipStart(result.output.trim(), 1500)}`);
+    throw new InfraError(
+      `The set-up command \`${setup}\` ${how} in ${root}. Mend it, or \`setup\` in LOOP.md.\n${clipStart(result.output.trim(), 1500)}`,
+    );
   }
   // Nor is anything else that it leaves behind.
   const paths = [...(await worker.workspace.survey([])).files.keys()];
@@ -61,7 +71,9 @@ export async function leaveWorktrees(loop: Loop, { remove }: { remove: boolean }
     await tryGit(path, ['checkout', '-q', '--detach']);
     if (!remove) continue;
     const store = join(loop.store, 'workers', name);
-    const { files } = await makeWorker(loop, { id: Number(name), ref: { kind: 'worker', path } }).workspace.survey(byproducts);
+    const { files } = await makeWorker(loop, { id: Number(name), ref: { kind: 'worker', path } }).workspace.survey(
+      byproducts,
+    );
     const fresh = [...files.keys()].filter((file) => !coveredBy(byproducts)(file));
     if (fresh.length > 0) kept.push(path);
     else {

@@ -5,8 +5,10 @@ import type { Submission } from './submission.ts';
 /** `inline` is a source file with its tests inside, as in Rust. */
 export type Role = 'test' | 'inline' | 'snapshot' | 'fixture' | 'settings';
 
-const TEST_NAME = /[._-](test|spec)s?\.[a-z]+$|^tests?[._-].*[a-z]$|[a-z](Tests?|Spec)\.(java|kt|cs|php|swift|scala)$|\.(t|bats)$/;
-const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|sh|bash|java|kt|cs|php|swift|scala|c|cc|cpp|h|pl|t|bats|lua|exs?|vue|svelte)$/;
+const TEST_NAME =
+  /[._-](test|spec)s?\.[a-z]+$|^tests?[._-].*[a-z]$|[a-z](Tests?|Spec)\.(java|kt|cs|php|swift|scala)$|\.(t|bats)$/;
+const CODE =
+  /\.([cm]?[jt]sx?|py|go|rs|rb|sh|bash|java|kt|cs|php|swift|scala|c|cc|cpp|h|pl|t|bats|lua|exs?|vue|svelte)$/;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e)\//;
 const FIXTURE_FOLDER = /(^|\/)(__mocks__|(__)?fixtures?(__)?|testdata)\//;
 const SNAPSHOT = /\.(snap|snapshot|ambr|golden)$|(^|\/)(__snapshots__|tap-snapshots)\//;
@@ -34,7 +36,10 @@ function roleOf(path: string, submission: Submission, reported: Set<string | und
   if (SNAPSHOT.test(path)) return 'snapshot';
   if (FIXTURE_FOLDER.test(path)) return 'fixture';
   if (SETTINGS_NAMES.some((pattern) => pattern.test(name)) || path.endsWith('.cargo/config.toml')) return 'settings';
-  if (MAKEFILE.test(name)) return Object.keys(submission.before.passed).some((command) => /\b(make|just)\b/.test(command)) ? 'settings' : undefined;
+  if (MAKEFILE.test(name))
+    return Object.keys(submission.before.passed).some((command) => /\b(make|just)\b/.test(command))
+      ? 'settings'
+      : undefined;
   if (name === 'conftest.py') return /def pytest_|collect_ignore/.test(text()) ? 'settings' : 'fixture';
   if (looksLikeTest(path)) return 'test';
   if (reported.has(path)) {
@@ -49,7 +54,9 @@ function roleOf(path: string, submission: Submission, reported: Set<string | und
 
 /** The changes to files that say what passing means, rather than to the code under test. */
 export function changesToChecks(submission: Submission): (Change & { role: Role })[] {
-  const reported = new Set(submission.before.report?.tests.filter(({ wholeFile }) => !wholeFile).map(({ file }) => file));
+  const reported = new Set(
+    submission.before.report?.tests.filter(({ wholeFile }) => !wholeFile).map(({ file }) => file),
+  );
   return submission.changes.flatMap((change) => {
     const role = roleOf(change.path, submission, reported);
     return role ? { ...change, role } : [];
@@ -57,7 +64,10 @@ export function changesToChecks(submission: Submission): (Change & { role: Role 
 }
 
 export function linesOf(content: Buffer | undefined): string[] {
-  return (content?.toString() ?? '').split('\n').map((line) => line.trim()).filter(Boolean);
+  return (content?.toString() ?? '')
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
 }
 
 /** The lines of the first that the second lacks. */

@@ -4,7 +4,17 @@ import { ratchet } from './ratchet.ts';
 import { replay } from './replay.ts';
 import { scope } from './scope.ts';
 import { score } from './score.ts';
-import { byId, commandsTurnedGreen, describeTests, namedTests, type Objection, type Remarks, type Rule, type Submission, turnedGreen } from './submission.ts';
+import {
+  byId,
+  commandsTurnedGreen,
+  describeTests,
+  namedTests,
+  type Objection,
+  type Remarks,
+  type Rule,
+  type Submission,
+  turnedGreen,
+} from './submission.ts';
 import { verify } from './verify.ts';
 
 export interface Ruling {

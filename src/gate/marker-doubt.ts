@@ -9,7 +9,8 @@ const MOST_FILES = 30;
 /** The doubt for a step that takes markers away and changes no code. */
 export async function markerDoubt({ pin, changes, oldFile, newFile }: Submission): Promise<string | undefined> {
   if (changes.length > MOST_FILES || changes.some(({ kind }) => kind !== 'modified')) return undefined;
-  const markers = (text: string): number => pin.discovery.markers.reduce((sum, word) => sum + text.split(word).length - 1, 0);
+  const markers = (text: string): number =>
+    pin.discovery.markers.reduce((sum, word) => sum + text.split(word).length - 1, 0);
   const code = (path: string, text: string): string | undefined => withoutComments(path, text)?.replace(/\s+/g, '');
   const cleared: string[] = [];
   for (const { path } of changes) {

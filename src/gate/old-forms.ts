@@ -5,7 +5,19 @@ import type { Role } from './file-roles.ts';
 import type { OldFiles, Submission } from './submission.ts';
 
 /** The parts of package.json that steer checks. The rest, such as dependencies, belongs to the code. */
-const CHECK_KEYS = ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'eslintConfig', 'eslintIgnore', 'prettier', 'babel', 'config'];
+const CHECK_KEYS = [
+  'jest',
+  'mocha',
+  'ava',
+  'tap',
+  'c8',
+  'nyc',
+  'eslintConfig',
+  'eslintIgnore',
+  'prettier',
+  'babel',
+  'config',
+];
 
 type Manifest = Record<string, unknown> & { scripts?: Record<string, string> };
 
@@ -21,10 +33,14 @@ export function parseManifest(content: Buffer | undefined): Manifest | undefined
 function withOldChecks(old: Buffer | undefined, now: Buffer): Buffer | undefined {
   const [before, after] = [old ? parseManifest(old) : {}, parseManifest(now)];
   if (!before || !after) return now;
-  const added = Object.entries(after.scripts ?? {}).filter(([name]) => !/^(pre|post)/.test(name) || !before.scripts?.[name.replace(/^(pre|post)/, '')]);
+  const added = Object.entries(after.scripts ?? {}).filter(
+    ([name]) => !/^(pre|post)/.test(name) || !before.scripts?.[name.replace(/^(pre|post)/, '')],
+  );
   const scripts = { ...Object.fromEntries(added), ...before.scripts };
   const merged = { ...after, ...Object.fromEntries(CHECK_KEYS.map((key) => [key, before[key]])), scripts };
-  return JSON.stringify(merged) === JSON.stringify({ ...after, scripts: { ...after.scripts } }) ? now : Buffer.from(JSON.stringify(merged, null, 2));
+  return JSON.stringify(merged) === JSON.stringify({ ...after, scripts: { ...after.scripts } })
+    ? now
+    : Buffer.from(JSON.stringify(merged, null, 2));
 }
 
 /** From `#[cfg(test)] mod` to its closing brace, which rustfmt puts first on a line; else to the end. */
@@ -42,12 +58,20 @@ function cargoSteersChecks(old: Buffer | undefined, now: Buffer): boolean {
   const steering = (content: Buffer | undefined): string =>
     (withoutComments('Cargo.toml', content?.toString() ?? '') ?? '')
       .split(/^(?=\[)/m)
-      .flatMap((table) => (/^\[+(test|lints|workspace\.lints|profile)/.test(table) ? table : (table.match(/^\s*(\w*tests?|harness)\s*=.*/gm) ?? [])))
+      .flatMap((table) =>
+        /^\[+(test|lints|workspace\.lints|profile)/.test(table)
+          ? table
+          : (table.match(/^\s*(\w*tests?|harness)\s*=.*/gm) ?? []),
+      )
       .join('');
   return steering(old) !== steering(now);
 }
 
-function oldForm({ path, role }: Change & { role: Role }, old: Buffer | undefined, now: Buffer | undefined): Buffer | undefined {
+function oldForm(
+  { path, role }: Change & { role: Role },
+  old: Buffer | undefined,
+  now: Buffer | undefined,
+): Buffer | undefined {
   if (!now) return role === 'inline' ? undefined : old;
   if (role === 'inline') return withOldTestModule(old, now);
   if (basename(path) === 'package.json' && role === 'settings') return withOldChecks(old, now);

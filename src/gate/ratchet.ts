@@ -23,7 +23,11 @@ const ran = ({ status }: TestCase): boolean => status === 'passed' || status ===
 const say = (name: string, tests: TestCase[]): string => phrase(name, { tests: describeTests(tests) });
 
 /** Tests that passed before and fail on every run now. */
-async function regressions({ before, after, flaky }: Submission, command: string, remarks: Remarks): Promise<TestCase[]> {
+async function regressions(
+  { before, after, flaky }: Submission,
+  command: string,
+  remarks: Remarks,
+): Promise<TestCase[]> {
   const was = byId(namedTests(before.report));
   let broken = failures((await after.tests())?.report).filter(({ id }) => was.get(id)?.status === 'passed');
   for (let run = 0; broken.length > 0; run++) {
@@ -38,7 +42,12 @@ async function regressions({ before, after, flaky }: Submission, command: string
   return broken;
 }
 
-async function lostTests(submission: Submission, report: TestReport, output: string, remarks: Remarks): Promise<Objection | undefined> {
+async function lostTests(
+  submission: Submission,
+  report: TestReport,
+  output: string,
+  remarks: Remarks,
+): Promise<Objection | undefined> {
   const { before } = submission;
   const [was, now] = [byId(namedTests(before.report)), byId(namedTests(report))];
   const earlier = [...was.values()].filter(ran);
@@ -50,7 +59,8 @@ async function lostTests(submission: Submission, report: TestReport, output: str
   // A file that did not load is mended only when its named tests appear.
   const filesNow = new Set([...now.values(), ...unloaded].map(({ file }) => file));
   const dropped = failures(before.report).filter(
-    ({ wholeFile, file }) => wholeFile && !filesNow.has(file) && (fresh.length === 0 || submission.changes.some(({ path }) => path === file)),
+    ({ wholeFile, file }) =>
+      wholeFile && !filesNow.has(file) && (fresh.length === 0 || submission.changes.some(({ path }) => path === file)),
   );
   const stillThere = ({ file }: TestCase): boolean => !file || submission.newFile(file) !== undefined;
   const newlyUnloaded = unloaded.filter(({ id }) => !failures(before.report).some((test) => test.id === id));
@@ -76,8 +86,11 @@ async function lostTests(submission: Submission, report: TestReport, output: str
 function newRedTests({ before, changes }: Submission, report: TestReport): TestCase[] {
   const known = byId(before.report?.tests ?? []);
   const redBefore = failures(before.report);
-  const revealed = ({ file, name }: TestCase): boolean => redBefore.some((test) => (test.wholeFile ? test.file === file : test.name === name));
-  return failures(report).filter((test) => !known.has(test.id) && !revealed(test) && changes.some(({ path }) => path === test.file));
+  const revealed = ({ file, name }: TestCase): boolean =>
+    redBefore.some((test) => (test.wholeFile ? test.file === file : test.name === name));
+  return failures(report).filter(
+    (test) => !known.has(test.id) && !revealed(test) && changes.some(({ path }) => path === test.file),
+  );
 }
 
 export const ratchet: Rule = async (submission, remarks) => {
@@ -94,7 +107,10 @@ export const ratchet: Rule = async (submission, remarks) => {
   const lost = await lostTests(submission, run.report, output, remarks);
   if (lost) return lost;
   const broken = await regressions(submission, command, remarks);
-  if (broken.length > 0) return { message: say('ratchet.broken', broken), detail: describeFailures(broken), repairable: true };
+  if (broken.length > 0)
+    return { message: say('ratchet.broken', broken), detail: describeFailures(broken), repairable: true };
   const red = submission.report?.status === 'progress' ? [] : newRedTests(submission, run.report);
-  return red.length > 0 ? { message: say('ratchet.new-red', red), detail: describeFailures(red), repairable: true } : undefined;
+  return red.length > 0
+    ? { message: say('ratchet.new-red', red), detail: describeFailures(red), repairable: true }
+    : undefined;
 };

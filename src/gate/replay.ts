@@ -4,9 +4,23 @@ import { changesToChecks } from './file-roles.ts';
 import { oldForms } from './old-forms.ts';
 import { replayCommands } from './replay-commands.ts';
 import { type Edits, only, replayTests } from './replay-tests.ts';
-import { commandsTurnedGreen, mayEditTests, type Objection, type OldFiles, type Remarks, type Rule, type Submission, turnedGreen } from './submission.ts';
+import {
+  commandsTurnedGreen,
+  mayEditTests,
+  type Objection,
+  type OldFiles,
+  type Remarks,
+  type Rule,
+  type Submission,
+  turnedGreen,
+} from './submission.ts';
 
-async function replayAll(submission: Submission, edits: Edits, files: OldFiles, remarks: Remarks): Promise<Objection | undefined> {
+async function replayAll(
+  submission: Submission,
+  edits: Edits,
+  files: OldFiles,
+  remarks: Remarks,
+): Promise<Objection | undefined> {
   const run = await submission.after.tests();
   const suite = run?.report && run.result.command;
   const objection = suite ? await replayTests(submission, edits, files, remarks) : undefined;
@@ -28,7 +42,8 @@ export const replay: Rule = async (submission, remarks) => {
   if (!submission.inGit) {
     const changed = edits.filter(({ kind, role }) => kind !== 'added' && role !== 'inline').map(({ path }) => path);
     const gained = (await turnedGreen(submission)).length + (await commandsTurnedGreen(submission)).length > 0;
-    if (gained && changed.length > 0) (allowed ? remarks.notes : remarks.doubts).push(phrase('replay.no-git', { files: listSome(changed) }));
+    if (gained && changed.length > 0)
+      (allowed ? remarks.notes : remarks.doubts).push(phrase('replay.no-git', { files: listSome(changed) }));
     return undefined;
   }
   const files = await oldForms(submission, edits);

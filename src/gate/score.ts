@@ -21,7 +21,8 @@ export const score: Rule = async (submission, remarks) => {
   const least = Math.max(noise, reading.noise, settings.minGain ? amountOf(settings.minGain, best) : 0);
   const gained = gain(settings, best, reading.value);
   if (gained > 0 && gained >= least) return undefined;
-  if ((await turnedGreen(submission)).length > 0 || (await commandsTurnedGreen(submission)).length > 0) return undefined;
+  if ((await turnedGreen(submission)).length > 0 || (await commandsTurnedGreen(submission)).length > 0)
+    return undefined;
   const values = { value: rounded(reading.value), best: rounded(best), least: rounded(least) };
   return { message: phrase('score.no-gain', values), free: true };
 };

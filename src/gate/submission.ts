@@ -74,7 +74,9 @@ export function failures(report: TestReport | undefined): TestCase[] {
 }
 
 export function describeTests(tests: TestCase[]): string {
-  return listSome(tests.map(({ name, file }) => `"${oneLine(name, 100)}"${file && file !== name ? ` in ${file}` : ''}`));
+  return listSome(
+    tests.map(({ name, file }) => `"${oneLine(name, 100)}"${file && file !== name ? ` in ${file}` : ''}`),
+  );
 }
 
 export function describeFailures(tests: TestCase[]): string {

@@ -15,7 +15,9 @@ async function wentWithItsModule({ file }: TestCase, submission: Submission): Pr
   if (change.kind === 'deleted' && file.endsWith('.rs') && !file.includes('tests/')) return true;
   const checks = new Set(changesToChecks(submission).map(({ path }) => path));
   const text = `${file}\n${await submission.oldFile(file)}`;
-  const modules = submission.changes.filter(({ path, kind }) => kind === 'deleted' && isCode(path) && !checks.has(path));
+  const modules = submission.changes.filter(
+    ({ path, kind }) => kind === 'deleted' && isCode(path) && !checks.has(path),
+  );
   return modules.some(({ path }) => text.includes(basename(path, extname(path))));
 }
 
@@ -29,13 +31,17 @@ export async function explainVanished(gone: TestCase[], fresh: TestCase[], submi
     return false;
   };
   // A passing test may move to another file. A red one that moves must stay red, or moving would be a way to pass.
-  const unmoved = gone.filter((test) => !take(({ name, status }) => name === test.name && status === 'passed' && test.status === 'passed'));
+  const unmoved = gone.filter(
+    (test) => !take(({ name, status }) => name === test.name && status === 'passed' && test.status === 'passed'),
+  );
   const modules = new Map<string | undefined, boolean>();
   for (const test of unmoved) {
     const succeeds = ({ file, status }: TestCase): boolean =>
-      status === 'passed' && (file === test.file || (kinds.get(test.file) === 'deleted' && kinds.get(file) === 'added'));
+      status === 'passed' &&
+      (file === test.file || (kinds.get(test.file) === 'deleted' && kinds.get(file) === 'added'));
     if (!modules.has(test.file)) modules.set(test.file, await wentWithItsModule(test, submission));
-    if (test.status === 'failed' && take(({ name, status }) => name === test.name && status === 'failed')) result.renamed.push(test);
+    if (test.status === 'failed' && take(({ name, status }) => name === test.name && status === 'failed'))
+      result.renamed.push(test);
     else if (test.status !== 'passed') result.unexplained.push(test);
     else if (take(succeeds)) result.renamed.push(test);
     else if (modules.get(test.file)) result.deletedWithModule.push(test);

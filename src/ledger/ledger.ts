@@ -65,7 +65,7 @@ export class Ledger {
   /** Every entry, for views of the past. */
   history(): Stamped[] {
     this.read();
-    return readEntries(this.place.file).entries;
+    return readEntries(this.place.file, 0, this.offset).entries;
   }
 
   /** One transaction: under the lock, read the new tail, decide, append. The decision must be quick. */

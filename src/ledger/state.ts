@@ -1,4 +1,5 @@
 import { type Criterion, DEFAULT_DISCOVERY, DEFAULT_SETTINGS, type Pin, type Settings } from '../anchor/settings.ts';
+import { isAlive, type ProcessId } from '../system/process-id.ts';
 import type {
   CardTerms,
   Driver,
@@ -146,4 +147,11 @@ export function stepsInFlight(state: LoopState): OpenCycle[] {
 export function recordOf(state: LoopState, card: number): CardRecord {
   state.cards[card] ??= { attempts: 0, commits: [], doubts: [], rejected: [] };
   return state.cards[card];
+}
+
+/** The runner that holds the lease, alive or not. */
+export function runnerOf({ run }: LoopState): (ProcessId & { mark: string; alive: boolean }) | undefined {
+  return run?.driver.kind === 'runner'
+    ? { ...run.driver.process, mark: run.driver.mark, alive: isAlive(run.driver.process) }
+    : undefined;
 }

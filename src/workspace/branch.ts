@@ -7,7 +7,12 @@ import { listSome, oneLine } from '../system/text.ts';
 import type { GitWorkspace } from './git-workspace.ts';
 import { dirtyFiles } from './status.ts';
 
-const UNDER_WAY = { MERGE_HEAD: 'merge', 'rebase-merge': 'rebase', 'rebase-apply': 'rebase', CHERRY_PICK_HEAD: 'cherry-pick' };
+const UNDER_WAY = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+};
 
 export function verifyNothingIsUnderWay({ gitDir }: Repository): void {
   for (const [file, command] of Object.entries(UNDER_WAY)) {
@@ -22,15 +27,20 @@ export async function verifyTreeIsClean(root: string, byproducts: string[], fix:
   if (dirty.length > 0) throw new Refusal(`You have uncommitted changes in ${listSome(dirty, 10)}. ${fix}`);
 }
 
-/** Makes the loop's branch the first time, and says from what. It is never reset. */
-export async function ensureBranch(root: string, branch: string, baseRef?: string): Promise<{ from: string; base: string } | undefined> {
-  if (await resolveCommit(root, `refs/heads/${branch}`)) return undefined;
-  const base = await resolveCommit(root, baseRef ?? 'HEAD');
+/** Makes the loop's branch the first time. It is never reset. `from` is where the person was. */
+export async function ensureBranch(
+  root: string,
+  branch: string,
+  baseRef?: string,
+): Promise<{ made: boolean; from: string; base: string }> {
+  const existing = await resolveCommit(root, `refs/heads/${branch}`);
+  const base = existing ?? (await resolveCommit(root, baseRef ?? 'HEAD'));
   if (!base && baseRef) throw new Refusal(`--base ${baseRef} is not a commit. Name a branch, a tag or a commit.`);
   if (!base) throw new Refusal('This repository has no commit yet. Make one: git add -A && git commit -m "Start"');
-  const made = await tryGit(root, ['branch', '--no-track', branch, base]);
-  if (made.exitCode !== 0) throw new Refusal(`The branch ${branch} cannot be made: ${oneLine(made.output)}. Rename the branch in its way.`);
-  return { from: (await currentBranch(root)) ?? (await git(root, ['rev-parse', 'HEAD'])), base };
+  const result = existing ? undefined : await tryGit(root, ['branch', '--no-track', branch, base]);
+  if (result?.exitCode)
+    throw new Refusal(`The branch ${branch} cannot be made: ${oneLine(result.output)}. Rename the branch in its way.`);
+  return { made: !existing, from: (await currentBranch(root)) ?? (await git(root, ['rev-parse', 'HEAD'])), base };
 }
 
 export async function switchTo(root: string, name: string): Promise<void> {
@@ -47,7 +57,10 @@ export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string
     const step = await workspace.snapshot(ground, byproducts);
     const result = await workspace.land(ground, step, [`Keep ${subject}\n`, `chore: keep ${subject}\n`], 'start');
     if (result.kind === 'landed') return;
-    if (result.kind === 'refused') throw new Refusal(`A commit hook refused your uncommitted changes. Mend them, or use --worktree:\n${result.output}`);
+    if (result.kind === 'refused')
+      throw new Refusal(
+        `A commit hook refused your uncommitted changes. Mend them, or use --worktree:\n${result.output}`,
+      );
   }
   throw new Refusal('A commit hook keeps changing your uncommitted files. Commit them yourself, or use --worktree.');
 }

@@ -13,7 +13,8 @@ export const LANDING = 'GOAL_LOOP_LANDING';
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 /** With no hook to run, a commit that takes this long is waiting for a passphrase or a touch. */
 const SIGNING_TIMEOUT_MS = 30_000;
-const SIGNING_FIX = 'Unlock your key so that git can sign without asking, or turn commit.gpgsign off for this repository.';
+const SIGNING_FIX =
+  'Unlock your key so that git can sign without asking, or turn commit.gpgsign off for this repository.';
 
 export interface CommitLimits {
   timeoutMs: number;
@@ -39,7 +40,13 @@ export class Committer {
     const hooked = (await this.hooks()).length > 0;
     const { timeoutMs, signal } = this.limits();
     const result = await tryGit(this.root, ['commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'], {
-      env: { ...(await this.look()).identity, ...env, [LANDING]: '1', GIT_REFLOG_ACTION: 'goal-loop', LC_MESSAGES: 'C' },
+      env: {
+        ...(await this.look()).identity,
+        ...env,
+        [LANDING]: '1',
+        GIT_REFLOG_ACTION: 'goal-loop',
+        LC_MESSAGES: 'C',
+      },
       input: message,
       timeoutMs: hooked ? timeoutMs : Math.min(timeoutMs, SIGNING_TIMEOUT_MS),
       signal: hooked ? signal : undefined,
@@ -49,7 +56,9 @@ export class Committer {
     const output = clipStart(plain(result.output).trim(), 3000);
     const timedOut = result.ending === 'timeout';
     if (/failed to (sign|write commit object)/.test(output) || (timedOut && !hooked)) {
-      throw new InfraError(`git could not sign the commit (${timedOut ? 'timed out' : oneLine(output)}). ${SIGNING_FIX}`);
+      throw new InfraError(
+        `git could not sign the commit (${timedOut ? 'timed out' : oneLine(output)}). ${SIGNING_FIX}`,
+      );
     }
     if (!hooked || /^fatal: (cannot lock|unable to|could not write)/im.test(output)) {
       throw new InfraError(`git commit failed: ${oneLine(output, 500)}`);

@@ -154,7 +154,8 @@ export class GitWorkspace implements Workspace {
     const { holds } = this.index;
     const survey = await readStatus(this.root, this.index.env, this.isLoopFile);
     if (holds) this.index.nowHolds(holds);
-    for (const [path, { kind }] of survey.files) if (kind === 'added' && isLitter(this.root, path)) survey.files.delete(path);
+    for (const [path, { kind }] of survey.files)
+      if (kind === 'added' && isLitter(this.root, path)) survey.files.delete(path);
     return survey;
   }
 

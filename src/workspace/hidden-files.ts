@@ -12,12 +12,19 @@ async function rulesBefore(root: string, ground: Ground, source: string): Promis
 }
 
 /** New files that git ignores only through a rule that the step itself wrote. They belong to the step. */
-export async function hiddenFiles(root: string, ground: Ground, survey: Survey, env: NodeJS.ProcessEnv): Promise<string[]> {
+export async function hiddenFiles(
+  root: string,
+  ground: Ground,
+  survey: Survey,
+  env: NodeJS.ProcessEnv,
+): Promise<string[]> {
   const wasIgnored = coveredBy(ground.ignored);
   const fresh = survey.ignored.filter((path) => !wasIgnored(path) && !isBuildOutput(path));
   if (fresh.length === 0) return [];
   const input = `${fresh.join('\0')}\0`;
-  const fields = (await tryGit(root, ['check-ignore', '-v', '-z', '--no-index', '--stdin'], { input })).stdout.split('\0');
+  const fields = (await tryGit(root, ['check-ignore', '-v', '-z', '--no-index', '--stdin'], { input })).stdout.split(
+    '\0',
+  );
   const rules = new Map<string, string[] | undefined>();
   const hidden: string[] = [];
   for (let at = 0; at + 3 < fields.length; at += 4) {

@@ -29,7 +29,9 @@ async function saveStaged(lander: Lander, { base }: Ground, name: string): Promi
   const { root, index } = lander;
   if (!index.realWasTouched) return;
   const names = async (...args: string[]): Promise<string[]> =>
-    splitNul(await git(root, ['diff', '--name-only', '--no-renames', '-z', ...args], { env: { GIT_OPTIONAL_LOCKS: '0' } }));
+    splitNul(
+      await git(root, ['diff', '--name-only', '--no-renames', '-z', ...args], { env: { GIT_OPTIONAL_LOCKS: '0' } }),
+    );
   const staged = new Set(await names('--cached', '--diff-filter=AM', base, '--'));
   if (staged.size === 0 || !(await names()).some((path) => staged.has(path))) return;
   const tree = await tryGit(root, ['write-tree']);
@@ -57,14 +59,25 @@ export async function rewind(lander: Lander, ground: Ground, step: Step, name: s
 }
 
 /** Puts HEAD and both indexes on the base, around the restoring of the files. */
-export async function returnToBase(lander: Lander, ground: Ground, step: Step, name: string, restoreFiles: () => Promise<void>): Promise<void> {
+export async function returnToBase(
+  lander: Lander,
+  ground: Ground,
+  step: Step,
+  name: string,
+  restoreFiles: () => Promise<void>,
+): Promise<void> {
   await rewind(lander, ground, step, name);
   await lander.index.load(ground.base);
   await restoreFiles();
   await publishIndex(lander);
 }
 
-async function commitThroughHooks(lander: Lander, ground: Ground, step: Step, messages: string[]): Promise<LandingResult> {
+async function commitThroughHooks(
+  lander: Lander,
+  ground: Ground,
+  step: Step,
+  messages: string[],
+): Promise<LandingResult> {
   const { root, index, committer } = lander;
   const hooks = await committer.hooks();
   const hookWrote = async (): Promise<boolean> =>
@@ -88,7 +101,13 @@ async function commitThroughHooks(lander: Lander, ground: Ground, step: Step, me
 }
 
 /** Makes the step one commit on its base. */
-export async function landStep(lander: Lander, ground: Ground, step: Step, messages: string[], name: string): Promise<LandingResult> {
+export async function landStep(
+  lander: Lander,
+  ground: Ground,
+  step: Step,
+  messages: string[],
+  name: string,
+): Promise<LandingResult> {
   const { hookedCommit } = lander;
   lander.hookedCommit = undefined;
   await rewind(lander, ground, step, name);

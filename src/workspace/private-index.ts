@@ -62,8 +62,14 @@ export class PrivateIndex {
       const input = some.map(({ path }) => `${path}\0`).join('');
       if (input) await git(this.root, ['update-index', ...flags, '-z', '--stdin'], { env: this.env, input });
     };
-    await update(['--force-remove'], changes.filter(({ kind }) => kind === 'deleted'));
-    await update(['--add', '--remove', '--replace'], changes.filter(({ kind }) => kind !== 'deleted'));
+    await update(
+      ['--force-remove'],
+      changes.filter(({ kind }) => kind === 'deleted'),
+    );
+    await update(
+      ['--add', '--remove', '--replace'],
+      changes.filter(({ kind }) => kind !== 'deleted'),
+    );
     const tree = await git(this.root, ['write-tree'], { env: this.env });
     this.nowHolds(tree);
     return tree;
@@ -72,7 +78,10 @@ export class PrivateIndex {
   async checkOut(paths: string[]): Promise<void> {
     if (paths.length === 0) return;
     const { holds } = this;
-    await git(this.root, ['checkout-index', '-f', '-u', '-z', '--stdin'], { env: this.env, input: `${paths.join('\0')}\0` });
+    await git(this.root, ['checkout-index', '-f', '-u', '-z', '--stdin'], {
+      env: this.env,
+      input: `${paths.join('\0')}\0`,
+    });
     if (holds) this.nowHolds(holds);
   }
 

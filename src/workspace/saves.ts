@@ -20,7 +20,14 @@ export async function saveTree(root: string, ref: string, tree: string, parents:
   if (same?.[0]) return same[0];
   let name = ref;
   for (let n = 2; taken.some(([other]) => other === name); n++) name = `${ref}-${n}`;
-  const args = ['commit-tree', '--no-gpg-sign', '-m', `Saved by goal-loop as ${name}`, ...parents.flatMap((id) => ['-p', id]), id];
+  const args = [
+    'commit-tree',
+    '--no-gpg-sign',
+    '-m',
+    `Saved by goal-loop as ${name}`,
+    ...parents.flatMap((id) => ['-p', id]),
+    id,
+  ];
   await git(root, ['update-ref', name, await git(root, args, { env: AS_THE_LOOP }), '']);
   return name;
 }

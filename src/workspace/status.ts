@@ -6,17 +6,23 @@ const STATUS = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind
 const EVERYTHING = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=dirty'];
 
 /** How the files differ from the given index, in one process. */
-export async function readStatus(root: string, env: NodeJS.ProcessEnv, skip: (path: string) => boolean): Promise<Survey> {
+export async function readStatus(
+  root: string,
+  env: NodeJS.ProcessEnv,
+  skip: (path: string) => boolean,
+): Promise<Survey> {
   const survey: Survey = { head: '', branch: undefined, files: new Map(), ignored: [] };
   for (const line of splitNul(await git(root, [...STATUS, ...EVERYTHING], { env }))) {
     const words = line.split(' ');
     const path = words.slice(words[0] === '1' ? 8 : 1).join(' ');
     if (words[1] === 'branch.oid' && words[0] === '#') survey.head = words[2] ?? '';
-    else if (words[1] === 'branch.head' && words[0] === '#') survey.branch = words[2] === '(detached)' ? undefined : words[2];
+    else if (words[1] === 'branch.head' && words[0] === '#')
+      survey.branch = words[2] === '(detached)' ? undefined : words[2];
     else if (skip(path)) continue;
     else if (words[0] === '!') survey.ignored.push(path);
     // An untracked folder is listed only when it is a repository of its own.
-    else if (words[0] === '?' && !path.endsWith('/')) survey.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
+    else if (words[0] === '?' && !path.endsWith('/'))
+      survey.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
     else if (words[0] === '1' && words[1]?.[1] !== '.') {
       survey.files.set(path, { kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified', stamp: stampOf(root, path) });
     }

@@ -33,7 +33,12 @@ export function swapBack(root: string, journal: string): void {
 }
 
 /** Runs work with other contents in some files. In place, since only there are the dependencies installed. */
-export async function withFiles<T>(root: string, journal: string, files: Map<string, Buffer | undefined>, work: () => Promise<T>): Promise<T> {
+export async function withFiles<T>(
+  root: string,
+  journal: string,
+  files: Map<string, Buffer | undefined>,
+  work: () => Promise<T>,
+): Promise<T> {
   const swaps = [...files].map(([path, content]): Swapped => {
     const file = join(root, path);
     return { path, own: read(file), lent: content?.toString('base64'), mode: statIfPresent(file)?.mode };

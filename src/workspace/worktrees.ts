@@ -20,7 +20,11 @@ export function worktreesFolder(root: string, project: string): string {
 }
 
 /** Makes the worktree on a detached HEAD unless it is there. Returns its real path, and whether it is new. */
-export async function ensureWorktree(root: string, path: string, commit: string): Promise<{ path: string; made: boolean }> {
+export async function ensureWorktree(
+  root: string,
+  path: string,
+  commit: string,
+): Promise<{ path: string; made: boolean }> {
   const made = !statIfPresent(join(path, '.git'));
   if (made) {
     rmSync(path, { recursive: true, force: true });
@@ -46,7 +50,9 @@ export async function whereCheckedOut(root: string, branch: string): Promise<str
 export async function verifyBranchIsFree(root: string, branch: string, own: string, from: string): Promise<void> {
   const holder = await whereCheckedOut(root, branch);
   if (holder === undefined || isInside(own, holder)) return;
-  throw new Refusal(`${branch} is checked out in ${holder}, which must not change. Leave it there first: git switch ${from}`);
+  throw new Refusal(
+    `${branch} is checked out in ${holder}, which must not change. Leave it there first: git switch ${from}`,
+  );
 }
 
 export async function moveWorktreeTo(path: string, commit: string): Promise<void> {
@@ -54,7 +60,13 @@ export async function moveWorktreeTo(path: string, commit: string): Promise<void
 }
 
 /** Saves a worker's step, and leaves its worktree clean on the tip. Returns the ref for `replayOnTip`. */
-export async function shelve(workspace: GitWorkspace, ground: Ground, step: Step, name: string, tip: string): Promise<string | undefined> {
+export async function shelve(
+  workspace: GitWorkspace,
+  ground: Ground,
+  step: Step,
+  name: string,
+  tip: string,
+): Promise<string | undefined> {
   const saved = await workspace.save(ground, step, name);
   await workspace.undo(ground, step, name);
   await moveWorktreeTo(workspace.root, tip);

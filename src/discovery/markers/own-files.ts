@@ -18,14 +18,7 @@ export function isForeignFolder(name: string): boolean {
 
 async function exclusionTest(patterns: string[]): Promise<(path: string) => boolean> {
   if (patterns.length === 0) return () => false;
-  const { default: picomatch } = await import('picomatch');
-  const tests = patterns.map((pattern) => {
-    const regex = /^\/(.+)\/([imsu]*)$/.exec(pattern);
-    if (regex) return (path: string) => new RegExp(regex[1] ?? '', regex[2]).test(path);
-    const glob = pattern.replace(/\/$/, '');
-    return picomatch([glob, `${glob}/**`], { dot: true });
-  });
-  return (path) => tests.some((test) => test(path));
+  return (await import('../../system/patterns.ts')).pathMatcher(patterns);
 }
 
 /** Tells by its path from the root whether a file is one that the project's people write. */

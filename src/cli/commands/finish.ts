@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import type { LoopChoice } from '../../anchor/locate.ts';
+import { openLoop } from '../../cycle/loop.ts';
+import { type Farewell, finishLoop } from '../../operations/finish.ts';
+import { count } from '../../system/text.ts';
+import { bold, yellow } from '../../views/style.ts';
+import { withLoopOptions } from '../options.ts';
+import { print, printJson } from '../output.ts';
+
+function lines({ archive, branch, merge, in_review, doubts, worktrees }: Farewell): string[] {
+  return [
+    `The loop is archived at ${archive}.`,
+    ...(branch ? [`You are on ${branch}.`] : []),
+    ...(in_review > 0 ? [`${count(in_review, 'card was', 'cards were')} still in review.`] : []),
+    ...(doubts > 0
+      ? [
+          yellow(
+            `${count(doubts, 'doubt was', 'doubts were')} never judged. They are on the archived cards: read them before you merge.`,
+          ),
+        ]
+      : []),
+    ...worktrees.map((path) => yellow(`${path} holds unsaved work, and was left in place.`)),
+    merge ? `To take the work: ${bold(merge)}` : 'There is no commit to merge.',
+  ];
+}
+
+export function define(command: Command): void {
+  withLoopOptions(command)
+    .option('--json', 'print JSON')
+    .action(async (flags: LoopChoice & { json?: boolean }) => {
+      const farewell = await finishLoop(openLoop(flags));
+      if (flags.json) printJson(farewell);
+      else print(lines(farewell).join('\n'));
+    });
+}

@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import type { LoopChoice } from '../../anchor/locate.ts';
+import { openLoop } from '../../cycle/loop.ts';
+import { rollBack } from '../../operations/step.ts';
+import { phrase } from '../../system/templates.ts';
+import { howToGetBack } from '../../workspace/saves.ts';
+import { withLoopOptions } from '../options.ts';
+import { print, printJson } from '../output.ts';
+
+export function define(command: Command): void {
+  withLoopOptions(command)
+    .option('--json', 'print JSON')
+    .action(async (flags: LoopChoice & { json?: boolean }) => {
+      const saved = await rollBack(openLoop(flags));
+      if (flags.json) printJson({ saved: saved ?? null });
+      else print(phrase('chat.rolled-back', { command: saved && howToGetBack(saved) }));
+    });
+}

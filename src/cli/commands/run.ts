@@ -1,0 +1,123 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { GoalOptions } from '../../../scaffold/scaffold.ts';
+import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
+import { AGENT_NAMES } from '../../anchor/settings.ts';
+import { type Loop, openLoop } from '../../cycle/loop.ts';
+import { runDetached } from '../../operations/detach.ts';
+import { formatDuration } from '../../system/duration.ts';
+import { Refusal } from '../../system/errors.ts';
+import { type ForegroundOptions, runInForeground } from '../foreground.ts';
+import { wholeNumber, withLoopOptions } from '../options.ts';
+import { print, printJson, warn } from '../output.ts';
+import type { SetExitCode } from '../program.ts';
+import { overridesOf, type PaceFlags, withPaceOptions } from '../run-options.ts';
+import { withScaffoldOptions } from '../scaffold-options.ts';
+
+type Flags = Omit<ForegroundOptions, 'overrides'> &
+  LoopChoice &
+  PaceFlags &
+  GoalOptions & { detach?: boolean; serve?: boolean; port?: number };
+
+const MOST_WORKERS = 32;
+const GOAL_FLAGS = [
+  'dod',
+  'tests',
+  'verify',
+  'target',
+  'protect',
+  'score',
+  'better',
+  'scoreGoal',
+  'allowTestEdits',
+  'discovery',
+  'seedBacklog',
+] as const;
+const PASSED_ON = [
+  'agent',
+  'agentCmd',
+  'model',
+  'mode',
+  'maxCycles',
+  'maxCost',
+  'breaker',
+  'base',
+  'includeDirty',
+  'yes',
+  'worktree',
+  'workers',
+] as const;
+const DURATIONS = ['interval', 'cycleTimeout', 'maxRuntime'] as const;
+
+const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+function workerCount(text: string): number {
+  if (wholeNumber(text) > MOST_WORKERS) throw new InvalidArgumentError(`Give at most ${MOST_WORKERS}.`);
+  return wholeNumber(text);
+}
+
+function flagsForChild(flags: Flags): string[] {
+  return [
+    ...PASSED_ON.filter((name) => flags[name] !== undefined).map((name) =>
+      flags[name] === true ? flagOf(name) : `${flagOf(name)}=${flags[name]}`,
+    ),
+    ...DURATIONS.filter((name) => flags[name] !== undefined).map(
+      (name) => `${flagOf(name)}=${formatDuration(flags[name] ?? 0)}`,
+    ),
+  ];
+}
+
+async function loopToRun(flags: Flags): Promise<Loop> {
+  if (flags.goal === undefined) {
+    const stray = GOAL_FLAGS.find((name) => flags[name] !== undefined);
+    if (stray)
+      throw new Refusal(
+        `${flagOf(stray)} describes a new loop, so it needs --goal. To change this one, edit its LOOP.md.`,
+      );
+    return openLoop(flags);
+  }
+  const { scaffold, scaffoldLines } = await import('../../../scaffold/scaffold.ts');
+  const result = await scaffold({ ...flags, cwd: process.cwd() });
+  for (const warning of result.warnings) warn(warning);
+  if (!flags.json) print(`${scaffoldLines(result, process.cwd(), false).join('\n')}\n`);
+  return openLoop({ anchorDir: result.anchor });
+}
+
+async function run(name: string | undefined, given: Flags): Promise<number> {
+  if (name !== undefined && (given.project ?? name) !== name)
+    throw new Refusal(`Both ${name} and ${given.project} were named. Give one project.`);
+  const flags = { ...given, project: name ?? given.project };
+  if (flags.includeDirty && (flags.worktree || (flags.workers ?? 1) > 1)) {
+    throw new Refusal(
+      '--include-dirty commits your changes, while --worktree and --workers leave your checkout alone. Choose one.',
+    );
+  }
+  if (flags.agentCmd?.trim() === '')
+    throw new Refusal('--agent-cmd is empty. Give a shell command that reads the brief on stdin.');
+  const loop = await loopToRun(flags);
+  if (!flags.detach) return runInForeground(loop, { ...flags, overrides: overridesOf(flags) });
+  const { pid, logFile, output } = await runDetached(loop, flagsForChild(flags));
+  const select = selectorOf(loop);
+  if (flags.json) printJson({ project: loop.project, pid, log: logFile });
+  else
+    print(
+      `${output.split('\n\n')[0]}\n\nRunning in the background (pid ${pid}).\n  Watch: goal-loop log${select} --follow\n  Stop:  goal-loop stop${select}`,
+    );
+  return 0;
+}
+
+export function define(command: Command, setExitCode: SetExitCode): void {
+  withLoopOptions(command.argument('[name]', 'the project, where there is more than one'))
+    .addOption(new Option('--agent <name>', 'the agent CLI').choices(AGENT_NAMES).conflicts('agentCmd'))
+    .option('--agent-cmd <command>', 'any shell command: it gets the brief on stdin, and its stdout is its reply')
+    .option('--model <model>', "the agent's model")
+    .option('--detach', 'run in the background, beyond this terminal')
+    .option('--worktree', 'work in a git worktree, and leave your checkout alone')
+    .option('--workers <n>', 'run this many agents at once, each in a worktree', workerCount)
+    .option('--base <ref>', "where the loop's branch starts (default: HEAD)")
+    .option('--include-dirty', 'commit your uncommitted changes first')
+    .option('--yes', 'accept the criteria that the agent proposes')
+    .option('--json', 'print an event a line');
+  withPaceOptions(command.optionsGroup('Pace and bounds:'));
+  withScaffoldOptions(command.optionsGroup('To scaffold and run in one:'));
+  command.action(async (name: string | undefined, flags: Flags) => setExitCode(await run(name, flags)));
+}

@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+import type { LoopChoice } from '../../anchor/locate.ts';
+import { openLoop } from '../../cycle/loop.ts';
+import { stopLoop } from '../../operations/steer.ts';
+import { withLoopOptions } from '../options.ts';
+import { print } from '../output.ts';
+
+export function define(command: Command): void {
+  withLoopOptions(command)
+    .option('--after-cycle', 'let the open cycle finish first')
+    .action(async (flags: LoopChoice & { afterCycle?: boolean }) => print(await stopLoop(openLoop(flags), flags)));
+}

@@ -1,0 +1,88 @@
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import { selectorOf } from '../anchor/locate.ts';
+import type { Loop } from '../cycle/loop.ts';
+import type { Proposal } from '../cycle/proposal.ts';
+import { type RunListener, type RunOptions, runLoop } from '../drivers/runner/runner.ts';
+import { runnerOf } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import { plain } from '../system/text.ts';
+import { statusOf } from '../views/status.ts';
+import { exitCodeOf, summaryLines } from '../views/status-text.ts';
+import { bold, dim, tick, yellow } from '../views/style.ts';
+import { LiveDisplay } from './live-display.ts';
+import { print, warn } from './output.ts';
+
+export interface ForegroundOptions extends Omit<RunOptions, 'signal'> {
+  yes?: boolean | undefined;
+  /** Print an event a line, as `log --json` does. */
+  json?: boolean | undefined;
+}
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+async function confirm(
+  loop: Loop,
+  { criteria }: Proposal,
+  yes: boolean,
+  say: (lines: string[]) => void,
+): Promise<void> {
+  say([
+    '',
+    bold('The agent proposes this Definition of Done:'),
+    ...criteria.map(({ command, passed }) => `  ${tick(passed)} ${plain(command)}`),
+    '',
+  ]);
+  if (yes) return;
+  if (process.stdin.isTTY && process.stdout.isTTY) {
+    const terminal = createInterface({ input: process.stdin, output: process.stdout });
+    const answer = await terminal.question('Work toward it? [y/N] ').catch(() => '');
+    terminal.close();
+    if (/^\s*y/i.test(answer)) return;
+  }
+  throw new Refusal(
+    `The criteria are not confirmed. Accept them with goal-loop run${selectorOf(loop)} --yes, or write your own in ${join(loop.anchor, 'LOOP.md')}.`,
+  );
+}
+
+/** Runs a loop in this terminal, and returns the exit code. The first Ctrl-C lets the cycle finish; any other signal ends it now. */
+export async function runInForeground(loop: Loop, options: ForegroundOptions): Promise<number> {
+  const display = new LiveDisplay((options.workers ?? 1) > 1);
+  const say = (lines: string[]): void =>
+    options.json ? void process.stderr.write(`${lines.join('\n')}\n`) : display.lines(lines);
+  const controller = new AbortController();
+  let received: (typeof SIGNALS)[number] | undefined;
+  const onSignal = (name: (typeof SIGNALS)[number]): void => {
+    const gentle = name === 'SIGINT' && !received && runnerOf(loop.ledger.read())?.pid === process.pid;
+    received = name;
+    if (!gentle) controller.abort(`Stopped by ${name}.`);
+    else {
+      loop.ledger.append({ type: 'stop-asked', afterCycle: true });
+      say([yellow('  Press Ctrl-C again to end the cycle now. Its step is saved either way.')]);
+    }
+  };
+  const listener: RunListener = {
+    onStart: (lines) => say([bold(`goal-loop: ${loop.project}`), ...lines.map((line) => dim(`  ${line}`)), '']),
+    onEvent: (event) => (options.json ? print(JSON.stringify(event)) : display.event(event)),
+    onAction: (worker, action, by) => options.json || display.action(worker, action, by),
+    onWarning(message) {
+      display.lines([]);
+      warn(message);
+    },
+    confirm(proposal) {
+      display.rest();
+      return confirm(loop, proposal, options.yes === true, say);
+    },
+  };
+  for (const name of SIGNALS) process.on(name, onSignal);
+  try {
+    await runLoop(loop, { ...options, signal: controller.signal }, listener);
+  } finally {
+    display.rest();
+    for (const name of SIGNALS) process.off(name, onSignal);
+  }
+  const status = await statusOf(loop);
+  say(['', ...summaryLines(status, selectorOf(loop))]);
+  return received && status.reason === 'sentinel' ? 128 + constants.signals[received] : exitCodeOf(status);
+}

@@ -1,0 +1,88 @@
+import { Interrupted } from '../../checks/readings.ts';
+import { beginCycle } from '../../cycle/begin.ts';
+import { type Stop, urgentStop } from '../../cycle/decide.ts';
+import { type Finished, finishCycle } from '../../cycle/finish.ts';
+import { endRun } from '../../cycle/lease.ts';
+import type { Loop } from '../../cycle/loop.ts';
+import { acceptProposal } from '../../cycle/proposal.ts';
+import { startRun } from '../../cycle/start.ts';
+import { findStopFile } from '../../cycle/stop-file.ts';
+import type { Turn } from '../../cycle/verdict.ts';
+import { makeWorker, type Worker } from '../../cycle/worker.ts';
+import type { Overrides } from '../../ledger/entries.ts';
+import { sleep } from '../../system/duration.ts';
+import { asInfraError } from '../../system/errors.ts';
+import { pushGuard } from '../../workspace/push-guard.ts';
+import { Milestones } from '../milestones.ts';
+import { watchForStop } from '../watch-for-stop.ts';
+import { type ChatReply, endedReply, replyTo, withVerdict } from './reply.ts';
+
+export interface ChatRequest {
+  /** The cycle to finish first. */
+  finish?: { cycle: number; turn: Turn } | undefined;
+  /** Take the right to drive, where the chat does not have it yet. */
+  start?: { overrides: Overrides } | undefined;
+  /** The person has agreed to the proposed criteria. */
+  yes?: boolean | undefined;
+  /** A wait no longer than this is sat out. */
+  waitMs: number;
+}
+
+async function nextReply(
+  loop: Loop,
+  worker: Worker,
+  { yes, waitMs }: ChatRequest,
+  signal: AbortSignal,
+): Promise<ChatReply | Stop> {
+  for (const deadline = Date.now() + waitMs; ; ) {
+    if (signal.aborted || loop.ledger.read().run?.driver.kind !== 'chat') throw new Interrupted();
+    const next = await beginCycle(loop, worker);
+    if (next.kind === 'stop') return next;
+    if (next.kind === 'confirm' && yes) acceptProposal(loop, next);
+    else if (next.kind === 'wait' && next.why !== 'hold' && next.until !== undefined && next.until <= deadline) {
+      await sleep(next.until - Date.now(), signal);
+      delete worker.memory.checks;
+    } else return replyTo(loop, next);
+  }
+}
+
+/** A chat's one call a cycle: finishes the open cycle if asked to, and begins the next. */
+export async function advance(loop: Loop, request: ChatRequest): Promise<ChatReply> {
+  const { finish, start } = request;
+  const milestones = new Milestones(loop, () => {});
+  loop.ledger.read();
+  loop.ledger.onEntry = (entry) => milestones.see(entry);
+  const warnings = start ? await startRun(loop, { driver: { kind: 'chat' }, workspace: 'checkout', ...start }) : [];
+  const controller = new AbortController();
+  const { signal } = controller;
+  let stop = urgentStop(loop.ledger.read(), await findStopFile(loop));
+  const stopWatching = watchForStop(
+    loop,
+    (reached) => {
+      // A chat's turn cannot be cut short, so a step that is handed in late is still judged.
+      if (reached.reason === 'max_runtime') return;
+      stop ??= reached;
+      controller.abort();
+    },
+    () => {},
+  );
+  let finished: Finished | undefined;
+  try {
+    const worker = makeWorker(loop, { signal, env: loop.repository ? await pushGuard(loop.root) : {} });
+    const cutShort = stop && { outcome: 'interrupted' as const, reason: 'the loop was stopped' };
+    if (finish) finished = await finishCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });
+    const next = stop ?? (await nextReply(loop, worker, request, signal));
+    if (!('kind' in next)) return withVerdict({ ...next, text: [...warnings, next.text].join('\n\n') }, finished);
+    stop = next;
+  } catch (error) {
+    const infra = asInfraError(error);
+    if (infra) stop = { kind: 'stop', reason: 'infra', message: infra.message };
+    else if (!(error instanceof Interrupted)) throw error;
+  } finally {
+    stopWatching();
+    await milestones.flush();
+  }
+  if (stop && loop.ledger.read().run?.driver.kind === 'chat') await endRun(loop, stop.reason, stop.message);
+  await milestones.flush();
+  return withVerdict(await endedReply(loop), finished);
+}

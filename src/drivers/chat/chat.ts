@@ -1,0 +1,63 @@
+import { selectorOf } from '../../anchor/locate.ts';
+import { pauseMessage } from '../../cycle/decide.ts';
+import type { Loop } from '../../cycle/loop.ts';
+import type { Turn } from '../../cycle/verdict.ts';
+import type { Overrides } from '../../ledger/entries.ts';
+import { openCycles, runnerOf } from '../../ledger/state.ts';
+import { isInsideCycle } from '../../operations/person.ts';
+import { Refusal } from '../../system/errors.ts';
+import { phrase } from '../../system/templates.ts';
+import { throughJob, unfinishedJob } from './job.ts';
+import { type ChatReply, endedReply, replyTo } from './reply.ts';
+
+export type { ChatReply };
+
+export interface ChatOptions {
+  /** An interval or a `waiting` report no longer than this is sat out; a longer one is answered with `later`. */
+  waitMs?: number | undefined;
+}
+
+/** Within the two minutes that most agents give a shell command. */
+const DEFAULT_WAIT_MS = 60_000;
+
+function verifyChatMayDrive(loop: Loop): void {
+  if (isInsideCycle(loop)) throw new Refusal(phrase('chat.runners-cycle'));
+  const runner = runnerOf(loop.ledger.read());
+  if (runner?.alive) throw new Refusal(phrase('chat.runner-drives', { project: loop.project, pid: runner.pid }));
+}
+
+/**
+ * The brief: the same one again while a cycle is open. It starts the loop in this chat where it is not running, with
+ * `overrides` as that run's flags, and it ends a suspension.
+ */
+export async function chatNext(
+  loop: Loop,
+  options: ChatOptions & { yes?: boolean | undefined; overrides?: Overrides } = {},
+): Promise<ChatReply> {
+  verifyChatMayDrive(loop);
+  if (loop.ledger.read().paused === 'chat') loop.ledger.append({ type: 'continued' });
+  const { yes, overrides = {}, waitMs = DEFAULT_WAIT_MS } = options;
+  return throughJob(loop, () => ({ start: { overrides }, yes, waitMs }));
+}
+
+/** Has the open step judged, and gives the next brief. It never starts a loop that has ended. */
+export async function chatDone(
+  loop: Loop,
+  turn: Turn,
+  { waitMs = DEFAULT_WAIT_MS }: ChatOptions = {},
+): Promise<ChatReply> {
+  verifyChatMayDrive(loop);
+  const state = loop.ledger.read();
+  if (!unfinishedJob(loop)) {
+    if (!state.run && state.ended?.reason) return endedReply(loop);
+    if (state.run?.driver.kind !== 'chat') throw new Refusal(phrase('chat.no-cycle', { select: selectorOf(loop) }));
+    if (state.paused === 'chat')
+      return replyTo(loop, { kind: 'wait', why: 'paused', message: pauseMessage(state) ?? '' });
+  }
+  return throughJob(loop, () => {
+    const [open] = openCycles(loop.ledger.read());
+    const summary = turn.report?.summary ?? open?.select?.objective;
+    const report = summary ? { ...turn.report, summary } : turn.report;
+    return { finish: open && { cycle: open.cycle, turn: { ...turn, report } }, waitMs };
+  });
+}

@@ -1,0 +1,30 @@
+import type { Loop } from '../../cycle/loop.ts';
+import { writeAtomic } from '../../system/files.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { oneLine } from '../../system/text.ts';
+import { activityFile } from '../../views/status.ts';
+
+const WRITE_EVERY_MS = 250;
+
+/** Lets `status` and the dashboard see what a worker is doing, with no more than a few writes a second. */
+export function activityWriter(
+  loop: Loop,
+  worker: number,
+  onAction: (action: string) => void,
+): (action: string) => void {
+  let latest = { at: 0, action: '' };
+  let timer: NodeJS.Timeout | undefined;
+  const write = (): void => {
+    timer = undefined;
+    try {
+      writeAtomic(activityFile(loop, worker), JSON.stringify(latest));
+    } catch {
+      // It is only for show.
+    }
+  };
+  return (action) => {
+    latest = { at: Date.now(), action: oneLine(maskSecrets(action), 160) };
+    if (!timer) timer = setTimeout(write, WRITE_EVERY_MS).unref();
+    onAction(latest.action);
+  };
+}

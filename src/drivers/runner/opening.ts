@@ -1,0 +1,51 @@
+import { branchOf, type Loop } from '../../cycle/loop.ts';
+import type { WorkspaceRef } from '../../ledger/entries.ts';
+import { settingsOf } from '../../ledger/state.ts';
+import { formatDuration } from '../../system/duration.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { count, listSome, oneLine } from '../../system/text.ts';
+import { worktreesFolder } from '../../workspace/worktrees.ts';
+import type { AgentPool } from './agent-pool.ts';
+
+function place(loop: Loop, kind: WorkspaceRef['kind'], workers: number): string {
+  if (!loop.repository) return 'This folder is not in git, so steps are neither committed nor undone.';
+  if (kind === 'checkout')
+    return `On ${branchOf(loop)}, in this checkout: what you save during a cycle joins its step (--worktree avoids that).`;
+  const where = worktreesFolder(loop.root, loop.project);
+  return `On ${branchOf(loop)}, ${workers > 1 ? `with ${workers} workers ` : ''}in ${where}. Your checkout does not change.`;
+}
+
+/** What a person should know before they walk away. */
+export function openingLines(loop: Loop, { agents }: AgentPool, kind: WorkspaceRef['kind'], workers: number): string[] {
+  const state = loop.ledger.read();
+  const { maxCycles, maxRuntimeMs, maxCost, breaker, fallback, score } = settingsOf(state);
+  const bounds = [
+    maxCycles && count(maxCycles, 'cycle'),
+    maxRuntimeMs && formatDuration(maxRuntimeMs),
+    maxCost && `$${maxCost}`,
+    breaker && `${count(breaker, 'cycle')} in a row with nothing kept`,
+  ].filter(Boolean);
+  const silent = maxCost ? agents.filter(({ reportsCost }) => !reportsCost) : [];
+  const criteria = [
+    ...state.pin.criteria.map(({ command }) => oneLine(command, 80)),
+    ...(score?.goal ? ['the score reaches its goal'] : []),
+  ];
+  return [
+    ...(criteria.length > 0 ? [`Done when: ${listSome(criteria, 5)}`] : []),
+    ...agents.map(({ name, permissions }, index) => `${index === 0 ? 'Agent' : 'Fallback'}: ${name}. ${permissions}`),
+    ...(fallback && agents.length === 1
+      ? [`The fallback, ${fallback.name}, is not installed, so a usage limit means a wait.`]
+      : []),
+    place(loop, kind, workers),
+    ...(bounds.length > 0 ? [`Stops after: ${bounds.join(', or ')}.`] : []),
+    ...silent.map(
+      ({ name }) => `${name} reports no cost, so --max-cost cannot stop it. Use --max-cycles or --max-runtime.`,
+    ),
+    ...(state.heldEdit
+      ? [
+          'The checks were edited during a cycle. The pinned ones count until goal-loop revise:',
+          ...state.heldEdit.map((line) => `  ${line}`),
+        ]
+      : []),
+  ].map(maskSecrets);
+}

@@ -1,0 +1,154 @@
+import { Interrupted } from '../../checks/readings.ts';
+import type { Stop } from '../../cycle/decide.ts';
+import { endRun, endRunnersProcesses } from '../../cycle/lease.ts';
+import type { Loop } from '../../cycle/loop.ts';
+import type { Proposal } from '../../cycle/proposal.ts';
+import { startRun } from '../../cycle/start.ts';
+import { type Memory, makeWorker, type Worker } from '../../cycle/worker.ts';
+import { leaveWorktrees, setUp, worktreeWorker } from '../../cycle/worktree-workers.ts';
+import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
+import { openCycles } from '../../ledger/state.ts';
+import { keepAwake } from '../../system/awake.ts';
+import { asInfraError, messageOf } from '../../system/errors.ts';
+import { thisProcess } from '../../system/process-id.ts';
+import { markAllChildren, newMark } from '../../system/process-tree.ts';
+import { EventReader, type LoopEvent } from '../../views/events.ts';
+import { pushGuard } from '../../workspace/push-guard.ts';
+import { Milestones } from '../milestones.ts';
+import { watchForStop } from '../watch-for-stop.ts';
+import { activityWriter } from './activity.ts';
+import { type AgentFlags, AgentPool, chooseAgent } from './agent-pool.ts';
+import { openingLines } from './opening.ts';
+import { work } from './work.ts';
+
+export interface RunOptions extends AgentFlags {
+  overrides: Overrides;
+  base?: string | undefined;
+  includeDirty?: boolean | undefined;
+  worktree?: boolean | undefined;
+  workers?: number | undefined;
+  /** Aborting it ends the run now, as STOP does. Its reason is the message. */
+  signal: AbortSignal;
+}
+
+/** Whoever shows the run. */
+export interface RunListener {
+  onStart(lines: string[]): void;
+  onEvent(event: LoopEvent): void;
+  /** What a worker is doing; `undefined` when it rests. */
+  onAction(worker: number, action: string | undefined, by: 'agent' | 'loop'): void;
+  onWarning(message: string): void;
+  confirm(proposal: Proposal): Promise<void>;
+}
+
+interface Crew {
+  loop: Loop;
+  kind: WorkspaceRef['kind'];
+  size: number;
+  mark: string;
+  pool: AgentPool;
+  listener: RunListener;
+}
+
+/** Runs the workers until one of them stops, a stop is asked for, or one fails. */
+async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, outer: AbortSignal): Promise<Stop> {
+  const controller = new AbortController();
+  const { signal } = controller;
+  let ending: { stop: Stop } | { error: unknown } | undefined;
+  const end = (how: NonNullable<typeof ending>): void => {
+    ending ??= how;
+    controller.abort();
+  };
+  const fail = (error: unknown): void => void (error instanceof Interrupted || end({ error }));
+  const onSignal = (): void => end({ stop: { kind: 'stop', reason: 'sentinel', message: String(outer.reason) } });
+  outer.addEventListener('abort', onSignal);
+  if (outer.aborted) onSignal();
+  const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail);
+  const memory: Memory = {};
+  const running: Promise<void>[] = [];
+  let confirming: Promise<void> | undefined;
+  try {
+    const env = loop.repository ? await pushGuard(loop.root) : {};
+    for (let id = 1; id <= size && !signal.aborted; id++) {
+      const onAction = activityWriter(loop, id, (action) =>
+        listener.onAction(id, action, action.startsWith('checking ') ? 'loop' : 'agent'),
+      );
+      const options = { id, memory, signal, env, onCheck: (command: string) => onAction(`checking ${command}`) };
+      const worker: Worker =
+        kind === 'checkout' ? makeWorker(loop, options) : await worktreeWorker(loop, kind, options);
+      const confirm = (proposal: Proposal): Promise<void> => (confirming ??= listener.confirm(proposal));
+      const onWait = (message: string | undefined): void => listener.onAction(id, message, 'loop');
+      const cycles = setUp(loop, worker).then(() =>
+        work({ loop, worker, signal, pool, mark: `${mark}w${id}w`, onAction, onWait, confirm }),
+      );
+      running.push(cycles.then((stop) => stop && end({ stop }), fail));
+    }
+  } catch (error) {
+    fail(error);
+  }
+  await Promise.all(running);
+  stopWatching();
+  outer.removeEventListener('abort', onSignal);
+  if (!ending || 'error' in ending) throw ending?.error;
+  return ending.stop;
+}
+
+async function closeRun({ loop, kind, mark, listener }: Crew, stop: Stop | undefined, error: unknown): Promise<void> {
+  await endRunnersProcesses(loop, mark);
+  await endRun(loop, stop?.reason ?? null, stop?.message ?? messageOf(error).split('\n')[0] ?? '');
+  if (kind === 'checkout') return;
+  for (const path of await leaveWorktrees(loop, { remove: kind === 'worker' }))
+    listener.onWarning(`${path} holds unsaved work, and was left in place.`);
+}
+
+/** Drives a loop with headless agents until it stops. The ledger then says why. */
+export async function runLoop(loop: Loop, options: RunOptions, listener: RunListener): Promise<void> {
+  const { overrides, base, includeDirty, workers: size = 1 } = options;
+  const kind = size > 1 ? 'worker' : options.worktree ? 'worktree' : 'checkout';
+  const mark = newMark();
+  const events = new EventReader(openCycles(loop.ledger.read()));
+  const milestones = new Milestones(loop, listener.onWarning);
+  loop.ledger.onEntry = (entry) => {
+    const event = events.read(entry);
+    if (event) listener.onEvent(event);
+    milestones.see(entry);
+  };
+  const newPool = (): AgentPool => {
+    const { settings } = loop.ledger.read().pin;
+    return new AgentPool(chooseAgent(options, settings), settings.fallback);
+  };
+  const driver = { kind: 'runner', process: thisProcess(), mark } as const;
+  const warnings = await startRun(loop, {
+    driver,
+    workspace: kind,
+    overrides,
+    base,
+    includeDirty,
+    chooseAgent: () => newPool().current().name,
+  });
+  const crew: Crew = { loop, kind, size, mark, pool: newPool(), listener };
+  const letSleep = keepAwake();
+  markAllChildren(mark);
+  try {
+    listener.onStart(openingLines(loop, crew.pool, kind, size));
+    for (const warning of warnings) listener.onWarning(warning);
+    const { stop, error } = await runWorkers(crew, options.signal).then(
+      (reached) => ({ stop: reached, error: undefined }),
+      (thrown: unknown) => {
+        const infra = asInfraError(thrown);
+        return { stop: infra && ({ kind: 'stop', reason: 'infra', message: infra.message } as const), error: thrown };
+      },
+    );
+    // A notification that is under way must not be ended with the agent's leftovers.
+    await milestones.flush();
+    await closeRun(crew, stop, error).catch(async (closing: unknown) => {
+      await milestones.send({ kind: 'end', message: messageOf(asInfraError(error ?? closing) ?? closing) });
+      throw error ?? closing;
+    });
+    if (!stop) throw error;
+  } finally {
+    markAllChildren(undefined);
+    await milestones.flush();
+    await letSleep();
+  }
+}

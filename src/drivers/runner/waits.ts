@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import { Interrupted } from '../../checks/readings.ts';
+import { boundReached, currentWait, type Waiting } from '../../cycle/decide.ts';
+import { holdFingerprint } from '../../cycle/hold.ts';
+import { type Loop, queueLock } from '../../cycle/loop.ts';
+import { branchProblem, surveyTip } from '../../cycle/tip.ts';
+import { freshReadings, type Worker } from '../../cycle/worker.ts';
+import { type LoopState, openCycles, stepsInFlight } from '../../ledger/state.ts';
+import { sleep } from '../../system/duration.ts';
+import { withLongLock } from '../../system/lock.ts';
+
+const LEDGER_POLL_MS = 100;
+/** How often a hold looks at the files, and the share of its time that it may spend on looking and on the DoD. */
+const HOLD_POLL_MS = 1000;
+const HOLD_DUTY = 1 / 20;
+
+/** Calls `look` when it is due, and puts the next call off in proportion to how long this one took. */
+function paced(look: () => Promise<boolean>, firstInMs: number): { isTrue(): Promise<boolean>; hurry(): void } {
+  let due = Date.now() + firstInMs;
+  return {
+    async isTrue() {
+      if (Date.now() < due) return false;
+      const started = Date.now();
+      const result = await look();
+      due = Date.now() + Math.max(HOLD_POLL_MS, (Date.now() - started) / HOLD_DUTY);
+      return result;
+    },
+    hurry() {
+      due = 0;
+    },
+  };
+}
+
+/** A criterion may wait on something that no file of the project shows, such as a deployment. */
+async function someCriterionTurnedGreen(loop: Loop, worker: Worker): Promise<boolean> {
+  const { pin, standing } = loop.ledger.read();
+  const red = pin.criteria.filter((_, index) => standing?.dod[index]?.passed === false);
+  try {
+    const results = await freshReadings({ ...worker, onCheck: undefined }, pin).all(red.map(({ command }) => command));
+    return results.some(({ passed }) => passed);
+  } catch (error) {
+    if (error instanceof Interrupted) return true;
+    throw error;
+  }
+}
+
+async function filesHaveChanged(loop: Loop, worker: Worker, why: Waiting['why']): Promise<boolean> {
+  const survey = await withLongLock(queueLock(loop), () => surveyTip(loop, worker));
+  if (why === 'branch') return branchProblem(loop, worker, survey) === undefined;
+  return holdFingerprint(loop, survey) !== loop.ledger.read().wait?.fingerprint;
+}
+
+async function sitOutHold(
+  loop: Loop,
+  worker: Worker,
+  wait: Waiting,
+  isOver: () => boolean,
+  signal: AbortSignal,
+): Promise<void> {
+  // One worker looks for all.
+  const looks = worker.id === 1 || wait.why === 'branch';
+  const files = paced(() => filesHaveChanged(loop, worker, wait.why), HOLD_POLL_MS);
+  const criteria = paced(() => someCriterionTurnedGreen(loop, worker), 2 * HOLD_POLL_MS);
+  const { watch } = await import('chokidar');
+  const folders = looks ? [loop.anchor, join(loop.anchor, 'suggestions'), join(loop.board.dir, 'tasks')] : [];
+  const watcher = watch(folders, { ignoreInitial: true, depth: 0 })
+    .on('all', files.hurry)
+    .on('error', () => {});
+  try {
+    while (!signal.aborted && !isOver()) {
+      if (looks && ((await files.isTrue()) || (wait.why === 'hold' && (await criteria.isTrue())))) return;
+      await sleep(LEDGER_POLL_MS, signal);
+    }
+  } finally {
+    await watcher.close();
+  }
+}
+
+const progressOf = (state: LoopState): string =>
+  `${state.cycles} ${stepsInFlight(state).length} ${openCycles(state).length}`;
+
+/** Returns when the reason to wait may have passed. Only the ledger decides; this merely wakes the worker. */
+export async function sitOut(loop: Loop, worker: Worker, wait: Waiting, signal: AbortSignal): Promise<void> {
+  const progress = progressOf(loop.ledger.read());
+  const { pin } = loop.ledger.read();
+  const isOver = (): boolean => {
+    const state = loop.ledger.read();
+    if (wait.why === 'busy') return progressOf(state) !== progress || stepsInFlight(state).length === 0;
+    if (state.run?.stop || state.pin !== pin) return true;
+    if (wait.why === 'branch') return state.wait?.kind !== 'branch';
+    return boundReached(state, Date.now()) !== undefined || currentWait(state, worker.id, Date.now())?.why !== wait.why;
+  };
+  if (wait.why === 'hold' || wait.why === 'branch') await sitOutHold(loop, worker, wait, isOver, signal);
+  else {
+    do await sleep(wait.why === 'busy' ? 20 : LEDGER_POLL_MS, signal);
+    while (!signal.aborted && !isOver());
+  }
+  if (wait.why === 'busy') return;
+  // No result is reused across a wait.
+  delete worker.memory.checks;
+  delete worker.memory.markers;
+}

@@ -1,0 +1,73 @@
+import { isInside } from '../anchor/paths.ts';
+import { measureScore } from '../checks/score.ts';
+import { noteBoardEdits } from '../cycle/board-edits.ts';
+import { type CriterionResult, recordStanding, runCriteria, scoreCriterion } from '../cycle/dod.ts';
+import type { Loop } from '../cycle/loop.ts';
+import { notePinEdits } from '../cycle/pinning.ts';
+import { applyPlan, type Plan, planCards } from '../cycle/reconcile.ts';
+import { allFindings, readSources } from '../cycle/sources.ts';
+import { verifyCheckable } from '../cycle/start.ts';
+import { freshReadings, makeWorker, type Worker } from '../cycle/worker.ts';
+import type { Finding } from '../discovery/finding.ts';
+import { Refusal } from '../system/errors.ts';
+import { findRepository } from '../system/repository.ts';
+import { worktreesFolder } from '../workspace/worktrees.ts';
+
+/** Called from one of the loop's worktrees, as a criterion is, it looks at that; otherwise at the checkout. */
+function workerHere(loop: Loop): Worker {
+  // A check that the loop itself started must leave the ledger alone.
+  if (process.env.GOAL_LOOP_ANCHOR !== loop.anchor) notePinEdits(loop, { strict: true });
+  const path = findRepository(process.cwd())?.root;
+  const inWorktree = path !== undefined && isInside(worktreesFolder(loop.root, loop.project), path);
+  return makeWorker(loop, inWorktree ? { ref: { kind: 'worker', path } } : {});
+}
+
+/** Runs the pinned DoD on the files as they are. */
+export async function checkDod(loop: Loop): Promise<CriterionResult[]> {
+  const worker = workerHere(loop);
+  verifyCheckable(loop);
+  const state = loop.ledger.read();
+  const { score } = state.pin.settings;
+  if (state.pin.criteria.length === 0 && !score) {
+    throw new Refusal(
+      'The Definition of Done is empty. Write criteria in LOOP.md, or let goal-loop run have some proposed.',
+    );
+  }
+  const readings = freshReadings(worker, state.pin);
+  const reading = score && (await measureScore(score, readings.context));
+  const scored =
+    reading && 'value' in reading
+      ? scoreCriterion(state, reading.value)
+      : scoreCriterion(state).map((result) => ({ ...result, passed: false }));
+  const results = [...(await runCriteria(state, readings)), ...scored];
+  // Once there is a branch, the checkout may be somewhere else, and the standing is the loop's to keep.
+  if (!state.run && !state.branch) recordStanding(loop, results, readings, 0);
+  return results;
+}
+
+export interface Discovery {
+  findings: Finding[];
+  plan: Plan;
+  problems: string[];
+  /** A source could not look, so having no findings proves nothing. */
+  blind: boolean;
+}
+
+/** One pass of discovery by hand. It changes the board only with `apply`. */
+export async function discover(loop: Loop, { apply }: { apply: boolean }): Promise<Discovery> {
+  const worker = workerHere(loop);
+  const state = loop.ledger.read();
+  if (apply && state.run)
+    throw new Refusal(`${loop.project} is running, and discovers by itself after each cycle. To look, add --dry-run.`);
+  const readings = freshReadings(worker, state.pin);
+  const sources = await readSources(loop, worker, readings, '', loop.board.list().cards);
+  const plan = loop.ledger.transact(() => {
+    const cards = apply ? noteBoardEdits(loop) : loop.board.list().cards;
+    const planned = planCards(cards, sources, state, { topUp: false });
+    if (apply) applyPlan(loop, planned, cards);
+    return planned;
+  });
+  const problems = Object.values(sources).flatMap(({ problem }) => problem ?? []);
+  const someCommandFailed = [...readings.results.values()].some(({ result }) => !result.passed);
+  return { findings: allFindings(sources), plan, problems, blind: problems.length > 0 && someCommandFailed };
+}

@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { verifyNoRunner } from '../cycle/lease.ts';
+import type { Loop } from '../cycle/loop.ts';
+import { startDetached } from '../system/detached.ts';
+import { sleep } from '../system/duration.ts';
+import { InfraError, Refusal } from '../system/errors.ts';
+import { readIfPresent } from '../system/files.ts';
+import { isAlive } from '../system/process-id.ts';
+
+export interface Detached {
+  pid: number;
+  logFile: string;
+  /** What the runner has printed so far. */
+  output: string;
+}
+
+/**
+ * Starts `goal-loop run` with these flags, apart from this process and its terminal. It returns once the runner
+ * holds the lease, so that a refusal reaches the caller and not just the log.
+ */
+export async function runDetached(loop: Loop, flags: string[]): Promise<Detached> {
+  verifyNoRunner(loop);
+  const logFile = join(loop.anchor, 'logs', 'runner.log');
+  let started = false;
+  const { ledger } = loop;
+  const earlier = ledger.onEntry;
+  const runner = startDetached(['run', '--anchor-dir', loop.anchor, ...flags], { cwd: loop.root, logFile });
+  ledger.onEntry = (entry) => {
+    earlier?.(entry);
+    started ||= entry.type === 'started' && entry.driver.kind === 'runner' && entry.driver.process.pid === runner.pid;
+  };
+  try {
+    for (;;) {
+      await sleep(25);
+      const alive = isAlive(runner);
+      ledger.read();
+      const output = readIfPresent(logFile) ?? '';
+      if (started && (output || !alive)) return { pid: runner.pid, logFile, output };
+      if (alive) continue;
+      const message = output
+        .split(/^goal-loop: /m)
+        .at(-1)
+        ?.trim();
+      throw message
+        ? new Refusal(message)
+        : new InfraError('The runner ended before it had started. Run it without --detach to see why.');
+    }
+  } finally {
+    ledger.onEntry = earlier;
+  }
+}

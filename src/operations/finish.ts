@@ -1,0 +1,73 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { ARCHIVE_FOLDER, HOME_FOLDER, storesFolder } from '../anchor/paths.ts';
+import { endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock } from '../cycle/lease.ts';
+import type { Loop } from '../cycle/loop.ts';
+import { leaveWorktrees } from '../cycle/worktree-workers.ts';
+import { Refusal } from '../system/errors.ts';
+import { currentBranch, resolveCommit } from '../system/git.ts';
+import { shellWord } from '../system/text.ts';
+import { statusOf } from '../views/status.ts';
+import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
+import { type Caller, verifyIsPerson } from './person.ts';
+
+export interface Farewell {
+  archive: string;
+  /** The branch that the checkout is on now. */
+  branch: string | null;
+  /** Null where the loop made no commit. */
+  merge: string | null;
+  in_review: number;
+  doubts: number;
+  /** Worktrees that hold unsaved work, and were left. */
+  worktrees: string[];
+}
+
+function move(from: string, to: string): string {
+  mkdirSync(dirname(to), { recursive: true });
+  renameSync(from, to);
+  return to;
+}
+
+async function returnToStart(loop: Loop): Promise<string | null> {
+  const { branch: start, byproducts } = loop.ledger.read();
+  const tip = start && (await resolveCommit(loop.root, `refs/heads/${start.branch}`));
+  if (!start || !tip) return null;
+  if ((await currentBranch(loop.root)) === start.branch) {
+    await verifyTreeIsClean(loop.root, byproducts, 'Commit or stash them, then run goal-loop finish again.');
+    if (!(await resolveCommit(loop.root, start.from)))
+      throw new Refusal(
+        `The starting branch ${start.from} is gone. Switch to another, then run goal-loop finish again.`,
+      );
+    await switchTo(loop.root, start.from);
+  }
+  return tip === start.base ? null : `git merge ${shellWord(start.branch)}`;
+}
+
+/** Nothing is deleted: the anchor and the loop's private files are moved aside, and the branch and saved steps stay. */
+export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Farewell> {
+  verifyIsPerson(loop, 'Finishing the loop', caller);
+  return withLeaseLock(loop, async () => {
+    const { anchor, project, repository, store } = loop;
+    verifyNoRunner(loop);
+    await recoverDeadRunner(loop);
+    await endRun(loop, 'sentinel', 'Finished by goal-loop finish.');
+    const merge = await returnToStart(loop);
+    const worktrees = await leaveWorktrees(loop, { remove: true });
+    const { cards, doubts } = await statusOf(loop);
+    const stamp = new Date()
+      .toISOString()
+      .replace(/\D/g, '')
+      .slice(0, 17)
+      .replace(/^(\d{8})/, '$1-');
+    // The store goes first: with it in place, an anchor that is gone would be restored.
+    if (repository) move(store, join(storesFolder(repository), ARCHIVE_FOLDER, project, stamp));
+    const home = dirname(anchor);
+    const archive = move(
+      anchor,
+      basename(home) === HOME_FOLDER ? join(home, ARCHIVE_FOLDER, `${project}-${stamp}`) : `${anchor}-${stamp}`,
+    );
+    const branch = (repository && (await currentBranch(loop.root))) ?? null;
+    return { archive, branch, merge, in_review: cards.review ?? 0, doubts, worktrees };
+  });
+}

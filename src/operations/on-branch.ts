@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { completeUnfinished } from '../cycle/lease.ts';
+import { branchOf, type Loop, queueLock } from '../cycle/loop.ts';
+import { tipOf } from '../cycle/tip.ts';
+import { stepsInFlight } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import { git, splitNul, tryGit } from '../system/git.ts';
+import { withLongLock } from '../system/lock.ts';
+import { listSome, oneLine } from '../system/text.ts';
+import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
+import { Committer, identityFor } from '../workspace/committer.ts';
+import { ensureWorktree, removeWorktree, whereCheckedOut, worktreesFolder } from '../workspace/worktrees.ts';
+
+async function applyAndCommit(loop: Loop, root: string, command: string[], messages: string[]): Promise<string> {
+  await verifyTreeIsClean(root, [], 'Commit or stash them first.');
+  const undo = async (): Promise<void> => {
+    await tryGit(root, ['reset', '-q', '--merge']);
+    await tryGit(root, [command[0] ?? '', '--quit']);
+  };
+  const applied = await tryGit(root, command, { env: await identityFor(root) });
+  if (applied.exitCode !== 0) {
+    const conflicts = splitNul(await git(root, ['diff', '--name-only', '-z', '--diff-filter=U']));
+    await undo();
+    const cause =
+      conflicts.length > 0 ? `It conflicts with later commits in ${listSome(conflicts)}` : oneLine(applied.output, 400);
+    throw new Refusal(
+      `${cause}. Nothing was changed. To do it by hand, on ${branchOf(loop)}: git ${command.join(' ')}`,
+    );
+  }
+  const committer = new Committer(root, () => ({ timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs }));
+  try {
+    let refusal: string | undefined;
+    for (const message of messages) {
+      refusal = await committer.commit(message);
+      if (refusal === undefined) return await git(root, ['rev-parse', 'HEAD']);
+    }
+    throw new Refusal(`A git hook refused the commit, and nothing was changed:\n${refusal}`);
+  } catch (error) {
+    await undo();
+    throw error;
+  }
+}
+
+/** Makes one commit on the loop's branch from a `git revert` or `git cherry-pick`, wherever that is checked out. */
+export async function commitOnBranch(loop: Loop, command: string[], messages: string[]): Promise<string> {
+  if (!loop.repository) throw new Refusal('This loop runs outside git, so it has no commits.');
+  await completeUnfinished(loop);
+  return withLongLock(queueLock(loop), async () => {
+    if (stepsInFlight(loop.ledger.read()).some(({ workspace }) => workspace.kind !== 'worker')) {
+      throw new Refusal('An agent is at work on the branch. Run goal-loop pause, let the cycle finish, and try again.');
+    }
+    const holder = await whereCheckedOut(loop.root, branchOf(loop));
+    if (holder) return applyAndCommit(loop, holder, command, messages);
+    const { path } = await ensureWorktree(
+      loop.root,
+      join(worktreesFolder(loop.root, loop.project), 'review'),
+      await tipOf(loop),
+    );
+    try {
+      await switchTo(path, branchOf(loop));
+      return await applyAndCommit(loop, path, command, messages);
+    } finally {
+      await removeWorktree(loop.root, path);
+    }
+  });
+}

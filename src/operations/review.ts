@@ -1,0 +1,105 @@
+import { noteBoardEdits } from '../cycle/board-edits.ts';
+import { isOpen, openDoubts } from '../cycle/card-kinds.ts';
+import { handOff } from '../cycle/card-moves.ts';
+import { withNote } from '../cycle/card-text.ts';
+import { completeUnfinished } from '../cycle/lease.ts';
+import type { Loop } from '../cycle/loop.ts';
+import { stepsInFlight } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import { clip, oneLine } from '../system/text.ts';
+import { eventsOf } from '../views/events.ts';
+import { type ReviewItem, reviewItem, waitingForReview } from '../views/review.ts';
+import { savesPrefix, saveTree } from '../workspace/saves.ts';
+import { commitOnBranch } from './on-branch.ts';
+import { type Caller, verifyIsPerson } from './person.ts';
+
+async function beforeVerdict(loop: Loop, act: string, caller: Caller): Promise<void> {
+  verifyIsPerson(loop, act, caller);
+  await completeUnfinished(loop);
+  noteBoardEdits(loop);
+}
+
+function waitingItem(loop: Loop, id: number, alsoIn: string): ReviewItem {
+  const state = loop.ledger.read();
+  const card = loop.board.get(id);
+  if (card.status === 'review' || card.status === alsoIn || openDoubts(card, state).length > 0)
+    return reviewItem(card, state);
+  throw new Refusal(`Card ${id} is in ${card.status}, not in review. goal-loop review lists the cards that wait.`);
+}
+
+/** Moves the cards to done and settles their doubts. One that is still being worked on stays where it is. */
+export async function approve(loop: Loop, which: number[] | 'all', caller: Caller = 'command'): Promise<ReviewItem[]> {
+  await beforeVerdict(loop, 'Approving a card', caller);
+  const items = which === 'all' ? waitingForReview(loop) : which.map((id) => waitingItem(loop, id, 'done'));
+  for (const { id } of items) {
+    const inFlight = stepsInFlight(loop.ledger.read()).some(({ card }) => card === id);
+    loop.board.update(id, (card) =>
+      inFlight || card.status === 'done' || card.status === 'archived'
+        ? undefined
+        : { status: 'done', claim: null, block: null, body: withNote(card, 'loop', 'approved') },
+    );
+    loop.ledger.append({ type: 'approved', card: id });
+  }
+  return items;
+}
+
+/** Sends a card back to todo. Returns the commit that reverts its work, where that was asked for. */
+export async function reject(
+  loop: Loop,
+  id: number,
+  { note, revert }: { note: string; revert?: boolean | undefined },
+  caller: Caller = 'command',
+): Promise<string | undefined> {
+  await beforeVerdict(loop, 'Rejecting a card', caller);
+  if (Buffer.byteLength(note) > 20_000) throw new Refusal('The note is over the limit of 20 KB. Shorten it.');
+  const { commits, title } = waitingItem(loop, id, 'done');
+  const body = `Card ${id}: ${oneLine(title)}\n\n${note}\n`;
+  const messages = [`Revert card ${id}\n\n${body}`, `revert: card ${id}\n`];
+  const reverted =
+    revert && commits.length > 0
+      ? await commitOnBranch(loop, ['revert', '--no-commit', ...commits.toReversed()], messages)
+      : undefined;
+  loop.ledger.transact(() => {
+    loop.ledger.append({ type: 'sent-back', card: id, note, reverted });
+    loop.board.update(id, (card) => ({
+      status: 'todo',
+      claim: null,
+      block: null,
+      body: withNote(
+        card,
+        'loop',
+        `sent back${reverted ? `, and reverted in ${reverted.slice(0, 7)}` : ''}`,
+        clip(note, 600),
+      ),
+    }));
+  });
+  return reverted;
+}
+
+/** Puts a step that was undone on the branch after all. Returns its commit. */
+export async function adopt(loop: Loop, cycle: number, caller: Caller = 'command'): Promise<string> {
+  await beforeVerdict(loop, 'Adopting a step', caller);
+  const history = loop.ledger.history();
+  const event = eventsOf(history).findLast((found) => found.type === 'cycle' && found.cycle === cycle);
+  const judged = history.findLast((entry) => entry.type === 'verdict' && entry.cycle === cycle);
+  if (event?.type !== 'cycle' || judged?.type !== 'verdict')
+    throw new Refusal(`There is no finished cycle ${cycle}. goal-loop log lists them.`);
+  if (event.outcome === 'kept' || history.some((entry) => entry.type === 'adopted' && entry.cycle === cycle))
+    throw new Refusal(`Cycle ${cycle} is on the branch already.`);
+  const { tree, base, fileCount, report } = judged.verdict;
+  if (fileCount === 0 || !loop.repository)
+    throw new Refusal(`Cycle ${cycle} has no saved step. goal-loop log shows which have.`);
+  // The judged tree, since the saved ref may also hold the person's own files.
+  const step = await saveTree(loop.root, `${savesPrefix(loop.project)}${cycle}`, tree, [base]);
+  const subject = oneLine(report?.summary ?? event.title, 72);
+  const trailers = `Goal-Loop-Project: ${loop.project}\nGoal-Loop-Adopted: ${cycle}\n`;
+  const commit = await commitOnBranch(
+    loop,
+    ['cherry-pick', '--no-commit', step],
+    [`${subject}\n\n${trailers}`, `fix: adopt cycle ${cycle}\n\n${trailers}`],
+  );
+  loop.ledger.append({ type: 'adopted', cycle, card: event.card ?? undefined, commit });
+  const card = loop.board.list().cards.find(({ id }) => id === event.card);
+  if (card && isOpen(card)) handOff(loop, card, `you adopted cycle ${cycle}`, false);
+  return commit;
+}

@@ -1,0 +1,116 @@
+import { relative, resolve } from 'node:path';
+import { selectorOf } from '../anchor/locate.ts';
+import { isInside } from '../anchor/paths.ts';
+import { saveAndUndo } from '../cycle/conclude.ts';
+import { examine, snapshot } from '../cycle/examine.ts';
+import { type Footing, footingOf, swapJournal } from '../cycle/footing.ts';
+import { type Loop, queueLock, restoreLosses } from '../cycle/loop.ts';
+import { completeVerdicts } from '../cycle/recover.ts';
+import { branchProblem } from '../cycle/tip.ts';
+import { makeWorker, type Worker } from '../cycle/worker.ts';
+import type { Report } from '../ledger/entries.ts';
+import { type OpenCycle, openCycles } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import { withLongLock } from '../system/lock.ts';
+import { maskSecrets } from '../system/secrets.ts';
+import { phrase } from '../system/templates.ts';
+import { fenced, listSome } from '../system/text.ts';
+import { swapBack } from '../workspace/swap.ts';
+import type { Step } from '../workspace/workspace.ts';
+import { isInsideCycle } from './person.ts';
+
+/** The caller's own cycle: the chat's, or that of the runner's agent that is calling. */
+export function ownCycle(loop: Loop): OpenCycle {
+  const state = loop.ledger.read();
+  const inside = isInsideCycle(loop);
+  if (state.run?.driver.kind === 'runner' && !inside)
+    throw new Refusal(
+      `A runner drives ${loop.project}, and the step is its agent's. To take over, run goal-loop stop.`,
+    );
+  const open = inside ? state.open[Number(process.env.GOAL_LOOP_CYCLE)] : openCycles(state)[0];
+  if (!open) throw new Refusal(phrase('chat.no-cycle', { select: selectorOf(loop) }));
+  return open;
+}
+
+function withStep<T>(
+  loop: Loop,
+  work: (worker: Worker, open: OpenCycle, footing: Footing, step: Step) => Promise<T>,
+): Promise<T> {
+  ownCycle(loop);
+  return withLongLock(queueLock(loop), async () => {
+    restoreLosses(loop);
+    await completeVerdicts(loop);
+    const open = ownCycle(loop);
+    const worker = makeWorker(loop, { id: open.worker, ref: open.workspace, env: { GOAL_LOOP_CYCLE: undefined } });
+    swapBack(worker.workspace.root, swapJournal(worker));
+    const footing = await footingOf(worker, open);
+    const step = await snapshot(loop, worker, footing);
+    const problem = open.workspace.kind === 'worker' ? undefined : branchProblem(loop, worker, step.survey);
+    if (problem) throw new Refusal(problem);
+    return work(worker, open, footing, step);
+  });
+}
+
+/** Narrows the open step to these paths. Returns them from the top of the working tree. */
+export function selectPaths(loop: Loop, given: string[], cwd: string, objective?: string): string[] {
+  const { cycle, workspace } = ownCycle(loop);
+  const root = workspace.path ?? loop.root;
+  const paths = given.map((path) => {
+    if (!isInside(root, resolve(cwd, path)))
+      throw new Refusal(`${path} is outside ${root}. Select files of the project.`);
+    return relative(root, resolve(cwd, path)) || '.';
+  });
+  if (paths.length === 0) throw new Refusal('Nothing was selected. Name at least one path.');
+  loop.ledger.append({ type: 'selected', cycle, paths, objective });
+  return paths;
+}
+
+export interface Verification {
+  passed: boolean;
+  /** The gate's refusal. */
+  reason: string | null;
+  detail: string | null;
+  doubts: string[];
+  notes: string[];
+  files: string[];
+  tree: string;
+}
+
+/** Runs the gate and leaves the cycle open. A pass is noted with its tree, for the pre-commit hook. */
+export function verifyStep(loop: Loop, report?: Report): Promise<Verification> {
+  return withStep(loop, async (worker, open, footing, first) => {
+    const { objection, remarks, step } = await examine(loop, worker, open, footing, first, report);
+    if (!objection) loop.ledger.append({ type: 'verified', cycle: open.cycle, tree: step.tree });
+    const { doubts, notes } = remarks;
+    return {
+      passed: !objection,
+      reason: objection?.message ?? null,
+      detail: objection?.detail ?? null,
+      doubts,
+      notes,
+      files: step.changes.map(({ path }) => path),
+      tree: step.tree,
+    };
+  });
+}
+
+/** Saves and undoes the step, and leaves the cycle open for another try. Returns the ref, where there was anything. */
+export function rollBack(loop: Loop): Promise<string | undefined> {
+  if (!loop.repository)
+    throw new Refusal('This loop runs outside git, so a step cannot be undone. Revert the files by hand.');
+  return withStep(loop, async (worker, open, footing, step) => {
+    const saved = await saveAndUndo(worker, footing, step, open.cycle);
+    if (saved) loop.ledger.append({ type: 'dropped', worker: worker.id, saved });
+    return saved;
+  });
+}
+
+export function verificationText(loop: Loop, { reason, detail, doubts, notes, files }: Verification): string {
+  const verdict =
+    reason ?? phrase('chat.verified', { files: listSome(files) || 'no file changed', select: selectorOf(loop) });
+  return maskSecrets(
+    [verdict, detail && fenced(detail), ...doubts.map((doubt) => `Doubt: ${doubt}`), ...notes]
+      .filter(Boolean)
+      .join('\n'),
+  );
+}

@@ -1,0 +1,101 @@
+import { formatDuration } from '../system/duration.ts';
+import { count, oneLine, plain } from '../system/text.ts';
+import { clockTime, dollars } from './event-text.ts';
+import type { Status } from './status.ts';
+import { bold, cyan, dim, green, red, tick, yellow } from './style.ts';
+
+function headline({ project, state, reason, message, until, crashed, doubts }: Status): string {
+  const met = reason === 'dod' && doubts === 0;
+  const paint = crashed || reason === 'infra' ? red : met ? green : state === 'running' ? cyan : yellow;
+  const words = crashed ? 'runner dead' : reason ? `${state} (${reason})` : state;
+  return `${bold(project)}  ${paint(words)}  ${plain(message)}${until ? ` Until ${clockTime(until)}.` : ''}`;
+}
+
+function figures({ cycles, kept, cost_usd, input_tokens, output_tokens, branch }: Status): string {
+  const tokens = input_tokens + output_tokens;
+  return [
+    `${count(cycles, 'cycle')}, ${kept} kept${branch ? ` on ${branch}` : ''}`,
+    tokens > 0 && `${tokens} tokens`,
+    cost_usd > 0 && dollars(cost_usd),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** What needs a person, each with the command that deals with it. */
+export function needsYou({ cards, doubts, blocked, held, problems }: Status, select: string): string[] {
+  const waiting = cards.review ?? 0;
+  return [
+    ...(waiting > 0 ? [`${count(waiting, 'card waits', 'cards wait')} in review: goal-loop review${select}`] : []),
+    ...(doubts > 0
+      ? [yellow(`${count(doubts, 'doubt waits', 'doubts wait')} for you to judge: goal-loop review${select}`)]
+      : []),
+    ...blocked
+      .slice(0, 5)
+      .map(
+        ({ id, title, reason }) =>
+          `${yellow(`Card ${id} is blocked`)} (${oneLine(title, 80)}): ${oneLine(reason, 300)}`,
+      ),
+    ...(blocked.length > 0
+      ? [
+          dim(
+            `${count(blocked.length, 'card')} blocked. To have one tried again: goal-loop board${select} edit ID --unblock`,
+          ),
+        ]
+      : []),
+    ...(held.length > 0
+      ? [
+          yellow(
+            `The checks were edited during a cycle. The pinned ones count until you run goal-loop revise${select}:`,
+          ),
+        ]
+      : []),
+    ...held.map((line) => `  ${plain(line)}`),
+    ...problems.map((problem) => red(plain(problem))),
+  ];
+}
+
+export function statusLines(status: Status, select: string): string[] {
+  const { dod, working, score, failing_tests } = status;
+  const cards = Object.entries(status.cards)
+    .filter(([, n]) => n > 0)
+    .map(([name, n]) => `${n} ${oneLine(name)}`);
+  const body = [
+    ...dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`),
+    ...(failing_tests ? [`${count(failing_tests, 'test')} failing`] : []),
+    ...(score ? [`Score: best ${score.best}, baseline ${score.baseline}`] : []),
+    ...working.map(({ cycle, card, title, since, action }) => {
+      const doing = [formatDuration(Math.max(1000, Date.now() - Date.parse(since))), action].filter(Boolean).join(', ');
+      return `${cyan(`cycle ${cycle}`)}  ${card === null ? '' : `card ${card}: `}${oneLine(title, 80)} ${dim(`(${oneLine(doing)})`)}`;
+    }),
+    dim(figures(status)),
+    dim(`Cards: ${cards.join(', ') || 'none yet'}`),
+    ...needsYou(status, select),
+  ];
+  return [headline(status), ...body.map((line) => `  ${line}`)];
+}
+
+/** The last words of a run. */
+export function summaryLines(status: Status, select: string): string[] {
+  const { reason, doubts, dod } = status;
+  const title =
+    reason !== 'dod'
+      ? yellow(`Stopped (${reason}).`)
+      : doubts > 0
+        ? yellow('The checks pass, with doubts.')
+        : green('Goal met.');
+  const criteria = dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`);
+  const score = status.score ? [`Score: best ${status.score.best}, baseline ${status.score.baseline}`] : [];
+  return [
+    `${bold(title)} ${plain(status.message)}`,
+    ...[...criteria, ...score, figures(status), ...needsYou(status, select)].map((line) => `  ${line}`),
+  ];
+}
+
+const EXIT_CODES: Record<string, number> = { sentinel: 3, infra: 5 };
+
+/** For a loop that has ended. */
+export function exitCodeOf({ reason, doubts }: Pick<Status, 'reason' | 'doubts'>): number {
+  if (reason === 'dod') return doubts > 0 ? 6 : 0;
+  return EXIT_CODES[reason ?? 'sentinel'] ?? 4;
+}

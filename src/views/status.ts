@@ -1,0 +1,159 @@
+import { join } from 'node:path';
+import type { Card } from '../../board-adapter/index.ts';
+import type { Pin } from '../anchor/settings.ts';
+import { documentsStamp } from '../anchor/stamp.ts';
+import { countDoubts, isOpen } from '../cycle/card-kinds.ts';
+import { currentWait } from '../cycle/decide.ts';
+import type { Loop } from '../cycle/loop.ts';
+import { type LoopState, openCycles, runnerOf, stepsInFlight } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import { readCache } from '../system/files.ts';
+import { maskSecrets } from '../system/secrets.ts';
+import { isoTime } from './events.ts';
+
+export interface Status {
+  project: string;
+  state: 'idle' | 'running' | 'waiting' | 'paused' | 'stopped';
+  /** Why it stopped, waits or is paused. */
+  reason: string | null;
+  message: string;
+  until: string | null;
+  driver: 'runner' | 'chat' | null;
+  pid: number | null;
+  /** The runner died without ending its run. */
+  crashed: boolean;
+  cycles: number;
+  kept: number;
+  cost_usd: number;
+  input_tokens: number;
+  output_tokens: number;
+  doubts: number;
+  /** `passed` is as of the last check, and false where `checked` is. */
+  dod: { command: string; passed: boolean; checked: boolean }[];
+  failing_tests: number | null;
+  score: { baseline: number; best: number } | null;
+  cards: Record<string, number>;
+  blocked: { id: number; title: string; reason: string }[];
+  working: {
+    worker: number;
+    cycle: number;
+    card: number | null;
+    title: string;
+    since: string;
+    action: string | null;
+  }[];
+  /** Edits to the checks that wait for `revise`. */
+  held: string[];
+  /** Files that cannot be read. */
+  problems: string[];
+  branch: string | null;
+  anchor: string;
+}
+
+export function activityFile(loop: Loop, worker: number): string {
+  return join(loop.store, `activity-${worker}.json`);
+}
+
+function phase(state: LoopState): Pick<Status, 'state' | 'reason' | 'message' | 'until'> {
+  const runner = runnerOf(state);
+  const rest = { reason: null, until: null };
+  if (runner && !runner.alive) {
+    return {
+      ...rest,
+      state: 'stopped',
+      message: `The runner (pid ${runner.pid}) died. goal-loop run picks up where it was.`,
+    };
+  }
+  if (!state.run) {
+    const { ended } = state;
+    return ended
+      ? { ...rest, state: 'stopped', reason: ended.reason, message: ended.message }
+      : { ...rest, state: 'idle', message: 'Not started yet.' };
+  }
+  const working = openCycles(state).length > 0 && state.paused !== 'chat';
+  const wait = currentWait(state, Number(Object.keys(state.pending)[0] ?? 1), Date.now());
+  if (wait?.why === 'paused')
+    return {
+      ...rest,
+      state: 'paused',
+      reason: state.paused ?? null,
+      message: working ? `${wait.message} The open cycle finishes first.` : wait.message,
+    };
+  if (state.wait?.kind === 'branch') return { ...rest, state: 'waiting', reason: 'hold', message: state.wait.message };
+  if (wait && !working)
+    return { state: 'waiting', reason: wait.why, message: wait.message, until: isoTime(wait.until) };
+  return { ...rest, state: 'running', message: runner ? `With ${state.run.agent}, pid ${runner.pid}.` : 'In a chat.' };
+}
+
+/** An edit that the next cycle will adopt is shown as adopted. Only then are the documents parsed. */
+async function shownPin(loop: Loop, state: LoopState): Promise<{ pin: Pin; held: string[]; problems: string[] }> {
+  const pinned = { pin: state.pin, held: state.heldEdit ?? [], problems: [] };
+  if (documentsStamp(loop.anchor) === state.stamp) return pinned;
+  const [{ readDocuments }, { pinDifference }] = await Promise.all([
+    import('../anchor/documents.ts'),
+    import('../cycle/pinning.ts'),
+  ]);
+  try {
+    const { pin } = readDocuments(loop.anchor);
+    const suspect = stepsInFlight(state).length > 0 || state.heldEdit !== undefined;
+    return suspect ? { ...pinned, held: pinDifference(state.pin, pin).map(maskSecrets) } : { ...pinned, pin };
+  } catch (error) {
+    if (error instanceof Refusal) return { ...pinned, problems: [error.message] };
+    throw error;
+  }
+}
+
+function dodOf({ standing }: LoopState, pin: Pin): Status['dod'] {
+  const known = standing?.dod ?? [];
+  const score =
+    pin.settings.score &&
+    (known.find(({ command }) => command.startsWith('score of '))?.command ?? `score of ${pin.settings.score.run}`);
+  return [...pin.criteria.map(({ command }) => command), ...(score ? [score] : [])].map(maskSecrets).map((command) => {
+    const result = known.find((criterion) => criterion.command === command);
+    return { command, passed: result?.passed ?? false, checked: result !== undefined };
+  });
+}
+
+function countByStatus(statuses: string[], cards: Card[]): Record<string, number> {
+  const counts = new Map(statuses.map((status) => [status, 0]));
+  for (const { status } of cards) counts.set(status, (counts.get(status) ?? 0) + 1);
+  return Object.fromEntries(counts);
+}
+
+/** Reads only: it runs no check and takes no lock. */
+export async function statusOf(loop: Loop): Promise<Status> {
+  const state = loop.ledger.read();
+  const { cards, broken } = loop.board.list();
+  const { pin, held, problems } = await shownPin(loop, state);
+  const runner = runnerOf(state);
+  const crashed = runner?.alive === false;
+  return {
+    project: loop.project,
+    ...phase(state),
+    driver: crashed ? null : (state.run?.driver.kind ?? null),
+    pid: runner?.alive ? runner.pid : null,
+    crashed,
+    cycles: state.cycles,
+    kept: state.kept,
+    cost_usd: Number(state.spend.costUsd.toFixed(6)),
+    input_tokens: state.spend.inputTokens,
+    output_tokens: state.spend.outputTokens,
+    doubts: countDoubts(cards, state),
+    dod: dodOf(state, pin),
+    failing_tests: state.standing?.failing ?? null,
+    score: state.score ? { baseline: state.score.baseline, best: state.score.best } : null,
+    cards: countByStatus(loop.board.statuses(), cards),
+    blocked: cards
+      .filter((card) => card.blocked && isOpen(card))
+      .map(({ id, title, block_reason = '' }) => ({ id, title, reason: block_reason })),
+    working: (crashed ? [] : openCycles(state)).map(({ worker, cycle, card, title, openedAt }) => {
+      const activity = readCache<{ at: number; action: string }>(activityFile(loop, worker));
+      const action = activity && activity.at >= openedAt ? activity.action : null;
+      return { worker, cycle, card: card ?? null, title, since: new Date(openedAt).toISOString(), action };
+    }),
+    held: [...held, ...Object.keys(state.heldCards).map((id) => `~ card ${id}: its proof or tags`)],
+    problems: [...problems, ...broken.map(({ file, problem }) => `${file}: ${problem}`)],
+    branch: state.branch?.branch ?? null,
+    anchor: loop.anchor,
+  };
+}
