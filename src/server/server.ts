@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { findLoops } from '../anchor/locate.ts';
+import { loopAt } from '../cycle/loop.ts';
+import { errorCode, Refusal } from '../system/errors.ts';
+import { statusOf } from '../views/status.ts';
+import { limitBodies, needsToken, ownPageOnly } from './guards.ts';
+
+export interface ServerOptions {
+  cwd: string;
+  /** 0 picks a free one. Absent: the default, or a free one where that is taken. */
+  port?: number | undefined;
+  /** A loop to show first, also where it cannot be found from `cwd`. */
+  anchorDir?: string | undefined;
+}
+
+export interface RunningServer {
+  /** With the token. */
+  url: string;
+  close(): Promise<void>;
+}
+
+const DEFAULT_PORT = 4665;
+
+async function listen(server: Server, port: number | undefined): Promise<number> {
+  try {
+    await new Promise<void>((resolve, reject) => {
+      server.once('error', reject).listen(port ?? DEFAULT_PORT, '127.0.0.1', resolve);
+    });
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    const problem = { EADDRINUSE: 'is in use', EACCES: 'is not allowed' }[errorCode(error) ?? ''];
+    if (!problem) throw error;
+    if (port === undefined) return listen(server, 0);
+    throw new Refusal(`Port ${port} ${problem}. Give another with --port, or --port 0 for any free one.`);
+  }
+}
+
+/** Serves the dashboard and its API on loopback. */
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const token = randomBytes(24).toString('hex');
+  const app = new Hono().use(ownPageOnly, needsToken(token), limitBodies);
+  app.get('/api/loops', async (c) => c.json(await Promise.all(findLoops(options.cwd).map(loopAt).map(statusOf))));
+  // A runner may share this process, and its Request and Response must stay Node's own.
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const port = await listen(server, options.port);
+  return {
+    url: `http://127.0.0.1:${port}/?token=${token}`,
+    close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
+  };
+}
