@@ -15,6 +15,12 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function portNumber(text: string): number {
+  if (!/^\d{1,5}$/.test(text.trim()) || Number(text) > 65_535)
+    throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return Number(text);
+}
+
 export function dollars(text: string): number {
   const amount = Number(text.trim().replace(/^\$/, ''));
   if (!Number.isFinite(amount) || amount <= 0) throw new InvalidArgumentError('Give an amount above 0, such as 2.50.');

@@ -207,7 +207,12 @@ export function finishCycle(loop: Loop, worker: Worker, cycle: number, turn: Tur
     notePinEdits(loop, { strict: false });
     noteBoardEdits(loop);
     try {
-      await decideAndWrite(loop, worker, open, turn);
+      await decideAndWrite(
+        loop,
+        worker,
+        open,
+        open.reported ? { ...turn, report: { ...open.reported, ...turn.report } } : turn,
+      );
     } finally {
       if (open.landing) settle(loop, open);
     }

@@ -140,6 +140,7 @@ export type Entry =
   | { type: 'scored'; run: string; commit: string; score: ScoreReading }
   | ({ type: 'opened' } & Opening)
   | { type: 'selected'; cycle: number; paths: string[]; objective?: string }
+  | { type: 'reported'; cycle: number; report: Report }
   | { type: 'verified'; cycle: number; tree: string }
   | { type: 'withdrawn'; cycle: number; spend?: Spend }
   | { type: 'verdict'; cycle: number; verdict: Verdict }

@@ -93,6 +93,10 @@ const FOLDS: Folds = {
   opened: foldOpening,
   selected: (state, { cycle, paths, objective }) =>
     Object.assign(state.open[cycle] ?? {}, { select: { paths, objective } }),
+  reported(state, { cycle, report }) {
+    const open = state.open[cycle];
+    if (open) open.reported = { ...open.reported, ...report };
+  },
   verified: (state, { cycle, tree }) => Object.assign(state.open[cycle] ?? {}, { verified: tree }),
   withdrawn(state, { cycle, spend }) {
     addSpend(state, spend);

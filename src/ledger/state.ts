@@ -7,6 +7,7 @@ import type {
   Opening,
   Overrides,
   PauseCause,
+  Report,
   Standing,
   StopReason,
   Verdict,
@@ -34,6 +35,8 @@ export interface OpenCycle extends Opening {
   /** How often this step has gone back for repair. */
   repairs: number;
   select?: { paths: string[]; objective?: string };
+  /** What the agent has said so far, apart from the call that finishes the cycle. */
+  reported?: Report;
   /** The tree that `verify` last passed. */
   verified?: string;
   notices: string[];

@@ -22,7 +22,8 @@ export function statProcess(pid: number): ProcessStat | undefined {
     if (!HAS_PROC) return listWithPs(['-p', String(pid)])[0];
     const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    if (fields[0] === 'Z' || fields[0] === 'X') return undefined;
+    // A thread has a folder too, though it is not listed; it alone has no exit signal.
+    if (fields[0] === 'Z' || fields[0] === 'X' || fields[35] === '-1') return undefined;
     // Start times count from boot, so they repeat after a restart of the machine.
     boot ??= readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').slice(0, 8);
     return { pid, start: `${boot}.${fields[19]}`, parent: Number(fields[1]), session: Number(fields[3]) };

@@ -85,7 +85,7 @@ export async function runProcess(file: string, args: string[], options: ProcessO
   }
 
   const root = statProcess(pid);
-  if (root) options.onStart?.({ pid, start: root.start });
+  options.onStart?.({ pid, start: root?.start ?? '' });
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream]?.on('data', (chunk: Buffer) => {
       tails[stream].push(chunk);

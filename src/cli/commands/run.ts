@@ -7,7 +7,7 @@ import { runDetached } from '../../operations/detach.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
 import { type ForegroundOptions, runInForeground } from '../foreground.ts';
-import { wholeNumber, withLoopOptions } from '../options.ts';
+import { portNumber, wholeNumber, withLoopOptions } from '../options.ts';
 import { print, printJson, warn } from '../output.ts';
 import type { SetExitCode } from '../program.ts';
 import { overridesOf, type PaceFlags, withPaceOptions } from '../run-options.ts';
@@ -113,6 +113,8 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .option('--detach', 'run in the background, beyond this terminal')
     .option('--worktree', 'work in a git worktree, and leave your checkout alone')
     .option('--workers <n>', 'run this many agents at once, each in a worktree', workerCount)
+    .option('--serve', 'open the dashboard too')
+    .option('--port <port>', "the dashboard's port; 0 picks one", portNumber)
     .option('--base <ref>', "where the loop's branch starts (default: HEAD)")
     .option('--include-dirty', 'commit your uncommitted changes first')
     .option('--yes', 'accept the criteria that the agent proposes')
