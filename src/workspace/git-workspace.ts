@@ -22,6 +22,8 @@ export interface GitPlace {
   /** This working tree's private folder. */
   store: string;
   commitLimits(): CommitLimits;
+  /** Tells the person what happened to a file of theirs. */
+  notice?(message: string): void;
 }
 
 function removeWithEmptyFolders(root: string, path: string): void {

@@ -32,6 +32,7 @@ export async function saveTree(root: string, ref: string, tree: string, parents:
   return name;
 }
 
+/** Applies the step alone: later commits stay, and git refuses rather than overwrite uncommitted work. */
 export function howToGetBack(ref: string): string {
-  return `git restore --source=${ref} :/`;
+  return `git cherry-pick -n -m1 ${ref}`;
 }
