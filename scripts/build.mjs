@@ -2,6 +2,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { oneCoreChunk, plainBuiltins } from './quick-start.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -19,7 +20,7 @@ function writeLicences(inputs) {
 }
 
 rmSync(dist, { recursive: true, force: true });
-const cli = await build({
+const options = {
   absWorkingDir: root,
   entryPoints: { 'goal-loop': 'src/cli/main.ts' },
   outdir: dist,
@@ -34,6 +35,8 @@ const cli = await build({
   logLevel: 'warning',
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-});
+};
+const draft = await build({ ...options, write: false });
+const cli = await build({ ...options, plugins: [plainBuiltins, oneCoreChunk(draft.metafile, root)] });
 chmodSync(join(dist, 'goal-loop.js'), 0o755);
 writeLicences(Object.keys(cli.metafile.inputs));
