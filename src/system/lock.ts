@@ -1,22 +1,25 @@
-import { lstatSync, lutimesSync, mkdirSync, readlinkSync, symlinkSync, unlinkSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, unlinkSync, utimesSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sleep } from './duration.ts';
 import { errorCode, InfraError } from './errors.ts';
-import { ifPresent } from './files.ts';
+import { ifPresent, readIfPresent, statIfPresent } from './files.ts';
 import { isAlive, pidNamespace, thisProcess } from './process-id.ts';
 
 /*
- * A lock is a symbolic link whose text names its owner: making one either succeeds whole or fails. A dead owner's
- * link is removed under a second lock, so that two processes that both find it dead cannot remove each other's.
+ * A lock is a file that names its owner. A dead owner's file is removed under a second lock, so that two processes
+ * that both find it dead cannot remove each other's. A symbolic link would be made whole in one call, but tools that
+ * walk the project, `node --test` among them, fail on one that leads nowhere.
  */
 
 const SHORT_WAIT_MS = 60_000;
-/** An owner in another sandbox cannot be looked up, so it counts as dead once its link has gone untouched this long. */
+/** An owner in another sandbox cannot be looked up, so it counts as dead once its file has gone untouched this long. */
 const UNSEEN_OWNER_MS = 15_000;
+/** A file that stays empty this long belongs to a process that died before it could write its name. */
+const NAMELESS_MS = 5000;
 
 let namespace: string | undefined;
 
-const ownerOf = (path: string): string | undefined => ifPresent(() => readlinkSync(path));
+const ownerOf = readIfPresent;
 const unlock = (path: string): void => ifPresent(() => unlinkSync(path));
 
 function isAbandoned(path: string): boolean {
@@ -24,25 +27,37 @@ function isAbandoned(path: string): boolean {
   if (pid === undefined) return false;
   namespace ??= pidNamespace();
   if (ownersNamespace === namespace) return !isAlive({ pid: Number(pid), start });
-  return Date.now() - (ifPresent(() => lstatSync(path).mtimeMs) ?? Date.now()) > UNSEEN_OWNER_MS;
+  return Date.now() - (statIfPresent(path)?.mtimeMs ?? Date.now()) > (pid ? UNSEEN_OWNER_MS : NAMELESS_MS);
 }
 
 export function isLocked(path: string): boolean {
   return ownerOf(path) !== undefined && !isAbandoned(path);
 }
 
-function tryLock(path: string): boolean {
+function create(path: string): void {
   namespace ??= pidNamespace();
   const { pid, start } = thisProcess();
+  const fd = openSync(path, 'wx');
   try {
-    symlinkSync(`${pid}_${start}_${namespace}`, path);
+    writeSync(fd, `${pid}_${start}_${namespace}`);
+  } catch (error) {
+    unlock(path);
+    throw error;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function tryLock(path: string): boolean {
+  try {
+    create(path);
     return true;
   } catch (error) {
     if (errorCode(error) === 'ENOENT') mkdirSync(dirname(path), { recursive: true });
     else if (errorCode(error) !== 'EEXIST') throw error;
     else if (!isAbandoned(path) || !tryLock(`${path}.clearing`)) return false;
     else {
-      // The owner is read twice: one that let go and then exited is dead too, and the link is by now another's.
+      // The owner is read twice: one that let go and then exited is dead too, and the file is by now another's.
       const owner = ownerOf(path);
       if (isAbandoned(path) && ownerOf(path) === owner) unlock(path);
       unlock(`${path}.clearing`);
@@ -79,7 +94,7 @@ const queues = new Map<string, Promise<unknown>>();
 export function withLongLock<T>(path: string, work: () => Promise<T>): Promise<T> {
   const turn = (queues.get(path) ?? Promise.resolve()).then(async () => {
     while (!tryLock(path)) await sleep(25);
-    const touch = (): void => ifPresent(() => lutimesSync(path, new Date(), new Date()));
+    const touch = (): void => ifPresent(() => utimesSync(path, new Date(), new Date()));
     const heartbeat = setInterval(touch, UNSEEN_OWNER_MS / 5);
     try {
       return await work();
