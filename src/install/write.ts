@@ -1,0 +1,41 @@
+import { chmodSync, readFileSync, rmdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { findLoops, realPath } from '../anchor/locate.ts';
+import { loopAt } from '../cycle/loop.ts';
+import { stepsInFlight } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import { statIfPresent, writeAtomic } from '../system/files.ts';
+import type { Scope } from './scope.ts';
+
+/** Writes through a link, and keeps the file's mode and its BOM. */
+export function writeText(path: string, text: string, executable = false): void {
+  const target = realPath(path);
+  const stats = statIfPresent(target);
+  const bom = stats && readFileSync(target, 'utf8').startsWith('\uFEFF') ? '\uFEFF' : '';
+  writeAtomic(target, bom + text, stats?.mode ?? (executable ? 0o755 : undefined));
+  if (stats) chmodSync(target, stats.mode);
+}
+
+export function missingFolders(path: string): string[] {
+  const folder = dirname(path);
+  return statIfPresent(folder) ? [] : [folder, ...missingFolders(folder)];
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // It holds other files, or is gone.
+  }
+}
+
+/** Files written now would be taken for the agent's step. */
+export function verifyNoStepIsOpen({ global, root }: Scope): void {
+  for (const place of global ? [] : findLoops(root)) {
+    const steps = stepsInFlight(loopAt(place).ledger.read());
+    if (place.root === root && steps.some(({ workspace }) => workspace.kind === 'checkout'))
+      throw new Refusal(
+        `${place.project} has a cycle open here, and these files would join its step. End it first: goal-loop stop --project ${place.project}`,
+      );
+  }
+}
