@@ -3,7 +3,6 @@ import { type ProcessResult, runProcess } from '../system/process.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clipStart, oneLine, plain } from '../system/text.ts';
 import type { AgentFailure, TurnRequest } from './agent.ts';
-import { sweepAfter } from './sweeper.ts';
 import { type Stream, TurnLog } from './turn-log.ts';
 
 export const REPLY_BYTES = 256 << 10;
@@ -42,7 +41,6 @@ export async function launch(
       onOutput(chunk, stream): void {
         log.push(chunk, stream);
         onOutput(chunk, stream);
-        sweepAfter(chunk);
       },
     });
   } finally {

@@ -131,6 +131,7 @@ export function renderBrief(loop: Loop, worker: Worker, subject: Subject): strin
     ...common,
     ...persons,
     hasRed: red.length > 0,
+    standing: clip(state.run?.message ?? '', 2000),
     angle: opening.purpose === 'angle',
     mayEditTests: opening.terms.mayEditTests || settings.tests?.allowEdits,
     score: settings.score &&

@@ -177,7 +177,7 @@ async function decideAndWrite(loop: Loop, worker: Worker, open: OpenCycle, turn:
     if (!(error instanceof Interrupted || error instanceof InfraError)) throw error;
     const [outcome, reason] =
       error instanceof Interrupted
-        ? (['interrupted', 'stopped during the checks'] as const)
+        ? (['interrupted', error.message || 'stopped during the checks'] as const)
         : (['error', error.message] as const);
     await conclude(loop, worker, open, { ...verdictFor(outcome, reason, ground.base, step, turn), attempt: false });
     if (error instanceof InfraError) throw error;

@@ -8,7 +8,7 @@ import { maskSecrets } from '../system/secrets.ts';
 import { phrase, renderTemplate } from '../system/templates.ts';
 import { count, fenced, listSome, oneLine } from '../system/text.ts';
 import { howToGetBack } from '../workspace/saves.ts';
-import { AGENT_TAG, isOpen } from './card-kinds.ts';
+import { AGENT_TAG } from './card-kinds.ts';
 import { block, createFor, handOff } from './card-moves.ts';
 import { hasTag, tagValue, withVerify } from './card-terms.ts';
 import { hasNoteOf, withNote } from './card-text.ts';
@@ -112,7 +112,14 @@ function makeCards(loop: Loop, open: OpenCycle, verdict: Verdict, { commit }: La
 function moveCard(loop: Loop, card: Card, open: OpenCycle, verdict: Verdict): void {
   const record = loop.ledger.read().cards[card.id];
   const { outcome, report, reason } = verdict;
-  if (!isOpen(card) || card.blocked || !record || leavesStepPending(verdict) || outcome === 'interrupted') return;
+  if (
+    card.status !== 'in-progress' ||
+    card.blocked ||
+    !record ||
+    leavesStepPending(verdict) ||
+    outcome === 'interrupted'
+  )
+    return;
   const hasProof =
     open.terms.verify !== undefined || (tagValue(card, 'fp') !== undefined && tagValue(card, 'source') !== 'flaky');
   const needsNoStep = open.terms.research || !loop.repository;

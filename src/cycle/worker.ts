@@ -76,7 +76,14 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
     signal,
   });
   const workspace = repository
-    ? new GitWorkspace({ repository, project, anchor, store, commitLimits })
+    ? new GitWorkspace({
+        repository,
+        project,
+        anchor,
+        store,
+        commitLimits,
+        notice: (message) => loop.ledger.append({ type: 'noticed', message }),
+      })
     : new PlainWorkspace(loop.root, anchor, store);
   return {
     ...options,

@@ -123,7 +123,7 @@ export type Entry =
   | { type: 'pinned'; pin: Pin; stamp: string; inferred?: boolean; revised?: boolean }
   | { type: 'edit-held'; stamp: string; difference: string[] }
   | { type: 'card-held'; card: number; terms: CardTerms }
-  | { type: 'tuned'; overrides: Overrides }
+  | { type: 'tuned'; overrides: Overrides; by?: 'agent'; message?: string }
   | { type: 'branched'; branch: string; from: string; base: string }
   | { type: 'started'; driver: Driver; workspace: WorkspaceRef['kind']; overrides: Overrides; agent?: string }
   | { type: 'chat-bound'; chat: string }
@@ -140,7 +140,7 @@ export type Entry =
   | { type: 'scored'; run: string; commit: string; score: ScoreReading }
   | ({ type: 'opened' } & Opening)
   | { type: 'selected'; cycle: number; paths: string[]; objective?: string }
-  | { type: 'reported'; cycle: number; report: Report }
+  | { type: 'reported'; cycle: number; report: Report; phase?: string }
   | { type: 'verified'; cycle: number; tree: string }
   | { type: 'withdrawn'; cycle: number; spend?: Spend }
   | { type: 'verdict'; cycle: number; verdict: Verdict }

@@ -26,9 +26,13 @@ export function foldOpening(state: LoopState, opening: Opening, at: number): voi
     repairs: pending?.repairs ?? 0,
     select: pending?.select,
     notices: [],
+    reported: state.reported,
   };
+  delete state.reported;
   state.lastCycle = Math.max(state.lastCycle, cycle);
-  delete state.wait;
+  // One worker may meet an outage while another is opening its cycle.
+  const { kind, until = 0 } = state.wait ?? {};
+  if ((kind !== 'limit' && kind !== 'backoff') || until <= at) delete state.wait;
 }
 
 function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict: Verdict, commit?: string): void {
@@ -76,14 +80,15 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
     state.proposal = report?.criteria;
     return;
   }
-  if (outcome !== 'interrupted') state.stale++;
+  const conflict = outcome === 'repair' && !verdict.attempt;
+  if (outcome !== 'interrupted' && !conflict) state.stale++;
   if (open.purpose === 'angle' && outcome !== 'interrupted') {
     state.angleFailed = outcome !== 'kept' && !report?.cards?.length && !report?.promote?.length;
   }
   if (state.run) {
     state.run.cycles++;
     state.run.lastFinishedAt = at;
-    if (outcome !== 'waiting') state.run.barren = outcome === 'kept' ? 0 : state.run.barren + 1;
+    if (outcome !== 'waiting' && !conflict) state.run.barren = outcome === 'kept' ? 0 : state.run.barren + 1;
   }
   if (outcome === 'repair' || outcome === 'waiting') {
     const repairs = open.repairs + (outcome === 'repair' && verdict.attempt ? 1 : 0);

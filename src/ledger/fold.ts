@@ -1,4 +1,4 @@
-import { type Entry, LEDGER_VERSION, type Stamped, type Standing } from './entries.ts';
+import { type Entry, LEDGER_VERSION, type Overrides, type Stamped, type Standing } from './entries.ts';
 import { addSpend, foldFinished, foldOpening, noteNewBest } from './fold-cycle.ts';
 import { type LoopState, openCycles, recordOf } from './state.ts';
 
@@ -41,7 +41,15 @@ const FOLDS: Folds = {
   'card-held'(state, { card, terms }) {
     state.heldCards[card] ??= terms;
   },
-  tuned: (state, { overrides }) => state.run && Object.assign(state.run.overrides, overrides),
+  tuned({ run }, { overrides, by, message }) {
+    if (!run) return;
+    run.message = message ?? run.message;
+    if (by === 'agent') run.asked = { ...run.asked, ...overrides };
+    else {
+      Object.assign(run.overrides, overrides);
+      for (const name of Object.keys(overrides)) delete run.asked?.[name as keyof Overrides];
+    }
+  },
   branched(state, { branch, from, base }) {
     state.branch = { branch, from, base };
   },
@@ -69,6 +77,11 @@ const FOLDS: Folds = {
     state.paused ??= cause;
   },
   continued(state) {
+    // With nothing paused, going on means not sitting out the interval or the agent's wait.
+    if (!state.paused) {
+      delete state.run?.lastFinishedAt;
+      for (const { verdict } of Object.values(state.pending)) delete verdict.until;
+    }
     delete state.paused;
     delete state.wait;
     wake(state);
@@ -94,8 +107,9 @@ const FOLDS: Folds = {
   selected: (state, { cycle, paths, objective }) =>
     Object.assign(state.open[cycle] ?? {}, { select: { paths, objective } }),
   reported(state, { cycle, report }) {
-    const open = state.open[cycle];
-    if (open) open.reported = { ...open.reported, ...report };
+    const holder = state.open[cycle] ?? state;
+    holder.reported = { ...holder.reported, ...report };
+    state.next = report.next ?? state.next;
   },
   verified: (state, { cycle, tree }) => Object.assign(state.open[cycle] ?? {}, { verified: tree }),
   withdrawn(state, { cycle, spend }) {

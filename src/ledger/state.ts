@@ -19,6 +19,10 @@ export interface Run {
   driver: Driver;
   workspace: WorkspaceRef['kind'];
   overrides: Overrides;
+  /** What a chat's agent asked for. Its bounds can only tighten the person's. */
+  asked?: Overrides;
+  /** The words that a chat's agent asked to find in every brief. */
+  message?: string;
   agent?: string;
   startedAt: number;
   cycles: number;
@@ -89,6 +93,8 @@ export interface LoopState {
   open: Record<number, OpenCycle>;
   pending: Record<number, PendingStep>;
   cards: Record<number, CardRecord>;
+  /** What the agent reported while no cycle was open, for the next one. */
+  reported?: Report;
   next?: string;
   standing?: Standing;
   best?: { criteria: number; passing: number; findings: number };
@@ -133,9 +139,18 @@ export function emptyState(): LoopState {
   };
 }
 
-/** The pinned settings under the run's flags. */
-export function settingsOf(state: LoopState): Settings {
-  return { ...state.pin.settings, ...state.run?.overrides };
+const BOUNDS = ['maxCycles', 'maxRuntimeMs', 'maxCost', 'breaker'] as const;
+
+/** The pinned settings under the run's flags. A bound of 0 is no bound. */
+export function settingsOf({ pin, run }: LoopState): Settings {
+  const persons = { ...pin.settings, ...run?.overrides };
+  if (!run?.asked) return persons;
+  const settings = { ...persons, intervalMs: run.asked.intervalMs ?? persons.intervalMs };
+  for (const bound of BOUNDS) {
+    const set = [persons[bound], run.asked[bound]].flatMap((value) => value || []);
+    settings[bound] = set.length > 0 ? Math.min(...set) : undefined;
+  }
+  return settings;
 }
 
 export function openCycles(state: LoopState): OpenCycle[] {

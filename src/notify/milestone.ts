@@ -1,5 +1,5 @@
 export interface Milestone {
-  kind: 'blocked' | 'hold' | 'wait' | 'end';
+  kind: 'blocked' | 'hold' | 'wait' | 'end' | 'message';
   project: string;
   message: string;
 }
@@ -8,6 +8,7 @@ const HEADLINES: Record<Milestone['kind'], string> = {
   blocked: 'a card is blocked',
   hold: 'the loop holds',
   wait: 'the loop waits',
+  message: 'a message from the agent',
   end: 'the loop has stopped',
 };
 

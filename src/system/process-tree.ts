@@ -14,9 +14,14 @@ export function newMark(): string {
 
 let sharedMark: string | undefined;
 
-/** Gives every process started from now on one more mark, by which another process can end them all after a crash. */
-export function markAllChildren(mark: string | undefined): void {
+/**
+ * Gives every process started from now on one more mark, by which another process can end them all after a crash.
+ * Returns the mark that it replaces.
+ */
+export function markAllChildren(mark: string | undefined): string | undefined {
+  const earlier = sharedMark;
   sharedMark = mark;
+  return earlier;
 }
 
 export function withMark(env: NodeJS.ProcessEnv, mark: string): NodeJS.ProcessEnv {

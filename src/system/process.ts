@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { LONGEST_TIMER_MS, sleep } from './duration.ts';
 import { errorCode } from './errors.ts';
+import { sweepAfter } from './memory.ts';
 import { type ProcessId, statProcess } from './process-id.ts';
 import { endProcessTree, newMark, type ProcessTree, withMark } from './process-tree.ts';
 import { Tail } from './tail.ts';
@@ -91,6 +92,7 @@ export async function runProcess(file: string, args: string[], options: ProcessO
       tails[stream].push(chunk);
       tails.output.push(chunk);
       options.onOutput?.(chunk, stream);
+      sweepAfter(chunk);
     });
   }
   // A program may exit without reading its input.

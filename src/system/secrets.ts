@@ -1,6 +1,6 @@
 const SHAPES = new RegExp(
   [
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/,
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\s\S]{0,16000}?-----END [A-Z ]*PRIVATE KEY-----|[\w+/=\s\\:,]*)/,
     /\bsk-(?=[\w-]*\d|ant-|proj-)[\w-]{20,}/, // Anthropic, OpenAI
     /\b[sr]k_(?:live|test)_\w{16,}/, // Stripe
     /\b(?:gh[pousr]_|github_pat_|glpat-|npm_(?=[A-Za-z0-9]{36})|hf_(?=[A-Za-z0-9]{30}))[\w-]{20,}/,

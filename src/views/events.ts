@@ -1,4 +1,5 @@
 import type { Outcome, Stamped, StopReason, Verdict } from '../ledger/entries.ts';
+import { howToGetBack } from '../workspace/saves.ts';
 
 export interface CycleEvent {
   type: 'cycle';
@@ -51,7 +52,7 @@ function noteOf(entry: Stamped): string | undefined {
   if (entry.type === 'stop-asked') return entry.afterCycle ? 'Stopping after this cycle.' : 'Stopping now.';
   if (entry.type === 'adopted') return `Cycle ${entry.cycle} is on the branch as ${entry.commit.slice(0, 7)}.`;
   if (entry.type === 'dropped' && entry.saved)
-    return `The pending step was undone. To get it back: git restore --source=${entry.saved} :/`;
+    return `The pending step was undone. To get it back: ${howToGetBack(entry.saved)}`;
   if (entry.type === 'card-held')
     return `Card ${entry.card}'s proof or tags were edited during a cycle. The old ones count until goal-loop revise.`;
   if (entry.type === 'edit-held' && entry.difference.length > 0) {

@@ -4,6 +4,7 @@ import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
 import { AGENT_NAMES } from '../../anchor/settings.ts';
 import { type Loop, openLoop } from '../../cycle/loop.ts';
 import { runDetached } from '../../operations/detach.ts';
+import { verifyIsPerson } from '../../operations/person.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
 import { type ForegroundOptions, runInForeground } from '../foreground.ts';
@@ -45,6 +46,8 @@ const PASSED_ON = [
   'yes',
   'worktree',
   'workers',
+  'serve',
+  'port',
 ] as const;
 const DURATIONS = ['interval', 'cycleTimeout', 'maxRuntime'] as const;
 
@@ -82,6 +85,15 @@ async function loopToRun(flags: Flags): Promise<Loop> {
   return openLoop({ anchorDir: result.anchor });
 }
 
+async function serve(loop: Loop, { port, json }: Flags): Promise<{ close(): Promise<void> }> {
+  const { startServer } = await import('../../server/server.ts');
+  verifyIsPerson(loop, 'Opening the dashboard');
+  const server = await startServer({ cwd: loop.root, anchorDir: loop.anchor, port });
+  if (json) print(JSON.stringify({ type: 'serve', url: server.url }));
+  else print(server.url);
+  return server;
+}
+
 async function run(name: string | undefined, given: Flags): Promise<number> {
   if (name !== undefined && (given.project ?? name) !== name)
     throw new Refusal(`Both ${name} and ${given.project} were named. Give one project.`);
@@ -93,8 +105,12 @@ async function run(name: string | undefined, given: Flags): Promise<number> {
   }
   if (flags.agentCmd?.trim() === '')
     throw new Refusal('--agent-cmd is empty. Give a shell command that reads the brief on stdin.');
+  if (flags.port !== undefined && !flags.serve) throw new Refusal('--port is for the dashboard. Add --serve.');
   const loop = await loopToRun(flags);
-  if (!flags.detach) return runInForeground(loop, { ...flags, overrides: overridesOf(flags) });
+  if (!flags.detach) {
+    const server = flags.serve ? await serve(loop, flags) : undefined;
+    return runInForeground(loop, { ...flags, overrides: overridesOf(flags) }).finally(() => server?.close());
+  }
   const { pid, logFile, output } = await runDetached(loop, flagsForChild(flags));
   const select = selectorOf(loop);
   if (flags.json) printJson({ project: loop.project, pid, log: logFile });

@@ -17,3 +17,11 @@ export function sweepAfter(chunk: Buffer): void {
   }
   collect?.({ type: 'minor' });
 }
+
+/**
+ * V8 answers steady work by growing its young generation to 48 MB, though almost none of that is ever live here.
+ * A long run is smaller without, and so is each fork that starts a program.
+ */
+export function keepHeapSmall(): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+}
