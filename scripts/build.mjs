@@ -38,5 +38,17 @@ const options = {
 };
 const draft = await build({ ...options, write: false });
 const cli = await build({ ...options, plugins: [plainBuiltins, oneCoreChunk(draft.metafile, root)] });
+const page = await build({
+  absWorkingDir: root,
+  entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'main.css'].map((name) => `src/server/page/${name}`),
+  outdir: join(dist, 'page'),
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: ['chrome123', 'firefox121', 'safari17.5'],
+  metafile: true,
+  logLevel: 'warning',
+});
 chmodSync(join(dist, 'goal-loop.js'), 0o755);
-writeLicences(Object.keys(cli.metafile.inputs));
+writeLicences(Object.keys({ ...cli.metafile.inputs, ...page.metafile.inputs }));

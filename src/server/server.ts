@@ -2,12 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { Hono } from 'hono';
-import { findLoops } from '../anchor/locate.ts';
-import { loopAt } from '../cycle/loop.ts';
 import { errorCode, Refusal } from '../system/errors.ts';
-import { statusOf } from '../views/status.ts';
-import { limitBodies, needsToken, ownPageOnly } from './guards.ts';
+import { makeApp } from './app.ts';
+import { Loops } from './loops.ts';
+import { Watcher } from './watcher.ts';
 
 export interface ServerOptions {
   cwd: string;
@@ -42,13 +40,17 @@ async function listen(server: Server, port: number | undefined): Promise<number>
 /** Serves the dashboard and its API on loopback. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const token = randomBytes(24).toString('hex');
-  const app = new Hono().use(ownPageOnly, needsToken(token), limitBodies);
-  app.get('/api/loops', async (c) => c.json(await Promise.all(findLoops(options.cwd).map(loopAt).map(statusOf))));
+  const loops = new Loops(options.cwd, options.anchorDir);
+  const watcher = new Watcher(loops);
+  const app = makeApp({ token, loops, watcher });
   // A runner may share this process, and its Request and Response must stay Node's own.
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   const port = await listen(server, options.port);
   return {
     url: `http://127.0.0.1:${port}/?token=${token}`,
-    close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
+    async close() {
+      await new Promise((resolve) => server.close(resolve).closeAllConnections());
+      await watcher.close();
+    },
   };
 }

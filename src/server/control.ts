@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { AGENT_NAMES } from '../anchor/settings.ts';
+import { noteBoardEdits } from '../cycle/board-edits.ts';
+import type { Loop } from '../cycle/loop.ts';
+import type { Overrides } from '../ledger/entries.ts';
+import { runDetached } from '../operations/detach.ts';
+import { revise } from '../operations/revise.ts';
+import { Refusal } from '../system/errors.ts';
+import { withLongLock } from '../system/lock.ts';
+import { statusOf } from '../views/status.ts';
+import { conflict, flag, orConflict, text, whole } from './json.ts';
+import { heldLines } from './loop-view.ts';
+
+const NOT_DOLLARS = 'must be an amount from 0 up';
+
+export const AGENT_FIELDS = {
+  agent: z.optional(z.enum(AGENT_NAMES, `must be one of ${AGENT_NAMES.join(', ')}`)),
+  agent_cmd: z.optional(text),
+};
+
+export const PACE_FIELDS = {
+  mode: z.optional(z.enum(['auto', 'copilot'], 'must be auto or copilot')),
+  interval_secs: z.optional(whole),
+  max_cycles: z.optional(whole),
+  max_runtime_secs: z.optional(whole),
+  max_cost: z.optional(z.number(NOT_DOLLARS).check(z.gte(0, NOT_DOLLARS))),
+  breaker: z.optional(whole),
+};
+
+export const START_FIELDS = {
+  ...AGENT_FIELDS,
+  model: z.optional(text),
+  base: z.optional(text),
+  workers: z.optional(whole),
+  worktree: z.optional(flag),
+  include_dirty: z.optional(flag),
+  yes: z.optional(flag),
+  ...PACE_FIELDS,
+};
+
+export type PaceFields = z.output<z.ZodMiniObject<typeof PACE_FIELDS>>;
+export type StartFields = z.output<z.ZodMiniObject<typeof START_FIELDS>>;
+
+/** Each field is the flag of `run` that has its name; a bare number is seconds there too. */
+function flagsOf(fields: StartFields): string[] {
+  return Object.entries(fields).flatMap(([name, value]) => {
+    if (value === undefined || value === false) return [];
+    if (value === 0 && name !== 'interval_secs') throw new Refusal(`${name} must be above 0 here. Or leave it out.`);
+    const option = `--${name.replace(/_secs$/, '').replaceAll('_', '-')}`;
+    return value === true ? option : `${option}=${value}`;
+  });
+}
+
+/** Starts share the runner's log, so they go one at a time. */
+export async function startLoop(loop: Loop, fields: StartFields): Promise<number> {
+  if (fields.agent && fields.agent_cmd) throw new Refusal('Give agent or agent_cmd, not both.');
+  const flags = flagsOf(fields);
+  return (await orConflict(withLongLock(join(loop.store, 'start.lock'), () => runDetached(loop, flags)))).pid;
+}
+
+function overridesOf({ mode, interval_secs, max_cycles, max_runtime_secs, max_cost, breaker }: PaceFields): Overrides {
+  const ms = (seconds: number | undefined): number | undefined => seconds && seconds * 1000;
+  return {
+    ...{ mode, intervalMs: ms(interval_secs), maxCycles: max_cycles },
+    ...{ maxRuntimeMs: ms(max_runtime_secs), maxCost: max_cost, breaker },
+  };
+}
+
+/** `revise` adopts all that is held, which may be the agent's work. So the caller must have seen exactly that. */
+export async function reviseAsSeen(loop: Loop, pace: PaceFields, seen: string[] = []): Promise<string[]> {
+  noteBoardEdits(loop);
+  const held = heldLines(loop, await statusOf(loop));
+  if (held.length > 0 && JSON.stringify(held) !== JSON.stringify(seen)) {
+    throw conflict(
+      seen.length > 0
+        ? 'The checks have been edited again since you looked. Look at the change once more.'
+        : 'The checks were edited during a cycle, and this would adopt that edit. Adopt or undo it first: goal-loop status shows it.',
+    );
+  }
+  return orConflict(revise(loop, overridesOf(pace), 'dashboard'));
+}

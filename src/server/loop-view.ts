@@ -1,0 +1,149 @@
+import { basename } from 'node:path';
+import { installedAgents } from '../agents/detect.ts';
+import { readGoalText } from '../anchor/goal-text.ts';
+import { readSuggestion, suggestionFiles } from '../anchor/notes.ts';
+import type { LoopPlace } from '../anchor/paths.ts';
+import { AGENT_NAMES, type Criterion } from '../anchor/settings.ts';
+import { termsOnCard } from '../cycle/card-terms.ts';
+import { outputsFile } from '../cycle/dod.ts';
+import type { Loop } from '../cycle/loop.ts';
+import type { CardTerms } from '../ledger/entries.ts';
+import { type LoopState, settingsOf } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import { readCache } from '../system/files.ts';
+import { findRepository } from '../system/repository.ts';
+import { maskSecrets } from '../system/secrets.ts';
+import { clip, plain } from '../system/text.ts';
+import { type Status, statusOf } from '../views/status.ts';
+import { explain } from './json.ts';
+import type { Loops } from './loops.ts';
+
+export interface RepositoryView {
+  name: string;
+  git: boolean;
+  agents: { name: string; installed: boolean }[];
+}
+
+/** One loop that cannot be read must not hide the others. */
+export type LoopSummary = Status | { project: string; error: string };
+
+/** A bound of 0 is no bound. */
+export interface Pace {
+  mode: 'auto' | 'copilot';
+  interval_secs: number;
+  max_cycles: number;
+  max_runtime_secs: number;
+  max_cost: number;
+}
+
+export interface LoopView extends Status {
+  goal: string;
+  dod: (Status['dod'][number] & { label: string; output: string })[];
+  /** Of the run, or else of LOOP.md. */
+  agent: string | null;
+  started: string | null;
+  stopping: boolean;
+  pace: Pace;
+  score_better: 'lower' | 'higher' | null;
+  /** The criteria that the agent proposed, while they wait to be accepted. */
+  proposal: Criterion[];
+  /** Those that no brief has carried yet. */
+  suggestions: string[];
+  statuses: string[];
+  priorities: string[];
+}
+
+export function repositoryView(cwd: string): RepositoryView {
+  const repository = findRepository(cwd);
+  const installed = installedAgents();
+  return {
+    name: basename(repository?.root ?? cwd),
+    git: repository !== undefined,
+    agents: AGENT_NAMES.map((name) => ({ name, installed: installed.includes(name) })),
+  };
+}
+
+export function summaries(loops: Loops): Promise<LoopSummary[]> {
+  const summary = async (place: LoopPlace): Promise<LoopSummary> => {
+    try {
+      return await statusOf(loops.open(place));
+    } catch (error) {
+      return { project: place.project, error: explain(error) };
+    }
+  };
+  return Promise.all(loops.places().map(summary));
+}
+
+/** The status names a file that cannot be read, and the rest of the loop is still worth showing. */
+function unlessBroken(read: () => string): string {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal) return '';
+    throw error;
+  }
+}
+
+export function goalOf(loop: Loop): string {
+  return unlessBroken(() => readGoalText(loop.anchor));
+}
+
+export function waitingSuggestions(loop: Loop): string[] {
+  const delivered = new Set(loop.ledger.read().delivered);
+  return suggestionFiles(loop.anchor)
+    .filter((name) => !delivered.has(name))
+    .map((name) => unlessBroken(() => readSuggestion(loop.anchor, name)))
+    .filter(Boolean);
+}
+
+export function paceOf(state: LoopState): Pace {
+  const { mode, intervalMs, maxCycles = 0, maxRuntimeMs = 0, maxCost = 0 } = settingsOf(state);
+  return {
+    mode,
+    interval_secs: intervalMs / 1000,
+    max_cycles: maxCycles,
+    max_runtime_secs: maxRuntimeMs / 1000,
+    max_cost: maxCost,
+  };
+}
+
+function termsLine({ verify, mayEditTests, research }: CardTerms): string {
+  return [verify ? `proof: ${verify}` : 'no proof', mayEditTests && 'may-edit-tests', research && 'research']
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** All that `revise` would adopt. A person has to see a card's new proof, and not just that it has one. */
+export function heldLines(loop: Loop, { held }: Status): string[] {
+  const cards = Object.entries(loop.ledger.read().heldCards).flatMap(([id, terms]) => {
+    const card = loop.board.list().cards.find((each) => each.id === Number(id));
+    return [`- card ${id}: ${termsLine(terms)}`, ...(card ? [`+ card ${id}: ${termsLine(termsOnCard(card))}`] : [])];
+  });
+  return [...held.filter((line) => !line.startsWith('~ card ')), ...cards].map(maskSecrets);
+}
+
+export function loopView(loop: Loop, status: Status): LoopView {
+  const state = loop.ledger.read();
+  const { criteria, settings } = state.pin;
+  const outputs = new Map(Object.entries(readCache<Record<string, string>>(outputsFile(loop)) ?? {}));
+  const run = status.driver ? state.run : undefined;
+  return {
+    ...status,
+    held: heldLines(loop, status),
+    goal: clip(goalOf(loop), 20_000),
+    dod: status.dod.map((criterion) => ({
+      ...criterion,
+      label: criteria.find(({ command }) => maskSecrets(command) === criterion.command)?.label ?? '',
+      output: plain(outputs.get(criterion.command) ?? ''),
+    })),
+    agent: (run ? run.agent : settings.agent?.name) ?? null,
+    started: run ? new Date(run.startedAt).toISOString() : null,
+    stopping: run?.stop !== undefined,
+    pace: paceOf(state),
+    score_better: settings.score?.better ?? null,
+    proposal: run ? [] : (state.proposal ?? []),
+    suggestions: waitingSuggestions(loop).map((words) => clip(words, 600)),
+    statuses: loop.board.statuses(),
+    priorities: loop.board.priorities(),
+  };
+}

@@ -1,0 +1,3 @@
+import { render } from 'preact';
+
+render(<p>goal-loop's API is under /api.</p>, document.body);
