@@ -10,7 +10,15 @@ import { NO_TERMS, termsOf } from './card-terms.ts';
 import { chooseCard, sentBackCards } from './choose-card.ts';
 import { BUSY, reasonToHold, reasonToRest, type Stop, urgentStop, type Waiting } from './decide.ts';
 import { crossFinishLine, tryRemainingProofs } from './finish-line.ts';
-import { baselineOf, checkCommands, type Footing, footingOf, readFooting, writeFooting } from './footing.ts';
+import {
+  baselineOf,
+  checkCommands,
+  discardFooting,
+  type Footing,
+  footingOf,
+  readFooting,
+  writeFooting,
+} from './footing.ts';
 import { holdForBranch, startHold, wakeIfChanged } from './hold.ts';
 import { type Loop, queueLock, restoreLosses } from './loop.ts';
 import { notePinEdits } from './pinning.ts';
@@ -53,6 +61,7 @@ function open(
   };
   const brief = renderBrief(loop, worker, { ...subject, opening });
   const conversation = state.pending[worker.id]?.verdict.conversation;
+  if (!state.pending[worker.id]) discardFooting(worker);
   writeFooting(worker, { ...footing, brief });
   loop.mirror?.refresh();
   const cycle = loop.ledger.append({ type: 'opened', ...opening }).open[opening.cycle] as OpenCycle;
@@ -72,9 +81,11 @@ async function openAfresh(
   stock: Stock,
   task: Task,
   subject: Pick<Subject, 'card' | 'problem'>,
-): Promise<Briefing> {
+): Promise<Beginning> {
   const before = await baselineOf(stock.readings, checkCommands(loop.ledger.read().pin, task.terms));
   const survey = await surveyAfterChecks(loop, worker, stock);
+  // The person committed or switched while the checks ran, so their results are of something else.
+  if (survey.head !== stock.survey.head || survey.branch !== stock.survey.branch) return begin(loop, worker);
   const ground = worker.workspace.groundFrom(survey, loop.ledger.read().byproducts);
   return open(loop, worker, task, { ground, before, conflicts: [] }, { ...subject, stock });
 }
@@ -167,14 +178,19 @@ async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
   notePinEdits(loop, { strict: false });
   const pending = state.pending[worker.id];
   if (pending) return goOnWith(loop, worker, pending, noteBoardEdits(loop));
-  const survey = await surveyTip(loop, worker);
+  const { landed } = worker.memory;
+  delete worker.memory.landed;
+  const survey = landed ?? (await surveyTip(loop, worker));
   const problem = branchProblem(loop, worker, survey);
   if (problem) return holdForBranch(loop, problem);
   wakeIfChanged(loop, survey);
   const readings = readingsAt(worker, state.pin, survey.head);
   for (;;) {
     readings.forgetBoardReaders();
-    const stock = await takeStock(loop, worker, readings, survey, noteBoardEdits(loop));
+    const stock = {
+      ...(await takeStock(loop, worker, readings, survey, noteBoardEdits(loop))),
+      assumed: landed !== undefined,
+    };
     const met = stock.criteria.every(({ passed }) => passed) && sentBackCards(stock.cards, state).length === 0;
     const step = needsCriteria(state, stock.criteria) ? askForCriteria : met ? meet : work;
     const beginning = await step(loop, worker, stock);

@@ -47,6 +47,11 @@ function remember(
     results: readings.results,
     early: commit ? [...readings.results.keys()] : [],
   };
+  if (commit && ref.kind !== 'worker') {
+    const files = new Map(step.survey.files);
+    for (const { path } of step.changes) files.delete(path);
+    memory.landed = { ...step.survey, head: commit, files };
+  }
   if (memory.markers?.commit !== base || !commit) return;
   memory.markers = {
     ...memory.markers,

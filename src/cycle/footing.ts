@@ -1,10 +1,11 @@
+import { unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
 import type { Readings } from '../checks/readings.ts';
 import type { Baseline } from '../gate/submission.ts';
 import type { CardTerms } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
-import { readCache, writeAtomic } from '../system/files.ts';
+import { ifPresent, readCache, writeAtomic } from '../system/files.ts';
 import type { Ground } from '../workspace/workspace.ts';
 import type { Worker } from './worker.ts';
 
@@ -31,6 +32,11 @@ export async function baselineOf(readings: Readings, commands: string[]): Promis
 
 export function writeFooting({ store }: Worker, footing: Footing): void {
   writeAtomic(join(store, 'footing.json'), JSON.stringify(footing), 0o600);
+}
+
+/** Some file systems flush a file that replaces another, which a finished step's footing is not worth. */
+export function discardFooting({ store }: Worker): void {
+  ifPresent(() => unlinkSync(join(store, 'footing.json')));
 }
 
 export function readFooting({ store }: Pick<Worker, 'store'>): Footing | undefined {

@@ -20,6 +20,8 @@ export interface Stock {
   readings: Readings;
   /** Taken before the checks ran. */
   survey: Survey;
+  /** The survey was worked out from the last landing, so the files still need a look. */
+  assumed?: boolean;
   cards: Card[];
   findings: Finding[];
   criteria: CriterionResult[];
@@ -80,9 +82,9 @@ export async function takeStock(
 export async function surveyAfterChecks(
   loop: Loop,
   { workspace }: Worker,
-  { readings, survey }: Pick<Stock, 'readings' | 'survey'>,
+  { readings, survey, assumed }: Stock,
 ): Promise<Survey> {
-  if (readings.ran === 0) return survey;
+  if (readings.ran === 0 && !assumed) return survey;
   const look = (): Promise<Survey> => workspace.survey(loop.ledger.read().byproducts);
   const after = await look();
   const { edits } = noteByproducts(loop, writtenBetween(survey, after), [], []);

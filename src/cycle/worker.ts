@@ -12,13 +12,15 @@ import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { PlainWorkspace } from '../workspace/plain-workspace.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Survey, Workspace } from '../workspace/workspace.ts';
 import type { Loop } from './loop.ts';
 
 /** What one process knows of the branch's tip. Its workers share it, and a wait wipes it. */
 export interface Memory {
   /** `early` names the commands that ran before the commit was made. */
   checks?: { commit: string; pin: Pin; results: Map<string, TestRun>; early: string[] };
+  /** The files as the last landing left them, worked out and not looked at. It is used once. */
+  landed?: Survey;
   /** `stale` names the files that have changed since they were read. */
   markers?: { commit: string; pin: Pin; findings: Finding[]; stale: string[] };
 }

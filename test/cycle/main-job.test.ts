@@ -1,0 +1,162 @@
+import { expect, test } from 'vitest';
+import { BROKEN_SUM, FIX_SUM, makeLoop, says, steps } from '../support/loop.ts';
+import { makeRepo } from '../support/repo.ts';
+
+const DONE = ['--dod', 'test -f done'];
+
+test('a failing test becomes a card, is fixed and committed, and waits in review', async () => {
+  const loop = await makeLoop(BROKEN_SUM, []);
+  const run = await loop.run(`${FIX_SUM}\n${says({ summary: 'Add, do not subtract', learned: 'sum.js is ESM' })}`);
+  expect(run.code, run.output).toBe(0);
+  expect(run.stdout).toMatch(/cycle 1 +card 1: .*adds[\s\S]*kept[\s\S]*1 card waits in review/);
+  expect(run.stdout).not.toContain('\x1b');
+  expect(loop.git('log', '-1', '--format=%s|%D|%(trailers:key=Goal-Loop-Card)')).toBe(
+    'Add, do not subtract|HEAD -> goal-loop/x|Goal-Loop-Card: 1',
+  );
+  expect(loop.git('status', '--porcelain')).toBe('');
+  const [card] = await loop.cards();
+  expect(card).toMatchObject({ id: 1, status: 'review' });
+  expect(card.claimed_by).toBeUndefined();
+  expect(card.body).toMatch(/^\d{4}-\d\d-\d\dT[\d:]+Z cycle-1: \w+ kept/m);
+  expect(loop.read('.goal-loop/x/attempts/001.md')).toContain('Add, do not subtract');
+  expect(loop.read('.goal-loop/x/memory/learnings.md')).toBe('- sum.js is ESM\n');
+  expect(await loop.status()).toMatchObject({
+    project: 'x',
+    state: 'stopped',
+    reason: 'dod',
+    cycles: 1,
+    cost_usd: 0,
+    doubts: 0,
+    dod: [{ command: 'npm test', passed: true }],
+    cards: { backlog: 0, todo: 0, 'in-progress': 0, review: 1, done: 0, archived: 0 },
+  });
+  expect(await loop.cycles()).toMatchObject([
+    { cycle: 1, card: 1, outcome: 'kept', commit: loop.git('rev-parse', 'HEAD') },
+  ]);
+});
+
+test('run --goal scaffolds and runs in one', async () => {
+  const repo = makeRepo();
+  const run = await repo.cli('run', '--goal', 'Make the file', ...DONE, '--agent-cmd', 'touch done');
+  expect(run.code, run.output).toBe(0);
+  expect(repo.git('show', '--name-only', '--format=')).toBe('done');
+});
+
+test('a DoD of your own that is green at once exits 0, and says that nothing was done', async () => {
+  const loop = await makeLoop({ done: '' }, DONE);
+  expect(await loop.run('')).toMatchObject({ code: 0, stdout: expect.stringContaining('nothing was done') });
+  expect(loop.calls()).toBe(0);
+});
+
+test('check exits 1 while a criterion is red, and 0 once all pass', async () => {
+  const loop = await makeLoop({}, ['--dod', 'echo why; test -f done', '--dod', 'true']);
+  expect(await loop.cli('check')).toMatchObject({ code: 1, stdout: expect.stringMatching(/why[\s\S]*1 of 2/) });
+  loop.write({ done: '' });
+  expect((await loop.cli('check')).code).toBe(0);
+});
+
+test('the agent gets the loop in its environment, and checks get CI and this goal-loop', async () => {
+  const loop = await makeLoop({}, ['--dod', 'test "$CI" = 1 && goal-loop --version && test -f done']);
+  await loop.run('echo "$GOAL_LOOP_PROJECT $GOAL_LOOP_CYCLE $GOAL_LOOP_CARD $GOAL_LOOP_ANCHOR" > done');
+  expect(loop.read('done')).toBe(`x 1 1 ${loop.anchor}\n`);
+  expect((await loop.status()).reason).toBe('dod');
+});
+
+test('seeded cards are worked in order until the board is drained, and are marked unproven', async () => {
+  const loop = await makeLoop({ 'list.md': '- [ ] One\n- [ ] Two\n' }, [
+    '--dod',
+    'goal-loop board drained',
+    '--seed-backlog',
+    'list.md',
+  ]);
+  const run = await loop.run(steps(`touch a\n${says({ status: 'progress', next: 'then b' })}`, 'touch b', 'touch c'));
+  expect(run.code, run.output).toBe(0);
+  expect((await loop.cycles()).map(({ card }) => card)).toEqual([1, 1, 2]);
+  expect(loop.brief(2)).toContain('then b');
+  expect(await loop.cards()).toMatchObject([1, 2].map((id) => ({ id, status: 'review', tags: ['unproven'] })));
+});
+
+test("a report's cards are worked, and each goes to review on its own proof", async () => {
+  const loop = await makeLoop({}, ['--dod', 'test -f a -a -f b']);
+  const cards = ['a', 'b'].map((name) => ({ title: `Make ${name}`, verify: `test -f ${name}` }));
+  const run = await loop.run(steps(says({ cards }), says({ status: 'done' }), 'touch a', 'touch b'));
+  expect(run.code, run.output).toBe(0);
+  expect((await loop.cycles()).map(({ card, outcome }) => `${card} ${outcome}`)).toEqual([
+    '1 unchanged',
+    '2 unchanged',
+    '2 kept',
+    '3 kept',
+  ]);
+  expect((await loop.cards()).map(({ status }) => status)).toEqual(['review', 'review', 'review']);
+});
+
+test('a backlog card waits for its dependency, which counts once it is in review', async () => {
+  const loop = await makeLoop({}, ['--dod', 'goal-loop board drained']);
+  await loop.cli('board', 'create', 'First', '--priority', 'low');
+  await loop.cli('board', 'create', 'Second', '--priority', 'critical', '--depends-on', '1');
+  expect((await loop.run('touch "file$CALL"')).code).toBe(0);
+  expect((await loop.cycles()).map(({ card }) => card)).toEqual([1, 2]);
+});
+
+test('a gain outside the tree is kept with no commit', async () => {
+  const loop = await makeLoop({}, ['--dod', 'test -f ../deployed']);
+  expect((await loop.run('touch ../deployed')).code).toBe(0);
+  expect(await loop.cycles()).toMatchObject([{ outcome: 'kept', commit: null }]);
+});
+
+test('an agent that fails has its step saved and undone', async () => {
+  const loop = await makeLoop({}, DONE);
+  await loop.run('touch done; echo broke >&2; exit 9', '--max-cycles', '1');
+  const [cycle] = await loop.cycles();
+  expect(cycle).toMatchObject({ outcome: 'error', reason: expect.stringContaining('broke') });
+  expect(loop.has('done')).toBe(false);
+  expect(loop.git('show', '--name-only', '--format=', cycle.saved)).toBe('done');
+});
+
+test('outside git the loop runs with no commits, and says so', async () => {
+  const loop = await makeLoop(BROKEN_SUM, ['--dod', 'node --test'], { git: false });
+  const run = await loop.run(FIX_SUM);
+  expect(run, run.output).toMatchObject({ code: 0, stdout: expect.stringContaining('not in git') });
+  expect(await loop.cards()).toMatchObject([{ status: 'review' }]);
+});
+
+test('the brief stays within 8 KB beyond the goal, however much there is to tell', async () => {
+  const loop = await makeLoop({}, [
+    '--dod',
+    'seq 100000; false',
+    '--verify',
+    'test ! -f bad || { seq 100000; false; }',
+  ]);
+  const words = (n) => `${n} ${'wörter '.repeat(500)}`;
+  loop.set('card_attempts: 50');
+  await loop.run(
+    steps(
+      ...Array.from(
+        { length: 14 },
+        (_, n) => `touch bad\n${says({ summary: words(n), tried: words(n), next: words(n), learned: words(n) })}`,
+      ),
+    ),
+    '--max-cycles',
+    '14',
+  );
+  expect(loop.brief(14)).toMatch(/Repair your last step[\s\S]*Tried on this card[\s\S]*Learnings/);
+  expect(Buffer.byteLength(loop.brief(14))).toBeLessThanOrEqual(8192);
+});
+
+test('a brief template of your own is filled in', async () => {
+  const loop = await makeLoop({}, DONE);
+  loop.write({ '.goal-loop/x/mine.md': '{{goal}} in cycle {{cycle}}{{#card}}, card {{id}}{{/card}}' });
+  loop.set('brief: mine.md');
+  await loop.run('touch done');
+  expect(loop.brief(1)).toBe('Get the checks green in cycle 1, card 1');
+});
+
+test('a cycle with a commit starts seven processes: the agent, the check and five of git', async () => {
+  const loop = await makeLoop({ 'work.txt': '' }, DONE);
+  const trace = `${loop.outside}/trace`;
+  const mark = `echo cycle >> '${trace}'; echo "$GOAL_LOOP_CYCLE" > work.txt`;
+  await loop.start(['run', '--agent-cmd', mark, '--max-cycles', '4'], { env: { GIT_TRACE: trace } }).result;
+  const third = loop.read(trace).split(/^cycle$/m)[3];
+  const commands = [...third.matchAll(/built-in: git (\S+)/g)].map(([, name]) => name);
+  expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'status']);
+});
