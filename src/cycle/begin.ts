@@ -68,6 +68,14 @@ function open(
   return { kind: 'brief', cycle, brief, conversation };
 }
 
+/** The same words again, unless a runner has taken the cycle over from the chat that they were written for. */
+function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefing {
+  const takenOver = (loop.ledger.read().run?.startedAt ?? 0) > cycle.openedAt;
+  const stored = takenOver ? undefined : readFooting(worker)?.brief;
+  const card = stored ? undefined : loop.board.list().cards.find(({ id }) => id === cycle.card);
+  return { kind: 'brief', cycle, brief: stored ?? renderBrief(loop, worker, { opening: cycle, card }) };
+}
+
 async function goOnWith(loop: Loop, worker: Worker, pending: PendingStep, cards: Card[]): Promise<Beginning> {
   const { purpose, card, title, terms } = pending;
   const rest = reasonToRest(loop.ledger.read(), worker.id, Date.now());
@@ -168,12 +176,7 @@ async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
   const stop = urgentStop(state, await findStopFile(loop));
   if (stop) return stop;
   const own = openCycles(state).find((cycle) => cycle.worker === worker.id);
-  if (own)
-    return {
-      kind: 'brief',
-      cycle: own,
-      brief: readFooting(worker)?.brief ?? renderBrief(loop, worker, { opening: own }),
-    };
+  if (own) return briefAgain(loop, worker, own);
 
   notePinEdits(loop, { strict: false });
   const pending = state.pending[worker.id];

@@ -45,7 +45,7 @@ const REPORT = z.object({
       z.object({ title: text(200), body: optional(text(4000)), verify: optional(command) }),
     ]),
   ),
-  promote: list(z.coerce.number().check(z.positive(), z.multipleOf(1))),
+  promote: list(z.coerce.number().check(z.positive(), z.refine(Number.isInteger))),
   criteria: list(
     z.union([
       z.pipe(
