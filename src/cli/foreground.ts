@@ -7,6 +7,7 @@ import type { Proposal } from '../cycle/proposal.ts';
 import { type RunListener, type RunOptions, runLoop } from '../drivers/runner/runner.ts';
 import { runnerOf } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
+import { maskSecrets } from '../system/secrets.ts';
 import { plain } from '../system/text.ts';
 import { statusOf } from '../views/status.ts';
 import { exitCodeOf, summaryLines } from '../views/status-text.ts';
@@ -27,6 +28,7 @@ async function confirm(
   { criteria }: Proposal,
   yes: boolean,
   say: (lines: string[]) => void,
+  signal: AbortSignal,
 ): Promise<void> {
   say([
     '',
@@ -37,13 +39,24 @@ async function confirm(
   if (yes) return;
   if (process.stdin.isTTY && process.stdout.isTTY) {
     const terminal = createInterface({ input: process.stdin, output: process.stdout });
-    const answer = await terminal.question('Work toward it? [y/N] ').catch(() => '');
+    const answer = await terminal.question('Work toward it? [y/N] ', { signal }).catch(() => '');
     terminal.close();
     if (/^\s*y/i.test(answer)) return;
   }
   throw new Refusal(
     `The criteria are not confirmed. Accept them with goal-loop run${selectorOf(loop)} --yes, or write your own in ${join(loop.anchor, 'LOOP.md')}.`,
   );
+}
+
+/** False where the run has not begun, or the ledger cannot be written. */
+function askToStopAfterCycle({ ledger }: Loop): boolean {
+  try {
+    if (runnerOf(ledger.read())?.pid !== process.pid) return false;
+    ledger.append({ type: 'stop-asked', afterCycle: true });
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Runs a loop in this terminal, and returns the exit code. The first Ctrl-C lets the cycle finish; any other signal ends it now. */
@@ -54,13 +67,10 @@ export async function runInForeground(loop: Loop, options: ForegroundOptions): P
   const controller = new AbortController();
   let received: (typeof SIGNALS)[number] | undefined;
   const onSignal = (name: (typeof SIGNALS)[number]): void => {
-    const gentle = name === 'SIGINT' && !received && runnerOf(loop.ledger.read())?.pid === process.pid;
+    const gentle = name === 'SIGINT' && !received && askToStopAfterCycle(loop);
     received = name;
-    if (!gentle) controller.abort(`Stopped by ${name}.`);
-    else {
-      loop.ledger.append({ type: 'stop-asked', afterCycle: true });
-      say([yellow('  Press Ctrl-C again to end the cycle now. Its step is saved either way.')]);
-    }
+    if (gentle) say([yellow('  Press Ctrl-C again to end the cycle now. Its step is saved either way.')]);
+    else controller.abort(`Stopped by ${name}.`);
   };
   const listener: RunListener = {
     onStart: (lines) => say([bold(`goal-loop: ${loop.project}`), ...lines.map((line) => dim(`  ${line}`)), '']),
@@ -68,16 +78,20 @@ export async function runInForeground(loop: Loop, options: ForegroundOptions): P
     onAction: (worker, action, by) => options.json || display.action(worker, action, by),
     onWarning(message) {
       display.lines([]);
-      warn(message);
+      warn(maskSecrets(message));
     },
-    confirm(proposal) {
+    confirm(proposal, signal) {
       display.rest();
-      return confirm(loop, proposal, options.yes === true, say);
+      return confirm(loop, proposal, options.yes === true, say, signal);
     },
   };
   for (const name of SIGNALS) process.on(name, onSignal);
   try {
     await runLoop(loop, { ...options, signal: controller.signal }, listener);
+  } catch (error) {
+    // A detached runner's last words go to its log.
+    if (error instanceof Error) error.message = maskSecrets(error.message);
+    throw error;
   } finally {
     display.rest();
     for (const name of SIGNALS) process.off(name, onSignal);

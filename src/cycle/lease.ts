@@ -5,17 +5,28 @@ import type { StopReason } from '../ledger/entries.ts';
 import { openCycles, runnerOf, stepsInFlight } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
 import { listIfPresent, readCache } from '../system/files.ts';
-import { withLongLock } from '../system/lock.ts';
+import { isLocked, withLongLock } from '../system/lock.ts';
 import { isAlive, type ProcessId } from '../system/process-id.ts';
-import { endProcessTree } from '../system/process-tree.ts';
+import { endProcessTree, markAllChildren } from '../system/process-tree.ts';
 import { release } from './card-moves.ts';
 import { type Loop, loopAt, queueLock, restoreLosses } from './loop.ts';
 import { abandonCycle, completeVerdicts, dropPendingSteps } from './recover.ts';
+import { clearStaleGitLocks } from './stale-git-locks.ts';
 import { isLoopsClaim } from './worker.ts';
+import { leaveWorktrees } from './worktree-workers.ts';
 
-/** Held while the right to drive changes hands. It is one for the repository, since loops share the checkout. */
+/** It is one for the repository, since loops share the checkout. */
+function leaseLock({ repository, store }: Loop): string {
+  return join(repository ? storesFolder(repository) : store, '.lease.lock');
+}
+
+/** Held while the right to drive changes hands. */
 export function withLeaseLock<T>(loop: Loop, work: () => Promise<T>): Promise<T> {
-  return withLongLock(join(loop.repository ? storesFolder(loop.repository) : loop.store, '.lease.lock'), work);
+  return withLongLock(leaseLock(loop), work);
+}
+
+export function isLeaseChangingHands(loop: Loop): boolean {
+  return isLocked(leaseLock(loop));
 }
 
 export function verifyNoRunner(loop: Loop): void {
@@ -52,6 +63,13 @@ export async function endRunnersProcesses(loop: Loop, mark: string): Promise<voi
   await Promise.all([undefined, ...agents.filter(isAlive)].map((root) => endProcessTree({ mark, root })));
 }
 
+/** Frees every card that the loop has claimed and has no step for. */
+export function releaseIdleClaims(loop: Loop): void {
+  const inFlight = new Set(stepsInFlight(loop.ledger.read()).map(({ card }) => card));
+  for (const { id, claimed_by } of loop.board.list().cards)
+    if (isLoopsClaim(loop, claimed_by) && !inFlight.has(id)) release(loop, id);
+}
+
 /** Leaves no step in any tree and no claim on the board, and gives the lease up. */
 export function endRun(loop: Loop, reason: StopReason | null, message: string): Promise<void> {
   return withLongLock(queueLock(loop), async () => {
@@ -61,7 +79,12 @@ export function endRun(loop: Loop, reason: StopReason | null, message: string): 
     const byChat = state.run?.driver.kind === 'chat';
     for (const open of openCycles(state)) await abandonCycle(loop, open, reason ? 'the run ended' : message, byChat);
     await dropPendingSteps(loop);
-    for (const card of loop.board.list().cards) if (isLoopsClaim(loop, card.claimed_by)) release(loop, card.id);
+    releaseIdleClaims(loop);
+    const workspace = state.run?.workspace ?? 'checkout';
+    // A crash leaves the workers' worktrees for the run that resumes it.
+    const remove = workspace === 'worker' && reason !== null;
+    for (const path of workspace === 'checkout' ? [] : await leaveWorktrees(loop, { remove }))
+      loop.ledger.append({ type: 'noticed', message: `${path} holds unsaved work, and was left in place.` });
     if (loop.ledger.read().run) loop.ledger.append({ type: 'ended', reason, message });
   });
 }
@@ -71,7 +94,14 @@ export async function recoverDeadRunner(loop: Loop): Promise<boolean> {
   const runner = runnerOf(loop.ledger.read());
   if (!runner || runner.alive) return false;
   await endRunnersProcesses(loop, runner.mark);
-  await endRun(loop, null, `The runner (pid ${runner.pid}) died.`);
+  await clearStaleGitLocks(loop);
+  // Should this process die as well, the next one finds what it started by the same mark.
+  markAllChildren(runner.mark);
+  try {
+    await endRun(loop, null, `The runner (pid ${runner.pid}) died.`);
+  } finally {
+    markAllChildren(undefined);
+  }
   return true;
 }
 

@@ -1,7 +1,7 @@
 import type { Landing, Verdict } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
 import { statIfPresent } from '../system/files.ts';
-import { git, splitNul, tryGit } from '../system/git.ts';
+import { splitNul, tryGit } from '../system/git.ts';
 import { personsHead } from '../workspace/branch.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
@@ -10,14 +10,14 @@ import { saveTree } from '../workspace/saves.ts';
 import { swapBack } from '../workspace/swap.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { noteBoardEdits } from './board-edits.ts';
-import { commitMessages } from './commit-message.ts';
+import { CYCLE_TRAILER, commitMessages } from './commit-message.ts';
 import { appendFinished, appendVerdict, leavesStepPending } from './conclude.ts';
 import { snapshot } from './examine.ts';
 import { type Footing, footingOf, swapJournal } from './footing.ts';
-import type { Loop } from './loop.ts';
+import { branchOf, type Loop } from './loop.ts';
 import { notePinEdits } from './pinning.ts';
 import { settle } from './settle.ts';
-import { advanceTip, branchProblem, tipOf } from './tip.ts';
+import { advanceTip, branchProblem, branchTaken, tipOf } from './tip.ts';
 import { verdictFor } from './verdict.ts';
 import { makeWorker, type Worker } from './worker.ts';
 
@@ -88,57 +88,49 @@ async function putAwayJudged(scene: Scene, { cycle }: OpenCycle, { base, tree }:
   return judged ?? latest;
 }
 
-/** The commit that the loop made of the judged tree, if it got that far. */
-async function commitOf(
-  root: string,
-  { base, tree }: Verdict,
-): Promise<{ commit: string; onHead: boolean } | undefined> {
-  const find = async (...args: string[]): Promise<string | undefined> =>
-    (await tryGit(root, [...args, '--format=%H %T %P %(trailers:key=Goal-Loop-Cycle,separator=)'])).stdout
-      .split('\n')
-      .find((line) => line.includes(` ${tree} ${base} Goal-Loop`))
-      ?.split(' ')[0];
-  const reachable = await find('log', `${base}..HEAD`);
-  const commit = reachable ?? (await find('log', '--walk-reflogs', '-n', '50'));
-  return commit ? { commit, onHead: reachable !== undefined } : undefined;
+/** The commit that the loop made of the judged tree, among those that `git log` lists for these arguments. */
+async function commitAmong(root: string, args: string[], cycle: number, verdict: Verdict): Promise<string | undefined> {
+  const format = `--format=%H %T %P %(trailers:key=${CYCLE_TRAILER},separator=)`;
+  return (await tryGit(root, ['log', format, ...args, '--'])).stdout
+    .split('\n')
+    .find((line) => line.endsWith(` ${verdict.tree} ${verdict.base} ${CYCLE_TRAILER}: ${cycle}`))
+    ?.split(' ')[0];
 }
 
 /** Undefined where the step can no longer land. */
 async function completeLanding(
   loop: Loop,
-  scene: Scene,
+  scene: Scene | undefined,
   open: OpenCycle,
   verdict: Verdict,
 ): Promise<Landing | undefined> {
-  const { worker, footing, step, handsOff } = scene;
-  const { workspace } = worker;
-  if (!(workspace instanceof GitWorkspace) || verdict.fileCount === 0) return {};
-  const made = await commitOf(workspace.root, verdict);
-  let commit = made?.commit;
-  if (made && !made.onHead) {
-    // A commit that was made and is gone again was reset by the person.
-    scene.handsOff = true;
+  if (!loop.repository || verdict.fileCount === 0) return {};
+  const branch = `refs/heads/${branchOf(loop)}`;
+  const landed = await commitAmong(loop.root, [`${verdict.base}..${branch}`], open.cycle, verdict);
+  const workspace = scene?.worker.workspace;
+  if (!scene || !(workspace instanceof GitWorkspace)) return landed ? { commit: landed } : undefined;
+  if (landed) {
+    if (scene.step.survey.head === landed) await publishIndexOf(workspace, landed);
+    return { commit: landed };
+  }
+  const detached = scene.worker.ref.kind === 'worker';
+  // A commit that was on the branch and is gone again was reset by the person.
+  if (await commitAmong(loop.root, ['--walk-reflogs', '-n', '50', branch], open.cycle, verdict)) {
+    scene.handsOff = !detached;
     return undefined;
   }
-  if (made && step.survey.head === commit) {
-    await workspace.index.load(made.commit);
-    await publishIndex(workspace);
-  } else if (!made) {
-    if (handsOff || step.tree !== verdict.tree) return undefined;
-    const landing = await workspace.land(
-      footing.ground,
-      step,
-      commitMessages(loop.project, open, verdict.report),
-      `${open.cycle}`,
-    );
-    if (landing.kind !== 'landed') return undefined;
-    commit = landing.commit;
-  }
-  if (commit && worker.ref.kind === 'worker') {
-    if ((await tipOf(loop)) === verdict.base) await advanceTip(loop, verdict.base, commit);
-    else if ((await git(loop.root, ['rev-list', '-1', `${await tipOf(loop)}..${commit}`])) !== '') return undefined;
-  }
-  return { commit };
+  if (scene.handsOff || scene.step.tree !== verdict.tree) return undefined;
+  if (detached && (branchTaken(loop) || (await tipOf(loop)) !== verdict.base)) return undefined;
+  const messages = commitMessages(loop.project, open, verdict.report);
+  const landing = await workspace.land(scene.footing.ground, scene.step, messages, `${open.cycle}`);
+  if (landing.kind !== 'landed') return undefined;
+  if (landing.commit && detached) await advanceTip(loop, verdict.base, landing.commit);
+  return { commit: landing.commit };
+}
+
+async function publishIndexOf(workspace: GitWorkspace, commit: string): Promise<void> {
+  await workspace.index.load(commit);
+  await publishIndex(workspace);
 }
 
 async function completeVerdict(loop: Loop, open: OpenCycle, verdict: Verdict): Promise<void> {
@@ -146,7 +138,7 @@ async function completeVerdict(loop: Loop, open: OpenCycle, verdict: Verdict): P
   const scene = await sceneOf(loop, open);
   let final = verdict;
   if (verdict.outcome === 'kept') {
-    const landing = scene && (await completeLanding(loop, scene, open, verdict));
+    const landing = await completeLanding(loop, scene, open, verdict);
     if (landing) return appendFinished(loop, open, verdict, landing);
     final = {
       ...verdict,

@@ -6,12 +6,29 @@ import { InfraError } from '../system/errors.ts';
 import { listIfPresent, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { clipStart } from '../system/text.ts';
-import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
+import { switchTo } from '../workspace/branch.ts';
 import { coveredBy } from '../workspace/file-stamps.ts';
+import { howToGetBack } from '../workspace/saves.ts';
 import { ensureWorktree, removeWorktree, worktreesFolder } from '../workspace/worktrees.ts';
 import { branchOf, type Loop } from './loop.ts';
 import { tipOf } from './tip.ts';
 import { checkContext, makeWorker, type Worker, type WorkerOptions } from './worker.ts';
+
+/** A crash while git moved a worktree leaves it half changed. Whatever is there is saved, and the run goes on. */
+async function putLeftoversAway(loop: Loop, { id, ref, workspace }: Worker): Promise<void> {
+  const { byproducts } = loop.ledger.read();
+  const survey = await workspace.survey(byproducts);
+  if (survey.files.size === 0) return;
+  // The single worktree stays between runs, and the person may have files of their own there.
+  const own = [...survey.files].filter(([, { kind }]) => ref.kind === 'worktree' && kind === 'added');
+  const ground = workspace.groundFrom({ ...survey, files: new Map(own) }, byproducts);
+  const step = await workspace.snapshot(ground, byproducts);
+  const saved = await workspace.save(ground, step, `worktree${id}`);
+  if (!saved) return;
+  await workspace.undo(ground, step, `worktree${id}`);
+  const message = `${workspace.root} had changes of no cycle, which were undone. To get them back: ${howToGetBack(saved)}`;
+  loop.ledger.append({ type: 'noticed', message });
+}
 
 /** The worktree of one worker, made if it is not there. A single one is put on the loop's branch. */
 export async function worktreeWorker(
@@ -26,14 +43,11 @@ export async function worktreeWorker(
   if (!statIfPresent(join(wanted, '.git'))) writeAtomic(making, '');
   const { path, made } = await ensureWorktree(loop.root, wanted, await tipOf(loop));
   if (made) rmSync(store, { recursive: true, force: true });
-  await verifyTreeIsClean(
-    path,
-    loop.ledger.read().byproducts,
-    `They are in the loop's worktree, ${path}. Commit or discard them there.`,
-  );
+  const worker = makeWorker(loop, { ...options, ref: { kind, path } });
+  if (!made) await putLeftoversAway(loop, worker);
   if (kind === 'worktree') await switchTo(path, branchOf(loop));
-  else await git(path, ['checkout', '-q', '--detach']);
-  return makeWorker(loop, { ...options, ref: { kind, path } });
+  else if (!made) await git(path, ['checkout', '-q', '--detach']);
+  return worker;
 }
 
 /** Runs `setup` once for each worktree. Its failure is the run's, and never a card. */

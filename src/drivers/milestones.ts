@@ -32,7 +32,8 @@ function milestoneOf(loop: Loop, entry: Stamped): Omit<Milestone, 'project'> | u
 /** Notifies of milestones as the ledger records them. A failure is passed to `onProblem`, and goes no further. */
 export class Milestones {
   private readonly sending = new Set<Promise<void>>();
-  private lastWait = 0;
+  /** One outage is one milestone, however many workers meet it and however often it is tried again. */
+  private toldOfWait = false;
 
   constructor(
     private readonly loop: Loop,
@@ -41,6 +42,7 @@ export class Milestones {
 
   /** Safe to call from inside a ledger transaction: the work is put off until that is over. */
   see(entry: Stamped): void {
+    if (entry.type === 'cycle' && entry.outcome !== 'waiting') this.toldOfWait = false;
     if (!['blocked', 'ended', 'waiting'].includes(entry.type) && !(entry.type === 'verdict' && entry.verdict.until))
       return;
     const sent = Promise.resolve()
@@ -51,9 +53,8 @@ export class Milestones {
   }
 
   async send(milestone: Omit<Milestone, 'project'> | undefined): Promise<void> {
-    // Every worker meets the same limit.
-    if (!milestone || (milestone.kind === 'wait' && Date.now() - this.lastWait < LONG_WAIT_MS)) return;
-    if (milestone.kind === 'wait') this.lastWait = Date.now();
+    if (!milestone || (milestone.kind === 'wait' && this.toldOfWait)) return;
+    if (milestone.kind === 'wait') this.toldOfWait = true;
     const { project, root, ledger } = this.loop;
     for (const problem of await notify(ledger.read().pin.settings.notify, { ...milestone, project }, root))
       this.onProblem(problem);

@@ -5,6 +5,7 @@ import { startDetached } from '../system/detached.ts';
 import { sleep } from '../system/duration.ts';
 import { InfraError, Refusal } from '../system/errors.ts';
 import { readIfPresent } from '../system/files.ts';
+import { withLongLock } from '../system/lock.ts';
 import { isAlive } from '../system/process-id.ts';
 
 export interface Detached {
@@ -14,11 +15,7 @@ export interface Detached {
   output: string;
 }
 
-/**
- * Starts `goal-loop run` with these flags, apart from this process and its terminal. It returns once the runner
- * holds the lease, so that a refusal reaches the caller and not just the log.
- */
-export async function runDetached(loop: Loop, flags: string[]): Promise<Detached> {
+async function startRunner(loop: Loop, flags: string[]): Promise<Detached> {
   verifyNoRunner(loop);
   const logFile = join(loop.anchor, 'logs', 'runner.log');
   let started = false;
@@ -48,4 +45,13 @@ export async function runDetached(loop: Loop, flags: string[]): Promise<Detached
   } finally {
     ledger.onEntry = earlier;
   }
+}
+
+/**
+ * Starts `goal-loop run` with these flags, apart from this process and its terminal. It returns once the runner
+ * holds the lease, so that a refusal reaches the caller and not just the log.
+ */
+export function runDetached(loop: Loop, flags: string[]): Promise<Detached> {
+  // Of two that start at once, the second would empty the first one's log.
+  return withLongLock(join(loop.store, 'detach.lock'), () => startRunner(loop, flags));
 }

@@ -1,12 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { numberedFile, suggestionFiles } from '../anchor/notes.ts';
 import { completeUnfinished, endRun, withLeaseLock } from '../cycle/lease.ts';
-import type { Loop } from '../cycle/loop.ts';
+import { type Loop, writeAnchorFile } from '../cycle/loop.ts';
 import { runnerOf } from '../ledger/state.ts';
 import { sleep } from '../system/duration.ts';
 import { Refusal } from '../system/errors.ts';
-import { maskSecrets } from '../system/secrets.ts';
 import { type Caller, isInsideCycle, verifyIsPerson } from './person.ts';
 
 const MOST_SUGGESTION_BYTES = 100_000;
@@ -39,6 +36,8 @@ export async function stopLoop(
   for (const deadline = Date.now() + STOP_PATIENCE_MS; isRunning(); await sleep(50)) {
     if (Date.now() > deadline) return `${loop.project} has been told to stop, and is still saving its step.`;
   }
+  // The runner may have died before it could end its agent.
+  await completeUnfinished(loop);
   return `${loop.project} has stopped.`;
 }
 
@@ -71,9 +70,7 @@ export async function suggest(loop: Loop, words: string, caller: Caller = 'comma
   return loop.ledger.transact((state) => {
     const numbers = [...suggestionFiles(loop.anchor), ...state.delivered].map((name) => Number.parseInt(name, 10) || 0);
     const file = numberedFile('suggestions', Math.max(0, ...numbers) + 1);
-    mkdirSync(join(loop.anchor, 'suggestions'), { recursive: true });
-    writeFileSync(join(loop.anchor, file), `${maskSecrets(words.trim())}\n`, { flag: 'wx' });
-    loop.mirror?.copy(join(loop.anchor, file));
+    writeAnchorFile(loop, file, `${words.trim()}\n`);
     loop.ledger.append({ type: 'suggested', file });
     return `Saved as ${file}. The next brief carries it.`;
   });

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
+import { isLeaseChangingHands } from '../../cycle/lease.ts';
 import { openLoop } from '../../cycle/loop.ts';
 import { runnerOf } from '../../ledger/state.ts';
 import { sleep } from '../../system/duration.ts';
@@ -13,7 +14,8 @@ type Flags = LoopChoice & { json?: boolean; follow?: boolean; last?: number };
 const FOLLOW_EVERY_MS = 200;
 
 async function log(flags: Flags): Promise<void> {
-  const { ledger } = openLoop(flags);
+  const loop = openLoop(flags);
+  const { ledger } = loop;
   const [reader, printer] = [new EventReader(), new EventPrinter()];
   const show = (event: LoopEvent): void => {
     for (const line of flags.json ? [JSON.stringify(event)] : printer.lines(event)) print(line);
@@ -24,18 +26,18 @@ async function log(flags: Flags): Promise<void> {
   if (events.length === 0 && !flags.json) print('Nothing has happened yet. Start with goal-loop run.');
   if (!flags.follow) return;
 
-  let ended = false;
   ledger.onEntry = (entry) => {
     const event = reader.read(entry);
     if (event) show(event);
-    ended ||= event?.type === 'end' && event.reason !== null;
   };
-  const signal = untilInterrupted();
-  // A loop that has not started yet is waited for; one that has ended has nothing more to say.
-  while (!signal.aborted && !ended && !ledger.read().ended?.reason) {
-    if (runnerOf(ledger.read())?.alive === false && ledger.read().run)
-      return warn('The runner has died. goal-loop run picks up where it was.');
-    await sleep(FOLLOW_EVERY_MS, signal);
+  for (const signal = untilInterrupted(); !signal.aborted; await sleep(FOLLOW_EVERY_MS, signal)) {
+    // A run that picks up from a crash first ends the old one.
+    if (isLeaseChangingHands(loop)) continue;
+    const runner = runnerOf(ledger.read());
+    const { run, ended } = ledger.read();
+    // A loop that has not started yet is waited for; one that has ended has nothing more to say.
+    if (ended && !isLeaseChangingHands(loop)) return;
+    if (run && runner?.alive === false) return warn('The runner has died. goal-loop run picks up where it was.');
   }
 }
 

@@ -2,7 +2,7 @@ import type { Agent, AgentFailure } from '../../agents/agent.ts';
 import { installedAgents, installHint } from '../../agents/detect.ts';
 import { createAgent } from '../../agents/index.ts';
 import type { AgentChoice, AgentName, Settings } from '../../anchor/settings.ts';
-import type { Wait } from '../../ledger/entries.ts';
+import type { Entry } from '../../ledger/entries.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 
 export interface AgentFlags {
@@ -39,12 +39,19 @@ export function chooseAgent({ agent, agentCmd, model }: AgentFlags, settings: Se
   return model ? { ...choice, model } : choice;
 }
 
+/** What follows an outage: a wait, a turn to the other agent, or the end of the run. */
+export type Aftermath = Extract<Entry, { type: 'waiting' | 'noticed' }> | { type: 'hopeless'; message: string };
+
+interface Health {
+  limitedUntil: number;
+  /** For each kind of fault since the last answer: how many, and when the last was. */
+  faults: Map<AgentFailure['kind'], { count: number; at: number }>;
+}
+
 /** The agent and its fallback, and what is known of their limits. All workers share it. */
 export class AgentPool {
   readonly agents: Agent[];
-  private readonly limitedUntil = new Map<Agent, number>();
-  private faults = 0;
-  private calmUntil = 0;
+  private readonly health = new Map<Agent, Health>();
 
   constructor(first: AgentChoice, fallback: AgentChoice | undefined) {
     const usable = fallback && (fallback.name === 'command' || installedAgents().includes(fallback.name));
@@ -53,44 +60,54 @@ export class AgentPool {
 
   /** The first that is not at its limit. */
   current(): Agent {
-    return this.agents.find((agent) => (this.limitedUntil.get(agent) ?? 0) <= Date.now()) ?? (this.agents[0] as Agent);
+    return this.agents.find((agent) => this.healthOf(agent).limitedUntil <= Date.now()) ?? (this.agents[0] as Agent);
   }
 
-  noteAnswer(): void {
-    this.faults = 0;
+  noteAnswer(agent: Agent): void {
+    this.healthOf(agent).faults.clear();
   }
 
-  /** What to wait for after an outage; nothing where the fallback can take over. Throws where waiting will not help. */
-  noteOutage(agent: Agent, failure: AgentFailure): Wait | undefined {
-    const now = Date.now();
-    // Workers that fail together have met one fault, not several.
-    const fault = now < this.calmUntil ? Math.max(0, this.faults - 1) : this.faults++;
+  noteOutage(agent: Agent, failure: AgentFailure, calledAt: number): Aftermath {
     const { kind, message } = failure;
-    if (kind !== 'limit' && kind !== 'overload') {
-      const pause = RETRIES_MS[kind]?.[fault];
-      if (pause === undefined)
-        throw new InfraError(
-          kind === 'network' ? `${message} Check the network, then run the same command again.` : message,
-        );
-      this.calmUntil = now + pause;
-      return { kind: 'backoff', message, until: this.calmUntil };
+    const now = Date.now();
+    const earlier = this.countFault(agent, kind, calledAt);
+    const backOff = ({ first, longest }: { first: number; longest: number }): number =>
+      Math.min(first * 2 ** earlier, longest);
+    if (failure.kind === 'limit') {
+      const { resetsAt = 0 } = failure;
+      // A reset that has just passed may be a clock's error. Told again, it tells nothing, and trying at once would spin.
+      const guess = now + (resetsAt && earlier === 0 ? 1000 : backOff(BACKOFF.limit));
+      return this.setAside(agent, resetsAt > now ? resetsAt : guess, message);
     }
-    const guessed = now + Math.min(BACKOFF[kind].first * 2 ** fault, BACKOFF[kind].longest);
-    if (failure.kind !== 'limit') {
-      this.calmUntil = guessed;
-      return { kind: 'backoff', message, until: guessed };
-    }
-    // A reset that has passed already tells nothing, and trying again at once would spin.
-    this.limitedUntil.set(
-      agent,
-      failure.resetsAt && failure.resetsAt > now
-        ? failure.resetsAt
-        : failure.resetsAt && fault === 0
-          ? now + 1000
-          : guessed,
-    );
-    const until = Math.min(...this.agents.map((other) => this.limitedUntil.get(other) ?? 0));
-    this.calmUntil = until;
-    return until > now ? { kind: 'limit', message, until } : undefined;
+    const pause = kind === 'overload' ? backOff(BACKOFF.overload) : RETRIES_MS[kind]?.[earlier];
+    if (pause !== undefined) return { type: 'waiting', wait: { kind: 'backoff', message, until: now + pause } };
+    // A fallback that does not work must not end a run that only has to wait.
+    if (agent !== this.agents[0])
+      return this.setAside(agent, Number.POSITIVE_INFINITY, `The fallback failed. ${message}`);
+    const fix = kind === 'network' ? ' Check the network, then run the same command again.' : '';
+    return { type: 'hopeless', message: `${message}${fix}` };
+  }
+
+  private healthOf(agent: Agent): Health {
+    const health = this.health.get(agent) ?? { limitedUntil: 0, faults: new Map() };
+    this.health.set(agent, health);
+    return health;
+  }
+
+  /** Returns how many came before this one. Turns that were under way together have met one fault, not several. */
+  private countFault(agent: Agent, kind: AgentFailure['kind'], calledAt: number): number {
+    const { faults } = this.healthOf(agent);
+    const { count = 0, at = 0 } = faults.get(kind) ?? {};
+    if (calledAt <= at) return count - 1;
+    faults.set(kind, { count: count + 1, at: Date.now() });
+    return count;
+  }
+
+  private setAside(agent: Agent, limitedUntil: number, message: string): Aftermath {
+    this.healthOf(agent).limitedUntil = limitedUntil;
+    const until = Math.min(...this.agents.map((other) => this.healthOf(other).limitedUntil));
+    return until > Date.now()
+      ? { type: 'waiting', wait: { kind: 'limit', message, until } }
+      : { type: 'noticed', message: `${message.replace(/\.?$/, '.')} Going on with ${this.current().name}.` };
   }
 }

@@ -32,14 +32,18 @@ export function openingLines(loop: Loop, { agents }: AgentPool, kind: WorkspaceR
   ];
   return [
     ...(criteria.length > 0 ? [`Done when: ${listSome(criteria, 5)}`] : []),
-    ...agents.map(({ name, permissions }, index) => `${index === 0 ? 'Agent' : 'Fallback'}: ${name}. ${permissions}`),
+    ...agents.map(
+      ({ name, permissions }, index) =>
+        `${index === 0 ? 'Agent' : 'Fallback'}: ${name === 'command' ? 'your command' : name}. It ${permissions}.`,
+    ),
     ...(fallback && agents.length === 1
       ? [`The fallback, ${fallback.name}, is not installed, so a usage limit means a wait.`]
       : []),
     place(loop, kind, workers),
     ...(bounds.length > 0 ? [`Stops after: ${bounds.join(', or ')}.`] : []),
     ...silent.map(
-      ({ name }) => `${name} reports no cost, so --max-cost cannot stop it. Use --max-cycles or --max-runtime.`,
+      ({ name }) =>
+        `${name === 'command' ? 'Your command' : name} reports no cost, so --max-cost cannot stop it. Use --max-cycles or --max-runtime.`,
     ),
     ...(state.heldEdit
       ? [

@@ -1,11 +1,11 @@
 import { Interrupted } from '../../checks/readings.ts';
 import type { Stop } from '../../cycle/decide.ts';
-import { endRun, endRunnersProcesses } from '../../cycle/lease.ts';
+import { endRun, endRunnersProcesses, releaseIdleClaims } from '../../cycle/lease.ts';
 import type { Loop } from '../../cycle/loop.ts';
 import type { Proposal } from '../../cycle/proposal.ts';
 import { startRun } from '../../cycle/start.ts';
 import { type Memory, makeWorker, type Worker } from '../../cycle/worker.ts';
-import { leaveWorktrees, setUp, worktreeWorker } from '../../cycle/worktree-workers.ts';
+import { setUp, worktreeWorker } from '../../cycle/worktree-workers.ts';
 import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
 import { openCycles } from '../../ledger/state.ts';
 import { keepAwake } from '../../system/awake.ts';
@@ -18,7 +18,9 @@ import { Milestones } from '../milestones.ts';
 import { watchForStop } from '../watch-for-stop.ts';
 import { activityWriter } from './activity.ts';
 import { type AgentFlags, AgentPool, chooseAgent } from './agent-pool.ts';
+import { keepClaimsFresh } from './claims.ts';
 import { openingLines } from './opening.ts';
+import { Purse } from './purse.ts';
 import { work } from './work.ts';
 
 export interface RunOptions extends AgentFlags {
@@ -38,7 +40,7 @@ export interface RunListener {
   /** What a worker is doing; `undefined` when it rests. */
   onAction(worker: number, action: string | undefined, by: 'agent' | 'loop'): void;
   onWarning(message: string): void;
-  confirm(proposal: Proposal): Promise<void>;
+  confirm(proposal: Proposal, signal: AbortSignal): Promise<void>;
 }
 
 interface Crew {
@@ -64,10 +66,13 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
   outer.addEventListener('abort', onSignal);
   if (outer.aborted) onSignal();
   const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail);
+  const stopRenewing = keepClaimsFresh(loop);
   const memory: Memory = {};
+  const purse = new Purse(size);
   const running: Promise<void>[] = [];
   let confirming: Promise<void> | undefined;
   try {
+    releaseIdleClaims(loop);
     const env = loop.repository ? await pushGuard(loop.root) : {};
     for (let id = 1; id <= size && !signal.aborted; id++) {
       const onAction = activityWriter(loop, id, (action) =>
@@ -76,10 +81,10 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
       const options = { id, memory, signal, env, onCheck: (command: string) => onAction(`checking ${command}`) };
       const worker: Worker =
         kind === 'checkout' ? makeWorker(loop, options) : await worktreeWorker(loop, kind, options);
-      const confirm = (proposal: Proposal): Promise<void> => (confirming ??= listener.confirm(proposal));
+      const confirm = (proposal: Proposal): Promise<void> => (confirming ??= listener.confirm(proposal, signal));
       const onWait = (message: string | undefined): void => listener.onAction(id, message, 'loop');
       const cycles = setUp(loop, worker).then(() =>
-        work({ loop, worker, signal, pool, mark: `${mark}w${id}w`, onAction, onWait, confirm }),
+        work({ loop, worker, signal, pool, purse, mark: `${mark}w${id}w`, onAction, onWait, confirm }),
       );
       running.push(cycles.then((stop) => stop && end({ stop }), fail));
     }
@@ -88,17 +93,35 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
   }
   await Promise.all(running);
   stopWatching();
+  stopRenewing();
   outer.removeEventListener('abort', onSignal);
   if (!ending || 'error' in ending) throw ending?.error;
   return ending.stop;
 }
 
-async function closeRun({ loop, kind, mark, listener }: Crew, stop: Stop | undefined, error: unknown): Promise<void> {
-  await endRunnersProcesses(loop, mark);
-  await endRun(loop, stop?.reason ?? null, stop?.message ?? messageOf(error).split('\n')[0] ?? '');
-  if (kind === 'checkout') return;
-  for (const path of await leaveWorktrees(loop, { remove: kind === 'worker' }))
-    listener.onWarning(`${path} holds unsaved work, and was left in place.`);
+/** Runs the workers, leaves the loop at rest, and sees that the person hears of the end however it came. */
+async function runToEnd(crew: Crew, milestones: Milestones, signal: AbortSignal): Promise<void> {
+  const { loop, mark } = crew;
+  let stop: Stop | undefined;
+  let error: unknown;
+  try {
+    stop = await runWorkers(crew, signal);
+  } catch (thrown) {
+    const infra = asInfraError(thrown);
+    stop = infra && { kind: 'stop', reason: 'infra', message: infra.message };
+    error = thrown;
+  }
+  try {
+    // A notification that is under way must not be ended with the agent's leftovers.
+    await milestones.flush();
+    await endRunnersProcesses(loop, mark);
+    await endRun(loop, stop?.reason ?? null, stop?.message ?? messageOf(error).split('\n')[0] ?? '');
+    if (stop) return;
+  } catch (closing) {
+    error ??= closing;
+  }
+  await milestones.send({ kind: 'end', message: messageOf(asInfraError(error) ?? error) });
+  throw error;
 }
 
 /** Drives a loop with headless agents until it stops. The ledger then says why. */
@@ -113,9 +136,11 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     if (event) listener.onEvent(event);
     milestones.see(entry);
   };
-  const newPool = (): AgentPool => {
+  let pool: AgentPool | undefined;
+  const poolOf = (): AgentPool => {
     const { settings } = loop.ledger.read().pin;
-    return new AgentPool(chooseAgent(options, settings), settings.fallback);
+    pool ??= new AgentPool(chooseAgent(options, settings), settings.fallback);
+    return pool;
   };
   const driver = { kind: 'runner', process: thisProcess(), mark } as const;
   const warnings = await startRun(loop, {
@@ -124,28 +149,15 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     overrides,
     base,
     includeDirty,
-    chooseAgent: () => newPool().current().name,
+    chooseAgent: () => poolOf().current().name,
   });
-  const crew: Crew = { loop, kind, size, mark, pool: newPool(), listener };
+  const crew: Crew = { loop, kind, size, mark, pool: poolOf(), listener };
   const letSleep = keepAwake();
   markAllChildren(mark);
   try {
     listener.onStart(openingLines(loop, crew.pool, kind, size));
     for (const warning of warnings) listener.onWarning(warning);
-    const { stop, error } = await runWorkers(crew, options.signal).then(
-      (reached) => ({ stop: reached, error: undefined }),
-      (thrown: unknown) => {
-        const infra = asInfraError(thrown);
-        return { stop: infra && ({ kind: 'stop', reason: 'infra', message: infra.message } as const), error: thrown };
-      },
-    );
-    // A notification that is under way must not be ended with the agent's leftovers.
-    await milestones.flush();
-    await closeRun(crew, stop, error).catch(async (closing: unknown) => {
-      await milestones.send({ kind: 'end', message: messageOf(asInfraError(error ?? closing) ?? closing) });
-      throw error ?? closing;
-    });
-    if (!stop) throw error;
+    await runToEnd(crew, milestones, options.signal);
   } finally {
     markAllChildren(undefined);
     await milestones.flush();

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { Interrupted } from '../../checks/readings.ts';
 import { boundReached, currentWait, type Waiting } from '../../cycle/decide.ts';
-import { holdFingerprint } from '../../cycle/hold.ts';
+import { holdFingerprint, holdForBranch } from '../../cycle/hold.ts';
 import { type Loop, queueLock } from '../../cycle/loop.ts';
-import { branchProblem, surveyTip } from '../../cycle/tip.ts';
+import { branchProblem, branchTaken, surveyTip } from '../../cycle/tip.ts';
 import { freshReadings, type Worker } from '../../cycle/worker.ts';
-import { type LoopState, openCycles, stepsInFlight } from '../../ledger/state.ts';
+import { stepsInFlight } from '../../ledger/state.ts';
 import { sleep } from '../../system/duration.ts';
+import { statIfPresent } from '../../system/files.ts';
 import { withLongLock } from '../../system/lock.ts';
 
 const LEDGER_POLL_MS = 100;
@@ -76,16 +77,28 @@ async function sitOutHold(
   }
 }
 
-const progressOf = (state: LoopState): string =>
-  `${state.cycles} ${stepsInFlight(state).length} ${openCycles(state).length}`;
+/** Changes when an idle worker may find something to do: a step has ended, or the person has added a card. */
+function progressOf(loop: Loop): string {
+  const state = loop.ledger.read();
+  return `${state.cycles} ${stepsInFlight(state).length} ${state.run?.stop} ${statIfPresent(join(loop.board.dir, 'tasks'))?.mtimeMs}`;
+}
+
+/** A worker's finished step waits for as long as the person has the loop's branch checked out. */
+export async function waitForBranch(loop: Loop, worker: Worker, signal: AbortSignal): Promise<void> {
+  if (worker.ref.kind !== 'worker') return;
+  for (let problem = branchTaken(loop); problem && !signal.aborted; problem = branchTaken(loop)) {
+    holdForBranch(loop, problem);
+    await sleep(LEDGER_POLL_MS, signal);
+  }
+}
 
 /** Returns when the reason to wait may have passed. Only the ledger decides; this merely wakes the worker. */
 export async function sitOut(loop: Loop, worker: Worker, wait: Waiting, signal: AbortSignal): Promise<void> {
-  const progress = progressOf(loop.ledger.read());
+  const progress = progressOf(loop);
   const { pin } = loop.ledger.read();
   const isOver = (): boolean => {
     const state = loop.ledger.read();
-    if (wait.why === 'busy') return progressOf(state) !== progress || stepsInFlight(state).length === 0;
+    if (wait.why === 'busy') return progressOf(loop) !== progress || stepsInFlight(state).length === 0;
     if (state.run?.stop || state.pin !== pin) return true;
     if (wait.why === 'branch') return state.wait?.kind !== 'branch';
     return boundReached(state, Date.now()) !== undefined || currentWait(state, worker.id, Date.now())?.why !== wait.why;

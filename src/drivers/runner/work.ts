@@ -1,14 +1,17 @@
-import { beginCycle } from '../../cycle/begin.ts';
+import { type Briefing, beginCycle } from '../../cycle/begin.ts';
 import type { Stop } from '../../cycle/decide.ts';
 import { finishCycle } from '../../cycle/finish.ts';
 import { acceptProposal, type Proposal } from '../../cycle/proposal.ts';
-import { Refusal } from '../../system/errors.ts';
+import { InfraError, Refusal } from '../../system/errors.ts';
+import { endProcessTree } from '../../system/process-tree.ts';
 import { type AgentPool, isOutage } from './agent-pool.ts';
+import type { Purse } from './purse.ts';
 import { type TurnSetting, takeTurn } from './turn.ts';
-import { sitOut } from './waits.ts';
+import { sitOut, waitForBranch } from './waits.ts';
 
 export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
+  purse: Purse;
   /** Puts proposed criteria to the person. Throws a refusal where they do not agree. */
   confirm(proposal: Proposal): Promise<void>;
   onWait(message: string | undefined): void;
@@ -16,9 +19,32 @@ export interface WorkSetting extends TurnSetting {
 
 const MOST_PROPOSALS = 2;
 
+/** One turn and its verdict. Returns whether the agent could be reached. */
+async function runCycle(setting: WorkSetting, briefing: Briefing): Promise<boolean> {
+  const { loop, worker, signal, pool, purse, mark } = setting;
+  const agent = pool.current();
+  const calledAt = Date.now();
+  const { turn, failure, leftJobs } = await takeTurn(
+    setting,
+    agent,
+    briefing,
+    purse.lend(loop.ledger.read(), worker.id),
+  );
+  const outage = failure && isOutage(failure) ? pool.noteOutage(agent, failure, calledAt) : undefined;
+  if (!outage) pool.noteAnswer(agent);
+  // Recorded ahead of the queue, in which other workers would open cycles that meet the same outage.
+  else if (outage.type !== 'hopeless') loop.ledger.append(outage);
+  await waitForBranch(loop, worker, signal);
+  const finished = await finishCycle(loop, worker, briefing.cycle.cycle, turn);
+  purse.takeBack(worker.id);
+  if (leftJobs && finished && finished.verdict.outcome !== 'waiting') await endProcessTree({ mark });
+  if (outage?.type === 'hopeless') throw new InfraError(outage.message);
+  return !outage;
+}
+
 /** One worker's cycles, until the loop says stop. Undefined where the signal ended them. */
 export async function work(setting: WorkSetting): Promise<Stop | undefined> {
-  const { loop, worker, signal, pool } = setting;
+  const { loop, worker, signal } = setting;
   let proposals = 0;
   while (!signal.aborted) {
     const next = await beginCycle(loop, worker);
@@ -35,20 +61,7 @@ export async function work(setting: WorkSetting): Promise<Stop | undefined> {
       throw new Refusal(
         'The goal has no check that is red now, and the agent proposed none that could be used. Write one under "Definition of Done" in LOOP.md, or scaffold with --dod.',
       );
-    } else {
-      const agent = pool.current();
-      const { turn, result } = await takeTurn(setting, agent, next);
-      const { failure } = result;
-      await finishCycle(loop, worker, next.cycle.cycle, turn);
-      if (!failure || !isOutage(failure)) {
-        if (next.cycle.purpose === 'propose') proposals++;
-        pool.noteAnswer();
-        continue;
-      }
-      const wait = pool.noteOutage(agent, failure);
-      if (wait) loop.ledger.append({ type: 'waiting', wait });
-      else loop.ledger.append({ type: 'noticed', message: `${failure.message} Going on with ${pool.current().name}.` });
-    }
+    } else if ((await runCycle(setting, next)) && next.cycle.purpose === 'propose') proposals++;
   }
   return undefined;
 }
