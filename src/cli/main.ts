@@ -1,11 +1,24 @@
 #!/usr/bin/env node
 import { version } from '../../package.json';
+import { isChatHook, readHookCall } from '../drivers/hooks/quick.ts';
 
 const argv = process.argv.slice(2);
 
+async function runCommand(): Promise<number> {
+  const byChat = /^(next|done|select|verify|rollback)$/.test(argv[0] ?? '');
+  const relayed = byChat && (await (await import('../drivers/chat/sandbox.ts')).answerInSandbox(argv));
+  if (!relayed) return (await import('./program.ts')).runCli(argv, version);
+  process.stdout.on('error', () => {}).write(relayed.stdout);
+  process.stderr.write(relayed.stderr);
+  return relayed.exitCode;
+}
+
 if (argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V')) {
   process.getBuiltinModule('node:fs').writeSync(1, `${version}\n`);
+} else if (isChatHook(argv)) {
+  const call = readHookCall(argv);
+  if (call)
+    process.stdout.on('error', () => {}).write(await (await import('../drivers/hooks/answer.ts')).answerHook(call));
 } else {
-  const { runCli } = await import('./program.ts');
-  process.exitCode = await runCli(argv, version);
+  process.exitCode = await runCommand();
 }

@@ -1,9 +1,11 @@
 import { Interrupted } from '../../checks/readings.ts';
 import { beginCycle } from '../../cycle/begin.ts';
 import { type Stop, urgentStop } from '../../cycle/decide.ts';
+import { snapshot } from '../../cycle/examine.ts';
 import { type Finished, finishCycle } from '../../cycle/finish.ts';
+import { footingOf } from '../../cycle/footing.ts';
 import { endRun } from '../../cycle/lease.ts';
-import type { Loop } from '../../cycle/loop.ts';
+import { type Loop, queueLock } from '../../cycle/loop.ts';
 import { acceptProposal } from '../../cycle/proposal.ts';
 import { startRun } from '../../cycle/start.ts';
 import { findStopFile } from '../../cycle/stop-file.ts';
@@ -12,6 +14,7 @@ import { makeWorker, type Worker } from '../../cycle/worker.ts';
 import type { Overrides } from '../../ledger/entries.ts';
 import { sleep } from '../../system/duration.ts';
 import { asInfraError } from '../../system/errors.ts';
+import { withLongLock } from '../../system/lock.ts';
 import { pushGuard } from '../../workspace/push-guard.ts';
 import { Milestones } from '../milestones.ts';
 import { watchForStop } from '../watch-for-stop.ts';
@@ -19,9 +22,9 @@ import { type ChatReply, endedReply, replyTo, withVerdict } from './reply.ts';
 
 export interface ChatRequest {
   /** The cycle to finish first. */
-  finish?: { cycle: number; turn: Turn } | undefined;
+  finish?: { cycle: number; turn: Turn; onlyIfTouched?: boolean | undefined } | undefined;
   /** Take the right to drive, where the chat does not have it yet. */
-  start?: { overrides: Overrides } | undefined;
+  start?: { overrides: Overrides; chat?: string | undefined } | undefined;
   /** The person has agreed to the proposed criteria. */
   yes?: boolean | undefined;
   /** A wait no longer than this is sat out. */
@@ -46,13 +49,30 @@ async function nextReply(
   }
 }
 
+/** Whether the files have changed since the cycle's brief was written. */
+function isTouched(loop: Loop, worker: Worker, cycle: number): Promise<boolean> {
+  return withLongLock(queueLock(loop), async () => {
+    const { open, pending } = loop.ledger.read();
+    if (!open[cycle] || open[cycle].verdict) return true;
+    const footing = await footingOf(worker, open[cycle]);
+    const step = await snapshot(loop, worker, footing);
+    return step.tree !== (pending[worker.id]?.verdict.tree ?? footing.ground.base) || step.touchedOwn.length > 0;
+  });
+}
+
 /** A chat's one call a cycle: finishes the open cycle if asked to, and begins the next. */
 export async function advance(loop: Loop, request: ChatRequest): Promise<ChatReply> {
   const { finish, start } = request;
   const milestones = new Milestones(loop, () => {});
   loop.ledger.read();
   loop.ledger.onEntry = (entry) => milestones.see(entry);
-  const warnings = start ? await startRun(loop, { driver: { kind: 'chat' }, workspace: 'checkout', ...start }) : [];
+  const warnings = start
+    ? await startRun(loop, {
+        driver: { kind: 'chat', chat: start.chat },
+        workspace: 'checkout',
+        overrides: start.overrides,
+      })
+    : [];
   const controller = new AbortController();
   const { signal } = controller;
   let stop = urgentStop(loop.ledger.read(), await findStopFile(loop));
@@ -70,7 +90,8 @@ export async function advance(loop: Loop, request: ChatRequest): Promise<ChatRep
   try {
     const worker = makeWorker(loop, { signal, env: loop.repository ? await pushGuard(loop.root) : {} });
     const cutShort = stop && { outcome: 'interrupted' as const, reason: 'the loop was stopped' };
-    if (finish) finished = await finishCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });
+    if (finish && (stop || !finish.onlyIfTouched || (await isTouched(loop, worker, finish.cycle))))
+      finished = await finishCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });
     const next = stop ?? (await nextReply(loop, worker, request, signal));
     if (!('kind' in next)) return withVerdict({ ...next, text: [...warnings, next.text].join('\n\n') }, finished);
     stop = next;

@@ -1,12 +1,14 @@
 import { selectorOf } from '../../anchor/locate.ts';
 import { pauseMessage } from '../../cycle/decide.ts';
 import type { Loop } from '../../cycle/loop.ts';
+import { findStopFile } from '../../cycle/stop-file.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Overrides } from '../../ledger/entries.ts';
 import { openCycles, runnerOf } from '../../ledger/state.ts';
 import { isInsideCycle } from '../../operations/person.ts';
 import { Refusal } from '../../system/errors.ts';
 import { phrase } from '../../system/templates.ts';
+import { takeCaller } from './binding.ts';
 import { throughJob, unfinishedJob } from './job.ts';
 import { type ChatReply, endedReply, replyTo } from './reply.ts';
 
@@ -15,6 +17,8 @@ export type { ChatReply };
 export interface ChatOptions {
   /** An interval or a `waiting` report no longer than this is sat out; a longer one is answered with `later`. */
   waitMs?: number | undefined;
+  /** Aborting it ends the call with a throw. The work goes on, and the next call joins it. */
+  signal?: AbortSignal | undefined;
 }
 
 /** Within the two minutes that most agents give a shell command. */
@@ -32,32 +36,42 @@ function verifyChatMayDrive(loop: Loop): void {
  */
 export async function chatNext(
   loop: Loop,
-  options: ChatOptions & { yes?: boolean | undefined; overrides?: Overrides } = {},
+  options: ChatOptions & { yes?: boolean | undefined; overrides?: Overrides; chat?: string } = {},
 ): Promise<ChatReply> {
+  const { yes, overrides = {}, waitMs = DEFAULT_WAIT_MS, signal, chat = takeCaller(loop) } = options;
   verifyChatMayDrive(loop);
-  if (loop.ledger.read().paused === 'chat') loop.ledger.append({ type: 'continued' });
-  const { yes, overrides = {}, waitMs = DEFAULT_WAIT_MS } = options;
-  return throughJob(loop, () => ({ start: { overrides }, yes, waitMs }));
+  loop.ledger.transact(({ run, paused }) => {
+    if (chat && run?.driver.kind === 'chat' && !run.driver.chat) loop.ledger.append({ type: 'chat-bound', chat });
+    if (paused === 'chat') loop.ledger.append({ type: 'continued' });
+  });
+  return throughJob(loop, () => ({ start: { overrides, chat }, yes, waitMs }), signal);
 }
 
-/** Has the open step judged, and gives the next brief. It never starts a loop that has ended. */
+/**
+ * Has the open step judged, and gives the next brief. It never starts a loop that has ended. With `onlyIfTouched`, a
+ * cycle in which no file has changed stays open, and its brief comes again.
+ */
 export async function chatDone(
   loop: Loop,
   turn: Turn,
-  { waitMs = DEFAULT_WAIT_MS }: ChatOptions = {},
+  { waitMs = DEFAULT_WAIT_MS, signal, onlyIfTouched }: ChatOptions & { onlyIfTouched?: boolean } = {},
 ): Promise<ChatReply> {
   verifyChatMayDrive(loop);
   const state = loop.ledger.read();
   if (!unfinishedJob(loop)) {
     if (!state.run && state.ended?.reason) return endedReply(loop);
     if (state.run?.driver.kind !== 'chat') throw new Refusal(phrase('chat.no-cycle', { select: selectorOf(loop) }));
-    if (state.paused === 'chat')
+    if (state.paused === 'chat' && !(await findStopFile(loop)))
       return replyTo(loop, { kind: 'wait', why: 'paused', message: pauseMessage(state) ?? '' });
   }
-  return throughJob(loop, () => {
-    const [open] = openCycles(loop.ledger.read());
-    const summary = turn.report?.summary ?? open?.select?.objective;
-    const report = summary ? { ...turn.report, summary } : turn.report;
-    return { finish: open && { cycle: open.cycle, turn: { ...turn, report } }, waitMs };
-  });
+  return throughJob(
+    loop,
+    () => {
+      const [open] = openCycles(loop.ledger.read());
+      const summary = turn.report?.summary ?? open?.select?.objective;
+      const report = summary ? { ...turn.report, summary } : turn.report;
+      return { finish: open && { cycle: open.cycle, turn: { ...turn, report }, onlyIfTouched }, waitMs };
+    },
+    signal,
+  );
 }

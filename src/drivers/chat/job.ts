@@ -63,10 +63,11 @@ export function unfinishedJob(loop: Loop): Job | undefined {
 }
 
 /** Joins the unfinished job, or else starts one with the request that `prepare` gives. */
-export async function throughJob(loop: Loop, prepare: () => ChatRequest): Promise<ChatReply> {
+export async function throughJob(loop: Loop, prepare: () => ChatRequest, signal?: AbortSignal): Promise<ChatReply> {
   const parent = process.ppid;
   let job = locked(loop, () => unfinishedJob(loop) ?? launch(loop, prepare()));
   for (let relaunched = false; ; await sleep(15)) {
+    signal?.throwIfAborted();
     const alive = isAlive(job.process);
     const answer = readCache<Answer>(answerFile(loop, job.id));
     if (answer) {

@@ -1,0 +1,26 @@
+import { readFooting } from '../../cycle/footing.ts';
+import type { Loop } from '../../cycle/loop.ts';
+import { readReply } from '../../cycle/report.ts';
+import { workerStore } from '../../cycle/worker.ts';
+import { openCycles } from '../../ledger/state.ts';
+import { type ChatOptions, type ChatReply, chatDone } from './chat.ts';
+
+export function openBrief(loop: Loop): string | undefined {
+  const [open] = openCycles(loop.ledger.read());
+  return open && readFooting({ store: workerStore(loop, open.worker, open.workspace) })?.brief;
+}
+
+/**
+ * The agent has ended its turn. `rearmed` is the last cycle that it was put back to work on. A brief that it fetched
+ * by itself and has not touched comes again, once; after that an idle turn is a cycle, so the hold and bounds come.
+ */
+export function endTurn(
+  loop: Loop,
+  lastWords: string,
+  rearmed: number | undefined,
+  options: ChatOptions,
+): Promise<ChatReply> {
+  const [open] = openCycles(loop.ledger.read());
+  const turn = readReply(lastWords, openBrief(loop) ?? '');
+  return chatDone(loop, turn, { ...options, onlyIfTouched: !turn.report && open?.cycle !== rearmed });
+}

@@ -1,0 +1,75 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { realPath } from '../../anchor/locate.ts';
+import type { Loop } from '../../cycle/loop.ts';
+import { textOf } from './dialect.ts';
+import type { Payload } from './quick.ts';
+import { type SimpleCommand, simpleCommands } from './shell-line.ts';
+
+/** What a tool call is about to do, whichever client makes it. A call of goal-loop's MCP tool reads as its command. */
+export interface ToolUse {
+  commands: SimpleCommand[];
+  writes: string[];
+  byMcp: boolean;
+}
+
+const MCP_TOOL = /^(?:mcp_+)?goal.loop_+(\w+)$/;
+const MCP_COMMANDS: Record<string, string> = { monitor_start: 'next', monitor_update: 'done', autonudge_stop: 'done' };
+
+function filesMadeBy({ program, args, outputs, cwd }: SimpleCommand): string[] {
+  const made = ['touch', 'tee'].includes(program) ? args : ['cp', 'mv', 'ln'].includes(program) ? args.slice(-1) : [];
+  return [...outputs, ...made].map((path) => resolve(cwd, path));
+}
+
+export function readToolUse(payload: Payload): ToolUse {
+  const cwd = realPath(resolve(textOf(payload.cwd)));
+  const name = textOf(payload.tool_name);
+  const input: Payload = Object(payload.tool_input);
+  const tool = MCP_TOOL.exec(name)?.[1];
+  if (tool) {
+    const args = [MCP_COMMANDS[tool] ?? tool, ...(input.project ? ['--project', textOf(input.project)] : [])];
+    return { commands: [{ program: 'goal-loop', args, outputs: [], cwd }], writes: [], byMcp: true };
+  }
+  const line = textOf(input.command);
+  const patch = textOf(input.patchText) || line;
+  const added = [...patch.matchAll(/^\*\*\* (?:Add File|Move to): (.+)$/gm)].map(([, path]) => path);
+  const named = [input.file_path, input.filePath, ...added].map(textOf).filter(Boolean);
+  const commands =
+    name === 'apply_patch' ? [] : simpleCommands(line, resolve(cwd, textOf(input.workdir ?? input.dir_path)));
+  return {
+    commands,
+    writes: [...named.map((path) => resolve(cwd, path)), ...commands.flatMap(filesMadeBy)],
+    byMcp: false,
+  };
+}
+
+export function loopCalls({ commands }: ToolUse): SimpleCommand[] {
+  return commands.filter(
+    ({ program, args }) => program === 'goal-loop' && !args.includes('--help') && !args.includes('-h'),
+  );
+}
+
+function isPush({ program, args }: SimpleCommand): boolean {
+  const takesValue = (at: number): boolean => /^(-[Cc]|--git-dir|--work-tree)$/.test(args[at] ?? '');
+  return program === 'git' && args.find((arg, at) => !arg.startsWith('-') && !takesValue(at - 1)) === 'push';
+}
+
+/** The acts that the loop's rules forbid, unless the person asks for them. */
+export function brokenRule(use: ToolUse, loop: Loop): 'push' | 'stop-file' | undefined {
+  if (use.commands.some(isPush)) return 'push';
+  const folders = [loop.anchor, loop.root, join(loop.root, loop.ledger.read().pin.settings.dir)];
+  const isStop = (path: string): boolean =>
+    basename(path) === 'STOP' && (folders.includes(realPath(dirname(path))) || path.includes('$'));
+  return use.writes.some(isStop) ? 'stop-file' : undefined;
+}
+
+/** The first of the person's commands in the call. While they are talking, the agent may stop and steer for them. */
+export function personsCommand(use: ToolUse, suspended: boolean): string | undefined {
+  const steering = ['stop', 'pause', 'continue', 'suggest', 'run', 'uninstall'];
+  for (const { args } of loopCalls(use)) {
+    const [name = ''] = args;
+    const verdict = name === 'review' && args.find((arg) => ['approve', 'reject', 'adopt'].includes(arg));
+    if (verdict) return `review ${verdict}`;
+    if (name === 'revise' || name === 'finish' || (!suspended && steering.includes(name))) return name;
+  }
+  return undefined;
+}
