@@ -1,56 +1,15 @@
-import {
-  constants,
-  copyFileSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-} from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorCode } from '../system/errors.ts';
-import { ifPresent, readCache, writeAtomic } from '../system/files.ts';
+import { listIfPresent, readCache, writeAtomic } from '../system/files.ts';
+import { COPY_LIMIT_BYTES, contentOf, duplicate, lstatIfPresent, obstacleTo, unlessForbidden } from './copies.ts';
 import { isBuildOutput, stampOf } from './file-stamps.ts';
 
-/** Above this a backup is a hard link: it survives removal, though not a change in place. */
-const COPY_LIMIT_BYTES = 32 << 20;
 const MAX_IGNORED_FILES = 5000;
-
-function duplicate(from: string, to: string): void {
-  const stats = lstatSync(from);
-  mkdirSync(dirname(to), { recursive: true, mode: 0o755 });
-  rmSync(to, { force: true });
-  if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-  else if (!stats.isFile()) return;
-  else if (stats.size <= COPY_LIMIT_BYTES) copyFileSync(from, to, constants.COPYFILE_FICLONE);
-  else {
-    try {
-      linkSync(from, to);
-    } catch {
-      copyFileSync(from, to, constants.COPYFILE_FICLONE);
-    }
-  }
-}
-
-function contentOf(path: string): Buffer | undefined {
-  const stats = ifPresent(() => lstatSync(path));
-  if (stats?.isSymbolicLink()) return readlinkSync(path, 'buffer');
-  return stats?.isFile() && stats.size <= COPY_LIMIT_BYTES ? readFileSync(path) : undefined;
-}
-
-/** Another user's file in the tree must not stop the loop. */
-function unlessForbidden<T>(work: () => T): T | undefined {
-  try {
-    return ifPresent(work);
-  } catch (error) {
-    if (errorCode(error) === 'EACCES') return undefined;
-    throw error;
-  }
-}
+/** Past this, the rest of one refresh is hard links, so that an ignored data set does not fill the disk. */
+const COPY_BUDGET_BYTES = 256 << 20;
+/** For the earlier versions of one file. The oldest and the newest are kept whatever their size. */
+const VERSIONS_BYTES = 2 << 20;
+const MOST_VERSIONS = 100;
 
 /** The files among and below ignored entries that no build would make again, shallow ones first. */
 export function filesWorthKeeping(root: string, entries: string[]): string[] {
@@ -69,63 +28,98 @@ export function filesWorthKeeping(root: string, entries: string[]): string[] {
 }
 
 /**
- * Copies of the person's uncommitted files. They are plain files and no git objects, so that a secret
- * in an ignored file never enters the repository.
+ * Copies of the person's uncommitted files: `latest/<path>`, and `earlier/<path>/<time>` for those that it replaced.
+ * They are plain files and no git objects, so that a secret in an ignored file never enters the repository.
  */
 export class Backups {
+  private readonly latest: string;
+
   constructor(
     private readonly root: string,
-    private readonly folder: string,
-  ) {}
+    readonly folder: string,
+  ) {
+    this.latest = join(folder, 'latest');
+  }
 
-  /** A copy that is about to be replaced for the first time moves to `first/`. */
   refresh(paths: string[]): void {
     if (paths.length === 0) return;
     const stamps = this.stamps();
-    const stale = paths.filter((path) => stamps[path] !== stampOf(this.root, path));
-    if (stale.length > 0) mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    const stale = paths.filter((path) => stamps.get(path) !== stampOf(this.root, path));
+    if (stale.length === 0) return;
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    let budget = COPY_BUDGET_BYTES;
     for (const path of stale) {
-      const [latest, first] = [this.copyOf(path), join(this.folder, 'first', path)];
-      if (stamps[path] && !ifPresent(() => lstatSync(first))) {
-        ifPresent(() => mkdirSync(dirname(first), { recursive: true }));
-        ifPresent(() => renameSync(latest, first));
-      }
-      stamps[path] = stampOf(this.root, path);
-      unlessForbidden(() => duplicate(join(this.root, path), latest));
+      const file = join(this.root, path);
+      stamps.set(path, stampOf(this.root, path));
+      const stats = lstatIfPresent(file);
+      if (!stats || stats.isDirectory()) continue;
+      const [old, now] = [contentOf(this.copyOf(path)), () => contentOf(file)];
+      // Nothing is lost from a file that has only grown.
+      if (!old || !now()?.subarray(0, old.length).equals(old)) this.retire(obstacleTo(this.latest, path) ?? path);
+      unlessForbidden(() => duplicate(file, this.copyOf(path), Math.min(budget, COPY_LIMIT_BYTES)));
+      if (stats.size <= COPY_LIMIT_BYTES) budget -= stats.size;
     }
-    if (stale.length > 0) writeAtomic(join(this.folder, 'stamps.json'), JSON.stringify(stamps));
+    this.write(stamps);
   }
 
+  /** The files that were written or removed since their backup. Those that have none are left out. */
   changed(paths: string[]): string[] {
-    const stamps = paths.length > 0 ? this.stamps() : {};
+    if (paths.length === 0) return [];
+    const stamps = this.stamps();
     return paths.filter((path) => {
-      if (stamps[path] === stampOf(this.root, path)) return false;
-      const content = contentOf(join(this.root, path));
-      return !content || !contentOf(this.copyOf(path))?.equals(content);
+      const stamp = stamps.get(path);
+      if (stamp === undefined || stamp === stampOf(this.root, path)) return false;
+      const [file, copy] = [join(this.root, path), this.copyOf(path)];
+      const [now, before] = [lstatIfPresent(file), lstatIfPresent(copy)];
+      if (stamp === 'missing' || now?.mode !== before?.mode || now?.ino === before?.ino) return true;
+      const content = contentOf(file);
+      return !content || !contentOf(copy)?.equals(content);
     });
   }
 
-  restore(paths: string[]): void {
-    if (paths.length === 0) return;
+  /** Returns those that were put back. A folder or a file that stands in the way is never removed. */
+  restore(paths: string[]): string[] {
+    if (paths.length === 0) return [];
     const stamps = this.stamps();
-    for (const path of paths) {
+    const restored = paths.filter((path) => {
       const file = join(this.root, path);
-      if (stamps[path] === 'missing') rmSync(file, { force: true });
-      else if (stampOf(this.root, path) !== 'folder') ifPresent(() => duplicate(this.copyOf(path), file));
-      stamps[path] = stampOf(this.root, path);
+      if (obstacleTo(this.root, path) || stampOf(this.root, path) === 'folder') return false;
+      if (stamps.get(path) === 'missing') rmSync(file, { force: true });
+      else if (lstatIfPresent(this.copyOf(path))?.isDirectory() === false) duplicate(this.copyOf(path), file);
+      else return false;
+      stamps.set(path, stampOf(this.root, path));
+      return true;
+    });
+    this.write(stamps);
+    return restored;
+  }
+
+  copyOf(path: string): string {
+    return join(this.latest, path);
+  }
+
+  private retire(path: string): void {
+    if (!lstatIfPresent(this.copyOf(path))) return;
+    const versions = join(this.folder, 'earlier', path);
+    const target = join(versions, new Date().toISOString().replaceAll(':', ''));
+    mkdirSync(dirname(target), { recursive: true });
+    renameSync(this.copyOf(path), target);
+    const between = listIfPresent(versions)
+      .filter((name) => /^\d{4}-.*Z$/.test(name))
+      .sort()
+      .slice(1, -1);
+    let bytes = 0;
+    for (const [index, name] of between.reverse().entries()) {
+      bytes += lstatIfPresent(join(versions, name))?.size ?? 0;
+      if (bytes > VERSIONS_BYTES || index >= MOST_VERSIONS) rmSync(join(versions, name), { recursive: true });
     }
-    writeAtomic(join(this.folder, 'stamps.json'), JSON.stringify(stamps));
   }
 
-  restoreMissing(paths: string[]): void {
-    this.restore(paths.filter((path) => stampOf(this.root, path) === 'missing'));
+  private stamps(): Map<string, string> {
+    return new Map(Object.entries(readCache<Record<string, string>>(join(this.folder, 'stamps.json')) ?? {}));
   }
 
-  private copyOf(path: string): string {
-    return join(this.folder, 'latest', path);
-  }
-
-  private stamps(): Record<string, string> {
-    return readCache(join(this.folder, 'stamps.json')) ?? {};
+  private write(stamps: Map<string, string>): void {
+    writeAtomic(join(this.folder, 'stamps.json'), JSON.stringify(Object.fromEntries(stamps)));
   }
 }

@@ -4,7 +4,6 @@ import { statIfPresent } from '../system/files.ts';
 import { currentBranch, git, resolveCommit, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
-import type { GitWorkspace } from './git-workspace.ts';
 import { dirtyFiles } from './status.ts';
 
 const UNDER_WAY = {
@@ -12,6 +11,7 @@ const UNDER_WAY = {
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
   CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
 };
 
 export function verifyNothingIsUnderWay({ gitDir }: Repository): void {
@@ -27,16 +27,26 @@ export async function verifyTreeIsClean(root: string, byproducts: string[], fix:
   if (dirty.length > 0) throw new Refusal(`You have uncommitted changes in ${listSome(dirty, 10)}. ${fix}`);
 }
 
-/** Makes the loop's branch the first time. It is never reset. `from` is where the person was. */
-export async function ensureBranch(
-  root: string,
-  branch: string,
-  baseRef?: string,
-): Promise<{ made: boolean; from: string; base: string }> {
+export async function verifyHasCommit(root: string, baseRef?: string): Promise<void> {
+  if (await resolveCommit(root, baseRef ?? 'HEAD')) return;
+  throw new Refusal(
+    baseRef
+      ? `--base ${baseRef} is not a commit. Name a branch, a tag or a commit.`
+      : 'This repository has no commit yet. Make one: git add -A && git commit -m "Start"',
+  );
+}
+
+export interface BranchStart {
+  made: boolean;
+  /** Where the person was. */
+  from: string;
+  base: string;
+}
+
+/** Makes the loop's branch the first time. It is never reset. */
+export async function ensureBranch(root: string, branch: string, baseRef?: string): Promise<BranchStart> {
   const existing = await resolveCommit(root, `refs/heads/${branch}`);
-  const base = existing ?? (await resolveCommit(root, baseRef ?? 'HEAD'));
-  if (!base && baseRef) throw new Refusal(`--base ${baseRef} is not a commit. Name a branch, a tag or a commit.`);
-  if (!base) throw new Refusal('This repository has no commit yet. Make one: git add -A && git commit -m "Start"');
+  const base = existing ?? (await git(root, ['rev-parse', '--verify', `${baseRef ?? 'HEAD'}^{commit}`]));
   const result = existing ? undefined : await tryGit(root, ['branch', '--no-track', branch, base]);
   if (result?.exitCode)
     throw new Refusal(`The branch ${branch} cannot be made: ${oneLine(result.output)}. Rename the branch in its way.`);
@@ -48,33 +58,4 @@ export async function switchTo(root: string, name: string): Promise<void> {
   if (result.exitCode !== 0) throw new Refusal(`git cannot switch to ${name}: ${oneLine(result.output, 500)}`);
 }
 
-/** `--include-dirty`: the person's changes and untracked files become a labelled commit. */
-export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string[]): Promise<void> {
-  const { head, ignored } = await workspace.survey(byproducts);
-  const ground = workspace.groundFrom({ head, ignored, branch: undefined, files: new Map() }, byproducts);
-  const subject = 'your uncommitted changes from before goal-loop started';
-  for (let round = 0; round < 3; round++) {
-    const step = await workspace.snapshot(ground, byproducts);
-    const result = await workspace.land(ground, step, [`Keep ${subject}\n`, `chore: keep ${subject}\n`], 'start');
-    if (result.kind === 'landed') return;
-    if (result.kind === 'refused')
-      throw new Refusal(
-        `A commit hook refused your uncommitted changes. Mend them, or use --worktree:\n${result.output}`,
-      );
-  }
-  throw new Refusal('A commit hook keeps changing your uncommitted files. Commit them yourself, or use --worktree.');
-}
-
-/** Set in the agent's environment, so that the reflog tells its commits from the person's. */
-export const AGENTS_REFLOG_ACTION = 'goal-loop agent';
-
-/** Where the person last put HEAD, if they have moved it since the base. */
-export async function personsHead(root: string, base: string): Promise<string | undefined> {
-  const entries = (await tryGit(root, ['reflog', '-n', '200', '--format=%H %gs'])).stdout.split('\n').filter(Boolean);
-  for (const entry of entries) {
-    const [commit, action] = entry.split(' ');
-    if (commit === base) break;
-    if (!action?.startsWith('goal-loop')) return commit;
-  }
-  return undefined;
-}
+export { AGENTS_REFLOG_ACTION, personsHead } from './reflog.ts';

@@ -5,6 +5,7 @@ import { listIfPresent } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { isExecutable } from '../system/installation.ts';
 import { clipStart, oneLine, plain } from '../system/text.ts';
+import { pushGuard } from './push-guard.ts';
 import { AS_THE_LOOP } from './saves.ts';
 
 /** Set while the loop itself commits, for its own pre-commit hook to see. */
@@ -13,12 +14,33 @@ export const LANDING = 'GOAL_LOOP_LANDING';
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 /** With no hook to run, a commit that takes this long is waiting for a passphrase or a touch. */
 const SIGNING_TIMEOUT_MS = 30_000;
+/** How long a commit may take after a stop, so that a step that has passed is not lost for a few milliseconds. */
+const STOP_GRACE_MS = 1000;
 const SIGNING_FIX =
   'Unlock your key so that git can sign without asking, or turn commit.gpgsign off for this repository.';
+
+/** The last answer of `signsCommits` for each working tree. */
+const signing = new Map<string, boolean>();
 
 export interface CommitLimits {
   timeoutMs: number;
   signal?: AbortSignal | undefined;
+}
+
+function signingTimeout(checkTimeoutMs: number): number {
+  return Math.min(Math.max(checkTimeoutMs, 5 * STOP_GRACE_MS), SIGNING_TIMEOUT_MS);
+}
+
+async function withGrace<T>(stop: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const late = new AbortController();
+  const abortSoon = (): void => void setTimeout(() => late.abort(), STOP_GRACE_MS).unref();
+  if (stop.aborted) abortSoon();
+  stop.addEventListener('abort', abortSoon);
+  try {
+    return await work(late.signal);
+  } finally {
+    stop.removeEventListener('abort', abortSoon);
+  }
 }
 
 /** Commits as the person would: through their hooks and their signing. */
@@ -39,31 +61,44 @@ export class Committer {
   async commit(message: string, env: NodeJS.ProcessEnv = {}): Promise<string | undefined> {
     const hooked = (await this.hooks()).length > 0;
     const { timeoutMs, signal } = this.limits();
-    const result = await tryGit(this.root, ['commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'], {
+    const options = {
       env: {
         ...(await this.look()).identity,
+        ...(hooked && (await pushGuard(this.root))),
         ...env,
         [LANDING]: '1',
         GIT_REFLOG_ACTION: 'goal-loop',
         LC_MESSAGES: 'C',
       },
       input: message,
-      timeoutMs: hooked ? timeoutMs : Math.min(timeoutMs, SIGNING_TIMEOUT_MS),
-      signal: hooked ? signal : undefined,
-    });
+      timeoutMs: hooked ? timeoutMs : signingTimeout(timeoutMs),
+      hookless: !hooked,
+    };
+    const commit = ['commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'];
+    // Only a hook or a signature can take long, and a commit that cannot be stopped starts faster.
+    const mayHang = signal && (hooked || (signing.get(this.root) ?? (await signsCommits(this.root))));
+    const result = await (mayHang
+      ? withGrace(signal, (late) => tryGit(this.root, commit, { ...options, signal: late }))
+      : tryGit(this.root, commit, options));
     if (result.exitCode === 0) return undefined;
     if (result.ending === 'aborted') throw new Interrupted();
     const output = clipStart(plain(result.output).trim(), 3000);
     const timedOut = result.ending === 'timeout';
-    if (/failed to (sign|write commit object)/.test(output) || (timedOut && !hooked)) {
-      throw new InfraError(
-        `git could not sign the commit (${timedOut ? 'timed out' : oneLine(output)}). ${SIGNING_FIX}`,
-      );
-    }
-    if (!hooked || /^fatal: (cannot lock|unable to|could not write)/im.test(output)) {
-      throw new InfraError(`git commit failed: ${oneLine(output, 500)}`);
-    }
-    return timedOut ? `${output}\n(The hook timed out.)` : output || '(The hook printed nothing.)';
+    if (timedOut && !hooked) throw cannotSign('it waits for an answer');
+    // A hook's refusal is exit 1, whatever the hook printed. Git's own failures are 128.
+    if (result.exitCode === 128 && /^fatal: failed to write commit object/m.test(output)) throw cannotSign(output);
+    if (!hooked || result.exitCode === 128) throw new InfraError(`git commit failed: ${oneLine(output, 500)}`);
+    if (!timedOut) return output || '(The hook printed nothing.)';
+    await verifySigningWorks(this.root, this.limits());
+    return `${output}\n(The hook timed out.)`;
+  }
+
+  /** The same commit with another tree, signed if commits are. No ref moves. */
+  async recommit(commit: string, tree: string, parent: string): Promise<string> {
+    const input = await git(this.root, ['log', '-1', '--no-show-signature', '--format=%B', commit]);
+    const sign = (await signsCommits(this.root)) ? ['-S'] : [];
+    const options = { input, env: (await this.look()).identity, timeoutMs: SIGNING_TIMEOUT_MS };
+    return git(this.root, ['commit-tree', ...sign, '-p', parent, tree], options);
   }
 
   private look(): Promise<{ hooks: string; identity: NodeJS.ProcessEnv }> {
@@ -80,14 +115,24 @@ export async function identityFor(root: string): Promise<NodeJS.ProcessEnv> {
   return (await tryGit(root, ['var', 'GIT_COMMITTER_IDENT'])).exitCode === 0 ? {} : AS_THE_LOOP;
 }
 
+function cannotSign(cause: string): InfraError {
+  return new InfraError(`git cannot sign commits (${oneLine(cause)}). ${SIGNING_FIX}`);
+}
+
+async function signsCommits(root: string): Promise<boolean> {
+  const signs = (await tryGit(root, ['config', '--bool', 'commit.gpgsign'])).stdout.trim() === 'true';
+  signing.set(root, signs);
+  return signs;
+}
+
 /** Finds out before any agent is paid whether commits can be signed with nobody there. */
-export async function verifySigningWorks(root: string): Promise<void> {
-  if ((await tryGit(root, ['config', '--bool', 'commit.gpgsign'])).stdout.trim() !== 'true') return;
-  const probe = await tryGit(root, ['commit-tree', '-S', '-m', 'probe', 'HEAD^{tree}'], {
+export async function verifySigningWorks(root: string, { timeoutMs, signal }: CommitLimits): Promise<void> {
+  if (!(await signsCommits(root))) return;
+  const probe = await tryGit(root, ['commit-tree', '-S', '-m', 'probe', await git(root, ['mktree'])], {
     env: await identityFor(root),
-    timeoutMs: SIGNING_TIMEOUT_MS,
+    timeoutMs: signingTimeout(timeoutMs),
+    signal,
   });
-  if (probe.exitCode === 0) return;
-  const cause = probe.ending === 'timeout' ? 'it waits for an answer' : oneLine(probe.output);
-  throw new InfraError(`git cannot sign commits (${cause}). ${SIGNING_FIX}`);
+  if (probe.ending === 'aborted') throw new Interrupted();
+  if (probe.exitCode !== 0) throw cannotSign(probe.ending === 'timeout' ? 'it waits for an answer' : probe.output);
 }

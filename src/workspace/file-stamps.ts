@@ -17,10 +17,15 @@ export function isBuildOutput(path: string): boolean {
   return REBUILT.test(path) || BUILT.test(path);
 }
 
+/** Names under which people keep credentials. */
+export function looksSecret(path: string): boolean {
+  return /(^|\/)(\.env(rc|\.[^/]*)?|\.(npm|net|pypi)rc|[^/]*\.(env|pem|key|p12|tfvars))$/.test(path);
+}
+
 export function stampOf(root: string, path: string): string {
   const stats = ifPresent(() => lstatSync(join(root, path), { throwIfNoEntry: false }));
   if (!stats) return 'missing';
-  return stats.isDirectory() ? 'folder' : `${stats.size}:${stats.mtimeMs}:${stats.ino}`;
+  return stats.isDirectory() ? 'folder' : `${stats.size}:${stats.mtimeMs}:${stats.ino}:${stats.mode}`;
 }
 
 /** Whether the path is one of the entries, or lies in one that ends in a slash. */

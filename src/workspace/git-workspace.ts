@@ -1,18 +1,21 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HOME_FOLDER } from '../anchor/paths.ts';
-import { readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
-import { fileAt } from '../system/git.ts';
+import { readIfPresent, statIfPresent } from '../system/files.ts';
+import { fileAt, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
-import { Backups, filesWorthKeeping } from './backups.ts';
+import { listSome } from '../system/text.ts';
 import { type CommitLimits, Committer } from './committer.ts';
 import { coveredBy, stampOf, writtenBetween } from './file-stamps.ts';
 import { hiddenFiles } from './hidden-files.ts';
-import { landStep, returnToBase } from './land.ts';
-import { isLitter, loopFiles } from './loop-files.ts';
+import { type HookedCommit, landStep, returnToBase } from './land.ts';
+import { loopFiles } from './loop-files.ts';
+import { OwnFiles, untrackedIn } from './own-files.ts';
 import { PrivateIndex } from './private-index.ts';
-import { savesPrefix, saveTree } from './saves.ts';
+import { movedByLoop } from './reflog.ts';
+import { saveStaged, saveStep, takeBackBranch } from './save-step.ts';
+import { savesPrefix } from './saves.ts';
 import { readStatus } from './status.ts';
+import { Strays } from './strays.ts';
 import type { Change, Ground, LandingResult, Step, Survey, Workspace, Write } from './workspace.ts';
 
 export interface GitPlace {
@@ -40,70 +43,63 @@ export class GitWorkspace implements Workspace {
   readonly root: string;
   readonly index: PrivateIndex;
   readonly committer: Committer;
-  /** A commit whose tree a hook changed. It lands as it is if that tree passes the gate. */
-  hookedCommit: { commit: string; tree: string } | undefined;
-  private readonly backups: Backups;
+  readonly own: OwnFiles;
+  readonly strays: Strays;
+  hookedCommit: HookedCommit | undefined;
   private readonly isLoopFile: (path: string) => boolean;
-  /** An ignored file that only `git clean -x` would remove. */
-  private readonly canary: string;
+  /** What has been said since the step began. */
+  private readonly said: Set<string> = new Set();
 
   constructor(readonly place: GitPlace) {
     this.root = place.repository.root;
     this.index = new PrivateIndex(this.root, place.repository.gitDir, join(place.store, 'index'));
     this.committer = new Committer(this.root, place.commitLimits);
-    this.backups = new Backups(this.root, join(place.store, 'backup'));
+    this.own = new OwnFiles(this.root, place.store, (message) => this.notice(message));
+    this.strays = new Strays(join(place.store, 'strays.json'));
     this.isLoopFile = loopFiles(this.root, place.anchor);
-    this.canary = join(this.root, HOME_FOLDER, '.present');
   }
 
   async survey(byproducts: string[]): Promise<Survey> {
-    await this.index.load(this.index.holds ?? 'HEAD');
-    let survey = await this.status();
-    if (this.index.holds === 'HEAD') this.index.nowHolds(survey.head);
-    if (this.index.holds !== survey.head) {
-      await this.index.load(survey.head);
-      survey = await this.status();
-    }
-    const written = [...survey.files].filter(([path, { kind }]) => kind !== 'added' && byproducts.includes(path));
-    await this.index.checkOut(written.map(([path]) => path));
-    for (const [path] of written) survey.files.delete(path);
+    const survey = await this.statusAtHead();
+    // Nothing is put back on a branch of the person's.
+    if (survey.branch !== undefined && survey.branch !== `goal-loop/${this.place.project}`) return survey;
+    const strays = this.strays.collect(survey);
+    const written = [...survey.files]
+      .filter(([path, { kind }]) => kind !== 'added' && byproducts.includes(path))
+      .map(([path, { kind }]): Change => ({ path, kind }));
+    // The person may have been the last to write one.
+    this.own.backups.refresh(written.map(({ path }) => path));
+    await this.putBack([...strays, ...written]);
+    for (const { path } of [...strays, ...written]) survey.files.delete(path);
+    if (strays.length > 0) this.notice(`Undid the saved step's ${listSome(strays.map(({ path }) => path))}.`);
+    await this.own.shieldLogs(survey, this.own.backups.changed(untrackedIn(survey)));
     return survey;
   }
 
   groundFrom(survey: Survey, byproducts: string[]): Ground {
-    const isByproduct = coveredBy(byproducts);
-    const own: Ground['own'] = {};
-    const ignored = [...survey.ignored];
-    for (const [path, { kind }] of survey.files) {
-      if (kind !== 'added') own[path] = 'edited';
-      else if (isByproduct(path) || path.endsWith('.log')) ignored.push(path);
-      else own[path] = 'untracked';
-    }
-    const backedUp = filesWorthKeeping(this.root, ignored).filter((path) => !this.isLoopFile(path));
-    this.backups.refresh([...Object.keys(own), ...backedUp]);
-    if (statIfPresent(dirname(this.canary)) && !statIfPresent(this.canary)) writeAtomic(this.canary, '');
+    this.said.clear();
     const excludes = readIfPresent(join(this.place.repository.commonDir, 'info/exclude')) ?? '';
-    return { base: survey.head, own, ignored, backedUp, excludes };
+    return { base: survey.head, branch: survey.branch, ...this.own.take(survey, byproducts), excludes };
   }
 
   async snapshot(ground: Ground, byproducts: string[]): Promise<Step> {
-    if (this.wasCleaned(ground)) this.backups.restoreMissing(ground.backedUp);
     await this.index.load(ground.base);
     const survey = await this.status();
-    for (const path of await hiddenFiles(this.root, ground, survey, this.index.env)) {
-      if (!isLitter(this.root, path)) survey.files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
-    }
-    const [isByproduct, wasIgnored] = [coveredBy(byproducts), coveredBy(ground.ignored)];
-    const ownChanged = new Set(this.backups.changed(Object.keys(ground.own).filter((path) => !isByproduct(path))));
+    const isByproduct = coveredBy(byproducts);
+    this.own.rescue(ground, survey);
+    this.own.shieldExposed(survey, ground, isByproduct);
+    const touched = new Set(await this.own.touched(survey, ground, isByproduct));
+    for (const path of await hiddenFiles(this.root, ground, survey, this.index.env))
+      survey.files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
     const changes = [...survey.files]
       .map(([path, { kind }]): Change => ({ path, kind }))
       .filter(({ path, kind }) => {
-        if (kind === 'added' ? isByproduct(path) || wasIgnored(path) : byproducts.includes(path)) return false;
-        return !Object.hasOwn(ground.own, path) || (ground.own[path] === 'edited' && ownChanged.has(path));
+        if (kind === 'added' ? isByproduct(path) : byproducts.includes(path)) return false;
+        return !Object.hasOwn(ground.own, path) || (ground.own[path] === 'edited' && touched.has(path));
       });
-    for (const { path } of changes) ownChanged.delete(path);
+    for (const { path } of changes) touched.delete(path);
     const tree = changes.length > 0 ? await this.index.stage(changes) : ground.base;
-    return { tree, changes, touchedOwn: [...ownChanged], survey };
+    return { tree, changes, touchedOwn: [...touched], survey };
   }
 
   async writtenSince(step: Step): Promise<Write[]> {
@@ -121,27 +117,26 @@ export class GitWorkspace implements Workspace {
   }
 
   async save(ground: Ground, step: Step, name: string): Promise<string | undefined> {
-    const parents = [...new Set([ground.base, step.survey.head])].filter((id) => /^\w+$/.test(id));
-    const touched = step.touchedOwn.filter((path) => !['missing', 'folder'].includes(stampOf(this.root, path)));
-    if (step.changes.length + touched.length === 0 && parents.length === 1) return undefined;
-    let { tree } = step;
-    if (touched.length > 0) {
-      await this.index.load(tree);
-      tree = await this.index.stage(touched.map((path) => ({ path, kind: 'added' })));
-    }
-    return saveTree(this.root, this.refFor(name), tree, parents);
+    const saved = await saveStep(this, ground, step, name);
+    if (ground.branch === undefined || step.survey.branch === ground.branch) return saved;
+    // HEAD has left the branch, so no undo will follow.
+    this.strays.note(ground, ground.branch, step);
+    await takeBackBranch(this, ground, ground.branch, name);
+    if (step.touchedOwn.length === 0) return saved;
+    if (await movedByLoop(this.root, 'HEAD')) this.own.backups.restore(step.touchedOwn);
+    else this.notice(`Your ${listSome(step.touchedOwn)} from before the cycle: ${this.own.backups.copyOf('')}`);
+    return saved;
+  }
+
+  saveStaged(ground: Ground, name: string): Promise<void> {
+    return saveStaged(this, ground, name);
   }
 
   async undo(ground: Ground, step: Step, name: string): Promise<void> {
-    const paths = (...kinds: Change['kind'][]): string[] =>
-      step.changes.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => path);
-    await returnToBase(this, ground, step, name, async () => {
-      for (const path of paths('added')) removeWithEmptyFolders(this.root, path);
-      await this.index.checkOut(paths('modified', 'deleted'));
-    });
-    const edited = paths('modified', 'deleted').filter((path) => Object.hasOwn(ground.own, path));
-    this.backups.restore([...edited, ...step.touchedOwn]);
-    this.backups.restoreMissing(ground.backedUp);
+    await returnToBase(this, ground, step, name, () => this.putBack(step.changes));
+    const edited = step.changes.map(({ path }) => path).filter((path) => Object.hasOwn(ground.own, path));
+    this.own.backups.restore([...edited, ...step.touchedOwn]);
+    this.own.restoreMissing(ground.backedUp);
   }
 
   land(ground: Ground, step: Step, messages: string[], name: string): Promise<LandingResult> {
@@ -152,18 +147,39 @@ export class GitWorkspace implements Workspace {
     return `${savesPrefix(this.place.project)}${name}`;
   }
 
+  notice(message: string): void {
+    if (!this.said.has(message)) this.place.notice?.(message);
+    this.said.add(message);
+  }
+
+  /** Makes the files as the private index has them. */
+  private async putBack(changes: Change[]): Promise<void> {
+    const tracked = changes.filter(({ kind }) => kind !== 'added').map(({ path }) => path);
+    for (const { path, kind } of changes) if (kind === 'added') removeWithEmptyFolders(this.root, path);
+    await this.index.checkOut(tracked);
+    // An entry that is still a folder is a submodule, whose HEAD is in a repository of its own.
+    const submodules = tracked.filter((path) => stampOf(this.root, path) === 'folder');
+    const update = ['--literal-pathspecs', 'submodule', 'update', '--checkout', '--no-fetch', '--', ...submodules];
+    if (submodules.length > 0) await tryGit(this.root, update, { env: this.index.env });
+  }
+
+  private async statusAtHead(): Promise<Survey> {
+    const sparse = statIfPresent(join(this.place.repository.gitDir, 'info/sparse-checkout'));
+    if (sparse && this.index.realWasTouched) this.index.forget();
+    await this.index.load(this.index.holds ?? 'HEAD');
+    const survey = await this.status();
+    if (this.index.holds === 'HEAD') this.index.nowHolds(survey.head);
+    // A branch with no commit, as after `git switch --orphan`, has no id.
+    if (this.index.holds === survey.head || !/^\w+$/.test(survey.head)) return survey;
+    await this.index.load(survey.head);
+    return this.status();
+  }
+
   private async status(): Promise<Survey> {
     const { holds } = this.index;
     const survey = await readStatus(this.root, this.index.env, this.isLoopFile);
     if (holds) this.index.nowHolds(holds);
-    for (const [path, { kind }] of survey.files)
-      if (kind === 'added' && isLitter(this.root, path)) survey.files.delete(path);
+    this.own.sift(survey);
     return survey;
-  }
-
-  /** One ignored file that has gone may be the step's purpose, as in a drained queue. A sweep of them all is not. */
-  private wasCleaned({ ignored }: Ground): boolean {
-    if (statIfPresent(dirname(this.canary))) return !statIfPresent(this.canary);
-    return ignored.every((path) => stampOf(this.root, path) === 'missing');
   }
 }

@@ -1,5 +1,6 @@
 import { fileAt, git, splitNul, tryGit } from '../system/git.ts';
-import { coveredBy, isBuildOutput } from './file-stamps.ts';
+import { coveredBy, isBuildOutput, looksSecret } from './file-stamps.ts';
+import { isLitter } from './loop-files.ts';
 import type { Ground, Survey } from './workspace.ts';
 
 async function rulesBefore(root: string, ground: Ground, source: string): Promise<string[] | undefined> {
@@ -7,7 +8,7 @@ async function rulesBefore(root: string, ground: Ground, source: string): Promis
   if (source.endsWith('info/exclude')) return lines(ground.excludes);
   // The person's own rules: their global file, or one that git does not track.
   if (!source.endsWith('.gitignore') || source.startsWith('/')) return undefined;
-  if (source in ground.own || coveredBy(ground.ignored)(source)) return undefined;
+  if (Object.hasOwn(ground.own, source) || coveredBy(ground.ignored)(source)) return undefined;
   return lines((await fileAt(root, ground.base, source))?.toString() ?? '');
 }
 
@@ -35,5 +36,7 @@ export async function hiddenFiles(
   const folders = hidden.filter((path) => path.endsWith('/'));
   const list = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...folders];
   const inside = folders.length > 0 ? splitNul(await git(root, list, { env })) : [];
-  return [...hidden, ...inside].filter((path) => !path.endsWith('/'));
+  return [...hidden, ...inside].filter(
+    (path) => !path.endsWith('/') && !wasIgnored(path) && !looksSecret(path) && !isLitter(path),
+  );
 }

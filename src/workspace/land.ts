@@ -2,12 +2,18 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../system/duration.ts';
 import { statIfPresent } from '../system/files.ts';
-import { git, splitNul, tryGit } from '../system/git.ts';
+import { git, splitNul } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import type { Committer } from './committer.ts';
 import type { PrivateIndex } from './private-index.ts';
-import { saveTree } from './saves.ts';
 import type { Ground, LandingResult, Step, Write } from './workspace.ts';
+
+/** A commit whose tree a hook changed. It lands if that tree passes the gate. */
+export interface HookedCommit {
+  commit: string;
+  tree: string;
+  base: string;
+}
 
 /** The parts of a git workspace that move its HEAD and index. */
 export interface Lander {
@@ -15,28 +21,21 @@ export interface Lander {
   place: { repository: Repository };
   index: PrivateIndex;
   committer: Committer;
-  hookedCommit: { commit: string; tree: string } | undefined;
+  hookedCommit: HookedCommit | undefined;
   refFor(name: string): string;
+  notice(message: string): void;
+  saveStaged(ground: Ground, name: string): Promise<void>;
   writtenSince(step: Step): Promise<Write[]>;
 }
 
-const HALF_DONE = { MERGE_HEAD: 'merge', CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
+const HALF_DONE = {
+  'rebase-apply/applying': 'am',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
 /** An editor holds git's index lock for a moment. One that stays this long belongs to a process that was killed. */
 const STALE_LOCK_MS = 3000;
-
-/** A version of a file that is staged and nowhere else would go with the index. */
-async function saveStaged(lander: Lander, { base }: Ground, name: string): Promise<void> {
-  const { root, index } = lander;
-  if (!index.realWasTouched) return;
-  const names = async (...args: string[]): Promise<string[]> =>
-    splitNul(
-      await git(root, ['diff', '--name-only', '--no-renames', '-z', ...args], { env: { GIT_OPTIONAL_LOCKS: '0' } }),
-    );
-  const staged = new Set(await names('--cached', '--diff-filter=AM', base, '--'));
-  if (staged.size === 0 || !(await names()).some((path) => staged.has(path))) return;
-  const tree = await tryGit(root, ['write-tree']);
-  if (tree.exitCode === 0) await saveTree(root, lander.refFor(`${name}-staged`), tree.stdout.trim(), [base]);
-}
 
 export async function publishIndex({ index, place }: Lander): Promise<void> {
   const lock = join(place.repository.gitDir, 'index.lock');
@@ -51,7 +50,7 @@ async function moveHead(root: string, to: string): Promise<void> {
 
 /** Takes back what the agent did with git itself: its commits, and a merge that it left half done. */
 export async function rewind(lander: Lander, ground: Ground, step: Step, name: string): Promise<void> {
-  await saveStaged(lander, ground, name);
+  await lander.saveStaged(ground, name);
   for (const [file, command] of Object.entries(HALF_DONE)) {
     if (statIfPresent(join(lander.place.repository.gitDir, file))) await git(lander.root, [command, '--quit']);
   }
@@ -90,7 +89,7 @@ async function commitThroughHooks(
       const [commit = '', tree = ''] = (await git(root, ['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
       if (hooks.length === 0) index.nowHolds(commit);
       if (tree === step.tree && !(await hookWrote())) return { kind: 'landed', commit };
-      lander.hookedCommit = { commit, tree };
+      lander.hookedCommit = { commit, tree, base: ground.base };
       await moveHead(root, ground.base);
       return { kind: 'changed' };
     }
@@ -98,6 +97,22 @@ async function commitThroughHooks(
     firstRefusal ||= refusal;
   }
   return { kind: 'refused', output: firstRefusal };
+}
+
+/**
+ * The commit that the hooks passed, if it is of this step. A hook that runs `git add -A` also takes in files that are
+ * no part of any step, such as the person's; the commit is then made again without them.
+ */
+async function hookedCommitOf(lander: Lander, { base }: Ground, step: Step): Promise<string | undefined> {
+  const { root, hookedCommit: hooked } = lander;
+  lander.hookedCommit = undefined;
+  if (hooked?.base !== base || step.changes.length === 0) return undefined;
+  if (hooked.tree === step.tree) return hooked.commit;
+  const differ = new Set(
+    splitNul(await git(root, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', hooked.tree, step.tree])),
+  );
+  if (step.changes.some(({ path }) => differ.has(path))) return undefined;
+  return lander.committer.recommit(hooked.commit, step.tree, base);
 }
 
 /** Makes the step one commit on its base. */
@@ -108,13 +123,12 @@ export async function landStep(
   messages: string[],
   name: string,
 ): Promise<LandingResult> {
-  const { hookedCommit } = lander;
-  lander.hookedCommit = undefined;
+  const hooked = await hookedCommitOf(lander, ground, step);
   await rewind(lander, ground, step, name);
   let result: LandingResult = { kind: 'landed', commit: undefined };
-  if (hookedCommit?.tree === step.tree) {
-    await moveHead(lander.root, hookedCommit.commit);
-    result = { kind: 'landed', commit: hookedCommit.commit };
+  if (hooked) {
+    await moveHead(lander.root, hooked);
+    result = { kind: 'landed', commit: hooked };
   } else if (step.changes.length > 0) result = await commitThroughHooks(lander, ground, step, messages);
   await lander.index.load((result.kind === 'landed' && result.commit) || ground.base);
   await publishIndex(lander);

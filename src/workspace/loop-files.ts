@@ -11,7 +11,8 @@ export function loopFiles(root: string, anchor: string): (path: string) => boole
 
 const LITTER = /(^|\/)(STOP|nohup\.out|\.DS_Store|4913|\.#[^/]*|[^/]*(\.sw[a-p]|~))$/;
 
-function isOwnOutput(root: string, path: string): boolean {
+/** Whether this process's output is redirected to the file. */
+export function isOwnOutput(root: string, path: string): boolean {
   const file = ifPresent(() => lstatSync(join(root, path)));
   return [1, 2].some((fd) => {
     const output = fstatSync(fd);
@@ -19,7 +20,7 @@ function isOwnOutput(root: string, path: string): boolean {
   });
 }
 
-/** Untracked files that come and go by themselves: STOP, an editor's swap file, the log that `run` is writing. */
-export function isLitter(root: string, path: string): boolean {
-  return LITTER.test(path) || isRebuilt(path) || isOwnOutput(root, path);
+/** Untracked files that come and go by themselves: STOP, an editor's swap file, installed packages. */
+export function isLitter(path: string): boolean {
+  return LITTER.test(path) || isRebuilt(path);
 }

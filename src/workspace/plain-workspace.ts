@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { coveredBy, isRebuilt, stampOf, writtenBetween } from './file-stamps.ts';
-import { isLitter, loopFiles } from './loop-files.ts';
+import { isLitter, isOwnOutput, loopFiles } from './loop-files.ts';
 import type { Change, Ground, LandingResult, Step, Survey, Workspace } from './workspace.ts';
 
 const MAX_FILES = 50_000;
@@ -31,7 +31,8 @@ export class PlainWorkspace implements Workspace {
         const path = `${folder}${item.name}${item.isDirectory() ? '/' : ''}`;
         if (this.isLoopFile(path) || isRebuilt(path)) continue;
         if (item.isDirectory()) folders.push(path);
-        else if (!isLitter(this.root, path)) files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
+        else if (!isLitter(path) && !isOwnOutput(this.root, path))
+          files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
       }
     }
     return { head: '', branch: undefined, files, ignored: [] };

@@ -41,9 +41,9 @@ export class PrivateIndex {
   }
 
   async load(treeish: string): Promise<void> {
-    if (this.holds === treeish) return;
     // Callers hold the queue lock, so a lock file here is a dead process's.
-    rmSync(`${this.file}.lock`, { force: true });
+    if (statIfPresent(`${this.file}.lock`)) rmSync(`${this.file}.lock`, { force: true });
+    if (this.holds === treeish) return;
     if (!statIfPresent(this.file)) {
       mkdirSync(dirname(this.file), { recursive: true });
       // The real index brings what is known of each file, and the bits of a sparse checkout.
@@ -60,7 +60,11 @@ export class PrivateIndex {
   async stage(changes: Change[]): Promise<string> {
     const update = async (flags: string[], some: Change[]): Promise<void> => {
       const input = some.map(({ path }) => `${path}\0`).join('');
-      if (input) await git(this.root, ['update-index', ...flags, '-z', '--stdin'], { env: this.env, input });
+      if (input)
+        await git(this.root, ['-c', 'core.safecrlf=false', 'update-index', ...flags, '-z', '--stdin'], {
+          env: this.env,
+          input,
+        });
     };
     await update(
       ['--force-remove'],
@@ -70,6 +74,22 @@ export class PrivateIndex {
       ['--add', '--remove', '--replace'],
       changes.filter(({ kind }) => kind !== 'deleted'),
     );
+    return this.writeTree();
+  }
+
+  /** Adds objects that git has already, and returns the tree. */
+  async stageObjects(entries: { mode: string; id: string; path: string }[]): Promise<string> {
+    const input = entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join('');
+    await git(this.root, ['update-index', '--add', '--replace', '-z', '--index-info'], { env: this.env, input });
+    return this.writeTree();
+  }
+
+  /** Makes the next `load` start from the real index, which alone knows what a sparse checkout leaves out. */
+  forget(): void {
+    rmSync(this.file, { force: true });
+  }
+
+  private async writeTree(): Promise<string> {
     const tree = await git(this.root, ['write-tree'], { env: this.env });
     this.nowHolds(tree);
     return tree;
@@ -88,6 +108,17 @@ export class PrivateIndex {
   /** Whether the real index may hold something that `publish` did not put there. */
   get realWasTouched(): boolean {
     return this.realStamp !== stampOf('/', this.real);
+  }
+
+  /** Returns a function that makes the real index again what it is now. */
+  keepReal(): () => void {
+    const kept = `${this.file}.real`;
+    if (!statIfPresent(this.real)) return () => {};
+    copyIndex(this.real, kept);
+    return () => {
+      renameSync(kept, this.file);
+      this.publish();
+    };
   }
 
   /** Makes the real index a copy of this one, under git's own lock. False where someone else holds that. */

@@ -19,10 +19,9 @@ export async function readStatus(
     else if (words[1] === 'branch.head' && words[0] === '#')
       survey.branch = words[2] === '(detached)' ? undefined : words[2];
     else if (skip(path)) continue;
-    else if (words[0] === '!') survey.ignored.push(path);
-    // An untracked folder is listed only when it is a repository of its own.
-    else if (words[0] === '?' && !path.endsWith('/'))
-      survey.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
+    // An untracked folder is listed only when it is a repository of its own, which can be no part of a step.
+    else if (words[0] === '!' || (words[0] === '?' && path.endsWith('/'))) survey.ignored.push(path);
+    else if (words[0] === '?') survey.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
     else if (words[0] === '1' && words[1]?.[1] !== '.') {
       survey.files.set(path, { kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified', stamp: stampOf(root, path) });
     }

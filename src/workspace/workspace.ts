@@ -21,6 +21,8 @@ export interface Survey {
 /** What a step starts from. Plain JSON, since another process may finish the cycle. */
 export interface Ground {
   base: string;
+  /** Undefined on a detached HEAD. */
+  branch?: string | undefined;
   /** The person's uncommitted files. */
   own: Record<string, 'untracked' | 'edited'>;
   ignored: string[];

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
@@ -7,6 +7,7 @@ import { Refusal } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
 import { git, splitNul, tryGit } from '../system/git.ts';
 import { shortHash } from '../system/hash.ts';
+import { findRepository } from '../system/repository.ts';
 import { identityFor } from './committer.ts';
 import type { GitWorkspace } from './git-workspace.ts';
 import type { Ground, Step } from './workspace.ts';
@@ -25,8 +26,10 @@ export async function ensureWorktree(
   path: string,
   commit: string,
 ): Promise<{ path: string; made: boolean }> {
-  const made = !statIfPresent(join(path, '.git'));
+  const made = findRepository(path)?.root !== path;
   if (made) {
+    // Git has forgotten it, as after a new clone in the same place. Its files may still matter to someone.
+    if (statIfPresent(join(path, '.git'))) renameSync(path, `${dirname(path)}-${basename(path)}-${Date.now()}`);
     rmSync(path, { recursive: true, force: true });
     mkdirSync(dirname(path), { recursive: true });
     // Twice forced, since a worktree whose folder was deleted, or whose making was cut short, is still registered.

@@ -1,0 +1,139 @@
+import { basename, dirname, join } from 'node:path';
+import { HOME_FOLDER } from '../anchor/paths.ts';
+import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
+import { listSome } from '../system/text.ts';
+import { Backups, filesWorthKeeping } from './backups.ts';
+import { coveredBy, isBuildOutput, looksSecret, stampOf } from './file-stamps.ts';
+import { isLitter, isOwnOutput } from './loop-files.ts';
+import { beingWritten } from './open-files.ts';
+import type { Ground, Survey } from './workspace.ts';
+
+export function untrackedIn({ files }: Survey): string[] {
+  return [...files].filter(([, { kind }]) => kind === 'added').map(([path]) => path);
+}
+
+/** The person's uncommitted files in one working tree: which they are, their backups, and putting them back. */
+export class OwnFiles {
+  readonly backups: Backups;
+  /**
+   * Lists untracked files that count as ignored although git does not ignore them: logs, and those whose ignore rule
+   * a step took away.
+   */
+  private readonly shieldFile: string;
+  /** An ignored file that only `git clean -x` would remove. */
+  private readonly canary: string;
+
+  constructor(
+    private readonly root: string,
+    store: string,
+    private readonly notice: (message: string) => void,
+  ) {
+    this.backups = new Backups(root, join(store, 'backup'));
+    this.shieldFile = join(store, 'shielded.json');
+    this.canary = join(root, HOME_FOLDER, '.present');
+  }
+
+  /** Takes out of the survey's files all that can be no part of a step. */
+  sift(survey: Survey): void {
+    const untracked = untrackedIn(survey);
+    if (untracked.length === 0) return;
+    const isShielded = coveredBy(this.shielded());
+    for (const path of untracked) {
+      if (isLitter(path)) survey.files.delete(path);
+      else if (isShielded(path)) this.setAside(survey, path);
+      else if (isOwnOutput(this.root, path)) this.shield(survey, [path]);
+    }
+  }
+
+  /** A file that a program is writing, as in `run | tee out.txt`, changes with no step to blame. */
+  async shieldLogs(survey: Survey, suspects: string[]): Promise<void> {
+    this.shield(survey, await beingWritten(this.root, suspects));
+  }
+
+  /** What was ignored when a step began stays so, in that step and in all later ones. */
+  shieldExposed(survey: Survey, ground: Ground, isByproduct: (path: string) => boolean): void {
+    const wasIgnored = coveredBy(ground.ignored);
+    const exposed = untrackedIn(survey).filter((path) => wasIgnored(path) && !isByproduct(path));
+    if (exposed.length === 0) return;
+    this.shield(survey, exposed);
+    this.notice(`The step took away the ignore rule for ${listSome(exposed)}. The loop still never commits that.`);
+  }
+
+  /** Sorts the survey's files, and backs them up. */
+  take(survey: Survey, byproducts: string[]): Pick<Ground, 'own' | 'ignored' | 'backedUp'> {
+    const isByproduct = coveredBy(byproducts);
+    const untracked = untrackedIn(survey);
+    const logs = untracked.filter((path) => path.endsWith('.log') && !isByproduct(path));
+    const ignored = [...survey.ignored, ...logs, ...untracked.filter(isByproduct)];
+    const isIgnored = coveredBy(ignored);
+    const shielded = this.shielded();
+    const stillThere = [...shielded.filter(isIgnored), ...logs];
+    if (stillThere.join('\0') !== shielded.join('\0')) writeAtomic(this.shieldFile, JSON.stringify(stillThere));
+    const own: Ground['own'] = Object.fromEntries(
+      [...survey.files]
+        .filter(([path, { kind }]) => kind !== 'added' || !isIgnored(path))
+        .map(([path, { kind }]) => [path, kind === 'added' ? 'untracked' : 'edited']),
+    );
+    const backedUp = filesWorthKeeping(this.root, ignored);
+    this.backups.refresh([...Object.keys(own), ...backedUp]);
+    if (statIfPresent(dirname(this.canary)) && !statIfPresent(this.canary)) writeAtomic(this.canary, '');
+    return { own, ignored, backedUp };
+  }
+
+  /** The person's files that were changed or removed during the step. */
+  async touched(survey: Survey, ground: Ground, isByproduct: (path: string) => boolean): Promise<string[]> {
+    const changed = this.backups.changed(Object.keys(ground.own).filter((path) => !isByproduct(path)));
+    if (changed.length === 0) return [];
+    const isUntracked = new Set(untrackedIn(survey));
+    await this.shieldLogs(
+      survey,
+      changed.filter((path) => isUntracked.has(path)),
+    );
+    const isShielded = coveredBy(this.shielded());
+    return changed.filter((path) => !isShielded(path));
+  }
+
+  /**
+   * Puts back ignored files that went by accident. One that has gone may be the step's purpose, as in a drained
+   * queue; a sweep of them all is not, and nor is the loss of a secret or a log.
+   */
+  rescue(ground: Ground, survey: Survey): void {
+    const missing = this.missing(ground.backedUp);
+    const rulesChanged = [...survey.files.keys()].some((path) => basename(path) === '.gitignore');
+    const cleaned = this.wasCleaned(ground);
+    const isShielded = coveredBy(missing.length > 0 ? this.shielded() : []);
+    const lost = missing.filter((path) => cleaned || rulesChanged || looksSecret(path) || isShielded(path));
+    const restored = this.backups.restore(lost);
+    if (restored.length > 0) this.notice(`Your ${listSome(restored)} had been removed, and is back from its backup.`);
+    const built = cleaned ? this.missing(ground.ignored.filter(isBuildOutput)) : [];
+    if (built.length > 0) this.notice(`${listSome(built)} was removed, and has no backup. Install or build it again.`);
+  }
+
+  restoreMissing(paths: string[]): void {
+    this.backups.restore(this.missing(paths));
+  }
+
+  private missing(paths: string[]): string[] {
+    return paths.filter((path) => stampOf(this.root, path) === 'missing');
+  }
+
+  private wasCleaned({ ignored }: Ground): boolean {
+    if (statIfPresent(dirname(this.canary))) return !statIfPresent(this.canary);
+    return this.missing(ignored).length === ignored.length;
+  }
+
+  private shielded(): string[] {
+    return readCache<string[]>(this.shieldFile) ?? [];
+  }
+
+  private shield(survey: Survey, paths: string[]): void {
+    if (paths.length === 0) return;
+    writeAtomic(this.shieldFile, JSON.stringify([...this.shielded(), ...paths]));
+    for (const path of paths) this.setAside(survey, path);
+  }
+
+  private setAside(survey: Survey, path: string): void {
+    survey.files.delete(path);
+    survey.ignored.push(path);
+  }
+}

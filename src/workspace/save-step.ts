@@ -1,0 +1,72 @@
+import { git, resolveCommit, splitNul } from '../system/git.ts';
+import { listSome, shellWord } from '../system/text.ts';
+import { coveredBy, stampOf } from './file-stamps.ts';
+import type { Lander } from './land.ts';
+import { movedByLoop, personsHead } from './reflog.ts';
+import { saveTree } from './saves.ts';
+import type { Ground, Step } from './workspace.ts';
+
+/** Whether commits that were made during the step hold an ignored file, which no ref of the loop may lead to. */
+async function holdsIgnored(root: string, { base, ignored }: Ground, commit: string): Promise<boolean> {
+  const log = ['log', '--no-show-signature', '--format=', '--name-only', '--no-renames', '-m', '-z'];
+  return splitNul(await git(root, [...log, `${base}..${commit}`, '--'])).some(coveredBy(ignored));
+}
+
+/** Apart from the step, so that getting the step back does not stumble over them. */
+async function saveTouched(lander: Lander, { base }: Ground, { touchedOwn }: Step, name: string): Promise<void> {
+  const { root, index } = lander;
+  const paths = touchedOwn.filter((path) => !['missing', 'folder'].includes(stampOf(root, path)));
+  if (paths.length === 0) return;
+  await index.load(base);
+  const tree = await index.stage(paths.map((path) => ({ path, kind: 'added' })));
+  const ref = await saveTree(root, lander.refFor(name), tree, [base]);
+  const example = shellWord(`${ref}:${paths[0]}`);
+  lander.notice(
+    `Your uncommitted ${listSome(paths)} changed during the cycle. That version is saved: git show ${example}`,
+  );
+}
+
+/** Keeps the step as a commit on its base. What the agent committed itself is the second parent. */
+export async function saveStep(lander: Lander, ground: Ground, step: Step, name: string): Promise<string | undefined> {
+  const { root } = lander;
+  const { head } = step.survey;
+  const committed = head !== ground.base && /^\w+$/.test(head) && !(await holdsIgnored(root, ground, head));
+  const parents = committed ? [ground.base, head] : [ground.base];
+  const ref =
+    step.changes.length > 0 || committed ? await saveTree(root, lander.refFor(name), step.tree, parents) : undefined;
+  await saveTouched(lander, ground, step, name);
+  return ref;
+}
+
+/** An agent may commit and then leave the branch. The gate has not seen those commits, so they are saved and taken off. */
+export async function takeBackBranch(lander: Lander, ground: Ground, branch: string, name: string): Promise<void> {
+  const { root } = lander;
+  const { base } = ground;
+  const ref = `refs/heads/${branch}`;
+  const tip = await resolveCommit(root, ref);
+  if (!tip || tip === base || !(await movedByLoop(root, ref)) || (await personsHead(root, base, ref))) return;
+  if (!(await holdsIgnored(root, ground, tip))) await saveTree(root, lander.refFor(name), tip, [base, tip]);
+  await git(root, ['update-ref', '-m', 'goal-loop', ref, base, tip]);
+}
+
+/** A version of a file that is staged and nowhere else would go with the index. */
+export async function saveStaged(lander: Lander, { base, ignored }: Ground, name: string): Promise<void> {
+  const { root, index } = lander;
+  if (!index.realWasTouched) return;
+  const diff = async (...args: string[]): Promise<string[]> =>
+    splitNul(await git(root, ['diff', '--no-renames', '-z', ...args], { env: { GIT_OPTIONAL_LOCKS: '0' } }));
+  const fields = await diff('--cached', '--raw', '--no-abbrev', '--diff-filter=AMT', base, '--');
+  if (fields.length === 0) return;
+  const [differs, isIgnored] = [new Set(await diff('--name-only')), coveredBy(ignored)];
+  const entries = fields.flatMap((field, at) => {
+    const [, mode = '', , id = ''] = field.split(' ');
+    const path = fields[at + 1] ?? '';
+    return at % 2 === 0 && differs.has(path) && !isIgnored(path) ? [{ mode, id, path }] : [];
+  });
+  if (entries.length === 0) return;
+  await index.load(base);
+  const ref = await saveTree(root, lander.refFor(`${name}-staged`), await index.stageObjects(entries), [base]);
+  const paths = entries.map(({ path }) => path);
+  const example = shellWord(`${ref}:${paths[0]}`);
+  lander.notice(`What was staged of ${listSome(paths)} differed from the file, and is saved: git show ${example}`);
+}

@@ -1,0 +1,37 @@
+import { rmSync } from 'node:fs';
+import { readCache, writeAtomic } from '../system/files.ts';
+import type { Change, Ground, Step, Survey } from './workspace.ts';
+
+interface Note {
+  branch: string;
+  stamps: [path: string, stamp: string | undefined][];
+}
+
+/**
+ * The files of a step that was saved but could not be undone, since HEAD had left the branch. Git carries them back
+ * to the branch, where they would pass for the person's own work and so escape the gate.
+ */
+export class Strays {
+  constructor(private readonly file: string) {}
+
+  note({ own }: Ground, branch: string, { changes, survey }: Step): void {
+    const paths = changes.map(({ path }) => path).filter((path) => !Object.hasOwn(own, path));
+    const note: Note = { branch, stamps: paths.map((path) => [path, survey.files.get(path)?.stamp]) };
+    writeAtomic(this.file, JSON.stringify(note));
+  }
+
+  /** Once HEAD is back: those that nobody has written since they were saved. */
+  collect(survey: Survey): Change[] {
+    const note = readCache<Note>(this.file);
+    if (!note || note.branch !== survey.branch) return [];
+    this.forget();
+    return note.stamps.flatMap(([path, stamp]) => {
+      const file = survey.files.get(path);
+      return file && file.stamp === stamp ? [{ path, kind: file.kind }] : [];
+    });
+  }
+
+  forget(): void {
+    rmSync(this.file, { force: true });
+  }
+}
