@@ -5,9 +5,10 @@ import { endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock } from '../cyc
 import type { Loop } from '../cycle/loop.ts';
 import { leaveWorktrees } from '../cycle/worktree-workers.ts';
 import { Refusal } from '../system/errors.ts';
-import { currentBranch, resolveCommit } from '../system/git.ts';
+import { writeAtomic } from '../system/files.ts';
+import { currentBranch, resolveCommit, tryGit } from '../system/git.ts';
 import { shellWord } from '../system/text.ts';
-import { statusOf } from '../views/status.ts';
+import { reportMarkdown, reportOf } from '../views/report.ts';
 import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 
@@ -15,13 +16,17 @@ export interface Farewell {
   archive: string;
   /** The branch that the checkout is on now. */
   branch: string | null;
-  /** Null where the loop made no commit. */
+  /** The run as Markdown, in the archive. */
+  report: string;
+  /** Null where the starting branch has all of the loop's commits. */
   merge: string | null;
   in_review: number;
   doubts: number;
   /** Worktrees that hold unsaved work, and were left. */
   worktrees: string[];
 }
+
+const REPORT_FILE = 'REPORT.md';
 
 function move(from: string, to: string): string {
   mkdirSync(dirname(to), { recursive: true });
@@ -41,7 +46,11 @@ async function returnToStart(loop: Loop): Promise<string | null> {
       );
     await switchTo(loop.root, start.from);
   }
-  return tip === start.base ? null : `git merge ${shellWord(start.branch)}`;
+  const merged = (await tryGit(loop.root, ['merge-base', '--is-ancestor', tip, start.from])).exitCode === 0;
+  if (tip === start.base || (merged && start.from !== start.branch)) return null;
+  const elsewhere =
+    (await currentBranch(loop.root)) !== start.from && (await resolveCommit(loop.root, `refs/heads/${start.from}`));
+  return `${elsewhere ? `git switch ${shellWord(start.from)} && ` : ''}git merge ${shellWord(start.branch)}`;
 }
 
 /** Nothing is deleted: the anchor and the loop's private files are moved aside, and the branch and saved steps stay. */
@@ -54,7 +63,9 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
     await endRun(loop, 'sentinel', 'Finished by goal-loop finish.');
     const merge = await returnToStart(loop);
     const worktrees = await leaveWorktrees(loop, { remove: true });
-    const { cards, doubts } = await statusOf(loop);
+    const report = await reportOf(loop);
+    const { cards, doubts } = report.status;
+    writeAtomic(join(anchor, REPORT_FILE), reportMarkdown(report));
     const stamp = new Date()
       .toISOString()
       .replace(/\D/g, '')
@@ -68,6 +79,14 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
       basename(home) === HOME_FOLDER ? join(home, ARCHIVE_FOLDER, `${project}-${stamp}`) : `${anchor}-${stamp}`,
     );
     const branch = (repository && (await currentBranch(loop.root))) ?? null;
-    return { archive, branch, merge, in_review: cards.review ?? 0, doubts, worktrees };
+    return {
+      archive,
+      report: join(archive, REPORT_FILE),
+      branch,
+      merge,
+      in_review: cards.review ?? 0,
+      doubts,
+      worktrees,
+    };
   });
 }

@@ -6,13 +6,14 @@ import { stepsInFlight } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
 import { git, splitNul, tryGit } from '../system/git.ts';
 import { withLongLock } from '../system/lock.ts';
+import { findRepository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
 import { Committer, identityFor } from '../workspace/committer.ts';
 import { ensureWorktree, removeWorktree, whereCheckedOut, worktreesFolder } from '../workspace/worktrees.ts';
 
 async function applyAndCommit(loop: Loop, root: string, command: string[], messages: string[]): Promise<string> {
-  await verifyTreeIsClean(root, [], 'Commit or stash them first.');
+  await verifyTreeIsClean(root, [], `Commit or stash them first, in ${root}.`);
   const undo = async (): Promise<void> => {
     await tryGit(root, ['reset', '-q', '--merge']);
     await tryGit(root, [command[0] ?? '', '--quit']);
@@ -26,6 +27,10 @@ async function applyAndCommit(loop: Loop, root: string, command: string[], messa
     throw new Refusal(
       `${cause}. Nothing was changed. To do it by hand, on ${branchOf(loop)}: git ${command.join(' ')}`,
     );
+  }
+  if ((await tryGit(root, ['diff', '--cached', '--quiet'])).exitCode === 0) {
+    await undo();
+    throw new Refusal(`${branchOf(loop)} has that change already, so there is nothing to commit.`);
   }
   const committer = new Committer(root, () => ({ timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs }));
   try {
@@ -51,16 +56,15 @@ export async function commitOnBranch(loop: Loop, command: string[], messages: st
     }
     const holder = await whereCheckedOut(loop.root, branchOf(loop));
     if (holder) return applyAndCommit(loop, holder, command, messages);
-    const { path } = await ensureWorktree(
-      loop.root,
-      join(worktreesFolder(loop.root, loop.project), 'review'),
-      await tipOf(loop),
-    );
+    // The loop's own worktree has been set up, which a hook may need.
+    const folder = worktreesFolder(loop.root, loop.project);
+    const reused = !loop.ledger.read().run && findRepository(join(folder, '1'))?.root === join(folder, '1');
+    const { path } = await ensureWorktree(loop.root, join(folder, reused ? '1' : 'review'), await tipOf(loop));
     try {
       await switchTo(path, branchOf(loop));
       return await applyAndCommit(loop, path, command, messages);
     } finally {
-      await removeWorktree(loop.root, path);
+      await (reused ? git(path, ['checkout', '-q', '--detach']) : removeWorktree(loop.root, path));
     }
   });
 }

@@ -6,7 +6,8 @@ import { completeUnfinished } from '../cycle/lease.ts';
 import type { Loop } from '../cycle/loop.ts';
 import { stepsInFlight } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
-import { clip, oneLine } from '../system/text.ts';
+import { maskSecrets } from '../system/secrets.ts';
+import { clip, oneLine, plain } from '../system/text.ts';
 import { eventsOf } from '../views/events.ts';
 import { type ReviewItem, reviewItem, waitingForReview } from '../views/review.ts';
 import { savesPrefix, saveTree } from '../workspace/saves.ts';
@@ -19,22 +20,21 @@ async function beforeVerdict(loop: Loop, act: string, caller: Caller): Promise<v
   noteBoardEdits(loop);
 }
 
-function waitingItem(loop: Loop, id: number, alsoIn: string): ReviewItem {
+function waitingItem(loop: Loop, id: number): ReviewItem {
   const state = loop.ledger.read();
   const card = loop.board.get(id);
-  if (card.status === 'review' || card.status === alsoIn || openDoubts(card, state).length > 0)
+  if (card.status === 'review' || card.status === 'done' || openDoubts(card, state).length > 0)
     return reviewItem(card, state);
   throw new Refusal(`Card ${id} is in ${card.status}, not in review. goal-loop review lists the cards that wait.`);
 }
 
-/** Moves the cards to done and settles their doubts. One that is still being worked on stays where it is. */
+/** Moves the cards to done and settles their doubts. One that is not finished stays where it is. */
 export async function approve(loop: Loop, which: number[] | 'all', caller: Caller = 'command'): Promise<ReviewItem[]> {
   await beforeVerdict(loop, 'Approving a card', caller);
-  const items = which === 'all' ? waitingForReview(loop) : which.map((id) => waitingItem(loop, id, 'done'));
+  const items = which === 'all' ? waitingForReview(loop) : [...new Set(which)].map((id) => waitingItem(loop, id));
   for (const { id } of items) {
-    const inFlight = stepsInFlight(loop.ledger.read()).some(({ card }) => card === id);
     loop.board.update(id, (card) =>
-      inFlight || card.status === 'done' || card.status === 'archived'
+      card.status !== 'review'
         ? undefined
         : { status: 'done', claim: null, block: null, body: withNote(card, 'loop', 'approved') },
     );
@@ -52,9 +52,11 @@ export async function reject(
 ): Promise<string | undefined> {
   await beforeVerdict(loop, 'Rejecting a card', caller);
   if (Buffer.byteLength(note) > 20_000) throw new Refusal('The note is over the limit of 20 KB. Shorten it.');
-  const { commits, title } = waitingItem(loop, id, 'done');
-  const body = `Card ${id}: ${oneLine(title)}\n\n${note}\n`;
-  const messages = [`Revert card ${id}\n\n${body}`, `revert: card ${id}\n`];
+  const { commits, title } = waitingItem(loop, id);
+  if (stepsInFlight(loop.ledger.read()).some(({ card }) => card === id))
+    throw new Refusal(`An agent is at work on card ${id}. To steer it, use goal-loop suggest.`);
+  const body = `Card ${id}: ${oneLine(title)}\n\n${plain(note)}\n`;
+  const messages = [maskSecrets(`Revert card ${id}\n\n${body}`), `revert: card ${id}\n`];
   const reverted =
     revert && commits.length > 0
       ? await commitOnBranch(loop, ['revert', '--no-commit', ...commits.toReversed()], messages)
@@ -89,9 +91,11 @@ export async function adopt(loop: Loop, cycle: number, caller: Caller = 'command
   const { tree, base, fileCount, report } = judged.verdict;
   if (fileCount === 0 || !loop.repository)
     throw new Refusal(`Cycle ${cycle} has no saved step. goal-loop log shows which have.`);
-  // The judged tree, since the saved ref may also hold the person's own files.
+  if (stepsInFlight(loop.ledger.read()).some((step) => step.cycle === cycle))
+    throw new Refusal(`The step of cycle ${cycle} is still being worked on. Let it finish, or run goal-loop stop.`);
+  // The judged tree, since the saved ref may also hold what was written while the checks ran.
   const step = await saveTree(loop.root, `${savesPrefix(loop.project)}${cycle}`, tree, [base]);
-  const subject = oneLine(report?.summary ?? event.title, 72);
+  const subject = maskSecrets(oneLine(report?.summary ?? event.title, 72));
   const trailers = `Goal-Loop-Project: ${loop.project}\nGoal-Loop-Adopted: ${cycle}\n`;
   const commit = await commitOnBranch(
     loop,

@@ -11,13 +11,14 @@ import { type Status, statusOf } from './status.ts';
 export interface RunReport {
   goal: string;
   status: Status;
-  /** The cards that were handed off or have a doubt. */
+  /** The cards that were handed off, or have a commit or a doubt. */
   cards: ReviewItem[];
   open: { id: number; title: string; status: string; blocked: string | null }[];
   cycles: CycleEvent[];
 }
 
 const MOST_ROWS = 50;
+const GOAL_BYTES = 4000;
 
 export async function reportOf(loop: Loop): Promise<RunReport> {
   const state = loop.ledger.read();
@@ -27,7 +28,9 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
     status: await statusOf(loop),
     cards: cards
       .map((card) => reviewItem(card, state))
-      .filter(({ status, doubts }) => status === 'review' || status === 'done' || doubts.length > 0),
+      .filter(
+        ({ status, doubts, commits }) => status === 'review' || status === 'done' || doubts.length + commits.length > 0,
+      ),
     open: cards
       .filter(isOpen)
       .map(({ id, title, status, block_reason }) => ({ id, title, status, blocked: block_reason ?? null })),
@@ -35,17 +38,33 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
   };
 }
 
-/** Text that a pull request shows as written: no markup, no mention, no link to an issue. */
-function text(words: string): string {
-  return oneLine(words, 600)
-    .replace(/[\\`*_[\]<>|&~]/g, '\\$&')
-    .replace(/[@#](?=\w)/g, '$&<!-- -->');
+function escaped(words: string): string {
+  return words.replace(/[\\`*_[\]<>|&~$#]/g, '\\$&').replace(/[@#](?=\w)/g, '$&<!-- -->');
 }
 
-function section(title: string, rows: string[], head: string[] = []): string[] {
+/** Text that a pull request shows as written: no markup but code spans, no mention, no link to an issue. */
+function text(words: string, maxBytes = 600): string {
+  return oneLine(maskSecrets(words), maxBytes)
+    .split(/(?<!`)(`[^`]+`)(?!`)/)
+    .map((part, index) => (index % 2 === 1 ? part : escaped(part)))
+    .join('');
+}
+
+/** Line by line, so that no code span runs on; a line of dashes would make a heading of the one above. */
+function quoted(goal: string): string {
+  const lines = clip(goal, GOAL_BYTES).trim().split('\n');
+  return lines.map((line) => `> ${text(line, GOAL_BYTES).replace(/^[-=][-= ]*$/, '\\$&')}`.trimEnd()).join('\n');
+}
+
+function changeRow({ id, title, proof, proven, commits }: ReviewItem): string {
+  const where = commits.length > 0 ? ` (${commits.map((commit) => commit.slice(0, 7)).join(', ')})` : '';
+  return `- Card ${id}: ${text(title)}${where}\n  - ${proven ? `Proof: ${text(proof)}` : '**Unproven**'}`;
+}
+
+function section(title: string, rows: string[]): string[] {
   if (rows.length === 0) return [];
   const more = rows.length > MOST_ROWS ? ['', `And ${rows.length - MOST_ROWS} more.`] : [];
-  return [`### ${title}`, '', ...head, ...rows.slice(0, MOST_ROWS), ...more, ''];
+  return [`### ${title}`, '', ...rows.slice(0, MOST_ROWS), ...more, ''];
 }
 
 export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport): string {
@@ -63,26 +82,21 @@ export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport)
   return [
     `## ${text(status.project)}`,
     '',
-    clip(goal, 4000).replace(/^/gm, '> '),
+    quoted(goal),
     '',
     `**${verdict}** ${figures.filter(Boolean).join(', ')}.`,
     '',
     ...section(
       'Definition of Done',
-      status.dod.map(({ command, passed }) => `- [${passed ? 'x' : ' '}] ${codeSpan(oneLine(command, 600))}`),
+      status.dod.map(
+        ({ command, passed }) => `- [${passed ? 'x' : ' '}] ${codeSpan(oneLine(maskSecrets(command), 600))}`,
+      ),
     ),
     ...section(
       'Doubts',
       cards.flatMap(({ id, doubts }) => doubts.map((doubt) => `- Card ${id}: ${text(doubt)}`)),
     ),
-    ...section(
-      'Changes',
-      cards.map(
-        ({ id, title, proof, proven, commits }) =>
-          `| ${id} | ${text(title)} | ${proven ? text(proof) : 'unproven'} | ${commits.map((commit) => commit.slice(0, 7)).join(' ')} |`,
-      ),
-      ['| Card | Title | Proof | Commits |', '|---|---|---|---|'],
-    ),
+    ...section('Changes', cards.map(changeRow)),
     ...section(
       'Steps that the gate refused',
       cycles

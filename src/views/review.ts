@@ -1,9 +1,9 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { openDoubts } from '../cycle/card-kinds.ts';
+import { isOpen, openDoubts } from '../cycle/card-kinds.ts';
 import type { Loop } from '../cycle/loop.ts';
 import type { LoopState } from '../ledger/state.ts';
-import { tryGit } from '../system/git.ts';
-import { clip, oneLine, plain } from '../system/text.ts';
+import { splitNul, tryGit } from '../system/git.ts';
+import { clip, listSome, oneLine, plain } from '../system/text.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
 
 export interface ReviewItem {
@@ -17,6 +17,8 @@ export interface ReviewItem {
 }
 
 const MOST_DIFF_BYTES = 2 << 20;
+const COMMITS_LISTED = 5;
+const SHOW = ['show', '--no-color', '--no-ext-diff', '--no-show-signature', '--ignore-missing'];
 
 export function reviewItem(card: Card, state: LoopState): ReviewItem {
   const { handOff, commits = [] } = state.cards[card.id] ?? {};
@@ -32,39 +34,87 @@ export function reviewItem(card: Card, state: LoopState): ReviewItem {
   };
 }
 
-/** The cards in review, and any other with a doubt. Doubts come first. */
+/** The cards in review, and any other with a doubt, unless it was sent back. Doubts come first. */
 export function waitingForReview(loop: Loop): ReviewItem[] {
   const state = loop.ledger.read();
+  const hasDoubt = (card: Card): boolean => openDoubts(card, state).length > 0 && !awaitsNewStep(card, state);
   const items = loop.board
     .list()
-    .cards.filter((card) => card.status === 'review' || openDoubts(card, state).length > 0)
+    .cards.filter((card) => card.status === 'review' || hasDoubt(card))
     .map((card) => reviewItem(card, state));
   return items.sort((a, b) => Math.sign(b.doubts.length) - Math.sign(a.doubts.length));
+}
+
+function awaitsNewStep(card: Card, state: LoopState): boolean {
+  const record = state.cards[card.id];
+  return isOpen(card) && (record?.handOff !== undefined || (record?.sentBack !== undefined && !record.worked));
+}
+
+/** The steps that the gate refused and that are not on the branch, newest last. */
+export function refusedSteps(loop: Loop): { cycle: number; reason: string }[] {
+  const history = loop.ledger.history();
+  const adopted = new Set(history.flatMap((entry) => (entry.type === 'adopted' ? entry.cycle : [])));
+  return history.flatMap((entry) =>
+    entry.type === 'cycle' && entry.outcome === 'rejected' && entry.saved && !adopted.has(entry.cycle)
+      ? { cycle: entry.cycle, reason: entry.reason }
+      : [],
+  );
+}
+
+/** A commit in one line. */
+export interface CommitSummary {
+  subject: string;
+  files: string[];
+  added: number;
+  removed: number;
+}
+
+/** By commit. One that git no longer has is left out. */
+export async function summariesOf(loop: Loop, items: ReviewItem[]): Promise<Map<string, CommitSummary>> {
+  const commits = items.flatMap((item) => item.commits);
+  if (commits.length === 0) return new Map();
+  const args = ['-c', 'core.quotePath=false', ...SHOW, '--numstat', '--no-renames', '--format=%x00%H %s', '--stdin'];
+  const { stdout } = await tryGit(loop.root, args, { input: `${commits.join('\n')}\n` });
+  return new Map(
+    splitNul(stdout).map((block) => {
+      const [head = '', ...rest] = block.split('\n').filter(Boolean);
+      const [commit = '', ...words] = head.split(' ');
+      const rows = rest.map((row) => row.split('\t'));
+      const sum = (column: number): number => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
+      return [
+        commit,
+        { subject: words.join(' '), files: rows.map((row) => row[2] ?? ''), added: sum(0), removed: sum(1) },
+      ];
+    }),
+  );
 }
 
 export async function reviewDetail(loop: Loop, id: number): Promise<ReviewItem & { body: string; diff: string }> {
   const card = loop.board.get(id);
   const item = reviewItem(card, loop.ledger.read());
-  const args = [
-    'show',
-    '--no-color',
-    '--no-ext-diff',
-    '--no-show-signature',
-    '--format=commit %h %s',
-    '--ignore-missing',
-    ...item.commits,
-    '--',
-  ];
+  const args = [...SHOW, '--format=%ncommit %h %s', ...item.commits, '--'];
   const diff = item.commits.length > 0 ? (await tryGit(loop.root, args)).stdout : '';
-  return { ...item, body: card.body, diff: clip(diff, MOST_DIFF_BYTES) };
+  return { ...item, body: card.body, diff: clip(diff.trimStart(), MOST_DIFF_BYTES) };
 }
 
-export function itemLines({ id, title, proof, proven, doubts, commits }: ReviewItem): string[] {
-  const where = commits.length > 0 ? commits.map((commit) => commit.slice(0, 7)).join(' ') : 'no commit of its own';
+function commitLine(commit: string, summary: CommitSummary | undefined): string {
+  if (!summary) return commit.slice(0, 7);
+  const { subject, files, added, removed } = summary;
+  return `${commit.slice(0, 7)}  ${oneLine(subject)}  ${dim(`(${oneLine(listSome(files))}; +${added} -${removed})`)}`;
+}
+
+export function itemLines(item: ReviewItem, summaries: Map<string, CommitSummary> = new Map()): string[] {
+  const { id, title, status, proof, proven, doubts, commits } = item;
+  const row = (paint: (text: string) => string, label: string, text: string): string =>
+    `     ${paint(label.padEnd(8))}  ${text}`;
+  const more = commits.length - COMMITS_LISTED;
   return [
-    `${bold(`${id}`.padStart(3))}  ${oneLine(title)}`,
-    `     ${proven ? green('proof') : yellow('unproven')}  ${oneLine(proof, 300)}${proof && '  '}${dim(`(${where})`)}`,
-    ...doubts.map((doubt) => `     ${yellow('doubt')}  ${oneLine(doubt, 600)}`),
+    `${bold(`${id}`.padStart(3))}  ${oneLine(title)}${status === 'review' ? '' : dim(`  (in ${oneLine(status)})`)}`,
+    ...doubts.map((doubt) => row(yellow, 'doubt', oneLine(doubt, 600))),
+    proven ? row(green, 'proof', oneLine(proof, 300)) : row(yellow, 'unproven', oneLine(proof, 300) || 'no proof yet'),
+    ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitLine(commit, summaries.get(commit)))),
+    ...(more > 0 ? [row(dim, '', `and ${more} more`)] : []),
+    ...(commits.length === 0 ? [row(dim, 'commit', 'none of its own')] : []),
   ];
 }
 

@@ -1,8 +1,17 @@
-import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { constants, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { listIfPresent, readCache, writeAtomic } from '../system/files.ts';
-import { COPY_LIMIT_BYTES, contentOf, duplicate, lstatIfPresent, obstacleTo, unlessForbidden } from './copies.ts';
-import { isBuildOutput, stampOf } from './file-stamps.ts';
+import { shortHash } from '../system/hash.ts';
+import {
+  COPY_LIMIT_BYTES,
+  contentOf,
+  duplicate,
+  lstatIfPresent,
+  makeLinkFrom,
+  obstacleTo,
+  unlessForbidden,
+} from './copies.ts';
+import { isBuildOutput, modeIn, stampOf } from './file-stamps.ts';
 
 const MAX_IGNORED_FILES = 5000;
 /** Past this, the rest of one refresh is hard links, so that an ignored data set does not fill the disk. */
@@ -10,6 +19,8 @@ const COPY_BUDGET_BYTES = 256 << 20;
 /** For the earlier versions of one file. The oldest and the newest are kept whatever their size. */
 const VERSIONS_BYTES = 2 << 20;
 const MOST_VERSIONS = 100;
+/** Leaves room for the suffix. */
+const LONGEST_NAME_BYTES = 240;
 
 /** The files among and below ignored entries that no build would make again, shallow ones first. */
 export function filesWorthKeeping(root: string, entries: string[]): string[] {
@@ -28,18 +39,15 @@ export function filesWorthKeeping(root: string, entries: string[]): string[] {
 }
 
 /**
- * Copies of the person's uncommitted files: `latest/<path>`, and `earlier/<path>/<time>` for those that it replaced.
- * They are plain files and no git objects, so that a secret in an ignored file never enters the repository.
+ * Copies of the person's uncommitted files: `latest/<path>.saved`, and `earlier/<path>/<time>` for those that it replaced.
+ * They are plain files and no git objects, so that a secret in an ignored file never enters the repository. No copy
+ * keeps its extension, since some test runners look for tests in git's folder too.
  */
 export class Backups {
-  private readonly latest: string;
-
   constructor(
     private readonly root: string,
     readonly folder: string,
-  ) {
-    this.latest = join(folder, 'latest');
-  }
+  ) {}
 
   refresh(paths: string[]): void {
     if (paths.length === 0) return;
@@ -55,7 +63,7 @@ export class Backups {
       if (!stats || stats.isDirectory()) continue;
       const [old, now] = [contentOf(this.copyOf(path)), () => contentOf(file)];
       // Nothing is lost from a file that has only grown.
-      if (!old || !now()?.subarray(0, old.length).equals(old)) this.retire(obstacleTo(this.latest, path) ?? path);
+      if (!old || !now()?.subarray(0, old.length).equals(old)) this.retire(path);
       unlessForbidden(() => duplicate(file, this.copyOf(path), Math.min(budget, COPY_LIMIT_BYTES)));
       if (stats.size <= COPY_LIMIT_BYTES) budget -= stats.size;
     }
@@ -71,7 +79,7 @@ export class Backups {
       if (stamp === undefined || stamp === stampOf(this.root, path)) return false;
       const [file, copy] = [join(this.root, path), this.copyOf(path)];
       const [now, before] = [lstatIfPresent(file), lstatIfPresent(copy)];
-      if (stamp === 'missing' || now?.mode !== before?.mode || now?.ino === before?.ino) return true;
+      if (now?.mode !== modeIn(stamp) || now?.ino === before?.ino) return true;
       const content = contentOf(file);
       return !content || !contentOf(copy)?.equals(content);
     });
@@ -84,9 +92,11 @@ export class Backups {
     const restored = paths.filter((path) => {
       const file = join(this.root, path);
       if (obstacleTo(this.root, path) || stampOf(this.root, path) === 'folder') return false;
-      if (stamps.get(path) === 'missing') rmSync(file, { force: true });
-      else if (lstatIfPresent(this.copyOf(path))?.isDirectory() === false) duplicate(this.copyOf(path), file);
-      else return false;
+      const [stamp = '', copy] = [stamps.get(path), this.copyOf(path)];
+      if (stamp === 'missing') rmSync(file, { force: true });
+      else if (!lstatIfPresent(copy)) return false;
+      else if ((modeIn(stamp) & constants.S_IFMT) === constants.S_IFLNK) makeLinkFrom(copy, file);
+      else duplicate(copy, file);
       stamps.set(path, stampOf(this.root, path));
       return true;
     });
@@ -94,15 +104,16 @@ export class Backups {
     return restored;
   }
 
-  copyOf(path: string): string {
-    return join(this.latest, path);
+  private copyOf(path: string): string {
+    const name = Buffer.byteLength(basename(path)) > LONGEST_NAME_BYTES ? shortHash(path) : basename(path);
+    return join(this.folder, 'latest', dirname(path), `${name}.saved`);
   }
 
   private retire(path: string): void {
     if (!lstatIfPresent(this.copyOf(path))) return;
     const versions = join(this.folder, 'earlier', path);
     const target = join(versions, new Date().toISOString().replaceAll(':', ''));
-    mkdirSync(dirname(target), { recursive: true });
+    mkdirSync(versions, { recursive: true });
     renameSync(this.copyOf(path), target);
     const between = listIfPresent(versions)
       .filter((name) => /^\d{4}-.*Z$/.test(name))

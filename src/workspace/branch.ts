@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { Refusal } from '../system/errors.ts';
-import { statIfPresent } from '../system/files.ts';
+import { readCache, readIfPresent, statIfPresent } from '../system/files.ts';
 import { currentBranch, git, resolveCommit, tryGit } from '../system/git.ts';
-import type { Repository } from '../system/repository.ts';
+import { shortHash } from '../system/hash.ts';
+import { findRepository, type Repository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { dirtyFiles } from './status.ts';
 
@@ -22,8 +23,15 @@ export function verifyNothingIsUnderWay({ gitDir }: Repository): void {
   }
 }
 
+/** A tracked file that `install` had to edit, and that is still as it left it. */
+function isInstallsEdit(root: string, path: string): boolean {
+  const record = join(findRepository(root)?.gitDir ?? root, 'goal-loop/.install/edits.json');
+  const hash = new Map(Object.entries(readCache<Record<string, string>>(record) ?? {})).get(path);
+  return hash !== undefined && hash === shortHash(readIfPresent(join(root, path)) ?? '');
+}
+
 export async function verifyTreeIsClean(root: string, byproducts: string[], fix: string): Promise<void> {
-  const dirty = (await dirtyFiles(root)).filter((path) => !byproducts.includes(path));
+  const dirty = (await dirtyFiles(root)).filter((path) => !byproducts.includes(path) && !isInstallsEdit(root, path));
   if (dirty.length > 0) throw new Refusal(`You have uncommitted changes in ${listSome(dirty, 10)}. ${fix}`);
 }
 

@@ -9,6 +9,7 @@ import {
   rmSync,
   type Stats,
   symlinkSync,
+  writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode } from '../system/errors.ts';
@@ -39,12 +40,13 @@ export function obstacleTo(root: string, path: string): string | undefined {
   return undefined;
 }
 
+/** The copy of a link is a file that holds its target, since a link would dangle where it is kept. */
 export function duplicate(from: string, to: string, copyLimit: number = COPY_LIMIT_BYTES): void {
   const stats = lstatSync(from);
   if (!stats.isFile() && !stats.isSymbolicLink()) return;
   mkdirSync(dirname(to), { recursive: true });
   rmSync(to, { force: true });
-  if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+  if (stats.isSymbolicLink()) writeFileSync(to, readlinkSync(from));
   else if (stats.size <= copyLimit) copyFileSync(from, to, constants.COPYFILE_FICLONE);
   else {
     try {
@@ -53,6 +55,12 @@ export function duplicate(from: string, to: string, copyLimit: number = COPY_LIM
       copyFileSync(from, to, constants.COPYFILE_FICLONE);
     }
   }
+}
+
+export function makeLinkFrom(copy: string, link: string): void {
+  mkdirSync(dirname(link), { recursive: true });
+  rmSync(link, { force: true });
+  symlinkSync(readFileSync(copy), link);
 }
 
 /** Undefined for a folder, and for a file that is missing or too large to compare. */

@@ -28,6 +28,11 @@ export function stampOf(root: string, path: string): string {
   return stats.isDirectory() ? 'folder' : `${stats.size}:${stats.mtimeMs}:${stats.ino}:${stats.mode}`;
 }
 
+/** The type and permissions in a stamp. */
+export function modeIn(stamp: string): number {
+  return Number(stamp.split(':')[3] ?? 0);
+}
+
 /** Whether the path is one of the entries, or lies in one that ends in a slash. */
 export function coveredBy(entries: string[]): (path: string) => boolean {
   const set = new Set(entries);

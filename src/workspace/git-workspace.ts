@@ -8,10 +8,11 @@ import { type CommitLimits, Committer } from './committer.ts';
 import { coveredBy, stampOf, writtenBetween } from './file-stamps.ts';
 import { hiddenFiles } from './hidden-files.ts';
 import { type HookedCommit, landStep, returnToBase } from './land.ts';
+import { realChanges } from './line-endings.ts';
 import { loopFiles } from './loop-files.ts';
 import { OwnFiles, untrackedIn } from './own-files.ts';
 import { PrivateIndex } from './private-index.ts';
-import { movedByLoop } from './reflog.ts';
+import { lastMover } from './reflog.ts';
 import { saveStaged, saveStep, takeBackBranch } from './save-step.ts';
 import { savesPrefix } from './saves.ts';
 import { readStatus } from './status.ts';
@@ -91,15 +92,16 @@ export class GitWorkspace implements Workspace {
     const touched = new Set(await this.own.touched(survey, ground, isByproduct));
     for (const path of await hiddenFiles(this.root, ground, survey, this.index.env))
       survey.files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
-    const changes = [...survey.files]
+    const written = [...survey.files]
       .map(([path, { kind }]): Change => ({ path, kind }))
       .filter(({ path, kind }) => {
         if (kind === 'added' ? isByproduct(path) : byproducts.includes(path)) return false;
         return !Object.hasOwn(ground.own, path) || (ground.own[path] === 'edited' && touched.has(path));
       });
-    for (const { path } of changes) touched.delete(path);
-    const tree = changes.length > 0 ? await this.index.stage(changes) : ground.base;
-    return { tree, changes, touchedOwn: [...touched], survey };
+    for (const { path } of written) touched.delete(path);
+    const tree = written.length > 0 ? await this.index.stage(written) : ground.base;
+    const changes = await realChanges(this.root, survey, written, [ground.base, tree]);
+    return { tree: changes.length > 0 ? tree : ground.base, changes, touchedOwn: [...touched], survey };
   }
 
   async writtenSince(step: Step): Promise<Write[]> {
@@ -123,8 +125,12 @@ export class GitWorkspace implements Workspace {
     this.strays.note(ground, ground.branch, step);
     await takeBackBranch(this, ground, ground.branch, name);
     if (step.touchedOwn.length === 0) return saved;
-    if (await movedByLoop(this.root, 'HEAD')) this.own.backups.restore(step.touchedOwn);
-    else this.notice(`Your ${listSome(step.touchedOwn)} from before the cycle: ${this.own.backups.copyOf('')}`);
+    // A person who switches may have stashed them, and would find them in the way.
+    if ((await lastMover(this.root, 'HEAD')) !== 'person') this.own.backups.restore(step.touchedOwn);
+    else
+      this.notice(
+        `Your ${listSome(step.touchedOwn)} from before the cycle is backed up in ${this.own.backups.folder}.`,
+      );
     return saved;
   }
 

@@ -95,14 +95,15 @@ export class OwnFiles {
 
   /**
    * Puts back ignored files that went by accident. One that has gone may be the step's purpose, as in a drained
-   * queue; a sweep of them all is not, and nor is the loss of a secret or a log.
+   * queue; a sweep of them all is not, and nor is the loss of a secret, a log or a whole repository.
    */
   rescue(ground: Ground, survey: Survey): void {
     const missing = this.missing(ground.backedUp);
     const rulesChanged = [...survey.files.keys()].some((path) => basename(path) === '.gitignore');
     const cleaned = this.wasCleaned(ground);
-    const isShielded = coveredBy(missing.length > 0 ? this.shielded() : []);
-    const lost = missing.filter((path) => cleaned || rulesChanged || looksSecret(path) || isShielded(path));
+    const repositories = missing.flatMap((path) => /^(.+\/)\.git\/HEAD$/.exec(path)?.[1] ?? []);
+    const isPrecious = coveredBy(missing.length > 0 ? [...this.shielded(), ...repositories] : []);
+    const lost = missing.filter((path) => cleaned || rulesChanged || looksSecret(path) || isPrecious(path));
     const restored = this.backups.restore(lost);
     if (restored.length > 0) this.notice(`Your ${listSome(restored)} had been removed, and is back from its backup.`);
     const built = cleaned ? this.missing(ground.ignored.filter(isBuildOutput)) : [];

@@ -29,7 +29,8 @@ export async function personsHead(root: string, base: string, ref = 'HEAD'): Pro
   return undefined;
 }
 
-/** Whether the last to move HEAD or a branch was the loop or its agent. */
-export async function movedByLoop(root: string, ref: string): Promise<boolean> {
-  return (await movesOf(root, ref, 1))[0]?.byLoop === true;
+/** Who last moved HEAD or a branch; the loop's agent counts as the loop. Undefined where git has no record. */
+export async function lastMover(root: string, ref: string): Promise<'loop' | 'person' | undefined> {
+  const [move] = await movesOf(root, ref, 1);
+  return move && (move.byLoop ? 'loop' : 'person');
 }

@@ -2,7 +2,7 @@ import { git, resolveCommit, splitNul } from '../system/git.ts';
 import { listSome, shellWord } from '../system/text.ts';
 import { coveredBy, stampOf } from './file-stamps.ts';
 import type { Lander } from './land.ts';
-import { movedByLoop, personsHead } from './reflog.ts';
+import { lastMover, personsHead } from './reflog.ts';
 import { saveTree } from './saves.ts';
 import type { Ground, Step } from './workspace.ts';
 
@@ -44,7 +44,7 @@ export async function takeBackBranch(lander: Lander, ground: Ground, branch: str
   const { base } = ground;
   const ref = `refs/heads/${branch}`;
   const tip = await resolveCommit(root, ref);
-  if (!tip || tip === base || !(await movedByLoop(root, ref)) || (await personsHead(root, base, ref))) return;
+  if (!tip || tip === base || (await lastMover(root, ref)) !== 'loop' || (await personsHead(root, base, ref))) return;
   if (!(await holdsIgnored(root, ground, tip))) await saveTree(root, lander.refFor(name), tip, [base, tip]);
   await git(root, ['update-ref', '-m', 'goal-loop', ref, base, tip]);
 }

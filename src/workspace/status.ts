@@ -23,7 +23,11 @@ export async function readStatus(
     else if (words[0] === '!' || (words[0] === '?' && path.endsWith('/'))) survey.ignored.push(path);
     else if (words[0] === '?') survey.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
     else if (words[0] === '1' && words[1]?.[1] !== '.') {
-      survey.files.set(path, { kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified', stamp: stampOf(root, path) });
+      survey.files.set(path, {
+        kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified',
+        stamp: stampOf(root, path),
+        blob: words[7],
+      });
     }
   }
   return survey;

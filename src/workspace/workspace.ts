@@ -8,12 +8,12 @@ export interface Write extends Change {
   same?: boolean;
 }
 
-/** How the files differ from a commit. Each has a stamp that changes when it is written. */
+/** How the files differ from a commit. Each has a stamp that changes when it is written, and the id of its old content. */
 export interface Survey {
   head: string;
   /** Undefined on a detached HEAD. */
   branch: string | undefined;
-  files: Map<string, { kind: Change['kind']; stamp: string }>;
+  files: Map<string, { kind: Change['kind']; stamp: string; blob?: string | undefined }>;
   /** Files, and folders ending in a slash. */
   ignored: string[];
 }

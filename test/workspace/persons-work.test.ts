@@ -127,6 +127,21 @@ describe("the person's untracked and ignored files", () => {
     expect(loop.sh('cat __proto__ constructor toString')).toBe('mine\nmine\nmine\n');
   });
 
+  test('are not found among the backups by a test runner, and links and modes come back as they were', async () => {
+    const loop = await gitLoop();
+    loop.write({
+      'mine.test.js': "require('fs').appendFileSync(process.env.HOME + '/runs', 'run ');\n",
+      tool: '#!/bin/sh\n',
+    });
+    loop.write({ ['n'.repeat(255)]: 'long\n' });
+    loop.sh('ln -s a.txt link');
+    const before = filesOf(loop.dir);
+    await loop.once('rm link nnn*; chmod -x tool');
+    expect(filesOf(loop.dir)).toEqual(before);
+    loop.sh('node --test');
+    expect(loop.read('../home/runs')).toBe('run ');
+  });
+
   test('a log and a repository of their own come back after git clean', async () => {
     const loop = await gitLoop();
     loop.sh('echo mine > old.log; git init -q inner; echo inner > inner/file');

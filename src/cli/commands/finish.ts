@@ -1,5 +1,7 @@
+import { basename, relative } from 'node:path';
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
+import { isInside } from '../../anchor/paths.ts';
 import { openLoop } from '../../cycle/loop.ts';
 import { type Farewell, finishLoop } from '../../operations/finish.ts';
 import { count } from '../../system/text.ts';
@@ -7,17 +9,13 @@ import { bold, yellow } from '../../views/style.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 
-function lines({ archive, branch, merge, in_review, doubts, worktrees }: Farewell): string[] {
+function lines({ archive, report, branch, merge, in_review, doubts, worktrees }: Farewell, cwd: string): string[] {
   return [
-    `The loop is archived at ${archive}.`,
+    `The loop is archived at ${isInside(cwd, archive) ? relative(cwd, archive) : archive}, with its report for a pull request in ${basename(report)}.`,
     ...(branch ? [`You are on ${branch}.`] : []),
     ...(in_review > 0 ? [`${count(in_review, 'card was', 'cards were')} still in review.`] : []),
     ...(doubts > 0
-      ? [
-          yellow(
-            `${count(doubts, 'doubt was', 'doubts were')} never judged. They are on the archived cards: read them before you merge.`,
-          ),
-        ]
+      ? [yellow(`${count(doubts, 'doubt was', 'doubts were')} never judged. Read the report before you merge.`)]
       : []),
     ...worktrees.map((path) => yellow(`${path} holds unsaved work, and was left in place.`)),
     merge ? `To take the work: ${bold(merge)}` : 'There is no commit to merge.',
@@ -28,8 +26,10 @@ export function define(command: Command): void {
   withLoopOptions(command)
     .option('--json', 'print JSON')
     .action(async (flags: LoopChoice & { json?: boolean }) => {
+      // Asked now, since the folder may be gone after the switch.
+      const cwd = process.cwd();
       const farewell = await finishLoop(openLoop(flags));
       if (flags.json) printJson(farewell);
-      else print(lines(farewell).join('\n'));
+      else print(lines(farewell, cwd).join('\n'));
     });
 }

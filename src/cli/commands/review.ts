@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
 import { selectorOf } from '../../anchor/locate.ts';
+import { isOpen } from '../../cycle/card-kinds.ts';
 import type { Loop } from '../../cycle/loop.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import { branchOf, openLoop } from '../../cycle/loop.ts';
 import { adopt, approve, reject } from '../../operations/review.ts';
 import { Refusal } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
-import { diffLines, itemLines, reviewDetail, waitingForReview } from '../../views/review.ts';
-import { dim } from '../../views/style.ts';
+import { diffLines, itemLines, refusedSteps, reviewDetail, summariesOf, waitingForReview } from '../../views/review.ts';
+import { bold, dim } from '../../views/style.ts';
 import { wholeNumber, withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 
@@ -16,44 +17,90 @@ type Flags = LoopChoice & { json?: boolean; all?: boolean; note?: string; revert
 /** What a subcommand gives: its data, and its words. */
 type Answer = [data: unknown, lines: string[]];
 
-function list(loop: Loop): Answer {
+const NOTHING = 'Nothing waits in review.';
+
+/** A command for this loop, ready to paste. */
+function call(loop: Loop, words: string): string {
+  return `goal-loop ${words}${selectorOf(loop)}`;
+}
+
+function hints(loop: Loop, id: number | 'ID', first: [string, string][]): string[] {
+  const rows = [...first, [`reject ${id} --note "…"`, 'send it back; --revert also takes its commits back']];
+  const width = Math.max(...rows.map(([words = '']) => words.length));
+  return [
+    '',
+    ...rows.map(([words = '', what]) =>
+      dim(`  ${call(loop, `review ${words}`)}${' '.repeat(width - words.length)}   ${what}`),
+    ),
+  ];
+}
+
+function refusedLines(loop: Loop): string[] {
+  const refused = refusedSteps(loop);
+  if (refused.length === 0) return [];
+  const rows = refused.slice(-3).map(({ cycle, reason }) => `  cycle ${cycle}: ${oneLine(reason, 100)}`);
+  const heading = `The gate refused ${count(refused.length, 'step')}. To take one after all: ${call(loop, 'review adopt CYCLE')}`;
+  return ['', ...[heading, ...rows].map(dim)];
+}
+
+async function list(loop: Loop): Promise<Answer> {
   const items = waitingForReview(loop);
-  const review = `goal-loop review${selectorOf(loop)}`;
-  const hint = dim(`${review} show ID · approve ID · approve --all · reject ID --note "…"`);
-  return [items, items.length > 0 ? [...items.flatMap(itemLines), '', hint] : ['Nothing waits in review.']];
+  if (items.length === 0) return [items, [NOTHING, ...refusedLines(loop)]];
+  const summaries = await summariesOf(loop, items);
+  const doubted = items.filter(({ doubts }) => doubts.length > 0).length;
+  const heading = `${count(items.length, 'card waits', 'cards wait')} for you${doubted > 0 ? `, ${doubted} with a doubt` : ''}.`;
+  const next = hints(loop, 'ID', [
+    ['show ID', 'see its diff'],
+    ['approve ID', 'move it to done; --all for every card'],
+  ]);
+  return [
+    items,
+    [bold(heading), ...items.flatMap((item) => ['', ...itemLines(item, summaries)]), ...next, ...refusedLines(loop)],
+  ];
 }
 
 async function show(loop: Loop, id: number): Promise<Answer> {
   const detail = await reviewDetail(loop, id);
-  return [detail, [...itemLines(detail), ...(detail.diff ? ['', ...diffLines(detail.diff)] : [])]];
+  const diff = detail.diff ? ['', ...diffLines(detail.diff)] : [];
+  const next = detail.status === 'review' ? hints(loop, id, [[`approve ${id}`, 'move it to done']]) : [];
+  return [detail, [...itemLines(detail, await summariesOf(loop, [detail])), ...diff, ...next]];
+}
+
+/** What is left to do after a verdict, where no run is under way to do it. */
+function whatNext(loop: Loop): string[] {
+  const state = loop.ledger.read();
+  if (state.run || waitingForReview(loop).length > 0) return [];
+  const sentBack = Object.values(state.cards).some((record) => record.sentBack);
+  if (state.ended?.reason !== 'dod' || sentBack) return [`To go on: ${call(loop, 'run')}`];
+  return [`Nothing else waits. To wrap up: ${call(loop, 'finish')}`];
 }
 
 async function approveCards(loop: Loop, ids: number[], { all }: Flags): Promise<Answer> {
   if (ids.length > 0 === Boolean(all)) throw new Refusal('Give the ids of the cards to approve, or --all.');
   const items = await approve(loop, all ? 'all' : ids);
-  const lines = items.map(
-    ({ id, title, doubts }) =>
-      `Approved card ${id}${doubts.length > 0 ? `, with ${count(doubts.length, 'doubt')}` : ''}: ${oneLine(title)}`,
-  );
-  return [items, lines.length > 0 ? lines : ['Nothing waits in review.']];
+  const lines = items.map(({ id, title, doubts }) => {
+    const card = loop.board.get(id);
+    const judged = count(doubts.length, 'doubt');
+    if (isOpen(card)) return `Accepted ${judged} on card ${id}, which is not finished and stays in ${card.status}.`;
+    return `Approved card ${id}${doubts.length > 0 ? `, with ${judged}` : ''}: ${oneLine(title)}`;
+  });
+  return [items, lines.length > 0 ? [...lines, ...whatNext(loop)] : [NOTHING]];
 }
 
 async function rejectCard(loop: Loop, id: number, { note = '', revert }: Flags): Promise<Answer> {
   const reverted = await reject(loop, id, { note, revert });
-  const undone = reverted
-    ? ` Its commits are reverted in ${reverted.slice(0, 7)}.`
+  const commits = reverted
+    ? `Its commits are reverted in ${reverted.slice(0, 7)}.`
     : revert
-      ? ' It has no commit of its own to revert.'
-      : '';
-  return [
-    { id, reverted: reverted ?? null },
-    [`Card ${id} is back in todo${note && ', and its next brief carries your note'}.${undone}`],
-  ];
+      ? 'It has no commit of its own to revert.'
+      : 'Its commits stay on the branch.';
+  const said = `Card ${id} is back in todo${note && ', and its next brief carries your note'}. ${commits}`;
+  return [{ id, reverted: reverted ?? null }, [said, ...whatNext(loop)]];
 }
 
 async function adoptCycle(loop: Loop, cycle: number): Promise<Answer> {
   const commit = await adopt(loop, cycle);
-  return [{ cycle, commit }, [`Cycle ${cycle} is on the branch as ${commit.slice(0, 7)}.`]];
+  return [{ cycle, commit }, [`Cycle ${cycle} is on ${branchOf(loop)} as ${commit.slice(0, 7)}.`]];
 }
 
 export function define(command: Command): void {
