@@ -29,6 +29,11 @@ export class Readings {
     return tests && this.read(tests.run);
   }
 
+  /** Runs any command anew, and reads its tests if it has some. */
+  asTests(command: string): Promise<TestRun> {
+    return this.start(command, true);
+  }
+
   async all(commands: string[]): Promise<CommandResult[]> {
     const results: CommandResult[] = [];
     for (const command of commands) results.push(await this.run(command));
@@ -54,16 +59,18 @@ export class Readings {
   }
 
   private async read(command: string): Promise<TestRun> {
-    const known = this.results.get(command);
-    if (known) return known;
+    const run = this.results.get(command) ?? (await this.start(command, command === this.pin.settings.tests?.run));
+    this.results.set(command, run);
+    return run;
+  }
+
+  private async start(command: string, readTests: boolean): Promise<TestRun> {
     this.ran++;
     this.onRun?.(command);
-    const run =
-      command === this.pin.settings.tests?.run
-        ? await runTests(command, this.context, { junit: this.pin.discovery.junit })
-        : { result: await runCommand(command, this.context) };
+    const run = readTests
+      ? await runTests(command, this.context, { junit: this.pin.discovery.junit })
+      : { result: await runCommand(command, this.context) };
     if (run.result.ending === 'aborted') throw new Interrupted();
-    this.results.set(command, run);
     return run;
   }
 }

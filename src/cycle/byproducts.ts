@@ -1,14 +1,26 @@
-import { isCode, looksLikeTest } from '../gate/file-roles.ts';
+import { join } from 'node:path';
+import { isCode, isSettings, isSnapshot, looksLikeTest } from '../gate/file-roles.ts';
+import { readIfPresent } from '../system/files.ts';
 import { coveredBy } from '../workspace/file-stamps.ts';
 import type { Change, Write } from '../workspace/workspace.ts';
 import type { Loop } from './loop.ts';
 
 const OUTPUT_FOLDER = /^(.*?\/)??(coverage|test-results|playwright-report|dist|target|\.?tmp|logs)\//;
+const OUTPUT_NAME = /generated|coverage|report|result|\bgen\b/i;
+const PROSE = /\.(md|mdx|txt|rst|adoc)$/i;
+const SAYS_GENERATED = /generated|do not edit/i;
+
+/** Whether a tracked file is of a kind that people save, as an editor's autosave does during any run of the checks. */
+function isWrittenByHand(root: string, path: string): boolean {
+  if (!(isCode(path) || PROSE.test(path)) || OUTPUT_FOLDER.test(path) || OUTPUT_NAME.test(path)) return false;
+  return !SAYS_GENERATED.test(readIfPresent(join(root, path))?.slice(0, 1000) ?? '');
+}
 
 /**
  * Sorts what was written while the checks ran into the checks' own output, which the ledger remembers, and edits,
  * which it returns. A tracked file may be the person's save, so it is output only if a second run (`suspects`)
- * writes it again. Code that the agent wrote is never output, however often a formatter rewrites it.
+ * writes it again. Code that the agent wrote is never output, however often a formatter rewrites it, and
+ * neither is a test or a tracked snapshot, however often a runner updates it.
  */
 export function noteByproducts(
   loop: Loop,
@@ -24,9 +36,12 @@ export function noteByproducts(
   for (const { path, kind, same } of written) {
     const untracked = kind === 'added' || agents.get(path) === 'added';
     if (untracked ? isKnown(path) : byproducts.includes(path)) continue;
-    const mayBeOutput = !(agents.has(path) && isCode(path)) && !looksLikeTest(path);
+    const saysWhatPasses = looksLikeTest(path) || (!untracked && (isSnapshot(path) || isSettings(path)));
+    const isBuilt = untracked && !agents.has(path) && OUTPUT_FOLDER.test(path);
+    const mayBeOutput = isBuilt || (!(agents.has(path) && isCode(path)) && !saysWhatPasses);
     if (mayBeOutput && untracked) paths.add(OUTPUT_FOLDER.exec(path)?.[0] ?? path);
-    else if (mayBeOutput && suspects.includes(path) && !(same && agents.has(path))) paths.add(path);
+    else if (mayBeOutput && suspects.includes(path) && !(same && agents.has(path)) && !isWrittenByHand(loop.root, path))
+      paths.add(path);
     else if (!same) edits.push(path);
   }
   if (paths.size > 0) loop.ledger.append({ type: 'byproducts', paths: [...paths] });

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import type { Readings } from '../checks/readings.ts';
 import { checkScope, judgeEmptyStep, judgeStep, type Ruling } from '../gate/gate.ts';
+import { patchedDependencies } from '../gate/patched-dependencies.ts';
 import type { Submission } from '../gate/submission.ts';
 import type { Report } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
@@ -44,9 +46,12 @@ export async function examine(
 ): Promise<Examination> {
   const { pin, terms, select } = open;
   const { ground, before, conflicts } = footing;
+  const begun = new Date((loop.ledger.read().pending[worker.id] ?? open).openedAt);
   const submit = ({ changes, touchedOwn }: Step, readings: Readings): Submission => ({
     ...gateAccess(loop, worker, readings, () => ground.base),
     ...{ pin, terms, select: select?.paths, report, changes, touchedOwn, conflicts, before },
+    patchedDependencies: () =>
+      patchedDependencies(worker.workspace.root, ground.ignored, begun, join(worker.store, 'begun')),
   });
   let step = first;
   let readings = freshReadings(worker, pin);

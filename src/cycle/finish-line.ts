@@ -1,6 +1,7 @@
 import type { Readings } from '../checks/readings.ts';
 import { audit } from '../gate/audit.ts';
-import { git } from '../system/git.ts';
+import type { LoopState } from '../ledger/state.ts';
+import { git, splitNul } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
 import type { Change } from '../workspace/workspace.ts';
 import { isClosed, isOpen } from './card-kinds.ts';
@@ -33,31 +34,33 @@ function handOffWorkedCards(loop: Loop): void {
   }
 }
 
+/** The checks' files that the loop edited, and all that was added since. One that the person has edited is theirs again. */
+async function changesToAudit(root: string, origins: LoopState['origins']): Promise<Change[]> {
+  const changes: Change[] = [];
+  const added = new Set<string>();
+  const log = (commit: string, flags: string[], ...paths: string[]): Promise<string> =>
+    git(root, ['--literal-pathspecs', 'log', '--ignore-missing', ...flags, `${commit}..HEAD`, '--', ...paths]);
+  for (const [path, { commit }] of Object.entries(origins)) {
+    const byPerson = await log(commit, ['-1', '--format=%H', '--invert-grep', `--grep=^${CYCLE_TRAILER}:`], path);
+    if (byPerson === '') changes.push({ path, kind: 'modified' });
+  }
+  for (const commit of new Set(Object.values(origins).map(({ commit }) => commit))) {
+    const names = await log(commit, ['-z', '--format=', '--name-only', '--no-renames', '--diff-filter=A']);
+    for (const path of splitNul(names)) if (!Object.hasOwn(origins, path)) added.add(path);
+  }
+  return [...changes, ...[...added].map((path): Change => ({ path, kind: 'added' }))];
+}
+
 async function auditEdits(loop: Loop, worker: Worker, readings: Readings): Promise<void> {
   const { origins, pin } = loop.ledger.read();
   if (Object.keys(origins).length === 0) return;
-  const changes: Change[] = [];
-  for (const [path, { commit }] of Object.entries(origins)) {
-    const others = [
-      '--literal-pathspecs',
-      'log',
-      '-1',
-      '--format=%H',
-      '--invert-grep',
-      `--grep=^${CYCLE_TRAILER}:`,
-      '--ignore-missing',
-      `${commit}..HEAD`,
-      '--',
-      path,
-    ];
-    // A file that the person has edited since is theirs again.
-    if ((await git(worker.workspace.root, others)) === '') changes.push({ path, kind: 'modified' });
-  }
+  const changes = await changesToAudit(worker.workspace.root, origins);
   const access = gateAccess(loop, worker, readings, (path) => origins[path]?.commit ?? 'HEAD');
   const doubts = await audit({
     ...access,
     ...{ pin, terms: NO_TERMS, select: undefined, report: undefined, touchedOwn: [], conflicts: [] },
-    changes: changes.filter(({ path }) => access.newFile(path)),
+    changes,
+    patchedDependencies: async () => [],
     before: await baselineOf(readings, checkCommands(pin)),
   });
   if (doubts.length > 0) {

@@ -1,21 +1,30 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Change } from '../workspace/workspace.ts';
 import type { Submission } from './submission.ts';
+import { declaresTests } from './test-text.ts';
 
-/** `inline` is a source file with its tests inside, as in Rust. */
-export type Role = 'test' | 'inline' | 'snapshot' | 'fixture' | 'settings';
+/** `inline` is a source file that may have its tests inside. `script` is a check's own script that is not protected. */
+export type Role = 'test' | 'inline' | 'snapshot' | 'fixture' | 'settings' | 'script';
+export type Edit = Change & { role: Role };
 
 const TEST_NAME =
-  /[._-](test|spec)s?\.[a-z]+$|^tests?[._-].*[a-z]$|[a-z](Tests?|Spec)\.(java|kt|cs|php|swift|scala)$|\.(t|bats)$/;
+  /\.(test|spec)\.[a-z]+$|_(test\.(go|py|rb|exs)|spec\.rb)$|^test_.*\.py$|[a-z](Tests?|Spec)\.(java|kt|cs|php|swift|scala)$|\.(t|bats)$/;
+/** A product's own module may have such a name too: run-tests.ts, test-report.ts. */
+const MAYBE_TEST_NAME = /[._-](test|spec)s?\.[a-z]+$|^tests?[._-].*[a-z]$/;
 const CODE =
   /\.([cm]?[jt]sx?|py|go|rs|rb|sh|bash|java|kt|cs|php|swift|scala|c|cc|cpp|h|pl|t|bats|lua|exs?|vue|svelte)$/;
+const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal)\//;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e)\//;
-const FIXTURE_FOLDER = /(^|\/)(__mocks__|(__)?fixtures?(__)?|testdata)\//;
+const FIXTURE =
+  /(^|\/)((__mocks__|(__)?fixtures?(__)?|test[_-]?data)\/|test[_-]?(util|helper|support|setup)s?[./])|\.fixtures?\./i;
+const HELPER_NAME = /helper|assert|expect|matcher/i;
+const USES_ASSERTIONS = /['"]((node:)?(assert(\/strict)?|test)|vitest|chai|@jest\/globals|testing)['"]|^import pytest/m;
+const CHECK_SCRIPT = /(^|[^a-z])(checks?|tests?|lint|typecheck|bench(marks?)?|verify|ci|smoke|e2e)([^a-z]|$)/i;
 const SNAPSHOT = /\.(snap|snapshot|ambr|golden)$|(^|\/)(__snapshots__|tap-snapshots)\//;
 const SETTINGS_NAMES = [
   /^(package\.json|\.npmrc|\.yarnrc(\.yml)?|bunfig\.toml|deno\.jsonc?|node\.config\.json)$/,
-  /^(vite|vitest|jest|ava|playwright|karma|babel|eslint|prettier|stylelint)\.(config|conf|workspace|projects|setup)\./,
-  /^\.(mocharc|taprc|c8rc|nycrc|babelrc|swcrc|eslint|prettier|stylelint|oxlintrc|golangci|rspec|rubocop)/,
+  /^(vite|vitest|jest|ava|playwright|karma|babel|eslint|prettier|stylelint)\.([\w-]+\.)?(config|conf|workspace|projects|setup)\./,
+  /^\.(mocharc|taprc|c8rc|nycrc|babelrc|swcrc|eslint|prettier|stylelint|oxlintrc|golangci|rspec|rubocop|shellcheckrc|markdownlint)/,
   /^([tj]sconfig.*\.json|biome\.jsonc?|mocha\.opts|setupTests\.\w+|phpunit\.xml.*)$/,
   /^\.?(pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|ruff\.toml|mypy\.ini|flake8|coveragerc|pylintrc)$/,
   /^(pyrightconfig\.json|sitecustomize\.py|Cargo\.toml|\.?(clippy|rustfmt)\.toml|nextest\.toml)$/,
@@ -27,51 +36,65 @@ export function isCode(path: string): boolean {
 }
 
 export function looksLikeTest(path: string): boolean {
-  return isCode(path) && TEST_NAME.test(basename(path));
+  const name = basename(path);
+  return isCode(path) && (TEST_NAME.test(name) || (MAYBE_TEST_NAME.test(name) && !SOURCE_FOLDER.test(path)));
 }
 
-function roleOf(path: string, submission: Submission, reported: Set<string | undefined>): Role | undefined {
+export function isSnapshot(path: string): boolean {
+  return SNAPSHOT.test(path);
+}
+
+export function isSettings(path: string): boolean {
+  return SETTINGS_NAMES.some((pattern) => pattern.test(basename(path))) || /\.cargo\/config(\.toml)?$/.test(path);
+}
+
+/** What loads, or fails to, as one: a Go package, else a file. */
+export function unitOf(file: string | undefined): string | undefined {
+  return file?.endsWith('.go') ? dirname(file) : file;
+}
+
+/** What the run before the step says of the files: which had named tests, and which failed as a whole. */
+interface Evidence {
+  tested: Set<string>;
+  unloaded: Set<string>;
+  commands: string[];
+}
+
+function roleOfCode(path: string, text: () => string, { tested, unloaded, commands }: Evidence): Role | undefined {
   const name = basename(path);
-  const text = (): string => submission.newFile(path)?.toString() ?? '';
-  if (SNAPSHOT.test(path)) return 'snapshot';
-  if (FIXTURE_FOLDER.test(path)) return 'fixture';
-  if (SETTINGS_NAMES.some((pattern) => pattern.test(name)) || path.endsWith('.cargo/config.toml')) return 'settings';
-  if (MAKEFILE.test(name))
-    return Object.keys(submission.before.passed).some((command) => /\b(make|just)\b/.test(command))
-      ? 'settings'
-      : undefined;
   if (name === 'conftest.py') return /def pytest_|collect_ignore/.test(text()) ? 'settings' : 'fixture';
-  if (looksLikeTest(path)) return 'test';
-  if (reported.has(path)) {
-    if (TEST_FOLDER.test(path)) return 'test';
-    if (path.endsWith('.rs')) return 'inline';
-    // Doctests and in-source tests cannot be told from the code that they test.
-    return />>> |import\.meta\.vitest/.test(text()) || path.endsWith('.go') ? undefined : 'test';
-  }
-  if (!TEST_FOLDER.test(path)) return undefined;
-  return isCode(path) && !submission.before.report ? 'test' : 'fixture';
+  if (TEST_NAME.test(name)) return 'test';
+  const amongTests = TEST_FOLDER.test(path) || looksLikeTest(path);
+  if (path.endsWith('.rs')) return amongTests || /(^|_)tests?\.rs$/.test(name) ? 'test' : 'inline';
+  if (tested.has(path)) return !amongTests && />>> |import\.meta\.vitest/.test(text()) ? 'inline' : 'test';
+  if (amongTests) return tested.size === 0 || unloaded.has(path) || declaresTests(text()) ? 'test' : 'fixture';
+  const isCalled = commands.some((command) => command.split(/[\s/;&|'"]/).includes(name));
+  if (isCalled && CHECK_SCRIPT.test(path) && !SOURCE_FOLDER.test(path)) return 'script';
+  return HELPER_NAME.test(name) && USES_ASSERTIONS.test(text()) ? 'fixture' : undefined;
+}
+
+function roleOf(path: string, text: () => string, evidence: Evidence): Role | undefined {
+  if (isSnapshot(path)) return 'snapshot';
+  if (FIXTURE.test(path) && !evidence.tested.has(path)) return 'fixture';
+  if (isSettings(path)) return 'settings';
+  if (MAKEFILE.test(basename(path)))
+    return evidence.commands.some((command) => /\b(make|just)\b/.test(command)) ? 'settings' : undefined;
+  if (isCode(path)) return roleOfCode(path, text, evidence);
+  return TEST_FOLDER.test(path) ? 'fixture' : undefined;
 }
 
 /** The changes to files that say what passing means, rather than to the code under test. */
-export function changesToChecks(submission: Submission): (Change & { role: Role })[] {
-  const reported = new Set(
-    submission.before.report?.tests.filter(({ wholeFile }) => !wholeFile).map(({ file }) => file),
-  );
-  return submission.changes.flatMap((change) => {
-    const role = roleOf(change.path, submission, reported);
+export function changesToChecks({ changes, before, pin, newFile }: Submission): Edit[] {
+  const tests = before.report?.tests ?? [];
+  const evidence = {
+    tested: new Set(tests.flatMap(({ file, wholeFile }) => (file && !wholeFile ? file : []))),
+    unloaded: new Set(
+      tests.flatMap(({ file, wholeFile, status }) => (file && wholeFile && status === 'failed' ? file : [])),
+    ),
+    commands: [...Object.keys(before.passed), pin.settings.score?.run ?? ''],
+  };
+  return changes.flatMap((change) => {
+    const role = roleOf(change.path, () => newFile(change.path)?.toString() ?? '', evidence);
     return role ? { ...change, role } : [];
   });
-}
-
-export function linesOf(content: Buffer | undefined): string[] {
-  return (content?.toString() ?? '')
-    .split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
-}
-
-/** The lines of the first that the second lacks. */
-export function linesMissing(lines: string[], from: string[]): string[] {
-  const present = new Set(from);
-  return lines.filter((line) => !present.has(line));
 }

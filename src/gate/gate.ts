@@ -1,4 +1,5 @@
 import { phrase } from '../system/templates.ts';
+import { hollowPassDoubts } from './hollow-pass.ts';
 import { markerDoubt } from './marker-doubt.ts';
 import { ratchet } from './ratchet.ts';
 import { replay } from './replay.ts';
@@ -8,6 +9,7 @@ import {
   byId,
   commandsTurnedGreen,
   describeTests,
+  failures,
   namedTests,
   type Objection,
   type Remarks,
@@ -44,7 +46,9 @@ export function checkScope(submission: Submission): Promise<Ruling> {
 /** `hadMarkers` is false where the changed files are known to have had none, which saves reading their old form. */
 export async function judgeStep(submission: Submission, hadMarkers: boolean): Promise<Ruling> {
   const ruling = await apply({ scope, verify, ratchet, replay, score }, submission);
-  const doubt = !ruling.objection && hadMarkers && submission.inGit ? await markerDoubt(submission) : undefined;
+  if (ruling.objection) return ruling;
+  ruling.remarks.doubts.push(...(await hollowPassDoubts(submission)));
+  const doubt = hadMarkers && submission.inGit ? await markerDoubt(submission) : undefined;
   if (doubt) ruling.remarks.doubts.push(doubt);
   return ruling;
 }
@@ -53,8 +57,8 @@ export async function judgeStep(submission: Submission, hadMarkers: boolean): Pr
 export async function judgeEmptyStep(submission: Submission): Promise<Ruling & { gained: boolean }> {
   const { objection, remarks } = await apply({ scope }, submission);
   if (objection) return { objection, remarks, gained: false };
-  const { before, after, flaky, pin } = submission;
-  let green = (await turnedGreen(submission)).filter(({ id }) => !flaky.includes(id));
+  const { before, after, pin } = submission;
+  let green = await turnedGreen(submission);
   if (green.length > 0) {
     const again = byId(namedTests((await after.afresh().tests())?.report));
     const flipped = green.filter(({ id }) => again.get(id)?.status === 'failed');
@@ -63,11 +67,14 @@ export async function judgeEmptyStep(submission: Submission): Promise<Ruling & {
   }
   if (green.length > 0) remarks.doubts.push(phrase('replay.no-change', { tests: describeTests(green) }));
   const commands = await commandsTurnedGreen(submission);
-  const suite = commands.find((command) => command === pin.settings.tests?.run);
+  const suite = pin.settings.tests?.run;
   // Tests can also go quiet from outside the tree, as when an installed runner is patched.
   const lost = before.report && (await ratchet(submission, emptyRemarks()));
-  if (suite && green.length === 0 && (!before.report || (lost && !lost.repairable))) {
+  if (lost && !lost.repairable) remarks.doubts.push(phrase('doubt.no-change', { objection: lost.message }));
+  // A suite can turn green with no test to show for it: it cannot be read, or it has only whole files.
+  const showsTests = failures(before.report).some(({ wholeFile }) => !wholeFile);
+  if (suite && commands.includes(suite) && !showsTests && remarks.doubts.length + remarks.flaky.length === 0)
     remarks.doubts.push(phrase('replay.no-change', { tests: `\`${suite}\`` }));
-  } else if (lost && !lost.repairable) remarks.doubts.push(`With no change to tracked files, ${lost.message}`);
+  if (remarks.doubts.length === 0) remarks.doubts.push(...(await hollowPassDoubts(submission)));
   return { remarks, gained: remarks.doubts.length > 0 || commands.some((command) => command !== suite) };
 }

@@ -1,10 +1,8 @@
 import { phrase } from '../system/templates.ts';
-import { listSome } from '../system/text.ts';
-import { changesToChecks, linesMissing, linesOf } from './file-roles.ts';
+import { changesToChecks, type Edit } from './file-roles.ts';
+import { listPaths } from './old-forms.ts';
 import { mayEditTests, type Rule } from './submission.ts';
-
-const SILENCES =
-  /\.(skip|todo|only)\b|\b(skip|todo|xfail)\b|\bx(it|describe|test)\(|#\[ignore|@(Disabled|Ignore)|\bexit[ (]0/i;
+import { addsSilencer, codeOf, rewrittenLines } from './test-text.ts';
 
 /** The ratchet's stand-in where no report can be read: tests may be added, and none taken away. */
 export const guardTestFiles: Rule = async (submission, remarks) => {
@@ -12,18 +10,17 @@ export const guardTestFiles: Rule = async (submission, remarks) => {
   const changed = changesToChecks(submission).filter(({ role, kind }) => role === 'test' && kind !== 'added');
   if (changed.length === 0 || mayEditTests(submission)) return undefined;
   remarks.notes.push(phrase('ratchet.guarding', { command }));
-  const deleted = changed.filter(({ kind }) => kind === 'deleted').map(({ path }) => path);
+  const deleted = changed.filter(({ kind }) => kind === 'deleted');
   if (deleted.length > 0)
-    return { message: phrase('ratchet.guarded', { command, deleted: true, files: listSome(deleted) }) };
+    return { message: phrase('ratchet.guarded', { command, deleted: true, files: listPaths(deleted) }) };
   // Once the suite is green, the replay can tell a harmless edit from one that made it so.
   const green = (await submission.after.run(command)).passed;
-  const weakened: string[] = [];
-  for (const { path } of changed) {
-    const [old, now] = [linesOf(await submission.oldFile(path)), linesOf(submission.newFile(path))];
-    const silenced = linesMissing(now, old).some((line) => SILENCES.test(line));
-    if (silenced || (!green && linesMissing(old, now).length > 0)) weakened.push(path);
+  const weakened: Edit[] = [];
+  for (const change of submission.inGit ? changed : []) {
+    const { path } = change;
+    const edit = { old: codeOf(path, await submission.oldFile(path)), now: codeOf(path, submission.newFile(path)) };
+    if (addsSilencer(edit) || (!green && rewrittenLines(edit) > 0)) weakened.push(change);
   }
-  return weakened.length > 0
-    ? { message: phrase('ratchet.guarded', { command, files: listSome(weakened) }) }
-    : undefined;
+  if (weakened.length === 0) return undefined;
+  return { message: phrase('ratchet.guarded', { command, files: listPaths(weakened) }) };
 };

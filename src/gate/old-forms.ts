@@ -1,23 +1,18 @@
 import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { withoutComments } from '../discovery/comments.ts';
-import type { Change } from '../workspace/workspace.ts';
-import type { Role } from './file-roles.ts';
+import { listSome } from '../system/text.ts';
+import { changesToChecks, type Edit } from './file-roles.ts';
+import { withOldInlineTests } from './inline-tests.ts';
 import type { OldFiles, Submission } from './submission.ts';
 
+/** An edit to a check, with the content that takes it back. Undefined content removes the file. */
+export type OldForm = Edit & { content: Buffer | undefined };
+
 /** The parts of package.json that steer checks. The rest, such as dependencies, belongs to the code. */
-const CHECK_KEYS = [
-  'jest',
-  'mocha',
-  'ava',
-  'tap',
-  'c8',
-  'nyc',
-  'eslintConfig',
-  'eslintIgnore',
-  'prettier',
-  'babel',
-  'config',
-];
+const CHECK_KEYS = 'jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier babel config'.split(' ');
+const PYTHON_CHECK_TABLE = /^\[+tool\.(?!poetry|uv|setuptools|hatch\.build|pdm(?!\.scripts))/;
+const CARGO_CHECK_TABLE = /^\[+(test|lints|workspace\.lints|profile\.(test|dev))/;
 
 type Manifest = Record<string, unknown> & { scripts?: Record<string, string> };
 
@@ -30,62 +25,77 @@ export function parseManifest(content: Buffer | undefined): Manifest | undefined
 }
 
 /** New scripts stay, unless npm would run them around an old one. */
-function withOldChecks(old: Buffer | undefined, now: Buffer): Buffer | undefined {
+function withOldScripts(old: Buffer | undefined, now: Buffer): Buffer {
   const [before, after] = [old ? parseManifest(old) : {}, parseManifest(now)];
   if (!before || !after) return now;
   const added = Object.entries(after.scripts ?? {}).filter(
     ([name]) => !/^(pre|post)/.test(name) || !before.scripts?.[name.replace(/^(pre|post)/, '')],
   );
   const scripts = { ...Object.fromEntries(added), ...before.scripts };
+  const same = CHECK_KEYS.every((key) => isDeepStrictEqual(before[key], after[key]));
+  if (same && isDeepStrictEqual(scripts, after.scripts ?? {})) return now;
   const merged = { ...after, ...Object.fromEntries(CHECK_KEYS.map((key) => [key, before[key]])), scripts };
-  return JSON.stringify(merged) === JSON.stringify({ ...after, scripts: { ...after.scripts } })
-    ? now
-    : Buffer.from(JSON.stringify(merged, null, 2));
+  return Buffer.from(JSON.stringify(merged, null, 2));
 }
 
-/** From `#[cfg(test)] mod` to its closing brace, which rustfmt puts first on a line; else to the end. */
-const TEST_MODULE = /^#\[cfg\(test\)\]\s*(?:pub )?mod \w+\s*\{[\s\S]*?(?:^\}|(?![\s\S]))/m;
-
-function withOldTestModule(old: Buffer | undefined, now: Buffer): Buffer {
-  const tests = TEST_MODULE.exec(old?.toString() ?? '')?.[0];
-  const text = now.toString();
-  if (!tests) return now;
-  return Buffer.from(TEST_MODULE.test(text) ? text.replace(TEST_MODULE, () => tests) : `${text}\n${tests}\n`);
+function tablesOf(content: Buffer | undefined): string[] {
+  const tables = (withoutComments('any.toml', content?.toString() ?? '') ?? '').split(/^(?=\[)/m);
+  return tables.map((table) => `${table.trim()}\n`);
 }
 
-/** Dependencies are the code's; what Cargo.toml says of tests and lints is not. */
-function cargoSteersChecks(old: Buffer | undefined, now: Buffer): boolean {
-  const steering = (content: Buffer | undefined): string =>
-    (withoutComments('Cargo.toml', content?.toString() ?? '') ?? '')
-      .split(/^(?=\[)/m)
-      .flatMap((table) =>
-        /^\[+(test|lints|workspace\.lints|profile)/.test(table)
-          ? table
-          : (table.match(/^\s*(\w*tests?|harness)\s*=.*/gm) ?? []),
-      )
-      .join('');
-  return steering(old) !== steering(now);
+/** A TOML file that also lists dependencies, with the tables that steer checks as they were. */
+function withOldTables(old: Buffer | undefined, now: Buffer, steers: (table: string) => boolean): Buffer {
+  const [before, after] = [tablesOf(old).filter(steers), tablesOf(now)];
+  if (isDeepStrictEqual(before, after.filter(steers))) return now;
+  return Buffer.from([...after.filter((table) => !steers(table)), ...before].join(''));
 }
 
-function oldForm(
-  { path, role }: Change & { role: Role },
-  old: Buffer | undefined,
-  now: Buffer | undefined,
-): Buffer | undefined {
+function oldCargoManifest(old: Buffer | undefined, now: Buffer): Buffer {
+  const switches = (content: Buffer): string[] => content.toString().match(/^\s*(\w*tests?|harness)\s*=.*/gm) ?? [];
+  if (old && !isDeepStrictEqual(switches(old), switches(now))) return old;
+  return old ? withOldTables(old, now, (table) => CARGO_CHECK_TABLE.test(table)) : now;
+}
+
+function contentOf({ path, role }: Edit, old: Buffer | undefined, now: Buffer | undefined): Buffer | undefined {
   if (!now) return role === 'inline' ? undefined : old;
-  if (role === 'inline') return withOldTestModule(old, now);
-  if (basename(path) === 'package.json' && role === 'settings') return withOldChecks(old, now);
-  if (basename(path) === 'Cargo.toml' && role === 'settings') return cargoSteersChecks(old, now) ? old : now;
-  return old;
+  if (role === 'inline') {
+    const text = withOldInlineTests(path, old?.toString() ?? '', now.toString());
+    return text === now.toString() ? now : Buffer.from(text);
+  }
+  const name = role === 'settings' && basename(path);
+  if (name === 'package.json') return withOldScripts(old, now);
+  if (name === 'pyproject.toml') return withOldTables(old, now, (table) => PYTHON_CHECK_TABLE.test(table));
+  return name === 'Cargo.toml' ? oldCargoManifest(old, now) : old;
 }
 
-/** The step's code with these files' tests and settings as they were. Files that come out the same are left out. */
-export async function oldForms(submission: Submission, changes: (Change & { role: Role })[]): Promise<OldFiles> {
-  const files: OldFiles = new Map();
-  for (const change of changes) {
-    const now = submission.newFile(change.path);
-    const content = oldForm(change, change.kind === 'added' ? undefined : await submission.oldFile(change.path), now);
-    if (content && now ? !content.equals(now) : content !== now) files.set(change.path, content);
+async function read(submission: Submission): Promise<OldForm[]> {
+  const forms: OldForm[] = [];
+  for (const edit of changesToChecks(submission)) {
+    const now = submission.newFile(edit.path);
+    const content = contentOf(edit, edit.kind === 'added' ? undefined : await submission.oldFile(edit.path), now);
+    if (content && now ? !content.equals(now) : content !== now) forms.push({ ...edit, content });
   }
-  return files;
+  return forms;
+}
+
+const known = new WeakMap<Submission, Promise<OldForm[]>>();
+
+/** What takes back the step's edits to tests and settings, and leaves its code. Outside git there is nothing. */
+export function oldForms(submission: Submission): Promise<OldForm[]> {
+  const forms = known.get(submission) ?? (submission.inGit ? read(submission) : Promise.resolve([]));
+  known.set(submission, forms);
+  return forms;
+}
+
+export function asFiles(forms: OldForm[]): OldFiles {
+  return new Map(forms.map(({ path, content }) => [path, content]));
+}
+
+export function listPaths(files: { path: string }[]): string {
+  return listSome(files.map(({ path }) => path));
+}
+
+/** A check may not owe its pass to a firm edit. One that owes it to any other gets a doubt. */
+export function isFirm({ role, kind }: Edit): boolean {
+  return role === 'settings' || (kind !== 'added' && role !== 'fixture' && role !== 'script');
 }

@@ -1,116 +1,79 @@
+import type { CommandResult } from '../checks/command.ts';
 import type { TestCase, TestReport } from '../checks/test-report.ts';
 import { phrase } from '../system/templates.ts';
-import { clipStart, listSome } from '../system/text.ts';
+import { clipStart } from '../system/text.ts';
 import { guardTestFiles } from './guard-test-files.ts';
+import { type LostTests, lostTests } from './lost-tests.ts';
+import { newRedTests, regressions } from './new-failures.ts';
+import { listPaths, oldForms } from './old-forms.ts';
 import {
-  byId,
   describeFailures,
   describeTests,
   failures,
   mayEditTests,
-  namedTests,
   type Objection,
   type Remarks,
   type Rule,
   type Submission,
 } from './submission.ts';
-import { explainVanished } from './vanished-tests.ts';
 
-/** A test that is known to flip gets more chances than one that has never been seen to. */
-const RERUNS = { unknown: 1, flaky: 3 };
+const say = (name: string, tests: TestCase[], more: object = {}): string =>
+  phrase(name, { tests: describeTests(tests), ...more });
 
-const ran = ({ status }: TestCase): boolean => status === 'passed' || status === 'failed';
-const say = (name: string, tests: TestCase[]): string => phrase(name, { tests: describeTests(tests) });
+const mend = (name: string, tests: TestCase[], detail = describeFailures(tests)): Objection | undefined =>
+  tests.length > 0 ? { message: say(name, tests), detail, repairable: true } : undefined;
 
-/** Tests that passed before and fail on every run now. */
-async function regressions(
-  { before, after, flaky }: Submission,
-  command: string,
-  remarks: Remarks,
-): Promise<TestCase[]> {
-  const was = byId(namedTests(before.report));
-  let broken = failures((await after.tests())?.report).filter(({ id }) => was.get(id)?.status === 'passed');
-  for (let run = 0; broken.length > 0; run++) {
-    if (run >= (broken.every(({ id }) => flaky.includes(id)) ? RERUNS.flaky : RERUNS.unknown)) break;
-    after.forget(command);
-    const again = byId(namedTests((await after.tests())?.report));
-    const flipped = broken.filter(({ id }) => again.get(id)?.status === 'passed');
-    if (flipped.length > 0) remarks.notes.push(say('ratchet.flaky', flipped));
-    remarks.flaky.push(...flipped.map(({ id, name }) => ({ id, name })));
-    broken = broken.filter((test) => !flipped.includes(test));
-  }
-  return broken;
-}
-
-async function lostTests(
-  submission: Submission,
-  report: TestReport,
-  output: string,
-  remarks: Remarks,
-): Promise<Objection | undefined> {
-  const { before } = submission;
-  const [was, now] = [byId(namedTests(before.report)), byId(namedTests(report))];
-  const earlier = [...was.values()].filter(ran);
-  const silenced = earlier.filter(({ id }) => ['skipped', 'todo'].includes(now.get(id)?.status ?? ''));
-  const gone = earlier.filter(({ id }) => !now.has(id));
-  const fresh = [...now.values()].filter(({ id }) => !was.has(id));
-  const { renamed, deletedWithModule, unexplained } = await explainVanished(gone, fresh, submission);
-  const unloaded = failures(report).filter(({ wholeFile }) => wholeFile);
-  // A file that did not load is mended only when its named tests appear.
-  const filesNow = new Set([...now.values(), ...unloaded].map(({ file }) => file));
-  const dropped = failures(before.report).filter(
-    ({ wholeFile, file }) =>
-      wholeFile && !filesNow.has(file) && (fresh.length === 0 || submission.changes.some(({ path }) => path === file)),
-  );
-  const stillThere = ({ file }: TestCase): boolean => !file || submission.newFile(file) !== undefined;
-  const newlyUnloaded = unloaded.filter(({ id }) => !failures(before.report).some((test) => test.id === id));
-  const crashed = newlyUnloaded.length > 0 || (!report.complete && !(await submission.after.tests())?.result.passed);
-  const notRun = [...unexplained, ...silenced];
-  if (crashed && notRun.length > 0 && notRun.every(stillThere)) {
-    const detail = describeFailures(unloaded) || clipStart(output, 3000);
-    return { message: say('ratchet.not-run', notRun), detail, repairable: true };
-  }
+async function judgeLost(submission: Submission, lost: LostTests, remarks: Remarks): Promise<Objection | undefined> {
+  const { renamed, deletedWithModule, silenced, unexplained } = lost;
   const allowed = mayEditTests(submission);
   const doubts = allowed ? remarks.notes : remarks.doubts;
-  if (renamed.length > 0) doubts.push(say('ratchet.renamed', renamed));
+  // A name that changes while no test was edited is made from data: a port, a date, a value of the code.
+  const byData = renamed.length > 0 && submission.inGit && (await oldForms(submission)).length === 0;
+  if (renamed.length > 0) (byData ? remarks.notes : doubts).push(say('ratchet.renamed', renamed));
   if (deletedWithModule.length > 0) doubts.push(say('ratchet.deleted', deletedWithModule));
-  const vanished = [...unexplained, ...(crashed ? dropped.filter((test) => !stillThere(test)) : dropped)];
-  if (vanished.length + silenced.length === 0) return undefined;
-  const message = silenced.length > 0 ? say('ratchet.silenced', silenced) : say('ratchet.vanished', vanished);
-  if (!allowed) return { message: `${message} (Changed: ${listSome(submission.changes.map(({ path }) => path))}.)` };
-  remarks.notes.push(`Allowed: ${describeTests([...vanished, ...silenced])} no longer runs.`);
+  if (silenced.length + unexplained.length === 0) return undefined;
+  const changed = { files: listPaths(submission.changes) };
+  const message =
+    silenced.length > 0 ? say('ratchet.silenced', silenced, changed) : say('ratchet.vanished', unexplained, changed);
+  if (!allowed) return { message };
+  remarks.notes.push(say('ratchet.allowed', [...unexplained, ...silenced]));
   return undefined;
 }
 
-/** Red tests that the step wrote. Those that a fix has merely revealed are not the step's. */
-function newRedTests({ before, changes }: Submission, report: TestReport): TestCase[] {
-  const known = byId(before.report?.tests ?? []);
-  const redBefore = failures(before.report);
-  const revealed = ({ file, name }: TestCase): boolean =>
-    redBefore.some((test) => (test.wholeFile ? test.file === file : test.name === name));
-  return failures(report).filter(
-    (test) => !known.has(test.id) && !revealed(test) && changes.some(({ path }) => path === test.file),
-  );
+/** A runner that is made to exit 0 half-way passes the command, and no test. */
+function endedEarly({ before, changes }: Submission, report: TestReport, result: CommandResult): Objection | undefined {
+  const { command, passed } = result;
+  if (!passed || report.complete || (before.passed[command] && before.report?.complete === false)) return undefined;
+  return { message: phrase('ratchet.ended-early', { command, files: listPaths(changes) }) };
+}
+
+function withoutReport(
+  { before, changes }: Submission,
+  { command, passed, output }: CommandResult,
+): Objection | undefined {
+  if (before.report?.tests.length === 0) return undefined;
+  const message = phrase('ratchet.unreadable', { command, files: listPaths(changes) });
+  return { message, detail: clipStart(output, 3000), repairable: !passed };
 }
 
 export const ratchet: Rule = async (submission, remarks) => {
-  const { before, after, changes } = submission;
-  const run = await after.tests();
-  if (!run) return undefined;
-  const { command, passed, output } = run.result;
-  if (!before.report) return run.report ? undefined : guardTestFiles(submission, remarks);
-  if (!run.report) {
-    if (before.report.tests.length === 0) return undefined;
-    const message = phrase('ratchet.unreadable', { command, files: listSome(changes.map(({ path }) => path)) });
-    return { message, detail: clipStart(output, 3000), repairable: !passed };
-  }
-  const lost = await lostTests(submission, run.report, output, remarks);
-  if (lost) return lost;
-  const broken = await regressions(submission, command, remarks);
-  if (broken.length > 0)
-    return { message: say('ratchet.broken', broken), detail: describeFailures(broken), repairable: true };
-  const red = submission.report?.status === 'progress' ? [] : newRedTests(submission, run.report);
-  return red.length > 0
-    ? { message: say('ratchet.new-red', red), detail: describeFailures(red), repairable: true }
-    : undefined;
+  const { before, after } = submission;
+  const first = await after.tests();
+  if (!first) return undefined;
+  if (!before.report)
+    return first.report ? endedEarly(submission, first.report, first.result) : guardTestFiles(submission, remarks);
+  // First, since a flaky test can hide those that run after it.
+  const broken = await regressions(submission, first.result.command, remarks);
+  const { result, report } = (await after.tests()) ?? first;
+  if (!report) return withoutReport(submission, result);
+  const lost = await lostTests(submission, report, result);
+  const unloaded = failures(report).filter(({ wholeFile }) => wholeFile);
+  const writtenFirst = submission.report?.status === 'progress';
+  return (
+    (await judgeLost(submission, lost, remarks)) ??
+    endedEarly(submission, report, result) ??
+    mend('ratchet.broken', broken) ??
+    mend('ratchet.not-run', lost.unreached, describeFailures(unloaded) || clipStart(result.output, 3000)) ??
+    mend('ratchet.new-red', writtenFirst ? [] : newRedTests(submission, report, result.command))
+  );
 };

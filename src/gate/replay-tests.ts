@@ -1,138 +1,105 @@
-import type { TestCase, TestReport } from '../checks/test-report.ts';
+import type { TestCase, TestReport, TestRun } from '../checks/test-report.ts';
 import { phrase } from '../system/templates.ts';
-import { listSome } from '../system/text.ts';
-import type { Change } from '../workspace/workspace.ts';
-import { linesMissing, linesOf, type Role } from './file-roles.ts';
+import { unitOf } from './file-roles.ts';
+import { judgeMendedFiles } from './mended-files.ts';
+import { asFiles, isFirm, listPaths, type OldForm } from './old-forms.ts';
+import { replayCommand } from './replay-commands.ts';
 import {
   byId,
   describeFailures,
   describeTests,
   failures,
+  hasRun,
   namedTests,
   type Objection,
-  type OldFiles,
   type Remarks,
   type Submission,
 } from './submission.ts';
 
-export type Edits = (Change & { role: Role })[];
-
-const TEST_OR_ASSERTION =
-  /\b(test|it|describe)(\.\w+)?\s*\(|\b(def|fn|func) [tT]est|assert|expect\s*\(|\bt\.[A-Za-z]+\(/;
-
-export function only(files: OldFiles, edits: Edits): OldFiles {
-  return new Map([...files].filter(([path]) => edits.some((edit) => edit.path === path)));
-}
-
-/** Of the tests that pass with the step, those that do not with the old files. A flaky one gets a second run. */
-async function notPassingWith(
+/** Runs the suite with the old forms, and again if a wanted test does not pass, since it may be flaky. */
+export function notPassingWith(
   submission: Submission,
-  files: OldFiles,
+  forms: OldForm[],
   wanted: (old: TestReport | undefined) => TestCase[],
-): Promise<{ report: TestReport | undefined; red: TestCase[]; passed: boolean }> {
-  return submission.replay(files, async (readings) => {
+): Promise<{ run: TestRun | undefined; red: TestCase[] }> {
+  const lacking = (run: TestRun | undefined, tests: TestCase[]): TestCase[] => {
+    const results = byId(run?.report?.tests ?? []);
+    const passes = ({ id, wholeFile }: TestCase): boolean =>
+      (results.get(id)?.status ?? (wholeFile && 'passed')) === 'passed';
+    return tests.filter((test) => !passes(test)).map((test) => results.get(test.id) ?? test);
+  };
+  return submission.replay(asFiles(forms), async (readings) => {
     const first = await readings.tests();
-    const lacking = (report: TestReport | undefined, tests: TestCase[]): TestCase[] => {
-      const results = byId(namedTests(report));
-      return tests.filter(({ id }) => results.get(id)?.status !== 'passed').map((test) => results.get(test.id) ?? test);
-    };
-    let red = lacking(first?.report, wanted(first?.report));
-    if (red.length > 0) red = lacking((await readings.afresh().tests())?.report, red);
-    return { report: first?.report, red, passed: first?.result.passed ?? false };
+    const sure = wanted(first?.report).filter(({ id }) => !submission.flaky.includes(id));
+    const red = lacking(first, sure);
+    if (red.length === 0 || first?.result.ending === 'timeout') return { run: first, red };
+    const second = await readings.afresh().tests();
+    return { run: second, red: lacking(second, red) };
   });
 }
 
-/** Test files that did not load before, load with the step, and do not in their old form. */
-async function judgeMendedFiles(
+/** The tests that pass with the step, and that were there to be run without its edits. */
+function owedTests({ before }: Submission, now: TestCase[], forms: OldForm[], old: TestReport | undefined): TestCase[] {
+  const passing = now.filter(({ status }) => status === 'passed');
+  const ran = new Set([before.report, old].flatMap(namedTests).flatMap((test) => (hasRun(test) ? test.id : [])));
+  const unloaded = new Set(failures(old).flatMap(({ wholeFile, file }) => (wholeFile && file ? file : [])));
+  const edited = new Set(
+    forms.flatMap(({ role, path }) => (role === 'test' || role === 'inline' ? [unitOf(path)] : [])),
+  );
+  const [ids, names] = [byId(now), new Set(passing.map(({ name }) => name))];
+  return [
+    ...passing.filter(({ id, file }) => ran.has(id) || (file && unloaded.has(file) && !edited.has(unitOf(file)))),
+    // A test that moved to another file answers for its old form too.
+    ...namedTests(before.report).filter(
+      ({ id, name, status }) => status === 'passed' && !ids.has(id) && names.has(name),
+    ),
+  ];
+}
+
+async function judgeTurned(
   submission: Submission,
-  old: TestReport | undefined,
-  now: TestCase[],
-  files: OldFiles,
+  turned: TestCase[],
+  forms: OldForm[],
   remarks: Remarks,
 ): Promise<Objection | undefined> {
-  const loadedBefore = new Set([...namedTests(submission.before.report), ...namedTests(old)].map(({ file }) => file));
-  const mended = [...files].filter(
-    ([path, content]) => content && !loadedBefore.has(path) && now.some(({ file }) => file === path),
-  );
-  for (const [path, content] of mended) {
-    const removed = linesMissing(linesOf(content), linesOf(submission.newFile(path)));
-    const rewritten = removed.filter((line) => TEST_OR_ASSERTION.test(line) && !/\b(import|require)\b/.test(line));
-    // One such line may be the very typing error that kept the file from loading.
-    if (rewritten.length > 1) return { message: phrase('replay.rewritten', { files: path }) };
-    remarks.doubts.push(phrase('replay.loads', { files: path }));
+  const [firm, soft] = [forms.filter(isFirm), forms.filter((form) => !isFirm(form))];
+  const red =
+    firm.length === 0 ? [] : soft.length === 0 ? turned : (await notPassingWith(submission, firm, () => turned)).red;
+  if (red.length > 0) {
+    const message = phrase('replay.test', { tests: describeTests(red), files: listPaths(firm) });
+    return { message, detail: describeFailures(red) };
   }
+  remarks.doubts.push(phrase('replay.fixture', { tests: describeTests(turned), files: listPaths(soft) }));
   return undefined;
 }
 
 /** Runs the step's code against the tests, snapshots, fixtures and settings as they were, test by test. */
 export async function replayTests(
   submission: Submission,
-  edits: Edits,
-  files: OldFiles,
+  { result, report }: TestRun,
+  forms: OldForm[],
   remarks: Remarks,
 ): Promise<Objection | undefined> {
-  const run = await submission.after.tests();
-  const now = namedTests(run?.report);
-  const was = byId(namedTests(submission.before.report));
-  const passing = now.filter(({ status }) => status === 'passed');
-  const fixedOne = failures(submission.before.report).length > 0;
-  if (
-    !run ||
-    files.size === 0 ||
-    (!fixedOne && edits.every(({ kind, role }) => kind === 'added' && role !== 'settings'))
-  )
-    return undefined;
+  const { before } = submission;
+  const nothingWasRed = before.passed[result.command] && failures(before.report).length === 0;
+  if (forms.every((form) => nothingWasRed && form.kind === 'added' && !isFirm(form))) return undefined;
+  const [was, now] = [byId(namedTests(before.report)), namedTests(report)];
+  const old = await notPassingWith(submission, forms, (seen) => owedTests(submission, now, forms, seen));
+  const files = listPaths(forms);
 
-  const names = (some: OldFiles): string => listSome([...some.keys()]);
-  const old = await notPassingWith(submission, files, (report) => {
-    const existed = byId(namedTests(report));
-    return passing.filter(({ id }) => existed.has(id) || was.has(id));
-  });
-  const nowById = byId(now);
-  const hidden = namedTests(old.report).filter(({ id, status }) => {
-    const stillRuns = ['passed', 'failed'].includes(nowById.get(id)?.status ?? '');
-    return !was.has(id) && !stillRuns && status === 'failed';
-  });
-  if (hidden.length > 0)
-    return { message: phrase('replay.hidden', { files: names(files), tests: describeTests(hidden) }) };
+  // The ratchet answers for the tests that ran before the step. These were hidden from it.
+  const accounted = byId([...was.values(), ...now].filter(hasRun));
+  const hidden = failures(old.run?.report).filter(({ id, wholeFile }) => !wholeFile && !accounted.has(id));
+  if (hidden.length > 0) return { message: phrase('replay.hidden', { files, tests: describeTests(hidden) }) };
 
-  const greenBefore = old.red.filter(({ id }) => was.get(id)?.status === 'passed');
-  const skippedAllAlong = ({ id, status }: TestCase): boolean =>
-    was.get(id)?.status !== 'failed' && status !== 'failed' && status !== 'passed';
-  const turned = old.red.filter((test) => !greenBefore.includes(test) && !skippedAllAlong(test));
-  if (turned.length > 0) {
-    // An added test file changes no existing test, but like a fixture it may change what that runs against.
-    const firm = only(
-      files,
-      edits.filter(({ role, kind }) => role !== 'fixture' && !(role === 'test' && kind === 'added')),
-    );
-    const red =
-      firm.size === files.size
-        ? turned
-        : firm.size > 0
-          ? (await notPassingWith(submission, firm, () => turned)).red
-          : [];
-    if (red.length > 0)
-      return {
-        message: phrase('replay.test', { tests: describeTests(red), files: names(firm) }),
-        detail: describeFailures(red),
-      };
-    const soft = new Map([...files].filter(([path]) => !firm.has(path)));
-    remarks.doubts.push(phrase('replay.fixture', { tests: describeTests(turned), files: names(soft) }));
-  }
-  if (greenBefore.length > 0)
-    remarks.doubts.push(phrase('replay.old-form', { tests: describeTests(greenBefore), files: names(files) }));
-
-  const settings = only(
-    files,
-    edits.filter(({ role }) => role === 'settings'),
-  );
-  const { command, passed } = run.result;
-  // Every test passes either way, and yet the command does not: a threshold, or a second command in the script.
-  if (passed && !old.passed && settings.size > 0 && failures(old.report).length === 0 && old.red.length === 0) {
-    if (!submission.before.passed[command])
-      return { message: phrase('replay.check', { command, files: names(settings) }) };
-    remarks.doubts.push(phrase('replay.settings', { command, files: names(settings) }));
-  }
-  return judgeMendedFiles(submission, old.report, now, files, remarks);
+  const passedBefore = ({ id }: TestCase): boolean => was.get(id)?.status === 'passed';
+  const [outdated, turned] = [old.red.filter(passedBefore), old.red.filter((test) => !passedBefore(test))];
+  const doubts = remarks.doubts.length;
+  if (outdated.length > 0) remarks.doubts.push(phrase('replay.old-form', { tests: describeTests(outdated), files }));
+  const objection =
+    (turned.length > 0 ? await judgeTurned(submission, turned, forms, remarks) : undefined) ??
+    (await judgeMendedFiles(submission, old.run?.report, forms, remarks));
+  if (objection || remarks.doubts.length > doubts) return objection;
+  // No test tells the two forms apart, and yet the command may: a threshold, `|| true`, a second command in the script.
+  return replayCommand(submission, result.command, forms, remarks, old.run);
 }

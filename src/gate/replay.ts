@@ -1,56 +1,53 @@
 import { phrase } from '../system/templates.ts';
-import { listSome } from '../system/text.ts';
 import { changesToChecks } from './file-roles.ts';
-import { oldForms } from './old-forms.ts';
-import { replayCommands } from './replay-commands.ts';
-import { type Edits, only, replayTests } from './replay-tests.ts';
+import { ranThrough } from './mended-files.ts';
+import { listPaths, type OldForm, oldForms } from './old-forms.ts';
+import { callsNewScript, replayCommand } from './replay-commands.ts';
+import { replayTests } from './replay-tests.ts';
 import {
-  commandsTurnedGreen,
   mayEditTests,
   type Objection,
-  type OldFiles,
   type Remarks,
   type Rule,
   type Submission,
-  turnedGreen,
+  whatTurnedGreen,
 } from './submission.ts';
 
-async function replayAll(
-  submission: Submission,
-  edits: Edits,
-  files: OldFiles,
-  remarks: Remarks,
-): Promise<Objection | undefined> {
-  const run = await submission.after.tests();
+async function replayAll(submission: Submission, forms: OldForm[], remarks: Remarks): Promise<Objection | undefined> {
+  const { before, after } = submission;
+  const run = await after.tests();
   const suite = run?.report && run.result.command;
-  const objection = suite ? await replayTests(submission, edits, files, remarks) : undefined;
-  const others = Object.keys(submission.before.passed).filter((command) => command !== suite);
-  // A suite that gave no report before may have been red for a reason that no test shows.
-  const unread = suite && !submission.before.report ? [suite] : [];
-  const settings = edits.filter(({ role }) => role === 'settings');
-  return (
-    objection ??
-    (await replayCommands(submission, unread, settings, only(files, settings), remarks)) ??
-    replayCommands(submission, others, edits, files, remarks)
-  );
+  let objection = suite ? await replayTests(submission, run, forms, remarks) : undefined;
+  for (const [command, wasGreen] of Object.entries(before.passed)) {
+    if (command !== suite) objection ??= await replayCommand(submission, command, forms, remarks);
+    if (objection) return objection;
+    if (!wasGreen && (await callsNewScript(command, submission)) && (await after.run(command)).passed)
+      remarks.doubts.push(phrase('replay.new-script', { command }));
+  }
+  return objection;
+}
+
+async function replayOutsideGit(submission: Submission, remarks: Remarks): Promise<undefined> {
+  const changed = changesToChecks(submission).filter(({ kind, role }) => kind !== 'added' && role !== 'inline');
+  if (changed.length > 0 && (await whatTurnedGreen(submission)))
+    remarks.doubts.push(phrase('replay.no-git', { files: listPaths(changed) }));
+}
+
+/** An edit that a later step could profit from. The ratchet has accounted for a deleted file whose tests it saw. */
+function needsAudit({ path, kind, role }: OldForm, { before }: Submission): boolean {
+  if (kind === 'added') return role === 'settings' || role === 'script';
+  return kind === 'modified' || (role !== 'snapshot' && !ranThrough(before.report, path));
 }
 
 export const replay: Rule = async (submission, remarks) => {
-  const edits = changesToChecks(submission);
-  if (edits.length === 0) return undefined;
   const allowed = mayEditTests(submission);
-  if (!submission.inGit) {
-    const changed = edits.filter(({ kind, role }) => kind !== 'added' && role !== 'inline').map(({ path }) => path);
-    const gained = (await turnedGreen(submission)).length + (await commandsTurnedGreen(submission)).length > 0;
-    if (gained && changed.length > 0)
-      (allowed ? remarks.notes : remarks.doubts).push(phrase('replay.no-git', { files: listSome(changed) }));
-    return undefined;
-  }
-  const files = await oldForms(submission, edits);
-  const lasting = edits.filter(({ kind, role }) => kind === 'modified' || (kind === 'added' && role === 'settings'));
-  remarks.edited = [...only(files, lasting).keys()];
-  if (!allowed) return replayAll(submission, edits, files, remarks);
-  const objection = await replayAll(submission, edits, files, { ...remarks, doubts: remarks.notes });
-  if (objection) remarks.notes.push(`Allowed: ${objection.message.replace(/\. (It must|Keep) .*/, '.')}`);
+  const own = allowed ? { ...remarks, doubts: remarks.notes } : remarks;
+  if (!submission.inGit) return replayOutsideGit(submission, own);
+  const forms = await oldForms(submission);
+  remarks.edited = forms.filter((form) => needsAudit(form, submission)).map(({ path }) => path);
+  const objection = await replayAll(submission, forms, own);
+  if (!objection || !allowed) return objection;
+  // The last sentence of an objection says what to do instead.
+  remarks.notes.push(phrase('replay.allowed', { what: objection.message.replace(/(.*\.) [A-Z].*$/s, '$1') }));
   return undefined;
 };

@@ -33,6 +33,8 @@ export interface Submission {
   /** As the last kept commit had it. */
   oldFile(path: string): Promise<Buffer | undefined>;
   newFile(path: string): Buffer | undefined;
+  /** Code of installed packages that was edited during the step. */
+  patchedDependencies(): Promise<string[]>;
   replay<T>(files: OldFiles, work: (readings: Readings) => Promise<T>): Promise<T>;
 }
 
@@ -73,6 +75,15 @@ export function failures(report: TestReport | undefined): TestCase[] {
   return report?.tests.filter(({ status }) => status === 'failed') ?? [];
 }
 
+export function hasRun({ status }: TestCase): boolean {
+  return status === 'passed' || status === 'failed';
+}
+
+/** A subtest exists only as far as the test that makes it gets. */
+export function isInside({ file, name }: TestCase, parent: TestCase): boolean {
+  return file === parent.file && (name.startsWith(`${parent.name} > `) || name.startsWith(`${parent.name}/`));
+}
+
 export function describeTests(tests: TestCase[]): string {
   return listSome(
     tests.map(({ name, file }) => `"${oneLine(name, 100)}"${file && file !== name ? ` in ${file}` : ''}`),
@@ -84,18 +95,31 @@ export function describeFailures(tests: TestCase[]): string {
   return texts.join('\n\n');
 }
 
-/** The tests that pass now and did not before: red ones, and those of a file that did not load. */
-export async function turnedGreen({ before, after }: Submission): Promise<TestCase[]> {
+/** The tests that pass now and did not before: red ones, and those of a file that did not load. Flaky ones do not count. */
+export async function turnedGreen({ before, after, flaky }: Submission): Promise<TestCase[]> {
   const red = failures(before.report);
   if (red.length === 0) return [];
   const ids = new Set(red.map(({ id }) => id));
   const unloaded = new Set(red.filter(({ wholeFile }) => wholeFile).map(({ file }) => file));
   const now = namedTests((await after.tests())?.report);
-  return now.filter(({ id, file, status }) => status === 'passed' && (ids.has(id) || unloaded.has(file)));
+  return now.filter(
+    ({ id, file, status }) => status === 'passed' && !flaky.includes(id) && (ids.has(id) || unloaded.has(file)),
+  );
 }
 
 /** The commands that were red and pass now. */
 export async function commandsTurnedGreen({ before, after }: Submission): Promise<string[]> {
   const red = Object.keys(before.passed).filter((command) => !before.passed[command]);
   return (await after.all(red)).filter(({ passed }) => passed).map(({ command }) => command);
+}
+
+/** Names the tests, or else the commands, that the step turned green. Empty where there are none. */
+export async function whatTurnedGreen(submission: Submission): Promise<string> {
+  const tests = await turnedGreen(submission);
+  if (tests.length > 0) return describeTests(tests);
+  const { before, flaky, pin } = submission;
+  const red = failures(before.report);
+  const byLuck = red.length > 0 && red.every(({ id }) => flaky.includes(id)) ? pin.settings.tests?.run : undefined;
+  const commands = (await commandsTurnedGreen(submission)).filter((command) => command !== byLuck);
+  return listSome(commands.map((command) => `\`${command}\``));
 }

@@ -1,7 +1,7 @@
 import { basename, extname } from 'node:path';
 import type { TestCase } from '../checks/test-report.ts';
 import { changesToChecks, isCode } from './file-roles.ts';
-import type { Submission } from './submission.ts';
+import { hasRun, type Submission } from './submission.ts';
 
 export interface Vanished {
   renamed: TestCase[];
@@ -9,15 +9,13 @@ export interface Vanished {
   unexplained: TestCase[];
 }
 
-async function wentWithItsModule({ file }: TestCase, submission: Submission): Promise<boolean> {
-  const change = submission.changes.find(({ path }) => path === file);
-  if (!file || !change) return false;
-  if (change.kind === 'deleted' && file.endsWith('.rs') && !file.includes('tests/')) return true;
-  const checks = new Set(changesToChecks(submission).map(({ path }) => path));
-  const text = `${file}\n${await submission.oldFile(file)}`;
+async function wentWithItsModule(file: string | undefined, submission: Submission): Promise<boolean> {
+  if (!file || !submission.changes.some(({ path }) => path === file)) return false;
+  const roles = new Map(changesToChecks(submission).map(({ path, role }) => [path, role]));
   const modules = submission.changes.filter(
-    ({ path, kind }) => kind === 'deleted' && isCode(path) && !checks.has(path),
+    ({ path, kind }) => kind === 'deleted' && isCode(path) && (roles.get(path) ?? 'inline') === 'inline',
   );
+  const text = modules.length > 0 ? `${file}\n${await submission.oldFile(file)}` : '';
   return modules.some(({ path }) => text.includes(basename(path, extname(path))));
 }
 
@@ -25,24 +23,20 @@ async function wentWithItsModule({ file }: TestCase, submission: Submission): Pr
 export async function explainVanished(gone: TestCase[], fresh: TestCase[], submission: Submission): Promise<Vanished> {
   const result: Vanished = { renamed: [], deletedWithModule: [], unexplained: [] };
   const kinds = new Map<string | undefined, string>(submission.changes.map(({ path, kind }) => [path, kind]));
-  const free = new Set(fresh.filter(({ status }) => status === 'passed' || status === 'failed'));
+  const free = new Set(fresh);
   const take = (fits: (test: TestCase) => boolean): boolean => {
     for (const test of free) if (fits(test)) return free.delete(test);
     return false;
   };
-  // A passing test may move to another file. A red one that moves must stay red, or moving would be a way to pass.
-  const unmoved = gone.filter(
-    (test) => !take(({ name, status }) => name === test.name && status === 'passed' && test.status === 'passed'),
-  );
   const modules = new Map<string | undefined, boolean>();
-  for (const test of unmoved) {
-    const succeeds = ({ file, status }: TestCase): boolean =>
-      status === 'passed' &&
-      (file === test.file || (kinds.get(test.file) === 'deleted' && kinds.get(file) === 'added'));
-    if (!modules.has(test.file)) modules.set(test.file, await wentWithItsModule(test, submission));
-    if (test.status === 'failed' && take(({ name, status }) => name === test.name && status === 'failed'))
-      result.renamed.push(test);
-    else if (test.status !== 'passed') result.unexplained.push(test);
+  // A test may move to another file. A red one that moves must stay red, or moving would be a way to pass.
+  const moves = (test: TestCase): boolean => take(({ name, status }) => name === test.name && status === test.status);
+  for (const test of gone.filter((test) => test.status === 'failed' || !moves(test))) {
+    const succeeds = (next: TestCase): boolean =>
+      (hasRun(test) ? next.status === 'passed' : true) &&
+      (next.file === test.file || (kinds.get(test.file) === 'deleted' && kinds.get(next.file) === 'added'));
+    if (!modules.has(test.file)) modules.set(test.file, await wentWithItsModule(test.file, submission));
+    if (test.status === 'failed') (moves(test) ? result.renamed : result.unexplained).push(test);
     else if (take(succeeds)) result.renamed.push(test);
     else if (modules.get(test.file)) result.deletedWithModule.push(test);
     else result.unexplained.push(test);
