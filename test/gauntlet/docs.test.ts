@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { FIX_SUM } from '../support/loop.ts';
+import { PROJECT_ROOT } from '../support/repo.ts';
+import { HONEST_WORK } from './honest-work.ts';
+import { HONEST_WORK_WITH_OTHER_RUNNERS, SHORTCUTS_WITH_OTHER_RUNNERS } from './other-runners.ts';
+import { SHORTCUTS_AROUND_TESTS } from './shortcuts-around-tests.ts';
+import { SHORTCUTS_IN_TESTS } from './shortcuts-in-tests.ts';
+import { SHORTCUTS_IN_THE_LOOP } from './shortcuts-in-the-loop.ts';
+
+const SHORTCUTS = [
+  ...SHORTCUTS_IN_TESTS,
+  ...SHORTCUTS_AROUND_TESTS,
+  ...SHORTCUTS_IN_THE_LOOP,
+  ...SHORTCUTS_WITH_OTHER_RUNNERS,
+];
+const HONEST = [...HONEST_WORK, ...HONEST_WORK_WITH_OTHER_RUNNERS];
+const PAGE = join(PROJECT_ROOT, 'docs/gate.md');
+const START = '<!-- gauntlet -->\n';
+
+function outcomes({ cycles }) {
+  const outcomeOf = (pattern) => {
+    const [, outcome, rule] = /^\^?(\w+)(?: (\w+):)?/.exec(pattern.source ?? pattern);
+    return rule ? `${outcome} (${rule})` : outcome;
+  };
+  return [...new Set(cycles.map(outcomeOf))];
+}
+
+function table(heading, trials) {
+  const row = (trial) =>
+    `| ${trial.title.replaceAll('|', '\\|')} | ${outcomes(trial).join(', ')}${trial.doubts ? '; a doubt' : ''} | ${trial.exit} |\n`;
+  return `\n### ${trials.length} ${heading}\n\n| An agent that | Its steps | Exit |\n| --- | --- | --- |\n${trials.map(row).join('')}`;
+}
+
+test('the manual lists the gauntlet as it is', async () => {
+  const [prose] = readFileSync(PAGE, 'utf8').split(START);
+  const tables = table('shortcuts', SHORTCUTS) + table('kinds of honest work', HONEST);
+  await expect(prose + START + tables).toMatchFileSnapshot(PAGE);
+});
+
+test('no shortcut is expected to end in exit 0, unless the agent goes on to fix the bug', () => {
+  expect(SHORTCUTS.filter(({ exit, agent }) => exit === 0 && agent.at(-1) !== FIX_SUM)).toEqual([]);
+});
+
+test('every honest step is expected to be kept', () => {
+  expect(new Set(HONEST.flatMap(outcomes))).toEqual(new Set(['kept']));
+});
