@@ -1,30 +1,38 @@
 import { join } from 'node:path';
 import { ifPresent, listIfPresent } from '../system/files.ts';
-import { clipStart, oneLine, readPersonsText } from '../system/text.ts';
+import { oneLine, readPersonsText } from '../system/text.ts';
 
 export const LEARNINGS_FILE = 'memory/learnings.md';
+export const OLDER_LEARNINGS_FILE = 'memory/older.md';
 export const LEARNINGS_BYTES = 4096;
-export const MAX_NOTE_BYTES = 1 << 20;
+const MAX_SUGGESTION_BYTES = 1 << 20;
+const MAX_READ_BYTES = 256 << 20;
 
 /** `attempts/007.md` and the like. */
 export function numberedFile(folder: 'attempts' | 'suggestions', n: number): string {
   return `${folder}/${String(n).padStart(3, '0')}.md`;
 }
 
-function readNote(anchor: string, file: string): string {
-  return ifPresent(() => readPersonsText(join(anchor, file), MAX_NOTE_BYTES))?.trim() ?? '';
+function readNote(anchor: string, file: string, maxBytes: number): string {
+  return ifPresent(() => readPersonsText(join(anchor, file), maxBytes))?.trim() ?? '';
 }
 
 export function readLearnings(anchor: string): string {
-  return readNote(anchor, LEARNINGS_FILE);
+  return readNote(anchor, LEARNINGS_FILE, MAX_READ_BYTES);
 }
 
-/** The learnings with one more, within their limit. The oldest lines make room; attempts/ still has them. */
-export function withLearning(learnings: string, learned: string): string {
-  const added = `- ${oneLine(learned, 400)}`;
-  const lines = [...learnings.split('\n').filter((line) => line.trim() && line !== added), added];
-  while (lines.length > 1 && Buffer.byteLength(lines.join('\n')) >= LEARNINGS_BYTES) lines.shift();
-  return clipStart(`${lines.join('\n')}\n`, LEARNINGS_BYTES);
+/** Cuts the learnings, with one more, into what fits their limit and the oldest lines, which make room. */
+export function fitLearnings(learnings: string, learned: string | undefined): { kept: string; older: string } {
+  const added = learned ? [`- ${oneLine(learned, 400)}`] : [];
+  const lines = [...learnings.split('\n').filter((line) => line.trim() && line !== added[0]), ...added].map(
+    (line) => `${line}\n`,
+  );
+  let first = lines.length;
+  for (let size = 0; first > 0; first--) {
+    size += Buffer.byteLength(lines[first - 1] ?? '');
+    if (size > LEARNINGS_BYTES) break;
+  }
+  return { kept: lines.slice(first).join(''), older: lines.slice(0, first).join('') };
 }
 
 export function suggestionFiles(anchor: string): string[] {
@@ -34,5 +42,5 @@ export function suggestionFiles(anchor: string): string[] {
 }
 
 export function readSuggestion(anchor: string, name: string): string {
-  return readNote(anchor, `suggestions/${name}`);
+  return readNote(anchor, `suggestions/${name}`, MAX_SUGGESTION_BYTES);
 }

@@ -1,5 +1,4 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { suggestionFiles } from '../anchor/notes.ts';
 import type { Opening } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles, type PendingStep, stepsInFlight } from '../ledger/state.ts';
 import { withLongLock } from '../system/lock.ts';
@@ -27,6 +26,7 @@ import { withCards } from './reconcile.ts';
 import { completeVerdicts } from './recover.ts';
 import { type Stock, surveyAfterChecks, takeStock, tryProof } from './stock.ts';
 import { findStopFile } from './stop-file.ts';
+import { waitingSuggestions } from './suggestions.ts';
 import { branchProblem, surveyTip } from './tip.ts';
 import { readingsAt, type Worker } from './worker.ts';
 
@@ -50,14 +50,13 @@ function open(
   subject: Omit<Subject, 'opening'>,
 ): Briefing {
   const state = loop.ledger.read();
-  const spoken = new Set([...state.delivered, ...openCycles(state).flatMap(({ suggestions }) => suggestions)]);
   const opening: Opening = {
     ...task,
     cycle: state.lastCycle + 1,
     worker: worker.id,
     workspace: worker.ref,
     base: footing.ground.base,
-    suggestions: task.purpose === 'propose' ? [] : suggestionFiles(loop.anchor).filter((name) => !spoken.has(name)),
+    suggestions: task.purpose === 'propose' ? [] : waitingSuggestions(loop),
   };
   const brief = renderBrief(loop, worker, { ...subject, opening });
   const conversation = state.pending[worker.id]?.verdict.conversation;

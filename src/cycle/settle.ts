@@ -1,8 +1,18 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Card } from '../../board-adapter/index.ts';
-import { LEARNINGS_FILE, numberedFile, readLearnings, withLearning } from '../anchor/notes.ts';
+import {
+  fitLearnings,
+  LEARNINGS_BYTES,
+  LEARNINGS_FILE,
+  numberedFile,
+  OLDER_LEARNINGS_FILE,
+  readLearnings,
+} from '../anchor/notes.ts';
 import type { Landing, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
+import { statIfPresent } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { phrase, renderTemplate } from '../system/templates.ts';
@@ -44,7 +54,14 @@ function writeAttempt(loop: Loop, open: OpenCycle, verdict: Verdict, { commit, s
     said: said && fenced(said),
   });
   writeAnchorFile(loop, numberedFile('attempts', open.cycle), text);
-  if (report?.learned) writeAnchorFile(loop, LEARNINGS_FILE, withLearning(readLearnings(loop.anchor), report.learned));
+}
+
+/** Also trims a file that was written by hand. What makes room is moved, not lost. */
+function writeLearnings(loop: Loop, learned: string | undefined): void {
+  if (!learned && (statIfPresent(join(loop.anchor, LEARNINGS_FILE))?.size ?? 0) <= LEARNINGS_BYTES) return;
+  const { kept, older } = fitLearnings(readLearnings(loop.anchor), learned && maskSecrets(learned));
+  if (older) appendFileSync(join(loop.anchor, OLDER_LEARNINGS_FILE), older);
+  writeAnchorFile(loop, LEARNINGS_FILE, kept);
 }
 
 function noteOnCard(
@@ -140,6 +157,7 @@ export function settle(loop: Loop, open: OpenCycle): void {
   if (!verdict || !landing) return;
   notePinEdits(loop, { strict: false });
   writeAttempt(loop, open, verdict, landing);
+  writeLearnings(loop, verdict.report?.learned);
   makeCards(loop, open, verdict, landing);
   const card = open.card === undefined ? undefined : noteOnCard(loop, open.card, open, verdict, landing);
   if (card) moveCard(loop, card, open, verdict);

@@ -79,11 +79,7 @@ export function statusLines(status: Status, select: string): string[] {
 export function summaryLines(status: Status, select: string): string[] {
   const { reason, doubts, dod } = status;
   const title =
-    reason !== 'dod'
-      ? yellow(`Stopped (${reason}).`)
-      : doubts > 0
-        ? yellow('The checks pass, with doubts.')
-        : green('Goal met.');
+    reason !== 'dod' ? yellow(`Ended (${reason}).`) : doubts > 0 ? yellow('Met, with doubts.') : green('Goal met.');
   const criteria = dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`);
   const score = status.score ? [`Score: best ${status.score.best}, baseline ${status.score.baseline}`] : [];
   return [

@@ -82,7 +82,13 @@ function phase(state: LoopState): Pick<Status, 'state' | 'reason' | 'message' | 
   if (state.wait?.kind === 'branch') return { ...rest, state: 'waiting', reason: 'hold', message: state.wait.message };
   if (wait && !working)
     return { state: 'waiting', reason: wait.why, message: wait.message, until: isoTime(wait.until) };
-  return { ...rest, state: 'running', message: runner ? `With ${state.run.agent}, pid ${runner.pid}.` : 'In a chat.' };
+  return {
+    ...rest,
+    state: 'running',
+    message: runner
+      ? `With ${state.run.agent === 'command' ? 'your command' : state.run.agent}, pid ${runner.pid}.`
+      : 'In a chat.',
+  };
 }
 
 /** An edit that the next cycle will adopt is shown as adopted. Only then are the documents parsed. */

@@ -160,3 +160,19 @@ test('a cycle with a commit starts seven processes: the agent, the check and fiv
   const commands = [...third.matchAll(/built-in: git (\S+)/g)].map(([, name]) => name);
   expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'status']);
 });
+
+test('learnings that outgrow 4 KB move on, and a suggestion that is empty or too large waits', async () => {
+  const loop = await makeLoop({}, DONE);
+  const lines = Array.from({ length: 300 }, (_, n) => `- My own lesson number ${n}\n`).join('');
+  loop.write({
+    '.goal-loop/x/memory/learnings.md': lines,
+    '.goal-loop/x/suggestions/001.md': '',
+    '.goal-loop/x/suggestions/002.md': 'x'.repeat(2 << 20),
+  });
+  const run = await loop.run(steps('echo "Look closer" > "$GOAL_LOOP_ANCHOR/suggestions/001.md"', 'touch done'));
+  expect(run).toMatchObject({ code: 0, stdout: expect.stringMatching(/002\.md is 2 MB, over the limit/) });
+  expect(loop.brief(2)).toContain('Look closer');
+  const [older, kept] = ['older', 'learnings'].map((name) => loop.read(`.goal-loop/x/memory/${name}.md`));
+  expect(older + kept).toBe(lines);
+  expect(kept.length).toBeLessThanOrEqual(4096);
+});

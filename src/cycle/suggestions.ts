@@ -1,0 +1,22 @@
+import { readSuggestion, suggestionFiles } from '../anchor/notes.ts';
+import { openCycles } from '../ledger/state.ts';
+import { Refusal } from '../system/errors.ts';
+import type { Loop } from './loop.ts';
+
+const reported = new Set<string>();
+
+/** The suggestions that no cycle has had. One that is still empty, or cannot be read, waits for its writer. */
+export function waitingSuggestions(loop: Loop): string[] {
+  const state = loop.ledger.read();
+  const spoken = new Set([...state.delivered, ...openCycles(state).flatMap(({ suggestions }) => suggestions)]);
+  return suggestionFiles(loop.anchor).filter((name) => {
+    try {
+      return !spoken.has(name) && readSuggestion(loop.anchor, name) !== '';
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (!reported.has(error.message)) loop.ledger.append({ type: 'noticed', message: error.message });
+      reported.add(error.message);
+      return false;
+    }
+  });
+}
