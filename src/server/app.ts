@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { packagePath } from '../system/installation.ts';
-import { limitBodies, needsToken, ownPageOnly } from './guards.ts';
+import { needsToken, ownPageOnly } from './guards.ts';
 import { sendError } from './json.ts';
 import type { Loops } from './loops.ts';
 import { autonudgeRoutes } from './routes/autonudge.ts';
@@ -20,7 +20,7 @@ const PAGE_FILES = {
 } as const;
 
 export function makeApp({ token, loops, watcher }: { token: string; loops: Loops; watcher: Watcher }): Hono {
-  const app = new Hono({ strict: false }).use(ownPageOnly, needsToken(token), limitBodies);
+  const app = new Hono({ strict: false }).use(ownPageOnly, needsToken(token));
   for (const [path, [name, type]] of Object.entries(PAGE_FILES)) {
     // Read now, so that an upgrade under a running server cannot pair a new page with the old API.
     const text = readFileSync(packagePath('dist', 'page', name), 'utf8');

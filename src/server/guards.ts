@@ -1,6 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i;
@@ -40,10 +39,3 @@ export function needsToken(token: string): MiddlewareHandler {
     });
   };
 }
-
-export const limitBodies: MiddlewareHandler = bodyLimit({
-  maxSize: 256 << 10,
-  onError() {
-    throw new HTTPException(413, { message: 'The body is over the limit of 256 KB. Shorten it.' });
-  },
-});

@@ -1,10 +1,11 @@
+import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import * as z from 'zod/mini';
 import { asInfraError, errorCode, messageOf, Refusal } from '../system/errors.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { oneLine } from '../system/text.ts';
+import { decodeText, oneLine } from '../system/text.ts';
 
 /** All data leaves the server through here. */
 export function maskedJson(value: unknown): string {
@@ -52,12 +53,27 @@ export const texts = z.array(text, 'must be a list of strings');
 export const flag = z.boolean('must be true or false');
 export const whole = z.int(NOT_WHOLE).check(z.gte(0, NOT_WHOLE), z.lte(999_999_999, NOT_WHOLE));
 
+const MOST_BODY_BYTES = 256 << 10;
+
+/** hono's own limit builds a Request, which fails unless its adapter may replace Node's globals. */
+async function bodyText(c: Context): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (c.env as HttpBindings).incoming.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MOST_BODY_BYTES)
+      throw new HTTPException(413, { message: 'The body is over the limit of 256 KB. Shorten it.' });
+    chunks.push(chunk);
+  }
+  return decodeText(Buffer.concat(chunks));
+}
+
 /** No body is an empty object, and a null is a field that was not given. An unknown field is refused. */
 export async function readBody<Shape extends z.core.$ZodShape>(
   c: Context,
   shape: Shape,
 ): Promise<z.output<z.ZodMiniObject<Shape, z.core.$strict>>> {
-  const source = (await c.req.text()).trim();
+  const source = (await bodyText(c)).trim();
   let body: unknown;
   try {
     body = JSON.parse(source || '{}');

@@ -12,7 +12,7 @@ test('cards are added, blocked, unblocked and moved, in the order in which the l
   expect(await post(`${X}/cards`, { title: 'Later' })).toMatchObject({ status: 201, body: { id: 1, status: 'todo' } });
   await post(`${X}/cards`, { title: 'Sooner', priority: 'high', body: 'Why', verify: 'test -f sooner' });
   expect((await get(`${X}/cards`)).map(({ title }) => title)).toEqual(['Sooner', 'Later']);
-  expect((await get(`${X}/cards/2`)).body).toBe('Why\n\n```verify\ntest -f sooner\n```');
+  expect((await get(`${X}/cards/2`)).body).toBe('Why\n\n```verify\ntest -f sooner\n```\n');
   expect((await patch(`${X}/cards/1`, { blocked: 'No key' })).body.blocked).toBe('No key');
   expect((await patch(`${X}/cards/1`, { blocked: false, status: 'backlog' })).body.blocked).toBeNull();
   expect((await repo.json('board', 'show', '1')).status).toBe('backlog');

@@ -47,7 +47,7 @@ test('the page and errors alike carry a strict content policy', async () => {
   }
 });
 
-test('a bad body is refused with what is wrong, and a large one unread', async () => {
+test('a bad body is refused with what is wrong, and so is a large one', async () => {
   const { post, call, get } = await serve(await makeLoop({}, DONE));
   const bodies = [
     ['{"title":', /not JSON/],
@@ -80,7 +80,7 @@ test('secrets are masked in answers and in the stream', async () => {
   const sent = [await get('/api/loops/x'), await get('/api/loops/x/cards/1'), await (await stream()).next()];
   expect(JSON.stringify(sent)).not.toContain(key);
   expect(sent[0].dod[0].output).toContain('[masked]');
-  expect(sent[1].body).toBe('It is [masked]');
+  expect(sent[1].body).toContain('It is [masked]');
 });
 
 test('a port that was asked for and is taken is a refusal', async () => {

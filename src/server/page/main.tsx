@@ -1,3 +1,6 @@
 import { render } from 'preact';
+import { App } from './app.tsx';
+import { restoreTheme } from './theme.ts';
 
-render(<p>goal-loop's API is under /api.</p>, document.body);
+restoreTheme();
+render(<App />, document.getElementById('app') ?? document.body);

@@ -1,0 +1,115 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { call, pathOf } from '../api.ts';
+import type { LoopData } from '../live.ts';
+import { Action } from '../parts/action.tsx';
+import { Icon, type IconName } from '../parts/icon.tsx';
+import { Inline } from '../parts/prose.tsx';
+import { reviewQueue } from '../review.tsx';
+import { linkTo } from '../route.ts';
+import { count, type Tone } from '../words.ts';
+
+const MOST_BLOCKED = 3;
+
+interface NeedProps {
+  icon: IconName;
+  tone: Tone;
+  title: string;
+  text: string;
+  /** Commands, or lines of a diff. */
+  lines?: string[];
+  children?: ComponentChildren;
+}
+
+function Need({ icon, tone, title, text, lines, children }: NeedProps): JSX.Element {
+  const kindOf = (line: string): string => ({ '+ ': 'added', '- ': 'removed' })[line.slice(0, 2)] ?? '';
+  return (
+    <li class={lines && 'whole'}>
+      <span class={`mark large ${tone}`}>
+        <Icon name={icon} />
+      </span>
+      <div class="grow">
+        <strong>{title}</strong>
+        <p class="muted">
+          <Inline text={text} />
+        </p>
+      </div>
+      {children}
+      {lines && (
+        <pre>
+          {lines.map((line, index) => (
+            <div key={index} class={kindOf(line)}>
+              {line}
+            </div>
+          ))}
+        </pre>
+      )}
+    </li>
+  );
+}
+
+export function NeedsYou({ loop, cards, onStart }: Omit<LoopData, 'events'> & { onStart(): void }): JSX.Element {
+  const { project, doubts, blocked, held, problems, proposal } = loop;
+  const waiting = reviewQueue(cards).length;
+  return (
+    <ul class="needs" aria-label="Needs you">
+      {problems.slice(0, 5).map((problem) => (
+        <Need key={problem} icon="alert" tone="bad" title="A file cannot be read" text={problem} />
+      ))}
+      {held.length > 0 && (
+        <Need
+          icon="alert"
+          tone="warn"
+          title="The checks were edited during a cycle"
+          text="That may have been the agent, so the earlier ones still count. Adopt the change if it is yours, or undo it in the file."
+          lines={held}
+        >
+          <Action work={() => call('POST', pathOf(project, 'revise'), { held })}>Adopt</Action>
+        </Need>
+      )}
+      {proposal.length > 0 && (
+        <Need
+          icon="speak"
+          tone="warn"
+          title="The agent proposes a Definition of Done"
+          text="Accept it, or write your own in LOOP.md."
+          lines={proposal.map(({ command }) => command)}
+        >
+          <button type="button" class="button" onClick={onStart}>
+            Accept…
+          </button>
+        </Need>
+      )}
+      {waiting > 0 && (
+        <Need
+          icon="eye"
+          tone={doubts > 0 ? 'warn' : 'busy'}
+          title={`${count(waiting, 'card waits', 'cards wait')} for your review`}
+          text={
+            doubts > 0 ? `With ${count(doubts, 'doubt')} that only you can judge.` : 'Only you move a card to done.'
+          }
+        >
+          <a class="button" href={linkTo(project, 'review')}>
+            Review
+          </a>
+        </Need>
+      )}
+      {blocked.slice(0, MOST_BLOCKED).map(({ id, title, reason }) => (
+        <Need key={id} icon="blocked" tone="bad" title={`Card ${id} is blocked`} text={reason || title}>
+          <Action work={() => call('PATCH', pathOf(project, 'cards', id), { blocked: false })}>Unblock</Action>
+        </Need>
+      ))}
+      {blocked.length > MOST_BLOCKED && (
+        <Need
+          icon="blocked"
+          tone="bad"
+          title={count(blocked.length - MOST_BLOCKED, 'more card is blocked', 'more cards are blocked')}
+          text="Filter the board by `blocked`."
+        >
+          <a class="button" href={linkTo(project, 'board')}>
+            Board
+          </a>
+        </Need>
+      )}
+    </ul>
+  );
+}

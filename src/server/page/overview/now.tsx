@@ -1,0 +1,61 @@
+import type { JSX } from 'preact';
+import type { LoopView } from '../../loop-view.ts';
+import { Icon } from '../parts/icon.tsx';
+import { Panel } from '../parts/panel.tsx';
+import { Inline } from '../parts/prose.tsx';
+import { Timer } from '../parts/timer.tsx';
+
+/** Where the status names a command, the page has a button. */
+function why({ state, reason, message, working, stopping, crashed, driver }: LoopView): string {
+  if (crashed) return 'The runner died. Start picks up where it was, and loses nothing.';
+  if (stopping) return 'Stopping once the open cycle has ended.';
+  if (state === 'idle') return 'Not started yet. Start sets an agent to work.';
+  if (reason === 'person') return working.length > 0 ? 'Paused. The open cycle finishes first.' : 'Paused by you.';
+  if (reason === 'copilot') return 'A step was kept, and the loop waits for you to continue.';
+  if (state !== 'running') return message;
+  if (working.length > 0) return '';
+  return driver === 'chat'
+    ? 'Waiting for the chat to take the next cycle.'
+    : 'Running the checks, and choosing a card.';
+}
+
+export function Now({ loop }: { loop: LoopView }): JSX.Element {
+  const { working, until, suggestions } = loop;
+  return (
+    <Panel title="Now">
+      <div class="now">
+        {why(loop) && (
+          <p>
+            <Inline text={why(loop)} />{' '}
+            {until && (
+              <span class="muted">
+                Going on in <Timer at={until} />.
+              </span>
+            )}
+          </p>
+        )}
+        {working.map(({ cycle, card, title, since, action }) => (
+          <div key={cycle} class="worker">
+            <span class="spinner" />
+            <div class="grow">
+              <strong>
+                <Inline text={title} />
+              </strong>
+              <small>
+                Cycle {cycle} · {card !== null && `card ${card} · `}
+                <Timer at={since} />
+              </small>
+              {action && <samp title={action}>{action}</samp>}
+            </div>
+          </div>
+        ))}
+        {suggestions.map((words, index) => (
+          <p key={index} class="suggestion">
+            <Icon name="speak" />
+            <span>Your suggestion: {words}</span>
+          </p>
+        ))}
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,123 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useId, useState } from 'preact/hooks';
+import type { Work } from './action.tsx';
+import { Problem } from './panel.tsx';
+import { toast } from './toasts.tsx';
+
+/** By field name. One that was left empty is absent. */
+export type Values = Record<string, string | undefined>;
+
+interface FormProps {
+  submit: string;
+  /** The name of a second button, which sets the value `other`. */
+  other?: string;
+  onSubmit(values: Values): ReturnType<Work>;
+  onDone?(): void;
+  children: ComponentChildren;
+}
+
+/** A refusal shows in the form, and what was typed stays. */
+export function Form({ submit, other, onSubmit, onDone, children }: FormProps): JSX.Element {
+  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
+  async function send(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    if (state.busy) return;
+    const entries = [...new FormData(event.target as HTMLFormElement, event.submitter)];
+    const values = entries.map(([name, value]) => [name, String(value).trim() || undefined]);
+    setState({ busy: true });
+    try {
+      toast((await onSubmit(Object.fromEntries(values)))?.message);
+      setState({});
+      onDone?.();
+    } catch (error) {
+      setState({ error: (error as Error).message });
+    }
+  }
+  function sendOnControlEnter({ key, ctrlKey, metaKey, currentTarget }: KeyboardEvent): void {
+    if (key === 'Enter' && (ctrlKey || metaKey)) (currentTarget as HTMLFormElement).requestSubmit();
+  }
+  return (
+    <form onSubmit={send} onKeyDown={sendOnControlEnter}>
+      {children}
+      <Problem text={state.error} />
+      <footer>
+        <button type="submit" class="button primary" aria-busy={state.busy}>
+          {submit}
+        </button>
+        {other && (
+          <button type="submit" class="button" name="other" value="on">
+            {other}
+          </button>
+        )}
+      </footer>
+    </form>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  name: string;
+  hint?: string;
+  placeholder?: string;
+  /** Makes it a text area. */
+  rows?: number;
+  /** Makes it a number. */
+  step?: number;
+  code?: boolean;
+  required?: boolean;
+  focus?: boolean;
+}
+
+export function Field({ label, hint, rows, step, code, focus, ...rest }: FieldProps): JSX.Element {
+  const id = useId();
+  const shared = { ...rest, id, class: code ? 'code' : '', spellcheck: !code, 'data-focus': focus };
+  const described = { ...shared, 'aria-describedby': hint && `${id}-hint` };
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {rows && <textarea {...described} rows={rows} />}
+      {step && <input {...described} type="number" min={step} step={step} />}
+      {!rows && !step && <input {...described} type="text" autocomplete="off" />}
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  name: string;
+  options: { value: string; label: string; disabled?: boolean }[];
+  initial?: string | undefined;
+  onChange?(value: string): void;
+}
+
+export function Choice({ label, name, options, initial, onChange }: ChoiceProps): JSX.Element {
+  const id = useId();
+  const [value, setValue] = useState(options.find((option) => option.value === initial)?.value ?? options[0]?.value);
+  function choose({ currentTarget }: Event): void {
+    const chosen = (currentTarget as HTMLSelectElement).value;
+    setValue(chosen);
+    onChange?.(chosen);
+  }
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <select id={id} name={name} value={value} onChange={choose}>
+        {options.map((option) => (
+          <option key={option.value} value={option.value} disabled={option.disabled}>
+            {option.label}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export function Tick({ name, children }: { name: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <label class="tick">
+      <input type="checkbox" name={name} />
+      <span>{children}</span>
+    </label>
+  );
+}
