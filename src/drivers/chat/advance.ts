@@ -56,6 +56,7 @@ function isTouched(loop: Loop, worker: Worker, cycle: number): Promise<boolean> 
     if (!open[cycle] || open[cycle].verdict) return true;
     const footing = await footingOf(worker, open[cycle]);
     const step = await snapshot(loop, worker, footing);
+    if (!worker.workspace.inGit) return step.changes.length > 0;
     return step.tree !== (pending[worker.id]?.verdict.tree ?? footing.ground.base) || step.touchedOwn.length > 0;
   });
 }

@@ -44,7 +44,11 @@ export async function chatNext(
     if (chat && run?.driver.kind === 'chat' && !run.driver.chat) loop.ledger.append({ type: 'chat-bound', chat });
     if (paused === 'chat') loop.ledger.append({ type: 'continued' });
   });
-  return throughJob(loop, () => ({ start: { overrides, chat }, yes, waitMs }), signal);
+  const ask = (): Promise<ChatReply> => throughJob(loop, () => ({ start: { overrides, chat }, yes, waitMs }), signal);
+  const reply = await ask();
+  // A job that was joined may have met the suspension that this call has just ended.
+  if (reply.reason !== 'paused' || loop.ledger.read().paused) return reply;
+  return { ...(await ask()), verdict: reply.verdict };
 }
 
 /**

@@ -9,17 +9,10 @@ import { selfCommand } from '../../system/installation.ts';
 import { runProcess } from '../../system/process.ts';
 import { isAlive, type ProcessId } from '../../system/process-id.ts';
 import { findRepository } from '../../system/repository.ts';
-import {
-  BEAT_MS,
-  CHAT_COMMANDS,
-  choiceOf,
-  type RelayAnswer,
-  type RelayRequest,
-  readRelay,
-  SILENCE_MS,
-} from './relay.ts';
+import { BEAT_MS, CHAT_COMMANDS, choiceOf, type RelayAnswer, type RelayRequest, readRelay } from './relay.ts';
 
 const POLL_MS = 25;
+const CALLER_GONE_MS = 3000;
 const IDLE_MS = 30 * 60_000;
 
 const ageOf = (file: string): number => Date.now() - (statIfPresent(file)?.mtimeMs ?? 0);
@@ -41,7 +34,7 @@ async function run(root: string, file: string): Promise<RelayAnswer> {
   let child: ProcessId | undefined;
   // Once its caller has gone the command must not fetch the answer. Its job goes on, for the next call to join.
   const watch = setInterval(
-    () => child && ageOf(file) > SILENCE_MS && isAlive(child) && process.kill(child.pid),
+    () => child && ageOf(file) > CALLER_GONE_MS && isAlive(child) && process.kill(child.pid),
     BEAT_MS,
   );
   try {
