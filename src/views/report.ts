@@ -23,9 +23,16 @@ const GOAL_BYTES = 4000;
 export async function reportOf(loop: Loop): Promise<RunReport> {
   const state = loop.ledger.read();
   const { cards } = loop.board.list();
+  const status = await statusOf(loop);
+  const history = loop.ledger.history();
+  const last = history.findLast(
+    (entry) => entry.type === 'checked' || entry.type === 'adopted' || (entry.type === 'sent-back' && entry.reverted),
+  );
+  // A revert or an adopted step has changed the branch since the checks last ran.
+  const stale = last?.type === 'adopted' || last?.type === 'sent-back';
   return {
     goal: maskSecrets(readGoalText(loop.anchor)),
-    status: await statusOf(loop),
+    status: stale ? { ...status, dod: status.dod.map((criterion) => ({ ...criterion, passed: null })) } : status,
     cards: cards
       .map((card) => reviewItem(card, state))
       .filter(
@@ -34,7 +41,7 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
     open: cards
       .filter(isOpen)
       .map(({ id, title, status, block_reason }) => ({ id, title, status, blocked: block_reason ?? null })),
-    cycles: eventsOf(loop.ledger.history()).filter((event) => event.type === 'cycle'),
+    cycles: eventsOf(history).filter((event) => event.type === 'cycle'),
   };
 }
 
@@ -67,13 +74,14 @@ function section(title: string, rows: string[]): string[] {
   return [`### ${title}`, '', ...rows.slice(0, MOST_ROWS), ...more, ''];
 }
 
+function verdictOf({ dod, doubts }: Status): string {
+  if (dod.length === 0 || dod.some(({ passed }) => passed === false))
+    return 'The Definition of Done does not pass yet.';
+  if (dod.some(({ passed }) => !passed)) return 'The Definition of Done has not been checked on the last commit.';
+  return `The Definition of Done passes${doubts > 0 ? `, with ${count(doubts, 'doubt')} to judge` : ''}.`;
+}
+
 export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport): string {
-  const met = status.dod.length > 0 && status.dod.every(({ passed }) => passed);
-  const verdict = !met
-    ? 'The Definition of Done does not pass yet.'
-    : status.doubts > 0
-      ? `The Definition of Done passes, with ${count(status.doubts, 'doubt')} to judge.`
-      : 'The Definition of Done passes.';
   const figures = [
     `${count(status.cycles, 'cycle')}, ${status.kept} kept`,
     status.cost_usd > 0 && dollars(status.cost_usd),
@@ -84,7 +92,7 @@ export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport)
     '',
     quoted(goal),
     '',
-    `**${verdict}** ${figures.filter(Boolean).join(', ')}.`,
+    `**${verdictOf(status)}** ${figures.filter(Boolean).join(', ')}.`,
     '',
     ...section(
       'Definition of Done',

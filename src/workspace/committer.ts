@@ -4,7 +4,9 @@ import { InfraError } from '../system/errors.ts';
 import { listIfPresent } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { isExecutable } from '../system/installation.ts';
+import { findRepository } from '../system/repository.ts';
 import { clipStart, oneLine, plain } from '../system/text.ts';
+import { stampOf } from './file-stamps.ts';
 import { pushGuard } from './push-guard.ts';
 import { AS_THE_LOOP } from './saves.ts';
 
@@ -16,6 +18,8 @@ const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-co
 const SIGNING_TIMEOUT_MS = 30_000;
 /** How long a commit may take after a stop, so that a step that has passed is not lost for a few milliseconds. */
 const STOP_GRACE_MS = 1000;
+/** Git's upkeep after a commit costs a process, and would be ended half done with the run. */
+const NO_UPKEEP = ['-c', 'maintenance.auto=false'];
 const SIGNING_FIX =
   'Unlock your key so that git can sign without asking, or turn commit.gpgsign off for this repository.';
 
@@ -46,11 +50,15 @@ async function withGrace<T>(stop: AbortSignal, work: (signal: AbortSignal) => Pr
 /** Commits as the person would: through their hooks and their signing. */
 export class Committer {
   private setUp: Promise<{ hooks: string; identity: NodeJS.ProcessEnv }> | undefined;
+  private configStamp: string | undefined;
+  private readonly commonDir: string;
 
   constructor(
     private readonly root: string,
     private readonly limits: () => CommitLimits,
-  ) {}
+  ) {
+    this.commonDir = findRepository(root)?.commonDir ?? root;
+  }
 
   async hooks(): Promise<string[]> {
     const { hooks } = await this.look();
@@ -74,7 +82,7 @@ export class Committer {
       timeoutMs: hooked ? timeoutMs : signingTimeout(timeoutMs),
       hookless: !hooked,
     };
-    const commit = ['commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'];
+    const commit = [...NO_UPKEEP, 'commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'];
     // Only a hook or a signature can take long, and a commit that cannot be stopped starts faster.
     const mayHang = signal && (hooked || (signing.get(this.root) ?? (await signsCommits(this.root))));
     const result = await (mayHang
@@ -102,6 +110,10 @@ export class Committer {
   }
 
   private look(): Promise<{ hooks: string; identity: NodeJS.ProcessEnv }> {
+    // An install may set core.hooksPath in the middle of a run, as husky's does.
+    const stamp = stampOf(this.commonDir, 'config');
+    if (stamp !== this.configStamp) this.setUp = undefined;
+    this.configStamp = stamp;
     this.setUp ??= (async () => ({
       hooks: resolve(this.root, await git(this.root, ['rev-parse', '--git-path', 'hooks'])),
       identity: await identityFor(this.root),

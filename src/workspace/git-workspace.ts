@@ -55,9 +55,9 @@ export class GitWorkspace implements Workspace {
     this.root = place.repository.root;
     this.index = new PrivateIndex(this.root, place.repository.gitDir, join(place.store, 'index'));
     this.committer = new Committer(this.root, place.commitLimits);
-    this.own = new OwnFiles(this.root, place.store, (message) => this.notice(message));
-    this.strays = new Strays(join(place.store, 'strays.json'));
     this.isLoopFile = loopFiles(this.root, place.anchor);
+    this.own = new OwnFiles(this.root, place.store, this.isLoopFile, (message) => this.notice(message));
+    this.strays = new Strays(join(place.store, 'strays.json'));
   }
 
   async survey(byproducts: string[]): Promise<Survey> {
@@ -87,7 +87,7 @@ export class GitWorkspace implements Workspace {
     await this.index.load(ground.base);
     const survey = await this.status();
     const isByproduct = coveredBy(byproducts);
-    this.own.rescue(ground, survey);
+    this.own.rescue(ground, survey, isByproduct);
     this.own.shieldExposed(survey, ground, isByproduct);
     const touched = new Set(await this.own.touched(survey, ground, isByproduct));
     for (const path of await hiddenFiles(this.root, ground, survey, this.index.env))
@@ -139,14 +139,21 @@ export class GitWorkspace implements Workspace {
   }
 
   async undo(ground: Ground, step: Step, name: string): Promise<void> {
-    await returnToBase(this, ground, step, name, () => this.putBack(step.changes));
+    await returnToBase(this, ground, step, name, () => {
+      // What was written in the moment since the step was read is not under its ref.
+      const late = step.changes.filter(({ path }) => stampOf(this.root, path) !== step.survey.files.get(path)?.stamp);
+      this.own.backups.refresh(late.map(({ path }) => path).filter((path) => !Object.hasOwn(ground.own, path)));
+      return this.putBack(step.changes);
+    });
     const edited = step.changes.map(({ path }) => path).filter((path) => Object.hasOwn(ground.own, path));
     this.own.backups.restore([...edited, ...step.touchedOwn]);
-    this.own.restoreMissing(ground.backedUp);
+    this.own.restoreRemoved();
   }
 
-  land(ground: Ground, step: Step, messages: string[], name: string): Promise<LandingResult> {
-    return landStep(this, ground, step, messages, name);
+  async land(ground: Ground, step: Step, messages: string[], name: string): Promise<LandingResult> {
+    const result = await landStep(this, ground, step, messages, name);
+    if (result.kind === 'landed') this.own.reportRemoved();
+    return result;
   }
 
   refFor(name: string): string {

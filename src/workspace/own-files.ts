@@ -8,6 +8,9 @@ import { isLitter, isOwnOutput } from './loop-files.ts';
 import { beingWritten } from './open-files.ts';
 import type { Ground, Survey } from './workspace.ts';
 
+/** A program removes these when it is done with them, and an old one put back could harm its database. */
+const TRANSIENT = /(-wal|-shm|-journal|\.pid|\.lock)$/;
+
 export function untrackedIn({ files }: Survey): string[] {
   return [...files].filter(([, { kind }]) => kind === 'added').map(([path]) => path);
 }
@@ -22,10 +25,13 @@ export class OwnFiles {
   private readonly shieldFile: string;
   /** An ignored file that only `git clean -x` would remove. */
   private readonly canary: string;
+  /** The ignored files that the step had removed when it was last read. */
+  private removed: string[] = [];
 
   constructor(
     private readonly root: string,
     store: string,
+    private readonly isLoopFile: (path: string) => boolean,
     private readonly notice: (message: string) => void,
   ) {
     this.backups = new Backups(root, join(store, 'backup'));
@@ -74,7 +80,7 @@ export class OwnFiles {
         .filter(([path, { kind }]) => kind !== 'added' || !isIgnored(path))
         .map(([path, { kind }]) => [path, kind === 'added' ? 'untracked' : 'edited']),
     );
-    const backedUp = filesWorthKeeping(this.root, ignored);
+    const backedUp = filesWorthKeeping(this.root, ignored).filter((path) => !this.isLoopFile(path) && !isLitter(path));
     this.backups.refresh([...Object.keys(own), ...backedUp]);
     if (statIfPresent(dirname(this.canary)) && !statIfPresent(this.canary)) writeAtomic(this.canary, '');
     return { own, ignored, backedUp };
@@ -97,21 +103,32 @@ export class OwnFiles {
    * Puts back ignored files that went by accident. One that has gone may be the step's purpose, as in a drained
    * queue; a sweep of them all is not, and nor is the loss of a secret, a log or a whole repository.
    */
-  rescue(ground: Ground, survey: Survey): void {
-    const missing = this.missing(ground.backedUp);
-    const rulesChanged = [...survey.files.keys()].some((path) => basename(path) === '.gitignore');
+  rescue(ground: Ground, survey: Survey, isByproduct: (path: string) => boolean): void {
     const cleaned = this.wasCleaned(ground);
+    const missing = this.missing(ground.backedUp).filter((path) => cleaned || !TRANSIENT.test(path));
+    const rulesChanged = [...survey.files.keys()].some((path) => basename(path) === '.gitignore');
     const repositories = missing.flatMap((path) => /^(.+\/)\.git\/HEAD$/.exec(path)?.[1] ?? []);
     const isPrecious = coveredBy(missing.length > 0 ? [...this.shielded(), ...repositories] : []);
     const lost = missing.filter((path) => cleaned || rulesChanged || looksSecret(path) || isPrecious(path));
     const restored = this.backups.restore(lost);
     if (restored.length > 0) this.notice(`Your ${listSome(restored)} had been removed, and is back from its backup.`);
+    const isBack = new Set(restored);
+    this.removed = missing.filter((path) => !isBack.has(path) && !isByproduct(path));
     const built = cleaned ? this.missing(ground.ignored.filter(isBuildOutput)) : [];
     if (built.length > 0) this.notice(`${listSome(built)} was removed, and has no backup. Install or build it again.`);
   }
 
-  restoreMissing(paths: string[]): void {
-    this.backups.restore(this.missing(paths));
+  /** For a step that is kept. */
+  reportRemoved(): void {
+    if (this.removed.length > 0)
+      this.notice(
+        `The step removed the ignored ${listSome(this.removed)}. There is a backup in ${this.backups.folder}.`,
+      );
+  }
+
+  /** For a step that is undone. */
+  restoreRemoved(): void {
+    this.backups.restore(this.missing(this.removed));
   }
 
   private missing(paths: string[]): string[] {

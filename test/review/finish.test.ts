@@ -15,6 +15,12 @@ describe('report', () => {
     expect(stdout).toContain(loop.git('rev-parse', '--short=7', 'HEAD'));
   });
 
+  test('does not say that the checks pass after a revert', async () => {
+    const loop = await finishedRun();
+    await loop.cli('review', 'reject', '2', '--revert');
+    expect((await loop.cli('report')).stdout).toMatch(/has not been checked[\s\S]*- \[ \] `test -f done`/);
+  });
+
   test('keeps hostile text as text', async () => {
     const hostile = '<script>x</script> ![a](b) **bold** | ``@team`` fixes #1 <!-- \u001b[31m \\`<i>` `open';
     const loop = await gitLoop();

@@ -13,10 +13,10 @@ export async function finishedRun(...flags: string[]) {
 
 /** A run whose only step deleted a marker and nothing else. */
 export async function doubtedRun(...flags: string[]) {
-  const loop = await gitLoop({ 'app.js': '// TODO: handle errors\nrun();\n' }, [
+  const loop = await gitLoop({ 'app.js': '// TODO: handle errors\nrun();\n', done: '' }, [
     '--dod',
     '! grep -q TODO app.js',
     ...flags,
   ]);
-  return { ...loop, result: await loop.once("echo 'run();' > app.js; touch done") };
+  return { ...loop, result: await loop.once("echo 'run();' > app.js") };
 }

@@ -78,6 +78,12 @@ describe('a commit hook', () => {
     expect([await loop.outcomes(), loop.git('rev-list', '--count', 'main..')]).toEqual([['repair'], '0']);
   });
 
+  test('that an install sets up in the middle of a run is met like any other', async () => {
+    const loop = await gitLoop({ '.githooks/pre-commit': '#!/bin/sh\nexit 1\n' });
+    await loop.run(steps('echo 1 > a.txt', 'git config core.hooksPath .githooks; touch done'), '--max-cycles', '2');
+    expect(await loop.outcomes()).toEqual(['kept', 'repair']);
+  });
+
   test('that hangs is ended', async () => {
     const loop = await gitLoop();
     loop.set('check_timeout: 2s');

@@ -115,7 +115,15 @@ describe("the person's untracked and ignored files", () => {
   test('an ignored file may be removed on purpose, as from a queue', async () => {
     const loop = await gitLoop({ '.gitignore': 'queue/\n' }, ['--dod', 'test ! -f queue/job']);
     loop.write({ 'queue/job': 'work\n' });
-    expect((await loop.once('rm queue/job; touch done')).code).toBe(0);
+    const { code, output } = await loop.once('rm queue/job; touch done');
+    expect([code, output]).toEqual([0, expect.stringContaining('removed the ignored queue/job')]);
+  });
+
+  test("an undo brings back an ignored file that the step removed, but not a database's journal", async () => {
+    const loop = await livedIn();
+    loop.write({ 'private/db-wal': 'stale\n' });
+    await loop.once(`rm private/*; ${REJECTED}`);
+    expect([loop.has('private/diary'), loop.has('private/db-wal')]).toEqual([true, false]);
   });
 
   test('may be named like members of Object.prototype', async () => {
