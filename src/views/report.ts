@@ -26,13 +26,19 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
   const status = await statusOf(loop);
   const history = loop.ledger.history();
   const last = history.findLast(
-    (entry) => entry.type === 'checked' || entry.type === 'adopted' || (entry.type === 'sent-back' && entry.reverted),
+    (entry) =>
+      entry.type === 'checked' ||
+      (entry.type === 'ended' && entry.reason === 'dod') ||
+      entry.type === 'adopted' ||
+      (entry.type === 'sent-back' && entry.reverted),
   );
   // A revert or an adopted step has changed the branch since the checks last ran.
   const stale = last?.type === 'adopted' || last?.type === 'sent-back';
   return {
     goal: maskSecrets(readGoalText(loop.anchor)),
-    status: stale ? { ...status, dod: status.dod.map((criterion) => ({ ...criterion, passed: null })) } : status,
+    status: stale
+      ? { ...status, dod: status.dod.map((criterion) => ({ ...criterion, passed: false, checked: false })) }
+      : status,
     cards: cards
       .map((card) => reviewItem(card, state))
       .filter(
@@ -75,7 +81,7 @@ function section(title: string, rows: string[]): string[] {
 }
 
 function verdictOf({ dod, doubts }: Status): string {
-  if (dod.length === 0 || dod.some(({ passed }) => passed === false))
+  if (dod.length === 0 || dod.some(({ passed, checked }) => checked && !passed))
     return 'The Definition of Done does not pass yet.';
   if (dod.some(({ passed }) => !passed)) return 'The Definition of Done has not been checked on the last commit.';
   return `The Definition of Done passes${doubts > 0 ? `, with ${count(doubts, 'doubt')} to judge` : ''}.`;
