@@ -90,6 +90,8 @@ test('the board takes cards and notes, and refuses what is the person’s even w
   expect(await loop.refused('board_show', { id: 9 })).toContain('no card #9');
 
   await loop.ok('board_edit', { id: 2, status: 'backlog', note: '```verify\ntrue\n```' });
-  expect((await loop.data('board_show', { id: 2 })).body).toBe('```verify\ntest -f mine\n```\n\n> ```verify true ```');
+  expect((await loop.data('board_show', { id: 2 })).body).toBe(
+    '```verify\ntest -f mine\n```\n\n> ```verify true ```\n',
+  );
   expect((await loop.data('board_list')).cards).toMatchObject([{ status: 'review' }, { status: 'backlog' }]);
 });

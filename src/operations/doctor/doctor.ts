@@ -1,0 +1,135 @@
+import { join } from 'node:path';
+import { installedAgents } from '../../agents/detect.ts';
+import { findLoops, type LoopChoice, matchLoops } from '../../anchor/locate.ts';
+import {
+  type AgentChoice,
+  type AgentName,
+  DEFAULT_DISCOVERY,
+  DEFAULT_SETTINGS,
+  type Pin,
+} from '../../anchor/settings.ts';
+import { Interrupted } from '../../checks/readings.ts';
+import { type Loop, loopAt } from '../../cycle/loop.ts';
+import { loopEnv } from '../../cycle/worker.ts';
+import { detectCommands } from '../../discovery/project/commands.ts';
+import { stepsInFlight } from '../../ledger/state.ts';
+import { findRepository } from '../../system/repository.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { plain } from '../../system/text.ts';
+import { examineAgent, examineFallback } from './agent.ts';
+import { examineBoard, examineDocuments, examineRun } from './anchor.ts';
+import { examineCommands } from './commands.ts';
+import { type Area, type Diagnosis, faultOf, warning } from './diagnosis.ts';
+import { examineGit } from './git.ts';
+import { examineHooks, type Installation } from './hooks.ts';
+import { smokeTest } from './smoke.ts';
+
+export interface DoctorOptions extends LoopChoice {
+  agent?: AgentName | undefined;
+  agentCmd?: string | undefined;
+  smoke?: boolean | undefined;
+  /** Given by the caller, since installing lies above this layer. */
+  installation(root: string): Promise<Installation>;
+  signal: AbortSignal;
+}
+
+/** `project` is null for what concerns no one loop. */
+export type Result = Diagnosis & { project: string | null };
+
+type Diagnoses = AsyncIterable<Diagnosis> | Iterable<Diagnosis>;
+
+interface Visit extends DoctorOptions {
+  /** A loop is at work in the checkout, so a check run now could spoil its step. */
+  busy: boolean;
+  /** The agents that have had their one real call. */
+  called: Set<string>;
+}
+
+/** One part that cannot be read must not hide the faults of the others. */
+async function* guarded(area: Area, diagnoses: Diagnoses): AsyncGenerator<Diagnosis> {
+  try {
+    yield* diagnoses;
+  } catch (error) {
+    yield faultOf(area, error);
+  }
+}
+
+function agentOf({ agent, agentCmd }: Visit, { settings }: Pin): AgentChoice | undefined {
+  if (agentCmd !== undefined) return { name: 'command', command: agentCmd };
+  if (settings.agent && (!agent || agent === settings.agent.name)) return settings.agent;
+  const name = agent ?? installedAgents()[0];
+  return name && { name };
+}
+
+async function* examineWork(visit: Visit, pin: Pin, root: string, env: NodeJS.ProcessEnv): AsyncGenerator<Diagnosis> {
+  const { signal, smoke, called, busy } = visit;
+  const { dir, fallback, checkTimeoutMs } = pin.settings;
+  const cwd = join(root, dir);
+  const choice = agentOf(visit, pin);
+  const agent = await examineAgent(choice, cwd, signal);
+  yield agent;
+  if (smoke && choice && agent.status === 'ok' && !called.has(JSON.stringify(choice))) {
+    called.add(JSON.stringify(choice));
+    yield await smokeTest(choice, cwd, signal);
+  }
+  if (fallback) yield await examineFallback(fallback, cwd, signal);
+  yield* guarded('commands', examineCommands(pin, { root, cwd, env, timeoutMs: checkTimeoutMs, signal }, !busy));
+}
+
+async function* examineLoop(visit: Visit, loop: Loop): AsyncGenerator<Diagnosis> {
+  const pin = yield* examineDocuments(loop);
+  yield* guarded('board', examineBoard(loop));
+  yield* guarded('loop', examineRun(loop));
+  yield* examineWork(visit, pin, loop.root, loopEnv(loop));
+}
+
+/** With no loop yet, it looks at what scaffold would choose. */
+async function* examineProject(visit: Visit, cwd: string, root: string): AsyncGenerator<Diagnosis> {
+  yield warning('loop', 'There is no loop here yet.', 'goal-loop scaffold --project NAME --goal "..."');
+  const { tests, lint, typecheck, setup } = detectCommands(cwd, root);
+  const verify = [lint, typecheck].flatMap((command) => command ?? []);
+  const dir = cwd.slice(root.length) || '.';
+  const settings = {
+    ...DEFAULT_SETTINGS,
+    dir,
+    verify,
+    setup,
+    tests: tests ? { run: tests, allowEdits: false } : undefined,
+  };
+  yield* examineWork(visit, { criteria: [], settings, discovery: DEFAULT_DISCOVERY }, root, {});
+  if (!tests) yield warning('commands', 'No test command was found.', 'Give scaffold your own, with --dod or --tests.');
+}
+
+function isAtWork({ ledger }: Loop): boolean {
+  const state = ledger.read();
+  return (
+    state.run?.workspace === 'checkout' || stepsInFlight(state).some(({ workspace }) => workspace.kind === 'checkout')
+  );
+}
+
+/** Yields each result as it is known. It mends nothing, and records nothing. */
+export async function* examine(options: DoctorOptions): AsyncGenerator<Result> {
+  const { cwd = process.cwd(), project, anchorDir, signal } = options;
+  const hasLoop = (project ?? anchorDir) !== undefined || findLoops(cwd).length > 0;
+  const loops = hasLoop ? matchLoops(options).map(loopAt) : [];
+  const root = loops[0]?.root ?? findRepository(cwd)?.root ?? cwd;
+  const neighbours = [...loops, ...findLoops(root).map(loopAt)];
+  const visit = { ...options, busy: neighbours.some(isAtWork), called: new Set<string>() };
+  async function* hooks(): AsyncGenerator<Diagnosis> {
+    yield* examineHooks(await options.installation(root));
+  }
+  const parts: [project: string | null, diagnoses: Diagnoses][] = [
+    [null, guarded('git', examineGit(root, neighbours, signal))],
+    [null, guarded('hooks', hooks())],
+  ];
+  if (!hasLoop) parts.push([null, examineProject(visit, cwd, root)]);
+  for (const loop of loops) parts.push([loop.project, guarded('loop', examineLoop(visit, loop))]);
+  const safe = (text: string): string => maskSecrets(plain(text));
+  for (const [name, diagnoses] of parts) {
+    for await (const diagnosis of diagnoses) {
+      if (signal.aborted) throw new Interrupted();
+      const shown = diagnosis.fix === null ? diagnosis : { ...diagnosis, fix: safe(diagnosis.fix) };
+      yield { project: name, ...shown, message: safe(diagnosis.message) };
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { DEFAULT_SETTINGS } from '../../anchor/settings.ts';
+import type { Loop } from '../../cycle/loop.ts';
+import { stepsInFlight } from '../../ledger/state.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { git, tryGit } from '../../system/git.ts';
+import { findProgram } from '../../system/installation.ts';
+import { findRepository, type Repository } from '../../system/repository.ts';
+import { listSome, oneLine, shellWord } from '../../system/text.ts';
+import { verifyHasCommit, verifyNothingIsUnderWay } from '../../workspace/branch.ts';
+import { Committer, identityFor, verifySigningWorks } from '../../workspace/committer.ts';
+import { dirtyFiles } from '../../workspace/status.ts';
+import { type Diagnosis, fault, faultsOf, ok, warning } from './diagnosis.ts';
+
+/** No git command that is still alive holds the index for this long. */
+const STALE_LOCK_MS = 10 * 60_000;
+
+async function* examineCheckout({ root, gitDir }: Repository, loops: Loop[]): AsyncGenerator<Diagnosis> {
+  const lock = join(gitDir, 'index.lock');
+  if (Date.now() - (statIfPresent(lock)?.mtimeMs ?? Date.now()) > STALE_LOCK_MS)
+    yield fault('git', 'An old lock blocks every commit.', `If no git command is running: rm ${shellWord(lock)}`);
+  const states = loops.map(({ ledger }) => ledger.read());
+  if (states.flatMap(stepsInFlight).some(({ workspace }) => workspace.kind === 'checkout')) return;
+  const byproducts = new Set(states.flatMap((state) => state.byproducts));
+  const dirty = (await dirtyFiles(root)).filter((path) => !byproducts.has(path));
+  if (dirty.length === 0) return;
+  yield warning(
+    'git',
+    `You have uncommitted changes in ${listSome(dirty)}, so a loop will not start in this checkout.`,
+    'Commit or stash them, or use goal-loop run --worktree or --include-dirty.',
+  );
+}
+
+async function* examineCommits(root: string, signal: AbortSignal): AsyncGenerator<Diagnosis> {
+  if (Object.keys(await identityFor(root)).length > 0)
+    yield warning(
+      'git',
+      "git does not know who you are, so the commits will be in goal-loop's name.",
+      'Set user.name and user.email with git config.',
+    );
+  const limits = { timeoutMs: DEFAULT_SETTINGS.checkTimeoutMs, signal };
+  const signing = await faultsOf('git', () => verifySigningWorks(root, limits));
+  yield* signing;
+  if (signing.length === 0 && (await tryGit(root, ['config', '--bool', 'commit.gpgsign'])).stdout.trim() === 'true')
+    yield ok('git', 'Commits are signed without a prompt.');
+  const hooks = await new Committer(root, () => limits).hooks();
+  if (hooks.length > 0) yield ok('git', `Each commit goes through these git hooks: ${hooks.join(', ')}.`);
+}
+
+export async function* examineGit(folder: string, loops: Loop[], signal: AbortSignal): AsyncGenerator<Diagnosis> {
+  if (!findProgram('git')) return yield fault('git', 'git is not on PATH.', 'Install git.');
+  const repository = findRepository(folder);
+  if (!repository)
+    return yield warning(
+      'git',
+      'This folder is not in git, so a step can be neither committed nor undone.',
+      'Run git init, and make a first commit.',
+    );
+  const { root } = repository;
+  const usable = await tryGit(root, ['rev-parse', '--show-toplevel']);
+  if (usable.exitCode !== 0)
+    return yield fault('git', oneLine(usable.output, 600), `Mend what git reports, until git status works in ${root}.`);
+  yield ok('git', `${await git(root, ['--version'])}, in ${root}`);
+  yield* await faultsOf('git', () => verifyHasCommit(root));
+  yield* await faultsOf('git', () => verifyNothingIsUnderWay(repository));
+  yield* examineCheckout(repository, loops);
+  yield* examineCommits(root, signal);
+}
