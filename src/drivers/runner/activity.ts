@@ -1,5 +1,5 @@
+import { writeFileSync } from 'node:fs';
 import type { Loop } from '../../cycle/loop.ts';
-import { writeAtomic } from '../../system/files.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';
 import { activityFile } from '../../views/status.ts';
@@ -17,7 +17,8 @@ export function activityWriter(
   const write = (): void => {
     timer = undefined;
     try {
-      writeAtomic(activityFile(loop, worker), JSON.stringify(latest));
+      // In place: a temporary file that vanishes breaks a check that is walking the project, as `node --test` does.
+      writeFileSync(activityFile(loop, worker), JSON.stringify(latest));
     } catch {
       // It is only for show.
     }

@@ -1,3 +1,4 @@
+import { pauseMessage } from '../../cycle/decide.ts';
 import { branchOf, type Loop } from '../../cycle/loop.ts';
 import type { WorkspaceRef } from '../../ledger/entries.ts';
 import { settingsOf } from '../../ledger/state.ts';
@@ -25,6 +26,7 @@ export function openingLines(loop: Loop, { agents }: AgentPool, kind: WorkspaceR
     maxCost && `$${maxCost}`,
     breaker && `${count(breaker, 'cycle')} in a row with nothing kept`,
   ].filter(Boolean);
+  const paused = pauseMessage(state);
   const silent = maxCost ? agents.filter(({ reportsCost }) => !reportsCost) : [];
   const criteria = [
     ...state.pin.criteria.map(({ command }) => oneLine(command, 80)),
@@ -45,6 +47,7 @@ export function openingLines(loop: Loop, { agents }: AgentPool, kind: WorkspaceR
       ({ name }) =>
         `${name === 'command' ? 'Your command' : name} reports no cost, so --max-cost cannot stop it. Use --max-cycles or --max-runtime.`,
     ),
+    ...(paused ? [paused] : []),
     ...(state.heldEdit
       ? [
           'The checks were edited during a cycle. The pinned ones count until goal-loop revise:',
