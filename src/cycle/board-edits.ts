@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Card, parseCard } from '../../board-adapter/index.ts';
-import { type LoopState, openCycles } from '../ledger/state.ts';
+import { type LoopState, openCycles, runnerOf } from '../ledger/state.ts';
 import { listIfPresent } from '../system/files.ts';
 import { isClosed, isOpen, isWork } from './card-kinds.ts';
 import { NO_TERMS, termsOnCard } from './card-terms.ts';
@@ -30,7 +30,9 @@ function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: 
   holdTerms(loop, before, card);
   if (!before) return;
   const { id, status } = card;
-  if (isOpen(before) && !isOpen(card) && openCycles(state).some((open) => open.card === id)) {
+  // After a crash the cycle is open on paper only, and the move is far more likely the person's.
+  const driven = runnerOf(state)?.alive !== false;
+  if (driven && isOpen(before) && !isOpen(card) && openCycles(state).some((open) => open.card === id)) {
     const message = `Card ${id} was moved to ${status} during its own cycle, and was put back. If that was you: goal-loop board move ${id} ${status}`;
     loop.ledger.append({ type: 'noticed', message });
     loop.board.update(id, () => ({ status: before.status, note: message }));

@@ -143,10 +143,15 @@ const FOLDS: Folds = {
   'sent-back'(state, { card, note, reverted }) {
     const record = Object.assign(recordOf(state, card), { sentBack: { note }, worked: false, attempts: 0 });
     delete record.handOff;
-    if (reverted) Object.assign(record, { commits: [], doubts: [] });
+    if (reverted) {
+      Object.assign(record, { commits: [], doubts: [] });
+      delete state.standing;
+    }
     wake(state);
   },
-  adopted(state, { card, commit }) {
+  adopted(state, { cycle, card, commit }) {
+    // Adopted by a person, the commit is new on the branch, and the last check has not seen it.
+    if (!state.open[cycle]) delete state.standing;
     if (card === undefined) return;
     const record = Object.assign(recordOf(state, card), { worked: true, attempts: 0 });
     record.commits.push(commit);

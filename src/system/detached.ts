@@ -13,7 +13,10 @@ export interface DetachedOptions {
 }
 
 /** Starts another goal-loop that outlives this one and its terminal. */
-export function startDetached(args: string[], { cwd, logFile, env }: DetachedOptions): ProcessId {
+export function startDetached(
+  args: string[],
+  { cwd, logFile, env }: DetachedOptions,
+): ProcessId & { exitCode(): number | null } {
   const [node, bin] = selfCommand();
   mkdirSync(dirname(logFile), { recursive: true });
   const log = openSync(logFile, 'w', 0o600);
@@ -27,5 +30,5 @@ export function startDetached(args: string[], { cwd, logFile, env }: DetachedOpt
   child.on('error', () => {}).unref();
   if (child.pid === undefined)
     throw new InfraError(`goal-loop could not be started in ${cwd}. Check that the folder is there.`);
-  return { pid: child.pid, start: statProcess(child.pid)?.start ?? '' };
+  return { pid: child.pid, start: statProcess(child.pid)?.start ?? '', exitCode: () => child.exitCode };
 }
