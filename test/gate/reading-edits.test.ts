@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { commandKind } from '../../src/gate/command-kinds.ts';
+import { withOldInlineTests } from '../../src/gate/inline-tests.ts';
+import { addsSilencer, isCosmetic, rewrittenLines } from '../../src/gate/test-text.ts';
+
+test.each([
+  ['! grep -rn TODO src | grep -v test', 'text'],
+  ['test -f out.csv && [ "$(wc -l < out.csv)" -gt 3 ]', 'text'],
+  ['npx eslint test && npm run typecheck', 'lint'],
+  ['test -z "$(gofmt -l .)"', 'lint'],
+  ['cargo clippy --tests', 'lint'],
+  ['npm run lint && npm run e2e', 'run'],
+  ['grep -q x a && npm test', 'run'],
+  ['node --test format.test.js', 'run'],
+  ['pytest tests/test_lint.py', 'run'],
+  ['make check', 'run'],
+])('`%s` is a check of the kind %s', (command, kind) => expect(commandKind(command)).toBe(kind));
+
+test.each([
+  [
+    'a.rs',
+    'fn f() { 1 }\n#[cfg(test)] mod tests { #[test] fn t() { assert!(f() == 2, "}"); } }\nfn g() {}',
+    'fn f() { 3 }\n#[cfg(test)] mod tests { }\nfn g() { h() }',
+    'fn f() { 3 }\n#[cfg(test)] mod tests { #[test] fn t() { assert!(f() == 2, "}"); } }\nfn g() { h() }',
+  ],
+  [
+    'a.rs',
+    "fn f() {}\n#[test]\n#[should_panic]\nfn t() { g('{') }",
+    'fn g() {}',
+    "fn g() {}\n#[test]\n#[should_panic]\nfn t() { g('{') }",
+  ],
+  [
+    'a.rs',
+    '/// ```\n/// assert!(f());\n/// ```\npub fn f() {}',
+    '/// ```\n/// new\n/// ```\npub fn e() {}\n/// ```\n/// f();\n/// ```\npub fn f() { 1 }',
+    '/// ```\n/// new\n/// ```\npub fn e() {}\n/// ```\n/// assert!(f());\n/// ```\npub fn f() { 1 }',
+  ],
+  [
+    'a.py',
+    'def f():\n    """\n    >>> f()\n    5\n    """\n    return 1',
+    'def f():\n    """\n    >>> f()\n    2\n    """\n    return 2',
+    'def f():\n    """\n    >>> f()\n    5\n    """\n    return 2',
+  ],
+  [
+    'a.js',
+    'a\nif (import.meta.vitest) {\n  old\n}',
+    'b\nif (import.meta.vitest) {\n}',
+    'b\nif (import.meta.vitest) {\n  old\n}',
+  ],
+])('the tests inside %s come back around the new code (%#)', (path, old, now, expected) => {
+  expect(withOldInlineTests(path, old, now)).toBe(expected);
+  expect(withOldInlineTests(path, now, now)).toBe(now);
+});
+
+test("a formatter's edit rewrites no assertion, but one inside a string does", () => {
+  const old = "var a = 1\r\nassert(f('a, b') == a)";
+  const now = 'const a = 1;\nassert(\n  f("a, b") === a,\n);';
+  expect([isCosmetic({ old, now }), rewrittenLines({ old, now })]).toEqual([true, 0]);
+  expect(rewrittenLines({ old, now: now.replace('a, b', 'a,b') })).toBe(1);
+});
+
+test.each([
+  ["it.skip('a')", true],
+  ["test('a', { todo: true }, f)", true],
+  ['@pytest.mark.xfail', true],
+  ['t.Skip("later")', true],
+  ['#[ignore]', true],
+  ["test('adds a todo', () => list.skip(2))", false],
+])('%s silences a test: %s', (now, silences) => expect(addsSilencer({ old: '', now })).toBe(silences));
