@@ -1,8 +1,9 @@
 # What an agent reads about goal-loop's MCP tools.
 instructions: >-
-  goal-loop keeps you working toward a goal until shell checks pass. Call `next` for a brief, make that one step, then
-  call `done`, which judges and commits it and gives the next brief. Go on until it says that the loop has ended or is
-  waiting. Where a text names a command such as `goal-loop done`, the tool of that name does the same.
+  goal-loop keeps you working toward a goal until shell checks pass. Use it only when the person asks for it. Then call
+  `next` for a brief, make that one step, and call `done`, which judges and commits it and gives the next brief. Go on
+  until it says that the loop has ended or is waiting. Where a text names a command such as `goal-loop done`, the tool
+  of that name does the same. If your prompt is a brief that tells you to end your turn, a runner drives: call neither.
 
 shared:
   project: The loop's name. Needed only where the repository has several.

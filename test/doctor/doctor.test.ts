@@ -37,7 +37,9 @@ test('with no loop, tries what scaffold would choose', async () => {
 });
 
 test('names every fault at once, each with its fix', async () => {
-  const loop = await makeLoop({ 'lint.sh': 'true\n' }, [...QUICK, '--verify', './lint.sh', '--dod', 'no-such-tool']);
+  const loop = await makeLoop({ 'lint.sh': 'true\n' }, [...QUICK, '--verify', './lint.sh', '--dod', 'git status']);
+  loop.write({ '.goal-loop/x/LOOP.md': loop.read('.goal-loop/x/LOOP.md').replace('git status', 'no-such-tool') });
+  await loop.cli('revise');
   loop.git('config', 'commit.gpgsign', 'true');
   loop.git('config', 'gpg.program', 'false');
   loop.write({ STOP: '', '.git/index.lock': '', '.goal-loop/x/board/tasks/001-a.md': '---\ntitle: A\n---\n' });
