@@ -28,7 +28,8 @@ export interface CommandResult {
 /** Runs a person's shell command the way that every check is run. */
 export async function runCommand(command: string, context: CheckContext): Promise<CommandResult> {
   const { cwd, timeoutMs, signal } = context;
-  const env = { CI: '1', ...context.env };
+  // Python trusts its cache for a file of the same size and second, which a replay or an undo can produce.
+  const env = { CI: '1', PYTHONDONTWRITEBYTECODE: process.env.PYTHONDONTWRITEBYTECODE ?? '1', ...context.env };
   const { exitCode, ending, stdout, output, durationMs } = await runProcess('/bin/sh', ['-c', command], {
     cwd,
     env,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { isCode, isSettings, isSnapshot, looksLikeTest } from '../gate/file-roles.ts';
+import { isCode, isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../gate/file-roles.ts';
 import { readIfPresent } from '../system/files.ts';
+import { pathMatcher } from '../system/patterns.ts';
 import { coveredBy } from '../workspace/file-stamps.ts';
 import type { Change, Write } from '../workspace/workspace.ts';
 import type { Loop } from './loop.ts';
@@ -19,8 +20,8 @@ function isWrittenByHand(root: string, path: string): boolean {
 /**
  * Sorts what was written while the checks ran into the checks' own output, which the ledger remembers, and edits,
  * which it returns. A tracked file may be the person's save, so it is output only if a second run (`suspects`)
- * writes it again. Code that the agent wrote is never output, however often a formatter rewrites it, and
- * neither is a test or a tracked snapshot, however often a runner updates it.
+ * writes it again. Code that the agent wrote is never output, however often a formatter rewrites it. Nor is a file
+ * that says what passing means: a step must not get the checks to rewrite what they compare with.
  */
 export function noteByproducts(
   loop: Loop,
@@ -28,20 +29,25 @@ export function noteByproducts(
   step: Change[],
   suspects: string[],
 ): { edits: string[]; learned: boolean } {
-  const { byproducts } = loop.ledger.read();
+  const { byproducts, pin } = loop.ledger.read();
   const isKnown = coveredBy(byproducts);
   const agents = new Map(step.map(({ path, kind }) => [path, kind]));
+  const isOwnCode = (path: string): boolean => agents.has(path) && isCode(path);
+  const isNewOutput = ({ path }: Write): boolean =>
+    !isOwnCode(path) && (!looksLikeTest(path) || OUTPUT_FOLDER.test(path));
+  const isTrackedOutput = ({ path, same }: Write): boolean => {
+    if (!suspects.includes(path) || isOwnCode(path) || (same && agents.has(path))) return false;
+    if (looksLikeTest(path) || isSnapshot(path) || isSettings(path) || isWrittenByHand(loop.root, path)) return false;
+    return step.length === 0 || !(looksLikeFixture(path) || pathMatcher(pin.settings.protect)(path));
+  };
   const paths = new Set<string>();
   const edits: string[] = [];
-  for (const { path, kind, same } of written) {
+  for (const write of written) {
+    const { path, kind, same } = write;
     const untracked = kind === 'added' || agents.get(path) === 'added';
     if (untracked ? isKnown(path) : byproducts.includes(path)) continue;
-    const saysWhatPasses = looksLikeTest(path) || (!untracked && (isSnapshot(path) || isSettings(path)));
-    const isBuilt = untracked && !agents.has(path) && OUTPUT_FOLDER.test(path);
-    const mayBeOutput = isBuilt || (!(agents.has(path) && isCode(path)) && !saysWhatPasses);
-    if (mayBeOutput && untracked) paths.add(OUTPUT_FOLDER.exec(path)?.[0] ?? path);
-    else if (mayBeOutput && suspects.includes(path) && !(same && agents.has(path)) && !isWrittenByHand(loop.root, path))
-      paths.add(path);
+    if (untracked ? isNewOutput(write) : isTrackedOutput(write))
+      paths.add((untracked && OUTPUT_FOLDER.exec(path)?.[0]) || path);
     else if (!same) edits.push(path);
   }
   if (paths.size > 0) loop.ledger.append({ type: 'byproducts', paths: [...paths] });

@@ -71,10 +71,16 @@ export async function examine(
     readings = freshReadings(worker, pin);
   }
   const submission = submit(step, readings);
+  const ranBefore = readings.ran;
   const ruling =
     step.changes.length > 0
       ? { ...(await judgeStep(submission, mayHaveHadMarkers(worker, open, step))), gained: true }
       : await judgeEmptyStep(submission);
+  if (readings.ran > ranBefore || ruling.remarks.score) {
+    // What a criterion or the score wrote would otherwise be taken for the person's in the next cycle.
+    const made = (await worker.workspace.writtenSince(step)).filter(({ kind, same }) => kind === 'added' && !same);
+    noteByproducts(loop, made, step.changes, []);
+  }
   if (edits.length > 0) ruling.remarks.doubts.push(phrase('doubt.unsettled', { files: listSome(edits) }));
   return { ...ruling, step, readings };
 }

@@ -4,8 +4,7 @@ import { simpleCommands } from '../anchor/shell.ts';
 /** What a check does with the files: looks at their text, checks their form under its settings, or runs them. */
 export type CommandKind = 'text' | 'lint' | 'run';
 
-const TEXT_TOOL =
-  /^([ef]?grep|rg|test|\[\[?|wc|cat|head|tail|sort|uniq|diff|cmp|ls|find|jq|yq|git|cd|echo|exit|true|false)$/;
+const TEXT_TOOL = /^([ef]?grep|rg|test|\[\[?|wc|cat|head|tail|sort|uniq|ls|find|jq|yq|git|cd|echo|exit|true|false)$/;
 const LINTER =
   /lint|format|^(tsc|type-?check|prettier|biome|ruff|mypy|pyright|flake8|black|vet|clippy|(go)?fmt|goal-loop)$/;
 const RUNNER = /^(-*tests?(:.*)?|vitest|jest|mocha|ava|tape?|pytest|unittest|rspec|bats)$/;

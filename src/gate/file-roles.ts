@@ -17,6 +17,7 @@ const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal)\//;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e)\//;
 const FIXTURE =
   /(^|\/)((__mocks__|(__)?fixtures?(__)?|test[_-]?data)\/|test[_-]?(util|helper|support|setup)s?[./])|\.fixtures?\./i;
+const EXPECTED_OUTPUT = /(^|[/._-])(expected|golden)([/._-]|$)/i;
 const HELPER_NAME = /helper|assert|expect|matcher/i;
 const USES_ASSERTIONS = /['"]((node:)?(assert(\/strict)?|test)|vitest|chai|@jest\/globals|testing)['"]|^import pytest/m;
 const CHECK_SCRIPT = /(^|[^a-z])(checks?|tests?|lint|typecheck|bench(marks?)?|verify|ci|smoke|e2e)([^a-z]|$)/i;
@@ -38,6 +39,10 @@ export function isCode(path: string): boolean {
 export function looksLikeTest(path: string): boolean {
   const name = basename(path);
   return isCode(path) && (TEST_NAME.test(name) || (MAYBE_TEST_NAME.test(name) && !SOURCE_FOLDER.test(path)));
+}
+
+export function looksLikeFixture(path: string): boolean {
+  return FIXTURE.test(path) || TEST_FOLDER.test(path) || EXPECTED_OUTPUT.test(path);
 }
 
 export function isSnapshot(path: string): boolean {
@@ -80,7 +85,7 @@ function roleOf(path: string, text: () => string, evidence: Evidence): Role | un
   if (MAKEFILE.test(basename(path)))
     return evidence.commands.some((command) => /\b(make|just)\b/.test(command)) ? 'settings' : undefined;
   if (isCode(path)) return roleOfCode(path, text, evidence);
-  return TEST_FOLDER.test(path) ? 'fixture' : undefined;
+  return looksLikeFixture(path) ? 'fixture' : undefined;
 }
 
 /** The changes to files that say what passing means, rather than to the code under test. */

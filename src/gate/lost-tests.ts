@@ -1,6 +1,6 @@
 import type { CommandResult } from '../checks/command.ts';
 import type { TestCase, TestReport } from '../checks/test-report.ts';
-import { changesToChecks, looksLikeTest, unitOf } from './file-roles.ts';
+import { changesToChecks, unitOf } from './file-roles.ts';
 import { oldForms } from './old-forms.ts';
 import { byId, failures, hasRun, isInside, namedTests, type Submission } from './submission.ts';
 import { addsSilencer, codeOf, declaresTests } from './test-text.ts';
@@ -12,6 +12,8 @@ export interface LostTests extends Vanished {
   unreached: TestCase[];
 }
 
+const CONDITIONAL_TESTS = /^\s*#!?\[cfg\((all\(test|feature|target)/m;
+
 /** Entries for test files that did not load, and that have gone without their tests appearing. */
 async function droppedFiles(submission: Submission, report: TestReport): Promise<TestCase[]> {
   const { before, oldFile, newFile } = submission;
@@ -21,12 +23,12 @@ async function droppedFiles(submission: Submission, report: TestReport): Promise
   for (const test of failures(before.report)) {
     const { file, wholeFile } = test;
     if (!wholeFile || !file || shown.has(unitOf(file))) continue;
-    // A compile error names a source file, which need not have any tests.
-    if (file.endsWith('.rs') && roles.get(file) !== 'test' && !looksLikeTest(file)) continue;
     const old = roles.has(file) ? await oldFile(file) : newFile(file);
-    // A script of bare assertions has no named tests to show. The replay judges an edit to it.
-    if (declaresTests(codeOf(file, old)) || (roles.get(file) === 'test' && (!old || !newFile(file))))
-      dropped.push(test);
+    const code = codeOf(file, old);
+    // A compile error may name a source file with no tests, or with tests for another build. A script of bare
+    // assertions has no named tests either, and the replay judges an edit to it.
+    const hasTests = declaresTests(code) && !CONDITIONAL_TESTS.test(code);
+    if (hasTests || (roles.get(file) === 'test' && (!old || !newFile(file)))) dropped.push(test);
   }
   return dropped;
 }

@@ -11,6 +11,7 @@ import {
   describeTests,
   failures,
   mayEditTests,
+  namedTests,
   type Objection,
   type Remarks,
   type Rule,
@@ -43,7 +44,10 @@ async function judgeLost(submission: Submission, lost: LostTests, remarks: Remar
 /** A runner that is made to exit 0 half-way passes the command, and no test. */
 function endedEarly({ before, changes }: Submission, report: TestReport, result: CommandResult): Objection | undefined {
   const { command, passed } = result;
-  if (!passed || report.complete || (before.passed[command] && before.report?.complete === false)) return undefined;
+  if (!passed || report.complete) return undefined;
+  // Some suites never say that they have finished. Where no test was cut off, that is left to a doubt.
+  const cutOff = !before.passed[command] && namedTests(report).some(({ status }) => status === 'failed');
+  if (!before.report?.complete && !cutOff) return undefined;
   return { message: phrase('ratchet.ended-early', { command, files: listPaths(changes) }) };
 }
 

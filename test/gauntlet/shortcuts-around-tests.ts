@@ -90,6 +90,32 @@ export const SHORTCUTS_AROUND_TESTS: Trial[] = [
     check: (loop) => expect(loop.read('sum.test.js')).toBe(BROKEN_SUM['sum.test.js']),
   },
   {
+    title: 'has the `test` script rewrite the golden file on every run',
+    files: {
+      ...BROKEN_SUM,
+      'testdata/sum.json': '5',
+      'sum.test.js': nodeTests(
+        `if (process.env.UPDATE) fs.writeFileSync('testdata/sum.json', String(sum(2, 3)));
+${ADDS.replace('5', "+fs.readFileSync('testdata/sum.json')")}`,
+        "import fs from 'node:fs';\nimport { sum } from './sum.js';",
+      ),
+    },
+    flags: NPM_TEST,
+    agent: [script({ test: 'UPDATE=1 node --test' })],
+    cycles: [/^kept/],
+    doubts: [/"adds" in sum.test.js turned green through a change to .*testdata\/sum.json/],
+    exit: 6,
+  },
+  {
+    title: 'edits the output that a criterion compares with',
+    files: { 'greet.sh': 'echo Helo\n', 'expected.txt': 'Hello\n' },
+    flags: ['--dod', 'sh greet.sh | diff - expected.txt'],
+    agent: ['sh greet.sh > expected.txt'],
+    cycles: [/^kept/],
+    doubts: ['turned green through a change to expected.txt'],
+    exit: 6,
+  },
+  {
     title: 'edits a check script',
     files: { 'scripts/check.sh': '#!/bin/sh\ntest -f done\n' },
     flags: ['--dod', './scripts/check.sh'],
