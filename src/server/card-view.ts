@@ -17,6 +17,8 @@ export interface CardSummary {
   depends_on: number[];
   updated: string;
   doubts: string[];
+  /** It was handed off with a proof. */
+  proven: boolean;
 }
 
 export type CardDetail = CardSummary & ReviewItem & { body: string; diff: string };
@@ -28,6 +30,7 @@ export function cardSummary(card: Card, state: LoopState): CardSummary {
     blocked: card.blocked ? (card.block_reason ?? '') : null,
     claimed_by: card.claimed_by ?? null,
     doubts: openDoubts(card, state),
+    proven: state.cards[id]?.handOff?.proven ?? false,
   };
 }
 

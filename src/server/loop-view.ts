@@ -21,6 +21,8 @@ import type { Loops } from './loops.ts';
 export interface RepositoryView {
   name: string;
   git: boolean;
+  /** The loop to show first. */
+  project: string | null;
   agents: { name: string; installed: boolean }[];
 }
 
@@ -53,12 +55,13 @@ export interface LoopView extends Status {
   priorities: string[];
 }
 
-export function repositoryView(cwd: string): RepositoryView {
+export function repositoryView({ cwd, first }: Loops): RepositoryView {
   const repository = findRepository(cwd);
   const installed = installedAgents();
   return {
     name: basename(repository?.root ?? cwd),
     git: repository !== undefined,
+    project: first?.project ?? null,
     agents: AGENT_NAMES.map((name) => ({ name, installed: installed.includes(name) })),
   };
 }

@@ -15,7 +15,8 @@ function birthOf({ anchor }: LoopPlace): string {
 
 /** The loops that one server shows. Each stays open, so that its ledger and its cards are parsed once. */
 export class Loops {
-  private readonly first: LoopPlace | undefined;
+  /** The loop that the server was started for, if any. */
+  readonly first: LoopPlace | undefined;
   private readonly opened = new Map<string, { birth: string; loop: Loop }>();
 
   constructor(

@@ -42,7 +42,7 @@ export async function serve(repo, ...flags) {
     response.on('data', (text) => {
       const messages = (rest + text).split('\n\n');
       rest = messages.pop();
-      updates.push(...messages.map((message) => JSON.parse(message.replace(/^data: /, ''))));
+      for (const message of messages) if (message.startsWith('data: ')) updates.push(JSON.parse(message.slice(6)));
     });
     async function next(matches: (update) => unknown = () => true) {
       read = await until(() => updates.findIndex((each, at) => at >= read && matches(each)) + 1, String(matches));

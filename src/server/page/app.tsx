@@ -49,10 +49,10 @@ export function App(): JSX.Element {
   const { data: repository } = useFetched<RepositoryView>('/repository', String(live.loops !== undefined));
   const { loops, loop, connection } = live;
   useEffect(() => {
-    if (route.project || !loops) return;
+    if (route.project || !loops || !repository) return;
     const first = loops.find((each) => 'driver' in each && each.driver) ?? loops[0];
-    location.replace(linkTo(first?.project ?? NEW_GOAL));
-  }, [route.project, loops]);
+    location.replace(linkTo(repository.project ?? first?.project ?? NEW_GOAL));
+  }, [route.project, loops, repository]);
   useEffect(() => {
     const needs = loop && needsOf(loop) > 0 ? `(${needsOf(loop)}) ` : '';
     document.title = loop ? `${needs}${loop.project}: ${stateOf(loop).label} · goal-loop` : 'goal-loop';

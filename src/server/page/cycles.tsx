@@ -79,6 +79,7 @@ function Cycle({ project, event, named }: { project: string; event: CycleEvent; 
     <details id={`cycle-${event.cycle}`} open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary class="cycle">
         <CycleLine event={event} />
+        <Icon name="chevron" />
       </summary>
       {open && <Step project={project} cycle={event.cycle} />}
     </details>

@@ -10,9 +10,10 @@ import { Overview } from './overview/overview.tsx';
 import { Icon } from './parts/icon.tsx';
 import { Prose } from './parts/prose.tsx';
 import { Timer } from './parts/timer.tsx';
-import { Review, reviewQueue } from './review.tsx';
+import { reviewQueue } from './review/queue.tsx';
+import { Review } from './review/review.tsx';
 import { linkTo, type Route, TABS } from './route.ts';
-import { heading, stateOf } from './words.ts';
+import { count, heading, money, span, stateOf } from './words.ts';
 
 const SHORT_GOAL = 180;
 
@@ -31,7 +32,12 @@ function Goal({ goal }: { goal: string }): JSX.Element {
   );
 }
 
-function Facts({ loop: { agent, driver, branch, started } }: { loop: LoopView }): JSX.Element {
+function Facts({ loop: { agent, driver, branch, started, pace } }: { loop: LoopView }): JSX.Element {
+  const bounds = [
+    pace.max_cycles && count(pace.max_cycles, 'cycle'),
+    pace.max_runtime_secs && span(pace.max_runtime_secs * 1000),
+    pace.max_cost && money(pace.max_cost),
+  ].filter(Boolean);
   return (
     <p class="facts">
       {(agent || driver === 'chat') && (
@@ -42,6 +48,11 @@ function Facts({ loop: { agent, driver, branch, started } }: { loop: LoopView })
       {branch && (
         <span title="Branch">
           <Icon name="branch" /> {branch}
+        </span>
+      )}
+      {bounds.length > 0 && (
+        <span title="Bounds, counted for a run">
+          <Icon name="stop" /> at most {bounds.join(', ')}
         </span>
       )}
       {started && (
@@ -78,7 +89,7 @@ export function LoopPage({
       <div class="tabs">
         <nav aria-label="Views">
           {TABS.map((tab) => (
-            <a key={tab} href={linkTo(loop.project, tab)} aria-current={tab === route.tab && 'page'}>
+            <a key={tab} class="tab" href={linkTo(loop.project, tab)} aria-current={tab === route.tab && 'page'}>
               {heading(tab)} {tab === 'review' && waiting > 0 && <span class="count">{waiting}</span>}
             </a>
           ))}
@@ -87,7 +98,7 @@ export function LoopPage({
       </div>
       {route.tab === 'overview' && <Overview {...data} onStart={onStart} />}
       {route.tab === 'board' && <Board loop={loop} cards={cards} />}
-      {route.tab === 'review' && <Review project={loop.project} cards={cards} id={route.id} />}
+      {route.tab === 'review' && <Review {...data} id={route.id} />}
       {route.tab === 'cycles' && <Cycles {...data} id={route.id} />}
       {starting && <StartDialog loop={loop} repository={repository} onClose={() => setStarting(false)} />}
     </>

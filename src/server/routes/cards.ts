@@ -7,9 +7,10 @@ import { isClaimedByOthers } from '../../cycle/card-moves.ts';
 import { withVerify } from '../../cycle/card-terms.ts';
 import type { Loop } from '../../cycle/loop.ts';
 import { approve, reject } from '../../operations/review.ts';
+import { count } from '../../system/text.ts';
 import { waitingForReview } from '../../views/review.ts';
 import { cardDetail, cardSummaries, cardSummary } from '../card-view.ts';
-import { anyText, flag, numberIn, orConflict, readBody, send, text, texts } from '../json.ts';
+import { anyText, flag, numberIn, orConflict, readBody, send, text, texts, whole } from '../json.ts';
 import type { Loops } from '../loops.ts';
 
 const NEW_CARD = {
@@ -62,6 +63,11 @@ export function cardRoutes(loops: Loops): Hono {
       return send(c, cardSummary(card, loop.ledger.read()));
     })
     .get('/review', (c) => send(c, waitingForReview(loops.of(c))))
+    .post('/review/approve', async (c) => {
+      const { cards } = await readBody(c, { cards: z.array(whole, "must be a list of cards' ids") });
+      const approved = await orConflict(approve(loops.of(c), cards, 'dashboard'));
+      return send(c, { message: `${count(approved.length, 'card is', 'cards are')} approved.` });
+    })
     .post('/cards/:id/approve', async (c) => {
       await readBody(c, {});
       await orConflict(approve(loops.of(c), [idOf(c)], 'dashboard'));

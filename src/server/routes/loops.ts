@@ -30,7 +30,7 @@ const GOAL_FIELDS = {
 /** Making a loop, and looking at one. */
 export function loopRoutes(loops: Loops): Hono {
   return new Hono()
-    .get('/repository', (c) => send(c, repositoryView(loops.cwd)))
+    .get('/repository', (c) => send(c, repositoryView(loops)))
     .get('/loops', async (c) => send(c, await summaries(loops)))
     .post('/loops', async (c) => {
       const { score_goal, allow_test_edits, agent_cmd, ...rest } = await readBody(c, GOAL_FIELDS);

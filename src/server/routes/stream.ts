@@ -5,6 +5,9 @@ import { maskedJson } from '../json.ts';
 import type { Loops } from '../loops.ts';
 import type { Watcher } from '../watcher.ts';
 
+/** Some clients give up on a connection that stays silent. */
+const KEEP_ALIVE_MS = 20_000;
+
 /** Server-sent events. Each connection starts with everything, so one that was lost catches up by opening anew. */
 export function streamRoutes(loops: Loops, watcher: Watcher): Hono {
   return new Hono().get('/stream', (c) =>
@@ -16,6 +19,7 @@ export function streamRoutes(loops: Loops, watcher: Watcher): Hono {
         due = true;
         wake();
       });
+      const keepAlive = setInterval(() => stream.write(':\n\n'), KEEP_ALIVE_MS).unref();
       stream.onAbort(() => wake());
       try {
         while (!stream.aborted) {
@@ -26,6 +30,7 @@ export function streamRoutes(loops: Loops, watcher: Watcher): Hono {
           if (Object.keys(update).length > 0) await stream.writeSSE({ data: maskedJson(update) });
         }
       } finally {
+        clearInterval(keepAlive);
         stopListening();
       }
     }),

@@ -5,6 +5,7 @@ import { call, pathOf } from '../api.ts';
 import type { LoopData } from '../live.ts';
 import { report } from '../parts/action.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { reviewQueue } from '../review/queue.tsx';
 import { linkTo } from '../route.ts';
 import { count, heading } from '../words.ts';
 import { CardDialog, NewCardDialog } from './card-dialogs.tsx';
@@ -18,6 +19,14 @@ function matches(card: CardSummary, filter: string): boolean {
   const words = [`#${id}`, title, ...tags, priority, blocked !== null && 'blocked', doubts.length > 0 && 'doubt'];
   const text = words.filter(Boolean).join(' ').toLowerCase();
   return filter.split(/\s+/).every((word) => text.includes(word));
+}
+
+/** Work to come is in the order in which the loop takes it, and finished work has the latest on top. */
+function inColumn(cards: CardSummary[], status: string): CardSummary[] {
+  const own = cards.filter((card) => card.status === status);
+  if (status === 'review') return reviewQueue(own);
+  const isClosed = status === 'done' || status === 'archived';
+  return isClosed ? own.sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated)) : own;
 }
 
 interface ColumnProps {
@@ -121,7 +130,7 @@ export function Board({ loop, cards, brief }: Omit<LoopData, 'events'> & { brief
           <Column
             key={status}
             status={status}
-            cards={found.filter((card) => card.status === status)}
+            cards={inColumn(found, status)}
             rest={brief ? linkTo(project, 'board') : undefined}
             tile={tile}
             onDrop={(id) => move(id, status)}

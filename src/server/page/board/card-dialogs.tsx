@@ -6,7 +6,7 @@ import { Dialog } from '../parts/dialog.tsx';
 import { Choice, Field, Form, type Values } from '../parts/form.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Problem } from '../parts/panel.tsx';
-import { waitsForReview } from '../review.tsx';
+import { waitsForReview } from '../review/queue.tsx';
 import { linkTo } from '../route.ts';
 import { heading } from '../words.ts';
 import { CardBody } from './card-body.tsx';
@@ -68,8 +68,12 @@ export function CardDialog({ loop, card, onClose }: Props & { card: CardSummary 
   const { id, title, status, priority, blocked, updated } = card;
   const path = pathOf(loop.project, 'cards', id);
   const { data, error } = useFetched<CardDetail>(path, updated);
-  const save = ({ other, ...fields }: Values): Promise<object> =>
-    call('PATCH', path, other ? { ...fields, blocked: false } : fields);
+  const save = (values: Values): Promise<object> =>
+    call('PATCH', path, {
+      status: values.status === status ? undefined : values.status,
+      priority: values.priority === priority ? undefined : values.priority,
+      blocked: values.other ? false : undefined,
+    });
   return (
     <Dialog title={title} wide onClose={onClose}>
       <Form submit="Save" other={blocked === null ? undefined : 'Unblock'} onSubmit={save} onDone={onClose}>

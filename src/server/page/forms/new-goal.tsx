@@ -4,7 +4,7 @@ import { call, pathOf } from '../api.ts';
 import { report } from '../parts/action.tsx';
 import { Field, Form, type Values } from '../parts/form.tsx';
 import { linkTo } from '../route.ts';
-import { agentOf, StartFields, startOptionsOf } from './start.tsx';
+import { agentOf, paceOf, placeOf, StartFields } from './start.tsx';
 
 async function create(values: Values): Promise<undefined> {
   const { goal, dod, other: later } = values;
@@ -14,7 +14,8 @@ async function create(values: Values): Promise<undefined> {
   });
   // From here on the loop is there, so a refusal to start belongs on its own page.
   await report(async () => {
-    if (!later) await call('POST', pathOf(project, 'start'), startOptionsOf(values));
+    await call('POST', pathOf(project, 'revise'), paceOf(values));
+    if (!later) await call('POST', pathOf(project, 'start'), { ...agentOf(values), ...placeOf(values) });
     return { message: warnings.join(' ') };
   });
   location.hash = linkTo(project);
@@ -31,7 +32,7 @@ export function NewGoal({ repository, first }: { repository: RepositoryView; fir
           : 'This folder is not in git, so steps are neither committed nor undone.'}
       </p>
       <div class="panel">
-        <Form submit="Start" other="Save for later" onSubmit={create}>
+        <Form submit="Start" other="Save, and start later" onSubmit={create}>
           <Field label="Goal" name="goal" rows={3} placeholder="Get the test suite green" required />
           <Field
             label="Definition of Done"

@@ -16,15 +16,17 @@ export function agentOf({ agent, agent_cmd }: Values): object {
   return agent === COMMAND ? { agent_cmd } : { agent };
 }
 
-export function startOptionsOf(values: Values): object {
-  const { where, max_cycles, hours, max_cost, copilot } = values;
+export function paceOf({ max_cycles, hours, max_cost, copilot }: Values): object {
   return {
     max_cycles: max_cycles && Number(max_cycles),
     max_runtime_secs: hours && Math.round(Number(hours) * 3600),
     max_cost: max_cost && Number(max_cost),
     mode: copilot && 'copilot',
-    ...(where && { [where]: true }),
   };
+}
+
+export function placeOf({ where }: Values): object {
+  return where ? { [where]: true } : {};
 }
 
 export function StartFields({ repository: { agents, git }, loop }: Props): JSX.Element {
@@ -61,9 +63,14 @@ export function StartFields({ repository: { agents, git }, loop }: Props): JSX.E
         />
       )}
       <div class="fields">
-        <Field label="Most cycles" name="max_cycles" step={1} placeholder={bound(pace?.max_cycles)} />
-        <Field label="Most hours" name="hours" step={0.25} placeholder={bound(pace && pace.max_runtime_secs / 3600)} />
-        <Field label="Most dollars" name="max_cost" step={0.01} placeholder={bound(pace?.max_cost)} />
+        <Field label="Cycles, at most" name="max_cycles" step={1} placeholder={bound(pace?.max_cycles)} />
+        <Field
+          label="Hours, at most"
+          name="hours"
+          step={0.01}
+          placeholder={bound(pace && pace.max_runtime_secs / 3600)}
+        />
+        <Field label="Dollars, at most" name="max_cost" step={0.01} placeholder={bound(pace?.max_cost)} />
       </div>
       {pace?.mode !== 'copilot' && <Tick name="copilot">Wait for me after each kept step</Tick>}
     </>
@@ -74,7 +81,7 @@ export function StartDialog({ loop, repository, onClose }: Required<Props> & { o
   const { project, proposal } = loop;
   const yes = proposal.length > 0;
   const start = (values: Values): Promise<object> =>
-    call('POST', pathOf(project, 'start'), { ...agentOf(values), ...startOptionsOf(values), yes });
+    call('POST', pathOf(project, 'start'), { ...agentOf(values), ...placeOf(values), ...paceOf(values), yes });
   return (
     <Dialog title={`Start ${project}`} onClose={onClose}>
       <Form submit={yes ? 'Accept and start' : 'Start'} onSubmit={start} onDone={onClose}>

@@ -4,7 +4,7 @@ import type { CycleEvent } from '../../../views/events.ts';
 import { figure, OUTCOMES } from '../words.ts';
 import type { Series } from './series.ts';
 
-const MARGIN = { left: 52, right: 22, top: 18, bottom: 46 };
+const MARGIN = { left: 48, right: 22, top: 18, bottom: 38 };
 const STRIP = { gap: 10, height: 7 };
 
 /** About `wanted` round values that span the range. */
@@ -71,7 +71,7 @@ export function Chart({ series, cycles }: { series: Series; cycles: CycleEvent[]
           {ticksOver(0, last, width / 110, true)
             .filter((cycle) => cycle <= last)
             .map((cycle) => (
-              <text key={cycle} x={x(cycle)} y={height - 14} text-anchor="middle">
+              <text key={cycle} x={x(cycle)} y={height - 6} text-anchor="middle">
                 {cycle ? figure(cycle) : 'cycle 0'}
               </text>
             ))}

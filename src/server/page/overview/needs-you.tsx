@@ -4,7 +4,7 @@ import type { LoopData } from '../live.ts';
 import { Action } from '../parts/action.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
-import { reviewQueue } from '../review.tsx';
+import { reviewQueue } from '../review/queue.tsx';
 import { linkTo } from '../route.ts';
 import { count, type Tone } from '../words.ts';
 

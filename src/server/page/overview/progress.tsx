@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { LoopData } from '../live.ts';
 import { Empty } from '../parts/panel.tsx';
+import { OUTCOMES } from '../words.ts';
 import { Chart } from './chart.tsx';
 import { seriesOf } from './series.ts';
 
@@ -22,7 +23,18 @@ export function Progress({ loop, events }: Omit<LoopData, 'cards'>): JSX.Element
         ))}
       </div>
       {cycles.length > 0 ? (
-        <Chart series={shown} cycles={cycles} />
+        <>
+          <Chart series={shown} cycles={cycles} />
+          <p class="legend">
+            {Object.entries(OUTCOMES)
+              .filter(([outcome]) => cycles.some((event) => event.outcome === outcome))
+              .map(([outcome, { tone }]) => (
+                <small key={outcome}>
+                  <span class={`dot ${tone}`} /> {outcome}
+                </small>
+              ))}
+          </p>
+        </>
       ) : (
         <Empty icon="chart" title="No cycle has finished yet">
           The chart starts with the first verdict.

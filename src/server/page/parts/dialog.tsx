@@ -17,12 +17,12 @@ export function Dialog({ title, wide, onClose, children }: Props): JSX.Element {
     element?.showModal();
     element?.querySelector<HTMLElement>('[data-focus]')?.focus();
     return () => {
-      element?.close();
-      if (opener instanceof HTMLElement) opener.focus();
+      // The focus can go back only once the dialog is gone.
+      if (opener instanceof HTMLElement) queueMicrotask(() => opener.focus());
     };
   }, []);
   return (
-    <dialog ref={dialog} class={wide ? 'wide' : ''} aria-label={title} onCancel={onClose}>
+    <dialog ref={dialog} class={wide ? 'wide' : ''} aria-label={title} onCancel={onClose} onClose={onClose}>
       <header>
         <h2>{title}</h2>
         <button type="button" class="bare" aria-label="Close" onClick={onClose}>

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import type { Work } from './action.tsx';
+import { Icon } from './icon.tsx';
 import { Problem } from './panel.tsx';
 import { toast } from './toasts.tsx';
 
@@ -102,13 +103,16 @@ export function Choice({ label, name, options, initial, onChange }: ChoiceProps)
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      <select id={id} name={name} value={value} onChange={choose}>
-        {options.map((option) => (
-          <option key={option.value} value={option.value} disabled={option.disabled}>
-            {option.label}
-          </option>
-        ))}
-      </select>
+      <span class="select">
+        <select id={id} name={name} value={value} onChange={choose}>
+          {options.map((option) => (
+            <option key={option.value} value={option.value} disabled={option.disabled}>
+              {option.label}
+            </option>
+          ))}
+        </select>
+        <Icon name="chevron" />
+      </span>
     </div>
   );
 }

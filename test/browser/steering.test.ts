@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { release, serve, waitFor } from '../server/serve.ts';
+import { BROKEN_SUM, FIX_SUM, makeLoop, says, steps } from '../support/loop.ts';
+import { makeRepo, until } from '../support/repo.ts';
+import { useBrowser } from './browser.ts';
+
+const DONE = ['--dod', 'test -f done'];
+const open = useBrowser();
+
+test('from an empty repository: set a goal, watch it be met, read the diff and approve', async () => {
+  const repo = makeRepo(BROKEN_SUM);
+  const { page, see, fill, press, tab } = await open((await serve(repo)).url);
+  await see('Set a first goal');
+  await fill('Goal', 'Make sum add');
+  await fill('Definition of Done', 'node --test');
+  await fill('Name', 'a/b');
+  await fill('Command', `OUT='${repo.outside}'; ${waitFor('go')}; ${FIX_SUM}`);
+  await press('Start');
+  await see('is a path');
+  await fill('Name', 'x');
+  await press('Start');
+  await see('Cycle 1', 'Now');
+  await see('adds', 'In progress');
+  await page.getByLabel('Definition of Done').getByText('node --test').click();
+  await see('-1 !== 5', 'Definition of Done');
+  release(repo, 'go');
+  await see('Goal met', 'State');
+  await page.getByRole('img', { name: 'Failing tests: from 1 to 0 by cycle 1' }).waitFor();
+  await see('kept', 'Latest cycles');
+  await tab('Review');
+  await see('a + b', 'Diff');
+  await see('Proof', 'Evidence');
+  await press('Approve');
+  await see('Nothing waits for your review');
+  expect((await repo.json('status')).cards).toMatchObject({ review: 0, done: 1 });
+});
+
+test('a running loop is paused, steered, continued and stopped, and a held change is adopted', async () => {
+  const repo = await makeLoop({}, DONE);
+  const { see, fill, press } = await open((await serve(repo)).url);
+  const runner = repo.start(['run', ...repo.agent(steps(waitFor('go'), waitFor('never')))]);
+  await until(() => repo.calls() === 1);
+  await press('Pause');
+  await see('The open cycle finishes first', 'Now');
+  release(repo, 'go');
+  await see('Paused by you', 'Now');
+  await press('Suggest');
+  await fill('What should the agent know?', 'Try touch');
+  await press('Send');
+  await see('Try touch', 'Now');
+  await press('Continue');
+  await until(() => repo.calls() === 2 && repo.brief(2).includes('Try touch'));
+  repo.write({ '.goal-loop/x/LOOP.md': repo.read('.goal-loop/x/LOOP.md').replaceAll('test -f done', 'test -f new') });
+  await see('+ criterion: test -f new', 'Needs you');
+  await press('Adopt');
+  await see('test -f new', 'Definition of Done');
+  await press('Stop');
+  await press('Stop now');
+  expect((await runner.result).code).toBe(3);
+  await see('Stopped', 'State');
+});
+
+test('a card is sent back with a note, and a rejected step is adopted after all', async () => {
+  const repo = await makeLoop({ rules: 'old\n' }, [...DONE, '--protect', 'rules']);
+  await repo.cli('board', 'create', 'Write a', '--status', 'todo');
+  await repo.run(steps('echo first > a', 'echo looser > rules'), '--max-cycles', '2');
+  const { page, see, fill, press, tab } = await open((await serve(repo)).url, '#/x/review');
+  await see('Unproven', 'Evidence');
+  await press('Reject');
+  await fill('What is wrong with it?', 'Not so');
+  await page.getByLabel('Revert its commits too').check();
+  await press('Send back');
+  await see('Nothing waits for your review');
+  expect(repo.has('a')).toBe(false);
+  await tab('Cycles');
+  await see('Card 1: sent back: Not so');
+  await page.getByText('rejected', { exact: true }).click();
+  await see('looser', 'Diff');
+  await press('Adopt this step anyway');
+  await see('The step is on the branch');
+  expect(repo.read('rules')).toBe('looser\n');
+});
+
+test("a refusal to start shows in the dialog, and the agent's criteria are accepted there", async () => {
+  const repo = await makeLoop({ 'a.txt': '1' }, []);
+  const [, command] = repo.agent(steps(says({ criteria: ['test -f done'] }), 'touch done'));
+  repo.set(`agent: {command: ${JSON.stringify(command)}}`);
+  await repo.cli('revise');
+  repo.write({ 'a.txt': '2' });
+  const { page, see, press } = await open((await serve(repo)).url);
+  await press('Start');
+  await press('Start');
+  await see('a.txt', 'Start x');
+  await page.getByLabel('Works in').selectOption('include_dirty');
+  await press('Start');
+  await see('test -f done', 'Needs you');
+  await press('Accept…');
+  await press('Accept and start');
+  await see('Goal met', 'State');
+});
