@@ -6,6 +6,7 @@ import { git, splitNul } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import type { Committer } from './committer.ts';
 import type { PrivateIndex } from './private-index.ts';
+import { personsHead } from './reflog.ts';
 import type { Ground, LandingResult, Step, Write } from './workspace.ts';
 
 /** A commit whose tree a hook changed. It lands if that tree passes the gate. */
@@ -54,7 +55,13 @@ export async function rewind(lander: Lander, ground: Ground, step: Step, name: s
   for (const [file, command] of Object.entries(HALF_DONE)) {
     if (statIfPresent(join(lander.place.repository.gitDir, file))) await git(lander.root, [command, '--quit']);
   }
-  if (step.survey.head !== ground.base) await moveHead(lander.root, ground.base);
+  if (step.survey.head === ground.base) return;
+  const persons = await personsHead(lander.root, ground.base);
+  await moveHead(lander.root, ground.base);
+  if (persons)
+    lander.notice(
+      `A commit from during the cycle left the branch and joined the step: git show ${persons.slice(0, 7)}`,
+    );
 }
 
 /** Puts HEAD and both indexes on the base, around the restoring of the files. */

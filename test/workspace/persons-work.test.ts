@@ -167,6 +167,14 @@ describe('a save by the person', () => {
     expect(loop.committed()).toEqual(['a.txt', 'done']);
   });
 
+  test('that they commit during the turn is named when it leaves the branch, and stays under the ref', async () => {
+    const loop = await livedIn();
+    const running = loop.once(`${PAUSE}; ${REJECTED}`);
+    await loop.meanwhile(() => loop.sh('echo mine > a.txt; git commit -qam "My own commit"'));
+    expect(loop.sh(printedCommand((await running).output, 'joined the step'))).toContain('My own commit');
+    expect(loop.history()).toContain('My own commit');
+  });
+
   test('to their own untracked file during the turn is kept under a ref that the output names', async () => {
     const loop = await livedIn();
     const running = loop.once(`touch done; ${PAUSE}`);
