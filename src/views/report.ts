@@ -23,22 +23,9 @@ const GOAL_BYTES = 4000;
 export async function reportOf(loop: Loop): Promise<RunReport> {
   const state = loop.ledger.read();
   const { cards } = loop.board.list();
-  const status = await statusOf(loop);
-  const history = loop.ledger.history();
-  const last = history.findLast(
-    (entry) =>
-      entry.type === 'checked' ||
-      (entry.type === 'ended' && entry.reason === 'dod') ||
-      entry.type === 'adopted' ||
-      (entry.type === 'sent-back' && entry.reverted),
-  );
-  // A revert or an adopted step has changed the branch since the checks last ran.
-  const stale = last?.type === 'adopted' || last?.type === 'sent-back';
   return {
     goal: maskSecrets(readGoalText(loop.anchor)),
-    status: stale
-      ? { ...status, dod: status.dod.map((criterion) => ({ ...criterion, passed: false, checked: false })) }
-      : status,
+    status: await statusOf(loop),
     cards: cards
       .map((card) => reviewItem(card, state))
       .filter(
@@ -47,7 +34,7 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
     open: cards
       .filter(isOpen)
       .map(({ id, title, status, block_reason }) => ({ id, title, status, blocked: block_reason ?? null })),
-    cycles: eventsOf(history).filter((event) => event.type === 'cycle'),
+    cycles: eventsOf(loop.ledger.history()).filter((event) => event.type === 'cycle'),
   };
 }
 
