@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { openLoop } from '../../src/cycle/loop.ts';
 import { BROKEN_SUM, makeLoop } from '../support/loop.ts';
+import { until } from '../support/repo.ts';
 import { connect, connectedLoop } from './support.ts';
 
 describe('autonudge_stop', () => {
@@ -31,6 +33,24 @@ describe('autonudge_stop', () => {
     await ok('next');
     loop.write({ '../done': '' });
     expect(await ok('autonudge_stop', { reason: 'definition of done met' })).toContain('ended (dod)');
+  });
+
+  test('passes on a wish to stop once the person has spoken', async () => {
+    const loop = await connectedLoop();
+    await loop.ok('next');
+    openLoop({ cwd: loop.dir }).ledger.append({ type: 'paused', cause: 'chat' });
+    await loop.refused('autonudge_stop', { reason: 'DoD met' });
+    await loop.ok('autonudge_stop', { reason: 'The user asked me to' });
+    expect(await loop.status()).toMatchObject({ state: 'stopped', reason: 'sentinel' });
+  });
+
+  test("can neither end nor tune a runner's loop", async () => {
+    const loop = await connectedLoop();
+    const runner = loop.start(['run', ...loop.agent('sleep 600')]);
+    await until(() => loop.calls() === 1);
+    for (const tool of ['autonudge_stop', 'monitor_start', 'monitor_update', 'done'])
+      expect(await loop.refused(tool, tool === 'done' ? {} : { max_cycles: 1 })).toContain(`pid ${runner.child.pid}`);
+    expect(await loop.status()).toMatchObject({ state: 'running', cycles: 0 });
   });
 
   test('ends the loop for a STOP file that is there', async () => {

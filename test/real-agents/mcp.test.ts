@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { takeTurn } from '../agents/take-turn.ts';
 import { makeLoop } from '../support/loop.ts';
-import { BIN, makeRepo } from '../support/repo.ts';
+import { BIN, makeRepo, PROJECT_ROOT, writeFiles } from '../support/repo.ts';
 import { useClient } from './support/clients.ts';
 import { CLIENTS, installClient } from './support/install.ts';
 
@@ -65,4 +66,18 @@ test("doctor's smoke test names the fix for a CLI that is not signed in", async 
   const { code, stdout } = await repo.start(flags, { env: { ANTHROPIC_API_KEY: undefined } }).result;
   expect(stdout).toMatch(/✗ agent .*\n +fix: .*claude/);
   expect(code).toBe(1);
+});
+
+test('the demo runs with the real claude', async () => {
+  const repo = makeRepo({}, { git: false });
+  // The model hands the brief to the demo's own script, which knows each step.
+  const script = join(PROJECT_ROOT, 'templates/demo/agent.mjs');
+  await useClient(repo, 'claude', ({ prompt, toolResults }) => {
+    if (toolResults.length > 0) return { text: toolResults[0] };
+    writeFiles(repo.outside, { brief: prompt });
+    return { shell: `node '${script}' < '${repo.outside}/brief'` };
+  });
+  const { code, output } = await repo.cli('demo', '--agent', 'claude');
+  expect(output).toMatch(/your own claude[\s\S]*rejected[\s\S]*Goal met[\s\S]*Where to look/);
+  expect(code).toBe(0);
 });

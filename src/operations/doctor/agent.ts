@@ -22,6 +22,8 @@ export async function examineAgent(
       `${installHint('claude')}, or give any command with --agent-cmd.`,
     );
   if (choice.name === 'command') {
+    if (!choice.command.trim())
+      return fault('agent', 'The agent command is empty.', 'Give a shell command that reads the brief on stdin.');
     const command = codeSpan(oneLine(choice.command, 120));
     // Unlike a criterion's script, an agent's cannot be what the goal is to write.
     const script = choice.command.match(/^\s*([\w.-]*\/[\w./-]+)(?:\s|$)/)?.[1];

@@ -13,6 +13,7 @@ import { type Loop, loopAt } from '../../cycle/loop.ts';
 import { loopEnv } from '../../cycle/worker.ts';
 import { detectCommands } from '../../discovery/project/commands.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
+import { findProgram } from '../../system/installation.ts';
 import { findRepository } from '../../system/repository.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { plain } from '../../system/text.ts';
@@ -116,7 +117,7 @@ export async function* examine(options: DoctorOptions): AsyncGenerator<Result> {
   const neighbours = [...loops, ...findLoops(root).map(loopAt)];
   const visit = { ...options, busy: neighbours.some(isAtWork), called: new Set<string>() };
   async function* hooks(): AsyncGenerator<Diagnosis> {
-    yield* examineHooks(await options.installation(root));
+    if (findProgram('git')) yield* examineHooks(await options.installation(root));
   }
   const parts: [project: string | null, diagnoses: Diagnoses][] = [
     [null, guarded('git', examineGit(root, neighbours, signal))],
