@@ -77,11 +77,18 @@ export function currentWait(state: LoopState, worker: number, now: number): Wait
   return !pending && now < until ? { kind: 'wait', why: 'interval', message: 'Between cycles.', until } : undefined;
 }
 
+/** Whether the open cycles will reach `max_cost`, if they cost what this run's cycles have cost so far. */
+function isCostSpokenFor(state: LoopState): boolean {
+  const { maxCost } = settingsOf(state);
+  const { costUsd = 0, cycles = 0 } = state.run ?? {};
+  return Boolean(maxCost && cycles > 0 && costUsd + (costUsd / cycles) * openCycles(state).length >= maxCost);
+}
+
 /** With the goal not met: a reason to start no cycle now. A bound waits for other workers' cycles to finish. */
 export function reasonToRest(state: LoopState, worker: number, now: number): Stop | Waiting | undefined {
   const bound = boundReached(state, now);
   if (bound) return openCycles(state).length > 0 ? BUSY : bound;
-  return currentWait(state, worker, now);
+  return currentWait(state, worker, now) ?? (isCostSpokenFor(state) ? BUSY : undefined);
 }
 
 /** Why the loop should call no agent, if it should not. A hold whose time is up allows one cycle. */

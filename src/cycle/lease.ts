@@ -11,6 +11,7 @@ import { endProcessTree, markAllChildren } from '../system/process-tree.ts';
 import { release } from './card-moves.ts';
 import { type Loop, loopAt, queueLock, restoreLosses } from './loop.ts';
 import { abandonCycle, completeVerdicts, dropPendingSteps } from './recover.ts';
+import { reclaimBranch } from './shared-branch.ts';
 import { clearStaleGitLocks } from './stale-git-locks.ts';
 import { isLoopsClaim } from './worker.ts';
 import { leaveWorktrees } from './worktree-workers.ts';
@@ -74,13 +75,14 @@ export function releaseIdleClaims(loop: Loop): void {
 export function endRun(loop: Loop, reason: StopReason | null, message: string): Promise<void> {
   return withLongLock(queueLock(loop), async () => {
     restoreLosses(loop);
+    const workspace = loop.ledger.read().run?.workspace ?? 'checkout';
+    if (workspace === 'worker') await reclaimBranch(loop);
     await completeVerdicts(loop);
     const state = loop.ledger.read();
     const byChat = state.run?.driver.kind === 'chat';
     for (const open of openCycles(state)) await abandonCycle(loop, open, reason ? 'the run ended' : message, byChat);
     await dropPendingSteps(loop);
     releaseIdleClaims(loop);
-    const workspace = state.run?.workspace ?? 'checkout';
     // A crash leaves the workers' worktrees for the run that resumes it.
     const remove = workspace === 'worker' && reason !== null;
     for (const path of workspace === 'checkout' ? [] : await leaveWorktrees(loop, { remove }))
@@ -96,11 +98,11 @@ export async function recoverDeadRunner(loop: Loop): Promise<boolean> {
   await endRunnersProcesses(loop, runner.mark);
   await clearStaleGitLocks(loop);
   // Should this process die as well, the next one finds what it started by the same mark.
-  markAllChildren(runner.mark);
+  const earlier = markAllChildren(runner.mark);
   try {
     await endRun(loop, null, `The runner (pid ${runner.pid}) died.`);
   } finally {
-    markAllChildren(undefined);
+    markAllChildren(earlier);
   }
   return true;
 }

@@ -17,7 +17,8 @@ import { type Footing, footingOf, swapJournal } from './footing.ts';
 import { branchOf, type Loop } from './loop.ts';
 import { notePinEdits } from './pinning.ts';
 import { settle } from './settle.ts';
-import { advanceTip, branchProblem, branchTaken, tipOf } from './tip.ts';
+import { branchTaken } from './shared-branch.ts';
+import { advanceTip, branchProblem, tipOf } from './tip.ts';
 import { verdictFor } from './verdict.ts';
 import { makeWorker, type Worker } from './worker.ts';
 

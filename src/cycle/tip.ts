@@ -11,6 +11,7 @@ import type { Step, Survey } from '../workspace/workspace.ts';
 import { moveWorktreeTo, shelve, unshelve } from '../workspace/worktrees.ts';
 import { baselineOf, type Footing, writeFooting } from './footing.ts';
 import { branchOf, type Loop } from './loop.ts';
+import { branchTaken } from './shared-branch.ts';
 import { readingsAt, type Worker } from './worker.ts';
 
 /*
@@ -34,15 +35,6 @@ export async function surveyTip(loop: Loop, { ref, workspace }: Worker): Promise
   if (tip === survey.head && survey.branch === undefined) return survey;
   await moveWorktreeTo(workspace.root, tip);
   return look();
-}
-
-/** Workers move the branch from outside, which would change the files of a checkout that is on it. */
-export function branchTaken(loop: Loop): string | undefined {
-  const branch = branchOf(loop);
-  const head = loop.repository && readIfPresent(join(loop.repository.gitDir, 'HEAD'))?.trim();
-  return head === `ref: refs/heads/${branch}`
-    ? `Holding: ${branch} is checked out in ${loop.root}, which must not change under you. Switch to another branch there.`
-    : undefined;
 }
 
 /** Why nothing may land from this working tree now, if that is so. */

@@ -19,6 +19,7 @@ async function startRunner(loop: Loop, flags: string[]): Promise<Detached> {
   verifyNoRunner(loop);
   const logFile = join(loop.anchor, 'logs', 'runner.log');
   let started = false;
+  let lookedAgain = 0;
   const { ledger } = loop;
   const earlier = ledger.onEntry;
   const runner = startDetached(['run', '--anchor-dir', loop.anchor, ...flags], { cwd: loop.root, logFile });
@@ -29,7 +30,9 @@ async function startRunner(loop: Loop, flags: string[]): Promise<Detached> {
   try {
     for (;;) {
       await sleep(25);
-      const alive = isAlive(runner);
+      const exitCode = runner.exitCode();
+      // A process is gone a moment before its exit code is known, and one that a signal ended has none.
+      const alive = exitCode === null && (isAlive(runner) || lookedAgain++ < 20);
       ledger.read();
       const output = readIfPresent(logFile) ?? '';
       if (started && (output || !alive)) return { pid: runner.pid, logFile, output };
@@ -38,9 +41,8 @@ async function startRunner(loop: Loop, flags: string[]): Promise<Detached> {
         .split(/^goal-loop: /m)
         .at(-1)
         ?.trim();
-      throw message
-        ? new Refusal(message)
-        : new InfraError('The runner ended before it had started. Run it without --detach to see why.');
+      if (!message) throw new InfraError('The runner ended before it had started. Run it without --detach to see why.');
+      throw exitCode === 2 ? new Refusal(message) : new InfraError(message);
     }
   } finally {
     ledger.onEntry = earlier;

@@ -1,13 +1,22 @@
+import { spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { appendFileSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { pidNamespace } from '../../src/system/process-id.ts';
 import { steps } from '../support/loop.ts';
+import { BIN, writeFiles } from '../support/repo.ts';
 import { fault, nightLoop, waitsAt } from './support/night.ts';
 
 const STEPS = { kept: 'echo 1 > part', rejected: 'echo 1 > part; echo 1 > guarded' };
 const setUp = () => nightLoop({ cards: 1, flags: ['--protect', 'guarded'] });
 const crash = (loop, script, entry, n, ...flags) =>
   loop.start(['run', ...loop.agent(script), ...flags], { env: fault('kill', entry, n) }).result;
+
+function moveByHand(loop, status) {
+  const [name] = readdirSync(loop.path('.goal-loop/x/board/tasks'));
+  const file = `.goal-loop/x/board/tasks/${name}`;
+  loop.write({ [file]: loop.read(file).replace('status: in-progress', `status: ${status}`) });
+}
 
 describe('a process that ends between two writes of a verdict', () => {
   const NEXT = [
@@ -42,9 +51,7 @@ describe('a process that ends between two writes of a verdict', () => {
   test.each(['done', 'backlog'])('does not reverse a move of the card to %s', async (status) => {
     const loop = await setUp();
     await crash(loop, STEPS.kept, 'verdict', 1);
-    const [name] = readdirSync(loop.path('.goal-loop/x/board/tasks'));
-    const file = `.goal-loop/x/board/tasks/${name}`;
-    loop.write({ [file]: loop.read(file).replace('status: in-progress', `status: ${status}`) });
+    moveByHand(loop, status);
     await loop.cli('stop');
     expect(await loop.cards()).toMatchObject([{ status }]);
     expect(loop.commits()).toBe(1);
@@ -96,6 +103,16 @@ describe('a runner that is killed during a turn', () => {
     expect(await loop.processesLeft()).toEqual([]);
   });
 
+  test('has neither a card move nor a commit of the person reversed', async () => {
+    const { loop } = await killed();
+    moveByHand(loop, 'done');
+    loop.git('add', 'part');
+    loop.git('commit', '-m', 'Mine');
+    await loop.cli('stop');
+    expect(await loop.cards()).toMatchObject([{ status: 'done' }]);
+    expect([loop.git('log', '-1', '--format=%s'), loop.read('part')]).toEqual(['Mine', 'half\n']);
+  });
+
   test("is recovered past a torn ledger line, its own stale locks and git's", async () => {
     const { loop, pid } = await killed();
     appendFileSync(loop.path('.goal-loop/x/ledger.jsonl'), '{"v":1,"at":"2026-01-01T00:00:00Z","type":"verd');
@@ -131,6 +148,18 @@ test("a claim of the loop's that no run holds is freed", async () => {
 });
 
 describe('a full disk', () => {
+  test('that git meets ends with exit 5 and the step in the files, and the same command saves it', async () => {
+    const loop = await setUp();
+    const big = randomBytes(400_000).toString('hex');
+    writeFiles(loop.outside, { big });
+    const command = ['run', ...loop.agent(steps('ln "$OUT/big" big', 'touch done'))];
+    const limited = ['-c', 'ulimit -f 100; exec "$@"', 'sh', process.execPath, BIN, ...command];
+    const full = spawnSync('/bin/sh', limited, { cwd: loop.dir, env: loop.env, encoding: 'utf8' });
+    expect(full.status, full.stderr).toBe(5);
+    expect((await loop.cli(...command)).code).toBe(0);
+    expect(loop.git('show', 'refs/goal-loop/x/1:big') === big).toBe(true);
+  });
+
   test.each([
     ['started', 0],
     ['opened', 0],

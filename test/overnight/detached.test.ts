@@ -30,6 +30,7 @@ test('stop returns once a detached runner has saved its step', async () => {
 test('what keeps a detached run from starting reaches the terminal, with the exit code of a run', async () => {
   const loop = await nightLoop();
   expect(await loop.cli('run', '--detach', '--agent', 'codex')).toMatchObject({
+    code: 5,
     stderr: expect.stringContaining('codex is not on PATH'),
   });
   loop.write({ 'cards.txt': 'edited' });

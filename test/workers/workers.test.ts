@@ -170,22 +170,54 @@ test('a usage limit makes all workers wait, and spends no cycle', async () => {
   expect(await loop.outcomes()).toEqual(Array(6).fill('kept'));
 });
 
-test('a finished step waits while the person has the branch checked out', async () => {
-  const loop = await board(1);
-  const runner = loop.begin(`${WRITES_PART}; ${IN_TURN}`, '--workers', '2');
-  await loop.reached(1);
-  loop.git('switch', 'goal-loop/x');
+test.each(['checkout', 'own worktree'])(
+  "a finished step waits while the branch is in the person's %s",
+  async (where) => {
+    const loop = await board(1);
+    const runner = loop.begin(`${WRITES_PART}; ${IN_TURN}`, '--workers', '2');
+    await loop.reached(1);
+    const tree = where === 'checkout' ? '.' : '../look';
+    if (tree !== '.') loop.git('worktree', 'add', '--detach', tree);
+    loop.git('-C', tree, 'switch', 'goal-loop/x');
+    loop.release(1);
+    await until(async () => (await loop.status()).reason === 'hold');
+    expect([loop.commits(), loop.git('-C', tree, 'status', '--porcelain')]).toEqual([0, '']);
+    loop.git('-C', tree, 'switch', '--detach');
+    expect((await runner.result).code).toBe(0);
+    expect(await loop.outcomes()).toEqual(['kept']);
+  },
+);
+
+test("an agent that commits on the loop's branch gets nothing past the gate, and undoes no other step", async () => {
+  const loop = await board(2, { flags: ['--protect', 'guarded'] });
+  const strays = 'git switch -q goal-loop/x; touch guarded; git add -A; git commit -qm mine';
+  const runner = loop.begin(
+    `${WRITES_PART}; [ $GOAL_LOOP_CYCLE != 1 ] || { ${strays}; }; ${IN_TURN}`,
+    '--workers',
+    '2',
+  );
+  await allReach(loop, 1, 2);
+  loop.release(2);
+  await loop.recorded('settled');
   loop.release(1);
-  await until(async () => (await loop.status()).reason === 'hold');
-  expect([loop.commits(), loop.git('status', '--porcelain')]).toEqual([0, '']);
-  loop.git('switch', 'main');
   expect((await runner.result).code).toBe(0);
-  expect(await loop.outcomes()).toEqual(['kept']);
+  expect(await loop.outcomes()).toEqual(['kept', 'rejected', 'kept']);
+  expect(loop.git('log', '--format=', '--name-only', 'main..goal-loop/x')).toBe('parts/1\nparts/2');
+});
+
+test('a dozen workers run with no warning, each after its own set-up', async () => {
+  const loop = await board(12, { files: { '.gitignore': 'ready\n' }, settings: 'setup: touch ready' });
+  const runner = loop.begin(`test -f ready || exit 1; ${WRITES_PART}; ${waitsAt('all')}`, '--workers', '12');
+  await until(() => loop.calls() === 12);
+  loop.release('all');
+  expect(await runner.result).toMatchObject({ code: 0, stderr: '' });
 });
 
 test('a worktree that holds unsaved work stays, and the next run saves that work', async () => {
-  const loop = await board(2);
-  const runner = loop.begin(WRITES_PART, '--workers', '2', '--mode', 'copilot', '--interval', '1h');
+  const loop = await board(4);
+  const runner = loop.begin(`${WRITES_PART}; ${IN_TURN}`, '--workers', '2', '--mode', 'copilot');
+  await allReach(loop, 1, 2);
+  [1, 2].forEach(loop.release);
   await until(async () => {
     const { state, working } = await loop.status();
     return state === 'paused' && working.length === 0;
@@ -196,9 +228,8 @@ test('a worktree that holds unsaved work stays, and the next run saves that work
   expect((await runner.result).output).toContain(`${second} holds unsaved work`);
   expect([existsSync(first), worktrees(loop)]).toEqual([false, [second]]);
 
-  await loop.cli('board', 'move', '1', 'todo');
   await loop.cli('continue');
-  const { output } = await loop.run(WRITES_PART, '--workers', '2', '--max-cycles', '1');
-  expect(output).toContain('refs/goal-loop/x/worktree2');
+  const next = loop.begin(IN_TURN, '--workers', '2');
+  await until(() => next.seen.output.includes('refs/goal-loop/x/worktree2'));
   expect(loop.git('show', 'refs/goal-loop/x/worktree2:idea.txt')).toBe('mine');
 });

@@ -1,8 +1,10 @@
+import { setMaxListeners } from 'node:events';
 import { Interrupted } from '../../checks/readings.ts';
 import type { Stop } from '../../cycle/decide.ts';
 import { endRun, endRunnersProcesses, releaseIdleClaims } from '../../cycle/lease.ts';
-import type { Loop } from '../../cycle/loop.ts';
+import { type Loop, queueLock } from '../../cycle/loop.ts';
 import type { Proposal } from '../../cycle/proposal.ts';
+import { reclaimBranch } from '../../cycle/shared-branch.ts';
 import { startRun } from '../../cycle/start.ts';
 import { type Memory, makeWorker, type Worker } from '../../cycle/worker.ts';
 import { setUp, worktreeWorker } from '../../cycle/worktree-workers.ts';
@@ -10,6 +12,7 @@ import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
 import { openCycles } from '../../ledger/state.ts';
 import { keepAwake } from '../../system/awake.ts';
 import { asInfraError, messageOf } from '../../system/errors.ts';
+import { withLongLock } from '../../system/lock.ts';
 import { thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
 import { EventReader, type LoopEvent } from '../../views/events.ts';
@@ -21,6 +24,7 @@ import { type AgentFlags, AgentPool, chooseAgent } from './agent-pool.ts';
 import { keepClaimsFresh } from './claims.ts';
 import { openingLines } from './opening.ts';
 import { Purse } from './purse.ts';
+import { newQueue } from './queue.ts';
 import { work } from './work.ts';
 
 export interface RunOptions extends AgentFlags {
@@ -56,6 +60,8 @@ interface Crew {
 async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, outer: AbortSignal): Promise<Stop> {
   const controller = new AbortController();
   const { signal } = controller;
+  // Every worker listens, and Node takes more than ten listeners for a leak.
+  setMaxListeners(0, signal);
   let ending: { stop: Stop } | { error: unknown } | undefined;
   const end = (how: NonNullable<typeof ending>): void => {
     ending ??= how;
@@ -68,7 +74,14 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
   const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail);
   const stopRenewing = keepClaimsFresh(loop);
   const memory: Memory = {};
-  const purse = new Purse(size);
+  const reclaim = (): Promise<void> => withLongLock(queueLock(loop), () => reclaimBranch(loop));
+  const shared = {
+    loop,
+    signal,
+    pool,
+    purse: new Purse(size),
+    inQueue: newQueue(kind === 'worker' ? reclaim : undefined),
+  };
   const running: Promise<void>[] = [];
   let confirming: Promise<void> | undefined;
   try {
@@ -84,7 +97,7 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
       const confirm = (proposal: Proposal): Promise<void> => (confirming ??= listener.confirm(proposal, signal));
       const onWait = (message: string | undefined): void => listener.onAction(id, message, 'loop');
       const cycles = setUp(loop, worker).then(() =>
-        work({ loop, worker, signal, pool, purse, mark: `${mark}w${id}w`, onAction, onWait, confirm }),
+        work({ ...shared, worker, mark: `${mark}w${id}w`, onAction, onWait, confirm }),
       );
       running.push(cycles.then((stop) => stop && end({ stop }), fail));
     }

@@ -1,4 +1,4 @@
-import { type Briefing, beginCycle } from '../../cycle/begin.ts';
+import { type Beginning, type Briefing, beginCycle } from '../../cycle/begin.ts';
 import type { Stop } from '../../cycle/decide.ts';
 import { finishCycle } from '../../cycle/finish.ts';
 import { acceptProposal, type Proposal } from '../../cycle/proposal.ts';
@@ -6,49 +6,56 @@ import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
 import { type AgentPool, isOutage } from './agent-pool.ts';
 import type { Purse } from './purse.ts';
+import type { Queue } from './queue.ts';
 import { type TurnSetting, takeTurn } from './turn.ts';
 import { sitOut, waitForBranch } from './waits.ts';
 
 export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
   purse: Purse;
+  inQueue: Queue;
   /** Puts proposed criteria to the person. Throws a refusal where they do not agree. */
   confirm(proposal: Proposal): Promise<void>;
   onWait(message: string | undefined): void;
 }
 
 const MOST_PROPOSALS = 2;
+const NO_CRITERIA =
+  'The goal has no check that is red now, and the agent proposed none that could be used. Write one under "Definition of Done" in LOOP.md, or scaffold with --dod.';
 
-/** One turn and its verdict. Returns whether the agent could be reached. */
-async function runCycle(setting: WorkSetting, briefing: Briefing): Promise<boolean> {
-  const { loop, worker, signal, pool, purse, mark } = setting;
+/** One turn and its verdict. Returns what comes next, and whether the agent could be reached. */
+async function runCycle(
+  setting: WorkSetting,
+  briefing: Briefing,
+): Promise<{ next: Beginning | undefined; answered: boolean }> {
+  const { loop, worker, signal, pool, purse, mark, inQueue } = setting;
   const agent = pool.current();
   const calledAt = Date.now();
-  const { turn, failure, leftJobs } = await takeTurn(
-    setting,
-    agent,
-    briefing,
-    purse.lend(loop.ledger.read(), worker.id),
-  );
+  const budget = purse.lend(loop.ledger.read(), worker.id);
+  const { turn, failure, leftJobs } = await takeTurn(setting, agent, briefing, budget);
   const outage = failure && isOutage(failure) ? pool.noteOutage(agent, failure, calledAt) : undefined;
   if (!outage) pool.noteAnswer(agent);
   // Recorded ahead of the queue, in which other workers would open cycles that meet the same outage.
   else if (outage.type !== 'hopeless') loop.ledger.append(outage);
-  await waitForBranch(loop, worker, signal);
-  const finished = await finishCycle(loop, worker, briefing.cycle.cycle, turn);
-  purse.takeBack(worker.id);
-  if (leftJobs && finished && finished.verdict.outcome !== 'waiting') await endProcessTree({ mark });
-  if (outage?.type === 'hopeless') throw new InfraError(outage.message);
-  return !outage;
+  // One place in the queue serves for both: the worktree is then on the tip, and its agent waits for no other landing.
+  return inQueue(async () => {
+    await waitForBranch(loop, worker, signal);
+    const finished = await finishCycle(loop, worker, briefing.cycle.cycle, turn);
+    purse.takeBack(worker.id);
+    if (leftJobs && finished && finished.verdict.outcome !== 'waiting') await endProcessTree({ mark });
+    if (outage?.type === 'hopeless') throw new InfraError(outage.message);
+    return { next: signal.aborted ? undefined : await beginCycle(loop, worker), answered: !outage };
+  });
 }
 
 /** One worker's cycles, until the loop says stop. Undefined where the signal ended them. */
 export async function work(setting: WorkSetting): Promise<Stop | undefined> {
-  const { loop, worker, signal } = setting;
+  const { loop, worker, signal, inQueue } = setting;
+  const begin = (): Promise<Beginning | undefined> =>
+    inQueue(async () => (signal.aborted ? undefined : beginCycle(loop, worker)));
   let proposals = 0;
-  while (!signal.aborted) {
-    const next = await beginCycle(loop, worker);
-    if (next.kind === 'stop') return next;
+  let next = await begin();
+  while (next && next.kind !== 'stop') {
     if (next.kind === 'wait') {
       setting.onWait(next.why === 'busy' ? undefined : next.message);
       await sitOut(loop, worker, next, signal);
@@ -57,11 +64,14 @@ export async function work(setting: WorkSetting): Promise<Stop | undefined> {
       acceptProposal(loop, next);
     } else if (signal.aborted || (next.cycle.purpose === 'propose' && proposals >= MOST_PROPOSALS)) {
       await finishCycle(loop, worker, next.cycle.cycle, { outage: 'the agent was not called' });
-      if (signal.aborted) break;
-      throw new Refusal(
-        'The goal has no check that is red now, and the agent proposed none that could be used. Write one under "Definition of Done" in LOOP.md, or scaffold with --dod.',
-      );
-    } else if ((await runCycle(setting, next)) && next.cycle.purpose === 'propose') proposals++;
+      if (!signal.aborted) throw new Refusal(NO_CRITERIA);
+    } else {
+      const ran = await runCycle(setting, next);
+      if (ran.answered && next.cycle.purpose === 'propose') proposals++;
+      next = ran.next;
+      continue;
+    }
+    next = await begin();
   }
-  return undefined;
+  return next;
 }
