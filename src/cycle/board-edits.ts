@@ -4,7 +4,7 @@ import { type LoopState, openCycles, runnerOf } from '../ledger/state.ts';
 import { listIfPresent } from '../system/files.ts';
 import { isClosed, isOpen, isWork } from './card-kinds.ts';
 import { NO_TERMS, termsOnCard } from './card-terms.ts';
-import type { Loop } from './loop.ts';
+import { type Loop, mendBoardConfig } from './loop.ts';
 
 /** The stamp that each card's file had when it was last compared with its copy. */
 const compared = new WeakMap<Loop, Map<string, string>>();
@@ -61,6 +61,7 @@ function vanishedCards(loop: Loop, present: Set<string>, seen: Map<string, strin
 export function noteBoardEdits(loop: Loop): Card[] {
   const { mirror, board } = loop;
   if (!mirror) return board.list().cards;
+  mendBoardConfig(loop);
   const seen = compared.get(loop) ?? new Map<string, string>();
   compared.set(loop, seen);
   return loop.ledger.transact((state) =>

@@ -1,10 +1,12 @@
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { Board } from '../../board-adapter/index.ts';
 import { type LoopChoice, locateLoop } from '../anchor/locate.ts';
 import { Mirror } from '../anchor/mirror.ts';
 import { LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf } from '../anchor/paths.ts';
 import { Ledger } from '../ledger/ledger.ts';
-import { writeAtomic } from '../system/files.ts';
+import { Refusal } from '../system/errors.ts';
+import { ifPresent, writeAtomic } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
 
 /** One loop's three kinds of file. Opening it reads nothing but what it must restore. */
@@ -44,6 +46,22 @@ function restore(loop: Loop): void {
 
 export function restoreLosses(loop: Loop): void {
   if (loop.mirror?.hasLoss()) loop.ledger.transact(() => restore(loop));
+}
+
+/** A board whose settings break under a running loop gets the last sound ones back, with the broken file beside them. */
+export function mendBoardConfig({ board, mirror, ledger }: Loop): void {
+  try {
+    board.config();
+  } catch (error) {
+    const file = join(board.dir, 'config.yml');
+    if (!(error instanceof Refusal) || !mirror?.read(file) || mirror.isCurrent(file) || !ledger.read().run) throw error;
+    ifPresent(() => renameSync(file, `${file}.broken`));
+    mirror.putBack(file);
+    ledger.append({
+      type: 'noticed',
+      message: `${error.message} It is now ${file}.broken, and the last sound one is back.`,
+    });
+  }
 }
 
 /** Writes a file of the anchor, masked, and its copy. */

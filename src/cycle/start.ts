@@ -44,6 +44,16 @@ export function verifyCheckable(loop: Loop): void {
   }
 }
 
+function verifyBoardHasColumns({ board }: Loop): void {
+  const missing = ['backlog', 'todo', 'in-progress', 'review', 'done'].find(
+    (status) => !board.statuses().includes(status),
+  );
+  if (missing)
+    throw new Refusal(
+      `${join(board.dir, 'config.yml')} has no status ${missing}, which the loop needs. Add it to statuses.`,
+    );
+}
+
 function placeOfText(anchor: string, command: string): string {
   const { path, text } = readDocument(anchor, 'LOOP.md');
   const at = text.lastIndexOf(command.split('\n')[0] ?? command);
@@ -78,6 +88,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     if (stopFile)
       throw new Refusal(`${stopFile} is there, so the loop will not start. Clear it: rm ${shellWord(stopFile)}`);
     verifyCheckable(loop);
+    verifyBoardHasColumns(loop);
     const agent = options.chooseAgent?.();
     if (workspace === 'checkout') verifyCheckoutIsFree(loop);
     else if (!loop.repository)

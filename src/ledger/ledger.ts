@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, truncateSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../system/errors.ts';
 import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
@@ -34,6 +34,9 @@ const CACHE_EVERY_BYTES = 64 << 10;
 
 const sizeOf = (file: string): number => statIfPresent(file)?.size ?? 0;
 
+const seamOf = (file: string, offset: number): string =>
+  readBytes(file, Math.max(0, offset - 200), offset).toString('latin1');
+
 export class Ledger {
   private state: LoopState | undefined;
   private offset = 0;
@@ -45,10 +48,14 @@ export class Ledger {
 
   /** The state as of now. It is one object, updated in place by later calls. */
   read(): LoopState {
-    const { file, copy, restore } = this.place;
-    // The copy is written second, so measured first it is the longer only after a loss.
-    const lost = (): boolean => copy !== undefined && sizeOf(copy) > sizeOf(file);
-    if (lost()) this.locked(() => lost() && restore?.());
+    const { file, restore } = this.place;
+    if ((!this.state || sizeOf(file) !== this.offset) && this.isDamaged()) {
+      this.locked(() => {
+        if (!this.isDamaged()) return;
+        this.setAsideIfRewritten();
+        restore?.();
+      });
+    }
     const size = sizeOf(file);
     if (!this.state || size < this.offset) this.state = this.load();
     if (size > this.offset) {
@@ -90,6 +97,20 @@ export class Ledger {
     });
   }
 
+  /** The copy is written second, so a sound file always starts with it. */
+  private isDamaged(): boolean {
+    const { file, copy } = this.place;
+    const size = copy ? sizeOf(copy) : 0;
+    return copy !== undefined && size > 0 && seamOf(file, size) !== seamOf(copy, size);
+  }
+
+  /** A file that was only cut short holds nothing that the copy lacks. */
+  private setAsideIfRewritten(): void {
+    const { file, copy = file } = this.place;
+    const size = sizeOf(file);
+    if (seamOf(file, size) !== seamOf(copy, size)) renameSync(file, `${file}.rewritten-${Date.now()}`);
+  }
+
   private locked<T>(work: () => T): T {
     return withLock(join(this.place.store, 'ledger.lock'), work);
   }
@@ -114,19 +135,15 @@ export class Ledger {
     return join(this.place.store, 'clear', `${shortHash(at, type)}.json`);
   }
 
-  private seam(offset: number): string {
-    return readBytes(this.place.file, Math.max(0, offset - 200), offset).toString('latin1');
-  }
-
   private load(): LoopState {
     const cache = readCache<Cache>(join(this.place.store, 'state.json'));
-    const usable = cache?.shape === CACHE_SHAPE && cache.seam === this.seam(cache.offset);
+    const usable = cache?.shape === CACHE_SHAPE && cache.seam === seamOf(this.place.file, cache.offset);
     this.offset = this.cachedAt = usable ? cache.offset : 0;
     return usable ? cache.state : emptyState();
   }
 
   private saveCache(state: LoopState): void {
-    const cache: Cache = { shape: CACHE_SHAPE, offset: this.offset, seam: this.seam(this.offset), state };
+    const cache: Cache = { shape: CACHE_SHAPE, offset: this.offset, seam: seamOf(this.place.file, this.offset), state };
     writeAtomic(join(this.place.store, 'state.json'), JSON.stringify(cache), 0o600);
     this.cachedAt = this.offset;
   }
