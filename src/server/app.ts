@@ -19,7 +19,15 @@ const PAGE_FILES = {
   '/icon.svg': ['icon.svg', 'image/svg+xml'],
 } as const;
 
-export function makeApp({ token, loops, watcher }: { token: string; loops: Loops; watcher: Watcher }): Hono {
+interface Parts {
+  token: string;
+  loops: Loops;
+  watcher: Watcher;
+  /** Aborts when the server is about to close. */
+  closing: AbortSignal;
+}
+
+export function makeApp({ token, loops, watcher, closing }: Parts): Hono {
   const app = new Hono({ strict: false }).use(ownPageOnly, needsToken(token));
   for (const [path, [name, type]] of Object.entries(PAGE_FILES)) {
     // Read now, so that an upgrade under a running server cannot pair a new page with the old API.
@@ -29,7 +37,7 @@ export function makeApp({ token, loops, watcher }: { token: string; loops: Loops
   }
   return app
     .route('/api', loopRoutes(loops))
-    .route('/api', streamRoutes(loops, watcher))
+    .route('/api', streamRoutes(loops, watcher, closing))
     .route('/api/loops/:project', steerRoutes(loops))
     .route('/api/loops/:project', cardRoutes(loops))
     .route('/api/autonudge', autonudgeRoutes(loops))

@@ -26,8 +26,8 @@ test('a card is added and moved by keyboard, dragged, and unblocked', async () =
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await page.keyboard.press('Shift+ArrowRight');
   await see('Write the docs', 'Todo');
-  await card.dragTo(page.getByLabel('In progress'));
-  await see('Write the docs', 'In progress');
+  await card.dragTo(page.getByLabel('Backlog'));
+  await see('Write the docs', 'Backlog');
   await repo.cli('board', 'edit', '1', '--block', 'Needs a key');
   await tab('Overview');
   await see('Needs a key', 'Needs you');

@@ -22,7 +22,7 @@ test('from an empty repository: set a goal, watch it be met, read the diff and a
   await see('Cycle 1', 'Now');
   await see('adds', 'In progress');
   await page.getByLabel('Definition of Done').getByText('node --test').click();
-  await see('-1 !== 5', 'Definition of Done');
+  await see('-1 == 5', 'Definition of Done');
   release(repo, 'go');
   await see('Goal met', 'State');
   await page.getByRole('img', { name: 'Failing tests: from 1 to 0 by cycle 1' }).waitFor();
@@ -79,6 +79,21 @@ test('a card is sent back with a note, and a rejected step is adopted after all'
   await press('Adopt this step anyway');
   await see('The step is on the branch');
   expect(repo.read('rules')).toBe('looser\n');
+});
+
+test("a card that another's step finished shows that step, and proven cards are approved together", async () => {
+  const repo = await makeLoop({}, DONE);
+  const { url, post } = await serve(repo);
+  for (const name of ['a', 'b'])
+    await post('/api/loops/x/cards', { title: `Write ${name}`, verify: `test -f ${name}` });
+  await post('/api/loops/x/cards', { title: 'Think' });
+  await repo.run(steps('echo both > a; touch b', 'touch thought'), '--max-cycles', '2');
+  const { see, press } = await open(url, '#/x/review/2');
+  await see('Its proof held after cycle 1');
+  await see('both', 'Diff');
+  await press('Approve 2 proven, without doubts');
+  await see('Unproven', 'Evidence');
+  expect((await repo.cards()).slice(0, 3).map(({ status }) => status)).toEqual(['done', 'done', 'review']);
 });
 
 test("a refusal to start shows in the dialog, and the agent's criteria are accepted there", async () => {

@@ -4,18 +4,21 @@ import { onTestFinished } from 'vitest';
 import { until } from '../support/repo.ts';
 
 /** Starts `goal-loop serve` in a test's repository. Every loop that is still running at the end is stopped. */
-export async function serve(repo, ...flags) {
-  const { child, seen, result } = repo.start(['serve', '--port', '0', ...flags]);
-  await until(() => seen.stdout.includes('\n') || child.exitCode !== null);
-  if (!seen.stdout) throw new Error(seen.output);
-  const url = new URL(seen.stdout.split('\n')[0]);
-  const token = url.searchParams.get('token');
+export function serve(repo, ...flags) {
   onTestFinished(async () => {
-    if (!repo.has('.goal-loop')) return;
     const { stdout } = await repo.cli('status', '--json');
     for (const { project, driver } of stdout ? [JSON.parse(stdout)].flat() : [])
       if (driver) await repo.cli('stop', '--project', project);
   });
+  return connect(repo.start(['serve', '--port', '0', ...flags]));
+}
+
+/** A client for a command that prints the dashboard's URL first. */
+export async function connect({ child, seen, result }) {
+  await until(() => seen.stdout.includes('\n') || child.exitCode !== null);
+  if (!seen.stdout) throw new Error(seen.output);
+  const url = new URL(seen.stdout.split('\n')[0]);
+  const token = url.searchParams.get('token');
 
   /** With node:http, since fetch will not send a Host of our choosing. */
   const open = (method, path, headers = {}, body = undefined): Promise<IncomingMessage> =>

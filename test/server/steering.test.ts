@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { makeLoop, says, steps } from '../support/loop.ts';
 import { makeRepo, until } from '../support/repo.ts';
-import { release, serve, waitFor } from './serve.ts';
+import { connect, release, serve, waitFor } from './serve.ts';
 
 const DONE = ['--dod', 'test -f done'];
 const X = '/api/loops/x';
@@ -92,4 +92,16 @@ test('a held change to the checks is adopted only as it was seen', async () => {
   expect(again.dod[0].command).toBe('test -f done');
   expect((await post(`${X}/revise`, { held: again.held })).status).toBe(200);
   expect(await loop((view) => view.held.length === 0)).toMatchObject({ dod: [{ command: 'test -d .' }] });
+});
+
+test('run --serve steers its own run, and tells the stream how it ended', async () => {
+  const repo = await makeLoop({}, DONE);
+  const { post, stream, result } = await connect(
+    repo.start(['run', '--serve', '--port', '0', ...repo.agent(waitFor('never'))]),
+  );
+  const { next } = await stream();
+  await next(({ loop }) => loop?.working.length);
+  expect((await post(`${X}/stop`)).status).toBe(200);
+  expect((await result).code).toBe(3);
+  await next(({ loop }) => loop?.reason === 'sentinel');
 });

@@ -1,8 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { type LoopChoice, locateLoop } from '../../anchor/locate.ts';
-import { verifyIsPerson } from '../../operations/person.ts';
-import { Loops } from '../../server/loops.ts';
 import { startServer } from '../../server/server.ts';
 import { portNumber, withLoopOptions } from '../options.ts';
 import { print, untilInterrupted } from '../output.ts';
@@ -14,8 +12,6 @@ export function define(command: Command): void {
     .action(async (flags: LoopChoice & { port?: number; json?: boolean }) => {
       const cwd = process.cwd();
       const anchorDir = (flags.project ?? flags.anchorDir) === undefined ? undefined : locateLoop(flags).anchor;
-      // The token grants all that is the person's to do.
-      for (const loop of new Loops(cwd, anchorDir).all()) verifyIsPerson(loop, 'Starting goal-loop serve');
       const server = await startServer({ cwd, port: flags.port, anchorDir });
       const interrupted = once(untilInterrupted(), 'abort');
       print(flags.json ? JSON.stringify({ url: server.url }) : server.url);

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Hono } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import { Feed } from '../feed.ts';
@@ -9,27 +10,30 @@ import type { Watcher } from '../watcher.ts';
 const KEEP_ALIVE_MS = 20_000;
 
 /** Server-sent events. Each connection starts with everything, so one that was lost catches up by opening anew. */
-export function streamRoutes(loops: Loops, watcher: Watcher): Hono {
+export function streamRoutes(loops: Loops, watcher: Watcher, closing: AbortSignal): Hono {
+  // One listener for each open page is no leak.
+  setMaxListeners(0, closing);
   return new Hono().get('/stream', (c) =>
     streamSSE(c, async (stream) => {
       const feed = new Feed(loops, c.req.query('project'));
-      let due = true;
       let wake = (): void => {};
-      const stopListening = watcher.listen(() => {
-        due = true;
-        wake();
-      });
+      const onChange = (): void => wake();
+      const stopListening = watcher.listen(onChange);
       const keepAlive = setInterval(() => stream.write(':\n\n'), KEEP_ALIVE_MS).unref();
-      stream.onAbort(() => wake());
+      stream.onAbort(onChange);
+      closing.addEventListener('abort', onChange);
       try {
         while (!stream.aborted) {
-          if (!due) await new Promise<void>((resolve) => (wake = resolve));
-          if (stream.aborted) return;
-          due = false;
+          // A page that outlives `run --serve` should show how the run ended.
+          const isLast = closing.aborted;
+          const changed = new Promise<void>((resolve) => (wake = resolve));
           const update = await feed.next();
           if (Object.keys(update).length > 0) await stream.writeSSE({ data: maskedJson(update) });
+          if (isLast) return;
+          await changed;
         }
       } finally {
+        closing.removeEventListener('abort', onChange);
         clearInterval(keepAlive);
         stopListening();
       }
