@@ -68,7 +68,7 @@ function codexParts(scope: Scope): Part[] {
   const folder = folderOf(scope, '.codex', 'CODEX_HOME');
   return [
     hooks(scope, 'codex', join(folder, 'hooks.json'), '^(Bash|apply_patch|mcp__goal.loop__.*)$'),
-    tomlServer(join(folder, 'config.toml'), { ...mcpCommand(scope), tool_timeout_sec: 3600 }),
+    tomlServer(join(folder, 'config.toml'), mcpCommand(scope)),
     ...sharedSkills(scope),
   ];
 }

@@ -46,7 +46,7 @@ function prepareCall(
   if (call.client === 'codex' && !byMcp && place.repository) openRelay(place.repository, call.chat);
   if (command.args[0] !== 'next' || (driven && driven.anchor !== loop?.anchor)) return undefined;
   updateNote(call, { cwd: command.cwd, anchor: loop?.anchor, askedAt: Date.now(), personSpoke: false });
-  if (!bound) announceCaller(place, call.chat);
+  if (bound !== TMUX_CHAT) announceCaller(place, call.chat);
   return undefined;
 }
 
