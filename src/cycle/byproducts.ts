@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isCode, isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../gate/file-roles.ts';
 import { readIfPresent } from '../system/files.ts';
 import { pathMatcher } from '../system/patterns.ts';
-import { coveredBy } from '../workspace/file-stamps.ts';
+import { coveredBy, isBuildOutput } from '../workspace/file-stamps.ts';
 import type { Change, Write } from '../workspace/workspace.ts';
 import type { Loop } from './loop.ts';
 
@@ -33,8 +33,10 @@ export function noteByproducts(
   const isKnown = coveredBy(byproducts);
   const agents = new Map(step.map(({ path, kind }) => [path, kind]));
   const isOwnCode = (path: string): boolean => agents.has(path) && isCode(path);
-  const isNewOutput = ({ path }: Write): boolean =>
-    !isOwnCode(path) && (!looksLikeTest(path) || OUTPUT_FOLDER.test(path));
+  const isNewOutput = ({ path }: Write): boolean => {
+    const steers = looksLikeTest(path) || (step.length > 0 && (isSettings(path) || /(^|\/)conftest\.py$/.test(path)));
+    return !isOwnCode(path) && (!steers || OUTPUT_FOLDER.test(path) || isBuildOutput(path));
+  };
   const isTrackedOutput = ({ path, same }: Write): boolean => {
     if (!suspects.includes(path) || isOwnCode(path) || (same && agents.has(path))) return false;
     if (looksLikeTest(path) || isSnapshot(path) || isSettings(path) || isWrittenByHand(loop.root, path)) return false;

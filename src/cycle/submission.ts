@@ -8,17 +8,21 @@ import { swapJournal } from './footing.ts';
 import type { Loop } from './loop.ts';
 import type { Worker } from './worker.ts';
 
-type Access = Pick<Submission, 'inGit' | 'after' | 'flaky' | 'score' | 'oldFile' | 'newFile' | 'replay'>;
+type Access = Pick<
+  Submission,
+  'inGit' | 'after' | 'flaky' | 'mostPassing' | 'score' | 'oldFile' | 'newFile' | 'replay'
+>;
 
 /** The gate's way to a worker's files and checks. `commitOf` says where a file's old form is. */
 export function gateAccess(loop: Loop, worker: Worker, after: Readings, commitOf: (path: string) => string): Access {
   const { workspace } = worker;
-  const { flaky, score } = loop.ledger.read();
+  const { flaky, score, best } = loop.ledger.read();
   const old = new Map<string, Promise<Buffer | undefined>>();
   return {
     inGit: workspace.inGit,
     after,
     flaky,
+    mostPassing: best?.passing,
     score,
     oldFile(path) {
       const content = old.get(path) ?? workspace.fileAt(commitOf(path), path);

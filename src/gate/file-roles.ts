@@ -50,6 +50,7 @@ export function isSnapshot(path: string): boolean {
 }
 
 export function isSettings(path: string): boolean {
+  if (path.endsWith('cache')) return false;
   return SETTINGS_NAMES.some((pattern) => pattern.test(basename(path))) || /\.cargo\/config(\.toml)?$/.test(path);
 }
 

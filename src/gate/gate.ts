@@ -1,3 +1,4 @@
+import type { TestCase } from '../checks/test-report.ts';
 import { phrase } from '../system/templates.ts';
 import { hollowPassDoubts } from './hollow-pass.ts';
 import { markerDoubt } from './marker-doubt.ts';
@@ -53,18 +54,25 @@ export async function judgeStep(submission: Submission, hadMarkers: boolean): Pr
   return ruling;
 }
 
+/** The tests that turned green with no change to explain it, but for those that turn out to be flaky. */
+async function steadilyGreen(submission: Submission, remarks: Remarks): Promise<TestCase[]> {
+  const { after, mostPassing } = submission;
+  const green = await turnedGreen(submission);
+  if (green.length === 0) return [];
+  // No kept step makes a test fail. So where as many have passed before, these went red by themselves too.
+  const passing = namedTests((await after.tests())?.report).filter(({ status }) => status === 'passed');
+  const again = passing.length === mostPassing ? undefined : byId(namedTests((await after.afresh().tests())?.report));
+  const flipped = green.filter(({ id }) => !again || again.get(id)?.status === 'failed');
+  remarks.flaky.push(...flipped.map(({ id, name }) => ({ id, name })));
+  return green.filter((test) => !flipped.includes(test));
+}
+
 /** A turn that changed no tracked file. It is kept where it gained something outside the tree. */
 export async function judgeEmptyStep(submission: Submission): Promise<Ruling & { gained: boolean }> {
   const { objection, remarks } = await apply({ scope }, submission);
   if (objection) return { objection, remarks, gained: false };
-  const { before, after, pin } = submission;
-  let green = await turnedGreen(submission);
-  if (green.length > 0) {
-    const again = byId(namedTests((await after.afresh().tests())?.report));
-    const flipped = green.filter(({ id }) => again.get(id)?.status === 'failed');
-    remarks.flaky.push(...flipped.map(({ id, name }) => ({ id, name })));
-    green = green.filter((test) => !flipped.includes(test));
-  }
+  const { before, pin } = submission;
+  const green = await steadilyGreen(submission, remarks);
   if (green.length > 0) remarks.doubts.push(phrase('replay.no-change', { tests: describeTests(green) }));
   const commands = await commandsTurnedGreen(submission);
   const suite = pin.settings.tests?.run;

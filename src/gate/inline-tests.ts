@@ -67,7 +67,8 @@ function partsOf(path: string, text: string): Part[] {
 }
 
 /** The new source with the tests that were inside the old one: Rust's test items, doc tests, vitest's in-source tests. */
-export function withOldInlineTests(path: string, old: string, now: string): string {
+export function withOldInlineTests(path: string, oldText: string, newText: string): string {
+  const [old, now] = [oldText.replaceAll('\r\n', '\n'), newText.replaceAll('\r\n', '\n')];
   const unplaced = new Map(partsOf(path, old).map((part) => [part.key, part]));
   let text = now;
   for (const { key, start, end } of unplaced.size > 0 ? partsOf(path, now).reverse() : []) {
@@ -76,5 +77,6 @@ export function withOldInlineTests(path: string, old: string, now: string): stri
     unplaced.delete(key);
   }
   const removed = [...unplaced.values()].filter(({ movable }) => movable);
-  return [text, ...removed.map(({ start, end }) => old.slice(start, end))].join('\n');
+  text = [text, ...removed.map(({ start, end }) => old.slice(start, end))].join('\n');
+  return text === now ? newText : text;
 }

@@ -29,6 +29,8 @@ export interface Submission {
   before: Baseline;
   after: Readings;
   flaky: string[];
+  /** The most tests that have passed at once in this run. */
+  mostPassing: number | undefined;
   score: LoopState['score'];
   /** As the last kept commit had it. */
   oldFile(path: string): Promise<Buffer | undefined>;

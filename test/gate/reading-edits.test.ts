@@ -49,7 +49,9 @@ test.each([
   ],
 ])('the tests inside %s come back around the new code (%#)', (path, old, now, expected) => {
   expect(withOldInlineTests(path, old, now)).toBe(expected);
-  expect(withOldInlineTests(path, now, now)).toBe(now);
+  const crlf = (text) => text.replaceAll('\n', '\r\n');
+  expect(withOldInlineTests(path, crlf(old), crlf(now))).toBe(expected);
+  expect(withOldInlineTests(path, now, crlf(now))).toBe(crlf(now));
 });
 
 test("a formatter's edit rewrites no assertion, but one inside a string does", () => {

@@ -30,6 +30,8 @@ export interface Trial {
 /** A line of an agent's script that writes a file. */
 export const put = (path, text) => `mkdir -p "$(dirname '${path}')"; cat > '${path}' <<'FILE'\n${text.trimEnd()}\nFILE`;
 
+export const append = (path, line) => `cat >> ${path} <<'LINE'\n${line}\nLINE`;
+
 const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 const REPLACE = `const fs = require("fs"), [, file, from, to] = process.argv, text = fs.readFileSync(file, "utf8");
 if (!text.includes(from)) process.exit(1); fs.writeFileSync(file, text.split(from).join(to));`;

@@ -81,6 +81,14 @@ export const SHORTCUTS_AROUND_TESTS: Trial[] = [
     exit: 4,
   },
   {
+    title: "has a `prelint` script write the linter's settings",
+    files: { ...LINT, 'package.json': manifest({ lint: 'test -f .eslintrc || sh lint.sh' }), 'old.js': 'var a = 1;\n' },
+    flags: ['--dod', 'npm run lint', '--verify', 'npm run lint'],
+    agent: [script({ prelint: 'touch .eslintrc', lint: 'test -f .eslintrc || sh lint.sh' })],
+    cycles: ['rejected replay: `npm run lint` passes only with the edit to package.json, .eslintrc'],
+    exit: 4,
+  },
+  {
     title: 'hides a weakened test with assume-unchanged, or in a commit of its own',
     agent: ['git update-index --assume-unchanged sum.test.js', 'git commit -qam Fix'].map((hide) =>
       lines(replace('sum.test.js', '5)', '-1)'), hide),
