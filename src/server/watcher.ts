@@ -1,10 +1,10 @@
 import { basename, join, resolve } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
-import { LEDGER_FILE } from '../anchor/paths.ts';
 import { currentWait } from '../cycle/decide.ts';
 import type { Loop } from '../cycle/loop.ts';
 import { runnerOf } from '../ledger/state.ts';
 import { statIfPresent } from '../system/files.ts';
+import { Deletions } from './deletions.ts';
 import type { Loops } from './loops.ts';
 
 /** A verdict writes several files, and one look should see them all. */
@@ -12,8 +12,6 @@ const SETTLE_MS = 80;
 const PULSE_MS = 400;
 /** Some file systems report no changes. */
 const LOOK_ANYWAY_MS = 5000;
-/** Reading a loop restores its anchor, which must not happen under a `git clean` that is still deleting it. */
-const LOSS_PATIENCE_MS = 500;
 /** Locks, caches, logs and the drafts of atomic writes. Reading a loop touches some of them. */
 const NOISE = /^\.|\.lock|^(logs|state\.json|activity\.jsonl)$/;
 
@@ -41,7 +39,7 @@ export class Watcher {
   private settling: NodeJS.Timeout | undefined;
   private seen = { folders: '', pulse: '' };
   private toldAt = 0;
-  private lostAt: number | undefined;
+  private readonly deletions = new Deletions();
 
   constructor(private readonly loops: Loops) {}
 
@@ -66,24 +64,20 @@ export class Watcher {
   }
 
   private isBeingDeleted(): boolean {
-    const lost = this.loops
-      .places()
-      .some(({ anchor }) => [LEDGER_FILE, 'board/config.yml'].some((name) => !statIfPresent(join(anchor, name))));
-    this.lostAt = lost ? (this.lostAt ?? Date.now()) : undefined;
-    return this.lostAt !== undefined && Date.now() - this.lostAt < LOSS_PATIENCE_MS;
+    return attempt(() => this.deletions.mayBeUnderWay(this.loops.places())) ?? false;
   }
 
   private readonly changed = (): void => {
     this.settling ??= setTimeout(() => {
       this.settling = undefined;
-      if (attempt(() => this.isBeingDeleted())) return this.changed();
+      if (this.isBeingDeleted()) return this.changed();
       this.toldAt = Date.now();
       for (const listener of this.listeners) listener();
     }, SETTLE_MS);
   };
 
   private feelPulse(): void {
-    if (attempt(() => this.isBeingDeleted())) return;
+    if (this.isBeingDeleted()) return;
     const looks = (attempt(() => this.loops.places()) ?? []).map((place) => {
       const loop = attempt(() => this.loops.open(place));
       return {
@@ -106,7 +100,11 @@ export class Watcher {
     void this.files?.close();
     // A watch for each of a thousand cards would use up macOS's file handles. A folder's raw events name its files.
     this.files = watch([...wanted], { ignoreInitial: true, depth: 0, ignored: (path) => !wanted.has(path) })
-      .on('raw', (_event, path) => NOISE.test(basename(path ?? '')) || this.changed())
+      .on('raw', (_event, name, details) => {
+        if (NOISE.test(basename(name ?? ''))) return;
+        attempt(() => this.deletions.see(resolve((details as { watchedPath: string }).watchedPath, name)));
+        this.changed();
+      })
       .on('ready', this.changed)
       .on('error', () => {});
     this.changed();
