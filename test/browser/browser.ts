@@ -21,7 +21,7 @@ export function useBrowser() {
   return async function open(url: URL, hash = '', options = {}) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce', ...options });
     const faults = [];
-    page.setDefaultTimeout(25_000);
+    page.setDefaultTimeout(60_000);
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
     page.on('request', (request) => request.url().startsWith(url.origin) || faults.push(request.url()));

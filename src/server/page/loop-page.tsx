@@ -40,7 +40,7 @@ function Facts({ loop: { agent, driver, branch, started, pace } }: { loop: LoopV
   ].filter(Boolean);
   return (
     <p class="facts">
-      {(agent || driver === 'chat') && (
+      {driver && (
         <span title="Agent">
           <Icon name="terminal" /> {driver === 'chat' ? 'in a chat' : agent}
         </span>
