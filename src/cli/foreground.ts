@@ -1,3 +1,4 @@
+import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
@@ -48,6 +49,11 @@ async function confirm(
   );
 }
 
+/** As it exits Node restores the terminal's settings, and aborts where that terminal is gone. */
+function closeStdio(): void {
+  for (const fd of [0, 1, 2]) closeSync(fd);
+}
+
 /** False where the run has not begun, or the ledger cannot be written. */
 function askToStopAfterCycle({ ledger }: Loop): boolean {
   try {
@@ -68,6 +74,7 @@ export async function runInForeground(loop: Loop, options: ForegroundOptions): P
   let received: (typeof SIGNALS)[number] | undefined;
   const onSignal = (name: (typeof SIGNALS)[number]): void => {
     const gentle = name === 'SIGINT' && !received && askToStopAfterCycle(loop);
+    if (name === 'SIGHUP' && !process.listeners('exit').includes(closeStdio)) process.on('exit', closeStdio);
     received = name;
     if (gentle) say([yellow('  Press Ctrl-C again to end the cycle now. Its step is saved either way.')]);
     else controller.abort(`Stopped by ${name}.`);

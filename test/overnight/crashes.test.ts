@@ -48,6 +48,14 @@ describe('a process that ends between two writes of a verdict', () => {
     }
   });
 
+  test('has its card in review in time for review approve', async () => {
+    const loop = await setUp();
+    await crash(loop, STEPS.kept, 'verdict', 1);
+    const { code, output } = await loop.cli('review', 'approve', '1');
+    expect(code, output).toBe(0);
+    expect([loop.commits(), await loop.cards()]).toMatchObject([1, [{ status: 'done' }]]);
+  });
+
   test.each(['done', 'backlog'])('does not reverse a move of the card to %s', async (status) => {
     const loop = await setUp();
     await crash(loop, STEPS.kept, 'verdict', 1);
