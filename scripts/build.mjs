@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { oneCoreChunk, plainBuiltins } from './quick-start.mjs';
+import { lazyChunks, oneCoreChunk, plainBuiltins } from './quick-start.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -20,24 +20,38 @@ function writeLicences(inputs) {
 }
 
 rmSync(dist, { recursive: true, force: true });
-const options = {
+const shared = {
   absWorkingDir: root,
-  entryPoints: { 'goal-loop': 'src/cli/main.ts' },
-  outdir: dist,
-  chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  mainFields: ['module', 'main'],
   metafile: true,
   logLevel: 'warning',
+};
+
+// The bin alone is CommonJS, since starting Node's ESM loader costs an idle hook a third of its time.
+const entryPoints = {};
+await build({
+  ...shared,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: join(dist, 'goal-loop.js'),
+  format: 'cjs',
+  plugins: [lazyChunks(entryPoints)],
+});
+const options = {
+  ...shared,
+  entryPoints,
+  outdir: join(dist, 'chunks'),
+  splitting: true,
+  format: 'esm',
+  mainFields: ['module', 'main'],
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 };
 const draft = await build({ ...options, write: false });
 const cli = await build({ ...options, plugins: [plainBuiltins, oneCoreChunk(draft.metafile, root)] });
+writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+writeFileSync(join(dist, 'chunks/package.json'), '{ "type": "module" }\n');
 const page = await build({
   absWorkingDir: root,
   entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'main.css'].map((name) => `src/server/page/${name}`),

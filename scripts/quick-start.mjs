@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 
 /**
  * Importing one of Node's own modules as ESM reads every lazy getter that it has, which loads streams, promises and
@@ -23,6 +23,20 @@ export const plainBuiltins = {
   },
 };
 
+/** Leaves what the bin imports lazily to the chunks, and lists it in `entryPoints`. */
+export function lazyChunks(entryPoints) {
+  return {
+    name: 'lazy-chunks',
+    setup(build) {
+      build.onResolve({ filter: /\.ts$/ }, ({ path, kind, resolveDir }) => {
+        if (kind !== 'dynamic-import') return undefined;
+        entryPoints[basename(path, '.ts')] = join(resolveDir, path);
+        return { path: `./chunks/${basename(path, '.ts')}.js`, external: true };
+      });
+    },
+  };
+}
+
 const isOurs = (path) => !path.includes('node_modules') && path.endsWith('.ts');
 
 function importedBy(inputs, start) {
@@ -38,13 +52,11 @@ function importedBy(inputs, start) {
  * This has every command import all that `status` needs, which makes that one chunk. It reads an earlier build's metafile.
  */
 export function oneCoreChunk({ inputs, outputs }, root) {
-  const [main, program, status] = ['main', 'program', 'commands/status'].map((name) => `src/cli/${name}.ts`);
+  const status = 'src/cli/commands/status.ts';
   const core = [...importedBy(inputs, [status])].filter((file) => file !== status);
-  // What the entry point answers by itself must not wait for the core.
-  const early = [main, ...inputs[main].imports.map(({ path }) => path).filter((path) => path !== program)];
   const entries = Object.values(outputs)
     .map(({ entryPoint }) => entryPoint)
-    .filter((file) => file && isOurs(file) && !early.includes(file) && !core.includes(file));
+    .filter((file) => file && isOurs(file) && !core.includes(file));
   const imports = core.map((file) => `import ${JSON.stringify(join(root, file))};`).join('');
   return {
     name: 'one-core-chunk',

@@ -13,12 +13,19 @@ async function runCommand(): Promise<number> {
   return relayed.exitCode;
 }
 
-if (argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V')) {
-  process.getBuiltinModule('node:fs').writeSync(1, `${version}\n`);
-} else if (isChatHook(argv)) {
-  const call = readHookCall(argv);
-  if (call)
-    process.stdout.on('error', () => {}).write(await (await import('../drivers/hooks/answer.ts')).answerHook(call));
-} else {
-  process.exitCode = await runCommand();
+async function main(): Promise<void> {
+  if (argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V')) {
+    process.getBuiltinModule('node:fs').writeSync(1, `${version}\n`);
+  } else if (isChatHook(argv)) {
+    const call = readHookCall(argv);
+    if (!call) return;
+    const { answerHook } = await import('../drivers/hooks/answer.ts');
+    process.stdout.on('error', () => {}).write(await answerHook(call));
+  } else {
+    // Should Node run out of work before the command has ended, that must not read as success.
+    process.exitCode = 1;
+    process.exitCode = await runCommand();
+  }
 }
+
+void main();

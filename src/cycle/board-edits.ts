@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type Card, parseCard } from '../../board-adapter/index.ts';
 import { type LoopState, openCycles, runnerOf } from '../ledger/state.ts';
 import { listIfPresent } from '../system/files.ts';
+import { phrase } from '../system/templates.ts';
 import { isClosed, isOpen, isWork } from './card-kinds.ts';
 import { NO_TERMS, termsOnCard } from './card-terms.ts';
 import { type Loop, mendBoardConfig } from './loop.ts';
@@ -33,18 +34,17 @@ function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: 
   // After a crash the cycle is open on paper only, and the move is far more likely the person's.
   const driven = runnerOf(state)?.alive !== false;
   if (driven && isOpen(before) && !isOpen(card) && openCycles(state).some((open) => open.card === id)) {
-    const message = `Card ${id} was moved to ${status} during its own cycle, and was put back. If that was you: goal-loop board move ${id} ${status}`;
+    const message = phrase('card.put-back', { id, status });
     loop.ledger.append({ type: 'noticed', message });
     loop.board.update(id, () => ({ status: before.status, note: message }));
     return;
   }
   const drains = isWork(before, state.pin) && !isWork(card, state.pin);
   const counts = drains && state.pin.criteria.some(({ command }) => /\bboard\b.*\bdrained\b/.test(command));
-  const doubts = counts
-    ? [`The card was taken off the board's work (now ${status}) during a cycle, with no proof.`]
-    : [];
+  const doubts = counts ? [phrase('doubt.off-board', { status })] : [];
   if (counts || (isClosed(card) && !isClosed(before) && state.cards[id]?.doubts.length)) {
     loop.ledger.append({ type: 'doubted', card: id, doubts, closed: isClosed(card) });
+    if (counts) loop.board.update(id, () => ({ note: `Doubt: ${doubts.join(' ')}` }));
   }
 }
 

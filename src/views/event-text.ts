@@ -54,19 +54,19 @@ function verdictLines(event: CycleEvent, numbered: boolean): string[] {
 
 /** Turns events, in their order, into the lines that `run` and `log` print. */
 export class EventPrinter {
-  private lastOpened: number | undefined;
+  private several = false;
 
   lines(event: LoopEvent): string[] {
     switch (event.type) {
       case 'start':
         return [dim(`${clockTime(event.at)} started ${event.driver === 'chat' ? 'in a chat' : `with ${event.agent}`}`)];
       case 'open':
-        this.lastOpened = event.cycle;
+        this.several ||= event.worker > 1;
         return [
           `${dim(clockTime(event.at))} ${bold(`cycle ${event.cycle}`)}  ${event.card === null ? '' : `card ${event.card}: `}${oneLine(event.title)}`,
         ];
       case 'cycle':
-        return verdictLines(event, event.cycle !== this.lastOpened);
+        return verdictLines(event, this.several);
       case 'check': {
         const tests = event.failing_tests ? `, ${count(event.failing_tests, 'test')} failing` : '';
         return event.criteria > 0 ? [dim(`  criteria passed: ${event.passed} of ${event.criteria}${tests}`)] : [];

@@ -1,10 +1,13 @@
+import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { makeLoop } from '../support/loop.ts';
+import { BIN } from '../support/repo.ts';
 
 const THREE = ['--dod', 'test -f a -a -f b -a -f c'];
 
 test('the nudge is the one in LOOP.md', async () => {
   const loop = await makeLoop({}, THREE);
+  symlinkSync(BIN, `${loop.bin}/goal-loop`);
   const { stdout } = await loop.cli('nudge');
   expect(stdout).toMatch(/goal-loop next[\s\S]*goal-loop done/);
   expect(loop.read('.goal-loop/x/LOOP.md')).toContain(stdout.trim());
@@ -58,4 +61,13 @@ test('STOP ends a chat, with its step saved', async () => {
 test('done before any next says what to do', async () => {
   const loop = await makeLoop({}, THREE);
   expect(await loop.cli('done')).toMatchObject({ code: 2, stderr: expect.stringContaining('goal-loop next') });
+});
+
+test('after a bound has ended a chat, next starts the count again only on the word of the person', async () => {
+  const loop = await makeLoop({}, THREE);
+  loop.set('max_cycles: 1');
+  await loop.cli('next');
+  expect((await loop.cli('done')).code).toBe(4);
+  expect(await loop.cli('next')).toMatchObject({ code: 4, stdout: expect.stringContaining('next --yes') });
+  expect(await loop.json('next', '--yes')).toMatchObject({ state: 'brief', cycle: 2 });
 });

@@ -176,3 +176,11 @@ test('learnings that outgrow 4 KB move on, and a suggestion that is empty or too
   expect(older + kept).toBe(lines);
   expect(kept.length).toBeLessThanOrEqual(4096);
 });
+
+test("run --detach --serve gives the dashboard's token to the person, and not to the log", async () => {
+  const loop = await makeLoop({}, DONE);
+  const { url, log } = await loop.json('run', '--detach', '--serve', '--port', '0', '--agent-cmd', 'sleep 600');
+  const answer = await fetch(url).finally(() => loop.cli('stop'));
+  expect(answer.status).toBe(200);
+  expect(loop.read(log)).not.toContain(new URL(url).searchParams.get('token'));
+});

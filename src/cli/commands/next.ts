@@ -1,22 +1,33 @@
 import { type Command, Option } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
 import { openLoop } from '../../cycle/loop.ts';
+import { chatHasSpentBounds } from '../../drivers/chat/bounds.ts';
 import { chatNext } from '../../drivers/chat/chat.ts';
 import { serveJob } from '../../drivers/chat/job.ts';
+import { endedReply } from '../../drivers/chat/reply.ts';
+import { phrase } from '../../system/templates.ts';
 import { printReply } from '../chat-output.ts';
 import { withLoopOptions } from '../options.ts';
 import type { SetExitCode } from '../program.ts';
 
 type Flags = LoopChoice & { yes?: boolean; json?: boolean; job?: string };
 
+async function next(flags: Flags): Promise<number> {
+  const loop = openLoop(flags);
+  if (flags.job) return serveJob(loop, flags.job).then(() => 0);
+  const spent = chatHasSpentBounds(loop);
+  if (!spent || flags.yes) return printReply(await chatNext(loop, { yes: flags.yes && !spent }), flags.json);
+  const ended = await endedReply(loop);
+  return printReply(
+    { ...ended, text: `${ended.text}\n${phrase('chat.spent', { select: selectorOf(loop) })}` },
+    flags.json,
+  );
+}
+
 export function define(command: Command, setExitCode: SetExitCode): void {
   withLoopOptions(command)
-    .option('--yes', 'the person has agreed to the proposed criteria')
+    .option('--yes', 'the person has agreed to the proposed criteria, or to another run after a bound')
     .option('--json', 'print JSON')
     .addOption(new Option('--job <id>').hideHelp())
-    .action(async (flags: Flags) => {
-      const loop = openLoop(flags);
-      if (flags.job) await serveJob(loop, flags.job);
-      else setExitCode(printReply(await chatNext(loop, flags), flags.json));
-    });
+    .action(async (flags: Flags) => setExitCode(await next(flags)));
 }

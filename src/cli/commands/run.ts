@@ -1,12 +1,14 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { GoalOptions } from '../../../scaffold/scaffold.ts';
 import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
 import { AGENT_NAMES } from '../../anchor/settings.ts';
 import { type Loop, openLoop } from '../../cycle/loop.ts';
 import { runDetached } from '../../operations/detach.ts';
-import { verifyIsPerson } from '../../operations/person.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
+import { readIfPresent, writeAtomic } from '../../system/files.ts';
 import { type ForegroundOptions, runInForeground } from '../foreground.ts';
 import { portNumber, wholeNumber, withLoopOptions } from '../options.ts';
 import { print, printJson, warn } from '../output.ts';
@@ -17,7 +19,7 @@ import { withScaffoldOptions } from '../scaffold-options.ts';
 type Flags = Omit<ForegroundOptions, 'overrides'> &
   LoopChoice &
   PaceFlags &
-  GoalOptions & { detach?: boolean; serve?: boolean; port?: number };
+  GoalOptions & { detach?: boolean; serve?: boolean; port?: number; urlFile?: string };
 
 const MOST_WORKERS = 32;
 const GOAL_FLAGS = [
@@ -85,13 +87,26 @@ async function loopToRun(flags: Flags): Promise<Loop> {
   return openLoop({ anchorDir: result.anchor });
 }
 
-async function serve(loop: Loop, { port, json }: Flags): Promise<{ close(): Promise<void> }> {
+async function serve(loop: Loop, { port, json, urlFile }: Flags): Promise<{ close(): Promise<void> }> {
   const { startServer } = await import('../../server/server.ts');
-  verifyIsPerson(loop, 'Opening the dashboard');
   const server = await startServer({ cwd: loop.root, anchorDir: loop.anchor, port });
-  if (json) print(JSON.stringify({ type: 'serve', url: server.url }));
-  else print(server.url);
+  if (urlFile) writeAtomic(urlFile, server.url, 0o600);
+  else print(json ? JSON.stringify({ type: 'serve', url: server.url }) : server.url);
   return server;
+}
+
+async function detach(loop: Loop, flags: Flags): Promise<void> {
+  // The URL's token grants what is the person's, so it must not reach the log, which the agent may read.
+  const urlFile = join(loop.store, 'url');
+  try {
+    const { pid, logFile, output } = await runDetached(loop, [...flagsForChild(flags), `--url-file=${urlFile}`]);
+    const [url, select] = [readIfPresent(urlFile), selectorOf(loop)];
+    const next = `Running in the background (pid ${pid}).\n  Watch: goal-loop log${select} --follow\n  Stop:  goal-loop stop${select}`;
+    if (flags.json) printJson({ project: loop.project, pid, log: logFile, url });
+    else print([url, `${output.split('\n\n')[0]}\n`, next].filter(Boolean).join('\n'));
+  } finally {
+    rmSync(urlFile, { force: true });
+  }
 }
 
 async function run(name: string | undefined, given: Flags): Promise<number> {
@@ -111,13 +126,7 @@ async function run(name: string | undefined, given: Flags): Promise<number> {
     const server = flags.serve ? await serve(loop, flags) : undefined;
     return runInForeground(loop, { ...flags, overrides: overridesOf(flags) }).finally(() => server?.close());
   }
-  const { pid, logFile, output } = await runDetached(loop, flagsForChild(flags));
-  const select = selectorOf(loop);
-  if (flags.json) printJson({ project: loop.project, pid, log: logFile });
-  else
-    print(
-      `${output.split('\n\n')[0]}\n\nRunning in the background (pid ${pid}).\n  Watch: goal-loop log${select} --follow\n  Stop:  goal-loop stop${select}`,
-    );
+  await detach(loop, flags);
   return 0;
 }
 
@@ -131,6 +140,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .option('--workers <n>', 'run this many agents at once, each in a worktree', workerCount)
     .option('--serve', 'open the dashboard too')
     .option('--port <port>', "the dashboard's port; 0 picks one", portNumber)
+    .addOption(new Option('--url-file <file>').hideHelp())
     .option('--base <ref>', "where the loop's branch starts (default: HEAD)")
     .option('--include-dirty', 'commit your uncommitted changes first')
     .option('--yes', 'accept the criteria that the agent proposes')

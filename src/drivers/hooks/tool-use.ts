@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { realPath } from '../../anchor/locate.ts';
 import type { Loop } from '../../cycle/loop.ts';
+import { COMMAND_OF_TOOL } from '../mcp/kirocrew.ts';
 import { textOf } from './dialect.ts';
 import type { Payload } from './quick.ts';
 import { type SimpleCommand, simpleCommands } from './shell-line.ts';
@@ -13,7 +14,6 @@ export interface ToolUse {
 }
 
 const MCP_TOOL = /^(?:mcp_+)?goal.loop_+(\w+)$/;
-const MCP_COMMANDS: Record<string, string> = { monitor_start: 'next', monitor_update: 'done', autonudge_stop: 'done' };
 
 function filesMadeBy({ program, args, outputs, cwd }: SimpleCommand): string[] {
   const made = ['touch', 'tee'].includes(program) ? args : ['cp', 'mv', 'ln'].includes(program) ? args.slice(-1) : [];
@@ -26,7 +26,7 @@ export function readToolUse(payload: Payload): ToolUse {
   const input: Payload = Object(payload.tool_input);
   const tool = MCP_TOOL.exec(name)?.[1];
   if (tool) {
-    const args = [MCP_COMMANDS[tool] ?? tool, ...(input.project ? ['--project', textOf(input.project)] : [])];
+    const args = [COMMAND_OF_TOOL[tool] ?? tool, ...(input.project ? ['--project', textOf(input.project)] : [])];
     return { commands: [{ program: 'goal-loop', args, outputs: [], cwd }], writes: [], byMcp: true };
   }
   const line = textOf(input.command);

@@ -1,8 +1,8 @@
 import type { Loop } from '../../cycle/loop.ts';
 import type { Report } from '../../ledger/entries.ts';
 import { Refusal } from '../../system/errors.ts';
+import { hasSpentPersonsBounds, lastRunsFlags } from '../chat/bounds.ts';
 import { type ChatReply, chatDone, chatNext } from '../chat/chat.ts';
-import { hasSpentPersonsBounds, lastRunsFlags } from './bounds.ts';
 import { say } from './words.ts';
 
 /** A longer wait is answered with `later`, so that a call ends within a client's timeout. */

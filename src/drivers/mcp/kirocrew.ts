@@ -7,7 +7,7 @@ import { notify } from '../../notify/notify.ts';
 import { Refusal } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { clip, oneLine, plain } from '../../system/text.ts';
-import { personsBounds } from './bounds.ts';
+import { personsBounds } from '../chat/bounds.ts';
 import { nextBrief } from './briefs.ts';
 import { recall, remember } from './recollection.ts';
 import { weighStop } from './stop-request.ts';
@@ -15,6 +15,13 @@ import { TEXT, type Tool, tool, verifySomeGiven } from './tool.ts';
 import { say } from './words.ts';
 
 // Every name that is borrowed from KiroCrew, of a tool or of an argument, is in this file.
+
+/** The command that a tool counts as, for the hooks that guard and bind a chat. */
+export const COMMAND_OF_TOOL: Record<string, string> = {
+  monitor_start: 'next',
+  monitor_update: 'done',
+  autonudge_stop: 'done',
+};
 
 const AMOUNT = z.int().min(0).max(1e9).optional();
 const PACE = {

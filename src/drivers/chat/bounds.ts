@@ -32,3 +32,10 @@ export function hasSpentPersonsBounds(loop: Loop): boolean {
   const bounds = personsBounds(loop);
   return BOUNDS.some((name) => bounds[name]);
 }
+
+/** After a chat has spent them, its `next` alone must not start the count again. A runner's bounds were its own. */
+export function chatHasSpentBounds(loop: Loop): boolean {
+  if (!hasSpentPersonsBounds(loop)) return false;
+  const started = loop.ledger.history().findLast(({ type }) => type === 'started');
+  return started?.type === 'started' && started.driver.kind === 'chat';
+}
