@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { isInside } from '../anchor/paths.ts';
 import { listIfPresent, readIfPresent, statIfPresent } from '../system/files.ts';
 import { git } from '../system/git.ts';
-import { AGENTS_REFLOG_ACTION } from '../workspace/branch.ts';
+import { AGENTS_REFLOG_ACTION } from '../workspace/reflog.ts';
 import { worktreesFolder } from '../workspace/worktrees.ts';
 import { branchOf, type Loop } from './loop.ts';
 

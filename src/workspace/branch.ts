@@ -65,5 +65,3 @@ export async function switchTo(root: string, name: string): Promise<void> {
   const result = await tryGit(root, ['checkout', '-q', '--no-overwrite-ignore', name, '--']);
   if (result.exitCode !== 0) throw new Refusal(`git cannot switch to ${name}: ${oneLine(result.output, 500)}`);
 }
-
-export { AGENTS_REFLOG_ACTION, personsHead } from './reflog.ts';

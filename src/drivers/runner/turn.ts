@@ -11,7 +11,7 @@ import { settingsOf } from '../../ledger/state.ts';
 import type { ProcessId } from '../../system/process-id.ts';
 import { endProcessTree, MARKS } from '../../system/process-tree.ts';
 import { listSome } from '../../system/text.ts';
-import { AGENTS_REFLOG_ACTION } from '../../workspace/branch.ts';
+import { AGENTS_REFLOG_ACTION } from '../../workspace/reflog.ts';
 import { isOutage } from './agent-pool.ts';
 
 export interface TurnSetting {
