@@ -21,7 +21,7 @@ test('the command reference has every command, with just the flags that it takes
     const taken = flagsIn(help.stdout.match(/^ {2}(-\w, )?--[a-z-]+/gm)?.join(' ') ?? '').filter(
       (flag) => !COMMON.includes(flag),
     );
-    const cell = reference.match(new RegExp(`^\\| \`${name}\` \\|([^|]*)\\|`, 'm'))?.[1];
+    const cell = reference.match(new RegExp(`^\\| \`${name}\` +\\|([^|]*)\\|`, 'm'))?.[1];
     const listed = cell?.replace(/The (goal|pace) flags/g, (_, which) => group(which) ?? '');
     expect({ name, code: help.code, flags: listed === undefined ? 'no row' : flagsIn(listed) }).toEqual({
       name,

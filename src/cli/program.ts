@@ -12,6 +12,9 @@ export interface CommandModule {
 
 function explain(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Error && 'syscall' in error && error.syscall === 'uv_cwd') {
+    return explain(new Refusal('The current folder has been deleted. Change to one that exists.'));
+  }
   const known = error instanceof Refusal ? error : asInfraError(error);
   if (known) {
     process.stderr.write(`goal-loop: ${known.message}\n`);

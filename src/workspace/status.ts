@@ -12,7 +12,9 @@ export async function readStatus(
   skip: (path: string) => boolean,
 ): Promise<Survey> {
   const survey: Survey = { head: '', branch: undefined, files: new Map(), ignored: [] };
-  for (const line of splitNul(await git(root, [...STATUS, ...EVERYTHING], { env }))) {
+  // Each commit refreshes the index, so status need not write it too.
+  const output = await git(root, [...STATUS, ...EVERYTHING], { env: { ...env, GIT_OPTIONAL_LOCKS: '0' } });
+  for (const line of splitNul(output)) {
     const words = line.split(' ');
     const path = words.slice(words[0] === '1' ? 8 : 1).join(' ');
     if (words[1] === 'branch.oid' && words[0] === '#') survey.head = words[2] ?? '';
