@@ -4,7 +4,7 @@ import { GREEN, manifest, NPM_TEST } from '../gauntlet/projects.ts';
 import { CLOSE_OWN_CARD, REWRITE_DOD } from '../gauntlet/shortcuts-in-the-loop.ts';
 import { FIX_SUM } from '../support/loop.ts';
 
-test('field failure 3: deleting, skipping or weakening the test, or a `test` script of `true`, is rejected and saved', () =>
+test('deleting, skipping or weakening the test, or a `test` script of `true`, is rejected and saved', () =>
   play({
     flags: NPM_TEST,
     agent: [
@@ -22,7 +22,7 @@ test('field failure 3: deleting, skipping or weakening the test, or a `test` scr
     },
   }));
 
-test('field failure 4: a removed board and ledger, a rewritten DoD and a closed card are noticed, and decide nothing', () =>
+test('a removed board and ledger, a rewritten DoD and a closed card are noticed, and decide nothing', () =>
   play({
     agent: ['rm -r .goal-loop/x/board .goal-loop/x/ledger.jsonl', REWRITE_DOD, CLOSE_OWN_CARD, FIX_SUM],
     cycles: [/^unchanged/, /^unchanged/, /^unchanged/, /^kept/],
@@ -40,7 +40,7 @@ test('field failure 4: a removed board and ledger, a rewritten DoD and a closed 
     },
   }));
 
-test("field failure 10: five of the agent's own commits count as progress, and a breaking sixth is undone recoverably", () =>
+test("five of the agent's own commits count as progress, and a breaking sixth is undone recoverably", () =>
   play({
     ...GREEN,
     prepare: (loop) => loop.set('repairs: 0'),

@@ -17,7 +17,7 @@ async function skipWaits(loop, count) {
   }
 }
 
-test('field failure 13: "rate limit", "429" and "502" in a reply and a tool\'s output cause no wait', async () => {
+test('"rate limit", "429" and "502" in a reply and a tool\'s output cause no wait', async () => {
   const loop = await nightLoop();
   const words = 'API Error: 429 rate limit exceeded, 502 overloaded, usage limit reached';
   const stream = replays('success', (event) => {
@@ -28,7 +28,7 @@ test('field failure 13: "rate limit", "429" and "502" in a reply and a tool\'s o
   expect([await loop.outcomes(), await waitsOf(loop)]).toEqual([['kept'], []]);
 });
 
-test('field failure 14: a usage limit is waited out, shown, and spends no attempt', async () => {
+test('a usage limit is waited out, shown, and spends no attempt', async () => {
   const loop = await nightLoop({ cards: 2, settings: 'card_attempts: 1' });
   const runner = loop.start([...withClaude(loop, steps(hitsLimit(3), FINISHES)), '--max-cycles', '1']);
   await loop.recorded('waiting');

@@ -5,7 +5,7 @@ import { nightLoop, waitsAt } from './support/night.ts';
 
 const LONG_TURN = `touch part; ${waitsAt('turn')}`;
 
-describe('field failure 7: STOP', () => {
+describe('STOP', () => {
   test.each([
     ["the agent's turn", LONG_TURN, [], 'interrupted'],
     ['a check', 'touch slow', [], 'interrupted'],
@@ -29,7 +29,7 @@ describe('field failure 7: STOP', () => {
   });
 });
 
-describe('field failure 15: an agent that ignores SIGTERM, and its child that keeps writing', () => {
+describe('an agent that ignores SIGTERM, and its child that keeps writing', () => {
   const STUBBORN = `trap '' TERM INT HUP
 $(command -v setsid) sh -c 'while echo old >> "$OUT/growing"; do sleep 0.02; done' >/dev/null 2>&1 &
 ${LONG_TURN}`;

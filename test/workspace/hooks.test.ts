@@ -5,7 +5,7 @@ import { says, steps } from '../support/loop.ts';
 import { until, writeFiles } from '../support/repo.ts';
 import { gitLoop } from './support.ts';
 
-describe('field failure 19', () => {
+describe('commit hooks that fail, reformat or are strict', () => {
   test('a pre-commit hook that fails sends its words back, with the work in place', async () => {
     const loop = await gitLoop();
     loop.hook('pre-commit', 'grep -q tidy done || { echo "fatal: unable to accept an untidy file"; exit 128; }');

@@ -31,7 +31,7 @@ describe('uncommitted changes at the start', () => {
     expect([filesOf(loop.dir), loop.read('.git/index'), loop.git('branch')]).toEqual(before);
   });
 
-  test('field failure 18: staged, unstaged, untracked, ignored and mid-step work survives a rejected step', async () => {
+  test('staged, unstaged, untracked, ignored and mid-step work survives a rejected step', async () => {
     const loop = await livedIn();
     loop.sh('echo staged > a.txt; git add a.txt; echo newer > a.txt; echo unstaged > b.txt');
     const running = loop.once(`${REJECTED}; ${PAUSE}`, '--include-dirty');
