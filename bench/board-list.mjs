@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { median } from './support.mjs';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const CARDS = 10_000;
@@ -38,10 +39,6 @@ function timed(args, cwd) {
   const ms = performance.now() - start;
   if (status !== 0) throw new Error(`node ${args.join(' ')} failed: ${stderr}`);
   return { ms, stdout };
-}
-
-function median(values) {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
 export default async function boardList() {

@@ -2,13 +2,24 @@ import { runWithKills } from '../test/overnight/support/kills.mjs';
 
 const KILLS = 200;
 
-/** A broken invariant throws, with its seed and the loop's log. */
+const MOST_FAULTS = 5;
+
+/** A run that breaks an invariant is counted, and printed with its seed and the loop's log. */
 export default async function kills() {
-  let done = 0;
-  for (let seed = 100; done < KILLS; seed++) {
-    const workers = seed % 3 === 0 ? 3 : 1;
-    done += await runWithKills({ seed, workers, cards: 12, most: Math.min(20, KILLS - done) });
+  let [done, faults] = [0, 0];
+  for (let seed = 100; done < KILLS && faults < MOST_FAULTS; seed++) {
+    try {
+      done += await runWithKills({
+        seed,
+        workers: seed % 3 === 0 ? 3 : 1,
+        cards: 12,
+        most: Math.min(20, KILLS - done),
+      });
+    } catch (error) {
+      faults++;
+      console.error(error);
+    }
   }
-  const what = `Cards lost or doubled, unverified commits and processes left, after ${done} SIGKILLs at random moments`;
-  return [{ what, measured: 0, floor: 1, unit: 'faults', target: 0 }];
+  const what = `Runs with a card lost or doubled, an unverified commit or a process left, over ${done} SIGKILLs`;
+  return [{ what, measured: faults, floor: 1, unit: 'runs', target: 0 }];
 }

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { median } from './support.mjs';
 
 const FILES = 10_000;
 const RUNS = 11;
@@ -62,10 +63,6 @@ function time(work) {
   const started = performance.now();
   work();
   return performance.now() - started;
-}
-
-function median(times) {
-  return times.toSorted((a, b) => a - b)[times.length >> 1];
 }
 
 function measure(root, script, { markers, target }) {

@@ -19,8 +19,7 @@ for (const name of chosen) {
     const cells = [
       what,
       `${figure(measured)} ${unit}`,
-      `${figure(floor)} ${unit}`,
-      (measured / floor).toFixed(2),
+      ...(target === 0 ? ['', ''] : [`${figure(floor)} ${unit}`, (measured / floor).toFixed(2)]),
       `≤ ${figure(target)}`,
       holds ? 'holds' : 'MISSED',
     ];
