@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Readings } from '../checks/readings.ts';
 import { gain, measureScore, rounded, targetScore } from '../checks/score.ts';
+import { failures } from '../gate/submission.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
@@ -13,6 +14,8 @@ export interface CriterionResult {
   passed: boolean;
   output: string;
   durationMs: number;
+  /** Where it is the test command: each failing test, in a line. */
+  failing?: string[];
   /** The score's goal, which is a criterion but no command. */
   isScore?: boolean;
 }
@@ -45,7 +48,11 @@ export async function runCriteria(state: LoopState, readings: Readings): Promise
   const results = await readings.all(state.pin.criteria.map(({ command }) => command));
   return results.map(({ command, passed, output, durationMs, ending }) => {
     const text = ending === 'timeout' ? `${output}\n(timed out)` : output;
-    return { command, passed, durationMs, output: maskSecrets(clipStart(text, 4000)) };
+    const failed = failures(readings.results.get(command)?.report);
+    const failing = failed.map(({ name, failure = '' }) =>
+      maskSecrets(oneLine(`${name}: ${failure.trim().split('\n')[0]}`)),
+    );
+    return { command, passed, durationMs, failing, output: maskSecrets(clipStart(text, 4000)) };
   });
 }
 

@@ -55,6 +55,11 @@ test('check exits 1 while a criterion is red, and 0 once all pass', async () => 
   expect((await loop.cli('check')).code).toBe(0);
 });
 
+test('check names the failing tests', async () => {
+  const loop = await makeLoop();
+  expect((await loop.cli('check')).stdout).toBe('✗ node --test\n    adds: -1 == 5\n0 of 1 criteria pass.\n');
+});
+
 test('the agent gets the loop in its environment, and checks get CI and this goal-loop', async () => {
   const loop = await makeLoop({}, ['--dod', 'test "$CI" = 1 && goal-loop --version && test -f done']);
   await loop.run('echo "$GOAL_LOOP_PROJECT $GOAL_LOOP_CYCLE $GOAL_LOOP_CARD $GOAL_LOOP_ANCHOR" > done');

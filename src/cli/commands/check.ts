@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
+import type { CriterionResult } from '../../cycle/dod.ts';
 import { openLoop } from '../../cycle/loop.ts';
 import { checkDod } from '../../operations/check.ts';
 import { maskSecrets } from '../../system/secrets.ts';
@@ -11,26 +12,35 @@ import type { SetExitCode } from '../program.ts';
 
 const LINES_SHOWN = 12;
 
+function whyRed({ failing = [], output }: CriterionResult): string[] {
+  if (failing.length === 0)
+    return output
+      .split('\n')
+      .filter((line) => line.trim())
+      .slice(-LINES_SHOWN);
+  const more = failing.length > LINES_SHOWN ? [`and ${failing.length - LINES_SHOWN} more`] : [];
+  return [...failing.slice(0, LINES_SHOWN), ...more];
+}
+
 async function check(flags: LoopChoice & { json?: boolean }): Promise<number> {
   const loop = openLoop(flags);
-  const dod = (await checkDod(loop)).map(({ command, passed, output }) => ({
-    command: maskSecrets(command),
-    passed,
-    output,
-  }));
-  const passed = dod.every((result) => result.passed);
+  const results = (await checkDod(loop)).map((result) => ({ ...result, command: maskSecrets(result.command) }));
+  const red = results.filter(({ passed }) => !passed);
   if (loop.ledger.read().heldEdit)
     warn('These are the pinned criteria. An edit made during a cycle waits for goal-loop revise.');
-  if (flags.json) printJson({ passed, dod });
+  if (flags.json)
+    printJson({
+      passed: red.length === 0,
+      dod: results.map(({ command, passed, output }) => ({ command, passed, output })),
+    });
   else {
-    for (const result of dod) {
+    for (const result of results) {
       print(`${tick(result.passed)} ${oneLine(result.command, 400)}`);
-      const lines = result.passed ? [] : result.output.split('\n').filter((line) => line.trim());
-      for (const line of lines.slice(-LINES_SHOWN)) print(dim(`    ${line}`));
+      for (const line of result.passed ? [] : whyRed(result)) print(dim(`    ${line}`));
     }
-    print(`${dod.filter((result) => result.passed).length} of ${dod.length} criteria pass.`);
+    print(`${results.length - red.length} of ${results.length} criteria pass.`);
   }
-  return passed ? 0 : 1;
+  return red.length === 0 ? 0 : 1;
 }
 
 export function define(command: Command, setExitCode: SetExitCode): void {
