@@ -2,6 +2,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { Opening } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles, type PendingStep, stepsInFlight } from '../ledger/state.ts';
 import { withLongLock } from '../system/lock.ts';
+import { meanwhile } from '../system/meanwhile.ts';
 import { noteBoardEdits } from './board-edits.ts';
 import { renderBrief, type Subject } from './brief.ts';
 import { claim, release } from './card-moves.ts';
@@ -42,29 +43,31 @@ export type Beginning = Briefing | Waiting | Stop | Proposal;
 
 type Task = Pick<Opening, 'purpose' | 'card' | 'title' | 'terms'>;
 
-function open(
-  loop: Loop,
-  worker: Worker,
-  task: Task,
-  footing: Omit<Footing, 'brief'>,
-  subject: Omit<Subject, 'opening'>,
-): Briefing {
-  const state = loop.ledger.read();
+interface Draft {
+  opening: Opening;
+  brief: string;
+}
+
+function draft(loop: Loop, worker: Worker, task: Task, base: string, subject: Omit<Subject, 'opening'>): Draft {
   const opening: Opening = {
     ...task,
-    cycle: state.lastCycle + 1,
+    cycle: loop.ledger.read().lastCycle + 1,
     worker: worker.id,
     workspace: worker.ref,
-    base: footing.ground.base,
+    base,
     suggestions: task.purpose === 'propose' ? [] : waitingSuggestions(loop),
   };
   const brief = renderBrief(loop, worker, { ...subject, opening });
-  const conversation = state.pending[worker.id]?.verdict.conversation;
-  if (!state.pending[worker.id]) discardFooting(worker);
-  writeFooting(worker, { ...footing, brief });
   loop.mirror?.refresh();
+  return { opening, brief };
+}
+
+function open(loop: Loop, worker: Worker, { opening, brief }: Draft, footing: Omit<Footing, 'brief'>): Briefing {
+  const pending = loop.ledger.read().pending[worker.id];
+  if (!pending) discardFooting(worker);
+  writeFooting(worker, { ...footing, brief });
   const cycle = loop.ledger.append({ type: 'opened', ...opening }).open[opening.cycle] as OpenCycle;
-  return { kind: 'brief', cycle, brief, conversation };
+  return { kind: 'brief', cycle, brief, conversation: pending?.verdict.conversation };
 }
 
 /** The same words again, unless a runner has taken the cycle over from the chat that they were written for. */
@@ -79,7 +82,14 @@ async function goOnWith(loop: Loop, worker: Worker, pending: PendingStep, cards:
   const { purpose, card, title, terms } = pending;
   const rest = reasonToRest(loop.ledger.read(), worker.id, Date.now());
   const subject = { card: cards.find(({ id }) => id === card) };
-  return rest ?? open(loop, worker, { purpose, card, title, terms }, await footingOf(worker, pending), subject);
+  if (rest) return rest;
+  const footing = await footingOf(worker, pending);
+  return open(
+    loop,
+    worker,
+    draft(loop, worker, { purpose, card, title, terms }, footing.ground.base, subject),
+    footing,
+  );
 }
 
 async function openAfresh(
@@ -90,11 +100,13 @@ async function openAfresh(
   subject: Pick<Subject, 'card' | 'problem'>,
 ): Promise<Beginning> {
   const before = await baselineOf(stock.readings, checkCommands(loop.ledger.read().pin, task.terms));
-  const survey = await surveyAfterChecks(loop, worker, stock);
+  const [survey, drafted] = await meanwhile(surveyAfterChecks(loop, worker, stock), () =>
+    draft(loop, worker, task, stock.survey.head, { ...subject, stock }),
+  );
   // The person committed or switched while the checks ran, so their results are of something else.
   if (survey.head !== stock.survey.head || survey.branch !== stock.survey.branch) return begin(loop, worker);
   const ground = worker.workspace.groundFrom(survey, loop.ledger.read().byproducts);
-  return open(loop, worker, task, { ground, before, conflicts: [] }, { ...subject, stock });
+  return open(loop, worker, drafted, { ground, before, conflicts: [] });
 }
 
 /** Claims the next card that needs an agent. One whose proof holds already is handed off on the way. */

@@ -4,6 +4,7 @@ import type { OpenCycle } from '../ledger/state.ts';
 import { formatDuration } from '../system/duration.ts';
 import { InfraError } from '../system/errors.ts';
 import { withLongLock } from '../system/lock.ts';
+import { meanwhile } from '../system/meanwhile.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
 import { swapBack } from '../workspace/swap.ts';
@@ -145,7 +146,10 @@ async function decideAndWrite(loop: Loop, worker: Worker, open: OpenCycle, turn:
   swapBack(worker.workspace.root, swapJournal(worker));
   const footing = await footingOf(worker, open);
   const { ground } = footing;
-  const step = await snapshot(loop, worker, footing);
+  const [step] = await meanwhile(snapshot(loop, worker, footing), () => {
+    notePinEdits(loop, { strict: false });
+    noteBoardEdits(loop);
+  });
   const offBranch = worker.ref.kind !== 'worker' && branchProblem(loop, worker, step.survey);
   if (offBranch || footing.lost) {
     const verdict = verdictFor(
@@ -209,8 +213,6 @@ export function finishCycle(loop: Loop, worker: Worker, cycle: number, turn: Tur
     if (!open) return fromHistory(loop, cycle);
     // No result outlives a turn. The tip of several workers is the exception: no agent works there.
     if (worker.ref.kind !== 'worker') delete worker.memory.checks;
-    notePinEdits(loop, { strict: false });
-    noteBoardEdits(loop);
     try {
       await decideAndWrite(
         loop,

@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { LONGEST_TIMER_MS, sleep } from './duration.ts';
 import { errorCode } from './errors.ts';
-import { sweepAfter } from './memory.ts';
+import { sweepAfter, sweepAfterProcess } from './memory.ts';
 import { type ProcessId, statProcess } from './process-id.ts';
 import { endProcessTree, newMark, type ProcessTree, withMark } from './process-tree.ts';
 import { Tail } from './tail.ts';
@@ -123,5 +123,6 @@ export async function runProcess(file: string, args: string[], options: ProcessO
     child.stdout?.destroy();
     child.stderr?.destroy();
   }
+  sweepAfterProcess();
   return result(exitCode, ending);
 }
