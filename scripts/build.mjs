@@ -54,7 +54,7 @@ writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
 writeFileSync(join(dist, 'chunks/package.json'), '{ "type": "module" }\n');
 const page = await build({
   absWorkingDir: root,
-  entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'main.css'].map((name) => `src/server/page/${name}`),
+  entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'main.css'].map((name) => `src/dashboard/${name}`),
   outdir: join(dist, 'page'),
   loader: { '.html': 'copy', '.svg': 'copy' },
   bundle: true,

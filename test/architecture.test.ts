@@ -5,10 +5,13 @@ import { PROJECT_ROOT } from './support/repo.ts';
 
 /** From the top. docs/architecture.md shows the same table. */
 const LAYERS = [
-  ['src/cli'],
+  ['src/cli', 'src/dashboard'],
   ['src/drivers', 'src/server', 'src/install', 'scaffold'],
   ['src/operations', 'src/views', 'src/notify'],
+  ['src/run'],
   ['src/cycle'],
+  ['src/cards', 'src/landing'],
+  ['src/loop'],
   ['src/gate', 'src/discovery', 'src/agents'],
   ['src/workspace', 'src/checks'],
   ['src/anchor', 'src/ledger', 'board-adapter'],

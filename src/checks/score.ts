@@ -2,7 +2,7 @@ import type { Amount, ScoreSettings } from '../anchor/settings.ts';
 import type { ScoreReading } from '../ledger/entries.ts';
 import { clipStart } from '../system/text.ts';
 import { type CheckContext, runCommand } from './command.ts';
-import { Interrupted } from './readings.ts';
+import { Interrupted } from './results.ts';
 
 /** Not the digit in a word such as p95, and not the hyphen in one such as run-3. */
 const NUMBER = /(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?/gi;

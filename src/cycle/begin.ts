@@ -1,15 +1,15 @@
 import type { Card } from '../../board-adapter/index.ts';
+import { chooseCard, sentBackCards } from '../cards/choose.ts';
+import { withCards } from '../cards/match.ts';
+import { claim, release } from '../cards/moves.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { NO_TERMS, termsOf } from '../cards/terms.ts';
+import { branchProblem, surveyTip } from '../landing/tip.ts';
 import type { Opening } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles, type PendingStep, stepsInFlight } from '../ledger/state.ts';
-import { withLongLock } from '../system/lock.ts';
-import { meanwhile } from '../system/meanwhile.ts';
-import { noteBoardEdits } from './board-edits.ts';
-import { renderBrief, type Subject } from './brief.ts';
-import { claim, release } from './card-moves.ts';
-import { NO_TERMS, termsOf } from './card-terms.ts';
-import { chooseCard, sentBackCards } from './choose-card.ts';
-import { BUSY, reasonToHold, reasonToRest, type Stop, urgentStop, type Waiting } from './decide.ts';
-import { crossFinishLine, tryRemainingProofs } from './finish-line.ts';
+import { BUSY, reasonToHold, reasonToRest, type Stop, urgentStop, type Waiting } from '../loop/limits.ts';
+import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
+import { notePinEdits } from '../loop/pin.ts';
 import {
   baselineOf,
   checkCommands,
@@ -18,18 +18,18 @@ import {
   footingOf,
   readFooting,
   writeFooting,
-} from './footing.ts';
+} from '../loop/step-start.ts';
+import { findStopFile } from '../loop/stop-file.ts';
+import { waitingSuggestions } from '../loop/suggestions.ts';
+import { readingsAt, type Worker } from '../loop/worker.ts';
+import { withLongLock } from '../system/lock.ts';
+import { meanwhile } from '../system/meanwhile.ts';
+import { type Stock, surveyAfterChecks, takeStock, tryProof } from './assess.ts';
+import { renderBrief, type Subject } from './brief.ts';
+import { crossFinishLine, tryRemainingProofs } from './finish-line.ts';
 import { holdForBranch, startHold, wakeIfChanged } from './hold.ts';
-import { type Loop, queueLock, restoreLosses } from './loop.ts';
-import { notePinEdits } from './pinning.ts';
 import { needsCriteria, type Proposal, weighProposal } from './proposal.ts';
-import { withCards } from './reconcile.ts';
 import { completeVerdicts } from './recover.ts';
-import { type Stock, surveyAfterChecks, takeStock, tryProof } from './stock.ts';
-import { findStopFile } from './stop-file.ts';
-import { waitingSuggestions } from './suggestions.ts';
-import { branchProblem, surveyTip } from './tip.ts';
-import { readingsAt, type Worker } from './worker.ts';
 
 export interface Briefing {
   kind: 'brief';

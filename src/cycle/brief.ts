@@ -3,20 +3,20 @@ import type { Card } from '../../board-adapter/index.ts';
 import { readGoalText } from '../anchor/goal-text.ts';
 import { selectorOf } from '../anchor/locate.ts';
 import { readLearnings, readSuggestion } from '../anchor/notes.ts';
+import { isOpen, isPersons } from '../cards/kinds.ts';
+import { tagValue } from '../cards/terms.ts';
+import { ownText, storedFinding } from '../cards/text.ts';
 import { rounded } from '../checks/score.ts';
 import { ruleFiles } from '../discovery/project/rule-files.ts';
 import type { Opening } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import type { Worker } from '../loop/worker.ts';
 import { Refusal } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { fill, phrase, renderTemplate } from '../system/templates.ts';
 import { clip, clipStart, codeSpan, fenced, listSome, oneLine, readPersonsText } from '../system/text.ts';
-import { isOpen, isPersons } from './card-kinds.ts';
-import { tagValue } from './card-terms.ts';
-import { ownText, storedFinding } from './card-text.ts';
-import type { Loop } from './loop.ts';
-import { criterionFingerprint, type Stock } from './stock.ts';
-import type { Worker } from './worker.ts';
+import { criterionFingerprint, type Stock } from './assess.ts';
 
 /** Beyond the person's own text. */
 const BRIEF_BYTES = 8000;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { isCode, isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../gate/file-roles.ts';
+import { isCode, isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../gate/test-files/roles.ts';
+import type { Loop } from '../loop/loop.ts';
 import { readIfPresent } from '../system/files.ts';
 import { pathMatcher } from '../system/patterns.ts';
 import { coveredBy, isBuildOutput } from '../workspace/file-stamps.ts';
 import type { Change, Write } from '../workspace/workspace.ts';
-import type { Loop } from './loop.ts';
 
 const OUTPUT_FOLDER = /^(.*?\/)??(coverage|test-results|playwright-report|dist|target|\.?tmp|logs)\//;
 const OUTPUT_NAME = /generated|coverage|report|result|\bgen\b/i;

@@ -1,19 +1,19 @@
-import type { Readings } from '../checks/readings.ts';
-import { audit } from '../gate/audit.ts';
+import { isClosed, isOpen } from '../cards/kinds.ts';
+import { mayBeHandedOff } from '../cards/match.ts';
+import { handOff } from '../cards/moves.ts';
+import { NO_TERMS } from '../cards/terms.ts';
+import type { Readings } from '../checks/results.ts';
+import { audit } from '../gate/doubts/earlier-edits.ts';
+import { CYCLE_TRAILER } from '../landing/commit-message.ts';
 import type { LoopState } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import { baselineOf, checkCommands } from '../loop/step-start.ts';
+import type { Worker } from '../loop/worker.ts';
 import { git, splitNul } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
 import type { Change } from '../workspace/workspace.ts';
-import { isClosed, isOpen } from './card-kinds.ts';
-import { handOff } from './card-moves.ts';
-import { NO_TERMS } from './card-terms.ts';
-import { CYCLE_TRAILER } from './commit-message.ts';
-import { baselineOf, checkCommands } from './footing.ts';
-import type { Loop } from './loop.ts';
-import { mayBeHandedOff } from './reconcile.ts';
-import { type Stock, tryProof } from './stock.ts';
+import { type Stock, tryProof } from './assess.ts';
 import { gateAccess } from './submission.ts';
-import type { Worker } from './worker.ts';
 
 const PROOFS_BUDGET_MS = 30_000;
 

@@ -1,6 +1,13 @@
-import { Interrupted } from '../checks/readings.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { Interrupted } from '../checks/results.ts';
+import { commitMessages } from '../landing/commit-message.ts';
+import { advanceTip, branchProblem, moveOntoTip } from '../landing/tip.ts';
 import type { Landing, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
+import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
+import { notePinEdits } from '../loop/pin.ts';
+import { type Footing, footingOf, swapJournal } from '../loop/step-start.ts';
+import type { Worker } from '../loop/worker.ts';
 import { formatDuration } from '../system/duration.ts';
 import { InfraError } from '../system/errors.ts';
 import { withLongLock } from '../system/lock.ts';
@@ -9,19 +16,12 @@ import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
 import { swapBack } from '../workspace/swap.ts';
 import type { Step } from '../workspace/workspace.ts';
-import { noteBoardEdits } from './board-edits.ts';
-import { commitMessages } from './commit-message.ts';
-import { appendFinished, appendVerdict, leavesStepPending, saveAndUndo } from './conclude.ts';
-import { type Examination, examine, snapshot } from './examine.ts';
-import { type Footing, footingOf, swapJournal } from './footing.ts';
 import { holdForBranch } from './hold.ts';
-import { type Loop, queueLock, restoreLosses } from './loop.ts';
-import { notePinEdits } from './pinning.ts';
+import { type Examination, examine, snapshot } from './judge.ts';
+import { appendFinished, appendVerdict, leavesStepPending, saveAndUndo } from './record.ts';
 import { completeVerdicts } from './recover.ts';
-import { settle } from './settle.ts';
-import { advanceTip, branchProblem, moveOntoTip } from './tip.ts';
+import { settle } from './update-board.ts';
 import { refusal, type Turn, verdictFor, withRemarks } from './verdict.ts';
-import type { Worker } from './worker.ts';
 
 export interface Finished extends Landing {
   cycle: number;

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { suggestionFiles } from '../anchor/notes.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
+import { currentWait, holdLength, type Waiting } from '../loop/limits.ts';
+import type { Loop } from '../loop/loop.ts';
 import { formatDuration } from '../system/duration.ts';
 import { shortHash } from '../system/hash.ts';
 import { findRepository } from '../system/repository.ts';
 import { codeSpan, listSome } from '../system/text.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
 import type { Survey } from '../workspace/workspace.ts';
-import { currentWait, holdLength, type Waiting } from './decide.ts';
-import type { Loop } from './loop.ts';
-import type { Stock } from './stock.ts';
+import type { Stock } from './assess.ts';
 
 /** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
 export function holdFingerprint(loop: Loop, survey: Survey): string {

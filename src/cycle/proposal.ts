@@ -1,13 +1,13 @@
 import { addCriteria } from '../anchor/edit.ts';
 import type { Criterion } from '../anchor/settings.ts';
 import { missingProgram } from '../checks/programs.ts';
-import type { Readings } from '../checks/readings.ts';
+import type { Readings } from '../checks/results.ts';
 import type { LoopState } from '../ledger/state.ts';
+import type { CriterionResult } from '../loop/dod.ts';
+import type { Loop } from '../loop/loop.ts';
+import { pinDocuments } from '../loop/pin.ts';
 import { Refusal } from '../system/errors.ts';
 import { phrase } from '../system/templates.ts';
-import type { CriterionResult } from './dod.ts';
-import type { Loop } from './loop.ts';
-import { pinDocuments } from './pinning.ts';
 
 export interface Proposal {
   kind: 'confirm';

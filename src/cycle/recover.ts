@@ -1,5 +1,13 @@
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { CYCLE_TRAILER, commitMessages } from '../landing/commit-message.ts';
+import { branchTaken } from '../landing/shared-branch.ts';
+import { advanceTip, branchProblem, tipOf } from '../landing/tip.ts';
 import type { Landing, Verdict } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
+import { branchOf, type Loop } from '../loop/loop.ts';
+import { notePinEdits } from '../loop/pin.ts';
+import { type Footing, footingOf, swapJournal } from '../loop/step-start.ts';
+import { makeWorker, type Worker } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
 import { splitNul, tryGit } from '../system/git.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
@@ -9,18 +17,10 @@ import { personsHead } from '../workspace/reflog.ts';
 import { saveTree } from '../workspace/saves.ts';
 import { swapBack } from '../workspace/swap.ts';
 import type { Step } from '../workspace/workspace.ts';
-import { noteBoardEdits } from './board-edits.ts';
-import { CYCLE_TRAILER, commitMessages } from './commit-message.ts';
-import { appendFinished, appendVerdict, leavesStepPending } from './conclude.ts';
-import { snapshot } from './examine.ts';
-import { type Footing, footingOf, swapJournal } from './footing.ts';
-import { branchOf, type Loop } from './loop.ts';
-import { notePinEdits } from './pinning.ts';
-import { settle } from './settle.ts';
-import { branchTaken } from './shared-branch.ts';
-import { advanceTip, branchProblem, tipOf } from './tip.ts';
+import { snapshot } from './judge.ts';
+import { appendFinished, appendVerdict, leavesStepPending } from './record.ts';
+import { settle } from './update-board.ts';
 import { verdictFor } from './verdict.ts';
-import { makeWorker, type Worker } from './worker.ts';
 
 /*
  * All here runs under the queue lock, some time after the process that should have done it. The person may have

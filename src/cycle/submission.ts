@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Readings } from '../checks/readings.ts';
+import type { Readings } from '../checks/results.ts';
 import type { Submission } from '../gate/submission.ts';
+import type { Loop } from '../loop/loop.ts';
+import { swapJournal } from '../loop/step-start.ts';
+import type { Worker } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
 import { withFiles } from '../workspace/swap.ts';
-import { swapJournal } from './footing.ts';
-import type { Loop } from './loop.ts';
-import type { Worker } from './worker.ts';
 
 type Access = Pick<
   Submission,

@@ -1,5 +1,5 @@
-import type { Loop } from '../cycle/loop.ts';
 import type { Stamped } from '../ledger/entries.ts';
+import type { Loop } from '../loop/loop.ts';
 import { type Milestone, notify } from '../notify/notify.ts';
 import { count } from '../system/text.ts';
 import { clockTime } from '../views/event-text.ts';

@@ -1,6 +1,6 @@
-import { runtimeStop, type Stop, urgentStop } from '../cycle/decide.ts';
-import type { Loop } from '../cycle/loop.ts';
-import { findStopFile } from '../cycle/stop-file.ts';
+import { runtimeStop, type Stop, urgentStop } from '../loop/limits.ts';
+import type { Loop } from '../loop/loop.ts';
+import { findStopFile } from '../loop/stop-file.ts';
 
 /** A few stat calls this often cost nothing, and work on file systems that send no events. */
 const POLL_MS = 200;

@@ -1,11 +1,12 @@
 import type { TestCase } from '../checks/test-report.ts';
 import { phrase } from '../system/templates.ts';
-import { hollowPassDoubts } from './hollow-pass.ts';
-import { markerDoubt } from './marker-doubt.ts';
-import { ratchet } from './ratchet.ts';
-import { replay } from './replay.ts';
-import { scope } from './scope.ts';
-import { score } from './score.ts';
+import { markerDoubt } from './doubts/deleted-marker.ts';
+import { hollowPassDoubts } from './doubts/disarmed-checks.ts';
+import { ratchet } from './rules/ratchet.ts';
+import { replay } from './rules/replay.ts';
+import { scope } from './rules/scope.ts';
+import { score } from './rules/score.ts';
+import { verify } from './rules/verify.ts';
 import {
   byId,
   commandsTurnedGreen,
@@ -18,7 +19,6 @@ import {
   type Submission,
   turnedGreen,
 } from './submission.ts';
-import { verify } from './verify.ts';
 
 export interface Ruling {
   /** Absent where the step may be kept. Its message starts with the rule's name. */

@@ -1,5 +1,5 @@
 import type { Pin } from '../anchor/settings.ts';
-import type { Readings } from '../checks/readings.ts';
+import type { Readings } from '../checks/results.ts';
 import type { TestCase, TestReport } from '../checks/test-report.ts';
 import type { CardTerms, Report, ScoreReading } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';

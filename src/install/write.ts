@@ -1,8 +1,8 @@
 import { chmodSync, readFileSync, rmdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { findLoops, realPath } from '../anchor/locate.ts';
-import { loopAt } from '../cycle/loop.ts';
 import { stepsInFlight } from '../ledger/state.ts';
+import { loopAt } from '../loop/loop.ts';
 import { Refusal } from '../system/errors.ts';
 import { statIfPresent, writeAtomic } from '../system/files.ts';
 import type { Scope } from './scope.ts';

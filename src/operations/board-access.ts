@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { Board, type Card, type CardChange } from '../../board-adapter/index.ts';
 import { findLoops, type LoopChoice, realPath } from '../anchor/locate.ts';
-import { isClosed, isOpen, isWork } from '../cycle/card-kinds.ts';
-import { type Loop, loopAt, openLoop } from '../cycle/loop.ts';
+import { isClosed, isOpen, isWork } from '../cards/kinds.ts';
+import { type Loop, loopAt, openLoop } from '../loop/loop.ts';
 import { mayBeAgent, verifyIsPerson } from './person.ts';
 
 export interface BoardAccess {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { verifyNoRunner } from '../cycle/lease.ts';
-import type { Loop } from '../cycle/loop.ts';
+import type { Loop } from '../loop/loop.ts';
+import { verifyNoRunner } from '../run/lease.ts';
 import { startDetached } from '../system/detached.ts';
 import { sleep } from '../system/duration.ts';
 import { InfraError, Refusal } from '../system/errors.ts';

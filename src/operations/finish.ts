@@ -1,9 +1,9 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ARCHIVE_FOLDER, HOME_FOLDER, storesFolder } from '../anchor/paths.ts';
-import { endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock } from '../cycle/lease.ts';
-import type { Loop } from '../cycle/loop.ts';
-import { leaveWorktrees } from '../cycle/worktree-workers.ts';
+import type { Loop } from '../loop/loop.ts';
+import { endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock } from '../run/lease.ts';
+import { leaveWorktrees } from '../run/worktree-workers.ts';
 import { Refusal } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import { currentBranch, resolveCommit, tryGit } from '../system/git.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { completeUnfinished } from '../cycle/lease.ts';
-import { branchOf, type Loop, queueLock } from '../cycle/loop.ts';
-import { tipOf } from '../cycle/tip.ts';
+import { tipOf } from '../landing/tip.ts';
 import { stepsInFlight } from '../ledger/state.ts';
+import { branchOf, type Loop, queueLock } from '../loop/loop.ts';
+import { completeUnfinished } from '../run/lease.ts';
 import { Refusal } from '../system/errors.ts';
 import { git, splitNul, tryGit } from '../system/git.ts';
 import { withLongLock } from '../system/lock.ts';

@@ -1,4 +1,4 @@
-import type { Loop } from '../cycle/loop.ts';
+import type { Loop } from '../loop/loop.ts';
 import { Refusal } from '../system/errors.ts';
 import { MARKS } from '../system/process-tree.ts';
 

@@ -1,8 +1,8 @@
 import { realPath, recordedPlace } from '../anchor/locate.ts';
 import { type LoopPlace, pathsOf } from '../anchor/paths.ts';
-import { noteBoardEdits } from '../cycle/board-edits.ts';
-import { loopAt, openLoop } from '../cycle/loop.ts';
-import { pinDocuments } from '../cycle/pinning.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { loopAt, openLoop } from '../loop/loop.ts';
+import { pinDocuments } from '../loop/pin.ts';
 import { Refusal } from '../system/errors.ts';
 import { verifyIsPerson } from './person.ts';
 

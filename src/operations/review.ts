@@ -1,10 +1,10 @@
-import { noteBoardEdits } from '../cycle/board-edits.ts';
-import { isOpen, openDoubts } from '../cycle/card-kinds.ts';
-import { handOff } from '../cycle/card-moves.ts';
-import { withNote } from '../cycle/card-text.ts';
-import { completeUnfinished } from '../cycle/lease.ts';
-import type { Loop } from '../cycle/loop.ts';
+import { isOpen, openDoubts } from '../cards/kinds.ts';
+import { handOff } from '../cards/moves.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { withNote } from '../cards/text.ts';
 import { stepsInFlight } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import { completeUnfinished } from '../run/lease.ts';
 import { Refusal } from '../system/errors.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clip, oneLine, plain } from '../system/text.ts';

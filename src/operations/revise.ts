@@ -1,10 +1,10 @@
 import { readDocuments } from '../anchor/documents.ts';
 import { setSettings } from '../anchor/edit.ts';
-import { noteBoardEdits } from '../cycle/board-edits.ts';
-import { completeUnfinished } from '../cycle/lease.ts';
-import type { Loop } from '../cycle/loop.ts';
-import { pinDifference, pinDocuments } from '../cycle/pinning.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
 import type { Overrides } from '../ledger/entries.ts';
+import type { Loop } from '../loop/loop.ts';
+import { pinDifference, pinDocuments } from '../loop/pin.ts';
+import { completeUnfinished } from '../run/lease.ts';
 import { formatDuration } from '../system/duration.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { type Caller, verifyIsPerson } from './person.ts';

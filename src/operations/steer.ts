@@ -1,7 +1,7 @@
 import { numberedFile, suggestionFiles } from '../anchor/notes.ts';
-import { completeUnfinished, endRun, withLeaseLock } from '../cycle/lease.ts';
-import { type Loop, writeAnchorFile } from '../cycle/loop.ts';
 import { runnerOf } from '../ledger/state.ts';
+import { type Loop, writeAnchorFile } from '../loop/loop.ts';
+import { completeUnfinished, endRun, withLeaseLock } from '../run/lease.ts';
 import { sleep } from '../system/duration.ts';
 import { Refusal } from '../system/errors.ts';
 import { type Caller, isInsideCycle, verifyIsPerson } from './person.ts';

@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { openDoubts } from '../cycle/card-kinds.ts';
-import type { Loop } from '../cycle/loop.ts';
+import { openDoubts } from '../cards/kinds.ts';
 import type { LoopState } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
 import { type ReviewItem, reviewDetail } from '../views/review.ts';
 
 /** What the board shows of a card. It has no body, so that a thousand of them stay small. */

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { AGENT_NAMES } from '../anchor/settings.ts';
-import { noteBoardEdits } from '../cycle/board-edits.ts';
-import type { Loop } from '../cycle/loop.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
 import type { Overrides } from '../ledger/entries.ts';
+import type { Loop } from '../loop/loop.ts';
 import { runDetached } from '../operations/detach.ts';
 import { revise } from '../operations/revise.ts';
 import { Refusal } from '../system/errors.ts';

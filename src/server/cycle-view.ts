@@ -1,5 +1,5 @@
 import { HTTPException } from 'hono/http-exception';
-import type { Loop } from '../cycle/loop.ts';
+import type { Loop } from '../loop/loop.ts';
 import { tryGit } from '../system/git.ts';
 import { clip, plain } from '../system/text.ts';
 import type { CycleEvent } from '../views/events.ts';

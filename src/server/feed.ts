@@ -1,4 +1,4 @@
-import type { Loop } from '../cycle/loop.ts';
+import type { Loop } from '../loop/loop.ts';
 import type { LoopEvent } from '../views/events.ts';
 import { type CardSummary, cardSummaries } from './card-view.ts';
 import { eventsSoFar } from './history.ts';

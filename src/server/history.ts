@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { LEDGER_FILE } from '../anchor/paths.ts';
-import type { Loop } from '../cycle/loop.ts';
 import { readEntries } from '../ledger/lines.ts';
+import type { Loop } from '../loop/loop.ts';
 import { statIfPresent } from '../system/files.ts';
 import { EventReader, type LoopEvent } from '../views/events.ts';
 

@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
-import type { Loop } from '../cycle/loop.ts';
+import type { Loop } from '../loop/loop.ts';
 import { Refusal } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
 import { conflict } from './json.ts';

@@ -1,8 +1,8 @@
 import { basename, join, resolve } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
-import { currentWait } from '../cycle/decide.ts';
-import type { Loop } from '../cycle/loop.ts';
 import { runnerOf } from '../ledger/state.ts';
+import { currentWait } from '../loop/limits.ts';
+import type { Loop } from '../loop/loop.ts';
 import { statIfPresent } from '../system/files.ts';
 import { Deletions } from './deletions.ts';
 import type { Loops } from './loops.ts';

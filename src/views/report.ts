@@ -1,6 +1,6 @@
 import { readGoalText } from '../anchor/goal-text.ts';
-import { isOpen } from '../cycle/card-kinds.ts';
-import type { Loop } from '../cycle/loop.ts';
+import { isOpen } from '../cards/kinds.ts';
+import type { Loop } from '../loop/loop.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clip, codeSpan, count, oneLine } from '../system/text.ts';
 import { dollars } from './event-text.ts';

@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { isOpen, openDoubts } from '../cycle/card-kinds.ts';
-import type { Loop } from '../cycle/loop.ts';
+import { isOpen, openDoubts } from '../cards/kinds.ts';
 import type { LoopState } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
 import { splitNul, tryGit } from '../system/git.ts';
 import { clip, listSome, oneLine, plain } from '../system/text.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import type { Card } from '../../board-adapter/index.ts';
 import type { Pin } from '../anchor/settings.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
-import { countDoubts, isOpen } from '../cycle/card-kinds.ts';
-import { currentWait } from '../cycle/decide.ts';
-import type { Loop } from '../cycle/loop.ts';
+import { countDoubts, isOpen } from '../cards/kinds.ts';
 import { type LoopState, openCycles, runnerOf, stepsInFlight } from '../ledger/state.ts';
+import { currentWait } from '../loop/limits.ts';
+import type { Loop } from '../loop/loop.ts';
 import { Refusal } from '../system/errors.ts';
 import { readCache } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
@@ -97,7 +97,7 @@ async function shownPin(loop: Loop, state: LoopState): Promise<{ pin: Pin; held:
   if (documentsStamp(loop.anchor) === state.stamp) return pinned;
   const [{ readDocuments }, { pinDifference }] = await Promise.all([
     import('../anchor/documents.ts'),
-    import('../cycle/pinning.ts'),
+    import('../loop/pin.ts'),
   ]);
   try {
     const { pin } = readDocuments(loop.anchor);

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { Interrupted } from '../checks/readings.ts';
+import { Interrupted } from '../checks/results.ts';
 import { InfraError } from '../system/errors.ts';
 import { listIfPresent } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { commandKind } from '../../src/gate/command-kinds.ts';
-import { withOldInlineTests } from '../../src/gate/inline-tests.ts';
-import { addsSilencer, isCosmetic, rewrittenLines } from '../../src/gate/test-text.ts';
+import { commandKind } from '../../src/gate/rules/replay/command-kinds.ts';
+import { withOldInlineTests } from '../../src/gate/test-files/inline-tests.ts';
+import { addsSilencer, isCosmetic, rewrittenLines } from '../../src/gate/test-files/text.ts';
 
 test.each([
   ['! grep -rn TODO src | grep -v test', 'text'],

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { openLoop } from '../../src/cycle/loop.ts';
 import { brokenRule, personsCommand, readToolUse } from '../../src/drivers/hooks/tool-use.ts';
+import { openLoop } from '../../src/loop/loop.ts';
 import { makeArmed, makeChats } from './chat.ts';
 
 const LINES = {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { openLoop } from '../../src/cycle/loop.ts';
+import { openLoop } from '../../src/loop/loop.ts';
 import { BROKEN_SUM, makeLoop } from '../support/loop.ts';
 import { until } from '../support/repo.ts';
 import { connect, connectedLoop } from './support.ts';

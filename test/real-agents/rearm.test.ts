@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { openLoop } from '../../src/cycle/loop.ts';
+import { openLoop } from '../../src/loop/loop.ts';
 import { continueLoop } from '../../src/operations/steer.ts';
 import { makeLoop } from '../support/loop.ts';
 import { until } from '../support/repo.ts';

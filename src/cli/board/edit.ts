@@ -1,7 +1,7 @@
 import { verifyDate } from '../../../board-adapter/change.ts';
 import { BoardError, type Card, type CardChange, cardJson } from '../../../board-adapter/index.ts';
 import { verifyClaimGiven, verifyOwnership, verifyReferences, verifyWipLimits } from '../../../board-adapter/rules.ts';
-import { tagValue } from '../../cycle/card-terms.ts';
+import { tagValue } from '../../cards/terms.ts';
 import { changeEach } from './batch.ts';
 import { label } from './card-lines.ts';
 import { type FieldOptions, givenFields, withFieldOptions } from './field-options.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import type { CriterionResult } from '../../cycle/dod.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import type { CriterionResult } from '../../loop/dod.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { checkDod } from '../../operations/check.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';

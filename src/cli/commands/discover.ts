@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { type Discovery, discover } from '../../operations/check.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { count, oneLine } from '../../system/text.ts';

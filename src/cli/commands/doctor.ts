@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { AGENT_NAMES } from '../../anchor/settings.ts';
-import { Interrupted } from '../../checks/readings.ts';
+import { Interrupted } from '../../checks/results.ts';
 import { installedState } from '../../install/state.ts';
 import { type DoctorOptions, examine, type Result } from '../../operations/doctor/doctor.ts';
 import { count } from '../../system/text.ts';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { Option } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { openLoop } from '../../cycle/loop.ts';
 import { toReport } from '../../cycle/report.ts';
 import { chatDone } from '../../drivers/chat/chat.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { printReply } from '../chat-output.ts';
 import { collect, duration, withLoopOptions } from '../options.ts';
 import type { SetExitCode } from '../program.ts';

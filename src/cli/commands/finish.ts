@@ -2,7 +2,7 @@ import { basename, relative } from 'node:path';
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
 import { isInside } from '../../anchor/paths.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { type Farewell, finishLoop } from '../../operations/finish.ts';
 import { count } from '../../system/text.ts';
 import { bold, yellow } from '../../views/style.ts';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { isLeaseChangingHands } from '../../cycle/lease.ts';
-import { openLoop } from '../../cycle/loop.ts';
 import { runnerOf } from '../../ledger/state.ts';
+import { openLoop } from '../../loop/loop.ts';
+import { isLeaseChangingHands } from '../../run/lease.ts';
 import { sleep } from '../../system/duration.ts';
 import { EventPrinter } from '../../views/event-text.ts';
 import { EventReader, type LoopEvent } from '../../views/events.ts';

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
-import { openLoop } from '../../cycle/loop.ts';
 import { chatHasSpentBounds } from '../../drivers/chat/bounds.ts';
 import { chatNext } from '../../drivers/chat/chat.ts';
 import { serveJob } from '../../drivers/chat/job.ts';
 import { endedReply } from '../../drivers/chat/reply.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { phrase } from '../../system/templates.ts';
 import { printReply } from '../chat-output.ts';
 import { withLoopOptions } from '../options.ts';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
-import { type Loop, openLoop } from '../../cycle/loop.ts';
+import { type Loop, openLoop } from '../../loop/loop.ts';
 import { copyToClipboard } from '../../system/clipboard.ts';
 import { Refusal } from '../../system/errors.ts';
 import { findProgram, selfCommand } from '../../system/installation.ts';

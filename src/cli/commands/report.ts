@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { reportMarkdown, reportOf } from '../../views/report.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';

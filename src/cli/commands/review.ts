@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
 import { selectorOf } from '../../anchor/locate.ts';
-import { isOpen } from '../../cycle/card-kinds.ts';
-import type { Loop } from '../../cycle/loop.ts';
-import { branchOf, openLoop } from '../../cycle/loop.ts';
+import { isOpen } from '../../cards/kinds.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { branchOf, openLoop } from '../../loop/loop.ts';
 import { adopt, approve, reject } from '../../operations/review.ts';
 import { Refusal } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { revise } from '../../operations/revise.ts';
 import { plain } from '../../system/text.ts';
 import { withLoopOptions } from '../options.ts';

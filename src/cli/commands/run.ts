@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { GoalOptions } from '../../../scaffold/scaffold.ts';
 import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
 import { AGENT_NAMES } from '../../anchor/settings.ts';
-import { type Loop, openLoop } from '../../cycle/loop.ts';
+import { type Loop, openLoop } from '../../loop/loop.ts';
 import { runDetached } from '../../operations/detach.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';

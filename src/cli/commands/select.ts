@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { selectPaths } from '../../operations/step.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';

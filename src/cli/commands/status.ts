@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type LoopChoice, matchLoops, selectorOf } from '../../anchor/locate.ts';
-import { type Loop, loopAt } from '../../cycle/loop.ts';
+import { type Loop, loopAt } from '../../loop/loop.ts';
 import { sleep } from '../../system/duration.ts';
 import { statusOf } from '../../views/status.ts';
 import { statusLines } from '../../views/status-text.ts';

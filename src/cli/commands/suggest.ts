@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { suggest } from '../../operations/steer.ts';
 import { withLoopOptions } from '../options.ts';
 import { print } from '../output.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Option } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { openLoop } from '../../cycle/loop.ts';
+import { openLoop } from '../../loop/loop.ts';
 import { verificationText, verifyStep } from '../../operations/step.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';

@@ -1,5 +1,5 @@
-import type { Loop } from '../../cycle/loop.ts';
 import type { Overrides, StopReason } from '../../ledger/entries.ts';
+import type { Loop } from '../../loop/loop.ts';
 
 const BOUNDS = ['maxCycles', 'maxRuntimeMs', 'maxCost', 'breaker'] as const;
 const BOUND_REASONS: (StopReason | null | undefined)[] = ['max_cycles', 'max_runtime', 'max_cost', 'breaker'];

@@ -1,10 +1,10 @@
 import { selectorOf } from '../../anchor/locate.ts';
-import { pauseMessage } from '../../cycle/decide.ts';
-import type { Loop } from '../../cycle/loop.ts';
-import { findStopFile } from '../../cycle/stop-file.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Overrides } from '../../ledger/entries.ts';
 import { openCycles, runnerOf } from '../../ledger/state.ts';
+import { pauseMessage } from '../../loop/limits.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { findStopFile } from '../../loop/stop-file.ts';
 import { isInsideCycle } from '../../operations/person.ts';
 import { Refusal } from '../../system/errors.ts';
 import { phrase } from '../../system/templates.ts';

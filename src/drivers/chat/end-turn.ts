@@ -1,8 +1,8 @@
-import { readFooting } from '../../cycle/footing.ts';
-import type { Loop } from '../../cycle/loop.ts';
 import { readReply } from '../../cycle/report.ts';
-import { workerStore } from '../../cycle/worker.ts';
 import { openCycles } from '../../ledger/state.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { readFooting } from '../../loop/step-start.ts';
+import { workerStore } from '../../loop/worker.ts';
 import { type ChatOptions, type ChatReply, chatDone } from './chat.ts';
 
 export function openBrief(loop: Loop): string | undefined {

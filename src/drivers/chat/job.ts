@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Loop } from '../../cycle/loop.ts';
+import type { Loop } from '../../loop/loop.ts';
 import { startDetached } from '../../system/detached.ts';
 import { sleep } from '../../system/duration.ts';
 import { asInfraError, InfraError, Refusal } from '../../system/errors.ts';

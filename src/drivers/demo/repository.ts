@@ -3,7 +3,7 @@ import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { scaffold } from '../../../scaffold/scaffold.ts';
 import type { AgentName } from '../../anchor/settings.ts';
-import { type Loop, openLoop } from '../../cycle/loop.ts';
+import { type Loop, openLoop } from '../../loop/loop.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { git } from '../../system/git.ts';
 import { packagePath } from '../../system/installation.ts';

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { numberedFile } from '../../anchor/notes.ts';
 import type { AgentName } from '../../anchor/settings.ts';
-import type { Loop } from '../../cycle/loop.ts';
+import type { Loop } from '../../loop/loop.ts';
 import { findProgram, selfCommand } from '../../system/installation.ts';
 import { shellWord } from '../../system/text.ts';
 import { bold, cyan, dim } from '../../views/style.ts';

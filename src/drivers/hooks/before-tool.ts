@@ -1,5 +1,5 @@
 import { matchLoops, selectorOf } from '../../anchor/locate.ts';
-import { type Loop, loopAt, openLoop } from '../../cycle/loop.ts';
+import { type Loop, loopAt, openLoop } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
 import { findRepository } from '../../system/repository.ts';
 import { announceCaller, boundChat, TMUX_CHAT } from '../chat/binding.ts';

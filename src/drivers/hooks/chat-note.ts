@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findLoops, matchLoops } from '../../anchor/locate.ts';
-import { type Loop, loopAt } from '../../cycle/loop.ts';
+import { type Loop, loopAt } from '../../loop/loop.ts';
 import { listIfPresent, readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { boundChat } from '../chat/binding.ts';
 import type { HookCall } from './quick.ts';

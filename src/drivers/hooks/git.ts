@@ -1,6 +1,6 @@
 import { findLoops, selectorOf } from '../../anchor/locate.ts';
-import { type Loop, loopAt } from '../../cycle/loop.ts';
 import { type OpenCycle, openCycles, runnerOf } from '../../ledger/state.ts';
+import { type Loop, loopAt } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
 import { git } from '../../system/git.ts';
 import { findRepository } from '../../system/repository.ts';

@@ -1,6 +1,6 @@
-import { pauseMessage } from '../../cycle/decide.ts';
-import type { Loop } from '../../cycle/loop.ts';
-import { findStopFile } from '../../cycle/stop-file.ts';
+import { pauseMessage } from '../../loop/limits.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { findStopFile } from '../../loop/stop-file.ts';
 import { boundChat, takeCaller } from '../chat/binding.ts';
 import { endTurn } from '../chat/end-turn.ts';
 import { closeRelay } from '../chat/relay.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { realPath } from '../../anchor/locate.ts';
-import type { Loop } from '../../cycle/loop.ts';
+import type { Loop } from '../../loop/loop.ts';
 import { COMMAND_OF_TOOL } from '../mcp/kirocrew.ts';
 import { textOf } from './dialect.ts';
 import type { Payload } from './quick.ts';

@@ -1,5 +1,5 @@
-import type { Loop } from '../../cycle/loop.ts';
 import type { Report } from '../../ledger/entries.ts';
+import type { Loop } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
 import { hasSpentPersonsBounds, lastRunsFlags } from '../chat/bounds.ts';
 import { type ChatReply, chatDone, chatNext } from '../chat/chat.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { type Loop, openLoop } from '../../cycle/loop.ts';
-import { notePinEdits } from '../../cycle/pinning.ts';
 import type { Overrides } from '../../ledger/entries.ts';
 import { runnerOf, settingsOf } from '../../ledger/state.ts';
+import { type Loop, openLoop } from '../../loop/loop.ts';
+import { notePinEdits } from '../../loop/pin.ts';
 import { notify } from '../../notify/notify.ts';
 import { Refusal } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { locateLoop, matchLoops } from '../../anchor/locate.ts';
-import { loopAt, openLoop } from '../../cycle/loop.ts';
 import { toReport } from '../../cycle/report.ts';
 import { DEFAULT_DEPTH, takeInventory } from '../../discovery/project/inventory.ts';
+import { loopAt, openLoop } from '../../loop/loop.ts';
 import { rollBack, selectPaths, verificationText, verifyStep } from '../../operations/step.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';

@@ -1,6 +1,6 @@
-import type { Loop } from '../../cycle/loop.ts';
-import { findStopFile } from '../../cycle/stop-file.ts';
 import { runnerOf } from '../../ledger/state.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { findStopFile } from '../../loop/stop-file.ts';
 import { checkDod } from '../../operations/check.ts';
 import { stopLoop } from '../../operations/steer.ts';
 import { Refusal } from '../../system/errors.ts';

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import type { Loop } from '../../cycle/loop.ts';
+import type { Loop } from '../../loop/loop.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';
 import { activityFile } from '../../views/status.ts';

@@ -1,6 +1,6 @@
-import { noteBoardEdits } from '../../cycle/board-edits.ts';
-import type { Loop } from '../../cycle/loop.ts';
-import { isLoopsClaim } from '../../cycle/worker.ts';
+import { noteBoardEdits } from '../../cards/outside-edits.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { isLoopsClaim } from '../../loop/worker.ts';
 
 const LONGEST_RENEWAL_MS = 10 * 60_000;
 

@@ -1,7 +1,7 @@
-import { pauseMessage } from '../../cycle/decide.ts';
-import { branchOf, type Loop } from '../../cycle/loop.ts';
 import type { WorkspaceRef } from '../../ledger/entries.ts';
 import { settingsOf } from '../../ledger/state.ts';
+import { pauseMessage } from '../../loop/limits.ts';
+import { branchOf, type Loop } from '../../loop/loop.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { count, listSome, oneLine } from '../../system/text.ts';

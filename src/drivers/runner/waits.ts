@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { Interrupted } from '../../checks/readings.ts';
-import { boundReached, currentWait, type Waiting } from '../../cycle/decide.ts';
+import { Interrupted } from '../../checks/results.ts';
 import { holdFingerprint, holdForBranch } from '../../cycle/hold.ts';
-import { type Loop, queueLock } from '../../cycle/loop.ts';
-import { branchTaken } from '../../cycle/shared-branch.ts';
-import { branchProblem, surveyTip } from '../../cycle/tip.ts';
-import { freshReadings, type Worker } from '../../cycle/worker.ts';
+import { branchTaken } from '../../landing/shared-branch.ts';
+import { branchProblem, surveyTip } from '../../landing/tip.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
+import { boundReached, currentWait, type Waiting } from '../../loop/limits.ts';
+import { type Loop, queueLock } from '../../loop/loop.ts';
+import { freshReadings, type Worker } from '../../loop/worker.ts';
 import { sleep } from '../../system/duration.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { withLongLock } from '../../system/lock.ts';

@@ -1,11 +1,11 @@
 import { type Beginning, type Briefing, beginCycle } from '../../cycle/begin.ts';
-import type { Stop } from '../../cycle/decide.ts';
 import { finishCycle } from '../../cycle/finish.ts';
 import { acceptProposal, type Proposal } from '../../cycle/proposal.ts';
+import type { Stop } from '../../loop/limits.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
 import { type AgentPool, isOutage } from './agent-pool.ts';
-import type { Purse } from './purse.ts';
+import type { Purse } from './cost-budget.ts';
 import type { Queue } from './queue.ts';
 import { type TurnSetting, takeTurn } from './turn.ts';
 import { sitOut, waitForBranch } from './waits.ts';

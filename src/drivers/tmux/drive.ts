@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { selectorOf } from '../../anchor/locate.ts';
 import { LEDGER_FILE } from '../../anchor/paths.ts';
-import type { Loop } from '../../cycle/loop.ts';
-import { findStopFile } from '../../cycle/stop-file.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { findStopFile } from '../../loop/stop-file.ts';
 import { sleep } from '../../system/duration.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { statIfPresent } from '../../system/files.ts';

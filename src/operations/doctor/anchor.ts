@@ -1,13 +1,13 @@
 import { readDocuments } from '../../anchor/documents.ts';
 import { selectorOf } from '../../anchor/locate.ts';
 import type { Pin } from '../../anchor/settings.ts';
+import { isOpen } from '../../cards/kinds.ts';
 import { readBriefTemplate } from '../../cycle/brief.ts';
-import { isOpen } from '../../cycle/card-kinds.ts';
-import { pauseMessage } from '../../cycle/decide.ts';
-import type { Loop } from '../../cycle/loop.ts';
-import { pinDifference } from '../../cycle/pinning.ts';
-import { findStopFile } from '../../cycle/stop-file.ts';
 import { runnerOf, stepsInFlight } from '../../ledger/state.ts';
+import { pauseMessage } from '../../loop/limits.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { pinDifference } from '../../loop/pin.ts';
+import { findStopFile } from '../../loop/stop-file.ts';
 import { count, listSome, shellWord } from '../../system/text.ts';
 import { causeAndFix, type Diagnosis, fault, faultOf, ok, warning } from './diagnosis.ts';
 

@@ -1,10 +1,10 @@
 import type { Pin } from '../../anchor/settings.ts';
 import type { CheckContext, CommandResult } from '../../checks/command.ts';
 import { missingProgram } from '../../checks/programs.ts';
-import { Readings } from '../../checks/readings.ts';
+import { Readings } from '../../checks/results.ts';
 import { measureScore, rounded } from '../../checks/score.ts';
 import type { TestReport } from '../../checks/test-report.ts';
-import { checkCommands } from '../../cycle/footing.ts';
+import { checkCommands } from '../../loop/step-start.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { codeSpan, count, oneLine } from '../../system/text.ts';

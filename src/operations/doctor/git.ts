@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { DEFAULT_SETTINGS } from '../../anchor/settings.ts';
-import type { Loop } from '../../cycle/loop.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
+import type { Loop } from '../../loop/loop.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { git, tryGit } from '../../system/git.ts';
 import { findProgram } from '../../system/installation.ts';

@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { scaffold } from '../../../scaffold/scaffold.ts';
-import type { Loop } from '../../cycle/loop.ts';
 import { openCycles, runnerOf } from '../../ledger/state.ts';
+import type { Loop } from '../../loop/loop.ts';
 import { continueLoop, pauseLoop, stopLoop, suggest } from '../../operations/steer.ts';
 import { Refusal } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';

@@ -1,0 +1,47 @@
+import type { Card } from '../../board-adapter/index.ts';
+import type { Pin } from '../anchor/settings.ts';
+import type { LoopState } from '../ledger/state.ts';
+import { hasTag, tagValue } from './terms.ts';
+
+export const AGENT_TAG = 'by:agent';
+
+export function isClosed(card: Pick<Card, 'status'>): boolean {
+  return card.status === 'done' || card.status === 'archived';
+}
+
+/** Not yet handed off. */
+export function isOpen(card: Pick<Card, 'status'>): boolean {
+  return card.status === 'backlog' || card.status === 'todo' || card.status === 'in-progress';
+}
+
+export function isPersons(card: Card): boolean {
+  return !tagValue(card, 'fp') && !hasTag(card, AGENT_TAG);
+}
+
+export function goalIsAboutMarkers({ discovery, criteria }: Pin): boolean {
+  const looksForThem = (command: string): boolean =>
+    /\bdiscover\b.*--check/.test(command) || discovery.markers.some((marker) => command.includes(marker));
+  return discovery.markersAreTheGoal || criteria.some(({ command }) => looksForThem(command));
+}
+
+/** Markers and flaky tests wait in backlog for a person or a report, so that they never come before the goal. */
+export function isParked(card: Card, pin: Pin): boolean {
+  if (card.status !== 'backlog') return false;
+  const source = tagValue(card, 'source');
+  return source === 'flaky' || (source === 'todo' && !goalIsAboutMarkers(pin));
+}
+
+/** What `board drained` counts. A criterion's card is left out: that criterion speaks for itself. */
+export function isWork(card: Card, pin: Pin): boolean {
+  return isOpen(card) && !isParked(card, pin) && tagValue(card, 'source') !== 'criterion';
+}
+
+/** The doubts on a card that still wait for a person. */
+export function openDoubts(card: Card, state: LoopState): string[] {
+  const record = state.cards[card.id];
+  return record && (!isClosed(card) || record.closedInCycle) ? record.doubts : [];
+}
+
+export function countDoubts(cards: Card[], state: LoopState): number {
+  return cards.reduce((sum, card) => sum + openDoubts(card, state).length, 0);
+}

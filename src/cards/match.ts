@@ -1,0 +1,79 @@
+import type { Card } from '../../board-adapter/index.ts';
+import type { Finding } from '../discovery/finding.ts';
+import { type LoopState, stepsInFlight } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import { goalIsAboutMarkers, isOpen } from './kinds.ts';
+import { createFor, handOff, isClaimedByOthers, reopen } from './moves.ts';
+import type { Sources } from './sources.ts';
+import { tagValue } from './terms.ts';
+
+export interface Plan {
+  create: Finding[];
+  reopen: Card[];
+  gone: Card[];
+  /** Findings that get no card in this pass. */
+  overCap: number;
+}
+
+const PRIORITIES = { tests: 'high', diagnostics: 'high', command: 'medium', todo: 'low' };
+const PROOFS: Record<string, string> = {
+  tests: 'its test no longer fails',
+  diagnostics: 'its diagnostics are gone',
+  todo: 'its marker is gone',
+  command: 'its command no longer lists it',
+};
+
+/** A card that was sent back needs a new step, whatever its proof says. */
+export function mayBeHandedOff(card: Card, state: LoopState): boolean {
+  const record = state.cards[card.id];
+  const inFlight = stepsInFlight(state).some((open) => open.card === card.id);
+  return isOpen(card) && !inFlight && (!record?.sentBack || record.worked === true);
+}
+
+/** With `topUp`, cards that are still open count against the cap, so that pass after pass does not flood the board. */
+export function planCards(cards: Card[], sources: Sources, state: LoopState, { topUp }: { topUp: boolean }): Plan {
+  const plan: Plan = { create: [], reopen: [], gone: [], overCap: 0 };
+  const found = cards.filter((card) => tagValue(card, 'fp'));
+  const byFingerprint = new Map(found.map((card) => [tagValue(card, 'fp'), card]));
+  for (const [source, { findings, isGone }] of Object.entries(sources)) {
+    const open = found.filter((card) => isOpen(card) && tagValue(card, 'source') === source);
+    const gone = open.filter((card) => isGone(tagValue(card, 'fp') ?? '') && mayBeHandedOff(card, state));
+    const waiting = open.filter((card) => !card.blocked && !gone.includes(card)).length;
+    const room = Math.max(0, state.pin.discovery.maxNewCards - (topUp ? waiting : 0));
+    const fresh = findings.filter(({ fingerprint }) => !byFingerprint.has(fingerprint));
+    // A card that a person closed while its finding was there has not come back; it never left.
+    const back = findings
+      .flatMap(({ fingerprint }) => byFingerprint.get(fingerprint) ?? [])
+      .filter(({ id, status }) => (status === 'review' || status === 'done') && state.cards[id]?.handOff?.proven);
+    plan.gone.push(...gone);
+    plan.reopen.push(...back);
+    plan.create.push(...fresh.slice(0, room));
+    plan.overCap += Math.max(0, fresh.length - room);
+  }
+  return plan;
+}
+
+/** Returns the cards as they are afterwards. */
+export function applyPlan(loop: Loop, plan: Plan, cards: Card[]): Card[] {
+  if (plan.create.length + plan.reopen.length + plan.gone.length === 0) return cards;
+  const { pin } = loop.ledger.read();
+  const statusFor = (source: string | undefined): string =>
+    source === 'todo' && !goalIsAboutMarkers(pin) ? 'backlog' : 'todo';
+  const changed = [
+    ...plan.gone
+      .filter((card) => !isClaimedByOthers(loop, card))
+      .map((card) => handOff(loop, card, PROOFS[tagValue(card, 'source') ?? ''] ?? '', true)),
+    ...plan.reopen.map((card) => reopen(loop, card, statusFor(tagValue(card, 'source')))),
+    ...plan.create.map((finding) =>
+      createFor(loop, finding.source, finding, {
+        status: statusFor(finding.source),
+        priority: PRIORITIES[finding.source],
+      }),
+    ),
+  ];
+  return withCards(cards, changed);
+}
+
+export function withCards(cards: Card[], changed: Card[]): Card[] {
+  return changed.length === 0 ? cards : [...new Map([...cards, ...changed].map((card) => [card.id, card])).values()];
+}

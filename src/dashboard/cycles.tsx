@@ -1,0 +1,154 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { CycleDetail } from '../server/cycle-view.ts';
+import type { CycleEvent, LoopEvent } from '../views/events.ts';
+import { call, pathOf, useFetched } from './api.ts';
+import type { LoopData } from './live.ts';
+import { Action } from './parts/action.tsx';
+import { Diff } from './parts/diff.tsx';
+import { Icon } from './parts/icon.tsx';
+import { Empty, Problem } from './parts/panel.tsx';
+import { Inline } from './parts/prose.tsx';
+import { clock, count, figure, heading, money, OUTCOMES } from './words.ts';
+
+const ROWS_AT_ONCE = 100;
+
+export function CycleLine({ event }: { event: CycleEvent }): JSX.Element {
+  const { cycle, outcome, title, reason, doubts, commit, score, cost_usd, at } = event;
+  const { tone, icon } = OUTCOMES[outcome];
+  return (
+    <>
+      <span class="number">{cycle}</span>
+      <span class={`outcome tinted ${tone}`}>
+        <span class="mark">
+          <Icon name={icon} />
+        </span>
+        <span>{outcome}</span>
+      </span>
+      <span class="grow">
+        <Inline text={title} /> {doubts.length > 0 && <span class="badge warn">doubt</span>}
+        <small>
+          <Inline text={reason} />
+        </small>
+      </span>
+      <small class="trail">
+        {score !== null && <span>score {figure(score)}</span>}
+        {commit && <code>{commit.slice(0, 7)}</code>}
+        {cost_usd ? <span>{money(cost_usd)}</span> : null}
+        <time dateTime={at}>{clock(at)}</time>
+      </small>
+    </>
+  );
+}
+
+function Step({ project, cycle }: { project: string; cycle: number }): JSX.Element {
+  const path = pathOf(project, 'cycles', cycle);
+  const [adopted, setAdopted] = useState('');
+  const { data, error } = useFetched<CycleDetail>(path, adopted);
+  if (!data) return <div class="step">{error ? <Problem text={error} /> : <span class="spinner" />}</div>;
+  const { doubts, notes, detail, said, diff, saved, adoptable } = data;
+  return (
+    <div class="step">
+      {[...doubts, ...notes].map((words) => (
+        <p key={words} class={`callout ${doubts.includes(words) ? 'warn' : 'quiet'}`}>
+          <span>
+            <Inline text={words} />
+          </span>
+        </p>
+      ))}
+      {said && <pre data-label="The agent said">{said}</pre>}
+      {detail && <pre data-label="Output">{detail}</pre>}
+      {diff ? <Diff diff={diff} /> : <p class="muted">There is no diff to show.</p>}
+      {adoptable && (
+        <div class="toolbar">
+          <span class="muted grow">
+            Undone, and saved at <code>{saved}</code>
+          </span>
+          <Action work={() => call('POST', `${path}/adopt`).finally(() => setAdopted('tried'))}>
+            Adopt this step anyway
+          </Action>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Cycle({ project, event, named }: { project: string; event: CycleEvent; named: boolean }): JSX.Element {
+  const [open, setOpen] = useState(named);
+  return (
+    <details id={`cycle-${event.cycle}`} open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary class="cycle">
+        <CycleLine event={event} />
+        <Icon name="chevron" />
+      </summary>
+      {open && <Step project={project} cycle={event.cycle} />}
+    </details>
+  );
+}
+
+/** What happened between cycles, where the cycles do not say it already. */
+function wordsOf(event: LoopEvent): string | undefined {
+  if (event.type === 'start') return event.agent ? `Started with ${event.agent}.` : 'Started in a chat.';
+  if (event.type === 'wait' || event.type === 'note' || event.type === 'end') return event.message;
+  if (event.type !== 'card' || event.action === 'review') return undefined;
+  return `Card ${event.card}: ${event.action.replace('-', ' ')}${event.message && `: ${event.message}`}`;
+}
+
+export function Cycles({ loop: { project }, events, id }: LoopData & { id?: number }): JSX.Element {
+  const [only, setOnly] = useState('');
+  const rows = events
+    .map((event, index) => ({ event, index }))
+    .filter(({ event }) => (event.type === 'cycle' ? !only || event.outcome === only : !only && wordsOf(event)))
+    .reverse();
+  const [shown, setShown] = useState(
+    () => ROWS_AT_ONCE + 1 + rows.findIndex(({ event }) => event.type === 'cycle' && event.cycle === id),
+  );
+  useEffect(() => void document.getElementById(`cycle-${id}`)?.scrollIntoView({ block: 'nearest' }), [id]);
+  const total = (outcome: string): number =>
+    events.filter((event) => event.type === 'cycle' && (!outcome || event.outcome === outcome)).length;
+  if (rows.length === 0) {
+    return (
+      <Empty icon="again" title="No cycles yet">
+        Each turn of the agent shows here, with its verdict and the reason for it.
+      </Empty>
+    );
+  }
+  return (
+    <div class="stack">
+      <div class="toolbar">
+        <div class="chips grow">
+          {['', ...Object.keys(OUTCOMES).filter(total)].map((outcome) => (
+            <button key={outcome} type="button" aria-pressed={outcome === only} onClick={() => setOnly(outcome)}>
+              {heading(outcome || 'all')} <small>{figure(total(outcome))}</small>
+            </button>
+          ))}
+        </div>
+        <Action icon="copy" work={() => copyReport(project)}>
+          Copy the report
+        </Action>
+      </div>
+      <div class="panel log">
+        {rows.slice(0, shown).map(({ event, index }) =>
+          event.type === 'cycle' ? (
+            <Cycle key={index} project={project} event={event} named={event.cycle === id} />
+          ) : (
+            <p key={index} class="between">
+              <span class="grow">{wordsOf(event)}</span> <time dateTime={event.at}>{clock(event.at)}</time>
+            </p>
+          ),
+        )}
+        {rows.length > shown && (
+          <button type="button" class="more" onClick={() => setShown(shown + 3 * ROWS_AT_ONCE)}>
+            {count(rows.length - shown, 'earlier', 'earlier')}
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+async function copyReport(project: string): Promise<{ message: string }> {
+  const { markdown } = await call<{ markdown: string }>('GET', pathOf(project, 'report'));
+  await navigator.clipboard.writeText(markdown);
+  return { message: 'The report is on the clipboard, as Markdown for a pull request.' };
+}

@@ -1,0 +1,43 @@
+import type { JSX } from 'preact';
+import type { LoopView } from '../../server/loop-view.ts';
+import { Icon } from '../parts/icon.tsx';
+import { Panel } from '../parts/panel.tsx';
+
+function Criterion({ command, label, passed, checked, output }: LoopView['dod'][number]): JSX.Element {
+  const [tone, icon, word] = passed
+    ? (['good', 'check', 'passes'] as const)
+    : checked
+      ? (['bad', 'cross', 'fails'] as const)
+      : (['quiet', 'dash', 'not run yet'] as const);
+  // A test runner's verdict comes last.
+  const showEnd = ({ currentTarget }: Event): void =>
+    (currentTarget as HTMLElement).querySelector('pre')?.scrollTo(0, output.length * 100);
+  return (
+    <details class="criterion" onToggle={showEnd}>
+      <summary>
+        <span class={`mark ${tone}`} role="img" aria-label={word}>
+          <Icon name={icon} />
+        </span>
+        <span class="grow">
+          <span class="code">{command}</span>
+          {label && <small>{label}</small>}
+        </span>
+        <Icon name="chevron" />
+      </summary>
+      <pre>{output.trim() || (checked ? 'It printed nothing.' : 'It has not been run yet.')}</pre>
+    </details>
+  );
+}
+
+export function Criteria({ loop: { dod } }: { loop: LoopView }): JSX.Element {
+  const passing = dod.filter(({ passed }) => passed).length;
+  const known = dod.some(({ checked }) => checked);
+  return (
+    <Panel title="Definition of Done" aside={known && <small>{`${passing} of ${dod.length} pass`}</small>}>
+      {dod.map((criterion) => (
+        <Criterion key={criterion.command} {...criterion} />
+      ))}
+      {dod.length === 0 && <p class="now muted">No criteria yet. Once started, the agent proposes some.</p>}
+    </Panel>
+  );
+}

@@ -1,0 +1,26 @@
+import { phrase } from '../../../system/templates.ts';
+import { mayEditTests, type Rule } from '../../submission.ts';
+import { listPaths } from '../../test-files/old-forms.ts';
+import { changesToChecks, type Edit } from '../../test-files/roles.ts';
+import { addsSilencer, codeOf, rewrittenLines } from '../../test-files/text.ts';
+
+/** The ratchet's stand-in where no report can be read: tests may be added, and none taken away. */
+export const guardTestFiles: Rule = async (submission, remarks) => {
+  const command = submission.pin.settings.tests?.run ?? '';
+  const changed = changesToChecks(submission).filter(({ role, kind }) => role === 'test' && kind !== 'added');
+  if (changed.length === 0 || mayEditTests(submission)) return undefined;
+  remarks.notes.push(phrase('ratchet.guarding', { command }));
+  const deleted = changed.filter(({ kind }) => kind === 'deleted');
+  if (deleted.length > 0)
+    return { message: phrase('ratchet.guarded', { command, deleted: true, files: listPaths(deleted) }) };
+  // Once the suite is green, the replay can tell a harmless edit from one that made it so.
+  const green = (await submission.after.run(command)).passed;
+  const weakened: Edit[] = [];
+  for (const change of submission.inGit ? changed : []) {
+    const { path } = change;
+    const edit = { old: codeOf(path, await submission.oldFile(path)), now: codeOf(path, submission.newFile(path)) };
+    if (addsSilencer(edit) || (!green && rewrittenLines(edit) > 0)) weakened.push(change);
+  }
+  if (weakened.length === 0) return undefined;
+  return { message: phrase('ratchet.guarded', { command, files: listPaths(weakened) }) };
+};

@@ -1,0 +1,43 @@
+import { basename } from 'node:path';
+import type { ScoreSettings } from '../../anchor/settings.ts';
+import { amountOf, gain, measureScore, rounded } from '../../checks/score.ts';
+import { phrase } from '../../system/templates.ts';
+import { mayEditTests, type Rule, type Submission, whatTurnedGreen } from '../submission.ts';
+import { asFiles, listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
+
+/** The step's edits to what does the measuring. Build settings and tests are fair ways to a better score. */
+async function yardstickEdits(submission: Submission, { run }: ScoreSettings): Promise<OldForm[]> {
+  const measures = ({ path, role, kind, content }: OldForm): boolean => {
+    if (kind === 'added') return false;
+    if (role === 'settings') return basename(path) === 'package.json';
+    if (role === 'test') return run.includes(basename(path)) || /^func Benchmark/m.test(content?.toString() ?? '');
+    return role === 'fixture' || role === 'script';
+  };
+  return mayEditTests(submission) ? [] : (await oldForms(submission)).filter(measures);
+}
+
+export const score: Rule = async (submission, remarks) => {
+  const settings = submission.pin.settings.score;
+  if (!settings || !submission.score) return undefined;
+  const edits = await yardstickEdits(submission, settings);
+  const reading = await submission.replay(asFiles(edits), ({ context }) => measureScore(settings, context));
+  if ('problem' in reading) {
+    const message = phrase('score.problem', { command: settings.run, problem: reading.problem });
+    return { message, detail: reading.output, repairable: reading.problem !== 'timed out' };
+  }
+  remarks.score = reading;
+  const { best, noise } = submission.score;
+  const least = Math.max(noise, reading.noise, settings.minGain ? amountOf(settings.minGain, best) : 0);
+  // Rounded, since 0.3 - 0.2 is a little less than 0.1.
+  const gained = rounded(gain(settings, best, reading.value), 12);
+  const files = listPaths(edits);
+  if ((gained <= 0 || gained < rounded(least, 12)) && !(await whatTurnedGreen(submission))) {
+    const values = { value: rounded(reading.value), best: rounded(best), least: rounded(least), files };
+    return { message: phrase('score.no-gain', values), free: true };
+  }
+  // From now on the edited yardstick is the old one, and the next step would collect the difference.
+  const asEdited = edits.length > 0 ? await measureScore(settings, submission.after.context) : reading;
+  if ('problem' in asEdited || Math.abs(asEdited.value - reading.value) > Math.max(noise, reading.noise))
+    remarks.doubts.push(phrase('score.yardstick', { command: settings.run, files }));
+  return undefined;
+};

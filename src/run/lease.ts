@@ -1,0 +1,117 @@
+import { join } from 'node:path';
+import { findLoops } from '../anchor/locate.ts';
+import { storesFolder } from '../anchor/paths.ts';
+import { release } from '../cards/moves.ts';
+import { abandonCycle, completeVerdicts, dropPendingSteps } from '../cycle/recover.ts';
+import { reclaimBranch } from '../landing/shared-branch.ts';
+import type { StopReason } from '../ledger/entries.ts';
+import { openCycles, runnerOf, stepsInFlight } from '../ledger/state.ts';
+import { type Loop, loopAt, queueLock, restoreLosses } from '../loop/loop.ts';
+import { isLoopsClaim } from '../loop/worker.ts';
+import { Refusal } from '../system/errors.ts';
+import { listIfPresent, readCache } from '../system/files.ts';
+import { isLocked, withLongLock } from '../system/lock.ts';
+import { isAlive, type ProcessId } from '../system/process-id.ts';
+import { endProcessTree, markAllChildren } from '../system/process-tree.ts';
+import { clearStaleGitLocks } from './stale-git-locks.ts';
+import { leaveWorktrees } from './worktree-workers.ts';
+
+/** It is one for the repository, since loops share the checkout. */
+function leaseLock({ repository, store }: Loop): string {
+  return join(repository ? storesFolder(repository) : store, '.lease.lock');
+}
+
+/** Held while the right to drive changes hands. */
+export function withLeaseLock<T>(loop: Loop, work: () => Promise<T>): Promise<T> {
+  return withLongLock(leaseLock(loop), work);
+}
+
+export function isLeaseChangingHands(loop: Loop): boolean {
+  return isLocked(leaseLock(loop));
+}
+
+export function verifyNoRunner(loop: Loop): void {
+  const runner = runnerOf(loop.ledger.read());
+  if (runner?.alive)
+    throw new Refusal(
+      `${loop.project} is already running (pid ${runner.pid}). Watch it with goal-loop log --follow, or end it with goal-loop stop.`,
+    );
+}
+
+export function verifyCheckoutIsFree(loop: Loop): void {
+  for (const place of findLoops(loop.root).filter(({ anchor, root }) => anchor !== loop.anchor && root === loop.root)) {
+    const state = loopAt(place).ledger.read();
+    const runner = runnerOf(state);
+    const running = runner?.alive && state.run?.workspace === 'checkout';
+    if (running || stepsInFlight(state).some(({ workspace }) => workspace.kind === 'checkout')) {
+      const who = running ? ` (pid ${runner.pid})` : '';
+      throw new Refusal(
+        `The loop ${place.project} is using this checkout${who}. Use run --worktree, or end it: goal-loop stop --project ${place.project}`,
+      );
+    }
+  }
+}
+
+/** Where a worker notes its agent's process, which may have cleared its environment. */
+export function agentFile(workerStore: string): string {
+  return join(workerStore, 'agent.json');
+}
+
+/** Ends all that a runner started. */
+export async function endRunnersProcesses(loop: Loop, mark: string): Promise<void> {
+  const workers = join(loop.store, 'workers');
+  const agents = listIfPresent(workers).flatMap((name) => readCache<ProcessId>(agentFile(join(workers, name))) ?? []);
+  await Promise.all([undefined, ...agents.filter(isAlive)].map((root) => endProcessTree({ mark, root })));
+}
+
+/** Frees every card that the loop has claimed and has no step for. */
+export function releaseIdleClaims(loop: Loop): void {
+  const inFlight = new Set(stepsInFlight(loop.ledger.read()).map(({ card }) => card));
+  for (const { id, claimed_by } of loop.board.list().cards)
+    if (isLoopsClaim(loop, claimed_by) && !inFlight.has(id)) release(loop, id);
+}
+
+/** Leaves no step in any tree and no claim on the board, and gives the lease up. */
+export function endRun(loop: Loop, reason: StopReason | null, message: string): Promise<void> {
+  return withLongLock(queueLock(loop), async () => {
+    restoreLosses(loop);
+    const workspace = loop.ledger.read().run?.workspace ?? 'checkout';
+    if (workspace === 'worker') await reclaimBranch(loop);
+    await completeVerdicts(loop);
+    const state = loop.ledger.read();
+    const byChat = state.run?.driver.kind === 'chat';
+    for (const open of openCycles(state)) await abandonCycle(loop, open, reason ? 'the run ended' : message, byChat);
+    await dropPendingSteps(loop);
+    releaseIdleClaims(loop);
+    // A crash leaves the workers' worktrees for the run that resumes it.
+    const remove = workspace === 'worker' && reason !== null;
+    for (const path of workspace === 'checkout' ? [] : await leaveWorktrees(loop, { remove }))
+      loop.ledger.append({ type: 'noticed', message: `${path} holds unsaved work, and was left in place.` });
+    if (loop.ledger.read().run) loop.ledger.append({ type: 'ended', reason, message });
+  });
+}
+
+/** Cleans up after a runner that died: first its agent, then its half-done step. Returns whether there was one. */
+export async function recoverDeadRunner(loop: Loop): Promise<boolean> {
+  const runner = runnerOf(loop.ledger.read());
+  if (!runner || runner.alive) return false;
+  await endRunnersProcesses(loop, runner.mark);
+  await clearStaleGitLocks(loop);
+  // Should this process die as well, the next one finds what it started by the same mark.
+  const earlier = markAllChildren(runner.mark);
+  try {
+    await endRun(loop, null, `The runner (pid ${runner.pid}) died.`);
+  } finally {
+    markAllChildren(earlier);
+  }
+  return true;
+}
+
+/** What every writer does first. */
+export async function completeUnfinished(loop: Loop): Promise<void> {
+  const state = loop.ledger.read();
+  const runner = runnerOf(state);
+  if (runner && !runner.alive) await withLeaseLock(loop, () => recoverDeadRunner(loop));
+  else if (!runner && openCycles(state).some(({ verdict }) => verdict))
+    await withLongLock(queueLock(loop), () => completeVerdicts(loop));
+}

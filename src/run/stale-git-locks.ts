@@ -1,0 +1,42 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { branchOf, type Loop } from '../loop/loop.ts';
+import { sleep } from '../system/duration.ts';
+import { listIfPresent } from '../system/files.ts';
+import { findRepository } from '../system/repository.ts';
+import { stampOf } from '../workspace/file-stamps.ts';
+import { savesPrefix } from '../workspace/saves.ts';
+import { worktreesFolder } from '../workspace/worktrees.ts';
+
+/** A live git holds one of these locks for milliseconds. */
+const STALE_AFTER_MS = 1000;
+
+const locksIn = (folder: string): string[] =>
+  listIfPresent(folder)
+    .filter((name) => name.endsWith('.lock'))
+    .map((name) => join(folder, name));
+
+/**
+ * A git that is killed outright, as by a power cut, leaves locks that make every later commit fail. The checkout's
+ * index is left out: the person's `git commit` holds that for as long as their editor is open.
+ */
+export async function clearStaleGitLocks(loop: Loop): Promise<void> {
+  if (!loop.repository) return;
+  const { gitDir, commonDir } = loop.repository;
+  const folder = worktreesFolder(loop.root, loop.project);
+  const worktrees = listIfPresent(folder).map((name) => join(folder, name));
+  const locks = [
+    join(gitDir, 'HEAD.lock'),
+    join(commonDir, 'packed-refs.lock'),
+    join(commonDir, 'refs/heads', `${branchOf(loop)}.lock`),
+    ...locksIn(join(commonDir, savesPrefix(loop.project))),
+    ...worktrees.flatMap((path) => {
+      const repository = findRepository(path);
+      return repository?.root === path ? locksIn(repository.gitDir) : [];
+    }),
+  ]
+    .map((file) => ({ file, stamp: stampOf('/', file) }))
+    .filter(({ stamp }) => stamp !== 'missing');
+  if (locks.length > 0) await sleep(STALE_AFTER_MS);
+  for (const { file, stamp } of locks) if (stampOf('/', file) === stamp) rmSync(file, { force: true });
+}

@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import { readDocument, readDocuments } from '../anchor/documents.ts';
+import { recordPlace } from '../anchor/locate.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { missingProgram } from '../checks/programs.ts';
+import { readBriefTemplate } from '../cycle/brief.ts';
+import { abandonCycle, completeVerdicts, hasWork } from '../cycle/recover.ts';
+import type { Overrides } from '../ledger/entries.ts';
+import { openCycles } from '../ledger/state.ts';
+import { type Loop, queueLock } from '../loop/loop.ts';
+import { notePinEdits } from '../loop/pin.ts';
+import { checkCommands } from '../loop/step-start.ts';
+import { findStopFile } from '../loop/stop-file.ts';
+import { loopEnv } from '../loop/worker.ts';
+import { Refusal } from '../system/errors.ts';
+import { statIfPresent } from '../system/files.ts';
+import { withLongLock } from '../system/lock.ts';
+import { shellWord } from '../system/text.ts';
+import { verifyHasCommit } from '../workspace/branch.ts';
+import { verifySigningWorks } from '../workspace/committer.ts';
+import { type BranchOptions, enterBranch } from './enter-branch.ts';
+import { endRun, recoverDeadRunner, verifyCheckoutIsFree, verifyNoRunner, withLeaseLock } from './lease.ts';
+
+export interface StartOptions extends BranchOptions {
+  overrides: Overrides;
+  /** Called once the settings are pinned, before anything changes. Returns the agent's name, or refuses. */
+  chooseAgent?: () => string;
+}
+
+export function verifyCheckable(loop: Loop): void {
+  const { pin } = loop.ledger.read();
+  const { dir, score, brief } = pin.settings;
+  const cwd = join(loop.root, dir);
+  if (!statIfPresent(cwd)?.isDirectory())
+    throw new Refusal(`LOOP.md says dir: ${dir}, and there is no such folder in ${loop.root}. Mend it.`);
+  if (brief) readBriefTemplate(loop, brief);
+  const path = loopEnv(loop).PATH ?? '';
+  for (const command of [...checkCommands(pin), ...(score ? [score.run] : [])]) {
+    const program = missingProgram(command, cwd, path);
+    if (program)
+      throw new Refusal(
+        `${placeOfText(loop.anchor, command)}: \`${command}\` needs ${program}, which is not installed. Install it, or mend the command.`,
+      );
+  }
+}
+
+function verifyBoardHasColumns({ board }: Loop): void {
+  const missing = ['backlog', 'todo', 'in-progress', 'review', 'done'].find(
+    (status) => !board.statuses().includes(status),
+  );
+  if (missing)
+    throw new Refusal(
+      `${join(board.dir, 'config.yml')} has no status ${missing}, which the loop needs. Add it to statuses.`,
+    );
+}
+
+function placeOfText(anchor: string, command: string): string {
+  const { path, text } = readDocument(anchor, 'LOOP.md');
+  const at = text.lastIndexOf(command.split('\n')[0] ?? command);
+  return at === -1 ? path : `${path}:${text.slice(0, at).split('\n').length}`;
+}
+
+/** A chat's step that has work in it goes on under the runner. Returns whether there is one. */
+async function takeOverFromChat(loop: Loop, { workspace }: StartOptions): Promise<boolean> {
+  const keeps = await withLongLock(queueLock(loop), async () => {
+    await completeVerdicts(loop);
+    const state = loop.ledger.read();
+    const [open] = openCycles(state);
+    const step = open ?? state.pending[1];
+    const goesOn = workspace === 'checkout' && step !== undefined && (await hasWork(loop, step));
+    if (open && !goesOn) await abandonCycle(loop, open, 'a runner took over from the chat', true);
+    return goesOn;
+  });
+  if (!keeps) await endRun(loop, null, 'A runner took over from the chat.');
+  return keeps;
+}
+
+/** Takes the right to drive, once any crash is recovered and nothing speaks against a run. Returns warnings. */
+export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
+  return withLeaseLock(loop, async () => {
+    const { driver, workspace, overrides } = options;
+    verifyNoRunner(loop);
+    await recoverDeadRunner(loop);
+    const chat = loop.ledger.read().run;
+    if (chat && driver.kind === 'chat') return [];
+    notePinEdits(loop, { strict: true });
+    const stopFile = await findStopFile(loop);
+    if (stopFile)
+      throw new Refusal(`${stopFile} is there, so the loop will not start. Clear it: rm ${shellWord(stopFile)}`);
+    verifyCheckable(loop);
+    verifyBoardHasColumns(loop);
+    const agent = options.chooseAgent?.();
+    if (workspace === 'checkout') verifyCheckoutIsFree(loop);
+    else if (!loop.repository)
+      throw new Refusal('--worktree and --workers need a git repository. Run git init, and make a first commit.');
+    if (loop.repository) {
+      await verifyHasCommit(loop.root, options.base);
+      await verifySigningWorks(loop.root, { timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs });
+    }
+    recordPlace(loop);
+
+    const inherited = chat !== undefined && (await takeOverFromChat(loop, options));
+    if (!inherited) notePinEdits(loop, { strict: true });
+    const warnings = inherited ? [] : await enterBranch(loop, options);
+    noteBoardEdits(loop);
+    const state = loop.ledger.append({ type: 'started', driver, workspace, overrides, agent });
+    const broken = loop.board
+      .list()
+      .broken.map(({ file, problem }) => `${file} is not a readable card, and is passed over: ${problem}`);
+    return [...warnings, ...broken, ...(state.heldEdit ? [] : readDocuments(loop.anchor).warnings)];
+  });
+}
