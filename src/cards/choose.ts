@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { criterionFingerprint, type Stock } from '../cycle/assess.ts';
+import { type Assessment, criterionFingerprint } from '../cycle/assess.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
 import type { CriterionResult } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -16,14 +16,14 @@ export function sentBackCards(cards: Card[], state: LoopState): Card[] {
   return cards.filter((card) => isOpen(card) && state.cards[card.id]?.sentBack);
 }
 
-function filesOf(card: Card, { findings }: Stock): string[] {
+function filesOf(card: Card, { findings }: Assessment): string[] {
   const fingerprint = tagValue(card, 'fp');
   if (fingerprint) return findings.find((finding) => finding.fingerprint === fingerprint)?.files ?? [];
   return `${card.title} ${card.body.slice(0, 2000)}`.match(/[\w./-]*\w\.[a-z]{1,5}\b/g) ?? [];
 }
 
 /** The first of the next few whose files no other worker is in; else simply the first. */
-function awayFromOthers(queue: Card[], taken: Card[], stock: Stock): Card | undefined {
+function awayFromOthers(queue: Card[], taken: Card[], stock: Assessment): Card | undefined {
   if (taken.length === 0) return queue[0];
   const busy = new Set(taken.flatMap((card) => filesOf(card, stock)));
   return queue.slice(0, 50).find((card) => !filesOf(card, stock).some((file) => busy.has(file))) ?? queue[0];
@@ -41,7 +41,7 @@ function cardForCriterion(loop: Loop, result: CriterionResult, cards: Card[]): C
 }
 
 /** The card to work on: the one in hand, then todo, then backlog, then one for a red criterion. It is not yet claimed. */
-export function chooseCard(loop: Loop, worker: Worker, stock: Stock): Card | undefined {
+export function chooseCard(loop: Loop, worker: Worker, stock: Assessment): Card | undefined {
   const state = loop.ledger.read();
   const inFlight = new Set(stepsInFlight(state).map(({ card }) => card));
   const unfinished = new Set(stock.cards.filter(isOpen).map(({ id }) => id));

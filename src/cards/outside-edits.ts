@@ -21,7 +21,7 @@ function copyOf(loop: Loop, file: string): Card | undefined {
   }
 }
 
-function holdTerms(loop: Loop, before: Card | undefined, card: Card): void {
+function pinTerms(loop: Loop, before: Card | undefined, card: Card): void {
   const now = termsOnCard(card);
   const was = before ? termsOnCard(before) : { ...NO_TERMS, verify: now.verify };
   if (now.verify === was.verify && now.mayEditTests <= was.mayEditTests && now.research <= was.research) return;
@@ -30,7 +30,7 @@ function holdTerms(loop: Loop, before: Card | undefined, card: Card): void {
 
 /** Looks over an edit that was made during a cycle, and so may be the agent's. Other cards' moves always stand. */
 function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: Card): void {
-  holdTerms(loop, before, card);
+  pinTerms(loop, before, card);
   if (!before) return;
   const { id, status } = card;
   // After a crash the cycle is open on paper only, and the move is far more likely the person's.

@@ -1,6 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Pin, SourceName } from '../anchor/settings.ts';
-import type { Readings } from '../checks/results.ts';
+import type { CheckResults } from '../checks/results.ts';
 import { readCommandFindings } from '../discovery/command-source.ts';
 import { findDiagnostics } from '../discovery/diagnostics.ts';
 import { findFailingTests, testFingerprint } from '../discovery/failing-tests.ts';
@@ -35,7 +35,7 @@ async function readMarkers(
 export async function readSources(
   loop: Loop,
   worker: Worker,
-  readings: Readings,
+  readings: CheckResults,
   commit: string,
   cards: Card[],
 ): Promise<Sources> {

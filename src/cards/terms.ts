@@ -33,5 +33,5 @@ export function termsOnCard(card: Card): CardTerms {
 
 /** The terms that count: an edit made during a cycle waits for `revise`. */
 export function termsOf(card: Card, state: LoopState): CardTerms {
-  return state.heldCards[card.id] ?? termsOnCard(card);
+  return state.pinnedTerms[card.id] ?? termsOnCard(card);
 }

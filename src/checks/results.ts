@@ -9,7 +9,7 @@ export class Interrupted extends Error {
 }
 
 /** The checks' results on one state of the files. Each distinct command runs once, when it is first asked for. */
-export class Readings {
+export class CheckResults {
   /** How many commands this object has started. */
   ran = 0;
 
@@ -54,8 +54,8 @@ export class Readings {
   }
 
   /** For another state of the files, or a second look at this one. */
-  afresh(): Readings {
-    return new Readings(this.pin, this.context, this.onRun);
+  afresh(): CheckResults {
+    return new CheckResults(this.pin, this.context, this.onRun);
   }
 
   private async read(command: string): Promise<TestRun> {

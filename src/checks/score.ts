@@ -1,5 +1,5 @@
 import type { Amount, ScoreSettings } from '../anchor/settings.ts';
-import type { ScoreReading } from '../ledger/entries.ts';
+import type { Score } from '../ledger/entries.ts';
 import { clipStart } from '../system/text.ts';
 import { type CheckContext, runCommand } from './command.ts';
 import { Interrupted } from './results.ts';
@@ -18,7 +18,7 @@ function median(values: number[]): number {
   return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
 }
 
-export type ScoreResult = ScoreReading | { problem: string; output: string };
+export type ScoreResult = Score | { problem: string; output: string };
 
 /** The median of `runs` runs. The noise is half of their range. */
 export async function measureScore(score: ScoreSettings, context: CheckContext): Promise<ScoreResult> {

@@ -4,7 +4,7 @@ import { applyPlan, mayBeHandedOff, planCards, withCards } from '../cards/match.
 import { handOff, isClaimedByOthers } from '../cards/moves.ts';
 import { allFindings, readSources } from '../cards/sources.ts';
 import { tagValue, termsOf } from '../cards/terms.ts';
-import type { Readings } from '../checks/results.ts';
+import type { CheckResults } from '../checks/results.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type CriterionResult, ensureScore, recordStanding, runCriteria, scoreCriterion } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -12,14 +12,14 @@ import { isLoopsClaim, type Worker } from '../loop/worker.ts';
 import { shortHash } from '../system/hash.ts';
 import { codeSpan } from '../system/text.ts';
 import { writtenBetween } from '../workspace/file-stamps.ts';
-import type { Survey } from '../workspace/workspace.ts';
+import type { TreeStatus } from '../workspace/workspace.ts';
 import { noteByproducts } from './byproducts.ts';
 
 /** Where the work stands at the branch's tip. */
-export interface Stock {
-  readings: Readings;
+export interface Assessment {
+  readings: CheckResults;
   /** Taken before the checks ran. */
-  survey: Survey;
+  survey: TreeStatus;
   /** The survey was worked out from the last landing, so the files still need a look. */
   assumed?: boolean;
   cards: Card[];
@@ -32,7 +32,7 @@ export function criterionFingerprint({ command, isScore }: CriterionResult): str
 }
 
 /** Hands the card off if it has a command of its own, and that passes. */
-export async function tryProof(loop: Loop, card: Card, readings: Readings): Promise<Card | undefined> {
+export async function tryProof(loop: Loop, card: Card, readings: CheckResults): Promise<Card | undefined> {
   const state = loop.ledger.read();
   const { verify } = termsOf(card, state);
   if (!verify || !mayBeHandedOff(card, state) || isClaimedByOthers(loop, card)) return undefined;
@@ -52,10 +52,10 @@ function noteSentBack(loop: Loop, cards: Card[]): void {
 export async function takeStock(
   loop: Loop,
   worker: Worker,
-  readings: Readings,
-  survey: Survey,
+  readings: CheckResults,
+  survey: TreeStatus,
   listed: Card[],
-): Promise<Stock> {
+): Promise<Assessment> {
   const state = loop.ledger.read();
   noteSentBack(loop, listed);
   await readings.tests();
@@ -82,10 +82,10 @@ export async function takeStock(
 export async function surveyAfterChecks(
   loop: Loop,
   { workspace }: Worker,
-  { readings, survey, assumed }: Stock,
-): Promise<Survey> {
+  { readings, survey, assumed }: Assessment,
+): Promise<TreeStatus> {
   if (readings.ran === 0 && !assumed) return survey;
-  const look = (): Promise<Survey> => workspace.survey(loop.ledger.read().byproducts);
+  const look = (): Promise<TreeStatus> => workspace.survey(loop.ledger.read().byproducts);
   const after = await look();
   const { edits } = noteByproducts(loop, writtenBetween(survey, after), [], []);
   if (edits.length === 0) return after;

@@ -14,20 +14,20 @@ import {
   baselineOf,
   checkCommands,
   discardFooting,
-  type Footing,
-  footingOf,
-  readFooting,
-  writeFooting,
+  readStepStart,
+  type StepStart,
+  saveStepStart,
+  stepStartOf,
 } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
 import { waitingSuggestions } from '../loop/suggestions.ts';
 import { readingsAt, type Worker } from '../loop/worker.ts';
 import { withLongLock } from '../system/lock.ts';
 import { meanwhile } from '../system/meanwhile.ts';
-import { type Stock, surveyAfterChecks, takeStock, tryProof } from './assess.ts';
+import { type Assessment, surveyAfterChecks, takeStock, tryProof } from './assess.ts';
 import { renderBrief, type Subject } from './brief.ts';
 import { crossFinishLine, tryRemainingProofs } from './finish-line.ts';
-import { holdForBranch, startHold, wakeIfChanged } from './hold.ts';
+import { recordBranchWait, startHold, wakeIfChanged } from './hold.ts';
 import { needsCriteria, type Proposal, weighProposal } from './proposal.ts';
 import { completeVerdicts } from './recover.ts';
 
@@ -62,10 +62,10 @@ function draft(loop: Loop, worker: Worker, task: Task, base: string, subject: Om
   return { opening, brief };
 }
 
-function open(loop: Loop, worker: Worker, { opening, brief }: Draft, footing: Omit<Footing, 'brief'>): Briefing {
+function open(loop: Loop, worker: Worker, { opening, brief }: Draft, footing: Omit<StepStart, 'brief'>): Briefing {
   const pending = loop.ledger.read().pending[worker.id];
   if (!pending) discardFooting(worker);
-  writeFooting(worker, { ...footing, brief });
+  saveStepStart(worker, { ...footing, brief });
   const cycle = loop.ledger.append({ type: 'opened', ...opening }).open[opening.cycle] as OpenCycle;
   return { kind: 'brief', cycle, brief, conversation: pending?.verdict.conversation };
 }
@@ -73,7 +73,7 @@ function open(loop: Loop, worker: Worker, { opening, brief }: Draft, footing: Om
 /** The same words again, unless a runner has taken the cycle over from the chat that they were written for. */
 function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefing {
   const takenOver = (loop.ledger.read().run?.startedAt ?? 0) > cycle.openedAt;
-  const stored = takenOver ? undefined : readFooting(worker)?.brief;
+  const stored = takenOver ? undefined : readStepStart(worker)?.brief;
   const card = stored ? undefined : loop.board.list().cards.find(({ id }) => id === cycle.card);
   return { kind: 'brief', cycle, brief: stored ?? renderBrief(loop, worker, { opening: cycle, card }) };
 }
@@ -83,7 +83,7 @@ async function goOnWith(loop: Loop, worker: Worker, pending: PendingStep, cards:
   const rest = reasonToRest(loop.ledger.read(), worker.id, Date.now());
   const subject = { card: cards.find(({ id }) => id === card) };
   if (rest) return rest;
-  const footing = await footingOf(worker, pending);
+  const footing = await stepStartOf(worker, pending);
   return open(
     loop,
     worker,
@@ -95,7 +95,7 @@ async function goOnWith(loop: Loop, worker: Worker, pending: PendingStep, cards:
 async function openAfresh(
   loop: Loop,
   worker: Worker,
-  stock: Stock,
+  stock: Assessment,
   task: Task,
   subject: Pick<Subject, 'card' | 'problem'>,
 ): Promise<Beginning> {
@@ -105,12 +105,12 @@ async function openAfresh(
   );
   // The person committed or switched while the checks ran, so their results are of something else.
   if (survey.head !== stock.survey.head || survey.branch !== stock.survey.branch) return begin(loop, worker);
-  const ground = worker.workspace.groundFrom(survey, loop.ledger.read().byproducts);
+  const ground = worker.workspace.startStep(survey, loop.ledger.read().byproducts);
   return open(loop, worker, drafted, { ground, before, conflicts: [] });
 }
 
 /** Claims the next card that needs an agent. One whose proof holds already is handed off on the way. */
-async function takeCard(loop: Loop, worker: Worker, stock: Stock): Promise<Card | undefined> {
+async function takeCard(loop: Loop, worker: Worker, stock: Assessment): Promise<Card | undefined> {
   for (let card = chooseCard(loop, worker, stock); card; card = chooseCard(loop, worker, stock)) {
     const proven = await tryProof(loop, card, stock.readings);
     const claimed = proven ? undefined : claim(loop, card, worker.claim);
@@ -125,7 +125,7 @@ async function takeCard(loop: Loop, worker: Worker, stock: Stock): Promise<Card 
 }
 
 /** Undefined where the board has changed in a way that the DoD may depend on, so stock must be taken again. */
-async function work(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning | undefined> {
+async function work(loop: Loop, worker: Worker, stock: Assessment): Promise<Beginning | undefined> {
   const state = loop.ledger.read();
   const rest = reasonToRest(state, worker.id, Date.now());
   if (rest) {
@@ -151,7 +151,7 @@ async function work(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning
   return openAfresh(loop, worker, stock, { purpose: 'angle', title: 'Find a new angle', terms: NO_TERMS }, {});
 }
 
-async function askForCriteria(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning> {
+async function askForCriteria(loop: Loop, worker: Worker, stock: Assessment): Promise<Beginning> {
   const state = loop.ledger.read();
   if (stepsInFlight(state).length > 0) return BUSY;
   const rest = reasonToRest(state, worker.id, Date.now());
@@ -164,7 +164,7 @@ async function askForCriteria(loop: Loop, worker: Worker, stock: Stock): Promise
 }
 
 /** Undefined where some of the green results are from before the last commit, and must be had again. */
-async function meet(loop: Loop, worker: Worker, stock: Stock): Promise<Beginning | undefined> {
+async function meet(loop: Loop, worker: Worker, stock: Assessment): Promise<Beginning | undefined> {
   const state = loop.ledger.read();
   if (stepsInFlight(state).length > 0) return BUSY;
   const early = worker.memory.checks?.early.splice(0) ?? [];
@@ -196,7 +196,7 @@ async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
   delete worker.memory.landed;
   const survey = landed ?? (await surveyTip(loop, worker));
   const problem = branchProblem(loop, worker, survey);
-  if (problem) return holdForBranch(loop, problem);
+  if (problem) return recordBranchWait(loop, problem);
   wakeIfChanged(loop, survey);
   const readings = readingsAt(worker, state.pin, survey.head);
   for (;;) {

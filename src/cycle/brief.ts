@@ -16,7 +16,7 @@ import { Refusal } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { fill, phrase, renderTemplate } from '../system/templates.ts';
 import { clip, clipStart, codeSpan, fenced, listSome, oneLine, readPersonsText } from '../system/text.ts';
-import { criterionFingerprint, type Stock } from './assess.ts';
+import { type Assessment, criterionFingerprint } from './assess.ts';
 
 /** Beyond the person's own text. */
 const BRIEF_BYTES = 8000;
@@ -25,7 +25,7 @@ export interface Subject {
   opening: Opening;
   card?: Card | undefined;
   /** Absent while a step is pending. */
-  stock?: Stock | undefined;
+  stock?: Assessment | undefined;
   /** Why the last proposal of criteria was of no use. */
   problem?: string | undefined;
 }

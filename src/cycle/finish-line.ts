@@ -2,7 +2,7 @@ import { isClosed, isOpen } from '../cards/kinds.ts';
 import { mayBeHandedOff } from '../cards/match.ts';
 import { handOff } from '../cards/moves.ts';
 import { NO_TERMS } from '../cards/terms.ts';
-import type { Readings } from '../checks/results.ts';
+import type { CheckResults } from '../checks/results.ts';
 import { audit } from '../gate/doubts/earlier-edits.ts';
 import { CYCLE_TRAILER } from '../landing/commit-message.ts';
 import type { LoopState } from '../ledger/state.ts';
@@ -12,13 +12,13 @@ import type { Worker } from '../loop/worker.ts';
 import { git, splitNul } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
 import type { Change } from '../workspace/workspace.ts';
-import { type Stock, tryProof } from './assess.ts';
+import { type Assessment, tryProof } from './assess.ts';
 import { gateAccess } from './submission.ts';
 
 const PROOFS_BUDGET_MS = 30_000;
 
 /** A card's own command runs when the card is taken up. A run that ends looks at the rest. */
-export async function tryRemainingProofs(loop: Loop, { cards, readings }: Stock): Promise<void> {
+export async function tryRemainingProofs(loop: Loop, { cards, readings }: Assessment): Promise<void> {
   if (loop.ledger.read().kept === 0) return;
   const deadline = Date.now() + PROOFS_BUDGET_MS;
   for (const card of cards) if (Date.now() < deadline) await tryProof(loop, card, readings);
@@ -51,7 +51,7 @@ async function changesToAudit(root: string, origins: LoopState['origins']): Prom
   return [...changes, ...[...added].map((path): Change => ({ path, kind: 'added' }))];
 }
 
-async function auditEdits(loop: Loop, worker: Worker, readings: Readings): Promise<void> {
+async function auditEdits(loop: Loop, worker: Worker, readings: CheckResults): Promise<void> {
   const { origins, pin } = loop.ledger.read();
   if (Object.keys(origins).length === 0) return;
   const changes = await changesToAudit(worker.workspace.root, origins);
@@ -74,7 +74,7 @@ async function auditEdits(loop: Loop, worker: Worker, readings: Readings): Promi
 }
 
 /** The last things to do once the DoD is green. */
-export async function crossFinishLine(loop: Loop, worker: Worker, stock: Stock): Promise<void> {
+export async function crossFinishLine(loop: Loop, worker: Worker, stock: Assessment): Promise<void> {
   await tryRemainingProofs(loop, stock);
   handOffWorkedCards(loop);
   await auditEdits(loop, worker, stock.readings);

@@ -6,7 +6,7 @@ import type { Landing, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
-import { type Footing, footingOf, swapJournal } from '../loop/step-start.ts';
+import { type StepStart, stepStartOf, swapJournal } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import { formatDuration } from '../system/duration.ts';
 import { InfraError } from '../system/errors.ts';
@@ -16,11 +16,11 @@ import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
 import { swapBack } from '../workspace/swap.ts';
 import type { Step } from '../workspace/workspace.ts';
-import { holdForBranch } from './hold.ts';
+import { recordBranchWait } from './hold.ts';
 import { type Examination, examine, snapshot } from './judge.ts';
 import { appendFinished, appendVerdict, leavesStepPending, saveAndUndo } from './record.ts';
 import { completeVerdicts } from './recover.ts';
-import { settle } from './update-board.ts';
+import { updateBoard } from './update-board.ts';
 import { refusal, type Turn, verdictFor, withRemarks } from './verdict.ts';
 
 export interface Finished extends Landing {
@@ -49,9 +49,9 @@ function remember(
     early: commit ? [...readings.results.keys()] : [],
   };
   if (commit && ref.kind !== 'worker') {
-    const files = new Map(step.survey.files);
+    const files = new Map(step.status.files);
     for (const { path } of step.changes) files.delete(path);
-    memory.landed = { ...step.survey, head: commit, files };
+    memory.landed = { ...step.status, head: commit, files };
   }
   if (memory.markers?.commit !== base || !commit) return;
   memory.markers = {
@@ -66,7 +66,7 @@ async function conclude(loop: Loop, worker: Worker, open: OpenCycle, verdict: Ve
   appendVerdict(loop, open, verdict);
   if (leavesStepPending(verdict)) return appendFinished(loop, open, verdict, {});
   // Read anew, so that whatever was saved while the checks ran is under the ref too.
-  const footing = await footingOf(worker, open);
+  const footing = await stepStartOf(worker, open);
   const saved = await saveAndUndo(worker, footing, await snapshot(loop, worker, footing), open.cycle);
   appendFinished(loop, open, verdict, { saved });
 }
@@ -75,7 +75,7 @@ async function judgeAndLand(
   loop: Loop,
   worker: Worker,
   open: OpenCycle,
-  footing: Footing,
+  footing: StepStart,
   first: Step,
   turn: Turn,
 ): Promise<void> {
@@ -108,7 +108,7 @@ async function judgeAndLand(
     appendVerdict(loop, open, verdict);
     // The agent's own commits become one, and stay to be seen under the ref.
     const saved =
-      examined.step.survey.head === ground.base
+      examined.step.status.head === ground.base
         ? undefined
         : await workspace.save(ground, examined.step, `${open.cycle}`);
     const landing = await workspace.land(
@@ -136,7 +136,8 @@ function withoutGate(loop: Loop, open: OpenCycle, base: string, step: Step, turn
     return verdictFor('unchanged', `proposed ${report?.criteria?.length ?? 'no'} criteria`, base, step, turn);
   if (outage) return { ...verdictFor('waiting', outage, base, step, turn), conversation };
   // An agent that only ever waits is judged once the loop's patience is spent.
-  if (report?.status !== 'waiting' || loop.ledger.read().stale >= open.pin.settings.patience) return undefined;
+  if (report?.status !== 'waiting' || loop.ledger.read().callsWithoutProgress >= open.pin.settings.patience)
+    return undefined;
   const ms = (report.waitSecs ?? DEFAULT_WAIT_SECS) * 1000;
   const reason = `The agent asked for a wait of ${formatDuration(ms)}${report.summary ? `: ${report.summary}` : '.'}`;
   return { ...verdictFor('waiting', reason, base, step, turn), until: Date.now() + ms, conversation };
@@ -144,13 +145,13 @@ function withoutGate(loop: Loop, open: OpenCycle, base: string, step: Step, turn
 
 async function decideAndWrite(loop: Loop, worker: Worker, open: OpenCycle, turn: Turn): Promise<void> {
   swapBack(worker.workspace.root, swapJournal(worker));
-  const footing = await footingOf(worker, open);
+  const footing = await stepStartOf(worker, open);
   const { ground } = footing;
   const [step] = await meanwhile(snapshot(loop, worker, footing), () => {
     notePinEdits(loop, { strict: false });
     noteBoardEdits(loop);
   });
-  const offBranch = worker.ref.kind !== 'worker' && branchProblem(loop, worker, step.survey);
+  const offBranch = worker.ref.kind !== 'worker' && branchProblem(loop, worker, step.status);
   if (offBranch || footing.lost) {
     const verdict = verdictFor(
       'interrupted',
@@ -161,7 +162,7 @@ async function decideAndWrite(loop: Loop, worker: Worker, open: OpenCycle, turn:
     );
     appendVerdict(loop, open, verdict);
     appendFinished(loop, open, verdict, { saved: await worker.workspace.save(ground, step, `${open.cycle}`) });
-    if (offBranch) holdForBranch(loop, offBranch);
+    if (offBranch) recordBranchWait(loop, offBranch);
     return;
   }
   const untouched =
@@ -221,7 +222,7 @@ export function finishCycle(loop: Loop, worker: Worker, cycle: number, turn: Tur
         open.reported ? { ...turn, report: { ...open.reported, ...turn.report } } : turn,
       );
     } finally {
-      if (open.landing) settle(loop, open);
+      if (open.landing) updateBoard(loop, open);
     }
     return open.verdict && { cycle, verdict: open.verdict, ...open.landing };
   });

@@ -8,11 +8,11 @@ import { shortHash } from '../system/hash.ts';
 import { findRepository } from '../system/repository.ts';
 import { codeSpan, listSome } from '../system/text.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
-import type { Survey } from '../workspace/workspace.ts';
-import type { Stock } from './assess.ts';
+import type { TreeStatus } from '../workspace/workspace.ts';
+import type { Assessment } from './assess.ts';
 
 /** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
-export function holdFingerprint(loop: Loop, survey: Survey): string {
+export function holdFingerprint(loop: Loop, survey: TreeStatus): string {
   const { byproducts } = loop.ledger.read();
   const isOutput = (path: string): boolean =>
     path.endsWith('.log') || byproducts.some((entry) => path.startsWith(entry));
@@ -31,7 +31,7 @@ export function holdFingerprint(loop: Loop, survey: Survey): string {
   );
 }
 
-export function startHold(loop: Loop, cause: string, stock: Stock, survey: Survey): Waiting {
+export function startHold(loop: Loop, cause: string, stock: Assessment, survey: TreeStatus): Waiting {
   const length = holdLength(loop.ledger.read());
   const red = stock.criteria.filter(({ passed }) => !passed).map(({ command }) => codeSpan(command));
   const blocked = stock.cards.filter((card) => card.blocked && card.status === 'todo').map(({ id }) => `${id}`);
@@ -51,14 +51,14 @@ export function startHold(loop: Loop, cause: string, stock: Stock, survey: Surve
   return currentWait(state, 0, Date.now()) ?? { kind: 'wait', why: 'hold', message, until };
 }
 
-export function wakeIfChanged(loop: Loop, survey: Survey): void {
+export function wakeIfChanged(loop: Loop, survey: TreeStatus): void {
   const { wait } = loop.ledger.read();
   const changed = wait?.kind === 'hold' && wait.fingerprint !== holdFingerprint(loop, survey);
   if (changed || wait?.kind === 'branch') loop.ledger.append({ type: 'woke' });
 }
 
 /** The loop never commits on another branch, nor under a person who is looking at its own. */
-export function holdForBranch(loop: Loop, message: string): Waiting {
+export function recordBranchWait(loop: Loop, message: string): Waiting {
   if (loop.ledger.read().wait?.kind !== 'branch')
     loop.ledger.append({ type: 'waiting', wait: { kind: 'branch', message } });
   return { kind: 'wait', why: 'branch', message };

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { goalIsAboutMarkers } from '../cards/kinds.ts';
-import type { Readings } from '../checks/results.ts';
+import type { CheckResults } from '../checks/results.ts';
 import { checkScope, judgeEmptyStep, judgeStep, type Ruling } from '../gate/gate.ts';
 import type { Submission } from '../gate/submission.ts';
 import type { Report } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
-import type { Footing } from '../loop/step-start.ts';
+import type { StepStart } from '../loop/step-start.ts';
 import { freshReadings, type Worker } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
@@ -17,7 +17,7 @@ import { gateAccess } from './submission.ts';
 
 export interface Examination extends Ruling {
   step: Step;
-  readings: Readings;
+  readings: CheckResults;
   /** There is something to keep: changed files, or a gain outside the tree. */
   gained: boolean;
 }
@@ -31,7 +31,7 @@ function mayHaveHadMarkers({ memory }: Worker, { pin }: OpenCycle, { changes }: 
   return memory.markers?.findings.some(({ files }) => paths.has(files[0] ?? '')) ?? true;
 }
 
-export function snapshot(loop: Loop, worker: Worker, { ground }: Footing): Promise<Step> {
+export function snapshot(loop: Loop, worker: Worker, { ground }: StepStart): Promise<Step> {
   return worker.workspace.snapshot(ground, loop.ledger.read().byproducts);
 }
 
@@ -40,14 +40,14 @@ export async function examine(
   loop: Loop,
   worker: Worker,
   open: OpenCycle,
-  footing: Footing,
+  footing: StepStart,
   first: Step,
   report: Report | undefined,
 ): Promise<Examination> {
   const { pin, terms, select } = open;
   const { ground, before, conflicts } = footing;
   const begun = new Date((loop.ledger.read().pending[worker.id] ?? open).openedAt);
-  const submit = ({ changes, touchedOwn }: Step, readings: Readings): Submission => ({
+  const submit = ({ changes, touchedOwn }: Step, readings: CheckResults): Submission => ({
     ...gateAccess(loop, worker, readings, () => ground.base),
     ...{ pin, terms, select: select?.paths, report, changes, touchedOwn, conflicts, before },
     patchedDependencies: () =>

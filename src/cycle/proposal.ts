@@ -1,7 +1,7 @@
 import { addCriteria } from '../anchor/edit.ts';
 import type { Criterion } from '../anchor/settings.ts';
 import { missingProgram } from '../checks/programs.ts';
-import type { Readings } from '../checks/results.ts';
+import type { CheckResults } from '../checks/results.ts';
 import type { LoopState } from '../ledger/state.ts';
 import type { CriterionResult } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -22,7 +22,7 @@ export function needsCriteria(state: LoopState, results: CriterionResult[]): boo
 /** The agent's proposal where it is worth putting to the person; else what is wrong with it, if there was one. */
 export async function weighProposal(
   state: LoopState,
-  readings: Readings,
+  readings: CheckResults,
 ): Promise<Proposal | { kind: 'ask'; problem?: string }> {
   const { cwd, env } = readings.context;
   if (!state.proposal?.length)
@@ -38,8 +38,8 @@ export async function weighProposal(
 }
 
 export function acceptProposal(loop: Loop, { criteria }: Proposal): void {
-  const { pin, heldEdit } = loop.ledger.read();
-  if (heldEdit)
+  const { pin, unadoptedEdit } = loop.ledger.read();
+  if (unadoptedEdit)
     throw new Refusal(
       'LOOP.md or GOAL.md was edited during a cycle. See it with goal-loop status, then run goal-loop revise.',
     );

@@ -1,7 +1,7 @@
 import type { Landing, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
-import type { Footing } from '../loop/step-start.ts';
+import type { StepStart } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import type { Step } from '../workspace/workspace.ts';
 
@@ -25,7 +25,7 @@ export function leavesStepPending({ outcome }: Verdict): boolean {
 /** Nothing is undone before it is saved. */
 export async function saveAndUndo(
   { workspace }: Worker,
-  { ground }: Footing,
+  { ground }: StepStart,
   step: Step,
   cycle: number,
 ): Promise<string | undefined> {

@@ -6,7 +6,7 @@ import type { Landing, Verdict } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
-import { type Footing, footingOf, swapJournal } from '../loop/step-start.ts';
+import { type StepStart, stepStartOf, swapJournal } from '../loop/step-start.ts';
 import { makeWorker, type Worker } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
 import { splitNul, tryGit } from '../system/git.ts';
@@ -19,7 +19,7 @@ import { swapBack } from '../workspace/swap.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { snapshot } from './judge.ts';
 import { appendFinished, appendVerdict, leavesStepPending } from './record.ts';
-import { settle } from './update-board.ts';
+import { updateBoard } from './update-board.ts';
 import { verdictFor } from './verdict.ts';
 
 /*
@@ -29,7 +29,7 @@ import { verdictFor } from './verdict.ts';
 
 interface Scene {
   worker: Worker;
-  footing: Footing;
+  footing: StepStart;
   step: Step;
   /** The person has moved HEAD, so the files are saved and nothing more. */
   handsOff: boolean;
@@ -39,7 +39,7 @@ const NO_STEP: Step = {
   tree: '',
   changes: [],
   touchedOwn: [],
-  survey: { head: '', branch: undefined, files: new Map(), ignored: [] },
+  status: { head: '', branch: undefined, files: new Map(), ignored: [] },
 };
 
 /** Undefined where the step's worktree is gone. */
@@ -48,19 +48,19 @@ async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> 
   const worker = makeWorker(loop, { id: open.worker, ref: open.workspace });
   const { root, inGit } = worker.workspace;
   swapBack(root, swapJournal(worker));
-  const footing = await footingOf(worker, open);
+  const footing = await stepStartOf(worker, open);
   const step = await snapshot(loop, worker, footing);
   const { base } = footing.ground;
   const moved =
     inGit &&
-    step.survey.head !== base &&
-    step.survey.head !== open.verdict?.head &&
+    step.status.head !== base &&
+    step.status.head !== open.verdict?.head &&
     (await personsHead(root, base)) !== undefined;
   return {
     worker,
     footing,
     step,
-    handsOff: worker.ref.kind !== 'worker' && (moved || branchProblem(loop, worker, step.survey) !== undefined),
+    handsOff: worker.ref.kind !== 'worker' && (moved || branchProblem(loop, worker, step.status) !== undefined),
   };
 }
 
@@ -111,7 +111,7 @@ async function completeLanding(
   const workspace = scene?.worker.workspace;
   if (!scene || !(workspace instanceof GitWorkspace)) return landed ? { commit: landed } : undefined;
   if (landed) {
-    if (scene.step.survey.head === landed) await publishIndexOf(workspace, landed);
+    if (scene.step.status.head === landed) await publishIndexOf(workspace, landed);
     return { commit: landed };
   }
   const detached = scene.worker.ref.kind === 'worker';
@@ -157,7 +157,7 @@ export async function completeVerdicts(loop: Loop): Promise<void> {
   for (const open of openCycles(loop.ledger.read())) {
     if (!open.verdict) continue;
     if (!open.landing) await completeVerdict(loop, open, open.verdict);
-    settle(loop, open);
+    updateBoard(loop, open);
   }
 }
 
@@ -174,7 +174,7 @@ export async function abandonCycle(loop: Loop, open: OpenCycle, reason: string, 
   const verdict = verdictFor('interrupted', reason, scene?.footing.ground.base ?? open.base, step, {});
   appendVerdict(loop, open, verdict);
   appendFinished(loop, open, verdict, { saved: scene && (await putAway(scene, open.cycle)) });
-  settle(loop, open);
+  updateBoard(loop, open);
 }
 
 /** A run that ends with a step pending saves it and undoes it. */

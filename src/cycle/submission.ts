@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Readings } from '../checks/results.ts';
+import type { CheckResults } from '../checks/results.ts';
 import type { Submission } from '../gate/submission.ts';
 import type { Loop } from '../loop/loop.ts';
 import { swapJournal } from '../loop/step-start.ts';
@@ -14,7 +14,12 @@ type Access = Pick<
 >;
 
 /** The gate's way to a worker's files and checks. `commitOf` says where a file's old form is. */
-export function gateAccess(loop: Loop, worker: Worker, after: Readings, commitOf: (path: string) => string): Access {
+export function gateAccess(
+  loop: Loop,
+  worker: Worker,
+  after: CheckResults,
+  commitOf: (path: string) => string,
+): Access {
   const { workspace } = worker;
   const { flaky, score, best } = loop.ledger.read();
   const old = new Map<string, Promise<Buffer | undefined>>();

@@ -152,7 +152,7 @@ function moveCard(loop: Loop, card: Card, open: OpenCycle, verdict: Verdict): vo
 }
 
 /** Derives attempts/, the learnings and the board from a finished cycle. It may be repeated. */
-export function settle(loop: Loop, open: OpenCycle): void {
+export function updateBoard(loop: Loop, open: OpenCycle): void {
   const { verdict, landing } = open;
   if (!verdict || !landing) return;
   notePinEdits(loop, { strict: false });

@@ -32,7 +32,7 @@ export function verdictFor(outcome: Outcome, reason: string, base: string, step:
     spend: turn.spend,
     tree: step.tree,
     base,
-    head: step.survey.head,
+    head: step.status.head,
     files: step.changes.slice(0, FILES_LISTED).map(({ path }) => path),
     fileCount: step.changes.length,
   };

@@ -1,7 +1,7 @@
 import type { Pin } from '../anchor/settings.ts';
-import type { Readings } from '../checks/results.ts';
+import type { CheckResults } from '../checks/results.ts';
 import type { TestCase, TestReport } from '../checks/test-report.ts';
-import type { CardTerms, Report, ScoreReading } from '../ledger/entries.ts';
+import type { CardTerms, Report, Score } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import type { Change } from '../workspace/workspace.ts';
@@ -27,7 +27,7 @@ export interface Submission {
   conflicts: string[];
   inGit: boolean;
   before: Baseline;
-  after: Readings;
+  after: CheckResults;
   flaky: string[];
   /** The most tests that have passed at once in this run. */
   mostPassing: number | undefined;
@@ -37,7 +37,7 @@ export interface Submission {
   newFile(path: string): Buffer | undefined;
   /** Code of installed packages that was edited during the step. */
   patchedDependencies(): Promise<string[]>;
-  replay<T>(files: OldFiles, work: (readings: Readings) => Promise<T>): Promise<T>;
+  replay<T>(files: OldFiles, work: (readings: CheckResults) => Promise<T>): Promise<T>;
 }
 
 export interface Objection {
@@ -54,7 +54,7 @@ export interface Remarks {
   doubts: string[];
   notes: string[];
   flaky: { id: string; name: string }[];
-  score?: ScoreReading;
+  score?: Score;
   /** The test and settings files that the step edited. */
   edited: string[];
 }

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
-import { Interrupted, type Readings } from '../checks/results.ts';
+import { type CheckResults, Interrupted } from '../checks/results.ts';
 import type { Baseline } from '../gate/submission.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
-import { baselineOf, type Footing, writeFooting } from '../loop/step-start.ts';
+import { baselineOf, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { readingsAt, type Worker } from '../loop/worker.ts';
 import { InfraError } from '../system/errors.ts';
 import { readIfPresent } from '../system/files.ts';
 import { git, resolveCommit, tryGit } from '../system/git.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
-import type { Step, Survey } from '../workspace/workspace.ts';
+import type { Step, TreeStatus } from '../workspace/workspace.ts';
 import { moveWorktreeTo, shelve, unshelve } from '../workspace/worktrees.ts';
 import { branchTaken } from './shared-branch.ts';
 
@@ -27,8 +27,8 @@ export async function tipOf(loop: Loop): Promise<string> {
   return tip;
 }
 
-export async function surveyTip(loop: Loop, { ref, workspace }: Worker): Promise<Survey> {
-  const look = (): Promise<Survey> => workspace.survey(loop.ledger.read().byproducts);
+export async function surveyTip(loop: Loop, { ref, workspace }: Worker): Promise<TreeStatus> {
+  const look = (): Promise<TreeStatus> => workspace.survey(loop.ledger.read().byproducts);
   const survey = await look();
   if (ref.kind !== 'worker') return survey;
   const tip = await tipOf(loop);
@@ -38,7 +38,7 @@ export async function surveyTip(loop: Loop, { ref, workspace }: Worker): Promise
 }
 
 /** Why nothing may land from this working tree now, if that is so. */
-export function branchProblem(loop: Loop, { ref, workspace }: Worker, survey: Survey): string | undefined {
+export function branchProblem(loop: Loop, { ref, workspace }: Worker, survey: TreeStatus): string | undefined {
   const branch = branchOf(loop);
   if (!loop.repository) return undefined;
   if (ref.kind === 'worker') return branchTaken(loop);
@@ -57,7 +57,11 @@ export async function advanceTip(loop: Loop, base: string, commit: string): Prom
 }
 
 /** The baseline from the checks of the landing that made the tip, where those are all that the gate leans on. */
-async function knownBaseline(readings: Readings, { settings }: Pin, before: Baseline): Promise<Baseline | undefined> {
+async function knownBaseline(
+  readings: CheckResults,
+  { settings }: Pin,
+  before: Baseline,
+): Promise<Baseline | undefined> {
   const isKnown = (command: string): boolean => readings.results.has(command);
   const commands = Object.keys(before.passed);
   // Without a score, how a criterion or a proof stood only chooses between a doubt and a rejection.
@@ -68,9 +72,9 @@ async function knownBaseline(readings: Readings, { settings }: Pin, before: Base
 }
 
 /** Git takes uncommitted changes along to a commit that leaves their files alone, and otherwise does nothing. */
-async function carryOver(root: string, { ground }: Footing, step: Step, tip: string): Promise<boolean> {
+async function carryOver(root: string, { ground }: StepStart, step: Step, tip: string): Promise<boolean> {
   // It would quietly bring back a deleted file that the tip has changed.
-  if (step.survey.head !== ground.base || step.changes.some(({ kind }) => kind === 'deleted')) return false;
+  if (step.status.head !== ground.base || step.changes.some(({ kind }) => kind === 'deleted')) return false;
   return (await tryGit(root, ['checkout', '-q', '--no-overwrite-ignore', '--detach', tip])).exitCode === 0;
 }
 
@@ -79,34 +83,34 @@ export async function moveOntoTip(
   loop: Loop,
   worker: Worker,
   open: OpenCycle,
-  footing: Footing,
+  footing: StepStart,
   step: Step,
-): Promise<Footing | undefined> {
+): Promise<StepStart | undefined> {
   const { workspace } = worker;
   if (worker.ref.kind !== 'worker' || !(workspace instanceof GitWorkspace)) return undefined;
   const { root } = workspace;
-  if (step.survey.branch !== undefined) await git(root, ['checkout', '-q', '--detach']);
+  if (step.status.branch !== undefined) await git(root, ['checkout', '-q', '--detach']);
   // These stay where they are for the gate to refuse: on the tip, old markers would pass for the step's own text.
   const unresolved = footing.conflicts.some((path) => CONFLICT_MARKER.test(readIfPresent(join(root, path)) ?? ''));
   if (step.changes.length === 0 || step.touchedOwn.length > 0 || unresolved) return undefined;
   const tip = await tipOf(loop);
   if (tip === footing.ground.base) return undefined;
   const readings = readingsAt(worker, open.pin, tip);
-  const moved: Footing = { ...footing, ground: { ...footing.ground, base: tip }, conflicts: [] };
+  const moved: StepStart = { ...footing, ground: { ...footing.ground, base: tip }, conflicts: [] };
   const before = await knownBaseline(readings, open.pin, footing.before);
   if (before && (await carryOver(root, footing, step, tip))) {
-    writeFooting(worker, Object.assign(moved, { before }));
+    saveStepStart(worker, Object.assign(moved, { before }));
     return moved;
   }
   const shelf = await shelve(workspace, footing.ground, step, `${open.cycle}-shelved`, tip);
-  writeFooting(worker, moved);
+  saveStepStart(worker, moved);
   try {
     moved.before = await baselineOf(readings, Object.keys(footing.before.passed));
     await workspace.survey(loop.ledger.read().byproducts);
   } finally {
     // Also when the checks were interrupted: the step is then saved from the files like any other.
     moved.conflicts = shelf ? await unshelve(root, shelf) : [];
-    writeFooting(worker, moved);
+    saveStepStart(worker, moved);
   }
   if (shelf) await git(root, ['update-ref', '-d', shelf]);
   return moved;

@@ -60,7 +60,7 @@ export interface Opening {
   suggestions: string[];
 }
 
-export interface ScoreReading {
+export interface Score {
   value: number;
   noise: number;
 }
@@ -86,7 +86,7 @@ export interface Verdict {
   /** Some of the changed paths, and how many there are. */
   files: string[];
   fileCount: number;
-  score?: ScoreReading;
+  score?: Score;
   flaky?: { id: string; name: string }[];
   /** Test and settings files that this step edited: true to audit them at the end, false where a person will. */
   audit?: Record<string, boolean>;
@@ -137,7 +137,7 @@ export type Entry =
   | { type: 'noticed'; message: string }
   | { type: 'byproducts'; paths: string[] }
   | ({ type: 'checked'; cycle: number } & Standing)
-  | { type: 'scored'; run: string; commit: string; score: ScoreReading }
+  | { type: 'scored'; run: string; commit: string; score: Score }
   | ({ type: 'opened' } & Opening)
   | { type: 'selected'; cycle: number; paths: string[]; objective?: string }
   | { type: 'reported'; cycle: number; report: Report; phase?: string }

@@ -4,7 +4,7 @@ import { type LoopState, type OpenCycle, recordOf, settingsOf } from './state.ts
 const REJECTIONS_KEPT = 4;
 
 export function noteNewBest(state: LoopState): void {
-  state.stale = 0;
+  state.callsWithoutProgress = 0;
   state.holds = 0;
   state.angleFailed = false;
 }
@@ -81,14 +81,15 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
     return;
   }
   const conflict = outcome === 'repair' && !verdict.attempt;
-  if (outcome !== 'interrupted' && !conflict) state.stale++;
+  if (outcome !== 'interrupted' && !conflict) state.callsWithoutProgress++;
   if (open.purpose === 'angle' && outcome !== 'interrupted') {
     state.angleFailed = outcome !== 'kept' && !report?.cards?.length && !report?.promote?.length;
   }
   if (state.run) {
     state.run.cycles++;
     state.run.lastFinishedAt = at;
-    if (outcome !== 'waiting' && !conflict) state.run.barren = outcome === 'kept' ? 0 : state.run.barren + 1;
+    if (outcome !== 'waiting' && !conflict)
+      state.run.cyclesWithoutKeptStep = outcome === 'kept' ? 0 : state.run.cyclesWithoutKeptStep + 1;
   }
   if (outcome === 'repair' || outcome === 'waiting') {
     const repairs = open.repairs + (outcome === 'repair' && verdict.attempt ? 1 : 0);

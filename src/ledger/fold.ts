@@ -31,15 +31,15 @@ const FOLDS: Folds = {
       delete state.best;
     }
     Object.assign(state, { pin, stamp });
-    delete state.heldEdit;
-    if (revised) state.heldCards = {};
+    delete state.unadoptedEdit;
+    if (revised) state.pinnedTerms = {};
   },
   'edit-held'(state, { stamp, difference }) {
     state.stamp = stamp;
-    state.heldEdit = difference.length > 0 ? difference : undefined;
+    state.unadoptedEdit = difference.length > 0 ? difference : undefined;
   },
   'card-held'(state, { card, terms }) {
-    state.heldCards[card] ??= terms;
+    state.pinnedTerms[card] ??= terms;
   },
   tuned({ run }, { overrides, by, message }) {
     if (!run) return;
@@ -54,7 +54,7 @@ const FOLDS: Folds = {
     state.branch = { branch, from, base };
   },
   started(state, { driver, workspace, overrides, agent }, at) {
-    state.run = { driver, workspace, overrides, agent, startedAt: at, cycles: 0, costUsd: 0, barren: 0 };
+    state.run = { driver, workspace, overrides, agent, startedAt: at, cycles: 0, costUsd: 0, cyclesWithoutKeptStep: 0 };
     if (state.paused !== 'copilot') delete state.paused;
     delete state.ended;
     delete state.wait;

@@ -29,7 +29,7 @@ interface Cache {
 }
 
 /** Raise it whenever the fold or the state changes. */
-const CACHE_SHAPE = 2;
+const CACHE_SHAPE = 3;
 const CACHE_EVERY_BYTES = 64 << 10;
 
 const sizeOf = (file: string): number => statIfPresent(file)?.size ?? 0;

@@ -28,7 +28,7 @@ export interface Run {
   cycles: number;
   costUsd: number;
   /** Cycles in a row with nothing kept. */
-  barren: number;
+  cyclesWithoutKeptStep: number;
   lastFinishedAt?: number;
   stop?: 'now' | 'after-cycle';
 }
@@ -79,8 +79,8 @@ export interface LoopState {
   /** The DoD is scaffold's guess, and has not yet been seen red. */
   inferred: boolean;
   proposal?: Criterion[];
-  heldEdit?: string[];
-  heldCards: Record<number, CardTerms>;
+  unadoptedEdit?: string[];
+  pinnedTerms: Record<number, CardTerms>;
   branch?: { branch: string; from: string; base: string };
   run?: Run;
   ended?: { reason: StopReason | null; message: string; at: number };
@@ -99,7 +99,7 @@ export interface LoopState {
   standing?: Standing;
   best?: { criteria: number; passing: number; findings: number };
   /** Agent calls, and holds, since the last new best. */
-  stale: number;
+  callsWithoutProgress: number;
   holds: number;
   angleFailed: boolean;
   score?: { run: string; baseline: number; best: number; noise: number; commit: string };
@@ -120,7 +120,7 @@ export function emptyState(): LoopState {
     pin: { criteria: [], settings: DEFAULT_SETTINGS, discovery: DEFAULT_DISCOVERY },
     stamp: '',
     inferred: false,
-    heldCards: {},
+    pinnedTerms: {},
     lastCycle: 0,
     cycles: 0,
     kept: 0,
@@ -128,7 +128,7 @@ export function emptyState(): LoopState {
     open: {},
     pending: {},
     cards: {},
-    stale: 0,
+    callsWithoutProgress: 0,
     holds: 0,
     angleFailed: false,
     flaky: [],

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Readings } from '../checks/results.ts';
+import type { CheckResults } from '../checks/results.ts';
 import { gain, measureScore, rounded, targetScore } from '../checks/score.ts';
 import { failures } from '../gate/submission.ts';
 import type { LoopState } from '../ledger/state.ts';
@@ -44,7 +44,7 @@ export function scoreCriterion(state: LoopState, value = state.score?.best): Cri
   ];
 }
 
-export async function runCriteria(state: LoopState, readings: Readings): Promise<CriterionResult[]> {
+export async function runCriteria(state: LoopState, readings: CheckResults): Promise<CriterionResult[]> {
   const results = await readings.all(state.pin.criteria.map(({ command }) => command));
   return results.map(({ command, passed, output, durationMs, ending }) => {
     const text = ending === 'timeout' ? `${output}\n(timed out)` : output;
@@ -57,7 +57,7 @@ export async function runCriteria(state: LoopState, readings: Readings): Promise
 }
 
 /** Measures the baseline, and the best again where the commit is not the one that scored it. */
-export async function ensureScore(loop: Loop, readings: Readings, commit: string): Promise<void> {
+export async function ensureScore(loop: Loop, readings: CheckResults, commit: string): Promise<void> {
   const { pin, score: known } = loop.ledger.read();
   const { score } = pin.settings;
   if (!score || (known?.run === score.run && known.commit === commit)) return;
@@ -76,7 +76,7 @@ export function outputsFile(loop: Loop): string {
   return join(loop.store, 'outputs.json');
 }
 
-export function recordStanding(loop: Loop, results: CriterionResult[], readings: Readings, findings: number): void {
+export function recordStanding(loop: Loop, results: CriterionResult[], readings: CheckResults, findings: number): void {
   const state = loop.ledger.read();
   const tests = readings.results.get(state.pin.settings.tests?.run ?? '')?.report?.tests;
   const standing = {

@@ -58,7 +58,7 @@ export function boundReached(state: LoopState, now: number): Stop | undefined {
     return stop('max_cycles', `Reached the limit of ${count(maxCycles, 'cycle')}. ${UNMET}`);
   if (maxCost && run.costUsd >= maxCost)
     return stop('max_cost', `Spent $${run.costUsd.toFixed(2)}, with a limit of $${maxCost}. ${UNMET}`);
-  if (breaker && run.barren >= breaker)
+  if (breaker && run.cyclesWithoutKeptStep >= breaker)
     return stop('breaker', `${count(breaker, 'cycle')} in a row kept nothing. ${UNMET}`);
   return runtimeStop(state, now);
 }
@@ -94,8 +94,8 @@ export function reasonToRest(state: LoopState, worker: number, now: number): Sto
 /** Why the loop should call no agent, if it should not. A hold whose time is up allows one cycle. */
 export function reasonToHold(state: LoopState, hasCard: boolean): string | undefined {
   if (state.wait?.kind === 'hold') return undefined;
-  if (state.stale >= settingsOf(state).patience)
-    return `${count(state.stale, 'agent call')} in a row brought nothing new`;
+  if (state.callsWithoutProgress >= settingsOf(state).patience)
+    return `${count(state.callsWithoutProgress, 'agent call')} in a row brought nothing new`;
   return !hasCard && state.angleFailed ? 'no card can be worked on, and the agent found no new angle' : undefined;
 }
 

@@ -44,7 +44,7 @@ export function notePinEdits(loop: Loop, { strict }: { strict: boolean }): void 
   if (stamp === loop.ledger.read().stamp) return;
   loop.ledger.transact((state) => {
     // An edit on top of a held one still holds what the agent may have written.
-    const suspect = openCycles(state).length > 0 || state.heldEdit !== undefined;
+    const suspect = openCycles(state).length > 0 || state.unadoptedEdit !== undefined;
     let difference: string[];
     try {
       if (!suspect) return pinDocuments(loop);

@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
 import type { CheckContext } from '../checks/command.ts';
-import { Readings } from '../checks/results.ts';
+import { CheckResults } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { Finding } from '../discovery/finding.ts';
 import type { WorkspaceRef } from '../ledger/entries.ts';
@@ -12,7 +12,7 @@ import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { PlainWorkspace } from '../workspace/plain-workspace.ts';
-import type { Survey, Workspace } from '../workspace/workspace.ts';
+import type { TreeStatus, Workspace } from '../workspace/workspace.ts';
 import type { Loop } from './loop.ts';
 
 /** What one process knows of the branch's tip. Its workers share it, and a wait wipes it. */
@@ -20,7 +20,7 @@ export interface Memory {
   /** `early` names the commands that ran before the commit was made. */
   checks?: { commit: string; pin: Pin; results: Map<string, TestRun>; early: string[] };
   /** The files as the last landing left them, worked out and not looked at. It is used once. */
-  landed?: Survey;
+  landed?: TreeStatus;
   /** `stale` names the files that have changed since they were read. */
   markers?: { commit: string; pin: Pin; findings: Finding[]; stale: string[] };
 }
@@ -103,14 +103,14 @@ export function checkContext({ workspace: { root }, env, signal }: Worker, { set
   return { root, cwd: join(root, settings.dir), env, timeoutMs: settings.checkTimeoutMs, signal };
 }
 
-export function freshReadings(worker: Worker, pin: Pin): Readings {
-  return new Readings(pin, checkContext(worker, pin), worker.onCheck);
+export function freshReadings(worker: Worker, pin: Pin): CheckResults {
+  return new CheckResults(pin, checkContext(worker, pin), worker.onCheck);
 }
 
 /** The results that the last turn left for this commit, or a clean sheet that later callers will share. */
-export function readingsAt(worker: Worker, pin: Pin, commit: string): Readings {
+export function readingsAt(worker: Worker, pin: Pin, commit: string): CheckResults {
   const { memory } = worker;
   if (memory.checks?.commit !== commit || memory.checks.pin !== pin)
     memory.checks = { commit, pin, results: new Map(), early: [] };
-  return new Readings(pin, checkContext(worker, pin), worker.onCheck, memory.checks.results);
+  return new CheckResults(pin, checkContext(worker, pin), worker.onCheck, memory.checks.results);
 }

@@ -36,7 +36,7 @@ export async function revise(loop: Loop, overrides: Overrides, caller: Caller = 
   const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
   return loop.ledger.transact((state) => {
     noteBoardEdits(loop);
-    const { pin, heldCards } = state;
+    const { pin, pinnedTerms } = state;
     if (given.length > 0) {
       setSettings(
         loop.anchor,
@@ -47,7 +47,7 @@ export async function revise(loop: Loop, overrides: Overrides, caller: Caller = 
     pinDocuments(loop, { revised: true });
     return [
       ...pinDifference(pin, state.pin),
-      ...Object.keys(heldCards).map((id) => `~ card ${id}: its proof and tags`),
+      ...Object.keys(pinnedTerms).map((id) => `~ card ${id}: its proof and tags`),
     ].map(maskSecrets);
   });
 }

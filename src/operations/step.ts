@@ -8,7 +8,7 @@ import { branchProblem } from '../landing/tip.ts';
 import type { Report } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
-import { type Footing, footingOf, swapJournal } from '../loop/step-start.ts';
+import { type StepStart, stepStartOf, swapJournal } from '../loop/step-start.ts';
 import { makeWorker, type Worker } from '../loop/worker.ts';
 import { Refusal } from '../system/errors.ts';
 import { withLongLock } from '../system/lock.ts';
@@ -34,7 +34,7 @@ export function ownCycle(loop: Loop): OpenCycle {
 
 function withStep<T>(
   loop: Loop,
-  work: (worker: Worker, open: OpenCycle, footing: Footing, step: Step) => Promise<T>,
+  work: (worker: Worker, open: OpenCycle, footing: StepStart, step: Step) => Promise<T>,
 ): Promise<T> {
   ownCycle(loop);
   return withLongLock(queueLock(loop), async () => {
@@ -43,9 +43,9 @@ function withStep<T>(
     const open = ownCycle(loop);
     const worker = makeWorker(loop, { id: open.worker, ref: open.workspace, env: { GOAL_LOOP_CYCLE: undefined } });
     swapBack(worker.workspace.root, swapJournal(worker));
-    const footing = await footingOf(worker, open);
+    const footing = await stepStartOf(worker, open);
     const step = await snapshot(loop, worker, footing);
-    const problem = open.workspace.kind === 'worker' ? undefined : branchProblem(loop, worker, step.survey);
+    const problem = open.workspace.kind === 'worker' ? undefined : branchProblem(loop, worker, step.status);
     if (problem) throw new Refusal(problem);
     return work(worker, open, footing, step);
   });

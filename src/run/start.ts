@@ -107,6 +107,6 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     const broken = loop.board
       .list()
       .broken.map(({ file, problem }) => `${file} is not a readable card, and is passed over: ${problem}`);
-    return [...warnings, ...broken, ...(state.heldEdit ? [] : readDocuments(loop.anchor).warnings)];
+    return [...warnings, ...broken, ...(state.unadoptedEdit ? [] : readDocuments(loop.anchor).warnings)];
   });
 }

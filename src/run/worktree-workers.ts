@@ -21,7 +21,7 @@ async function putLeftoversAway(loop: Loop, { id, ref, workspace }: Worker): Pro
   if (survey.files.size === 0) return;
   // The single worktree stays between runs, and the person may have files of their own there.
   const own = [...survey.files].filter(([, { kind }]) => ref.kind === 'worktree' && kind === 'added');
-  const ground = workspace.groundFrom({ ...survey, files: new Map(own) }, byproducts);
+  const ground = workspace.startStep({ ...survey, files: new Map(own) }, byproducts);
   const step = await workspace.snapshot(ground, byproducts);
   const saved = await workspace.save(ground, step, `worktree${id}`);
   if (!saved) return;

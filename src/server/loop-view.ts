@@ -118,7 +118,7 @@ function termsLine({ verify, mayEditTests, research }: CardTerms): string {
 
 /** All that `revise` would adopt. A person has to see a card's new proof, and not just that it has one. */
 export function heldLines(loop: Loop, { held }: Status): string[] {
-  const cards = Object.entries(loop.ledger.read().heldCards).flatMap(([id, terms]) => {
+  const cards = Object.entries(loop.ledger.read().pinnedTerms).flatMap(([id, terms]) => {
     const card = loop.board.list().cards.find((each) => each.id === Number(id));
     return [`- card ${id}: ${termsLine(terms)}`, ...(card ? [`+ card ${id}: ${termsLine(termsOnCard(card))}`] : [])];
   });

@@ -93,7 +93,7 @@ function phase(state: LoopState): Pick<Status, 'state' | 'reason' | 'message' | 
 
 /** An edit that the next cycle will adopt is shown as adopted. Only then are the documents parsed. */
 async function shownPin(loop: Loop, state: LoopState): Promise<{ pin: Pin; held: string[]; problems: string[] }> {
-  const pinned = { pin: state.pin, held: state.heldEdit ?? [], problems: [] };
+  const pinned = { pin: state.pin, held: state.unadoptedEdit ?? [], problems: [] };
   if (documentsStamp(loop.anchor) === state.stamp) return pinned;
   const [{ readDocuments }, { pinDifference }] = await Promise.all([
     import('../anchor/documents.ts'),
@@ -101,7 +101,7 @@ async function shownPin(loop: Loop, state: LoopState): Promise<{ pin: Pin; held:
   ]);
   try {
     const { pin } = readDocuments(loop.anchor);
-    const suspect = stepsInFlight(state).length > 0 || state.heldEdit !== undefined;
+    const suspect = stepsInFlight(state).length > 0 || state.unadoptedEdit !== undefined;
     return suspect ? { ...pinned, held: pinDifference(state.pin, pin).map(maskSecrets) } : { ...pinned, pin };
   } catch (error) {
     if (error instanceof Refusal) return { ...pinned, problems: [error.message] };
@@ -157,7 +157,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
       const action = activity && activity.at >= openedAt ? activity.action : null;
       return { worker, cycle, card: card ?? null, title, since: new Date(openedAt).toISOString(), action };
     }),
-    held: [...held, ...Object.keys(state.heldCards).map((id) => `~ card ${id}: its proof or tags`)],
+    held: [...held, ...Object.keys(state.pinnedTerms).map((id) => `~ card ${id}: its proof or tags`)],
     problems: [...problems, ...broken.map(({ file, problem }) => `${file}: ${problem}`)],
     branch: state.branch?.branch ?? null,
     anchor: loop.anchor,

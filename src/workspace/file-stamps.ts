@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent } from '../system/files.ts';
-import type { Change, Survey } from './workspace.ts';
+import type { Change, TreeStatus } from './workspace.ts';
 
 /** Folders that an install, a build or a test run makes again. */
 const REBUILT =
@@ -45,7 +45,7 @@ export function coveredBy(entries: string[]): (path: string) => boolean {
   };
 }
 
-export function writtenBetween(before: Survey, after: Survey): Change[] {
+export function writtenBetween(before: TreeStatus, after: TreeStatus): Change[] {
   return [...after.files]
     .filter(([path, { stamp }]) => before.files.get(path)?.stamp !== stamp)
     .map(([path, { kind }]) => ({ path, kind }));

@@ -17,7 +17,7 @@ import { saveStaged, saveStep, takeBackBranch } from './save-step.ts';
 import { savesPrefix } from './saves.ts';
 import { readStatus } from './status.ts';
 import { Strays } from './strays.ts';
-import type { Change, Ground, LandingResult, Step, Survey, Workspace, Write } from './workspace.ts';
+import type { Change, LandingResult, Step, TreeAtStart, TreeStatus, Workspace, Write } from './workspace.ts';
 
 export interface GitPlace {
   repository: Repository;
@@ -60,56 +60,56 @@ export class GitWorkspace implements Workspace {
     this.strays = new Strays(join(place.store, 'strays.json'));
   }
 
-  async survey(byproducts: string[]): Promise<Survey> {
-    const survey = await this.statusAtHead();
+  async survey(byproducts: string[]): Promise<TreeStatus> {
+    const status = await this.statusAtHead();
     // Nothing is put back on a branch of the person's.
-    if (survey.branch !== undefined && survey.branch !== `goal-loop/${this.place.project}`) return survey;
-    const strays = this.strays.collect(survey);
-    const written = [...survey.files]
+    if (status.branch !== undefined && status.branch !== `goal-loop/${this.place.project}`) return status;
+    const strays = this.strays.collect(status);
+    const written = [...status.files]
       .filter(([path, { kind }]) => kind !== 'added' && byproducts.includes(path))
       .map(([path, { kind }]): Change => ({ path, kind }));
     // The person may have been the last to write one.
     this.own.backups.refresh(written.map(({ path }) => path));
     await this.putBack([...strays, ...written]);
-    for (const { path } of [...strays, ...written]) survey.files.delete(path);
+    for (const { path } of [...strays, ...written]) status.files.delete(path);
     if (strays.length > 0) this.notice(`Undid the saved step's ${listSome(strays.map(({ path }) => path))}.`);
-    await this.own.shieldLogs(survey, this.own.backups.changed(untrackedIn(survey)));
-    return survey;
+    await this.own.shieldLogs(status, this.own.backups.changed(untrackedIn(status)));
+    return status;
   }
 
-  groundFrom(survey: Survey, byproducts: string[]): Ground {
+  startStep(status: TreeStatus, byproducts: string[]): TreeAtStart {
     this.said.clear();
     const excludes = readIfPresent(join(this.place.repository.commonDir, 'info/exclude')) ?? '';
-    return { base: survey.head, branch: survey.branch, ...this.own.take(survey, byproducts), excludes };
+    return { base: status.head, branch: status.branch, ...this.own.take(status, byproducts), excludes };
   }
 
-  async snapshot(ground: Ground, byproducts: string[]): Promise<Step> {
-    await this.index.load(ground.base);
-    const survey = await this.status();
+  async snapshot(start: TreeAtStart, byproducts: string[]): Promise<Step> {
+    await this.index.load(start.base);
+    const status = await this.status();
     const isByproduct = coveredBy(byproducts);
-    this.own.rescue(ground, survey, isByproduct);
-    this.own.shieldExposed(survey, ground, isByproduct);
-    const touched = new Set(await this.own.touched(survey, ground, isByproduct));
-    for (const path of await hiddenFiles(this.root, ground, survey, this.index.env))
-      survey.files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
-    const written = [...survey.files]
+    this.own.rescue(start, status, isByproduct);
+    this.own.shieldExposed(status, start, isByproduct);
+    const touched = new Set(await this.own.touched(status, start, isByproduct));
+    for (const path of await hiddenFiles(this.root, start, status, this.index.env))
+      status.files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
+    const written = [...status.files]
       .map(([path, { kind }]): Change => ({ path, kind }))
       .filter(({ path, kind }) => {
         if (kind === 'added' ? isByproduct(path) : byproducts.includes(path)) return false;
-        return !Object.hasOwn(ground.own, path) || (ground.own[path] === 'edited' && touched.has(path));
+        return !Object.hasOwn(start.own, path) || (start.own[path] === 'edited' && touched.has(path));
       });
     for (const { path } of written) touched.delete(path);
-    const tree = written.length > 0 ? await this.index.stage(written) : ground.base;
-    const changes = await realChanges(this.root, survey, written, [ground.base, tree]);
-    return { tree: changes.length > 0 ? tree : ground.base, changes, touchedOwn: [...touched], survey };
+    const tree = written.length > 0 ? await this.index.stage(written) : start.base;
+    const changes = await realChanges(this.root, status, written, [start.base, tree]);
+    return { tree: changes.length > 0 ? tree : start.base, changes, touchedOwn: [...touched], status };
   }
 
   async writtenSince(step: Step): Promise<Write[]> {
     await this.index.load(step.tree);
     const now = await this.status();
-    const written = writtenBetween(step.survey, now);
+    const written = writtenBetween(step.status, now);
     const again = step.changes
-      .filter(({ path }) => !now.files.has(path) && stampOf(this.root, path) !== step.survey.files.get(path)?.stamp)
+      .filter(({ path }) => !now.files.has(path) && stampOf(this.root, path) !== step.status.files.get(path)?.stamp)
       .map((change) => ({ ...change, same: true }));
     return [...written, ...again];
   }
@@ -118,12 +118,12 @@ export class GitWorkspace implements Workspace {
     return fileAt(this.root, commit, path);
   }
 
-  async save(ground: Ground, step: Step, name: string): Promise<string | undefined> {
-    const saved = await saveStep(this, ground, step, name);
-    if (ground.branch === undefined || step.survey.branch === ground.branch) return saved;
+  async save(start: TreeAtStart, step: Step, name: string): Promise<string | undefined> {
+    const saved = await saveStep(this, start, step, name);
+    if (start.branch === undefined || step.status.branch === start.branch) return saved;
     // HEAD has left the branch, so no undo will follow.
-    this.strays.note(ground, ground.branch, step);
-    await takeBackBranch(this, ground, ground.branch, name);
+    this.strays.note(start, start.branch, step);
+    await takeBackBranch(this, start, start.branch, name);
     if (step.touchedOwn.length === 0) return saved;
     // A person who switches may have stashed them, and would find them in the way.
     if ((await lastMover(this.root, 'HEAD')) !== 'person') this.own.backups.restore(step.touchedOwn);
@@ -134,24 +134,24 @@ export class GitWorkspace implements Workspace {
     return saved;
   }
 
-  saveStaged(ground: Ground, name: string): Promise<void> {
-    return saveStaged(this, ground, name);
+  saveStaged(start: TreeAtStart, name: string): Promise<void> {
+    return saveStaged(this, start, name);
   }
 
-  async undo(ground: Ground, step: Step, name: string): Promise<void> {
-    await returnToBase(this, ground, step, name, () => {
+  async undo(start: TreeAtStart, step: Step, name: string): Promise<void> {
+    await returnToBase(this, start, step, name, () => {
       // What was written in the moment since the step was read is not under its ref.
-      const late = step.changes.filter(({ path }) => stampOf(this.root, path) !== step.survey.files.get(path)?.stamp);
-      this.own.backups.refresh(late.map(({ path }) => path).filter((path) => !Object.hasOwn(ground.own, path)));
+      const late = step.changes.filter(({ path }) => stampOf(this.root, path) !== step.status.files.get(path)?.stamp);
+      this.own.backups.refresh(late.map(({ path }) => path).filter((path) => !Object.hasOwn(start.own, path)));
       return this.putBack(step.changes);
     });
-    const edited = step.changes.map(({ path }) => path).filter((path) => Object.hasOwn(ground.own, path));
+    const edited = step.changes.map(({ path }) => path).filter((path) => Object.hasOwn(start.own, path));
     this.own.backups.restore([...edited, ...step.touchedOwn]);
     this.own.restoreRemoved();
   }
 
-  async land(ground: Ground, step: Step, messages: string[], name: string): Promise<LandingResult> {
-    const result = await landStep(this, ground, step, messages, name);
+  async land(start: TreeAtStart, step: Step, messages: string[], name: string): Promise<LandingResult> {
+    const result = await landStep(this, start, step, messages, name);
     if (result.kind === 'landed') this.own.reportRemoved();
     return result;
   }
@@ -176,23 +176,23 @@ export class GitWorkspace implements Workspace {
     if (submodules.length > 0) await tryGit(this.root, update, { env: this.index.env });
   }
 
-  private async statusAtHead(): Promise<Survey> {
+  private async statusAtHead(): Promise<TreeStatus> {
     const sparse = statIfPresent(join(this.place.repository.gitDir, 'info/sparse-checkout'));
     if (sparse && this.index.realWasTouched) this.index.forget();
     await this.index.load(this.index.holds ?? 'HEAD');
-    const survey = await this.status();
-    if (this.index.holds === 'HEAD') this.index.nowHolds(survey.head);
+    const status = await this.status();
+    if (this.index.holds === 'HEAD') this.index.nowHolds(status.head);
     // A branch with no commit, as after `git switch --orphan`, has no id.
-    if (this.index.holds === survey.head || !/^\w+$/.test(survey.head)) return survey;
-    await this.index.load(survey.head);
+    if (this.index.holds === status.head || !/^\w+$/.test(status.head)) return status;
+    await this.index.load(status.head);
     return this.status();
   }
 
-  private async status(): Promise<Survey> {
+  private async status(): Promise<TreeStatus> {
     const { holds } = this.index;
-    const survey = await readStatus(this.root, this.index.env, this.isLoopFile);
+    const status = await readStatus(this.root, this.index.env, this.isLoopFile);
     if (holds) this.index.nowHolds(holds);
-    this.own.sift(survey);
-    return survey;
+    this.own.sift(status);
+    return status;
   }
 }

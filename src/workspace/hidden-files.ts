@@ -1,26 +1,26 @@
 import { fileAt, git, splitNul, tryGit } from '../system/git.ts';
 import { coveredBy, isBuildOutput, looksSecret } from './file-stamps.ts';
 import { isLitter } from './loop-files.ts';
-import type { Ground, Survey } from './workspace.ts';
+import type { TreeAtStart, TreeStatus } from './workspace.ts';
 
-async function rulesBefore(root: string, ground: Ground, source: string): Promise<string[] | undefined> {
+async function rulesBefore(root: string, start: TreeAtStart, source: string): Promise<string[] | undefined> {
   const lines = (text: string): string[] => text.split('\n').map((line) => line.replace(/^\uFEFF/, '').trim());
-  if (source.endsWith('info/exclude')) return lines(ground.excludes);
+  if (source.endsWith('info/exclude')) return lines(start.excludes);
   // The person's own rules: their global file, or one that git does not track.
   if (!source.endsWith('.gitignore') || source.startsWith('/')) return undefined;
-  if (Object.hasOwn(ground.own, source) || coveredBy(ground.ignored)(source)) return undefined;
-  return lines((await fileAt(root, ground.base, source))?.toString() ?? '');
+  if (Object.hasOwn(start.own, source) || coveredBy(start.ignored)(source)) return undefined;
+  return lines((await fileAt(root, start.base, source))?.toString() ?? '');
 }
 
 /** New files that git ignores only through a rule that the step itself wrote. They belong to the step. */
 export async function hiddenFiles(
   root: string,
-  ground: Ground,
-  survey: Survey,
+  start: TreeAtStart,
+  status: TreeStatus,
   env: NodeJS.ProcessEnv,
 ): Promise<string[]> {
-  const wasIgnored = coveredBy(ground.ignored);
-  const fresh = survey.ignored.filter((path) => !wasIgnored(path) && !isBuildOutput(path));
+  const wasIgnored = coveredBy(start.ignored);
+  const fresh = status.ignored.filter((path) => !wasIgnored(path) && !isBuildOutput(path));
   if (fresh.length === 0) return [];
   const input = `${fresh.join('\0')}\0`;
   const fields = (await tryGit(root, ['check-ignore', '-v', '-z', '--no-index', '--stdin'], { input })).stdout.split(
@@ -30,7 +30,7 @@ export async function hiddenFiles(
   const hidden: string[] = [];
   for (let at = 0; at + 3 < fields.length; at += 4) {
     const [source = '', , pattern = '', path = ''] = fields.slice(at, at + 4);
-    if (!rules.has(source)) rules.set(source, await rulesBefore(root, ground, source));
+    if (!rules.has(source)) rules.set(source, await rulesBefore(root, start, source));
     if (rules.get(source)?.includes(pattern.trim()) === false) hidden.push(path);
   }
   const folders = hidden.filter((path) => path.endsWith('/'));

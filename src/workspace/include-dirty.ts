@@ -9,15 +9,15 @@ const MOST_HOOK_ROUNDS = 3;
 /** `--include-dirty`: the person's changes and untracked files become a labelled commit. */
 export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string[]): Promise<void> {
   workspace.strays.forget();
-  const survey = await workspace.survey([]);
-  await workspace.own.shieldLogs(survey, untrackedIn(survey));
-  const output = byproducts.filter((path) => (survey.files.get(path)?.kind ?? 'added') === 'added');
+  const status = await workspace.survey([]);
+  await workspace.own.shieldLogs(status, untrackedIn(status));
+  const output = byproducts.filter((path) => (status.files.get(path)?.kind ?? 'added') === 'added');
   // A hook may rewrite them, so they are backed up like any others, but then they are the step.
-  const ground = { ...workspace.groundFrom(survey, output), own: {} };
+  const start = { ...workspace.startStep(status, output), own: {} };
   const putIndexBack = workspace.index.keepReal();
   let problem = 'A commit hook keeps changing your uncommitted files. Commit them yourself, or use --worktree.';
   for (let round = 0; round < MOST_HOOK_ROUNDS; round++) {
-    const result = await workspace.land(ground, await workspace.snapshot(ground, output), MESSAGES, 'start');
+    const result = await workspace.land(start, await workspace.snapshot(start, output), MESSAGES, 'start');
     if (result.kind === 'landed') return;
     if (result.kind === 'changed') continue;
     problem = `A commit hook refused your uncommitted changes. Mend them, or use --worktree:\n${result.output}`;

@@ -7,7 +7,7 @@ import type { Repository } from '../system/repository.ts';
 import type { Committer } from './committer.ts';
 import type { PrivateIndex } from './private-index.ts';
 import { personsHead } from './reflog.ts';
-import type { Ground, LandingResult, Step, Write } from './workspace.ts';
+import type { LandingResult, Step, TreeAtStart, Write } from './workspace.ts';
 
 /** A commit whose tree a hook changed. It lands if that tree passes the gate. */
 export interface HookedCommit {
@@ -25,7 +25,7 @@ export interface Lander {
   hookedCommit: HookedCommit | undefined;
   refFor(name: string): string;
   notice(message: string): void;
-  saveStaged(ground: Ground, name: string): Promise<void>;
+  saveStaged(start: TreeAtStart, name: string): Promise<void>;
   writtenSince(step: Step): Promise<Write[]>;
 }
 
@@ -50,14 +50,14 @@ async function moveHead(root: string, to: string): Promise<void> {
 }
 
 /** Takes back what the agent did with git itself: its commits, and a merge that it left half done. */
-export async function rewind(lander: Lander, ground: Ground, step: Step, name: string): Promise<void> {
-  await lander.saveStaged(ground, name);
+export async function rewind(lander: Lander, start: TreeAtStart, step: Step, name: string): Promise<void> {
+  await lander.saveStaged(start, name);
   for (const [file, command] of Object.entries(HALF_DONE)) {
     if (statIfPresent(join(lander.place.repository.gitDir, file))) await git(lander.root, [command, '--quit']);
   }
-  if (step.survey.head === ground.base) return;
-  const persons = await personsHead(lander.root, ground.base);
-  await moveHead(lander.root, ground.base);
+  if (step.status.head === start.base) return;
+  const persons = await personsHead(lander.root, start.base);
+  await moveHead(lander.root, start.base);
   if (persons)
     lander.notice(
       `A commit from during the cycle left the branch and joined the step: git show ${persons.slice(0, 7)}`,
@@ -67,13 +67,13 @@ export async function rewind(lander: Lander, ground: Ground, step: Step, name: s
 /** Puts HEAD and both indexes on the base, around the restoring of the files. */
 export async function returnToBase(
   lander: Lander,
-  ground: Ground,
+  start: TreeAtStart,
   step: Step,
   name: string,
   restoreFiles: () => Promise<void>,
 ): Promise<void> {
-  await rewind(lander, ground, step, name);
-  await lander.index.load(ground.base);
+  await rewind(lander, start, step, name);
+  await lander.index.load(start.base);
   await restoreFiles();
   await publishIndex(lander);
 }
@@ -87,7 +87,7 @@ function freshHead({ gitDir, commonDir }: Repository): string | undefined {
 
 async function commitThroughHooks(
   lander: Lander,
-  ground: Ground,
+  start: TreeAtStart,
   step: Step,
   messages: string[],
 ): Promise<LandingResult> {
@@ -106,8 +106,8 @@ async function commitThroughHooks(
         : (await git(root, ['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
       if (hooks.length === 0) index.nowHolds(commit);
       if (tree === step.tree && !(await hookWrote())) return { kind: 'landed', commit };
-      lander.hookedCommit = { commit, tree, base: ground.base };
-      await moveHead(root, ground.base);
+      lander.hookedCommit = { commit, tree, base: start.base };
+      await moveHead(root, start.base);
       return { kind: 'changed' };
     }
     if (await hookWrote()) return { kind: 'changed' };
@@ -120,7 +120,7 @@ async function commitThroughHooks(
  * The commit that the hooks passed, if it is of this step. A hook that runs `git add -A` also takes in files that are
  * no part of any step, such as the person's; the commit is then made again without them.
  */
-async function hookedCommitOf(lander: Lander, { base }: Ground, step: Step): Promise<string | undefined> {
+async function hookedCommitOf(lander: Lander, { base }: TreeAtStart, step: Step): Promise<string | undefined> {
   const { root, hookedCommit: hooked } = lander;
   lander.hookedCommit = undefined;
   if (hooked?.base !== base || step.changes.length === 0) return undefined;
@@ -135,19 +135,19 @@ async function hookedCommitOf(lander: Lander, { base }: Ground, step: Step): Pro
 /** Makes the step one commit on its base. */
 export async function landStep(
   lander: Lander,
-  ground: Ground,
+  start: TreeAtStart,
   step: Step,
   messages: string[],
   name: string,
 ): Promise<LandingResult> {
-  const hooked = await hookedCommitOf(lander, ground, step);
-  await rewind(lander, ground, step, name);
+  const hooked = await hookedCommitOf(lander, start, step);
+  await rewind(lander, start, step, name);
   let result: LandingResult = { kind: 'landed', commit: undefined };
   if (hooked) {
     await moveHead(lander.root, hooked);
     result = { kind: 'landed', commit: hooked };
-  } else if (step.changes.length > 0) result = await commitThroughHooks(lander, ground, step, messages);
-  await lander.index.load((result.kind === 'landed' && result.commit) || ground.base);
+  } else if (step.changes.length > 0) result = await commitThroughHooks(lander, start, step, messages);
+  await lander.index.load((result.kind === 'landed' && result.commit) || start.base);
   await publishIndex(lander);
   return result;
 }

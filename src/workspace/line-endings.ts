@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { git, splitNul } from '../system/git.ts';
 import { contentOf } from './copies.ts';
-import type { Change, Survey } from './workspace.ts';
+import type { Change, TreeStatus } from './workspace.ts';
 
 function isSameWithLf(file: string, blob: string): boolean {
   const text = contentOf(file)?.toString('latin1').replaceAll('\r\n', '\n');
@@ -15,7 +15,7 @@ function isSameWithLf(file: string, blob: string): boolean {
  */
 export async function realChanges(
   root: string,
-  { files }: Survey,
+  { files }: TreeStatus,
   changes: Change[],
   trees: [base: string, step: string],
 ): Promise<Change[]> {

@@ -6,12 +6,12 @@ import { Backups, filesWorthKeeping } from './backups.ts';
 import { coveredBy, isBuildOutput, looksSecret, stampOf } from './file-stamps.ts';
 import { isLitter, isOwnOutput } from './loop-files.ts';
 import { beingWritten } from './open-files.ts';
-import type { Ground, Survey } from './workspace.ts';
+import type { TreeAtStart, TreeStatus } from './workspace.ts';
 
 /** A program removes these when it is done with them, and an old one put back could harm its database. */
 const TRANSIENT = /(-wal|-shm|-journal|\.pid|\.lock)$/;
 
-export function untrackedIn({ files }: Survey): string[] {
+export function untrackedIn({ files }: TreeStatus): string[] {
   return [...files].filter(([, { kind }]) => kind === 'added').map(([path]) => path);
 }
 
@@ -39,44 +39,44 @@ export class OwnFiles {
     this.canary = join(root, HOME_FOLDER, '.present');
   }
 
-  /** Takes out of the survey's files all that can be no part of a step. */
-  sift(survey: Survey): void {
-    const untracked = untrackedIn(survey);
+  /** Takes out of the status's files all that can be no part of a step. */
+  sift(status: TreeStatus): void {
+    const untracked = untrackedIn(status);
     if (untracked.length === 0) return;
     const isShielded = coveredBy(this.shielded());
     for (const path of untracked) {
-      if (isLitter(path)) survey.files.delete(path);
-      else if (isShielded(path)) this.setAside(survey, path);
-      else if (isOwnOutput(this.root, path)) this.shield(survey, [path]);
+      if (isLitter(path)) status.files.delete(path);
+      else if (isShielded(path)) this.setAside(status, path);
+      else if (isOwnOutput(this.root, path)) this.shield(status, [path]);
     }
   }
 
   /** A file that a program is writing, as in `run | tee out.txt`, changes with no step to blame. */
-  async shieldLogs(survey: Survey, suspects: string[]): Promise<void> {
-    this.shield(survey, await beingWritten(this.root, suspects));
+  async shieldLogs(status: TreeStatus, suspects: string[]): Promise<void> {
+    this.shield(status, await beingWritten(this.root, suspects));
   }
 
   /** What was ignored when a step began stays so, in that step and in all later ones. */
-  shieldExposed(survey: Survey, ground: Ground, isByproduct: (path: string) => boolean): void {
-    const wasIgnored = coveredBy(ground.ignored);
-    const exposed = untrackedIn(survey).filter((path) => wasIgnored(path) && !isByproduct(path));
+  shieldExposed(status: TreeStatus, start: TreeAtStart, isByproduct: (path: string) => boolean): void {
+    const wasIgnored = coveredBy(start.ignored);
+    const exposed = untrackedIn(status).filter((path) => wasIgnored(path) && !isByproduct(path));
     if (exposed.length === 0) return;
-    this.shield(survey, exposed);
+    this.shield(status, exposed);
     this.notice(`The step took away the ignore rule for ${listSome(exposed)}. The loop still never commits that.`);
   }
 
-  /** Sorts the survey's files, and backs them up. */
-  take(survey: Survey, byproducts: string[]): Pick<Ground, 'own' | 'ignored' | 'backedUp'> {
+  /** Sorts the status's files, and backs them up. */
+  take(status: TreeStatus, byproducts: string[]): Pick<TreeAtStart, 'own' | 'ignored' | 'backedUp'> {
     const isByproduct = coveredBy(byproducts);
-    const untracked = untrackedIn(survey);
+    const untracked = untrackedIn(status);
     const logs = untracked.filter((path) => path.endsWith('.log') && !isByproduct(path));
-    const ignored = [...survey.ignored, ...logs, ...untracked.filter(isByproduct)];
+    const ignored = [...status.ignored, ...logs, ...untracked.filter(isByproduct)];
     const isIgnored = coveredBy(ignored);
     const shielded = this.shielded();
     const stillThere = [...shielded.filter(isIgnored), ...logs];
     if (stillThere.join('\0') !== shielded.join('\0')) writeAtomic(this.shieldFile, JSON.stringify(stillThere));
-    const own: Ground['own'] = Object.fromEntries(
-      [...survey.files]
+    const own: TreeAtStart['own'] = Object.fromEntries(
+      [...status.files]
         .filter(([path, { kind }]) => kind !== 'added' || !isIgnored(path))
         .map(([path, { kind }]) => [path, kind === 'added' ? 'untracked' : 'edited']),
     );
@@ -87,12 +87,12 @@ export class OwnFiles {
   }
 
   /** The person's files that were changed or removed during the step. */
-  async touched(survey: Survey, ground: Ground, isByproduct: (path: string) => boolean): Promise<string[]> {
-    const changed = this.backups.changed(Object.keys(ground.own).filter((path) => !isByproduct(path)));
+  async touched(status: TreeStatus, start: TreeAtStart, isByproduct: (path: string) => boolean): Promise<string[]> {
+    const changed = this.backups.changed(Object.keys(start.own).filter((path) => !isByproduct(path)));
     if (changed.length === 0) return [];
-    const isUntracked = new Set(untrackedIn(survey));
+    const isUntracked = new Set(untrackedIn(status));
     await this.shieldLogs(
-      survey,
+      status,
       changed.filter((path) => isUntracked.has(path)),
     );
     const isShielded = coveredBy(this.shielded());
@@ -103,10 +103,10 @@ export class OwnFiles {
    * Puts back ignored files that went by accident. One that has gone may be the step's purpose, as in a drained
    * queue; a sweep of them all is not, and nor is the loss of a secret, a log or a whole repository.
    */
-  rescue(ground: Ground, survey: Survey, isByproduct: (path: string) => boolean): void {
-    const cleaned = this.wasCleaned(ground);
-    const missing = this.missing(ground.backedUp).filter((path) => cleaned || !TRANSIENT.test(path));
-    const rulesChanged = [...survey.files.keys()].some((path) => basename(path) === '.gitignore');
+  rescue(start: TreeAtStart, status: TreeStatus, isByproduct: (path: string) => boolean): void {
+    const cleaned = this.wasCleaned(start);
+    const missing = this.missing(start.backedUp).filter((path) => cleaned || !TRANSIENT.test(path));
+    const rulesChanged = [...status.files.keys()].some((path) => basename(path) === '.gitignore');
     const repositories = missing.flatMap((path) => /^(.+\/)\.git\/HEAD$/.exec(path)?.[1] ?? []);
     const isPrecious = coveredBy(missing.length > 0 ? [...this.shielded(), ...repositories] : []);
     const lost = missing.filter((path) => cleaned || rulesChanged || looksSecret(path) || isPrecious(path));
@@ -114,7 +114,7 @@ export class OwnFiles {
     if (restored.length > 0) this.notice(`Your ${listSome(restored)} had been removed, and is back from its backup.`);
     const isBack = new Set(restored);
     this.removed = missing.filter((path) => !isBack.has(path) && !isByproduct(path));
-    const built = cleaned ? this.missing(ground.ignored.filter(isBuildOutput)) : [];
+    const built = cleaned ? this.missing(start.ignored.filter(isBuildOutput)) : [];
     if (built.length > 0) this.notice(`${listSome(built)} was removed, and has no backup. Install or build it again.`);
   }
 
@@ -135,7 +135,7 @@ export class OwnFiles {
     return paths.filter((path) => stampOf(this.root, path) === 'missing');
   }
 
-  private wasCleaned({ ignored }: Ground): boolean {
+  private wasCleaned({ ignored }: TreeAtStart): boolean {
     if (statIfPresent(dirname(this.canary))) return !statIfPresent(this.canary);
     return this.missing(ignored).length === ignored.length;
   }
@@ -144,14 +144,14 @@ export class OwnFiles {
     return readCache<string[]>(this.shieldFile) ?? [];
   }
 
-  private shield(survey: Survey, paths: string[]): void {
+  private shield(status: TreeStatus, paths: string[]): void {
     if (paths.length === 0) return;
     writeAtomic(this.shieldFile, JSON.stringify([...this.shielded(), ...paths]));
-    for (const path of paths) this.setAside(survey, path);
+    for (const path of paths) this.setAside(status, path);
   }
 
-  private setAside(survey: Survey, path: string): void {
-    survey.files.delete(path);
-    survey.ignored.push(path);
+  private setAside(status: TreeStatus, path: string): void {
+    status.files.delete(path);
+    status.ignored.push(path);
   }
 }

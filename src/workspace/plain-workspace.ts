@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { coveredBy, isRebuilt, stampOf, writtenBetween } from './file-stamps.ts';
 import { isLitter, isOwnOutput, loopFiles } from './loop-files.ts';
-import type { Change, Ground, LandingResult, Step, Survey, Workspace } from './workspace.ts';
+import type { Change, LandingResult, Step, TreeAtStart, TreeStatus, Workspace } from './workspace.ts';
 
 const MAX_FILES = 50_000;
 
@@ -22,8 +22,8 @@ export class PlainWorkspace implements Workspace {
     this.listFile = join(store, 'files.json');
   }
 
-  async survey(): Promise<Survey> {
-    const files: Survey['files'] = new Map();
+  async survey(): Promise<TreeStatus> {
+    const files: TreeStatus['files'] = new Map();
     const folders = [''];
     for (const folder of folders) {
       if (files.size > MAX_FILES) break;
@@ -38,26 +38,26 @@ export class PlainWorkspace implements Workspace {
     return { head: '', branch: undefined, files, ignored: [] };
   }
 
-  groundFrom(survey: Survey): Ground {
-    writeAtomic(this.listFile, JSON.stringify([...survey.files].map(([path, { stamp }]) => [path, stamp])));
+  startStep(status: TreeStatus): TreeAtStart {
+    writeAtomic(this.listFile, JSON.stringify([...status.files].map(([path, { stamp }]) => [path, stamp])));
     return { base: '', own: {}, ignored: [], backedUp: [], excludes: '' };
   }
 
-  async snapshot(_ground: Ground, byproducts: string[]): Promise<Step> {
+  async snapshot(_ground: TreeAtStart, byproducts: string[]): Promise<Step> {
     const before = new Map(readCache<[string, string][]>(this.listFile));
-    const survey = await this.survey();
+    const status = await this.survey();
     const isByproduct = coveredBy(byproducts);
-    const changes = [...new Set([...before.keys(), ...survey.files.keys()])]
-      .filter((path) => before.get(path) !== survey.files.get(path)?.stamp && !isByproduct(path))
+    const changes = [...new Set([...before.keys(), ...status.files.keys()])]
+      .filter((path) => before.get(path) !== status.files.get(path)?.stamp && !isByproduct(path))
       .map((path): Change => {
         if (!before.has(path)) return { path, kind: 'added' };
-        return { path, kind: survey.files.has(path) ? 'modified' : 'deleted' };
+        return { path, kind: status.files.has(path) ? 'modified' : 'deleted' };
       });
-    return { tree: '', changes, touchedOwn: [], survey };
+    return { tree: '', changes, touchedOwn: [], status };
   }
 
   async writtenSince(step: Step): Promise<Change[]> {
-    return writtenBetween(step.survey, await this.survey());
+    return writtenBetween(step.status, await this.survey());
   }
 
   async fileAt(): Promise<undefined> {

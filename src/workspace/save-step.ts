@@ -4,16 +4,16 @@ import { coveredBy, stampOf } from './file-stamps.ts';
 import type { Lander } from './land.ts';
 import { lastMover, personsHead } from './reflog.ts';
 import { saveTree } from './saves.ts';
-import type { Ground, Step } from './workspace.ts';
+import type { Step, TreeAtStart } from './workspace.ts';
 
 /** Whether commits that were made during the step hold an ignored file, which no ref of the loop may lead to. */
-async function holdsIgnored(root: string, { base, ignored }: Ground, commit: string): Promise<boolean> {
+async function holdsIgnored(root: string, { base, ignored }: TreeAtStart, commit: string): Promise<boolean> {
   const log = ['log', '--no-show-signature', '--format=', '--name-only', '--no-renames', '-m', '-z'];
   return splitNul(await git(root, [...log, `${base}..${commit}`, '--'])).some(coveredBy(ignored));
 }
 
 /** Apart from the step, so that getting the step back does not stumble over them. */
-async function saveTouched(lander: Lander, { base }: Ground, { touchedOwn }: Step, name: string): Promise<void> {
+async function saveTouched(lander: Lander, { base }: TreeAtStart, { touchedOwn }: Step, name: string): Promise<void> {
   const { root, index } = lander;
   const paths = touchedOwn.filter((path) => !['missing', 'folder'].includes(stampOf(root, path)));
   if (paths.length === 0) return;
@@ -27,30 +27,35 @@ async function saveTouched(lander: Lander, { base }: Ground, { touchedOwn }: Ste
 }
 
 /** Keeps the step as a commit on its base. What the agent committed itself is the second parent. */
-export async function saveStep(lander: Lander, ground: Ground, step: Step, name: string): Promise<string | undefined> {
+export async function saveStep(
+  lander: Lander,
+  start: TreeAtStart,
+  step: Step,
+  name: string,
+): Promise<string | undefined> {
   const { root } = lander;
-  const { head } = step.survey;
-  const committed = head !== ground.base && /^\w+$/.test(head) && !(await holdsIgnored(root, ground, head));
-  const parents = committed ? [ground.base, head] : [ground.base];
+  const { head } = step.status;
+  const committed = head !== start.base && /^\w+$/.test(head) && !(await holdsIgnored(root, start, head));
+  const parents = committed ? [start.base, head] : [start.base];
   const ref =
     step.changes.length > 0 || committed ? await saveTree(root, lander.refFor(name), step.tree, parents) : undefined;
-  await saveTouched(lander, ground, step, name);
+  await saveTouched(lander, start, step, name);
   return ref;
 }
 
 /** An agent may commit and then leave the branch. The gate has not seen those commits, so they are saved and taken off. */
-export async function takeBackBranch(lander: Lander, ground: Ground, branch: string, name: string): Promise<void> {
+export async function takeBackBranch(lander: Lander, start: TreeAtStart, branch: string, name: string): Promise<void> {
   const { root } = lander;
-  const { base } = ground;
+  const { base } = start;
   const ref = `refs/heads/${branch}`;
   const tip = await resolveCommit(root, ref);
   if (!tip || tip === base || (await lastMover(root, ref)) !== 'loop' || (await personsHead(root, base, ref))) return;
-  if (!(await holdsIgnored(root, ground, tip))) await saveTree(root, lander.refFor(name), tip, [base, tip]);
+  if (!(await holdsIgnored(root, start, tip))) await saveTree(root, lander.refFor(name), tip, [base, tip]);
   await git(root, ['update-ref', '-m', 'goal-loop', ref, base, tip]);
 }
 
 /** A version of a file that is staged and nowhere else would go with the index. */
-export async function saveStaged(lander: Lander, { base, ignored }: Ground, name: string): Promise<void> {
+export async function saveStaged(lander: Lander, { base, ignored }: TreeAtStart, name: string): Promise<void> {
   const { root, index } = lander;
   if (!index.realWasTouched) return;
   const diff = async (...args: string[]): Promise<string[]> =>

@@ -1,6 +1,6 @@
 import { git, splitNul } from '../system/git.ts';
 import { stampOf } from './file-stamps.ts';
-import type { Survey } from './workspace.ts';
+import type { TreeStatus } from './workspace.ts';
 
 const STATUS = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'];
 const EVERYTHING = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=dirty'];
@@ -10,29 +10,29 @@ export async function readStatus(
   root: string,
   env: NodeJS.ProcessEnv,
   skip: (path: string) => boolean,
-): Promise<Survey> {
-  const survey: Survey = { head: '', branch: undefined, files: new Map(), ignored: [] };
+): Promise<TreeStatus> {
+  const status: TreeStatus = { head: '', branch: undefined, files: new Map(), ignored: [] };
   // Each commit refreshes the index, so status need not write it too.
   const output = await git(root, [...STATUS, ...EVERYTHING], { env: { ...env, GIT_OPTIONAL_LOCKS: '0' } });
   for (const line of splitNul(output)) {
     const words = line.split(' ');
     const path = words.slice(words[0] === '1' ? 8 : 1).join(' ');
-    if (words[1] === 'branch.oid' && words[0] === '#') survey.head = words[2] ?? '';
+    if (words[1] === 'branch.oid' && words[0] === '#') status.head = words[2] ?? '';
     else if (words[1] === 'branch.head' && words[0] === '#')
-      survey.branch = words[2] === '(detached)' ? undefined : words[2];
+      status.branch = words[2] === '(detached)' ? undefined : words[2];
     else if (skip(path)) continue;
     // An untracked folder is listed only when it is a repository of its own, which can be no part of a step.
-    else if (words[0] === '!' || (words[0] === '?' && path.endsWith('/'))) survey.ignored.push(path);
-    else if (words[0] === '?') survey.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
+    else if (words[0] === '!' || (words[0] === '?' && path.endsWith('/'))) status.ignored.push(path);
+    else if (words[0] === '?') status.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
     else if (words[0] === '1' && words[1]?.[1] !== '.') {
-      survey.files.set(path, {
+      status.files.set(path, {
         kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified',
         stamp: stampOf(root, path),
         blob: words[7],
       });
     }
   }
-  return survey;
+  return status;
 }
 
 /** The tracked files that are staged or modified, as the person's own `git status` has them. */

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { readCache, writeAtomic } from '../system/files.ts';
-import type { Change, Ground, Step, Survey } from './workspace.ts';
+import type { Change, Step, TreeAtStart, TreeStatus } from './workspace.ts';
 
 interface Note {
   branch: string;
@@ -14,19 +14,19 @@ interface Note {
 export class Strays {
   constructor(private readonly file: string) {}
 
-  note({ own }: Ground, branch: string, { changes, survey }: Step): void {
+  note({ own }: TreeAtStart, branch: string, { changes, status }: Step): void {
     const paths = changes.map(({ path }) => path).filter((path) => !Object.hasOwn(own, path));
-    const note: Note = { branch, stamps: paths.map((path) => [path, survey.files.get(path)?.stamp]) };
+    const note: Note = { branch, stamps: paths.map((path) => [path, status.files.get(path)?.stamp]) };
     writeAtomic(this.file, JSON.stringify(note));
   }
 
   /** Once HEAD is back: those that nobody has written since they were saved. */
-  collect(survey: Survey): Change[] {
+  collect(status: TreeStatus): Change[] {
     const note = readCache<Note>(this.file);
-    if (!note || note.branch !== survey.branch) return [];
+    if (!note || note.branch !== status.branch) return [];
     this.forget();
     return note.stamps.flatMap(([path, stamp]) => {
-      const file = survey.files.get(path);
+      const file = status.files.get(path);
       return file && file.stamp === stamp ? [{ path, kind: file.kind }] : [];
     });
   }

@@ -9,7 +9,7 @@ export interface Write extends Change {
 }
 
 /** How the files differ from a commit. Each has a stamp that changes when it is written, and the id of its old content. */
-export interface Survey {
+export interface TreeStatus {
   head: string;
   /** Undefined on a detached HEAD. */
   branch: string | undefined;
@@ -19,7 +19,7 @@ export interface Survey {
 }
 
 /** What a step starts from. Plain JSON, since another process may finish the cycle. */
-export interface Ground {
+export interface TreeAtStart {
   base: string;
   /** Undefined on a detached HEAD. */
   branch?: string | undefined;
@@ -38,7 +38,7 @@ export interface Step {
   changes: Change[];
   /** The person's files that were changed or removed. They are never among the changes. */
   touchedOwn: string[];
-  survey: Survey;
+  status: TreeStatus;
 }
 
 export type LandingResult =
@@ -52,18 +52,18 @@ export interface Workspace {
   readonly root: string;
   readonly inGit: boolean;
   /** Against HEAD. Tracked files that the checks wrote are put back first. */
-  survey(byproducts: string[]): Promise<Survey>;
+  survey(byproducts: string[]): Promise<TreeStatus>;
   /** Backs up the person's files. */
-  groundFrom(survey: Survey, byproducts: string[]): Ground;
+  startStep(status: TreeStatus, byproducts: string[]): TreeAtStart;
   /** Reads the step from the files, whatever was done with commits, the index or ignore rules. */
-  snapshot(ground: Ground, byproducts: string[]): Promise<Step>;
+  snapshot(start: TreeAtStart, byproducts: string[]): Promise<Step>;
   /** What has been written since the step was read. */
   writtenSince(step: Step): Promise<Write[]>;
   /** A file as it was in a commit. */
   fileAt(commit: string, path: string): Promise<Buffer | undefined>;
   /** Returns the ref, or undefined where there was nothing to save. */
-  save(ground: Ground, step: Step, name: string): Promise<string | undefined>;
-  undo(ground: Ground, step: Step, name: string): Promise<void>;
+  save(start: TreeAtStart, step: Step, name: string): Promise<string | undefined>;
+  undo(start: TreeAtStart, step: Step, name: string): Promise<void>;
   /** Tries the messages in order until the hooks take one. */
-  land(ground: Ground, step: Step, messages: string[], name: string): Promise<LandingResult>;
+  land(start: TreeAtStart, step: Step, messages: string[], name: string): Promise<LandingResult>;
 }

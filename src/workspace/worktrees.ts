@@ -10,7 +10,7 @@ import { shortHash } from '../system/hash.ts';
 import { findRepository } from '../system/repository.ts';
 import { identityFor } from './committer.ts';
 import type { GitWorkspace } from './git-workspace.ts';
-import type { Ground, Step } from './workspace.ts';
+import type { Step, TreeAtStart } from './workspace.ts';
 
 /** Outside the project, where test runners would find it, and outside any folder that a restart empties. */
 export function worktreesFolder(root: string, project: string): string {
@@ -65,13 +65,13 @@ export async function moveWorktreeTo(path: string, commit: string): Promise<void
 /** Saves a worker's step, and leaves its worktree clean on the tip. Returns the ref for `replayOnTip`. */
 export async function shelve(
   workspace: GitWorkspace,
-  ground: Ground,
+  start: TreeAtStart,
   step: Step,
   name: string,
   tip: string,
 ): Promise<string | undefined> {
-  const saved = await workspace.save(ground, step, name);
-  await workspace.undo(ground, step, name);
+  const saved = await workspace.save(start, step, name);
+  await workspace.undo(start, step, name);
   await moveWorktreeTo(workspace.root, tip);
   return saved;
 }

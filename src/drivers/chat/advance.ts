@@ -7,7 +7,7 @@ import type { Turn } from '../../cycle/verdict.ts';
 import type { Overrides } from '../../ledger/entries.ts';
 import { type Stop, urgentStop } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
-import { footingOf } from '../../loop/step-start.ts';
+import { stepStartOf } from '../../loop/step-start.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
 import { makeWorker, type Worker } from '../../loop/worker.ts';
 import { endRun } from '../../run/lease.ts';
@@ -54,7 +54,7 @@ function isTouched(loop: Loop, worker: Worker, cycle: number): Promise<boolean> 
   return withLongLock(queueLock(loop), async () => {
     const { open, pending } = loop.ledger.read();
     if (!open[cycle] || open[cycle].verdict) return true;
-    const footing = await footingOf(worker, open[cycle]);
+    const footing = await stepStartOf(worker, open[cycle]);
     const step = await snapshot(loop, worker, footing);
     if (!worker.workspace.inGit) return step.changes.length > 0;
     return step.tree !== (pending[worker.id]?.verdict.tree ?? footing.ground.base) || step.touchedOwn.length > 0;

@@ -1,13 +1,13 @@
 import { readReply } from '../../cycle/report.ts';
 import { openCycles } from '../../ledger/state.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { readFooting } from '../../loop/step-start.ts';
+import { readStepStart } from '../../loop/step-start.ts';
 import { workerStore } from '../../loop/worker.ts';
 import { type ChatOptions, type ChatReply, chatDone } from './chat.ts';
 
 export function openBrief(loop: Loop): string | undefined {
   const [open] = openCycles(loop.ledger.read());
-  return open && readFooting({ store: workerStore(loop, open.worker, open.workspace) })?.brief;
+  return open && readStepStart({ store: workerStore(loop, open.worker, open.workspace) })?.brief;
 }
 
 /**

@@ -1,7 +1,7 @@
 import { type LoopState, settingsOf } from '../../ledger/state.ts';
 
 /** Shares what is left of `max_cost` among the workers, so that turns that run at once cannot each spend it all. */
-export class Purse {
+export class CostBudget {
   private readonly lent = new Map<number, number>();
 
   constructor(private readonly workers: number) {}

@@ -48,10 +48,10 @@ export function openingLines(loop: Loop, { agents }: AgentPool, kind: WorkspaceR
         `${name === 'command' ? 'Your command' : name} reports no cost, so --max-cost cannot stop it. Use --max-cycles or --max-runtime.`,
     ),
     ...(paused ? [paused] : []),
-    ...(state.heldEdit
+    ...(state.unadoptedEdit
       ? [
           'The checks were edited during a cycle. The pinned ones count until goal-loop revise:',
-          ...state.heldEdit.map((line) => `  ${line}`),
+          ...state.unadoptedEdit.map((line) => `  ${line}`),
         ]
       : []),
   ].map(maskSecrets);

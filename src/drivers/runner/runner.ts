@@ -22,7 +22,7 @@ import { watchForStop } from '../watch-for-stop.ts';
 import { activityWriter } from './activity.ts';
 import { type AgentFlags, AgentPool, chooseAgent } from './agent-pool.ts';
 import { keepClaimsFresh } from './claims.ts';
-import { Purse } from './cost-budget.ts';
+import { CostBudget } from './cost-budget.ts';
 import { openingLines } from './opening.ts';
 import { newQueue } from './queue.ts';
 import { work } from './work.ts';
@@ -79,7 +79,7 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
     loop,
     signal,
     pool,
-    purse: new Purse(size),
+    purse: new CostBudget(size),
     inQueue: newQueue(kind === 'worker' ? reclaim : undefined),
   };
   const running: Promise<void>[] = [];

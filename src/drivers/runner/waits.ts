@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Interrupted } from '../../checks/results.ts';
-import { holdFingerprint, holdForBranch } from '../../cycle/hold.ts';
+import { holdFingerprint, recordBranchWait } from '../../cycle/hold.ts';
 import { branchTaken } from '../../landing/shared-branch.ts';
 import { branchProblem, surveyTip } from '../../landing/tip.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
@@ -88,7 +88,7 @@ function progressOf(loop: Loop): string {
 export async function waitForBranch(loop: Loop, worker: Worker, signal: AbortSignal): Promise<void> {
   if (worker.ref.kind !== 'worker') return;
   for (let problem = branchTaken(loop); problem && !signal.aborted; problem = branchTaken(loop)) {
-    holdForBranch(loop, problem);
+    recordBranchWait(loop, problem);
     await sleep(LEDGER_POLL_MS, signal);
   }
 }

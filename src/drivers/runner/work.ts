@@ -5,14 +5,14 @@ import type { Stop } from '../../loop/limits.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
 import { type AgentPool, isOutage } from './agent-pool.ts';
-import type { Purse } from './cost-budget.ts';
+import type { CostBudget } from './cost-budget.ts';
 import type { Queue } from './queue.ts';
 import { type TurnSetting, takeTurn } from './turn.ts';
 import { sitOut, waitForBranch } from './waits.ts';
 
 export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
-  purse: Purse;
+  purse: CostBudget;
   inQueue: Queue;
   /** Puts proposed criteria to the person. Throws a refusal where they do not agree. */
   confirm(proposal: Proposal): Promise<void>;

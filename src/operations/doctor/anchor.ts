@@ -19,7 +19,7 @@ export function* examineDocuments(loop: Loop): Generator<Diagnosis, Pin> {
   const state = loop.ledger.read();
   try {
     const { pin, warnings } = readDocuments(loop.anchor);
-    const mayBeAgents = stepsInFlight(state).length > 0 || state.heldEdit !== undefined;
+    const mayBeAgents = stepsInFlight(state).length > 0 || state.unadoptedEdit !== undefined;
     const held = mayBeAgents ? pinDifference(state.pin, pin) : [];
     const current = held.length > 0 ? state.pin : pin;
     if (current.settings.brief) readBriefTemplate(loop, current.settings.brief);

@@ -1,7 +1,7 @@
 import type { Pin } from '../../anchor/settings.ts';
 import type { CheckContext, CommandResult } from '../../checks/command.ts';
 import { missingProgram } from '../../checks/programs.ts';
-import { Readings } from '../../checks/results.ts';
+import { CheckResults } from '../../checks/results.ts';
 import { measureScore, rounded } from '../../checks/score.ts';
 import type { TestReport } from '../../checks/test-report.ts';
 import { checkCommands } from '../../loop/step-start.ts';
@@ -50,7 +50,7 @@ function ofTests({ command, durationMs }: CommandResult, report: TestReport | un
   );
 }
 
-async function tryCommand(command: string, pin: Pin, readings: Readings): Promise<Diagnosis> {
+async function tryCommand(command: string, pin: Pin, readings: CheckResults): Promise<Diagnosis> {
   const { tests, verify } = pin.settings;
   const result = await readings.run(command);
   const problem = whyItCannotRun(result, pin);
@@ -72,7 +72,7 @@ export async function* examineCommands(pin: Pin, context: CheckContext, mayRun: 
   const { score, dir } = pin.settings;
   if (!statIfPresent(context.cwd)?.isDirectory())
     return yield fault('commands', `LOOP.md says dir: ${dir}, and there is no such folder.`, 'Mend dir in LOOP.md.');
-  const readings = new Readings(pin, context);
+  const readings = new CheckResults(pin, context);
   for (const command of new Set([...checkCommands(pin), ...(score ? [score.run] : [])])) {
     const program = missingProgram(command, context.cwd, context.env.PATH ?? process.env.PATH ?? '');
     if (program)
