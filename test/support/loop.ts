@@ -24,14 +24,19 @@ export const says = (report) => `cat <<'REPORT'\n${JSON.stringify(report)}\nREPO
 export const steps = (...scripts) =>
   `case $CALL in\n${scripts.map((script, index) => `${index + 1})\n${script}\n;;`).join('\n')}\nesac`;
 
-/**
- * A repository with the loop `x` scaffolded in it. `agent(script)` gives the flags for a scripted agent: a shell script
- * that has the number of its call in $CALL, its brief in the file $BRIEF, and a folder outside the repository in $OUT.
- */
+/** A repository with the loop `x` scaffolded in it. */
 export async function makeLoop(files: object = BROKEN_SUM, flags = ['--dod', 'node --test'], options = {}) {
   const repo = makeRepo(files, options);
   const made = await repo.cli('scaffold', '--project', 'x', '--goal', 'Get the checks green', ...flags);
   expect(made.code, made.output).toBe(0);
+  return drive(repo);
+}
+
+/**
+ * Adds what a test needs to drive a repository's loop `x`. `agent(script)` gives the flags for a scripted agent: a shell
+ * script that has the number of its call in $CALL, its brief in the file $BRIEF, and a folder outside the repository in $OUT.
+ */
+export function drive(repo: ReturnType<typeof makeRepo>) {
   const briefs = join(repo.outside, 'briefs');
   const agent = (script) => {
     const prelude = `OUT='${repo.outside}'; mkdir -p "$OUT/briefs"; CALL=1
