@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer';
+import { isMap, isNode, isScalar } from 'yaml';
 import { messageOf } from '../src/system/errors.ts';
 import { decodeText } from '../src/system/text.ts';
 import { type Card, type CardContent, type CardFields, FIELD_KINDS, FIELD_NAMES, isWritten } from './card.ts';
 import { FileError } from './error.ts';
 import { readFields } from './fields.ts';
 import { readFlat, writeField } from './flat-yaml.ts';
-import { lineOfKey, parseYaml, readMapping, yaml } from './yaml-document.ts';
+import { lineOfKey, parseYaml, readMapping } from './yaml-document.ts';
 
 const DASH = 0x2d;
 
@@ -56,7 +57,6 @@ function flatFrontMatter(card: CardFields): string {
 
 /** Touches only the fields that changed, so that unknown keys and comments survive. */
 function editedFrontMatter(frontMatter: string, before: Card, after: CardFields): string {
-  const { isMap, isNode, isScalar } = yaml();
   const document = parseYaml(`${frontMatter}\n`, before.file, 1);
   const written = document.toJS();
   for (const { key } of isMap(document.contents) ? document.contents.items : []) {

@@ -1,18 +1,13 @@
-import type * as Yaml from 'yaml';
+import { type Document, parseDocument } from 'yaml';
 import { messageOf } from '../src/system/errors.ts';
 import { FileError } from './error.ts';
-
-/** Evaluating the package costs more than listing a board does, so it waits until a file needs it. */
-export function yaml(): typeof Yaml {
-  return require('yaml');
-}
 
 /**
  * Every scalar stays text, so `007` and a timestamp's nanoseconds come through as written; only null is told apart.
  * `linesAbove` counts the lines of the file that come before the YAML.
  */
-export function parseYaml(text: string, file: string, linesAbove = 0): Yaml.Document {
-  const document = yaml().parseDocument(text, {
+export function parseYaml(text: string, file: string, linesAbove = 0): Document {
+  const document = parseDocument(text, {
     schema: 'failsafe',
     customTags: ['null'],
     prettyErrors: false,

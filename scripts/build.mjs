@@ -2,12 +2,11 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { lazyChunks, oneCoreChunk, plainBuiltins } from './quick-start.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 
-/** The bundle carries its libraries, so it must carry their licences too. */
+/** The page carries its libraries, so it must carry their licences too. */
 function writeLicences(inputs) {
   const packages = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const notices = [...packages].sort().map((folder) => {
@@ -23,34 +22,32 @@ rmSync(dist, { recursive: true, force: true });
 const shared = {
   absWorkingDir: root,
   bundle: true,
+  packages: 'external',
   platform: 'node',
   target: 'node20.19',
-  metafile: true,
   logLevel: 'warning',
 };
 
+// What the bin loads lazily is named under `imports` in package.json. dist/package.json gives those names the built files.
+const entryPoints = Object.values(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).imports);
+
 // The bin alone is CommonJS, since starting Node's ESM loader costs an idle hook a third of its time.
-const entryPoints = {};
 await build({
   ...shared,
   entryPoints: ['src/cli/main.ts'],
   outfile: join(dist, 'goal-loop.js'),
   format: 'cjs',
-  plugins: [lazyChunks(entryPoints)],
+  external: ['#*'],
 });
-const options = {
+await build({
   ...shared,
   entryPoints,
+  entryNames: '[name]',
   outdir: join(dist, 'chunks'),
   splitting: true,
   format: 'esm',
-  mainFields: ['module', 'main'],
-  // Bundled CommonJS libraries call require() for Node's own modules.
-  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-};
-const draft = await build({ ...options, write: false });
-const cli = await build({ ...options, plugins: [plainBuiltins, oneCoreChunk(draft.metafile, root)] });
-writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+});
+writeFileSync(join(dist, 'package.json'), JSON.stringify({ type: 'commonjs', imports: { '#*': './chunks/*.js' } }));
 writeFileSync(join(dist, 'chunks/package.json'), '{ "type": "module" }\n');
 const page = await build({
   absWorkingDir: root,
@@ -65,4 +62,4 @@ const page = await build({
   logLevel: 'warning',
 });
 chmodSync(join(dist, 'goal-loop.js'), 0o755);
-writeLicences(Object.keys({ ...cli.metafile.inputs, ...page.metafile.inputs }));
+writeLicences(Object.keys(page.metafile.inputs));

@@ -62,7 +62,8 @@ test('the board adapter knows nothing of loops', () => {
 
 test('only src/system starts processes, and only the entry point exits', () => {
   const using = (pattern) => files.filter((file) => pattern.test(source.get(file)));
-  expect(using(/'(execa|node:child_process)'/).filter((file) => !file.startsWith('src/system/'))).toEqual([]);
+  expect(using(/child_process/)).toEqual([]);
+  expect(using(/'execa'/).filter((file) => !file.startsWith('src/system/'))).toEqual([]);
   expect(using(/process\.exit(Code)?\b/)).toEqual(['src/cli/main.ts']);
 });
 

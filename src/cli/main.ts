@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { writeSync } from 'node:fs';
 import { version } from '../../package.json';
 import { isChatHook, readHookCall } from '../drivers/hooks/quick.ts';
 
@@ -6,8 +7,8 @@ const argv = process.argv.slice(2);
 
 async function runCommand(): Promise<number> {
   const byChat = /^(next|done|select|verify|rollback)$/.test(argv[0] ?? '');
-  const relayed = byChat && (await (await import('../drivers/chat/sandbox.ts')).answerInSandbox(argv));
-  if (!relayed) return (await import('./program.ts')).runCli(argv, version);
+  const relayed = byChat && (await (await import('#sandbox')).answerInSandbox(argv));
+  if (!relayed) return (await import('#program')).runCli(argv, version);
   process.stdout.on('error', () => {}).write(relayed.stdout);
   process.stderr.write(relayed.stderr);
   return relayed.exitCode;
@@ -15,11 +16,11 @@ async function runCommand(): Promise<number> {
 
 async function main(): Promise<void> {
   if (argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V')) {
-    process.getBuiltinModule('node:fs').writeSync(1, `${version}\n`);
+    writeSync(1, `${version}\n`);
   } else if (isChatHook(argv)) {
     const call = readHookCall(argv);
     if (!call) return;
-    const { answerHook } = await import('../drivers/hooks/answer.ts');
+    const { answerHook } = await import('#answer');
     process.stdout.on('error', () => {}).write(await answerHook(call));
   } else {
     // Should Node run out of work before the command has ended, that must not read as success.

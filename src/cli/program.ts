@@ -1,6 +1,5 @@
 import { Command, CommanderError } from 'commander';
 import { asInfraError, errorCode, Refusal } from '../system/errors.ts';
-import { keepHeapSmall } from '../system/memory.ts';
 import { CATALOGUE } from './catalogue.ts';
 
 export type SetExitCode = (code: number) => void;
@@ -49,8 +48,6 @@ export async function runCli(argv: string[], version: string): Promise<number> {
       for (const [name, summary] of Object.entries(commands)) {
         const command = program.command(name).description(summary).helpGroup(heading);
         if (name !== words[0]) continue;
-        // Before the command loads, since loading is what first makes the heap grow.
-        if (name === 'run' || name === 'serve') keepHeapSmall();
         const module: CommandModule = await import(`./commands/${name}.ts`);
         module.define(command, (code) => {
           exitCode = code;

@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { execa } from 'execa';
 import { InfraError } from './errors.ts';
 import { selfCommand } from './installation.ts';
 import { type ProcessId, statProcess } from './process-id.ts';
@@ -20,14 +20,16 @@ export function startDetached(
   const [node, bin] = selfCommand();
   mkdirSync(dirname(logFile), { recursive: true });
   const log = openSync(logFile, 'w', 0o600);
-  const child = spawn(node, [bin, ...args], {
+  // execa passes any file descriptor on, though its types name only the first few.
+  const child = execa(node, [bin, ...args], {
     cwd,
-    env: { ...process.env, ...env },
+    env,
     detached: true,
-    stdio: ['ignore', log, log],
+    stdio: ['ignore', log as 3, log as 3],
+    reject: false,
   });
   closeSync(log);
-  child.on('error', () => {}).unref();
+  child.unref();
   if (child.pid === undefined)
     throw new InfraError(`goal-loop could not be started in ${cwd}. Check that the folder is there.`);
   return { pid: child.pid, start: statProcess(child.pid)?.start ?? '', exitCode: () => child.exitCode };

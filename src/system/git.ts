@@ -1,22 +1,7 @@
-import { resolve } from 'node:path';
 import { InfraError } from './errors.ts';
-import { launch } from './launcher.ts';
 import { type ProcessOptions, type ProcessResult, runProcess } from './process.ts';
 
-export type GitOptions = Pick<
-  ProcessOptions,
-  'env' | 'input' | 'timeoutMs' | 'signal' | 'leaveChildren' | 'onOutput'
-> & {
-  /** The caller knows that no hook runs for this command. */
-  hookless?: boolean;
-};
-
-/** Commands that run none of the hooks that start servers or ask questions. */
-const PLUMBING = new Set(
-  'status update-index write-tree read-tree checkout-index rev-parse rev-list update-ref for-each-ref commit-tree diff diff-tree ls-files grep check-attr check-ignore config var branch log reflog'.split(
-    ' ',
-  ),
-);
+export type GitOptions = Pick<ProcessOptions, 'env' | 'input' | 'timeoutMs' | 'signal' | 'leaveChildren' | 'onOutput'>;
 
 /** Git sets these for its hooks. Inherited, they would point every call at another index or tree. */
 const AMBIENT: NodeJS.ProcessEnv = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
@@ -24,12 +9,7 @@ const AMBIENT: NodeJS.ProcessEnv = { GIT_DIR: undefined, GIT_WORK_TREE: undefine
 /** Runs git with an argument list, in which every word stays as it is, and leaves the exit code to the caller. */
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<ProcessResult> {
   const env = { ...AMBIENT, GIT_TERMINAL_PROMPT: '0', ...options.env };
-  const { input, timeoutMs, hookless, signal, onOutput } = options;
-  const name = args.find((word, index) => !word.startsWith('-') && args[index - 1] !== '-c') ?? '';
-  const quick = (hookless || PLUMBING.has(name)) && !signal && !onOutput && !Buffer.isBuffer(input);
-  const result = quick
-    ? await launch('git', args, { cwd: resolve(cwd), env, input, timeoutMs })
-    : await runProcess('git', args, { leaveChildren: true, ...options, cwd, env, keepBytes: 256 << 20 });
+  const result = await runProcess('git', args, { leaveChildren: true, ...options, cwd, env, keepBytes: 256 << 20 });
   if (result.ending === 'not-started')
     throw new InfraError(
       `git could not be started in ${cwd} (${result.stderr.trim()}). Install git, or put it on PATH.`,

@@ -1,9 +1,6 @@
+import { createHash } from 'node:crypto';
+
 /** Twelve hex digits that stand for the parts. */
 export function shortHash(...parts: string[]): string {
-  return process
-    .getBuiltinModule('node:crypto')
-    .createHash('sha256')
-    .update(parts.join('\0'))
-    .digest('hex')
-    .slice(0, 12);
+  return createHash('sha256').update(parts.join('\0')).digest('hex').slice(0, 12);
 }

@@ -1,4 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
+import { execaSync } from 'execa';
 
 /** A pid alone can be reused; with its start time it names one process for good. */
 export interface ProcessId {
@@ -34,14 +35,12 @@ export function statProcess(pid: number): ProcessStat | undefined {
 
 /** Where there is no /proc. `command` holds the environment too when `-E` is among the arguments. */
 export function listWithPs(args: string[]): (ProcessStat & { command: string })[] {
-  const table = process
-    .getBuiltinModule('node:child_process')
-    .execFileSync('ps', [...args, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
-      encoding: 'utf8',
-      env: { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' },
-      maxBuffer: 1 << 28,
-    });
-  return table.split('\n').flatMap((line) => {
+  const { stdout } = execaSync('ps', [...args, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
+    env: { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' },
+    extendEnv: false,
+    maxBuffer: 1 << 28,
+  });
+  return stdout.split('\n').flatMap((line) => {
     const row = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\w+ \w+ +\d+ [\d:]+ \d+)\s+(.*)$/.exec(line);
     if (!row) return [];
     const start = String(Date.parse(`${row[5]} UTC`));

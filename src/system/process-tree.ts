@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { sleep } from './duration.ts';
 import { HAS_PROC, isAlive, listWithPs, type ProcessId, type ProcessStat, statProcess } from './process-id.ts';
 
@@ -46,16 +46,9 @@ function hasMark(pid: number, mark: string): boolean {
   }
 }
 
-/** With few pids given out since the first, trying each is quicker than listing them all. */
-const FEW_PIDS = 64;
-
 function pidsFrom(firstPid: number | undefined): number[] {
   const lastPid = firstPid ? Number(readFileSync('/proc/loadavg', 'latin1').split(' ')[4]) : 0;
   const from = firstPid && lastPid >= firstPid ? firstPid : 1;
-  if (from > 1 && lastPid - from < FEW_PIDS) {
-    const pids = Array.from({ length: lastPid - from + 1 }, (_, index) => from + index);
-    return pids.filter((pid) => existsSync(`/proc/${pid}`));
-  }
   return readdirSync('/proc')
     .map(Number)
     .filter((pid) => pid >= from);

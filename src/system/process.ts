@@ -1,7 +1,7 @@
-import type { ChildProcess } from 'node:child_process';
-import { LONGEST_TIMER_MS, sleep } from './duration.ts';
+import { constants } from 'node:os';
+import { execa } from 'execa';
+import { LONGEST_TIMER_MS } from './duration.ts';
 import { errorCode } from './errors.ts';
-import { sweepAfter, sweepAfterProcess } from './memory.ts';
 import { type ProcessId, statProcess } from './process-id.ts';
 import { endProcessTree, newMark, type ProcessTree, withMark } from './process-tree.ts';
 import { Tail } from './tail.ts';
@@ -38,20 +38,11 @@ export interface ProcessResult {
 const PIPE_GRACE_MS = 200;
 const YOUNG_MS = 2000;
 
-async function exitOf(child: ChildProcess): Promise<number> {
-  const [code, signal] = await new Promise<[number | null, NodeJS.Signals | null]>((resolve) => {
-    child.once('exit', (...ending) => resolve(ending));
-  });
-  return code ?? 128 + (signal ? process.getBuiltinModule('node:os').constants.signals[signal] : 0);
-}
-
 /**
  * The one way to run a program. It gets a session of its own: Ctrl-C does not reach it and it has no
  * terminal to prompt on. Never throws for a failure of the program.
  */
 export async function runProcess(file: string, args: string[], options: ProcessOptions = {}): Promise<ProcessResult> {
-  // Loaded here so that commands that start no process do not pay for it.
-  const { execa } = await import('execa');
   const started = Date.now();
   const keepBytes = options.keepBytes ?? 8 << 20;
   const tails = { stdout: new Tail(keepBytes), stderr: new Tail(keepBytes), output: new Tail(keepBytes) };
@@ -92,7 +83,6 @@ export async function runProcess(file: string, args: string[], options: ProcessO
       tails[stream].push(chunk);
       tails.output.push(chunk);
       options.onOutput?.(chunk, stream);
-      sweepAfter(chunk);
     });
   }
   // A program may exit without reading its input.
@@ -109,20 +99,19 @@ export async function runProcess(file: string, args: string[], options: ProcessO
   const abort = (): void => end('aborted');
   const timer = options.timeoutMs && setTimeout(end, Math.min(options.timeoutMs, LONGEST_TIMER_MS), 'timeout');
   options.signal?.addEventListener('abort', abort);
-  const closed = new AbortController();
-  child.once('close', () => closed.abort(null));
 
-  const exitCode = await exitOf(child as ChildProcess);
+  // execa's own promise waits for the pipes too.
+  await new Promise((resolve) => child.once('exit', resolve));
   clearTimeout(timer);
   options.signal?.removeEventListener('abort', abort);
   await (ended ?? (options.leaveChildren ? undefined : endProcessTree(tree())));
-  await sleep(PIPE_GRACE_MS, closed.signal);
-  if (!closed.signal.aborted) {
-    // The timer may have fired while this process was busy: let the pipes deliver what they hold first.
-    await new Promise(setImmediate);
+  // The timer may fire while this process is busy: the immediate lets the pipes deliver what they hold first.
+  const closePipes = (): void => {
     child.stdout?.destroy();
     child.stderr?.destroy();
-  }
-  sweepAfterProcess();
-  return result(exitCode, ending);
+  };
+  const grace = setTimeout(setImmediate, PIPE_GRACE_MS, closePipes);
+  await child;
+  clearTimeout(grace);
+  return result(child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? 1), ending);
 }

@@ -80,7 +80,6 @@ export class Committer {
       },
       input: message,
       timeoutMs: hooked ? timeoutMs : signingTimeout(timeoutMs),
-      hookless: !hooked,
     };
     const commit = [...NO_UPKEEP, 'commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'];
     // Only a hook or a signature can take long, and a commit that cannot be stopped starts faster.

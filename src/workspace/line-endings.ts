@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { git, splitNul } from '../system/git.ts';
 import { contentOf } from './copies.ts';
@@ -5,7 +6,7 @@ import type { Change, TreeStatus } from './workspace.ts';
 
 function isSameWithLf(file: string, blob: string): boolean {
   const text = contentOf(file)?.toString('latin1').replaceAll('\r\n', '\n');
-  const hash = process.getBuiltinModule('node:crypto').createHash(blob.length === 40 ? 'sha1' : 'sha256');
+  const hash = createHash(blob.length === 40 ? 'sha1' : 'sha256');
   return text !== undefined && hash.update(`blob ${text.length}\0${text}`, 'latin1').digest('hex') === blob;
 }
 

@@ -11,6 +11,29 @@ test('gives the exit code and both streams', async () => {
   expect(await sh('echo out; echo err >&2; exit 7')).toMatchObject({ exitCode: 7, stdout: 'out\n', stderr: 'err\n' });
 });
 
+test('arguments, variables and input arrive as they are', async () => {
+  const nasty = `it's "$(touch canary)" \`x\` \\n %s\n-é*`;
+  const script = 'printf "%s|%s|" "$1" "$WORD"; tr "\\000" "0"';
+  const options = { cwd: scratch(), env: { WORD: nasty }, input: `${nasty}\0\0end` };
+  const { stdout } = await runProcess('sh', ['-c', script, 'sh', nasty], options);
+  expect(stdout).toBe(`${nasty}|${nasty}|${nasty}00end`);
+});
+
+test('programs at the same time keep their output apart', async () => {
+  const results = await Promise.all([1, 2, 3].map((n) => sh(`yes ${n} | head -n 100000`)));
+  expect(results.map(({ stdout }) => stdout)).toEqual([1, 2, 3].map((n) => `${n}\n`.repeat(100_000)));
+});
+
+test('a child that is left alone may keep the pipes open', async () => {
+  const { exitCode, stdout } = await sh('exec 3<&0; sleep 600 <&3 & echo $!', {
+    leaveChildren: true,
+    input: 'x'.repeat(1e6),
+  });
+  expect(exitCode).toBe(0);
+  expect(statProcess(Number(stdout))).toBeDefined();
+  process.kill(Number(stdout));
+});
+
 test('a program that is not there is a result, not an exception', async () => {
   expect(await runProcess('no-such-program', [])).toMatchObject({ exitCode: 127, ending: 'not-started' });
 });

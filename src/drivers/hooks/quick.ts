@@ -1,4 +1,6 @@
-/* This runs on every turn of every chat, so it imports nothing, and nothing but the entry point imports its values. */
+/* This runs on every turn of every chat, so it imports only Node's own modules. */
+import { existsSync, fstatSync, readSync } from 'node:fs';
+import { homedir } from 'node:os';
 
 export type HookEvent = 'stop' | 'tool' | 'prompt' | 'start';
 
@@ -25,7 +27,6 @@ export function isChatHook(argv: string[]): boolean {
 }
 
 function readPayload(): Payload {
-  const { fstatSync, readSync } = process.getBuiltinModule('node:fs');
   const chunks: Buffer[] = [];
   for (let size = fstatSync(0).isCharacterDevice() ? 0 : 1; size > 0; ) {
     const chunk = Buffer.allocUnsafe(1 << 16);
@@ -51,13 +52,11 @@ export function readHookCall(argv: string[]): HookCall | undefined {
   const payload = readPayload();
   const chat = payload.session_id;
   if (typeof chat !== 'string' || !/^[\w.:@+=-]{1,200}$/.test(chat)) return undefined;
-  const state = env.XDG_STATE_HOME || `${env.HOME || process.getBuiltinModule('node:os').homedir()}/.local/state`;
+  const state = env.XDG_STATE_HOME || `${env.HOME || homedir()}/.local/state`;
   const noteFile = `${state}/goal-loop/chats/${chat}.json`;
   const underRunner = env.GOAL_LOOP_CYCLE !== undefined;
   const tool = event === 'tool' ? `${payload.tool_name} ${JSON.stringify(payload.tool_input)}` : '';
-  const matters = underRunner
-    ? /push|STOP/.test(tool)
-    : CALLS_THE_LOOP.test(tool) || process.getBuiltinModule('node:fs').existsSync(noteFile);
+  const matters = underRunner ? /push|STOP/.test(tool) : CALLS_THE_LOOP.test(tool) || existsSync(noteFile);
   const client = argv[2] === '--agent' ? argv[3] : undefined;
   return matters ? { event, client, chat, payload, noteFile, underRunner } : undefined;
 }
