@@ -17,7 +17,7 @@ function looksLikeCommand(text: string): boolean {
 
 /** Whether the command's exit code says nothing of what came before its last pipe, or of a count. */
 function onlyPrints(command: string): boolean {
-  const last = simpleCommands(command).at(-1);
+  const last = simpleCommands(command).findLast(({ words }) => words.length > 0);
   return (
     last?.before === '|' || /^(wc |(git )?([ef]?grep|rg) (.* )?(-[a-zA-Z]*c|--count))/.test(last?.words.join(' ') ?? '')
   );

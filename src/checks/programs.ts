@@ -21,7 +21,7 @@ function programOf(words: string[]): string | undefined {
 export function missingProgram(command: string, cwd: string, path: string): string | undefined {
   for (const { words, assignments, before, after } of simpleCommands(command)) {
     // A function, a command's output among the words, or another PATH: the rest cannot be told.
-    if (after === '(' || [...assignments, ...words].some((word) => /^PATH=|^[^ ]*`/.test(word))) return undefined;
+    if (after === '(' || [...assignments, ...words].some((word) => word.startsWith('PATH='))) return undefined;
     const program = programOf(words) ?? ':';
     if (CHANGES_NAMES.has(program)) return undefined;
     // `a || b` needs only one of the two.

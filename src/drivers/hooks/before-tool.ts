@@ -8,7 +8,7 @@ import { chatText } from '../chat/words.ts';
 import { boundLoop, isSuspended, updateNote } from './chat-note.ts';
 import type { Answer } from './dialect.ts';
 import type { HookCall } from './quick.ts';
-import type { SimpleCommand } from './shell-line.ts';
+import type { ProgramCall } from './shell-line.ts';
 import { brokenRule, loopCalls, personsCommand, readToolUse, type ToolUse } from './tool-use.ts';
 
 const deny = (name: string, values: object = {}): Answer => ({ kind: 'deny', text: chatText(name, values) });
@@ -21,7 +21,7 @@ function refusal(use: ToolUse, loop: Loop, suspended: boolean): Answer | undefin
 }
 
 /** Undefined where the command will refuse, or where the same call is yet to scaffold the loop. */
-function loopMeantBy({ args, cwd }: SimpleCommand): Loop | undefined {
+function loopMeantBy({ args, cwd }: ProgramCall): Loop | undefined {
   try {
     const [place, other] = matchLoops(choiceOf(args, cwd));
     return place && !other ? loopAt(place) : undefined;
@@ -33,7 +33,7 @@ function loopMeantBy({ args, cwd }: SimpleCommand): Loop | undefined {
 
 function prepareCall(
   call: HookCall,
-  command: SimpleCommand,
+  command: ProgramCall,
   byMcp: boolean,
   driven: Loop | undefined,
 ): Answer | undefined {

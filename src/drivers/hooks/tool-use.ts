@@ -4,18 +4,18 @@ import type { Loop } from '../../loop/loop.ts';
 import { COMMAND_OF_TOOL } from '../mcp/kirocrew.ts';
 import { textOf } from './dialect.ts';
 import type { Payload } from './quick.ts';
-import { type SimpleCommand, simpleCommands } from './shell-line.ts';
+import { type ProgramCall, programCalls } from './shell-line.ts';
 
 /** What a tool call is about to do, whichever client makes it. A call of goal-loop's MCP tool reads as its command. */
 export interface ToolUse {
-  commands: SimpleCommand[];
+  commands: ProgramCall[];
   writes: string[];
   byMcp: boolean;
 }
 
 const MCP_TOOL = /^(?:mcp_+)?goal.loop_+(\w+)$/;
 
-function filesMadeBy({ program, args, outputs, cwd }: SimpleCommand): string[] {
+function filesMadeBy({ program, args, outputs, cwd }: ProgramCall): string[] {
   const made = ['touch', 'tee'].includes(program) ? args : ['cp', 'mv', 'ln'].includes(program) ? args.slice(-1) : [];
   return [...outputs, ...made].map((path) => resolve(cwd, path));
 }
@@ -34,7 +34,7 @@ export function readToolUse(payload: Payload): ToolUse {
   const added = [...patch.matchAll(/^\*\*\* (?:Add File|Move to): (.+)$/gm)].map(([, path]) => path);
   const named = [input.file_path, input.filePath, ...added].map(textOf).filter(Boolean);
   const commands =
-    name === 'apply_patch' ? [] : simpleCommands(line, resolve(cwd, textOf(input.workdir ?? input.dir_path)));
+    name === 'apply_patch' ? [] : programCalls(line, resolve(cwd, textOf(input.workdir ?? input.dir_path)));
   return {
     commands,
     writes: [...named.map((path) => resolve(cwd, path)), ...commands.flatMap(filesMadeBy)],
@@ -42,13 +42,13 @@ export function readToolUse(payload: Payload): ToolUse {
   };
 }
 
-export function loopCalls({ commands }: ToolUse): SimpleCommand[] {
+export function loopCalls({ commands }: ToolUse): ProgramCall[] {
   return commands.filter(
     ({ program, args }) => program === 'goal-loop' && !args.includes('--help') && !args.includes('-h'),
   );
 }
 
-function isPush({ program, args }: SimpleCommand): boolean {
+function isPush({ program, args }: ProgramCall): boolean {
   const takesValue = (at: number): boolean => /^(-[Cc]|--git-dir|--work-tree)$/.test(args[at] ?? '');
   return program === 'git' && args.find((arg, at) => !arg.startsWith('-') && !takesValue(at - 1)) === 'push';
 }
