@@ -126,9 +126,7 @@ export class CardFolder {
       if (isSettled(stats)) Object.assign(entry, { changed: stats.ctimeMs, size: stats.size });
       if (!stats.isFile()) throw new FileError(file, 'This is not a text file. Move it away.');
       if (stats.size > MAX_CARD_BYTES) throw new FileError(file, 'The card is over the limit of 16 MB. Shorten it.');
-      const card = parseCard(readWhole(file), file, () => {
-        if (!this.names.size) this.unsaved = Number.POSITIVE_INFINITY;
-      });
+      const card = parseCard(readWhole(file), file);
       entry.card = known?.card?.stamp === card.stamp ? known.card : card;
     } catch (error) {
       if (isMissing(error)) return undefined;

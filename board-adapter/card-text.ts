@@ -1,86 +1,92 @@
-import { isUtf8 } from 'node:buffer';
-import { isMap, isNode, isScalar } from 'yaml';
+import { type Document, isMap, isScalar, type Node, Scalar, YAMLMap } from 'yaml';
 import { messageOf } from '../src/system/errors.ts';
+import { type FrontMatter, parseYamlAsText, readFrontMatter } from '../src/system/front-matter.ts';
+import { shortHash } from '../src/system/hash.ts';
 import { decodeText } from '../src/system/text.ts';
-import { type Card, type CardContent, type CardFields, FIELD_KINDS, FIELD_NAMES, isWritten } from './card.ts';
+import {
+  type Card,
+  type CardContent,
+  type CardFields,
+  FIELD_KINDS,
+  FIELD_NAMES,
+  type FieldName,
+  isWritten,
+} from './card.ts';
 import { FileError } from './error.ts';
 import { readFields } from './fields.ts';
-import { readFlat, writeField } from './flat-yaml.ts';
-import { lineOfKey, parseYaml, readMapping } from './yaml-document.ts';
+import { BOARD_TAGS, lineOfKey, mappingOf, textNode, verifyYaml, writeYaml } from './yaml-document.ts';
 
-const DASH = 0x2d;
-
-function split(bytes: Buffer, file: string): { frontMatter: string; body: string } {
-  let text = bytes[0] === DASH && bytes[1] === DASH && isUtf8(bytes) ? bytes.toString() : decodeText(bytes);
+function readCardFile(bytes: Buffer, file: string): FrontMatter {
+  const text = decodeText(bytes);
   // Carriage returns in the body of a card with LF fences are content, which kanban-md keeps.
-  if (/^[^\n]*\r/.test(text)) text = text.replace(/\r\n?/g, '\n');
-  const opening = /^\s*---[ \t]*(?=\n)/.exec(text);
-  if (!opening)
-    throw new FileError(file, 'A card starts with a line of just `---`, then YAML. Add it, or move the file away.', 1);
-  const rest = text.slice(opening[0].length);
-  const closing = /\n---[ \t\r]*(?:\n+|$)/.exec(rest);
-  if (!closing) throw new FileError(file, 'The front matter never ends. Close it with a line of just `---`.', 1);
-  return { frontMatter: rest.slice(1, closing.index), body: rest.slice(closing.index + closing[0].length) };
-}
-
-/** Length and FNV-1a: loading node:crypto would cost more than the hashing. */
-function stampOf(bytes: Buffer): string {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < bytes.length; at++) hash = Math.imul(hash ^ (bytes[at] as number), 0x01000193);
-  return `${bytes.length}-${(hash >>> 0).toString(36)}`;
+  const read = readFrontMatter(/^[^\n]*\r/.test(text) ? text.replace(/\r\n?/g, '\n') : text, {
+    customTags: BOARD_TAGS,
+  });
+  if ('fault' in read) {
+    const problem =
+      read.fault === 'unclosed'
+        ? 'The front matter never ends. Close it with a line of just `---`.'
+        : 'A card starts with a line of just `---`, then YAML. Add it, or move the file away.';
+    throw new FileError(file, problem, 1);
+  }
+  const { contents } = verifyYaml(read.document, read.yaml, file, read.yamlLine);
+  if (isMap(contents)) lowerFieldNames(contents);
+  return read;
 }
 
 /** `Title` is the field `title`, unless the card has that too. */
-function spelling(key: string, written: object): string {
-  const lower = key.toLowerCase();
-  return Object.hasOwn(FIELD_KINDS, lower) && !Object.hasOwn(written, lower) ? lower : key;
+function lowerFieldNames(map: YAMLMap): void {
+  for (const { key } of map.items) {
+    const lower = String(key).toLowerCase();
+    if (isScalar(key) && Object.hasOwn(FIELD_KINDS, lower) && !map.has(lower)) key.value = lower;
+  }
 }
 
-/** `onSlowPath` is called when the card needs the yaml package. */
-export function parseCard(bytes: Buffer, file: string, onSlowPath?: () => void): Card {
-  const { frontMatter, body } = split(bytes, file);
-  let values: Record<string, unknown> | undefined = readFlat(frontMatter);
-  if (!values) {
-    onSlowPath?.();
-    const written = readMapping(`${frontMatter}\n`, file, 1);
-    values = Object.fromEntries(Object.entries(written).map(([key, value]) => [spelling(key, written), value]));
-  }
-  const fields = readFields(values, (name, problem) => {
-    throw new FileError(file, problem, lineOfKey(frontMatter, name, 1));
+export function parseCard(bytes: Buffer, file: string): Card {
+  const { yaml, yamlLine, document, body } = readCardFile(bytes, file);
+  const fields = readFields(mappingOf(document, file, yamlLine + 1), (name, problem) => {
+    throw new FileError(file, problem, lineOfKey(yaml, name, yamlLine));
   });
-  return Object.assign(fields, { body, file, stamp: stampOf(bytes) });
+  return { ...fields, body: body.replace(/^[ \t\r]*(\n+|$)/, ''), file, stamp: shortHash(bytes.toString('latin1')) };
 }
 
-function flatFrontMatter(card: CardFields): string {
-  return FIELD_NAMES.map((name) => (isWritten(name, card[name]) ? writeField(name, card[name]) : '')).join('');
+function fieldNode(document: Document, name: FieldName, value: unknown): Node {
+  if (Array.isArray(value)) return document.createNode(value.map((item) => fieldNode(document, name, item)));
+  return typeof value === 'string' && FIELD_KINDS[name] !== 'time' ? textNode(value) : new Scalar(String(value));
 }
 
-/** Touches only the fields that changed, so that unknown keys and comments survive. */
-function editedFrontMatter(frontMatter: string, before: Card, after: CardFields): string {
-  const document = parseYaml(`${frontMatter}\n`, before.file, 1);
-  const written = document.toJS();
-  for (const { key } of isMap(document.contents) ? document.contents.items : []) {
-    if (isScalar(key) && typeof key.value === 'string') key.value = spelling(key.value, written);
-  }
-  const fresh = parseYaml(flatFrontMatter(after), before.file);
-  for (const name of FIELD_NAMES) {
-    if (JSON.stringify(before[name]) === JSON.stringify(after[name])) continue;
-    const [old, node] = [document.get(name, true), fresh.get(name, true)];
-    if (isNode(old) && isNode(node)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
-    if (node) document.set(name, node);
-    else document.delete(name);
-  }
-  try {
-    return document.toString({ indent: 4, lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true });
-  } catch (error) {
-    throw new FileError(before.file, `${messageOf(error)}. Write the value out in place of the alias.`);
+/** Writes the fields in kanban-md's form and order, and leaves unknown keys and comments where they are. */
+function setFields(document: Document, card: CardFields, before?: CardFields): void {
+  const map = isMap(document.contents) ? document.contents : new YAMLMap();
+  document.contents = map;
+  for (const [index, name] of FIELD_NAMES.entries()) {
+    const old = map.get(name, true);
+    const unchanged = before && JSON.stringify(before[name]) === JSON.stringify(card[name]);
+    // A scalar is written again even so, since kanban-md cannot read forms such as `id: "1"`.
+    if (unchanged && (!isScalar(old) || old.anchor || !card[name])) continue;
+    if (!isWritten(name, card[name])) {
+      map.delete(name);
+      continue;
+    }
+    const node = Object.assign(fieldNode(document, name, card[name]), {
+      comment: old?.comment,
+      commentBefore: old?.commentBefore,
+    });
+    const later = map.items.findIndex(({ key }) => FIELD_NAMES.indexOf(String(key) as FieldName) > index);
+    if (map.has(name) || later < 0) map.set(name, node);
+    else map.items.splice(later, 0, document.createPair(name, node));
   }
 }
 
 /** The file's next content: always UTF-8 with LF fences, the only form that kanban-md reads. */
 export function cardBytes(card: CardContent, earlier?: { card: Card; bytes: Buffer }): Buffer {
-  const kept = earlier && split(earlier.bytes, earlier.card.file).frontMatter;
-  const frontMatter = kept && !readFlat(kept) ? editedFrontMatter(kept, earlier.card, card) : flatFrontMatter(card);
+  const document = earlier ? readCardFile(earlier.bytes, earlier.card.file).document : parseYamlAsText('', BOARD_TAGS);
+  setFields(document, card, earlier?.card);
   const body = card.body.replace(/^\n+/, '');
-  return Buffer.from(`---\n${frontMatter}---\n${body && `\n${body}${body.endsWith('\n') ? '' : '\n'}`}`);
+  try {
+    return Buffer.from(`---\n${writeYaml(document)}---\n${body && `\n${body}${body.endsWith('\n') ? '' : '\n'}`}`);
+  } catch (error) {
+    if (!earlier) throw error;
+    throw new FileError(earlier.card.file, `${messageOf(error)}. Write the value out in place of the alias.`);
+  }
 }

@@ -1,10 +1,11 @@
-import { writeScalar } from './flat-yaml.ts';
+import { Document } from 'yaml';
+import { textNode, writeYaml } from './yaml-document.ts';
 
 /** What `kanban-md init` writes. */
 export function freshConfig(name: string): string {
   return `version: 11
 board:
-    name: ${writeScalar(name)}
+    name: ${writeYaml(new Document(textNode(name))).trimEnd()}
 tasks_dir: tasks
 statuses:
     - name: backlog

@@ -1,8 +1,10 @@
+import { isMap } from 'yaml';
 import type { Board } from '../board-adapter/index.ts';
 import { refusalAt } from '../src/anchor/front-matter.ts';
 import { goalProse } from '../src/anchor/prose.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { statIfPresent } from '../src/system/files.ts';
+import { readFrontMatter } from '../src/system/front-matter.ts';
 import { oneLine, plain, readPersonsText } from '../src/system/text.ts';
 
 const MAX_BYTES = 2 << 20;
@@ -16,9 +18,16 @@ export interface Seed {
   body: string;
 }
 
+/** Tasks between two rules are no front matter. */
+function withoutFrontMatter(text: string): string {
+  const read = readFrontMatter(text);
+  if ('fault' in read || !isMap(read.document.contents)) return text;
+  return read.document.contents.items.every(({ key }) => /^\w+$/.test(String(key))) ? read.body : text;
+}
+
 /** A card a line. In Markdown, headings and ticked items are none, and what is indented under an item is its body. */
 function parseSeeds(text: string): Seed[] {
-  const markdown = goalProse(text.replace(/^---\n(?:(?:\w+:|\s).*\n)+?---\n/, ''));
+  const markdown = goalProse(withoutFrontMatter(text));
   const lines = markdown.split('\n');
   const seeds: (Seed & { ticked: boolean; listed: boolean; indent: number })[] = [];
   let fence: string | undefined;

@@ -4,7 +4,7 @@ import { writeAtomic } from '../system/files.ts';
 import { decodeText } from '../system/text.ts';
 import { criterionItem, findDodSection, readCriteria } from './criteria.ts';
 import { readDocument } from './documents.ts';
-import { type Parts, parseYaml, splitDocument } from './front-matter.ts';
+import { type Parts, splitDocument, verifiedYaml } from './front-matter.ts';
 import { readSettings } from './loop-settings.ts';
 import { listItems } from './markdown.ts';
 import type { Criterion } from './settings.ts';
@@ -51,7 +51,7 @@ export function addCriteria(anchor: string, criteria: Criterion[]): void {
 /** Sets keys of LOOP.md's front matter, named as in the file. Undefined removes one. */
 export function setSettings(anchor: string, values: Record<string, unknown>): void {
   editLoop(anchor, (parts) => {
-    parseYaml(parts);
+    verifiedYaml(parts);
     const document = parseDocument(parts.yaml.replace(/^\n/, ''));
     if (!isMap(document.contents)) document.contents = parseDocument('format: 1').contents;
     for (const [key, value] of Object.entries(values)) {

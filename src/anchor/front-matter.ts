@@ -1,18 +1,19 @@
-import matter from 'gray-matter';
-import { type Document, isMap, isNode, isScalar, isSeq, parseDocument, visit } from 'yaml';
-import { messageOf, Refusal } from '../system/errors.ts';
+import { type Document, isMap, isNode, isScalar, isSeq, visit } from 'yaml';
+import { Refusal } from '../system/errors.ts';
+import { type FrontMatter, parseYamlAsText, readFrontMatter } from '../system/front-matter.ts';
 
 /** A document cut into its front matter and its Markdown. */
-export interface Parts {
+export interface Parts extends FrontMatter {
   path: string;
-  /** The text between the two `---` lines, from the end of the first. */
-  yaml: string;
-  yamlLine: number;
-  body: string;
   bodyLine: number;
 }
 
 const MAX_YAML_CHARS = 100_000;
+const FAULTS = {
+  'not-yaml': 'the front matter must be YAML. Open it with a line of --- and nothing else.',
+  unclosed: 'the front matter is never closed. End it with a line of --- .',
+  'too-long': 'the settings are over the limit of 100 KB. Shorten them.',
+};
 const QUOTE_IT = 'Put a value in quotes where it starts with one of * ! & [ { or holds ": ".';
 
 export function refusalAt(path: string, line: number, message: string): Refusal {
@@ -24,39 +25,22 @@ export function lineCount(text: string): number {
 }
 
 export function splitDocument(path: string, text: string): Parts {
-  const start = text.trimStart();
-  const yamlLine = lineCount(text.slice(0, text.length - start.length));
-  if (!/^---(?!-)/.test(start)) return { path, yaml: '', yamlLine: 1, body: text, bodyLine: 1 };
-  // gray-matter would run front matter that opens with ---js.
-  const language = matter.language(`${start}\n`).name;
-  if (!/^(ya?ml)?$/i.test(language)) {
-    throw refusalAt(path, yamlLine, 'the front matter must be YAML. Open it with a line of --- and nothing else.');
-  }
-  if (!start.includes('\n---')) {
-    throw refusalAt(path, yamlLine, 'the front matter is never closed. End it with a line of --- .');
-  }
-  // Giving options turns gray-matter's cache off. The YAML is parsed by `parseYaml`, which keeps its positions.
-  const file = matter(start.replace(/^.*/, '---'), { engines: { yaml: () => ({}) } });
-  const body = file.content;
-  return { path, yaml: file.matter, yamlLine, body, bodyLine: lineCount(text) - lineCount(body) + 1 };
+  const read = readFrontMatter(text, { maxChars: MAX_YAML_CHARS });
+  if (!('fault' in read)) return { ...read, path, bodyLine: lineCount(text) - lineCount(read.body) + 1 };
+  if (read.fault !== 'absent') throw refusalAt(path, read.yamlLine, FAULTS[read.fault]);
+  return { path, yaml: '', yamlLine: 1, document: parseYamlAsText(''), body: text, bodyLine: 1 };
 }
 
 function lineAt(parts: Parts, offset = 0): number {
   return parts.yamlLine + lineCount(parts.yaml.slice(0, offset)) - 1;
 }
 
-/** Every scalar stays the text that was written: the command `true` and the model `4.10` are not values. */
-export function parseYaml(parts: Parts): Document {
+/** Refuses YAML that is broken, or that would not mean what its writer meant. */
+export function verifiedYaml(parts: Parts): Document {
   const refuse = (offset: number | undefined, message: string): never => {
     throw refusalAt(parts.path, lineAt(parts, offset), message);
   };
-  if (parts.yaml.length > MAX_YAML_CHARS) refuse(0, 'the settings are over the limit of 100 KB. Shorten them.');
-  let document: Document;
-  try {
-    document = parseDocument(parts.yaml, { schema: 'failsafe', prettyErrors: false, logLevel: 'error' });
-  } catch (error) {
-    return refuse(0, `the YAML is broken (${messageOf(error)}). ${QUOTE_IT}`);
-  }
+  const { document } = parts;
   const [error] = document.errors;
   if (error?.code === 'DUPLICATE_KEY') refuse(error.pos[0], 'this key is set twice. Remove one of them.');
   if (error?.code === 'TAB_AS_INDENT') refuse(error.pos[0], 'YAML is not indented with tabs. Use spaces.');

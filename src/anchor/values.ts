@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { parseDuration } from '../system/duration.ts';
 import { oneLine } from '../system/text.ts';
-import { lineOfKey, type Parts, parseYaml, refusalAt, yamlData } from './front-matter.ts';
+import { lineOfKey, type Parts, refusalAt, verifiedYaml, yamlData } from './front-matter.ts';
 import type { Amount } from './settings.ts';
 
 /** The version of GOAL.md and LOOP.md that this release writes. It reads this and all earlier ones. */
@@ -112,7 +112,7 @@ export function keys<Shape extends z.core.$ZodShape>(shape: Shape): z.ZodMiniObj
 export type RefuseKey = (path: PropertyKey[], message: string) => never;
 
 export function readFrontMatter<T>(parts: Parts, schema: Schema<T>): { values: T; refuse: RefuseKey } {
-  const document = parseYaml(parts);
+  const document = verifiedYaml(parts);
   const refuse: RefuseKey = (path, message) => {
     const name = oneLine(path.filter((step) => typeof step === 'string').join('.'), 80);
     throw refusalAt(parts.path, lineOfKey(parts, document, path), `${name} ${message}`);

@@ -5,9 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { cardFileName } from '../../board-adapter/card.ts';
 import { cardBytes } from '../../board-adapter/card-text.ts';
-import { readFlat } from '../../board-adapter/flat-yaml.ts';
 import { cardJson, parseCard } from '../../board-adapter/index.ts';
-import { readMapping } from '../../board-adapter/yaml-document.ts';
 import { cardText, GOLDEN } from './support.ts';
 
 const SEEDED = { seed: 20260131, numRuns: 500 };
@@ -76,24 +74,6 @@ test('any change to a card with keys of its own keeps those keys and its comment
   fc.assert(property, { ...SEEDED, numRuns: 200 });
 });
 
-test('the quick reader agrees with the yaml package wherever it answers', () => {
-  const line = fc.tuple(
-    fc.constantFrom('title: ', 'class: ', 'tags:\n    - ', '    - '),
-    fc.constantFrom('', '', '"', "'"),
-    awkward,
-  );
-  let answered = 0;
-  const property = fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
-    const frontMatter = lines.map(([start, quote, value]) => start + quote + value + quote).join('\n');
-    const quick = readFlat(frontMatter);
-    if (!quick) return;
-    answered++;
-    expect(quick).toEqual(readMapping(`${frontMatter}\n`, 'card.md'));
-  });
-  fc.assert(property, { ...SEEDED, numRuns: 5000 });
-  expect(answered).toBeGreaterThan(200);
-});
-
 test('the cards that kanban-md wrote get the same names and, but for two spellings, the same bytes', () => {
   const tasks = join(GOLDEN, 'lived-in/kanban/tasks');
   const respelled = [];
@@ -104,6 +84,21 @@ test('the cards that kanban-md wrote get the same names and, but for two spellin
     if (!cardBytes(parsed).equals(bytes)) respelled.push(parsed.title);
   }
   expect(respelled).toEqual(['Sprout 🌱 badge for first-time borrowers', 'Two-line title\nwith a second line']);
+});
+
+test("nothing is written that kanban-md's reader refuses or takes for a line end", () => {
+  const property = fc.property(card, (content) => {
+    expect(cardBytes({ ...content, body: '' }).toString()).not.toMatch(/[^\P{Cc}\n]|[\u2028\u2029\ufeff\ufffe\uffff]/u);
+  });
+  fc.assert(property, SEEDED);
+});
+
+test('a change to a plain card gives the bytes of a new one', () => {
+  const property = fc.property(card, card, (first, second) => {
+    const bytes = cardBytes(first);
+    expect(String(cardBytes(second, { card: parseCard(bytes, 'card.md'), bytes }))).toBe(String(cardBytes(second)));
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 200 });
 });
 
 const clean = cardText(1, 'assignee: Zoë\ntags:\n    - a\n    - b\n', '\nOne.\nTwo.\n');
