@@ -1,5 +1,4 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { execaSync } from 'execa';
 
 /** A pid alone can be reused; with its start time it names one process for good. */
 export interface ProcessId {
@@ -14,6 +13,9 @@ export interface ProcessStat extends ProcessId {
 }
 
 export const HAS_PROC: boolean = process.platform === 'linux';
+
+/** Loading execa takes longer than all the rest of `status`, which with /proc starts no process. */
+const execa = HAS_PROC ? undefined : await import('execa');
 
 let boot: string | undefined;
 
@@ -35,12 +37,12 @@ export function statProcess(pid: number): ProcessStat | undefined {
 
 /** Where there is no /proc. `command` holds the environment too when `-E` is among the arguments. */
 export function listWithPs(args: string[]): (ProcessStat & { command: string })[] {
-  const { stdout } = execaSync('ps', [...args, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
+  const ps = execa?.execaSync('ps', [...args, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
     env: { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' },
     extendEnv: false,
     maxBuffer: 1 << 28,
   });
-  return stdout.split('\n').flatMap((line) => {
+  return (ps?.stdout ?? '').split('\n').flatMap((line) => {
     const row = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\w+ \w+ +\d+ [\d:]+ \d+)\s+(.*)$/.exec(line);
     if (!row) return [];
     const start = String(Date.parse(`${row[5]} UTC`));
