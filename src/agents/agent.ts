@@ -1,4 +1,7 @@
+import type { Conversation, Spend } from '../ledger/entries.ts';
 import type { ProcessId } from '../system/process-id.ts';
+
+export type Session = Omit<Conversation, 'agent'>;
 
 export interface TurnRequest {
   brief: string;
@@ -6,7 +9,7 @@ export interface TurnRequest {
   /** Laid over the environment. */
   env: NodeJS.ProcessEnv;
   /** The conversation to go on with, from an earlier result. */
-  resume?: string | undefined;
+  resume?: Session | undefined;
   /** What is left of `max_cost`, for a CLI that can hold itself to it. */
   budgetUsd?: number | undefined;
   timeoutMs: number;
@@ -27,20 +30,14 @@ export type AgentFailure =
       message: string;
     };
 
-export interface Usage {
-  inputTokens?: number;
-  outputTokens?: number;
-  costUsd?: number;
-}
-
 export interface TurnResult {
   /** The agent's last words, at most 256 KB from their end. */
   reply: string;
   failure?: AgentFailure;
-  /** Opaque: hand it back as `resume`. */
-  conversation?: string;
+  /** To hand back as `resume`. */
+  conversation?: Session;
   /** For this turn alone, also after a resume. */
-  usage: Usage;
+  usage: Spend;
   /** The tool calls that the CLI refused. */
   denied: string[];
 }

@@ -1,5 +1,6 @@
+import type { Spend } from '../ledger/entries.ts';
 import { clipStart } from '../system/text.ts';
-import type { AgentFailure, TurnRequest, TurnResult, Usage } from './agent.ts';
+import type { AgentFailure, Session, TurnRequest, TurnResult } from './agent.ts';
 import { quoted, REPLY_BYTES } from './launch.ts';
 
 const MOST_DENIED = 20;
@@ -7,36 +8,25 @@ const MEASURES = ['inputTokens', 'outputTokens', 'costUsd'] as const;
 /** The arguments that say most about a tool call, as the four CLIs name them. */
 const TELLING_ARGUMENTS = ['command', 'file_path', 'filePath', 'pattern', 'url', 'query', 'path', 'description'];
 
-interface Conversation {
-  id: string;
-  /** What it has used so far: after a resume, some CLIs report totals for the whole conversation. */
-  used: Usage;
-}
-
 /** Such as `Bash: npm test`. */
 export function describeCall(tool: string, input: Record<string, unknown> = {}): string {
   const detail = TELLING_ARGUMENTS.map((name) => input[name]).find((value) => typeof value === 'string');
   return detail ? `${tool}: ${detail}` : tool;
 }
 
-function readConversation(resume: string): Conversation {
-  const [id = '', ...amounts] = resume.split(' ');
-  return { id, used: Object.fromEntries(MEASURES.map((measure, at) => [measure, Number(amounts[at]) || 0])) };
-}
-
 /** What is known of a turn so far. A client fills it in from its CLI's events. */
 export class Turn {
-  readonly resumed: Conversation | undefined;
+  readonly resumed: Session | undefined;
   conversationId: string | undefined;
   reply = '';
-  usage: Usage = {};
+  usage: Spend = {};
   /** The CLI's own account of how the turn ended. `finished` takes in turn limits and budget stops. */
   ending: 'finished' | AgentFailure | undefined;
   private readonly denied = new Set<string>();
   private readonly hopeless = new AbortController();
 
   constructor(readonly request: TurnRequest) {
-    this.resumed = request.resume ? readConversation(request.resume) : undefined;
+    this.resumed = request.resume;
   }
 
   /** Aborts, with the failure as its reason, when the client gives up. */
@@ -63,7 +53,7 @@ export class Turn {
     if (this.reply.length > 2 * REPLY_BYTES) this.reply = this.reply.slice(-REPLY_BYTES);
   }
 
-  addUsage(more: Usage): void {
+  addUsage(more: Spend): void {
     for (const measure of MEASURES) {
       const amount = more[measure];
       if (Number.isFinite(amount)) this.usage[measure] = (this.usage[measure] ?? 0) + Number(amount);
@@ -71,7 +61,7 @@ export class Turn {
   }
 
   /** Takes totals for the whole conversation. One that has shrunk was counted afresh, and is this turn's. */
-  setTotals(totals: Usage): void {
+  setTotals(totals: Spend): void {
     for (const measure of MEASURES) {
       const total = totals[measure];
       const before = this.resumed?.used[measure] ?? 0;
@@ -81,11 +71,13 @@ export class Turn {
 
   result(failure: AgentFailure | undefined): TurnResult {
     const id = this.conversationId;
-    const used = MEASURES.map((measure) => (this.resumed?.used[measure] ?? 0) + (this.usage[measure] ?? 0));
+    const used = Object.fromEntries(
+      MEASURES.map((measure) => [measure, (this.resumed?.used[measure] ?? 0) + (this.usage[measure] ?? 0)]),
+    );
     return {
       reply: clipStart(this.reply, REPLY_BYTES),
       ...(failure && { failure }),
-      ...(id && { conversation: [id, ...used].join(' ') }),
+      ...(id && { conversation: { id, used } }),
       usage: this.usage,
       denied: [...this.denied],
     };

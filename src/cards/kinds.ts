@@ -45,3 +45,7 @@ export function openDoubts(card: Card, state: LoopState): string[] {
 export function countDoubts(cards: Card[], state: LoopState): number {
   return cards.reduce((sum, card) => sum + openDoubts(card, state).length, 0);
 }
+
+export function isBoardDrained(command: string): boolean {
+  return /\bboard\b.*\bdrained\b/.test(command);
+}

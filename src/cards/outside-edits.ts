@@ -5,7 +5,7 @@ import { type Loop, mendBoardConfig } from '../loop/loop.ts';
 import { listIfPresent } from '../system/files.ts';
 import { phrase } from '../system/templates.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
-import { isClosed, isOpen, isWork } from './kinds.ts';
+import { isBoardDrained, isClosed, isOpen, isWork } from './kinds.ts';
 import { NO_TERMS, termsOnCard } from './terms.ts';
 
 /** The stamp that each card's file had when it was last compared with its copy. */
@@ -42,7 +42,7 @@ function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: 
     return;
   }
   const drains = isWork(before, state.pin) && !isWork(card, state.pin);
-  const counts = drains && state.pin.criteria.some(({ command }) => /\bboard\b.*\bdrained\b/.test(command));
+  const counts = drains && state.pin.criteria.some(({ command }) => isBoardDrained(command));
   const doubts = counts ? [phrase('doubt.off-board', { status })] : [];
   if (counts || (isClosed(card) && !isClosed(before) && state.cards[id]?.doubts.length)) {
     loop.ledger.append({ type: 'doubted', card: id, doubts, closed: isClosed(card) });

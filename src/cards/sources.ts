@@ -8,6 +8,7 @@ import type { Finding, SourceResult } from '../discovery/finding.ts';
 import { findMarkers } from '../discovery/markers.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
+import { checkContext } from '../loop/worker.ts';
 import { tagValue } from './terms.ts';
 
 export type Sources = Partial<Record<SourceName | 'command', SourceResult>>;
@@ -22,12 +23,11 @@ async function readMarkers(
 ): Promise<Finding[]> {
   const { root, inGit } = worker.workspace;
   const place = { root, inGit, dir: pin.settings.dir, anchor: loop.anchor };
-  const earlier = worker.memory.markers;
-  const current = inGit && earlier?.commit === commit && earlier.pin === pin ? earlier : undefined;
-  const stale = new Set(current?.stale);
-  const untouched = current?.findings.filter(({ files }) => !stale.has(files[0] ?? '')) ?? [];
-  const findings = [...untouched, ...(await findMarkers(place, pin.discovery, current?.stale, known))];
-  worker.memory.markers = { commit, pin, findings, stale: [] };
+  const cached = inGit ? worker.cache.markersAt(commit, pin) : undefined;
+  const changed = new Set(cached?.changed);
+  const untouched = cached?.findings.filter(({ files }) => !changed.has(files[0] ?? '')) ?? [];
+  const findings = [...untouched, ...(await findMarkers(place, pin.discovery, cached?.changed, known))];
+  worker.cache.keepMarkers(commit, pin, findings);
   return findings;
 }
 
@@ -35,7 +35,7 @@ async function readMarkers(
 export async function readSources(
   loop: Loop,
   worker: Worker,
-  readings: CheckResults,
+  results: CheckResults,
   commit: string,
   cards: Card[],
 ): Promise<Sources> {
@@ -43,7 +43,7 @@ export async function readSources(
   const { sources: names, commands } = pin.discovery;
   const known = new Set(cards.flatMap((card) => tagValue(card, 'fp') ?? []));
   const sources: Sources = {};
-  const run = names.includes('tests') ? await readings.tests() : undefined;
+  const run = names.includes('tests') ? await results.tests() : undefined;
   if (run) {
     const result = findFailingTests(run, known);
     // A flaky test has a card of its own, and must not open and close another with every flip.
@@ -51,8 +51,8 @@ export async function readSources(
     sources.tests = { ...result, findings: result.findings.filter(({ fingerprint }) => !flips.has(fingerprint)) };
   }
   if (names.includes('diagnostics'))
-    sources.diagnostics = findDiagnostics(await readings.all(pin.settings.verify), readings.context);
-  if (commands.length > 0) sources.command = readCommandFindings(await readings.all(commands));
+    sources.diagnostics = findDiagnostics(await results.all(pin.settings.verify), checkContext(worker, pin));
+  if (commands.length > 0) sources.command = readCommandFindings(await results.all(commands));
   if (names.includes('todo')) {
     const findings = await readMarkers(loop, worker, pin, commit, known);
     const present = new Set(findings.map(({ fingerprint }) => fingerprint));

@@ -1,12 +1,9 @@
 import type { Pin } from '../anchor/settings.ts';
-import { type CheckContext, type CommandResult, runCommand } from './command.ts';
-import { runTests } from './run-tests.ts';
+import { Interrupted } from '../system/errors.ts';
+import type { Overlay } from '../workspace/swap.ts';
+import type { CommandResult } from './command.ts';
+import type { CheckRequest, RunChecks } from './run-checks.ts';
 import type { TestRun } from './test-report.ts';
-
-/** Thrown out of whatever was running a check when the loop was told to stop. */
-export class Interrupted extends Error {
-  override readonly name: string = 'Interrupted';
-}
 
 /** The checks' results on one state of the files. Each distinct command runs once, when it is first asked for. */
 export class CheckResults {
@@ -15,9 +12,9 @@ export class CheckResults {
 
   constructor(
     private readonly pin: Pin,
-    readonly context: CheckContext,
-    private readonly onRun: ((command: string) => void) | undefined = undefined,
-    readonly results: Map<string, TestRun> = new Map(),
+    private readonly runChecks: RunChecks,
+    private readonly files: Pick<CheckRequest, 'tree' | 'overlay'> = {},
+    readonly known: Map<string, TestRun> = new Map(),
   ) {}
 
   async run(command: string): Promise<CommandResult> {
@@ -29,48 +26,51 @@ export class CheckResults {
     return tests && this.read(tests.run);
   }
 
-  /** Runs any command anew, and reads its tests if it has some. */
-  asTests(command: string): Promise<TestRun> {
-    return this.start(command, true);
-  }
-
   async all(commands: string[]): Promise<CommandResult[]> {
     const results: CommandResult[] = [];
     for (const command of commands) results.push(await this.run(command));
     return results;
   }
 
+  /** Runs a command whatever is known of it, and keeps no result. */
+  async runAnew(command: string, how: { readTests?: boolean; timeoutMs?: number | undefined }): Promise<TestRun> {
+    const { settings, discovery } = this.pin;
+    const { readTests = false, timeoutMs = settings.checkTimeoutMs } = how;
+    const commands = [{ command, readTests }];
+    this.ran++;
+    const [run] = await this.runChecks({
+      ...this.files,
+      commands,
+      dir: settings.dir,
+      timeoutMs,
+      junit: discovery.junit,
+    });
+    if (!run || run.result.ending === 'aborted') throw new Interrupted();
+    return run;
+  }
+
   forget(command: string): void {
-    this.results.delete(command);
+    this.known.delete(command);
   }
 
   /** A commit or a moved card changes no file, and so only what asks git or goal-loop itself. */
   forgetBoardReaders(): void {
     const { tests, verify } = this.pin.settings;
-    for (const command of this.results.keys()) {
+    for (const command of this.known.keys()) {
       const asks = /(^|[\s;&|(`/])(goal-loop|kanban-md|git)\s/.test(command);
       if (asks && command !== tests?.run && !verify.includes(command)) this.forget(command);
     }
   }
 
-  /** For another state of the files, or a second look at this one. */
-  afresh(): CheckResults {
-    return new CheckResults(this.pin, this.context, this.onRun);
+  /** A second look at the same files, or with an overlay a look at other contents. */
+  afresh(overlay: Overlay | undefined = this.files.overlay): CheckResults {
+    return new CheckResults(this.pin, this.runChecks, { ...this.files, overlay });
   }
 
   private async read(command: string): Promise<TestRun> {
-    const run = this.results.get(command) ?? (await this.start(command, command === this.pin.settings.tests?.run));
-    this.results.set(command, run);
-    return run;
-  }
-
-  private async start(command: string, readTests: boolean): Promise<TestRun> {
-    this.ran++;
-    this.onRun?.(command);
-    const run = readTests
-      ? await runTests(command, this.context, { junit: this.pin.discovery.junit })
-      : { result: await runCommand(command, this.context) };
-    if (run.result.ending === 'aborted') throw new Interrupted();
+    const readTests = command === this.pin.settings.tests?.run;
+    const run = this.known.get(command) ?? (await this.runAnew(command, { readTests }));
+    this.known.set(command, run);
     return run;
   }
 }

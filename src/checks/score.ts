@@ -1,8 +1,7 @@
 import type { Amount, ScoreSettings } from '../anchor/settings.ts';
 import type { Score } from '../ledger/entries.ts';
 import { clipStart } from '../system/text.ts';
-import { type CheckContext, runCommand } from './command.ts';
-import { Interrupted } from './results.ts';
+import type { CheckResults } from './results.ts';
 
 /** Not the digit in a word such as p95, and not the hyphen in one such as run-3. */
 const NUMBER = /(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?/gi;
@@ -21,11 +20,10 @@ function median(values: number[]): number {
 export type ScoreResult = Score | { problem: string; output: string };
 
 /** The median of `runs` runs. The noise is half of their range. */
-export async function measureScore(score: ScoreSettings, context: CheckContext): Promise<ScoreResult> {
+export async function measureScore(score: ScoreSettings, results: CheckResults): Promise<ScoreResult> {
   const values: number[] = [];
   while (values.length < score.runs) {
-    const result = await runCommand(score.run, { ...context, timeoutMs: score.timeoutMs ?? context.timeoutMs });
-    if (result.ending === 'aborted') throw new Interrupted();
+    const { result } = await results.runAnew(score.run, { timeoutMs: score.timeoutMs });
     const value = lastNumber(result.stdout) ?? lastNumber(result.output);
     const output = clipStart(result.output, 2000);
     if (result.ending === 'timeout') return { problem: 'timed out', output };

@@ -1,218 +1,150 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { chooseCard, sentBackCards } from '../cards/choose.ts';
 import { withCards } from '../cards/match.ts';
-import { claim, release } from '../cards/moves.ts';
+import { claim, release, reopen } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { createForCriterion, handOffMetCriteria, syncCards, tryProof } from '../cards/sync.ts';
 import { NO_TERMS, termsOf } from '../cards/terms.ts';
-import { branchProblem, surveyTip } from '../landing/tip.ts';
-import type { Opening } from '../ledger/entries.ts';
-import { type OpenCycle, openCycles, type PendingStep, stepsInFlight } from '../ledger/state.ts';
-import { BUSY, reasonToHold, reasonToRest, type Stop, urgentStop, type Waiting } from '../loop/limits.ts';
-import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
+import type { AtTip } from '../landing/tip.ts';
+import { branchProblem, goToTip } from '../landing/tip.ts';
+import { openCycles } from '../ledger/state.ts';
+import { recordScore, recordStanding, runCriteria, scoreCriterion } from '../loop/dod.ts';
+import type { Stop, Waiting } from '../loop/limits.ts';
+import { reasonToRest, urgentStop } from '../loop/limits.ts';
+import type { Loop } from '../loop/loop.ts';
+import { queueLock, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
-import {
-  baselineOf,
-  checkCommands,
-  discardFooting,
-  readStepStart,
-  type StepStart,
-  saveStepStart,
-  stepStartOf,
-} from '../loop/step-start.ts';
+import { baselineOf, checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
-import { waitingSuggestions } from '../loop/suggestions.ts';
-import { readingsAt, type Worker } from '../loop/worker.ts';
+import type { Worker } from '../loop/worker.ts';
+import { resultsAt } from '../loop/worker.ts';
 import { withLongLock } from '../system/lock.ts';
-import { meanwhile } from '../system/meanwhile.ts';
-import { type Assessment, surveyAfterChecks, takeStock, tryProof } from './assess.ts';
-import { renderBrief, type Subject } from './brief.ts';
+import type { Assessment } from './assess.ts';
+import { assess } from './assess.ts';
+import type { Subject } from './brief.ts';
+import { tidyAfterChecks } from './byproducts.ts';
+import type { Action } from './decide.ts';
+import { decide } from './decide.ts';
 import { crossFinishLine, tryRemainingProofs } from './finish-line.ts';
 import { recordBranchWait, startHold, wakeIfChanged } from './hold.ts';
-import { needsCriteria, type Proposal, weighProposal } from './proposal.ts';
+import type { Briefing, Task } from './open.ts';
+import { briefAgain, openCycle, reopenStep } from './open.ts';
+import type { Proposal } from './proposal.ts';
+import { weighProposal } from './proposal.ts';
 import { completeVerdicts } from './recover.ts';
-
-export interface Briefing {
-  kind: 'brief';
-  cycle: OpenCycle;
-  brief: string;
-  /** After a `waiting` report: the conversation to go on with. */
-  conversation?: string | undefined;
-}
 
 export type Beginning = Briefing | Waiting | Stop | Proposal;
 
-type Task = Pick<Opening, 'purpose' | 'card' | 'title' | 'terms'>;
-
-interface Draft {
-  opening: Opening;
-  brief: string;
+/** The action changed what the decision rests on. */
+interface Reassessed {
+  kind: 'reassessed';
+  assessment: Assessment;
 }
 
-function draft(loop: Loop, worker: Worker, task: Task, base: string, subject: Omit<Subject, 'opening'>): Draft {
-  const opening: Opening = {
-    ...task,
-    cycle: loop.ledger.read().lastCycle + 1,
-    worker: worker.id,
-    workspace: worker.ref,
-    base,
-    suggestions: task.purpose === 'propose' ? [] : waitingSuggestions(loop),
-  };
-  const brief = renderBrief(loop, worker, { ...subject, opening });
-  loop.mirror?.refresh();
-  return { opening, brief };
+/** Brings the board, the score and the standing up to date with the checks, and assesses the result. */
+async function syncAndAssess({ loop, worker, results, status }: AtTip): Promise<Assessment> {
+  results.forgetBoardReaders();
+  const { cards, findings } = await syncCards(loop, worker, results, status.head);
+  await recordScore(loop, results, status.head);
+  const state = loop.ledger.read();
+  const criteria = [...(await runCriteria(state, results)), ...scoreCriterion(state)];
+  const synced = { cards: handOffMetCriteria(loop, cards, criteria), findings, criteria };
+  recordStanding(loop, criteria, results, findings.length);
+  return assess(loop, worker, results, synced);
 }
 
-function open(loop: Loop, worker: Worker, { opening, brief }: Draft, footing: Omit<StepStart, 'brief'>): Briefing {
-  const pending = loop.ledger.read().pending[worker.id];
-  if (!pending) discardFooting(worker);
-  saveStepStart(worker, { ...footing, brief });
-  const cycle = loop.ledger.append({ type: 'opened', ...opening }).open[opening.cycle] as OpenCycle;
-  return { kind: 'brief', cycle, brief, conversation: pending?.verdict.conversation };
+function afterMove({ loop, worker, results }: AtTip, before: Assessment, card: Card): Reassessed {
+  const assessment = assess(loop, worker, results, { ...before, cards: withCards(before.cards, [card]) });
+  return { kind: 'reassessed', assessment: { ...assessment, boardChanged: true } };
 }
 
-/** The same words again, unless a runner has taken the cycle over from the chat that they were written for. */
-function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefing {
-  const takenOver = (loop.ledger.read().run?.startedAt ?? 0) > cycle.openedAt;
-  const stored = takenOver ? undefined : readStepStart(worker)?.brief;
-  const card = stored ? undefined : loop.board.list().cards.find(({ id }) => id === cycle.card);
-  return { kind: 'brief', cycle, brief: stored ?? renderBrief(loop, worker, { opening: cycle, card }) };
-}
-
-async function goOnWith(loop: Loop, worker: Worker, pending: PendingStep, cards: Card[]): Promise<Beginning> {
-  const { purpose, card, title, terms } = pending;
-  const rest = reasonToRest(loop.ledger.read(), worker.id, Date.now());
-  const subject = { card: cards.find(({ id }) => id === card) };
-  if (rest) return rest;
-  const footing = await stepStartOf(worker, pending);
-  return open(
-    loop,
-    worker,
-    draft(loop, worker, { purpose, card, title, terms }, footing.ground.base, subject),
-    footing,
-  );
-}
-
-async function openAfresh(
-  loop: Loop,
-  worker: Worker,
-  stock: Assessment,
-  task: Task,
-  subject: Pick<Subject, 'card' | 'problem'>,
-): Promise<Beginning> {
-  const before = await baselineOf(stock.readings, checkCommands(loop.ledger.read().pin, task.terms));
-  const [survey, drafted] = await meanwhile(surveyAfterChecks(loop, worker, stock), () =>
-    draft(loop, worker, task, stock.survey.head, { ...subject, stock }),
-  );
+async function startStep(tip: AtTip, task: Task, subject: Omit<Subject, 'opening' | 'results'>): Promise<Beginning> {
+  const { loop, worker, results, status } = tip;
+  const before = await baselineOf(results, checkCommands(loop.ledger.read().pin, task.terms));
+  const now = await tidyAfterChecks(tip);
   // The person committed or switched while the checks ran, so their results are of something else.
-  if (survey.head !== stock.survey.head || survey.branch !== stock.survey.branch) return begin(loop, worker);
-  const ground = worker.workspace.startStep(survey, loop.ledger.read().byproducts);
-  return open(loop, worker, drafted, { ground, before, conflicts: [] });
+  if (now.head !== status.head || now.branch !== status.branch) return begin(loop, worker);
+  const tree = worker.workspace.startStep(now, loop.ledger.read().byproducts);
+  return openCycle(loop, worker, task, { ...tree, before, conflicts: [] }, { ...subject, results });
 }
 
-/** Claims the next card that needs an agent. One whose proof holds already is handed off on the way. */
-async function takeCard(loop: Loop, worker: Worker, stock: Assessment): Promise<Card | undefined> {
-  for (let card = chooseCard(loop, worker, stock); card; card = chooseCard(loop, worker, stock)) {
-    const proven = await tryProof(loop, card, stock.readings);
-    const claimed = proven ? undefined : claim(loop, card, worker.claim);
-    if (claimed) {
-      for (const other of stock.cards)
-        if (other.claimed_by === worker.claim && other.id !== card.id) release(loop, other.id);
-      return claimed;
-    }
-    stock.cards = withCards(stock.cards, [loop.board.get(card.id)]);
+/** A card whose proof holds already is handed off, and needs no agent. */
+async function takeCard(tip: AtTip, assessment: Assessment, chosen: Card): Promise<Beginning | Reassessed> {
+  const { loop, worker, results } = tip;
+  const card = (await tryProof(loop, chosen, results)) ? undefined : claim(loop, chosen, worker.claim);
+  if (!card) return afterMove(tip, assessment, loop.board.get(chosen.id));
+  for (const { id } of assessment.cards) if (assessment.claims[id] === 'own' && id !== card.id) release(loop, id);
+  const task: Task = { purpose: 'card', card: card.id, title: card.title, terms: termsOf(card, loop.ledger.read()) };
+  return startStep(tip, task, { card, assessment });
+}
+
+async function askForCriteria(tip: AtTip): Promise<Beginning> {
+  const weighed = await weighProposal(tip);
+  if (weighed.kind === 'ask')
+    return startStep(tip, { purpose: 'propose', title: 'Propose criteria', terms: NO_TERMS }, weighed);
+  await tidyAfterChecks(tip);
+  return weighed;
+}
+
+async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Promise<Beginning | Reassessed> {
+  const { loop, results } = tip;
+  switch (action.kind) {
+    case 'card':
+      return takeCard(tip, assessment, action.card);
+    case 'add-card':
+      return afterMove(tip, assessment, createForCriterion(loop, action.criterion));
+    case 'reopen-card':
+      return afterMove(tip, assessment, reopen(loop, action.card, 'todo'));
+    case 'reassess':
+      for (const command of action.commands) results.forget(command);
+      return { kind: 'reassessed', assessment: await syncAndAssess(tip) };
+    case 'angle':
+      return startStep(tip, { purpose: 'angle', title: 'Find a new angle', terms: NO_TERMS }, { assessment });
+    case 'propose':
+      return askForCriteria(tip);
+    case 'hold':
+      return startHold(loop, action.cause, assessment, await tidyAfterChecks(tip));
+    case 'met':
+      return crossFinishLine(tip, assessment);
+    case 'stop':
+    case 'wait':
+      if (action.kind === 'stop') await tryRemainingProofs(tip, assessment.cards);
+      await tidyAfterChecks(tip);
+      return action;
   }
-  return undefined;
-}
-
-/** Undefined where the board has changed in a way that the DoD may depend on, so stock must be taken again. */
-async function work(loop: Loop, worker: Worker, stock: Assessment): Promise<Beginning | undefined> {
-  const state = loop.ledger.read();
-  const rest = reasonToRest(state, worker.id, Date.now());
-  if (rest) {
-    if (rest.kind === 'stop') await tryRemainingProofs(loop, stock);
-    await surveyAfterChecks(loop, worker, stock);
-    return rest;
-  }
-  const othersBusy = stepsInFlight(state).length > 0;
-  const listed = stock.cards;
-  const card = reasonToHold(state, true) ? undefined : await takeCard(loop, worker, stock);
-  if (card)
-    return openAfresh(
-      loop,
-      worker,
-      stock,
-      { purpose: 'card', card: card.id, title: card.title, terms: termsOf(card, state) },
-      { card },
-    );
-  if (othersBusy) return BUSY;
-  if (stock.cards !== listed) return undefined;
-  const cause = reasonToHold(state, false);
-  if (cause) return startHold(loop, cause, stock, await surveyAfterChecks(loop, worker, stock));
-  return openAfresh(loop, worker, stock, { purpose: 'angle', title: 'Find a new angle', terms: NO_TERMS }, {});
-}
-
-async function askForCriteria(loop: Loop, worker: Worker, stock: Assessment): Promise<Beginning> {
-  const state = loop.ledger.read();
-  if (stepsInFlight(state).length > 0) return BUSY;
-  const rest = reasonToRest(state, worker.id, Date.now());
-  const weighed = rest ?? (await weighProposal(state, stock.readings));
-  if (weighed.kind !== 'ask') {
-    await surveyAfterChecks(loop, worker, stock);
-    return weighed;
-  }
-  return openAfresh(loop, worker, stock, { purpose: 'propose', title: 'Propose criteria', terms: NO_TERMS }, weighed);
-}
-
-/** Undefined where some of the green results are from before the last commit, and must be had again. */
-async function meet(loop: Loop, worker: Worker, stock: Assessment): Promise<Beginning | undefined> {
-  const state = loop.ledger.read();
-  if (stepsInFlight(state).length > 0) return BUSY;
-  const early = worker.memory.checks?.early.splice(0) ?? [];
-  const again = early.filter((command) => state.pin.criteria.some((criterion) => criterion.command === command));
-  for (const command of again) stock.readings.forget(command);
-  if (again.length > 0) return undefined;
-  await crossFinishLine(loop, worker, stock);
-  await surveyAfterChecks(loop, worker, stock);
-  const message =
-    state.cycles === 0
-      ? 'The Definition of Done passes already, so nothing was done.'
-      : 'The Definition of Done passes.';
-  return { kind: 'stop', reason: 'dod', message };
 }
 
 async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
   restoreLosses(loop);
   await completeVerdicts(loop);
-  const state = loop.ledger.read();
-  const stop = urgentStop(state, await findStopFile(loop));
+  const stop = urgentStop(loop.ledger.read(), await findStopFile(loop));
   if (stop) return stop;
-  const own = openCycles(state).find((cycle) => cycle.worker === worker.id);
+  const own = openCycles(loop.ledger.read()).find((cycle) => cycle.worker === worker.id);
   if (own) return briefAgain(loop, worker, own);
 
   notePinEdits(loop, { strict: false });
-  const pending = state.pending[worker.id];
-  if (pending) return goOnWith(loop, worker, pending, noteBoardEdits(loop));
-  const { landed } = worker.memory;
-  delete worker.memory.landed;
-  const survey = landed ?? (await surveyTip(loop, worker));
-  const problem = branchProblem(loop, worker, survey);
+  const pending = loop.ledger.read().pending[worker.id];
+  if (pending) {
+    const cards = noteBoardEdits(loop);
+    return reasonToRest(loop.ledger.read(), worker.id, Date.now()) ?? reopenStep(loop, worker, pending, cards);
+  }
+  const status = await goToTip(loop, worker);
+  const problem = branchProblem(loop, worker, status);
   if (problem) return recordBranchWait(loop, problem);
-  wakeIfChanged(loop, survey);
-  const readings = readingsAt(worker, state.pin, survey.head);
-  for (;;) {
-    readings.forgetBoardReaders();
-    const stock = {
-      ...(await takeStock(loop, worker, readings, survey, noteBoardEdits(loop))),
-      assumed: landed !== undefined,
-    };
-    const met = stock.criteria.every(({ passed }) => passed) && sentBackCards(stock.cards, state).length === 0;
-    const step = needsCriteria(state, stock.criteria) ? askForCriteria : met ? meet : work;
-    const beginning = await step(loop, worker, stock);
-    if (beginning) return beginning;
+  wakeIfChanged(loop, status);
+  const tip: AtTip = { loop, worker, status, results: await resultsAt(worker, loop.ledger.read().pin, status.head) };
+  for (let assessment = await syncAndAssess(tip); ; ) {
+    const outcome = await carryOut(tip, assessment, decide(loop.ledger.read(), assessment, Date.now()));
+    if (outcome.kind !== 'reassessed') return outcome;
+    assessment = outcome.assessment;
   }
 }
 
-/** Steps 1 to 4 of the cycle. With a cycle already open for this worker, it returns that cycle's brief again. */
+/** Assesses, decides, and carries the action out. With a cycle open for this worker, it returns that brief again. */
 export function beginCycle(loop: Loop, worker: Worker): Promise<Beginning> {
-  return withLongLock(queueLock(loop), () => begin(loop, worker));
+  return withLongLock(queueLock(loop), async () => {
+    worker.cache.noteBeginning(worker.id);
+    const beginning = await begin(loop, worker);
+    if (beginning.kind === 'wait' && beginning.why !== 'busy') worker.cache.noteWait(worker.id);
+    return beginning;
+  });
 }

@@ -6,17 +6,19 @@ import { readLearnings, readSuggestion } from '../anchor/notes.ts';
 import { isOpen, isPersons } from '../cards/kinds.ts';
 import { tagValue } from '../cards/terms.ts';
 import { ownText, storedFinding } from '../cards/text.ts';
+import type { CheckResults } from '../checks/results.ts';
 import { rounded } from '../checks/score.ts';
 import { ruleFiles } from '../discovery/project/rule-files.ts';
 import type { Opening } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
+import { criterionFingerprint } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { Refusal } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { fill, phrase, renderTemplate } from '../system/templates.ts';
 import { clip, clipStart, codeSpan, fenced, listSome, oneLine, readPersonsText } from '../system/text.ts';
-import { type Assessment, criterionFingerprint } from './assess.ts';
+import type { Assessment } from './assess.ts';
 
 /** Beyond the person's own text. */
 const BRIEF_BYTES = 8000;
@@ -25,20 +27,21 @@ export interface Subject {
   opening: Opening;
   card?: Card | undefined;
   /** Absent while a step is pending. */
-  stock?: Assessment | undefined;
+  assessment?: Assessment | undefined;
+  results?: CheckResults | undefined;
   /** Why the last proposal of criteria was of no use. */
   problem?: string | undefined;
 }
 
 type Size = (bytes: number) => number;
 
-function cardValues(card: Card, { opening, stock }: Subject, size: Size): object {
+function cardValues(card: Card, { opening, assessment, results }: Subject, size: Size): object {
   const fingerprint = tagValue(card, 'fp');
-  const finding = stock?.findings.find((found) => found.fingerprint === fingerprint);
-  const output = stock?.criteria.find(
+  const finding = assessment?.findings.find((found) => found.fingerprint === fingerprint);
+  const output = assessment?.criteria.find(
     (result) => !result.isScore && criterionFingerprint(result) === fingerprint,
   )?.output;
-  const proof = stock?.readings.results.get(opening.terms.verify ?? '')?.result.output;
+  const proof = results?.known.get(opening.terms.verify ?? '')?.result.output;
   const failure = (output ?? proof)?.trim();
   const found = finding?.body ?? storedFinding(card) ?? '';
   // Cut short, its own fences may be left open.
@@ -53,7 +56,7 @@ function cardValues(card: Card, { opening, stock }: Subject, size: Size): object
   };
 }
 
-function historyValues(state: LoopState, { opening, card, stock }: Subject, size: Size): object {
+function historyValues(state: LoopState, { opening, card, assessment }: Subject, size: Size): object {
   const record = card && state.cards[card.id];
   const pending = state.pending[opening.worker]?.verdict;
   const detail = (text: string | undefined, bytes: number): string | undefined =>
@@ -64,7 +67,7 @@ function historyValues(state: LoopState, { opening, card, stock }: Subject, size
   );
   const stuck =
     opening.purpose === 'angle'
-      ? stock?.cards.filter(isOpen).sort((a, b) => Number(b.blocked) - Number(a.blocked))
+      ? assessment?.cards.filter(isOpen).sort((a, b) => Number(b.blocked) - Number(a.blocked))
       : [];
   return {
     repair: pending?.outcome === 'repair' && {
@@ -94,29 +97,29 @@ export function readBriefTemplate(loop: Loop, path: string): string {
   return template;
 }
 
-export function renderBrief(loop: Loop, worker: Worker, subject: Subject): string {
+const spans = (items: string[]): string => listSome(items.map(codeSpan), 12);
+
+function commonValues(
+  loop: Loop,
+  { cycle }: Opening,
+): Record<'project' | 'goal' | 'select', string> & { cycle: number; chat: boolean } {
+  const chat = loop.ledger.read().run?.driver.kind === 'chat';
+  return { project: loop.project, cycle, goal: readGoalText(loop.anchor), chat, select: chat ? selectorOf(loop) : '' };
+}
+
+export function proposalBrief(loop: Loop, _worker: Worker, { opening, problem }: Subject): string {
+  const green = spans(loop.ledger.read().pin.criteria.map(({ command }) => command));
+  return renderTemplate('propose.md', { ...commonValues(loop, opening), problem, green });
+}
+
+export function workBrief(loop: Loop, worker: Worker, subject: Subject): string {
   const state = loop.ledger.read();
-  const { opening, card, stock } = subject;
+  const { opening, card, assessment } = subject;
   const { settings } = state.pin;
   const { root } = worker.workspace;
-  const chat = state.run?.driver.kind === 'chat';
-  const common = {
-    project: loop.project,
-    cycle: opening.cycle,
-    goal: readGoalText(loop.anchor),
-    chat,
-    select: chat ? selectorOf(loop) : '',
-  };
-  const spans = (items: string[]): string => listSome(items.map(codeSpan), 12);
-  if (opening.purpose === 'propose') {
-    return renderTemplate('propose.md', {
-      ...common,
-      problem: subject.problem,
-      green: spans(state.pin.criteria.map(({ command }) => command)),
-    });
-  }
+  const common = commonValues(loop, opening);
   const sentBack = card && state.cards[card.id]?.sentBack;
-  const red = (stock?.criteria ?? state.standing?.dod ?? [])
+  const red = (assessment?.criteria ?? state.standing?.dod ?? [])
     .filter(({ passed }) => !passed)
     .map(({ command }) => codeSpan(command));
   const persons = {

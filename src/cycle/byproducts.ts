@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { isCode, isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../gate/test-files/roles.ts';
+import type { AtTip } from '../landing/tip.ts';
 import type { Loop } from '../loop/loop.ts';
 import { readIfPresent } from '../system/files.ts';
 import { pathMatcher } from '../system/patterns.ts';
-import { coveredBy, isBuildOutput } from '../workspace/file-stamps.ts';
-import type { Change, Write } from '../workspace/workspace.ts';
+import { coveredBy, isBuildOutput, writtenBetween } from '../workspace/file-stamps.ts';
+import type { Change, TreeStatus, Write } from '../workspace/workspace.ts';
 
 const OUTPUT_FOLDER = /^(.*?\/)??(coverage|test-results|playwright-report|dist|target|\.?tmp|logs)\//;
 const OUTPUT_NAME = /generated|coverage|report|result|\bgen\b/i;
@@ -54,4 +55,16 @@ export function noteByproducts(
   }
   if (paths.size > 0) loop.ledger.append({ type: 'byproducts', paths: [...paths] });
   return { edits, learned: paths.size > 0 };
+}
+
+/** Learns what the checks wrote at the tip, and returns the files as they are once that is put back. */
+export async function tidyAfterChecks({ loop, worker, results, status }: AtTip): Promise<TreeStatus> {
+  if (results.ran === 0) return status;
+  const tidy = (): Promise<TreeStatus> => worker.workspace.tidy(loop.ledger.read().byproducts);
+  const after = await tidy();
+  const { edits } = noteByproducts(loop, writtenBetween(status, after), [], []);
+  if (edits.length === 0) return after;
+  await results.afresh().all([...results.known.keys()]);
+  noteByproducts(loop, writtenBetween(after, await tidy()), [], edits);
+  return tidy();
 }

@@ -1,27 +1,30 @@
+import type { Card } from '../../board-adapter/card.ts';
 import { isClosed, isOpen } from '../cards/kinds.ts';
 import { mayBeHandedOff } from '../cards/match.ts';
 import { handOff } from '../cards/moves.ts';
+import { tryProof } from '../cards/sync.ts';
 import { NO_TERMS } from '../cards/terms.ts';
-import type { CheckResults } from '../checks/results.ts';
-import { audit } from '../gate/doubts/earlier-edits.ts';
+import { earlierEdits } from '../gate/doubts/earlier-edits.ts';
 import { CYCLE_TRAILER } from '../landing/commit-message.ts';
+import type { AtTip } from '../landing/tip.ts';
 import type { LoopState } from '../ledger/state.ts';
+import type { Stop } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { baselineOf, checkCommands } from '../loop/step-start.ts';
-import type { Worker } from '../loop/worker.ts';
 import { git, splitNul } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
 import type { Change } from '../workspace/workspace.ts';
-import { type Assessment, tryProof } from './assess.ts';
+import type { Assessment } from './assess.ts';
+import { tidyAfterChecks } from './byproducts.ts';
 import { gateAccess } from './submission.ts';
 
 const PROOFS_BUDGET_MS = 30_000;
 
 /** A card's own command runs when the card is taken up. A run that ends looks at the rest. */
-export async function tryRemainingProofs(loop: Loop, { cards, readings }: Assessment): Promise<void> {
+export async function tryRemainingProofs({ loop, results }: AtTip, cards: Card[]): Promise<void> {
   if (loop.ledger.read().kept === 0) return;
   const deadline = Date.now() + PROOFS_BUDGET_MS;
-  for (const card of cards) if (Date.now() < deadline) await tryProof(loop, card, readings);
+  for (const card of cards) if (Date.now() < deadline) await tryProof(loop, card, results);
 }
 
 /** Work that was kept is put before the person, even where nothing proves that its card is finished. */
@@ -51,17 +54,18 @@ async function changesToAudit(root: string, origins: LoopState['origins']): Prom
   return [...changes, ...[...added].map((path): Change => ({ path, kind: 'added' }))];
 }
 
-async function auditEdits(loop: Loop, worker: Worker, readings: CheckResults): Promise<void> {
+async function auditEdits({ loop, worker, results }: AtTip): Promise<void> {
   const { origins, pin } = loop.ledger.read();
   if (Object.keys(origins).length === 0) return;
   const changes = await changesToAudit(worker.workspace.root, origins);
-  const access = gateAccess(loop, worker, readings, (path) => origins[path]?.commit ?? 'HEAD');
-  const doubts = await audit({
+  const access = gateAccess(loop, worker, results, (path) => origins[path]?.commit ?? 'HEAD');
+  const doubts = await earlierEdits({
     ...access,
     ...{ pin, terms: NO_TERMS, select: undefined, report: undefined, touchedOwn: [], conflicts: [] },
     changes,
+    mayHaveHadMarkers: false,
     patchedDependencies: async () => [],
-    before: await baselineOf(readings, checkCommands(pin)),
+    before: await baselineOf(results, checkCommands(pin)),
   });
   if (doubts.length > 0) {
     const editors = Object.values(origins).map(({ card }) => card);
@@ -74,8 +78,14 @@ async function auditEdits(loop: Loop, worker: Worker, readings: CheckResults): P
 }
 
 /** The last things to do once the DoD is green. */
-export async function crossFinishLine(loop: Loop, worker: Worker, stock: Assessment): Promise<void> {
-  await tryRemainingProofs(loop, stock);
-  handOffWorkedCards(loop);
-  await auditEdits(loop, worker, stock.readings);
+export async function crossFinishLine(tip: AtTip, { cards }: Assessment): Promise<Stop> {
+  await tryRemainingProofs(tip, cards);
+  handOffWorkedCards(tip.loop);
+  await auditEdits(tip);
+  await tidyAfterChecks(tip);
+  const message =
+    tip.loop.ledger.read().cycles === 0
+      ? 'The Definition of Done passes already, so nothing was done.'
+      : 'The Definition of Done passes.';
+  return { kind: 'stop', reason: 'dod', message };
 }

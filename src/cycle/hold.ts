@@ -12,18 +12,18 @@ import type { TreeStatus } from '../workspace/workspace.ts';
 import type { Assessment } from './assess.ts';
 
 /** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
-export function holdFingerprint(loop: Loop, survey: TreeStatus): string {
+export function holdFingerprint(loop: Loop, status: TreeStatus): string {
   const { byproducts } = loop.ledger.read();
   const isOutput = (path: string): boolean =>
     path.endsWith('.log') || byproducts.some((entry) => path.startsWith(entry));
-  const files = [...survey.files].filter(([path]) => !isOutput(path)).map(([path, { stamp }]) => `${path}:${stamp}`);
+  const files = [...status.files].filter(([path]) => !isOutput(path)).map(([path, { stamp }]) => `${path}:${stamp}`);
   const cards = loop.board.list().cards.map(({ stamp }) => stamp);
   const gitDir = findRepository(loop.root)?.commonDir;
   const tip = gitDir ? stampOf(gitDir, join('refs/heads/goal-loop', loop.project)) : '';
   return shortHash(
-    survey.head,
+    status.head,
     tip,
-    survey.branch ?? '',
+    status.branch ?? '',
     documentsStamp(loop.anchor),
     ...suggestionFiles(loop.anchor),
     ...files,
@@ -31,10 +31,10 @@ export function holdFingerprint(loop: Loop, survey: TreeStatus): string {
   );
 }
 
-export function startHold(loop: Loop, cause: string, stock: Assessment, survey: TreeStatus): Waiting {
+export function startHold(loop: Loop, cause: string, assessment: Assessment, status: TreeStatus): Waiting {
   const length = holdLength(loop.ledger.read());
-  const red = stock.criteria.filter(({ passed }) => !passed).map(({ command }) => codeSpan(command));
-  const blocked = stock.cards.filter((card) => card.blocked && card.status === 'todo').map(({ id }) => `${id}`);
+  const red = assessment.criteria.filter(({ passed }) => !passed).map(({ command }) => codeSpan(command));
+  const blocked = assessment.cards.filter((card) => card.blocked && card.status === 'todo').map(({ id }) => `${id}`);
   const message = [
     `Holding: ${cause}.`,
     red.length > 0 && `Still red: ${listSome(red)}.`,
@@ -46,14 +46,14 @@ export function startHold(loop: Loop, cause: string, stock: Assessment, survey: 
   const until = Date.now() + length;
   const state = loop.ledger.append({
     type: 'waiting',
-    wait: { kind: 'hold', message, until, fingerprint: holdFingerprint(loop, survey) },
+    wait: { kind: 'hold', message, until, fingerprint: holdFingerprint(loop, status) },
   });
   return currentWait(state, 0, Date.now()) ?? { kind: 'wait', why: 'hold', message, until };
 }
 
-export function wakeIfChanged(loop: Loop, survey: TreeStatus): void {
+export function wakeIfChanged(loop: Loop, status: TreeStatus): void {
   const { wait } = loop.ledger.read();
-  const changed = wait?.kind === 'hold' && wait.fingerprint !== holdFingerprint(loop, survey);
+  const changed = wait?.kind === 'hold' && wait.fingerprint !== holdFingerprint(loop, status);
   if (changed || wait?.kind === 'branch') loop.ledger.append({ type: 'woke' });
 }
 

@@ -1,23 +1,26 @@
 import { join } from 'node:path';
 import { goalIsAboutMarkers } from '../cards/kinds.ts';
 import type { CheckResults } from '../checks/results.ts';
-import { checkScope, judgeEmptyStep, judgeStep, type Ruling } from '../gate/gate.ts';
+import type { GateFinding } from '../gate/findings.ts';
+import { doubt, has } from '../gate/findings.ts';
+import { EMPTY_STEP_RULES, rulesFor, runGate } from '../gate/gate.ts';
+import { scope } from '../gate/rules/scope.ts';
 import type { Submission } from '../gate/submission.ts';
-import type { Report } from '../ledger/entries.ts';
+import { commandsTurnedGreen } from '../gate/test-results.ts';
+import type { Judged } from '../landing/land.ts';
 import type { OpenCycle } from '../ledger/state.ts';
-import type { Loop } from '../loop/loop.ts';
-import type { StepStart } from '../loop/step-start.ts';
-import { freshReadings, type Worker } from '../loop/worker.ts';
-import { phrase } from '../system/templates.ts';
+import { readStep } from '../loop/step-start.ts';
+import type { Worker } from '../loop/worker.ts';
+import { freshResults } from '../loop/worker.ts';
 import { listSome } from '../system/text.ts';
 import { patchedDependencies } from '../workspace/patched-dependencies.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { noteByproducts } from './byproducts.ts';
 import { gateAccess } from './submission.ts';
-
-export interface Examination extends Ruling {
-  step: Step;
-  readings: CheckResults;
+import type { HandIn } from './verdict.ts';
+export interface Judgement extends Judged {
+  findings: GateFinding[];
+  results: CheckResults;
   /** There is something to keep: changed files, or a gain outside the tree. */
   gained: boolean;
 }
@@ -25,62 +28,65 @@ export interface Examination extends Ruling {
 /** How often the checks start over because a file was saved while they ran. */
 const MOST_RESTARTS = 2;
 
-function mayHaveHadMarkers({ memory }: Worker, { pin }: OpenCycle, { changes }: Step): boolean {
+function mayHaveHadMarkers({ cache }: Worker, { pin }: OpenCycle, { changes }: Step): boolean {
   if (!pin.discovery.sources.includes('todo')) return goalIsAboutMarkers(pin);
-  const paths = new Set(changes.map(({ path }) => path));
-  return memory.markers?.findings.some(({ files }) => paths.has(files[0] ?? '')) ?? true;
+  return cache.mayHaveMarkersIn(changes.map(({ path }) => path));
 }
 
-export function snapshot(loop: Loop, worker: Worker, { ground }: StepStart): Promise<Step> {
-  return worker.workspace.snapshot(ground, loop.ledger.read().byproducts);
-}
-
-/** Runs the gate on a step. It records no verdict, and leaves the files as they are. */
-export async function examine(
-  loop: Loop,
-  worker: Worker,
-  open: OpenCycle,
-  footing: StepStart,
-  first: Step,
-  report: Report | undefined,
-): Promise<Examination> {
+function submissionOf({ loop, worker, open, start, turn }: HandIn, step: Step, results: CheckResults): Submission {
   const { pin, terms, select } = open;
-  const { ground, before, conflicts } = footing;
   const begun = new Date((loop.ledger.read().pending[worker.id] ?? open).openedAt);
-  const submit = ({ changes, touchedOwn }: Step, readings: CheckResults): Submission => ({
-    ...gateAccess(loop, worker, readings, () => ground.base),
-    ...{ pin, terms, select: select?.paths, report, changes, touchedOwn, conflicts, before },
+  return {
+    ...gateAccess(loop, worker, results, () => start.base),
+    ...{ pin, terms, select: select?.paths, report: turn.report },
+    ...{ changes: step.changes, touchedOwn: step.touchedOwn, conflicts: start.conflicts, before: start.before },
+    mayHaveHadMarkers: mayHaveHadMarkers(worker, open, step),
     patchedDependencies: () =>
-      patchedDependencies(worker.workspace.root, ground.ignored, begun, join(worker.store, 'begun')),
-  });
-  let step = first;
-  let readings = freshReadings(worker, pin);
-  const scoped = await checkScope(submit(step, readings));
-  if (scoped.objection) return { ...scoped, step, readings, gained: false };
+      patchedDependencies(worker.workspace.root, start.ignored, begun, join(worker.store, 'begun')),
+  };
+}
 
+/** Runs the suite and `verify` until the files stand still under them. `edits` are the files that never did. */
+async function runChecksOn(handIn: HandIn): Promise<{ step: Step; results: CheckResults; edits: string[] }> {
+  const { loop, worker, open, start } = handIn;
+  let { step } = handIn;
   let edits: string[] = [];
   for (let restarts = 0; ; restarts++) {
-    await readings.tests();
-    await readings.all(pin.settings.verify);
-    const written = readings.ran > 0 ? await worker.workspace.writtenSince(step) : [];
-    const sorted = noteByproducts(loop, written, first.changes, edits);
+    const results = freshResults(worker, open.pin, step.tree);
+    await results.tests();
+    await results.all(open.pin.settings.verify);
+    const written = results.ran > 0 ? await worker.workspace.writtenSince(step) : [];
+    const sorted = noteByproducts(loop, written, handIn.step.changes, edits);
     edits = sorted.edits;
     const again = edits.length > 0 && restarts < MOST_RESTARTS;
-    if (again || sorted.learned) step = await snapshot(loop, worker, footing);
-    if (!again) break;
-    readings = freshReadings(worker, pin);
+    if (again || sorted.learned) step = await readStep(loop, worker, start);
+    if (!again) return { step, results, edits };
   }
-  const submission = submit(step, readings);
-  const ranBefore = readings.ran;
-  const ruling =
-    step.changes.length > 0
-      ? { ...(await judgeStep(submission, mayHaveHadMarkers(worker, open, step))), gained: true }
-      : await judgeEmptyStep(submission);
-  if (readings.ran > ranBefore || ruling.remarks.score) {
+}
+
+async function gainedOutsideTree(submission: Submission, findings: GateFinding[]): Promise<boolean> {
+  const suite = submission.pin.settings.tests?.run;
+  return has(findings, 'doubt') || (await commandsTurnedGreen(submission)).some((command) => command !== suite);
+}
+
+/** Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are. */
+export async function judgeStep(handIn: HandIn): Promise<Judgement> {
+  const { loop, worker, open, start } = handIn;
+  const unrun = freshResults(worker, open.pin);
+  const outOfScope = await runGate({ scope }, submissionOf(handIn, handIn.step, unrun));
+  if (outOfScope.length > 0) return { start, step: handIn.step, findings: outOfScope, results: unrun, gained: false };
+
+  const { step, results, edits } = await runChecksOn(handIn);
+  const submission = submissionOf(handIn, step, results);
+  const ranBefore = results.ran;
+  const isEmpty = step.changes.length === 0;
+  const findings = await runGate(isEmpty ? EMPTY_STEP_RULES : rulesFor(open.pin), submission);
+  const gained = !has(findings, 'objection') && (!isEmpty || (await gainedOutsideTree(submission, findings)));
+  if (results.ran > ranBefore) {
     // What a criterion or the score wrote would otherwise be taken for the person's in the next cycle.
     const made = (await worker.workspace.writtenSince(step)).filter(({ kind, same }) => kind === 'added' && !same);
     noteByproducts(loop, made, step.changes, []);
   }
-  if (edits.length > 0) ruling.remarks.doubts.push(phrase('doubt.unsettled', { files: listSome(edits) }));
-  return { ...ruling, step, readings };
+  if (edits.length > 0) findings.push(doubt('doubt.unsettled', { files: listSome(edits) }));
+  return { start, step, findings, results, gained };
 }

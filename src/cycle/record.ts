@@ -2,8 +2,11 @@ import type { Landing, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';
+import { readStep, recoverStepStart } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import type { Step } from '../workspace/workspace.ts';
+import type { HandIn } from './verdict.ts';
+import { leavesStepPending } from './verdict.ts';
 
 /*
  * A verdict is written in this order: append it; commit, or save and undo; append the finished cycle; update the
@@ -18,18 +21,24 @@ export function appendFinished(loop: Loop, { cycle }: OpenCycle, { outcome, reas
   loop.ledger.append({ type: 'cycle', cycle, outcome, reason, ...landing });
 }
 
-export function leavesStepPending({ outcome }: Verdict): boolean {
-  return outcome === 'repair' || outcome === 'waiting';
-}
-
 /** Nothing is undone before it is saved. */
 export async function saveAndUndo(
   { workspace }: Worker,
-  { ground }: StepStart,
+  start: StepStart,
   step: Step,
   cycle: number,
 ): Promise<string | undefined> {
-  const saved = await workspace.save(ground, step, `${cycle}`);
-  await workspace.undo(ground, step, `${cycle}`);
+  const saved = await workspace.save(start, step, `${cycle}`);
+  await workspace.undo(start, step, `${cycle}`);
   return saved;
+}
+
+/** For every verdict but `kept`. The step is saved and undone, unless it stays for the next cycle. */
+export async function recordNotKept({ loop, worker, open }: HandIn, verdict: Verdict): Promise<void> {
+  appendVerdict(loop, open, verdict);
+  if (leavesStepPending(verdict)) return appendFinished(loop, open, verdict, {});
+  // Read anew, so that whatever was saved while the checks ran is under the ref too.
+  const start = await recoverStepStart(worker, open);
+  const saved = await saveAndUndo(worker, start, await readStep(loop, worker, start), open.cycle);
+  appendFinished(loop, open, verdict, { saved });
 }

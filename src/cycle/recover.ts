@@ -1,12 +1,13 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { CYCLE_TRAILER, commitMessages } from '../landing/commit-message.ts';
+import { CYCLE_TRAILER } from '../landing/commit-message.ts';
+import { land } from '../landing/land.ts';
 import { branchTaken } from '../landing/shared-branch.ts';
-import { advanceTip, branchProblem, tipOf } from '../landing/tip.ts';
+import { branchProblem, tipOf } from '../landing/tip.ts';
 import type { Landing, Verdict } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
-import { type StepStart, stepStartOf, swapJournal } from '../loop/step-start.ts';
+import { resumeStep, type StepStart } from '../loop/step-start.ts';
 import { makeWorker, type Worker } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
 import { splitNul, tryGit } from '../system/git.ts';
@@ -15,12 +16,10 @@ import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { publishIndex } from '../workspace/land.ts';
 import { personsHead } from '../workspace/reflog.ts';
 import { saveTree } from '../workspace/saves.ts';
-import { swapBack } from '../workspace/swap.ts';
 import type { Step } from '../workspace/workspace.ts';
-import { snapshot } from './judge.ts';
-import { appendFinished, appendVerdict, leavesStepPending } from './record.ts';
+import { appendFinished, appendVerdict } from './record.ts';
 import { updateBoard } from './update-board.ts';
-import { verdictFor } from './verdict.ts';
+import { leavesStepPending, verdictFor } from './verdict.ts';
 
 /*
  * All here runs under the queue lock, some time after the process that should have done it. The person may have
@@ -29,7 +28,7 @@ import { verdictFor } from './verdict.ts';
 
 interface Scene {
   worker: Worker;
-  footing: StepStart;
+  start: StepStart;
   step: Step;
   /** The person has moved HEAD, so the files are saved and nothing more. */
   handsOff: boolean;
@@ -47,10 +46,8 @@ async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> 
   if (open.workspace.path && !statIfPresent(`${open.workspace.path}/.git`)) return undefined;
   const worker = makeWorker(loop, { id: open.worker, ref: open.workspace });
   const { root, inGit } = worker.workspace;
-  swapBack(root, swapJournal(worker));
-  const footing = await stepStartOf(worker, open);
-  const step = await snapshot(loop, worker, footing);
-  const { base } = footing.ground;
+  const { start, step } = await resumeStep(loop, worker, open);
+  const { base } = start;
   const moved =
     inGit &&
     step.status.head !== base &&
@@ -58,7 +55,7 @@ async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> 
     (await personsHead(root, base)) !== undefined;
   return {
     worker,
-    footing,
+    start,
     step,
     handsOff: worker.ref.kind !== 'worker' && (moved || branchProblem(loop, worker, step.status) !== undefined),
   };
@@ -66,14 +63,14 @@ async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> 
 
 /** `only` limits the undo to the paths of a step that was judged. */
 async function putAway(
-  { worker: { workspace }, footing: { ground }, step, handsOff }: Scene,
+  { worker: { workspace }, start, step, handsOff }: Scene,
   cycle: number,
   only?: Set<string>,
 ): Promise<string | undefined> {
-  const saved = await workspace.save(ground, step, `${cycle}`);
+  const saved = await workspace.save(start, step, `${cycle}`);
   const changes = step.changes.filter(({ path }) => only?.has(path) ?? true);
   const touchedOwn = step.touchedOwn.filter((path) => stampOf(workspace.root, path) === 'missing');
-  if (!handsOff) await workspace.undo(ground, { ...step, changes, touchedOwn }, `${cycle}`);
+  if (!handsOff) await workspace.undo(start, { ...step, changes, touchedOwn }, `${cycle}`);
   return saved;
 }
 
@@ -122,11 +119,8 @@ async function completeLanding(
   }
   if (scene.handsOff || scene.step.tree !== verdict.tree) return undefined;
   if (detached && (branchTaken(loop) || (await tipOf(loop)) !== verdict.base)) return undefined;
-  const messages = commitMessages(loop.project, open, verdict.report);
-  const landing = await workspace.land(scene.footing.ground, scene.step, messages, `${open.cycle}`);
-  if (landing.kind !== 'landed') return undefined;
-  if (landing.commit && detached) await advanceTip(loop, verdict.base, landing.commit);
-  return { commit: landing.commit };
+  const landing = await land(loop, scene.worker, open, scene, verdict.report);
+  return landing.kind === 'landed' ? { commit: landing.commit } : undefined;
 }
 
 async function publishIndexOf(workspace: GitWorkspace, commit: string): Promise<void> {
@@ -157,7 +151,7 @@ export async function completeVerdicts(loop: Loop): Promise<void> {
   for (const open of openCycles(loop.ledger.read())) {
     if (!open.verdict) continue;
     if (!open.landing) await completeVerdict(loop, open, open.verdict);
-    updateBoard(loop, open);
+    updateBoard(loop, open.cycle);
   }
 }
 
@@ -171,10 +165,10 @@ export async function abandonCycle(loop: Loop, open: OpenCycle, reason: string, 
     loop.ledger.append({ type: 'withdrawn', cycle: open.cycle });
     return;
   }
-  const verdict = verdictFor('interrupted', reason, scene?.footing.ground.base ?? open.base, step, {});
+  const verdict = verdictFor('interrupted', reason, { start: scene?.start ?? open, step, turn: {} });
   appendVerdict(loop, open, verdict);
   appendFinished(loop, open, verdict, { saved: scene && (await putAway(scene, open.cycle)) });
-  updateBoard(loop, open);
+  updateBoard(loop, open.cycle);
 }
 
 /** A run that ends with a step pending saves it and undoes it. */

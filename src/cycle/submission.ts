@@ -3,15 +3,10 @@ import { join } from 'node:path';
 import type { CheckResults } from '../checks/results.ts';
 import type { Submission } from '../gate/submission.ts';
 import type { Loop } from '../loop/loop.ts';
-import { swapJournal } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
-import { withFiles } from '../workspace/swap.ts';
 
-type Access = Pick<
-  Submission,
-  'inGit' | 'after' | 'flaky' | 'mostPassing' | 'score' | 'oldFile' | 'newFile' | 'replay'
->;
+type Access = Pick<Submission, 'inGit' | 'after' | 'flaky' | 'mostPassing' | 'score' | 'oldFile' | 'newFile'>;
 
 /** The gate's way to a worker's files and checks. `commitOf` says where a file's old form is. */
 export function gateAccess(
@@ -37,10 +32,6 @@ export function gateAccess(
     newFile(path) {
       const file = join(workspace.root, path);
       return statIfPresent(file)?.isFile() ? readFileSync(file) : undefined;
-    },
-    replay(files, work) {
-      const run = (): ReturnType<typeof work> => work(after.afresh());
-      return files.size > 0 ? withFiles(workspace.root, swapJournal(worker), files, run) : run();
     },
   };
 }

@@ -1,6 +1,11 @@
-import type { Objection, Remarks } from '../gate/submission.ts';
-import type { Outcome, Report, Spend, Verdict } from '../ledger/entries.ts';
+import type { GateFinding, Objection } from '../gate/findings.ts';
+import { messagesOf, ofKind } from '../gate/findings.ts';
+import { mayEditTests } from '../gate/submission.ts';
+import type { Conversation, Outcome, Report, Spend, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import type { StepStart } from '../loop/step-start.ts';
+import type { Worker } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
 import { clip, clipStart, oneLine } from '../system/text.ts';
 import type { Step } from '../workspace/workspace.ts';
@@ -10,7 +15,7 @@ export interface Turn {
   report?: Report | undefined;
   said?: string | undefined;
   spend?: Spend | undefined;
-  conversation?: string | undefined;
+  conversation?: Conversation | undefined;
   notes?: string[] | undefined;
   /** The turn did not end well, so the step is not judged. */
   cutShort?: { outcome: 'interrupted' | 'error' | 'rejected'; reason: string };
@@ -18,9 +23,23 @@ export interface Turn {
   outage?: string;
 }
 
+/** A turn that has ended, and the step that it left. */
+export interface HandIn {
+  loop: Loop;
+  worker: Worker;
+  open: OpenCycle;
+  start: StepStart;
+  step: Step;
+  turn: Turn;
+}
+
 const FILES_LISTED = 20;
 
-export function verdictFor(outcome: Outcome, reason: string, base: string, step: Step, turn: Turn): Verdict {
+export function verdictFor(
+  outcome: Outcome,
+  reason: string,
+  { start: { base }, step, turn }: Pick<HandIn, 'step' | 'turn'> & { start: { base: string } },
+): Verdict {
   return {
     outcome,
     reason: oneLine(reason, 1200),
@@ -38,41 +57,36 @@ export function verdictFor(outcome: Outcome, reason: string, base: string, step:
   };
 }
 
-export function withRemarks(
-  verdict: Verdict,
-  { doubts, notes, flaky, score, edited }: Remarks,
-  mayEditTests: boolean,
-): Verdict {
+export function withFindings(verdict: Verdict, findings: GateFinding[], { terms, pin }: OpenCycle): Verdict {
   const kept = verdict.outcome === 'kept';
+  const doubts = messagesOf(findings, 'doubt');
+  const flaky = ofKind(findings, 'flaky').map(({ id, name }) => ({ id, name }));
+  const edited = ofKind(findings, 'edited-check');
+  // An edit that a person is going to look at, or has allowed, needs no audit.
+  const needsAudit = doubts.length === 0 && !mayEditTests({ terms, pin });
   return {
     ...verdict,
     doubts: kept ? doubts : verdict.doubts,
-    notes: [...verdict.notes, ...notes],
+    notes: [...verdict.notes, ...messagesOf(findings, 'note')],
     flaky: flaky.length > 0 ? flaky : undefined,
-    score,
-    // An edit that a person is going to look at, or has allowed, needs no audit.
-    audit:
-      kept && edited.length > 0
-        ? Object.fromEntries(edited.map((path) => [path, doubts.length === 0 && !mayEditTests]))
-        : undefined,
+    score: ofKind(findings, 'score')[0]?.score,
+    audit: kept && edited.length > 0 ? Object.fromEntries(edited.map(({ path }) => [path, needsAudit])) : undefined,
   };
 }
 
+export function leavesStepPending({ outcome }: Verdict): boolean {
+  return outcome === 'repair' || outcome === 'waiting';
+}
+
 /** A failed check goes back for repair while there are repairs left. Anything else is undone. */
-export function refusal(
-  open: OpenCycle,
-  objection: Objection,
-  base: string,
-  step: Step,
-  turn: Turn,
-  inGit: boolean,
-): Verdict {
+export function refusal(handIn: HandIn, objection: Objection): Verdict {
+  const { worker, open, turn } = handIn;
   const { message, detail, repairable, free } = objection;
   const repair = repairable && (free || open.repairs < open.pin.settings.repairs) && turn.report?.status !== 'blocked';
   return {
-    ...verdictFor(repair ? 'repair' : 'rejected', message, base, step, turn),
+    ...verdictFor(repair ? 'repair' : 'rejected', message, handIn),
     detail: detail ? clip(detail, 4000) : undefined,
     attempt: !free,
-    doubts: repair || inGit ? [] : [phrase('doubt.no-undo', { reason: message })],
+    doubts: repair || worker.workspace.inGit ? [] : [phrase('doubt.no-undo', { reason: message })],
   };
 }

@@ -1,7 +1,7 @@
 import type { Criterion, Pin, Settings } from '../anchor/settings.ts';
 import type { ProcessId } from '../system/process-id.ts';
 
-export const LEDGER_VERSION = 1;
+export const LEDGER_VERSION = 2;
 
 export type Outcome = 'kept' | 'repair' | 'waiting' | 'rejected' | 'interrupted' | 'error' | 'unchanged';
 export type StopReason = 'dod' | 'sentinel' | 'infra' | 'max_cycles' | 'max_runtime' | 'max_cost' | 'breaker';
@@ -22,6 +22,14 @@ export interface Spend {
   inputTokens?: number;
   outputTokens?: number;
   costUsd?: number;
+}
+
+/** An agent CLI's session, to go on with after a wait. */
+export interface Conversation {
+  agent: string;
+  id: string;
+  /** What it has used so far: after a resume, some CLIs report totals for the whole conversation. */
+  used: Spend;
 }
 
 /** Who holds the right to drive. A runner's `mark` is in the environment of all that it starts. */
@@ -92,7 +100,7 @@ export interface Verdict {
   audit?: Record<string, boolean>;
   /** For `waiting`: when to go on, and with which conversation. */
   until?: number;
-  conversation?: string;
+  conversation?: Conversation;
 }
 
 export interface Landing {
@@ -110,7 +118,7 @@ export interface Wait {
 }
 
 export interface Standing {
-  dod: { command: string; passed: boolean }[];
+  dod: { command: string; passed: boolean; isScore?: boolean | undefined }[];
   passing?: number;
   failing?: number;
   findings: number;

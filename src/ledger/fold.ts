@@ -1,3 +1,4 @@
+import { produce } from 'immer';
 import { type Entry, LEDGER_VERSION, type Overrides, type Stamped, type Standing } from './entries.ts';
 import { addSpend, foldFinished, foldOpening, noteNewBest } from './fold-cycle.ts';
 import { type LoopState, openCycles, recordOf } from './state.ts';
@@ -158,12 +159,13 @@ const FOLDS: Folds = {
   },
 };
 
-/** Applies one entry to the state, in place. */
-export function fold(state: LoopState, entry: Stamped): void {
-  if (entry.v > LEDGER_VERSION) {
-    state.newer = true;
-    return;
-  }
-  const apply = FOLDS[entry.type] as ((state: LoopState, entry: Entry, at: number) => void) | undefined;
-  apply?.(state, entry, Date.parse(entry.at));
+/** The state after these entries. What they leave alone is shared with the state before, so `===` tells what changed. */
+export function fold(before: LoopState, entries: Stamped[]): LoopState {
+  return produce(before, (state) => {
+    for (const entry of entries) {
+      const apply = FOLDS[entry.type] as ((state: LoopState, entry: Entry, at: number) => void) | undefined;
+      if (entry.v > LEDGER_VERSION) state.newer = true;
+      else apply?.(state, entry, Date.parse(entry.at));
+    }
+  });
 }

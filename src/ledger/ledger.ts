@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { freeze } from 'immer';
 import { Refusal } from '../system/errors.ts';
 import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
@@ -46,73 +47,70 @@ export class Ledger {
 
   constructor(private readonly place: LedgerPlace) {}
 
-  /** The state as of now. It is one object, updated in place by later calls. */
+  /** The state as of now. It is frozen, and later entries make a new one. Reading writes nothing. */
   read(): LoopState {
-    const { file, restore } = this.place;
-    if ((!this.state || sizeOf(file) !== this.offset) && this.isDamaged()) {
-      this.locked(() => {
-        if (!this.isDamaged()) return;
-        this.setAsideIfRewritten();
-        restore?.();
-      });
-    }
-    const size = sizeOf(file);
-    if (!this.state || size < this.offset) this.state = this.load();
-    if (size > this.offset) {
-      const { entries, offset } = readEntries(file, this.offset);
-      this.offset = offset;
-      for (const entry of entries) {
-        fold(this.state, this.unmasked(entry));
-        this.onEntry?.(entry);
-      }
-    }
+    if (this.state && sizeOf(this.place.file) === this.offset) return this.state;
+    const file = this.soundFile();
+    if (!this.state || sizeOf(file) < this.offset) this.state = this.load(file);
+    const { entries, offset } = readEntries(file, this.offset);
+    this.offset = offset;
+    this.state = fold(
+      this.state,
+      entries.map((entry) => this.unmasked(entry)),
+    );
+    for (const entry of entries) this.onEntry?.(entry);
     return this.state;
   }
 
   /** Every entry, for views of the past. */
   history(): Stamped[] {
     this.read();
-    return readEntries(this.place.file, 0, this.offset).entries;
+    return readEntries(this.soundFile(), 0, this.offset).entries;
   }
 
-  /** One transaction: under the lock, read the new tail, decide, append. The decision must be quick. */
+  /** Under the lock, reads the new tail and lets the caller decide and append. The decision must be quick. */
   transact<T>(decide: (state: LoopState) => T): T {
-    return this.locked(() => decide(this.read()));
+    return withLock(join(this.place.store, 'ledger.lock'), () => {
+      if (this.isDamaged()) this.repair();
+      return decide(this.read());
+    });
   }
 
+  /** Returns the state with the entry. */
   append(entry: Entry): LoopState {
-    return this.transact((state) => {
+    return this.transact(({ newer }) => {
       const { file, copy } = this.place;
-      if (state.newer)
-        throw new Refusal(`${file} was written by a newer goal-loop. Upgrade goal-loop to go on with it.`);
+      if (newer) throw new Refusal(`${file} was written by a newer goal-loop. Upgrade goal-loop to go on with it.`);
       if (sizeOf(file) > this.offset) truncateSync(file, this.offset);
       appendFileSync(file, `${this.serialise(entry)}\n`);
       if (copy) {
         if (!statIfPresent(copy)) mkdirSync(dirname(copy), { recursive: true });
         appendFileSync(copy, readBytes(file, sizeOf(copy)));
       }
-      this.read();
+      const state = this.read();
       if (entry.type === 'ended' || this.offset - this.cachedAt > CACHE_EVERY_BYTES) this.saveCache(state);
       return state;
     });
   }
 
-  /** The copy is written second, so a sound file always starts with it. */
-  private isDamaged(): boolean {
+  /** The copy is written second, so a sound file always starts with it. The next transaction repairs a damaged one. */
+  isDamaged(): boolean {
     const { file, copy } = this.place;
     const size = copy ? sizeOf(copy) : 0;
     return copy !== undefined && size > 0 && seamOf(file, size) !== seamOf(copy, size);
   }
 
-  /** A file that was only cut short holds nothing that the copy lacks. */
-  private setAsideIfRewritten(): void {
+  private soundFile(): string {
     const { file, copy = file } = this.place;
-    const size = sizeOf(file);
-    if (seamOf(file, size) !== seamOf(copy, size)) renameSync(file, `${file}.rewritten-${Date.now()}`);
+    return this.isDamaged() ? copy : file;
   }
 
-  private locked<T>(work: () => T): T {
-    return withLock(join(this.place.store, 'ledger.lock'), work);
+  private repair(): void {
+    const { file, copy = file, restore } = this.place;
+    const size = sizeOf(file);
+    // A file that was only cut short holds nothing that the copy lacks.
+    if (seamOf(file, size) !== seamOf(copy, size)) renameSync(file, `${file}.rewritten-${Date.now()}`);
+    restore?.();
   }
 
   /** A pinned command must run as it was written, so where it holds a secret the clear text is kept aside. */
@@ -135,11 +133,11 @@ export class Ledger {
     return join(this.place.store, 'clear', `${shortHash(at, type)}.json`);
   }
 
-  private load(): LoopState {
+  private load(file: string): LoopState {
     const cache = readCache<Cache>(join(this.place.store, 'state.json'));
-    const usable = cache?.shape === CACHE_SHAPE && cache.seam === seamOf(this.place.file, cache.offset);
+    const usable = cache?.shape === CACHE_SHAPE && cache.seam === seamOf(file, cache.offset);
     this.offset = this.cachedAt = usable ? cache.offset : 0;
-    return usable ? cache.state : emptyState();
+    return freeze(usable ? cache.state : emptyState(), true);
   }
 
   private saveCache(state: LoopState): void {

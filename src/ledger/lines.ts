@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { ifPresent } from '../system/files.ts';
 import type { Stamped } from './entries.ts';
+import { upgrade } from './upgrade.ts';
 
 export function readBytes(file: string, from: number, to = Number.POSITIVE_INFINITY): Buffer {
   const fd = ifPresent(() => openSync(file, 'r'));
@@ -16,7 +17,7 @@ export function readBytes(file: string, from: number, to = Number.POSITIVE_INFIN
 function parseLine(line: string): Stamped[] {
   try {
     const entry = JSON.parse(line.trim());
-    return typeof entry?.v === 'number' && typeof entry.type === 'string' ? [entry] : [];
+    return typeof entry?.v === 'number' && typeof entry.type === 'string' ? [upgrade(entry)] : [];
   } catch {
     return [];
   }

@@ -52,6 +52,9 @@ export interface OpenCycle extends Opening {
 /** A step that stays in the working tree for the worker's next cycle. */
 export type PendingStep = OpenCycle & { verdict: Verdict };
 
+/** A cycle whose verdict is in the ledger and in git, and not yet on the board. */
+export type Recorded = OpenCycle & { verdict: Verdict; landing: Landing };
+
 export interface CardRecord {
   /** Cycles in a row with nothing kept. */
   attempts: number;

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import type { CheckResults } from '../checks/results.ts';
 import { gain, measureScore, rounded, targetScore } from '../checks/score.ts';
-import { failures } from '../gate/submission.ts';
+import { failures } from '../gate/test-results.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
+import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clipStart, oneLine } from '../system/text.ts';
 import type { Loop } from './loop.ts';
@@ -44,11 +45,11 @@ export function scoreCriterion(state: LoopState, value = state.score?.best): Cri
   ];
 }
 
-export async function runCriteria(state: LoopState, readings: CheckResults): Promise<CriterionResult[]> {
-  const results = await readings.all(state.pin.criteria.map(({ command }) => command));
-  return results.map(({ command, passed, output, durationMs, ending }) => {
+export async function runCriteria(state: LoopState, results: CheckResults): Promise<CriterionResult[]> {
+  const runs = await results.all(state.pin.criteria.map(({ command }) => command));
+  return runs.map(({ command, passed, output, durationMs, ending }) => {
     const text = ending === 'timeout' ? `${output}\n(timed out)` : output;
-    const failed = failures(readings.results.get(command)?.report);
+    const failed = failures(results.known.get(command)?.report);
     const failing = failed.map(({ name, failure = '' }) =>
       maskSecrets(oneLine(`${name}: ${failure.trim().split('\n')[0]}`)),
     );
@@ -57,12 +58,11 @@ export async function runCriteria(state: LoopState, readings: CheckResults): Pro
 }
 
 /** Measures the baseline, and the best again where the commit is not the one that scored it. */
-export async function ensureScore(loop: Loop, readings: CheckResults, commit: string): Promise<void> {
+export async function recordScore(loop: Loop, results: CheckResults, commit: string): Promise<void> {
   const { pin, score: known } = loop.ledger.read();
   const { score } = pin.settings;
   if (!score || (known?.run === score.run && known.commit === commit)) return;
-  readings.ran++;
-  const reading = await measureScore(score, readings.context);
+  const reading = await measureScore(score, results);
   if ('problem' in reading) {
     throw new Refusal(
       `The score command \`${score.run}\` ${reading.problem} (${oneLine(reading.output)}). Make it exit 0 and print a number last.`,
@@ -76,11 +76,11 @@ export function outputsFile(loop: Loop): string {
   return join(loop.store, 'outputs.json');
 }
 
-export function recordStanding(loop: Loop, results: CriterionResult[], readings: CheckResults, findings: number): void {
+export function recordStanding(loop: Loop, criteria: CriterionResult[], results: CheckResults, findings: number): void {
   const state = loop.ledger.read();
-  const tests = readings.results.get(state.pin.settings.tests?.run ?? '')?.report?.tests;
+  const tests = results.known.get(state.pin.settings.tests?.run ?? '')?.report?.tests;
   const standing = {
-    dod: results.map(({ command, passed }) => ({ command: maskSecrets(command), passed })),
+    dod: criteria.map(({ command, passed, isScore }) => ({ command: maskSecrets(command), passed, isScore })),
     passing: tests?.filter(({ status, wholeFile }) => status === 'passed' && !wholeFile).length,
     failing: tests?.filter(({ status }) => status === 'failed').length,
     findings,
@@ -89,7 +89,11 @@ export function recordStanding(loop: Loop, results: CriterionResult[], readings:
     loop.ledger.append({ type: 'checked', cycle: state.lastCycle, ...standing });
   }
   const outputs = JSON.stringify(
-    Object.fromEntries(results.map(({ command, output }) => [maskSecrets(command), output])),
+    Object.fromEntries(criteria.map(({ command, output }) => [maskSecrets(command), output])),
   );
   if (readIfPresent(outputsFile(loop)) !== outputs) writeAtomic(outputsFile(loop), outputs);
+}
+
+export function criterionFingerprint({ command, isScore }: CriterionResult): string {
+  return shortHash('criterion', isScore ? 'score' : command);
 }

@@ -44,8 +44,9 @@ function restore(loop: Loop): void {
   loop.ledger.append({ type: 'noticed', message });
 }
 
+/** Puts back what the anchor has lost, from its copy. */
 export function restoreLosses(loop: Loop): void {
-  if (loop.mirror?.hasLoss()) loop.ledger.transact(() => restore(loop));
+  if (loop.mirror?.hasLoss() || loop.ledger.isDamaged()) loop.ledger.transact(() => restore(loop));
 }
 
 /** A board whose settings break under a running loop gets the last sound ones back, with the broken file beside them. */

@@ -1,62 +1,76 @@
-import { unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { Baseline } from '../gate/submission.ts';
 import type { CardTerms } from '../ledger/entries.ts';
-import type { OpenCycle } from '../ledger/state.ts';
-import { ifPresent, readCache, writeAtomic } from '../system/files.ts';
-import type { TreeAtStart } from '../workspace/workspace.ts';
+import type { LoopState, OpenCycle } from '../ledger/state.ts';
+import { readCache, writeAtomic } from '../system/files.ts';
+import { swapBack } from '../workspace/swap.ts';
+import type { Step, TreeAtStart } from '../workspace/workspace.ts';
+import { collectStep } from '../workspace/workspace.ts';
+import type { Loop } from './loop.ts';
 import type { Worker } from './worker.ts';
+import { swapJournal } from './worker.ts';
 
 /** What a worker's step started from. On disk, since another process may finish the cycle. */
-export interface StepStart {
-  ground: TreeAtStart;
+export interface StepStart extends TreeAtStart {
   before: Baseline;
   /** Files that were handed back with conflict markers. */
   conflicts: string[];
   brief: string;
+  /** The record was lost, and this one is made up. */
+  lost?: boolean;
 }
+
+/** Format 1 gave the file this name, and kept the tree's part under `ground`. */
+const FILE = 'footing.json';
 
 export function checkCommands({ criteria, settings }: Pin, terms?: CardTerms): string[] {
   const commands = [settings.tests?.run, ...settings.verify, ...criteria.map(({ command }) => command), terms?.verify];
   return [...new Set(commands.filter((command) => command !== undefined))];
 }
 
-export async function baselineOf(readings: CheckResults, commands: string[]): Promise<Baseline> {
-  const passed = Object.fromEntries((await readings.all(commands)).map(({ command, passed }) => [command, passed]));
-  const report = (await readings.tests())?.report;
+export async function baselineOf(results: CheckResults, commands: string[]): Promise<Baseline> {
+  const passed = Object.fromEntries((await results.all(commands)).map(({ command, passed }) => [command, passed]));
+  const report = (await results.tests())?.report;
   const tests = report?.tests.map(({ id, name, file, status, wholeFile }) => ({ id, name, file, status, wholeFile }));
   return { passed, report: report && tests && { ...report, tests } };
 }
 
-export function saveStepStart({ store }: Worker, footing: StepStart): void {
-  writeAtomic(join(store, 'footing.json'), JSON.stringify(footing), 0o600);
-}
-
-/** Some file systems flush a file that replaces another, which a finished step's footing is not worth. */
-export function discardFooting({ store }: Worker): void {
-  ifPresent(() => unlinkSync(join(store, 'footing.json')));
+export function saveStepStart({ store }: Worker, start: StepStart): void {
+  writeAtomic(join(store, FILE), JSON.stringify(start), 0o600);
 }
 
 export function readStepStart({ store }: Pick<Worker, 'store'>): StepStart | undefined {
-  return readCache<StepStart>(join(store, 'footing.json'));
+  const { ground, ...start } = readCache<StepStart & { ground?: TreeAtStart }>(join(store, FILE)) ?? {};
+  return 'before' in start ? ({ ...ground, ...start } as StepStart) : undefined;
 }
 
-/** Where the footing is lost, every uncommitted file is taken to be the person's, so that none is undone. */
-export async function stepStartOf(worker: Worker, open: OpenCycle): Promise<StepStart & { lost?: boolean }> {
-  const footing = readStepStart(worker);
-  if (footing) return footing;
-  const ground = worker.workspace.startStep(await worker.workspace.survey([]), []);
-  return {
-    ground: { ...ground, base: ground.base || open.base },
-    before: { passed: {} },
-    conflicts: [],
-    brief: '',
-    lost: true,
-  };
+/** Where the record is lost, every uncommitted file is taken to be the person's, so that none is undone. */
+export async function recoverStepStart(worker: Worker, open: OpenCycle): Promise<StepStart> {
+  const stored = readStepStart(worker);
+  if (stored) return stored;
+  const tree = worker.workspace.startStep(await worker.workspace.tidy([]), []);
+  return { ...tree, base: tree.base || open.base, before: { passed: {} }, conflicts: [], brief: '', lost: true };
 }
 
-export function swapJournal({ store }: Worker): string {
-  return join(store, 'swap.json');
+export function readStep(loop: Loop, { workspace }: Worker, start: TreeAtStart): Promise<Step> {
+  return collectStep(workspace, start, loop.ledger.read().byproducts);
+}
+
+/** Takes up an open cycle's step, perhaps in another process than the one that began it. */
+export async function resumeStep(
+  loop: Loop,
+  worker: Worker,
+  open: OpenCycle,
+): Promise<{ start: StepStart; step: Step }> {
+  swapBack(worker.workspace.root, swapJournal(worker.store));
+  const start = await recoverStepStart(worker, open);
+  return { start, step: await readStep(loop, worker, start) };
+}
+
+/** Whether the files have changed since the cycle's brief was written. */
+export function isTouched(state: LoopState, worker: Worker, start: StepStart, step: Step): boolean {
+  if (!worker.workspace.inGit) return step.changes.length > 0;
+  return step.tree !== (state.pending[worker.id]?.verdict.tree ?? start.base) || step.touchedOwn.length > 0;
 }

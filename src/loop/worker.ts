@@ -2,8 +2,8 @@ import { delimiter, join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
 import type { CheckContext } from '../checks/command.ts';
 import { CheckResults } from '../checks/results.ts';
-import type { TestRun } from '../checks/test-report.ts';
-import type { Finding } from '../discovery/finding.ts';
+import type { RunChecks } from '../checks/run-checks.ts';
+import { checksIn } from '../checks/run-checks.ts';
 import type { WorkspaceRef } from '../ledger/entries.ts';
 import { InfraError } from '../system/errors.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
@@ -12,23 +12,14 @@ import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { PlainWorkspace } from '../workspace/plain-workspace.ts';
-import type { TreeStatus, Workspace } from '../workspace/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { CheckCache } from './check-cache.ts';
 import type { Loop } from './loop.ts';
-
-/** What one process knows of the branch's tip. Its workers share it, and a wait wipes it. */
-export interface Memory {
-  /** `early` names the commands that ran before the commit was made. */
-  checks?: { commit: string; pin: Pin; results: Map<string, TestRun>; early: string[] };
-  /** The files as the last landing left them, worked out and not looked at. It is used once. */
-  landed?: TreeStatus;
-  /** `stale` names the files that have changed since they were read. */
-  markers?: { commit: string; pin: Pin; findings: Finding[]; stale: string[] };
-}
 
 export interface WorkerOptions {
   id?: number;
   ref?: WorkspaceRef;
-  memory?: Memory;
+  cache?: CheckCache;
   /** Aborting it ends the check that is running, and the cycle counts as interrupted. */
   signal?: AbortSignal;
   /** For the checks and the agent, besides the loop's own variables. */
@@ -36,15 +27,16 @@ export interface WorkerOptions {
   onCheck?: (command: string) => void;
 }
 
-/** One pair of hands: a claim, a working tree, and a private folder. */
+/** One agent at a time: a claim, a working tree, and a private folder. */
 export interface Worker extends WorkerOptions {
   id: number;
   ref: WorkspaceRef;
-  memory: Memory;
+  cache: CheckCache;
   env: NodeJS.ProcessEnv;
   claim: string;
   store: string;
   workspace: Workspace;
+  runChecks: RunChecks;
 }
 
 export function claimOf({ project }: Loop, worker: number): string {
@@ -67,7 +59,7 @@ export function loopEnv({ store, project, anchor }: Loop): NodeJS.ProcessEnv {
 }
 
 export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
-  const { id = 1, ref = { kind: 'checkout' }, memory = {}, signal } = options;
+  const { id = 1, ref = { kind: 'checkout' }, cache = new CheckCache(), signal, onCheck } = options;
   const { project, anchor } = loop;
   const store = workerStore(loop, id, ref);
   const repository = ref.path ? findRepository(ref.path) : loop.repository;
@@ -87,30 +79,26 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
         notice: (message) => loop.ledger.append({ type: 'noticed', message }),
       })
     : new PlainWorkspace(loop.root, anchor, store);
-  return {
-    ...options,
-    id,
-    ref,
-    memory,
-    store,
-    workspace,
-    claim: claimOf(loop, id),
-    env: { ...loopEnv(loop), ...options.env },
-  };
+  const env = { ...loopEnv(loop), ...options.env };
+  const runChecks = checksIn({ root: workspace.root, env, signal, swapJournal: swapJournal(store), onCheck });
+  return { ...options, id, ref, cache, store, workspace, env, runChecks, claim: claimOf(loop, id) };
 }
 
 export function checkContext({ workspace: { root }, env, signal }: Worker, { settings }: Pin): CheckContext {
   return { root, cwd: join(root, settings.dir), env, timeoutMs: settings.checkTimeoutMs, signal };
 }
 
-export function freshReadings(worker: Worker, pin: Pin): CheckResults {
-  return new CheckResults(pin, checkContext(worker, pin), worker.onCheck);
+/** Results that nobody else shares. */
+export function freshResults(worker: Worker, pin: Pin, tree?: string): CheckResults {
+  return new CheckResults(pin, worker.runChecks, { tree });
 }
 
-/** The results that the last turn left for this commit, or a clean sheet that later callers will share. */
-export function readingsAt(worker: Worker, pin: Pin, commit: string): CheckResults {
-  const { memory } = worker;
-  if (memory.checks?.commit !== commit || memory.checks.pin !== pin)
-    memory.checks = { commit, pin, results: new Map(), early: [] };
-  return new CheckResults(pin, checkContext(worker, pin), worker.onCheck, memory.checks.results);
+/** The results for a commit that the worker's tree is on, shared through the cache. */
+export async function resultsAt(worker: Worker, pin: Pin, commit: string): Promise<CheckResults> {
+  const tree = await worker.workspace.treeOf(commit);
+  return new CheckResults(pin, worker.runChecks, { tree }, worker.cache.runsOn(tree, pin));
+}
+
+export function swapJournal(store: string): string {
+  return join(store, 'swap.json');
 }

@@ -7,7 +7,7 @@ import type { Finding } from '../discovery/finding.ts';
 import { type CriterionResult, recordStanding, runCriteria, scoreCriterion } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
-import { freshReadings, makeWorker, type Worker } from '../loop/worker.ts';
+import { freshResults, makeWorker, type Worker } from '../loop/worker.ts';
 import { verifyCheckable } from '../run/start.ts';
 import { Refusal } from '../system/errors.ts';
 import { findRepository } from '../system/repository.ts';
@@ -33,16 +33,16 @@ export async function checkDod(loop: Loop): Promise<CriterionResult[]> {
       'The Definition of Done is empty. Write criteria in LOOP.md, or let goal-loop run have some proposed.',
     );
   }
-  const readings = freshReadings(worker, state.pin);
-  const reading = score && (await measureScore(score, readings.context));
+  const results = freshResults(worker, state.pin);
+  const reading = score && (await measureScore(score, results));
   const scored =
     reading && 'value' in reading
       ? scoreCriterion(state, reading.value)
       : scoreCriterion(state).map((result) => ({ ...result, passed: false }));
-  const results = [...(await runCriteria(state, readings)), ...scored];
+  const criteria = [...(await runCriteria(state, results)), ...scored];
   // Once there is a branch, the checkout may be somewhere else, and the standing is the loop's to keep.
-  if (!state.run && !state.branch) recordStanding(loop, results, readings, 0);
-  return results;
+  if (!state.run && !state.branch) recordStanding(loop, criteria, results, 0);
+  return criteria;
 }
 
 export interface Discovery {
@@ -59,15 +59,15 @@ export async function discover(loop: Loop, { apply }: { apply: boolean }): Promi
   const state = loop.ledger.read();
   if (apply && state.run)
     throw new Refusal(`${loop.project} is running, and discovers by itself after each cycle. To look, add --dry-run.`);
-  const readings = freshReadings(worker, state.pin);
-  const sources = await readSources(loop, worker, readings, '', loop.board.list().cards);
+  const results = freshResults(worker, state.pin);
+  const sources = await readSources(loop, worker, results, '', loop.board.list().cards);
   const plan = loop.ledger.transact(() => {
     const cards = apply ? noteBoardEdits(loop) : loop.board.list().cards;
-    const planned = planCards(cards, sources, state, { topUp: false });
+    const planned = planCards(cards, sources, loop.ledger.read(), { topUp: false });
     if (apply) applyPlan(loop, planned, cards);
     return planned;
   });
   const problems = Object.values(sources).flatMap(({ problem }) => problem ?? []);
-  const someCommandFailed = [...readings.results.values()].some(({ result }) => !result.passed);
+  const someCommandFailed = [...results.known.values()].some(({ result }) => !result.passed);
   return { findings: allFindings(sources), plan, problems, blind: problems.length > 0 && someCommandFailed };
 }

@@ -19,7 +19,7 @@ export function restoreAnchor(place: LoopPlace): void {
       `The loop ${place.project} is already at ${known.anchor}. Choose another --project, or archive it with goal-loop finish.`,
     );
   }
-  loopAt(known).ledger.read();
+  loopAt(known);
 }
 
 /** Starts the ledger where there is none, and pins the documents as they are. */

@@ -34,9 +34,9 @@ export async function revise(loop: Loop, overrides: Overrides, caller: Caller = 
   readDocuments(loop.anchor);
   await completeUnfinished(loop);
   const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
-  return loop.ledger.transact((state) => {
+  return loop.ledger.transact(() => {
     noteBoardEdits(loop);
-    const { pin, pinnedTerms } = state;
+    const { pin, pinnedTerms } = loop.ledger.read();
     if (given.length > 0) {
       setSettings(
         loop.anchor,
@@ -46,7 +46,7 @@ export async function revise(loop: Loop, overrides: Overrides, caller: Caller = 
     }
     pinDocuments(loop, { revised: true });
     return [
-      ...pinDifference(pin, state.pin),
+      ...pinDifference(pin, loop.ledger.read().pin),
       ...Object.keys(pinnedTerms).map((id) => `~ card ${id}: its proof and tags`),
     ].map(maskSecrets);
   });

@@ -27,12 +27,10 @@ export async function stopLoop(
   if (!run)
     return dead ? 'The runner had died. Its agent is ended and its step is saved.' : `${loop.project} is not running.`;
   if (afterCycle) return `${loop.project} stops after this cycle.`;
+  const isSameRun = (): boolean => loop.ledger.read().run?.startedAt === run.startedAt;
   if (run.driver.kind === 'chat')
-    await withLeaseLock(
-      loop,
-      async () => loop.ledger.read().run === run && endRun(loop, 'sentinel', 'Stopped by goal-loop stop.'),
-    );
-  const isRunning = (): boolean => loop.ledger.read().run === run && runnerOf(loop.ledger.read())?.alive === true;
+    await withLeaseLock(loop, async () => isSameRun() && endRun(loop, 'sentinel', 'Stopped by goal-loop stop.'));
+  const isRunning = (): boolean => isSameRun() && runnerOf(loop.ledger.read())?.alive === true;
   for (const deadline = Date.now() + STOP_PATIENCE_MS; isRunning(); await sleep(50)) {
     if (Date.now() > deadline) return `${loop.project} has been told to stop, and is still saving its step.`;
   }

@@ -1,21 +1,21 @@
 import { relative, resolve } from 'node:path';
 import { selectorOf } from '../anchor/locate.ts';
 import { isInside } from '../anchor/paths.ts';
-import { examine, snapshot } from '../cycle/judge.ts';
+import { judgeStep } from '../cycle/judge.ts';
 import { saveAndUndo } from '../cycle/record.ts';
 import { completeVerdicts } from '../cycle/recover.ts';
+import { messagesOf, ofKind } from '../gate/findings.ts';
 import { branchProblem } from '../landing/tip.ts';
 import type { Report } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
-import { type StepStart, stepStartOf, swapJournal } from '../loop/step-start.ts';
+import { resumeStep, type StepStart } from '../loop/step-start.ts';
 import { makeWorker, type Worker } from '../loop/worker.ts';
 import { Refusal } from '../system/errors.ts';
 import { withLongLock } from '../system/lock.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { phrase } from '../system/templates.ts';
 import { fenced, listSome } from '../system/text.ts';
-import { swapBack } from '../workspace/swap.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { isInsideCycle } from './person.ts';
 
@@ -34,7 +34,7 @@ export function ownCycle(loop: Loop): OpenCycle {
 
 function withStep<T>(
   loop: Loop,
-  work: (worker: Worker, open: OpenCycle, footing: StepStart, step: Step) => Promise<T>,
+  work: (worker: Worker, open: OpenCycle, start: StepStart, step: Step) => Promise<T>,
 ): Promise<T> {
   ownCycle(loop);
   return withLongLock(queueLock(loop), async () => {
@@ -42,12 +42,10 @@ function withStep<T>(
     await completeVerdicts(loop);
     const open = ownCycle(loop);
     const worker = makeWorker(loop, { id: open.worker, ref: open.workspace, env: { GOAL_LOOP_CYCLE: undefined } });
-    swapBack(worker.workspace.root, swapJournal(worker));
-    const footing = await stepStartOf(worker, open);
-    const step = await snapshot(loop, worker, footing);
+    const { start, step } = await resumeStep(loop, worker, open);
     const problem = open.workspace.kind === 'worker' ? undefined : branchProblem(loop, worker, step.status);
     if (problem) throw new Refusal(problem);
-    return work(worker, open, footing, step);
+    return work(worker, open, start, step);
   });
 }
 
@@ -78,16 +76,16 @@ export interface Verification {
 
 /** Runs the gate and leaves the cycle open. A pass is noted with its tree, for the pre-commit hook. */
 export function verifyStep(loop: Loop, report?: Report): Promise<Verification> {
-  return withStep(loop, async (worker, open, footing, first) => {
-    const { objection, remarks, step } = await examine(loop, worker, open, footing, first, report);
+  return withStep(loop, async (worker, open, start, first) => {
+    const { findings, step } = await judgeStep({ loop, worker, open, start, step: first, turn: { report } });
+    const [objection] = ofKind(findings, 'objection');
     if (!objection) loop.ledger.append({ type: 'verified', cycle: open.cycle, tree: step.tree });
-    const { doubts, notes } = remarks;
     return {
       passed: !objection,
       reason: objection?.message ?? null,
       detail: objection?.detail ?? null,
-      doubts,
-      notes,
+      doubts: messagesOf(findings, 'doubt'),
+      notes: messagesOf(findings, 'note'),
       files: step.changes.map(({ path }) => path),
       tree: step.tree,
     };
@@ -98,8 +96,8 @@ export function verifyStep(loop: Loop, report?: Report): Promise<Verification> {
 export function rollBack(loop: Loop): Promise<string | undefined> {
   if (!loop.repository)
     throw new Refusal('This loop runs outside git, so a step cannot be undone. Revert the files by hand.');
-  return withStep(loop, async (worker, open, footing, step) => {
-    const saved = await saveAndUndo(worker, footing, step, open.cycle);
+  return withStep(loop, async (worker, open, start, step) => {
+    const saved = await saveAndUndo(worker, start, step, open.cycle);
     if (saved) loop.ledger.append({ type: 'dropped', worker: worker.id, saved });
     return saved;
   });

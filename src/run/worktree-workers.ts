@@ -1,31 +1,31 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCommand } from '../checks/command.ts';
-import { Interrupted } from '../checks/results.ts';
 import { tipOf } from '../landing/tip.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { checkContext, makeWorker, type Worker, type WorkerOptions } from '../loop/worker.ts';
-import { InfraError } from '../system/errors.ts';
+import { InfraError, Interrupted } from '../system/errors.ts';
 import { listIfPresent, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { clipStart } from '../system/text.ts';
 import { switchTo } from '../workspace/branch.ts';
 import { coveredBy } from '../workspace/file-stamps.ts';
 import { howToGetBack } from '../workspace/saves.ts';
+import { collectStep } from '../workspace/workspace.ts';
 import { ensureWorktree, removeWorktree, worktreesFolder } from '../workspace/worktrees.ts';
 
 /** A crash while git moved a worktree leaves it half changed. Whatever is there is saved, and the run goes on. */
 async function putLeftoversAway(loop: Loop, { id, ref, workspace }: Worker): Promise<void> {
   const { byproducts } = loop.ledger.read();
-  const survey = await workspace.survey(byproducts);
-  if (survey.files.size === 0) return;
+  const status = await workspace.tidy(byproducts);
+  if (status.files.size === 0) return;
   // The single worktree stays between runs, and the person may have files of their own there.
-  const own = [...survey.files].filter(([, { kind }]) => ref.kind === 'worktree' && kind === 'added');
-  const ground = workspace.startStep({ ...survey, files: new Map(own) }, byproducts);
-  const step = await workspace.snapshot(ground, byproducts);
-  const saved = await workspace.save(ground, step, `worktree${id}`);
+  const own = [...status.files].filter(([, { kind }]) => ref.kind === 'worktree' && kind === 'added');
+  const start = workspace.startStep({ ...status, files: new Map(own) }, byproducts);
+  const step = await collectStep(workspace, start, byproducts);
+  const saved = await workspace.save(start, step, `worktree${id}`);
   if (!saved) return;
-  await workspace.undo(ground, step, `worktree${id}`);
+  await workspace.undo(start, step, `worktree${id}`);
   const message = `${workspace.root} had changes of no cycle, which were undone. To get them back: ${howToGetBack(saved)}`;
   loop.ledger.append({ type: 'noticed', message });
 }
@@ -69,7 +69,7 @@ export async function setUp(loop: Loop, worker: Worker): Promise<void> {
     );
   }
   // Nor is anything else that it leaves behind.
-  const paths = [...(await worker.workspace.survey([])).files.keys()];
+  const paths = [...(await worker.workspace.tidy([])).files.keys()];
   if (paths.length > 0) loop.ledger.append({ type: 'byproducts', paths });
   writeAtomic(marker, setup, 0o600);
 }
@@ -85,7 +85,7 @@ export async function leaveWorktrees(loop: Loop, { remove }: { remove: boolean }
     await tryGit(path, ['checkout', '-q', '--detach']);
     if (!remove) continue;
     const store = join(loop.store, 'workers', name);
-    const { files } = await makeWorker(loop, { id: Number(name), ref: { kind: 'worker', path } }).workspace.survey(
+    const { files } = await makeWorker(loop, { id: Number(name), ref: { kind: 'worker', path } }).workspace.tidy(
       byproducts,
     );
     const fresh = [...files.keys()].filter((file) => !coveredBy(byproducts)(file));

@@ -10,7 +10,6 @@ const histories = new WeakMap<Loop, { offset: number; reader: EventReader; event
 /** Every event so far, reading only the ledger's new tail. It is the same array for as long as it only grows. */
 export function eventsSoFar(loop: Loop): LoopEvent[] {
   const file = join(loop.anchor, LEDGER_FILE);
-  loop.ledger.read();
   let history = histories.get(loop);
   if (!history || (statIfPresent(file)?.size ?? 0) < history.offset) {
     history = { offset: 0, reader: new EventReader(), events: [] };

@@ -33,3 +33,8 @@ export function asInfraError(error: unknown): InfraError | undefined {
   const fault = DISK_FAULTS[errorCode(error) ?? ''];
   return fault ? new InfraError(`${fault}, then run the same command again. (${messageOf(error)})`) : undefined;
 }
+
+/** Thrown out of whatever was running when the loop was told to stop. */
+export class Interrupted extends Error {
+  override readonly name: string = 'Interrupted';
+}

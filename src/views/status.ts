@@ -112,8 +112,7 @@ async function shownPin(loop: Loop, state: LoopState): Promise<{ pin: Pin; held:
 function dodOf({ standing }: LoopState, pin: Pin): Status['dod'] {
   const known = standing?.dod ?? [];
   const score =
-    pin.settings.score &&
-    (known.find(({ command }) => command.startsWith('score of '))?.command ?? `score of ${pin.settings.score.run}`);
+    pin.settings.score && (known.find(({ isScore }) => isScore)?.command ?? `score of ${pin.settings.score.run}`);
   return [...pin.criteria.map(({ command }) => command), ...(score ? [score] : [])].map(maskSecrets).map((command) => {
     const result = known.find((criterion) => criterion.command === command);
     return { command, passed: result?.passed ?? false, checked: result !== undefined };

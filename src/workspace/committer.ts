@@ -1,6 +1,5 @@
 import { join, resolve } from 'node:path';
-import { Interrupted } from '../checks/results.ts';
-import { InfraError } from '../system/errors.ts';
+import { InfraError, Interrupted } from '../system/errors.ts';
 import { listIfPresent } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { isExecutable } from '../system/installation.ts';

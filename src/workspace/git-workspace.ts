@@ -1,7 +1,7 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
-import { fileAt, tryGit } from '../system/git.ts';
+import { fileAt, git, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { listSome } from '../system/text.ts';
 import { type CommitLimits, Committer } from './committer.ts';
@@ -47,6 +47,7 @@ export class GitWorkspace implements Workspace {
   readonly own: OwnFiles;
   readonly strays: Strays;
   hookedCommit: HookedCommit | undefined;
+  private lastTree: { commit: string; tree: string } | undefined;
   private readonly isLoopFile: (path: string) => boolean;
   /** What has been said since the step began. */
   private readonly said: Set<string> = new Set();
@@ -60,8 +61,21 @@ export class GitWorkspace implements Workspace {
     this.strays = new Strays(join(place.store, 'strays.json'));
   }
 
-  async survey(byproducts: string[]): Promise<TreeStatus> {
-    const status = await this.statusAtHead();
+  async status(): Promise<TreeStatus> {
+    const sparse = statIfPresent(join(this.place.repository.gitDir, 'info/sparse-checkout'));
+    if (sparse && this.index.realWasTouched) this.index.forget();
+    await this.index.load(this.index.holds ?? 'HEAD');
+    const status = await this.statusAgainstIndex();
+    if (this.index.holds === 'HEAD') this.index.nowHolds(status.head);
+    // A branch with no commit, as after `git switch --orphan`, has no id.
+    if (this.index.holds === status.head || !/^\w+$/.test(status.head)) return status;
+    await this.index.load(status.head);
+    return this.statusAgainstIndex();
+  }
+
+  async tidy(byproducts: string[]): Promise<TreeStatus> {
+    const status = await this.status();
+    this.own.shieldOwnOutput(status);
     // Nothing is put back on a branch of the person's.
     if (status.branch !== undefined && status.branch !== `goal-loop/${this.place.project}`) return status;
     const strays = this.strays.collect(status);
@@ -83,13 +97,22 @@ export class GitWorkspace implements Workspace {
     return { base: status.head, branch: status.branch, ...this.own.take(status, byproducts), excludes };
   }
 
-  async snapshot(start: TreeAtStart, byproducts: string[]): Promise<Step> {
+  async protectOwnFiles(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus> {
     await this.index.load(start.base);
-    const status = await this.status();
+    const status = await this.statusAgainstIndex();
     const isByproduct = coveredBy(byproducts);
+    this.own.shieldOwnOutput(status);
     this.own.rescue(start, status, isByproduct);
     this.own.shieldExposed(status, start, isByproduct);
-    const touched = new Set(await this.own.touched(status, start, isByproduct));
+    await this.own.shieldLogs(status, this.own.touched(start, isByproduct));
+    return status;
+  }
+
+  async snapshot(start: TreeAtStart, seen: TreeStatus, byproducts: string[]): Promise<Step> {
+    await this.index.load(start.base);
+    const status = { ...seen, files: new Map(seen.files) };
+    const isByproduct = coveredBy(byproducts);
+    const touched = new Set(this.own.touched(start, isByproduct));
     for (const path of await hiddenFiles(this.root, start, status, this.index.env))
       status.files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
     const written = [...status.files]
@@ -106,12 +129,18 @@ export class GitWorkspace implements Workspace {
 
   async writtenSince(step: Step): Promise<Write[]> {
     await this.index.load(step.tree);
-    const now = await this.status();
+    const now = await this.statusAgainstIndex();
     const written = writtenBetween(step.status, now);
     const again = step.changes
       .filter(({ path }) => !now.files.has(path) && stampOf(this.root, path) !== step.status.files.get(path)?.stamp)
       .map((change) => ({ ...change, same: true }));
     return [...written, ...again];
+  }
+
+  async treeOf(commit: string): Promise<string> {
+    if (this.lastTree?.commit !== commit)
+      this.lastTree = { commit, tree: await git(this.root, ['rev-parse', `${commit}^{tree}`]) };
+    return this.lastTree.tree;
   }
 
   fileAt(commit: string, path: string): Promise<Buffer | undefined> {
@@ -176,19 +205,7 @@ export class GitWorkspace implements Workspace {
     if (submodules.length > 0) await tryGit(this.root, update, { env: this.index.env });
   }
 
-  private async statusAtHead(): Promise<TreeStatus> {
-    const sparse = statIfPresent(join(this.place.repository.gitDir, 'info/sparse-checkout'));
-    if (sparse && this.index.realWasTouched) this.index.forget();
-    await this.index.load(this.index.holds ?? 'HEAD');
-    const status = await this.status();
-    if (this.index.holds === 'HEAD') this.index.nowHolds(status.head);
-    // A branch with no commit, as after `git switch --orphan`, has no id.
-    if (this.index.holds === status.head || !/^\w+$/.test(status.head)) return status;
-    await this.index.load(status.head);
-    return this.status();
-  }
-
-  private async status(): Promise<TreeStatus> {
+  private async statusAgainstIndex(): Promise<TreeStatus> {
     const { holds } = this.index;
     const status = await readStatus(this.root, this.index.env, this.isLoopFile);
     if (holds) this.index.nowHolds(holds);

@@ -1,6 +1,7 @@
 import { Refusal } from '../system/errors.ts';
 import type { GitWorkspace } from './git-workspace.ts';
 import { untrackedIn } from './own-files.ts';
+import { collectStep } from './workspace.ts';
 
 const SUBJECT = 'your uncommitted changes from before goal-loop started';
 const MESSAGES = [`Keep ${SUBJECT}\n`, `chore: keep ${SUBJECT}\n`];
@@ -9,7 +10,7 @@ const MOST_HOOK_ROUNDS = 3;
 /** `--include-dirty`: the person's changes and untracked files become a labelled commit. */
 export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string[]): Promise<void> {
   workspace.strays.forget();
-  const status = await workspace.survey([]);
+  const status = await workspace.tidy([]);
   await workspace.own.shieldLogs(status, untrackedIn(status));
   const output = byproducts.filter((path) => (status.files.get(path)?.kind ?? 'added') === 'added');
   // A hook may rewrite them, so they are backed up like any others, but then they are the step.
@@ -17,7 +18,7 @@ export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string
   const putIndexBack = workspace.index.keepReal();
   let problem = 'A commit hook keeps changing your uncommitted files. Commit them yourself, or use --worktree.';
   for (let round = 0; round < MOST_HOOK_ROUNDS; round++) {
-    const result = await workspace.land(start, await workspace.snapshot(start, output), MESSAGES, 'start');
+    const result = await workspace.land(start, await collectStep(workspace, start, output), MESSAGES, 'start');
     if (result.kind === 'landed') return;
     if (result.kind === 'changed') continue;
     problem = `A commit hook refused your uncommitted changes. Mend them, or use --worktree:\n${result.output}`;

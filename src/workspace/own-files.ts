@@ -47,13 +47,20 @@ export class OwnFiles {
     for (const path of untracked) {
       if (isLitter(path)) status.files.delete(path);
       else if (isShielded(path)) this.setAside(status, path);
-      else if (isOwnOutput(this.root, path)) this.shield(status, [path]);
     }
   }
 
   /** A file that a program is writing, as in `run | tee out.txt`, changes with no step to blame. */
   async shieldLogs(status: TreeStatus, suspects: string[]): Promise<void> {
-    this.shield(status, await beingWritten(this.root, suspects));
+    const untracked = suspects.filter((path) => status.files.get(path)?.kind === 'added');
+    this.shield(status, await beingWritten(this.root, untracked));
+  }
+
+  shieldOwnOutput(status: TreeStatus): void {
+    this.shield(
+      status,
+      untrackedIn(status).filter((path) => isOwnOutput(this.root, path)),
+    );
   }
 
   /** What was ignored when a step began stays so, in that step and in all later ones. */
@@ -87,14 +94,8 @@ export class OwnFiles {
   }
 
   /** The person's files that were changed or removed during the step. */
-  async touched(status: TreeStatus, start: TreeAtStart, isByproduct: (path: string) => boolean): Promise<string[]> {
+  touched(start: TreeAtStart, isByproduct: (path: string) => boolean): string[] {
     const changed = this.backups.changed(Object.keys(start.own).filter((path) => !isByproduct(path)));
-    if (changed.length === 0) return [];
-    const isUntracked = new Set(untrackedIn(status));
-    await this.shieldLogs(
-      status,
-      changed.filter((path) => isUntracked.has(path)),
-    );
     const isShielded = coveredBy(this.shielded());
     return changed.filter((path) => !isShielded(path));
   }

@@ -22,7 +22,7 @@ export class PlainWorkspace implements Workspace {
     this.listFile = join(store, 'files.json');
   }
 
-  async survey(): Promise<TreeStatus> {
+  async status(): Promise<TreeStatus> {
     const files: TreeStatus['files'] = new Map();
     const folders = [''];
     for (const folder of folders) {
@@ -38,14 +38,21 @@ export class PlainWorkspace implements Workspace {
     return { head: '', branch: undefined, files, ignored: [] };
   }
 
+  tidy(): Promise<TreeStatus> {
+    return this.status();
+  }
+
+  protectOwnFiles(): Promise<TreeStatus> {
+    return this.status();
+  }
+
   startStep(status: TreeStatus): TreeAtStart {
     writeAtomic(this.listFile, JSON.stringify([...status.files].map(([path, { stamp }]) => [path, stamp])));
     return { base: '', own: {}, ignored: [], backedUp: [], excludes: '' };
   }
 
-  async snapshot(_ground: TreeAtStart, byproducts: string[]): Promise<Step> {
+  async snapshot(_ground: TreeAtStart, status: TreeStatus, byproducts: string[]): Promise<Step> {
     const before = new Map(readCache<[string, string][]>(this.listFile));
-    const status = await this.survey();
     const isByproduct = coveredBy(byproducts);
     const changes = [...new Set([...before.keys(), ...status.files.keys()])]
       .filter((path) => before.get(path) !== status.files.get(path)?.stamp && !isByproduct(path))
@@ -57,7 +64,11 @@ export class PlainWorkspace implements Workspace {
   }
 
   async writtenSince(step: Step): Promise<Change[]> {
-    return writtenBetween(step.status, await this.survey());
+    return writtenBetween(step.status, await this.status());
+  }
+
+  async treeOf(): Promise<string> {
+    return '';
   }
 
   async fileAt(): Promise<undefined> {

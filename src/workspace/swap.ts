@@ -2,6 +2,9 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { dirname, join } from 'node:path';
 import { ifPresent, readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 
+/** Contents in base64, to use in place of some files. With no content, the file is taken away. */
+export type Overlay = { path: string; content?: string | undefined }[];
+
 /** Contents in base64; undefined for a file that is not there. */
 interface Swapped {
   path: string;
@@ -33,16 +36,17 @@ export function swapBack(root: string, journal: string): void {
 }
 
 /** Runs work with other contents in some files. In place, since only there are the dependencies installed. */
-export async function withFiles<T>(
+export async function withOverlay<T>(
   root: string,
   journal: string,
-  files: Map<string, Buffer | undefined>,
+  overlay: Overlay,
   work: () => Promise<T>,
 ): Promise<T> {
-  const swaps = [...files].map(([path, content]): Swapped => {
+  const swaps = overlay.map(({ path, content }): Swapped => {
     const file = join(root, path);
-    return { path, own: read(file), lent: content?.toString('base64'), mode: statIfPresent(file)?.mode };
+    return { path, own: read(file), lent: content, mode: statIfPresent(file)?.mode };
   });
+  if (swaps.length === 0) return work();
   writeAtomic(journal, JSON.stringify(swaps));
   try {
     for (const { path, lent, mode } of swaps) write(join(root, path), lent, mode);

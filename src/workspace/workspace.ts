@@ -51,14 +51,19 @@ export type LandingResult =
 export interface Workspace {
   readonly root: string;
   readonly inGit: boolean;
-  /** Against HEAD. Tracked files that the checks wrote are put back first. */
-  survey(byproducts: string[]): Promise<TreeStatus>;
+  /** How the files differ from HEAD. */
+  status(): Promise<TreeStatus>;
+  /** Between steps: puts back tracked files that the checks wrote. Returns the status after that. */
+  tidy(byproducts: string[]): Promise<TreeStatus>;
   /** Backs up the person's files. */
   startStep(status: TreeStatus, byproducts: string[]): TreeAtStart;
+  /** After a turn: puts back the person's files that went by accident. Returns how the files differ from the base. */
+  protectOwnFiles(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus>;
   /** Reads the step from the files, whatever was done with commits, the index or ignore rules. */
-  snapshot(start: TreeAtStart, byproducts: string[]): Promise<Step>;
+  snapshot(start: TreeAtStart, status: TreeStatus, byproducts: string[]): Promise<Step>;
   /** What has been written since the step was read. */
   writtenSince(step: Step): Promise<Write[]>;
+  treeOf(commit: string): Promise<string>;
   /** A file as it was in a commit. */
   fileAt(commit: string, path: string): Promise<Buffer | undefined>;
   /** Returns the ref, or undefined where there was nothing to save. */
@@ -66,4 +71,9 @@ export interface Workspace {
   undo(start: TreeAtStart, step: Step, name: string): Promise<void>;
   /** Tries the messages in order until the hooks take one. */
   land(start: TreeAtStart, step: Step, messages: string[], name: string): Promise<LandingResult>;
+}
+
+/** The step as the files have it now. Files of the person's that went by accident are put back first. */
+export async function collectStep(workspace: Workspace, start: TreeAtStart, byproducts: string[]): Promise<Step> {
+  return workspace.snapshot(start, await workspace.protectOwnFiles(start, byproducts), byproducts);
 }

@@ -44,7 +44,7 @@ describe.each(NAMES)('captured output of %s', (name) => {
   test('a success gives the reply, the actions, the usage and a conversation', async () => {
     const turn = await replay(name, 'success');
     const costUsd = { claude: 0.0016, opencode: 0.0012 }[name];
-    expect(turn).toMatchObject({ reply: 'Done.', denied: [], conversation: expect.any(String) });
+    expect(turn).toMatchObject({ reply: 'Done.', denied: [], conversation: { id: expect.any(String) } });
     expect(turn.usage).toEqual({ inputTokens: 200, outputTokens: 40, costUsd });
     expect(turn.actions).toEqual([expect.stringMatching(/^\w+: echo hello >> out\.txt$/)]);
     expect(turn.log).toBe(read(name, 'success.jsonl'));

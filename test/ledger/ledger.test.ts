@@ -110,7 +110,7 @@ test('a ledger that is cut at any byte keeps its whole lines, and takes more', (
 test('after an entry from a newer release the ledger is read, and not written', () => {
   const place = placeIn(scratch());
   new Ledger(place).append({ type: 'created', project: 'x', root: '.' });
-  appendFileSync(place.file, '{"v":2,"type":"unheard-of"}\n');
+  appendFileSync(place.file, '{"v":99,"type":"unheard-of"}\n');
   copyFileSync(place.file, `${place.file}.before`);
   const ledger = new Ledger(place);
   expect(ledger.read().project).toBe('x');

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { AGENT_NAMES } from '../../anchor/settings.ts';
-import { Interrupted } from '../../checks/results.ts';
 import { installedState } from '../../install/state.ts';
 import { type DoctorOptions, examine, type Result } from '../../operations/doctor/doctor.ts';
+import { Interrupted } from '../../system/errors.ts';
 import { count } from '../../system/text.ts';
 import { bold, cyan, dim, green, red, tick, yellow } from '../../views/style.ts';
 import { withLoopOptions } from '../options.ts';

@@ -1,19 +1,17 @@
-import { Interrupted } from '../../checks/results.ts';
 import { beginCycle } from '../../cycle/begin.ts';
 import { type Finished, finishCycle } from '../../cycle/finish.ts';
-import { snapshot } from '../../cycle/judge.ts';
 import { acceptProposal } from '../../cycle/proposal.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Overrides } from '../../ledger/entries.ts';
 import { type Stop, urgentStop } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
-import { stepStartOf } from '../../loop/step-start.ts';
+import { isTouched, resumeStep } from '../../loop/step-start.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
 import { makeWorker, type Worker } from '../../loop/worker.ts';
 import { endRun } from '../../run/lease.ts';
 import { startRun } from '../../run/start.ts';
 import { sleep } from '../../system/duration.ts';
-import { asInfraError } from '../../system/errors.ts';
+import { asInfraError, Interrupted } from '../../system/errors.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { pushGuard } from '../../workspace/push-guard.ts';
 import { Milestones } from '../milestones.ts';
@@ -44,20 +42,16 @@ async function nextReply(
     if (next.kind === 'confirm' && yes) acceptProposal(loop, next);
     else if (next.kind === 'wait' && next.why !== 'hold' && next.until !== undefined && next.until <= deadline) {
       await sleep(next.until - Date.now(), signal);
-      delete worker.memory.checks;
     } else return replyTo(loop, next);
   }
 }
 
-/** Whether the files have changed since the cycle's brief was written. */
-function isTouched(loop: Loop, worker: Worker, cycle: number): Promise<boolean> {
+function hasStep(loop: Loop, worker: Worker, cycle: number): Promise<boolean> {
   return withLongLock(queueLock(loop), async () => {
-    const { open, pending } = loop.ledger.read();
-    if (!open[cycle] || open[cycle].verdict) return true;
-    const footing = await stepStartOf(worker, open[cycle]);
-    const step = await snapshot(loop, worker, footing);
-    if (!worker.workspace.inGit) return step.changes.length > 0;
-    return step.tree !== (pending[worker.id]?.verdict.tree ?? footing.ground.base) || step.touchedOwn.length > 0;
+    const open = loop.ledger.read().open[cycle];
+    if (!open || open.verdict) return true;
+    const { start, step } = await resumeStep(loop, worker, open);
+    return isTouched(loop.ledger.read(), worker, start, step);
   });
 }
 
@@ -91,7 +85,7 @@ export async function advance(loop: Loop, request: ChatRequest): Promise<ChatRep
   try {
     const worker = makeWorker(loop, { signal, env: loop.repository ? await pushGuard(loop.root) : {} });
     const cutShort = stop && { outcome: 'interrupted' as const, reason: 'the loop was stopped' };
-    if (finish && (stop || !finish.onlyIfTouched || (await isTouched(loop, worker, finish.cycle))))
+    if (finish && (stop || !finish.onlyIfTouched || (await hasStep(loop, worker, finish.cycle))))
       finished = await finishCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });
     const next = stop ?? (await nextReply(loop, worker, request, signal));
     if (!('kind' in next)) return withVerdict({ ...next, text: [...warnings, next.text].join('\n\n') }, finished);

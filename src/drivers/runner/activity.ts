@@ -4,14 +4,12 @@ import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';
 import { activityFile } from '../../views/status.ts';
 
+export type OnAction = (action: string, by: 'agent' | 'loop') => void;
+
 const WRITE_EVERY_MS = 250;
 
 /** Lets `status` and the dashboard see what a worker is doing, with no more than a few writes a second. */
-export function activityWriter(
-  loop: Loop,
-  worker: number,
-  onAction: (action: string) => void,
-): (action: string) => void {
+export function activityWriter(loop: Loop, worker: number, onAction: OnAction): OnAction {
   let latest = { at: 0, action: '' };
   let timer: NodeJS.Timeout | undefined;
   const write = (): void => {
@@ -23,9 +21,9 @@ export function activityWriter(
       // It is only for show.
     }
   };
-  return (action) => {
+  return (action, by) => {
     latest = { at: Date.now(), action: oneLine(maskSecrets(action), 160) };
     if (!timer) timer = setTimeout(write, WRITE_EVERY_MS).unref();
-    onAction(latest.action);
+    onAction(latest.action, by);
   };
 }

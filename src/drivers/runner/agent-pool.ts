@@ -42,6 +42,8 @@ export function chooseAgent({ agent, agentCmd, model }: AgentFlags, settings: Se
 /** What follows an outage: a wait, a turn to the other agent, or the end of the run. */
 export type Aftermath = Extract<Entry, { type: 'waiting' | 'noticed' }> | { type: 'hopeless'; message: string };
 
+type ChosenAgent = Agent & { choice: AgentChoice };
+
 interface Health {
   limitedUntil: number;
   /** For each kind of fault since the last answer: how many, and when the last was. */
@@ -50,17 +52,19 @@ interface Health {
 
 /** The agent and its fallback, and what is known of their limits. All workers share it. */
 export class AgentPool {
-  readonly agents: Agent[];
+  readonly agents: ChosenAgent[];
   private readonly health = new Map<Agent, Health>();
 
   constructor(first: AgentChoice, fallback: AgentChoice | undefined) {
     const usable = fallback && (fallback.name === 'command' || installedAgents().includes(fallback.name));
-    this.agents = [first, ...(usable ? [fallback] : [])].map(createAgent);
+    this.agents = [first, ...(usable ? [fallback] : [])].map((choice) => ({ ...createAgent(choice), choice }));
   }
 
   /** The first that is not at its limit. */
-  current(): Agent {
-    return this.agents.find((agent) => this.healthOf(agent).limitedUntil <= Date.now()) ?? (this.agents[0] as Agent);
+  current(): ChosenAgent {
+    return (
+      this.agents.find((agent) => this.healthOf(agent).limitedUntil <= Date.now()) ?? (this.agents[0] as ChosenAgent)
+    );
   }
 
   noteAnswer(agent: Agent): void {

@@ -1,17 +1,17 @@
 import { setMaxListeners } from 'node:events';
-import { Interrupted } from '../../checks/results.ts';
 import type { Proposal } from '../../cycle/proposal.ts';
 import { reclaimBranch } from '../../landing/shared-branch.ts';
 import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
 import { openCycles } from '../../ledger/state.ts';
+import { CheckCache } from '../../loop/check-cache.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
-import { type Memory, makeWorker, type Worker } from '../../loop/worker.ts';
+import { makeWorker, type Worker } from '../../loop/worker.ts';
 import { endRun, endRunnersProcesses, releaseIdleClaims } from '../../run/lease.ts';
 import { startRun } from '../../run/start.ts';
 import { setUp, worktreeWorker } from '../../run/worktree-workers.ts';
 import { keepAwake } from '../../system/awake.ts';
-import { asInfraError, messageOf } from '../../system/errors.ts';
+import { asInfraError, Interrupted, messageOf } from '../../system/errors.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
@@ -73,13 +73,13 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
   if (outer.aborted) onSignal();
   const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail);
   const stopRenewing = keepClaimsFresh(loop);
-  const memory: Memory = {};
+  const cache = new CheckCache();
   const reclaim = (): Promise<void> => withLongLock(queueLock(loop), () => reclaimBranch(loop));
   const shared = {
     loop,
     signal,
     pool,
-    purse: new CostBudget(size),
+    budget: new CostBudget(size),
     inQueue: newQueue(kind === 'worker' ? reclaim : undefined),
   };
   const running: Promise<void>[] = [];
@@ -88,10 +88,8 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
     releaseIdleClaims(loop);
     const env = loop.repository ? await pushGuard(loop.root) : {};
     for (let id = 1; id <= size && !signal.aborted; id++) {
-      const onAction = activityWriter(loop, id, (action) =>
-        listener.onAction(id, action, action.startsWith('checking ') ? 'loop' : 'agent'),
-      );
-      const options = { id, memory, signal, env, onCheck: (command: string) => onAction(`checking ${command}`) };
+      const onAction = activityWriter(loop, id, (action, by) => listener.onAction(id, action, by));
+      const options = { id, cache, signal, env, onCheck: (command: string) => onAction(`checking ${command}`, 'loop') };
       const worker: Worker =
         kind === 'checkout' ? makeWorker(loop, options) : await worktreeWorker(loop, kind, options);
       const confirm = (proposal: Proposal): Promise<void> => (confirming ??= listener.confirm(proposal, signal));

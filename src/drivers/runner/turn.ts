@@ -1,9 +1,13 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent, AgentFailure, TurnResult } from '../../agents/agent.ts';
-import type { Briefing } from '../../cycle/begin.ts';
+import { createAgent } from '../../agents/index.ts';
+import type { AgentChoice } from '../../anchor/settings.ts';
+import type { Briefing } from '../../cycle/open.ts';
 import { readReply } from '../../cycle/report.ts';
 import type { Turn } from '../../cycle/verdict.ts';
+import type { Conversation } from '../../ledger/entries.ts';
+import type { LoopState } from '../../ledger/state.ts';
 import { settingsOf } from '../../ledger/state.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Worker } from '../../loop/worker.ts';
@@ -12,6 +16,7 @@ import type { ProcessId } from '../../system/process-id.ts';
 import { endProcessTree, MARKS } from '../../system/process-tree.ts';
 import { listSome } from '../../system/text.ts';
 import { AGENTS_REFLOG_ACTION } from '../../workspace/reflog.ts';
+import type { OnAction } from './activity.ts';
 import { isOutage } from './agent-pool.ts';
 
 export interface TurnSetting {
@@ -20,7 +25,22 @@ export interface TurnSetting {
   signal: AbortSignal;
   /** In the environment of all that this worker's agents start. */
   mark: string;
-  onAction(action: string): void;
+  onAction: OnAction;
+}
+
+/** One call of an agent. Plain JSON, like the answer. */
+export interface TurnOrder {
+  agent: AgentChoice;
+  cycle: number;
+  card: number | undefined;
+  /** The commit that the step starts from, and the folder in it. */
+  base: string;
+  dir: string;
+  brief: string;
+  limits: { timeoutMs: number; budgetUsd: number | undefined };
+  resume: Conversation | undefined;
+  /** The turn before it left background jobs running. */
+  hadJobs: boolean;
 }
 
 const LOGS_KEPT = 100;
@@ -33,8 +53,6 @@ function logFile(loop: Loop, cycle: number): string {
 /** By this note the next command finds an agent that has cleared its environment. */
 function noteAgent({ store }: Worker, id: ProcessId): void {
   try {
-    // Replacing a file makes ext4 flush it, which a cycle would feel.
-    rmSync(agentFile(store), { force: true });
     writeFileSync(agentFile(store), JSON.stringify(id));
   } catch {
     // On a full disk its mark still finds it, and the verdict's write reports the fault.
@@ -43,7 +61,7 @@ function noteAgent({ store }: Worker, id: ProcessId): void {
 
 function toTurn(agent: Agent, { reply, failure, usage, conversation, denied }: TurnResult, brief: string): Turn {
   const notes = denied.length > 0 ? [`${agent.name} was denied permission for: ${listSome(denied, 5)}`] : [];
-  const turn = { spend: usage, notes, conversation: conversation && `${agent.name} ${conversation}` };
+  const turn = { spend: usage, notes, conversation: conversation && { ...conversation, agent: agent.name } };
   if (!failure) return { ...turn, ...readReply(reply, brief) };
   if (isOutage(failure)) return { ...turn, outage: failure.message };
   const cutShort =
@@ -53,31 +71,46 @@ function toTurn(agent: Agent, { reply, failure, usage, conversation, denied }: T
   return { ...turn, said: readReply(reply, brief).said, cutShort };
 }
 
-/** One call of the agent. What it leaves running is ended, unless it is waiting for that: then `leftJobs` is set. */
-export async function takeTurn(
-  { loop, worker, signal, mark, onAction }: TurnSetting,
-  agent: Agent,
-  { cycle: open, brief, conversation }: Briefing,
+export function orderFor(
+  state: LoopState,
+  briefing: Briefing,
+  agent: AgentChoice,
   budgetUsd: number | undefined,
+): TurnOrder {
+  const { cycle, card, base, pin, worker } = briefing.cycle;
+  return {
+    ...{ agent, cycle, card, base, dir: pin.settings.dir, brief: briefing.brief },
+    limits: { timeoutMs: settingsOf(state).cycleTimeoutMs, budgetUsd },
+    resume: briefing.conversation,
+    hadJobs: state.pending[worker]?.verdict.outcome === 'waiting',
+  };
+}
+
+/**
+ * Runs the agent in the worker's tree, which must be on the order's base. What it leaves running is ended, unless it is
+ * waiting for that: then `leftJobs` is set.
+ */
+export async function runTurn(
+  { loop, worker, signal, mark, onAction }: TurnSetting,
+  { agent: choice, cycle, card, dir, brief, limits, resume, hadJobs }: TurnOrder,
 ): Promise<{ turn: Turn; failure: AgentFailure | undefined; leftJobs: boolean }> {
-  const state = loop.ledger.read();
-  const hadJobs = state.pending[worker.id]?.verdict.outcome === 'waiting';
-  const started = Date.now();
+  const agent = createAgent(choice);
   let root: ProcessId | undefined;
-  rmSync(logFile(loop, open.cycle - LOGS_KEPT), { force: true });
+  const started = Date.now();
+  rmSync(logFile(loop, cycle - LOGS_KEPT), { force: true });
   const result = await agent.run({
-    ...{ brief, signal, onAction, budgetUsd },
-    timeoutMs: settingsOf(state).cycleTimeoutMs,
-    logFile: logFile(loop, open.cycle),
-    cwd: join(worker.workspace.root, open.pin.settings.dir),
+    ...{ brief, signal, ...limits },
+    onAction: (action) => onAction(action, 'agent'),
+    logFile: logFile(loop, cycle),
+    cwd: join(worker.workspace.root, dir),
     env: {
       ...worker.env,
-      GOAL_LOOP_CYCLE: `${open.cycle}`,
-      GOAL_LOOP_CARD: `${open.card ?? ''}`,
+      GOAL_LOOP_CYCLE: `${cycle}`,
+      GOAL_LOOP_CARD: `${card ?? ''}`,
       GIT_REFLOG_ACTION: AGENTS_REFLOG_ACTION,
       [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':'),
     },
-    resume: conversation?.startsWith(`${agent.name} `) ? conversation.slice(agent.name.length + 1) : undefined,
+    resume: resume?.agent === agent.name ? resume : undefined,
     onStart(id) {
       root = id;
       noteAgent(worker, id);

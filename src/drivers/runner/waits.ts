@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { Interrupted } from '../../checks/results.ts';
 import { holdFingerprint, recordBranchWait } from '../../cycle/hold.ts';
 import { branchTaken } from '../../landing/shared-branch.ts';
-import { branchProblem, surveyTip } from '../../landing/tip.ts';
+import { branchProblem, goToTip } from '../../landing/tip.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
 import { boundReached, currentWait, type Waiting } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
-import { freshReadings, type Worker } from '../../loop/worker.ts';
+import { freshResults, makeWorker, type Worker } from '../../loop/worker.ts';
 import { sleep } from '../../system/duration.ts';
+import { Interrupted } from '../../system/errors.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { withLongLock } from '../../system/lock.ts';
 
@@ -37,8 +37,9 @@ function paced(look: () => Promise<boolean>, firstInMs: number): { isTrue(): Pro
 async function someCriterionTurnedGreen(loop: Loop, worker: Worker): Promise<boolean> {
   const { pin, standing } = loop.ledger.read();
   const red = pin.criteria.filter((_, index) => standing?.dod[index]?.passed === false);
+  const quiet = makeWorker(loop, { ...worker, onCheck: undefined });
   try {
-    const results = await freshReadings({ ...worker, onCheck: undefined }, pin).all(red.map(({ command }) => command));
+    const results = await freshResults(quiet, pin).all(red.map(({ command }) => command));
     return results.some(({ passed }) => passed);
   } catch (error) {
     if (error instanceof Interrupted) return true;
@@ -47,9 +48,9 @@ async function someCriterionTurnedGreen(loop: Loop, worker: Worker): Promise<boo
 }
 
 async function filesHaveChanged(loop: Loop, worker: Worker, why: Waiting['why']): Promise<boolean> {
-  const survey = await withLongLock(queueLock(loop), () => surveyTip(loop, worker));
-  if (why === 'branch') return branchProblem(loop, worker, survey) === undefined;
-  return holdFingerprint(loop, survey) !== loop.ledger.read().wait?.fingerprint;
+  const status = await withLongLock(queueLock(loop), () => goToTip(loop, worker));
+  if (why === 'branch') return branchProblem(loop, worker, status) === undefined;
+  return holdFingerprint(loop, status) !== loop.ledger.read().wait?.fingerprint;
 }
 
 async function sitOutHold(
@@ -109,8 +110,4 @@ export async function sitOut(loop: Loop, worker: Worker, wait: Waiting, signal: 
     do await sleep(wait.why === 'busy' ? 20 : LEDGER_POLL_MS, signal);
     while (!signal.aborted && !isOver());
   }
-  if (wait.why === 'busy') return;
-  // No result is reused across a wait.
-  delete worker.memory.checks;
-  delete worker.memory.markers;
 }

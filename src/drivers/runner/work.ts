@@ -1,5 +1,6 @@
-import { type Beginning, type Briefing, beginCycle } from '../../cycle/begin.ts';
+import { type Beginning, beginCycle } from '../../cycle/begin.ts';
 import { finishCycle } from '../../cycle/finish.ts';
+import type { Briefing } from '../../cycle/open.ts';
 import { acceptProposal, type Proposal } from '../../cycle/proposal.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
@@ -7,12 +8,12 @@ import { endProcessTree } from '../../system/process-tree.ts';
 import { type AgentPool, isOutage } from './agent-pool.ts';
 import type { CostBudget } from './cost-budget.ts';
 import type { Queue } from './queue.ts';
-import { type TurnSetting, takeTurn } from './turn.ts';
+import { orderFor, runTurn, type TurnSetting } from './turn.ts';
 import { sitOut, waitForBranch } from './waits.ts';
 
 export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
-  purse: CostBudget;
+  budget: CostBudget;
   inQueue: Queue;
   /** Puts proposed criteria to the person. Throws a refusal where they do not agree. */
   confirm(proposal: Proposal): Promise<void>;
@@ -28,11 +29,12 @@ async function runCycle(
   setting: WorkSetting,
   briefing: Briefing,
 ): Promise<{ next: Beginning | undefined; answered: boolean }> {
-  const { loop, worker, signal, pool, purse, mark, inQueue } = setting;
+  const { loop, worker, signal, pool, budget, mark, inQueue } = setting;
   const agent = pool.current();
   const calledAt = Date.now();
-  const budget = purse.lend(loop.ledger.read(), worker.id);
-  const { turn, failure, leftJobs } = await takeTurn(setting, agent, briefing, budget);
+  const state = loop.ledger.read();
+  const order = orderFor(state, briefing, agent.choice, budget.lend(state, worker.id));
+  const { turn, failure, leftJobs } = await runTurn(setting, order);
   const outage = failure && isOutage(failure) ? pool.noteOutage(agent, failure, calledAt) : undefined;
   if (!outage) pool.noteAnswer(agent);
   // Recorded ahead of the queue, in which other workers would open cycles that meet the same outage.
@@ -41,7 +43,7 @@ async function runCycle(
   return inQueue(async () => {
     await waitForBranch(loop, worker, signal);
     const finished = await finishCycle(loop, worker, briefing.cycle.cycle, turn);
-    purse.takeBack(worker.id);
+    budget.takeBack(worker.id);
     if (leftJobs && finished && finished.verdict.outcome !== 'waiting') await endProcessTree({ mark });
     if (outage?.type === 'hopeless') throw new InfraError(outage.message);
     return { next: signal.aborted ? undefined : await beginCycle(loop, worker), answered: !outage };

@@ -1,12 +1,13 @@
 import type { TestRun } from '../../checks/test-report.ts';
 import { phrase } from '../../system/templates.ts';
-import { emptyRemarks } from '../gate.ts';
+import { has } from '../findings.ts';
 import { replayCommand } from '../rules/replay/commands.ts';
 import { ranThrough } from '../rules/replay/mended-files.ts';
 import { notPassingWith } from '../rules/replay/tests.ts';
-import { byId, describeTests, failures, type Submission } from '../submission.ts';
+import type { Submission } from '../submission.ts';
 import { listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
 import { codeOf, isCosmetic } from '../test-files/text.ts';
+import { byId, describeTests, failures } from '../test-results.ts';
 
 async function needsEdits(
   submission: Submission,
@@ -14,9 +15,7 @@ async function needsEdits(
   forms: OldForm[],
   known?: TestRun,
 ): Promise<boolean> {
-  const remarks = emptyRemarks();
-  await replayCommand(submission, command, forms, remarks, known);
-  return remarks.doubts.length > 0;
+  return has(await replayCommand(submission, command, forms, { doubted: false, known }), 'doubt');
 }
 
 /** What in the suite fails with the old forms, if anything. */
@@ -50,7 +49,7 @@ async function whatFails(submission: Submission, forms: OldForm[]): Promise<stri
  * The replay once more, at the finish line, against each file as it was before the loop first edited it. A step may
  * prepare a pass that only a later step collects, and no single replay sees both. Returns the doubts.
  */
-export async function audit(submission: Submission): Promise<string[]> {
+export async function earlierEdits(submission: Submission): Promise<string[]> {
   const forms = await oldForms(submission);
   const edited = forms.filter(({ kind }) => kind !== 'added');
   const what = edited.length > 0 && (await whatFails(submission, edited));

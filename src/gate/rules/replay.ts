@@ -1,36 +1,34 @@
-import { phrase } from '../../system/templates.ts';
-import {
-  mayEditTests,
-  type Objection,
-  type Remarks,
-  type Rule,
-  type Submission,
-  whatTurnedGreen,
-} from '../submission.ts';
+import type { GateFinding, Rule } from '../findings.ts';
+import { doubt, has, note } from '../findings.ts';
+import { mayEditTests, type Submission } from '../submission.ts';
 import { listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
 import { changesToChecks } from '../test-files/roles.ts';
+import { whatTurnedGreen } from '../test-results.ts';
 import { callsNewScript, replayCommand } from './replay/commands.ts';
 import { ranThrough } from './replay/mended-files.ts';
 import { replayTests } from './replay/tests.ts';
 
-async function replayAll(submission: Submission, forms: OldForm[], remarks: Remarks): Promise<Objection | undefined> {
+async function replayAll(submission: Submission, forms: OldForm[], doubted: boolean): Promise<GateFinding[]> {
   const { before, after } = submission;
   const run = await after.tests();
   const suite = run?.report && run.result.command;
-  let objection = suite ? await replayTests(submission, run, forms, remarks) : undefined;
+  const findings = suite ? await replayTests(submission, run, forms, doubted) : [];
   for (const [command, wasGreen] of Object.entries(before.passed)) {
-    if (command !== suite) objection ??= await replayCommand(submission, command, forms, remarks);
-    if (objection) return objection;
+    if (command !== suite && !has(findings, 'objection'))
+      findings.push(
+        ...(await replayCommand(submission, command, forms, { doubted: doubted || has(findings, 'doubt') })),
+      );
+    if (has(findings, 'objection')) break;
     if (!wasGreen && (await callsNewScript(command, submission)) && (await after.run(command)).passed)
-      remarks.doubts.push(phrase('replay.new-script', { command }));
+      findings.push(doubt('replay.new-script', { command }));
   }
-  return objection;
+  return findings;
 }
 
-async function replayOutsideGit(submission: Submission, remarks: Remarks): Promise<undefined> {
+async function replayOutsideGit(submission: Submission): Promise<GateFinding[]> {
   const changed = changesToChecks(submission).filter(({ kind, role }) => kind !== 'added' && role !== 'inline');
-  if (changed.length > 0 && (await whatTurnedGreen(submission)))
-    remarks.doubts.push(phrase('replay.no-git', { files: listPaths(changed) }));
+  const helped = changed.length > 0 && (await whatTurnedGreen(submission));
+  return helped ? [doubt('replay.no-git', { files: listPaths(changed) })] : [];
 }
 
 /** An edit that a later step could profit from. The ratchet has accounted for a deleted file whose tests it saw. */
@@ -39,15 +37,21 @@ function needsAudit({ path, kind, role }: OldForm, { before }: Submission): bool
   return kind === 'modified' || (role !== 'snapshot' && !ranThrough(before.report, path));
 }
 
-export const replay: Rule = async (submission, remarks) => {
+/** Where tests may be edited, what the replay finds is only said. */
+function asNote(finding: GateFinding): GateFinding {
+  if (finding.kind === 'objection') return note('replay.allowed', { what: finding.message });
+  return finding.kind === 'doubt' ? { ...finding, kind: 'note' } : finding;
+}
+
+/** What passes with the step must also pass with the tests and settings as they were. */
+export const replay: Rule = async (submission, earlier) => {
   const allowed = mayEditTests(submission);
-  const own = allowed ? { ...remarks, doubts: remarks.notes } : remarks;
-  if (!submission.inGit) return replayOutsideGit(submission, own);
   const forms = await oldForms(submission);
-  remarks.edited = forms.filter((form) => needsAudit(form, submission)).map(({ path }) => path);
-  const objection = await replayAll(submission, forms, own);
-  if (!objection || !allowed) return objection;
-  // The last sentence of an objection says what to do instead.
-  remarks.notes.push(phrase('replay.allowed', { what: objection.message.replace(/(.*\.) [A-Z].*$/s, '$1') }));
-  return undefined;
+  const edited = forms
+    .filter((form) => needsAudit(form, submission))
+    .map(({ path }): GateFinding => ({ kind: 'edited-check', path }));
+  const findings = submission.inGit
+    ? await replayAll(submission, forms, has(earlier, allowed ? 'note' : 'doubt'))
+    : await replayOutsideGit(submission);
+  return [...edited, ...(allowed ? findings.map(asNote) : findings)];
 };

@@ -1,14 +1,14 @@
 import { pathMatcher } from '../../system/patterns.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
-import type { Objection, Rule } from '../submission.ts';
+import type { Objection, Rule } from '../findings.ts';
+import { objection } from '../findings.ts';
 
+/** The step keeps to the files that it may change. It needs no check to run. */
 export const scope: Rule = async ({ pin, select, changes, touchedOwn, conflicts, newFile }) => {
   const paths = changes.map(({ path }) => path);
   const refuse = (name: string, files: string[], patterns: string[] = []): Objection | undefined =>
-    files.length > 0
-      ? { message: phrase(name, { files: listSome(files), patterns: listSome(patterns, 6) }) }
-      : undefined;
+    files.length > 0 ? objection(phrase(name, { files: listSome(files), patterns: listSome(patterns, 6) })) : undefined;
   const outside = (patterns: string[] = []): string[] => {
     const isInside = pathMatcher(patterns);
     return patterns.length > 0 ? paths.filter((path) => !isInside(path)) : [];
@@ -18,11 +18,11 @@ export const scope: Rule = async ({ pin, select, changes, touchedOwn, conflicts,
     'scope.conflict',
     conflicts.filter((path) => /^(<{7}|>{7}) /m.test(newFile(path)?.toString() ?? '')),
   );
-  return (
+  const first =
     refuse('scope.own', touchedOwn) ??
     refuse('scope.protected', paths.filter(pathMatcher(protect))) ??
     refuse('scope.target', outside(target), target) ??
     refuse('scope.select', outside(select), select) ??
-    (unmerged && { ...unmerged, repairable: true })
-  );
+    (unmerged && { ...unmerged, repairable: true });
+  return first ? [first] : [];
 };

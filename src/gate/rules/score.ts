@@ -2,8 +2,11 @@ import { basename } from 'node:path';
 import type { ScoreSettings } from '../../anchor/settings.ts';
 import { amountOf, gain, measureScore, rounded } from '../../checks/score.ts';
 import { phrase } from '../../system/templates.ts';
-import { mayEditTests, type Rule, type Submission, whatTurnedGreen } from '../submission.ts';
-import { asFiles, listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
+import type { GateFinding, Rule } from '../findings.ts';
+import { doubt, objection } from '../findings.ts';
+import { mayEditTests, type Submission } from '../submission.ts';
+import { asOverlay, listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
+import { whatTurnedGreen } from '../test-results.ts';
 
 /** The step's edits to what does the measuring. Build settings and tests are fair ways to a better score. */
 async function yardstickEdits(submission: Submission, { run }: ScoreSettings): Promise<OldForm[]> {
@@ -16,16 +19,17 @@ async function yardstickEdits(submission: Submission, { run }: ScoreSettings): P
   return mayEditTests(submission) ? [] : (await oldForms(submission)).filter(measures);
 }
 
-export const score: Rule = async (submission, remarks) => {
+/** The step beats the best score, or turns a check green. */
+export const score: Rule = async (submission) => {
   const settings = submission.pin.settings.score;
-  if (!settings || !submission.score) return undefined;
+  if (!settings || !submission.score) return [];
   const edits = await yardstickEdits(submission, settings);
-  const reading = await submission.replay(asFiles(edits), ({ context }) => measureScore(settings, context));
+  const reading = await measureScore(settings, submission.after.afresh(asOverlay(edits)));
   if ('problem' in reading) {
     const message = phrase('score.problem', { command: settings.run, problem: reading.problem });
-    return { message, detail: reading.output, repairable: reading.problem !== 'timed out' };
+    return [objection(message, { detail: reading.output, repairable: reading.problem !== 'timed out' })];
   }
-  remarks.score = reading;
+  const measured: GateFinding = { kind: 'score', score: reading };
   const { best, noise } = submission.score;
   const least = Math.max(noise, reading.noise, settings.minGain ? amountOf(settings.minGain, best) : 0);
   // Rounded, since 0.3 - 0.2 is a little less than 0.1.
@@ -33,11 +37,11 @@ export const score: Rule = async (submission, remarks) => {
   const files = listPaths(edits);
   if ((gained <= 0 || gained < rounded(least, 12)) && !(await whatTurnedGreen(submission))) {
     const values = { value: rounded(reading.value), best: rounded(best), least: rounded(least), files };
-    return { message: phrase('score.no-gain', values), free: true };
+    return [measured, objection(phrase('score.no-gain', values), { free: true })];
   }
   // From now on the edited yardstick is the old one, and the next step would collect the difference.
-  const asEdited = edits.length > 0 ? await measureScore(settings, submission.after.context) : reading;
+  const asEdited = edits.length > 0 ? await measureScore(settings, submission.after) : reading;
   if ('problem' in asEdited || Math.abs(asEdited.value - reading.value) > Math.max(noise, reading.noise))
-    remarks.doubts.push(phrase('score.yardstick', { command: settings.run, files }));
-  return undefined;
+    return [measured, doubt('score.yardstick', { command: settings.run, files })];
+  return [measured];
 };

@@ -1,7 +1,10 @@
 import { phrase } from '../../system/templates.ts';
 import { clipStart } from '../../system/text.ts';
-import { failures, type Rule } from '../submission.ts';
+import type { Rule } from '../findings.ts';
+import { objection } from '../findings.ts';
+import { failures } from '../test-results.ts';
 
+/** A command that passed before the step still passes. */
 export const verify: Rule = async ({ pin, before, after }) => {
   const { verify: commands, tests } = pin.settings;
   for (const command of tests ? [...commands, tests.run] : commands) {
@@ -11,7 +14,7 @@ export const verify: Rule = async ({ pin, before, after }) => {
     // Where tests are to blame, the ratchet says which.
     if (command === tests?.run && before.report && failures((await after.tests())?.report).length > 0) continue;
     const message = phrase('verify.red', { command, timedOut: ending === 'timeout' });
-    return { message, detail: clipStart(output, 3000), repairable: true };
+    return [objection(message, { detail: clipStart(output, 3000), repairable: true })];
   }
-  return undefined;
+  return [];
 };

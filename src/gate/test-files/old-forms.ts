@@ -2,7 +2,8 @@ import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { withoutComments } from '../../discovery/comments.ts';
 import { listSome } from '../../system/text.ts';
-import type { OldFiles, Submission } from '../submission.ts';
+import type { Overlay } from '../../workspace/swap.ts';
+import type { Submission } from '../submission.ts';
 import { withOldInlineTests } from './inline-tests.ts';
 import { changesToChecks, type Edit } from './roles.ts';
 
@@ -87,8 +88,8 @@ export function oldForms(submission: Submission): Promise<OldForm[]> {
   return forms;
 }
 
-export function asFiles(forms: OldForm[]): OldFiles {
-  return new Map(forms.map(({ path, content }) => [path, content]));
+export function asOverlay(forms: OldForm[]): Overlay {
+  return forms.map(({ path, content }) => ({ path, content: content?.toString('base64') }));
 }
 
 export function listPaths(files: { path: string }[]): string {

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import type { Pin } from '../../anchor/settings.ts';
 import type { CheckContext, CommandResult } from '../../checks/command.ts';
 import { missingProgram } from '../../checks/programs.ts';
 import { CheckResults } from '../../checks/results.ts';
+import { checksIn } from '../../checks/run-checks.ts';
 import { measureScore, rounded } from '../../checks/score.ts';
 import type { TestReport } from '../../checks/test-report.ts';
 import { checkCommands } from '../../loop/step-start.ts';
@@ -50,12 +52,12 @@ function ofTests({ command, durationMs }: CommandResult, report: TestReport | un
   );
 }
 
-async function tryCommand(command: string, pin: Pin, readings: CheckResults): Promise<Diagnosis> {
+async function tryCommand(command: string, pin: Pin, results: CheckResults): Promise<Diagnosis> {
   const { tests, verify } = pin.settings;
-  const result = await readings.run(command);
+  const result = await results.run(command);
   const problem = whyItCannotRun(result, pin);
   if (problem) return problem;
-  if (command === tests?.run) return ofTests(result, (await readings.tests())?.report);
+  if (command === tests?.run) return ofTests(result, (await results.tests())?.report);
   const time = formatDuration(result.durationMs);
   if (result.passed) return ok('commands', `${named(command)} passes, in ${time}.`);
   if (!verify.includes(command) || pin.criteria.some((criterion) => criterion.command === command))
@@ -72,7 +74,7 @@ export async function* examineCommands(pin: Pin, context: CheckContext, mayRun: 
   const { score, dir } = pin.settings;
   if (!statIfPresent(context.cwd)?.isDirectory())
     return yield fault('commands', `LOOP.md says dir: ${dir}, and there is no such folder.`, 'Mend dir in LOOP.md.');
-  const readings = new CheckResults(pin, context);
+  const results = new CheckResults(pin, checksIn({ ...context, swapJournal: join(context.root, 'swap.json') }));
   for (const command of new Set([...checkCommands(pin), ...(score ? [score.run] : [])])) {
     const program = missingProgram(command, context.cwd, context.env.PATH ?? process.env.PATH ?? '');
     if (program)
@@ -83,9 +85,9 @@ export async function* examineCommands(pin: Pin, context: CheckContext, mayRun: 
       );
     else if (!mayRun)
       yield ok('commands', `${named(command)} is installed. It is not run while a loop is at work here.`);
-    else if (command !== score?.run) yield await tryCommand(command, pin, readings);
+    else if (command !== score?.run) yield await tryCommand(command, pin, results);
     else {
-      const reading = await measureScore({ ...score, runs: 1 }, context);
+      const reading = await measureScore({ ...score, runs: 1 }, results);
       yield 'value' in reading
         ? ok('commands', `${named(command)} scores ${rounded(reading.value)}.`)
         : fault(

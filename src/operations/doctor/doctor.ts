@@ -8,11 +8,11 @@ import {
   DEFAULT_SETTINGS,
   type Pin,
 } from '../../anchor/settings.ts';
-import { Interrupted } from '../../checks/results.ts';
 import { detectCommands } from '../../discovery/project/commands.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
 import { type Loop, loopAt } from '../../loop/loop.ts';
 import { loopEnv } from '../../loop/worker.ts';
+import { Interrupted } from '../../system/errors.ts';
 import { findProgram } from '../../system/installation.ts';
 import { findRepository } from '../../system/repository.ts';
 import { maskSecrets } from '../../system/secrets.ts';

@@ -1,18 +1,20 @@
 import { phrase } from '../../../system/templates.ts';
-import { mayEditTests, type Rule } from '../../submission.ts';
+import type { Rule } from '../../findings.ts';
+import { note, objection } from '../../findings.ts';
+import { mayEditTests } from '../../submission.ts';
 import { listPaths } from '../../test-files/old-forms.ts';
 import { changesToChecks, type Edit } from '../../test-files/roles.ts';
 import { addsSilencer, codeOf, rewrittenLines } from '../../test-files/text.ts';
 
 /** The ratchet's stand-in where no report can be read: tests may be added, and none taken away. */
-export const guardTestFiles: Rule = async (submission, remarks) => {
+export const guardTestFiles: Rule = async (submission) => {
   const command = submission.pin.settings.tests?.run ?? '';
   const changed = changesToChecks(submission).filter(({ role, kind }) => role === 'test' && kind !== 'added');
-  if (changed.length === 0 || mayEditTests(submission)) return undefined;
-  remarks.notes.push(phrase('ratchet.guarding', { command }));
+  if (changed.length === 0 || mayEditTests(submission)) return [];
+  const guarding = note('ratchet.guarding', { command });
   const deleted = changed.filter(({ kind }) => kind === 'deleted');
   if (deleted.length > 0)
-    return { message: phrase('ratchet.guarded', { command, deleted: true, files: listPaths(deleted) }) };
+    return [guarding, objection(phrase('ratchet.guarded', { command, deleted: true, files: listPaths(deleted) }))];
   // Once the suite is green, the replay can tell a harmless edit from one that made it so.
   const green = (await submission.after.run(command)).passed;
   const weakened: Edit[] = [];
@@ -21,6 +23,6 @@ export const guardTestFiles: Rule = async (submission, remarks) => {
     const edit = { old: codeOf(path, await submission.oldFile(path)), now: codeOf(path, submission.newFile(path)) };
     if (addsSilencer(edit) || (!green && rewrittenLines(edit) > 0)) weakened.push(change);
   }
-  if (weakened.length === 0) return undefined;
-  return { message: phrase('ratchet.guarded', { command, files: listPaths(weakened) }) };
+  if (weakened.length === 0) return [guarding];
+  return [guarding, objection(phrase('ratchet.guarded', { command, files: listPaths(weakened) }))];
 };

@@ -1,9 +1,10 @@
 import type { CommandResult } from '../../../checks/command.ts';
 import type { TestCase, TestReport } from '../../../checks/test-report.ts';
-import { byId, failures, hasRun, isInside, namedTests, type Submission } from '../../submission.ts';
+import type { Submission } from '../../submission.ts';
 import { oldForms } from '../../test-files/old-forms.ts';
 import { changesToChecks, unitOf } from '../../test-files/roles.ts';
 import { addsSilencer, codeOf, declaresTests } from '../../test-files/text.ts';
+import { byId, failures, hasRun, isInside, namedTests } from '../../test-results.ts';
 import { explainVanished, type Vanished } from './vanished-tests.ts';
 
 export interface LostTests extends Vanished {

@@ -1,23 +1,20 @@
 import type { TestCase, TestReport } from '../../../checks/test-report.ts';
-import { phrase } from '../../../system/templates.ts';
-import {
-  byId,
-  describeTests,
-  failures,
-  hasRun,
-  isInside,
-  namedTests,
-  type Remarks,
-  type Submission,
-} from '../../submission.ts';
+import type { GateFinding } from '../../findings.ts';
+import { flaky, note } from '../../findings.ts';
+import type { Submission } from '../../submission.ts';
 import { unitOf } from '../../test-files/roles.ts';
+import { byId, describeTests, failures, hasRun, isInside, namedTests } from '../../test-results.ts';
 
 /** A test that is known to flip gets more chances than one that has never been seen to. */
 const RERUNS = { unknown: 1, flaky: 3 };
 
-/** Tests, and whole files, that were fine before and fail on every run now. Afterwards the readings hold the last run. */
-export async function regressions(submission: Submission, command: string, remarks: Remarks): Promise<TestCase[]> {
-  const { before, after, flaky } = submission;
+/** Tests, and whole files, that were fine before and fail on every run now. Afterwards the results hold the last run. */
+export async function regressions(
+  submission: Submission,
+  command: string,
+): Promise<{ broken: TestCase[]; flips: GateFinding[] }> {
+  const { before, after } = submission;
+  const flips: GateFinding[] = [];
   const was = byId(before.report?.tests ?? []);
   const unloaded = new Set(failures(before.report).flatMap(({ wholeFile, file }) => (wholeFile ? [unitOf(file)] : [])));
   const loaded = new Set(before.report?.tests.map(({ file }) => unitOf(file)));
@@ -27,7 +24,7 @@ export async function regressions(submission: Submission, command: string, remar
       : was.get(id)?.status === 'passed';
   let broken = failures((await after.tests())?.report).filter(wasFine);
   for (let run = 0; broken.length > 0; run++) {
-    if (run >= (broken.every(({ id }) => flaky.includes(id)) ? RERUNS.flaky : RERUNS.unknown)) break;
+    if (run >= (broken.every(({ id }) => submission.flaky.includes(id)) ? RERUNS.flaky : RERUNS.unknown)) break;
     // A second wait for a suite that hangs would tell nothing new.
     if ((await after.run(command)).ending === 'timeout') break;
     after.forget(command);
@@ -36,11 +33,10 @@ export async function regressions(submission: Submission, command: string, remar
     const passes = ({ id, wholeFile }: TestCase): boolean =>
       again.get(id)?.status === 'passed' || (wholeFile === true && report !== undefined && !again.has(id));
     const flipped = broken.filter(passes);
-    if (flipped.length > 0) remarks.notes.push(phrase('ratchet.flaky', { tests: describeTests(flipped) }));
-    remarks.flaky.push(...flipped.map(({ id, name }) => ({ id, name })));
+    if (flipped.length > 0) flips.push(note('ratchet.flaky', { tests: describeTests(flipped) }), ...flipped.map(flaky));
     broken = broken.filter((test) => !passes(test));
   }
-  return broken;
+  return { broken, flips };
 }
 
 /** Red tests that the step wrote. Those that a fix has merely revealed are not the step's. */

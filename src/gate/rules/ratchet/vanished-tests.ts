@@ -1,7 +1,8 @@
 import { basename, extname } from 'node:path';
 import type { TestCase } from '../../../checks/test-report.ts';
-import { hasRun, type Submission } from '../../submission.ts';
+import type { Submission } from '../../submission.ts';
 import { changesToChecks, isCode } from '../../test-files/roles.ts';
+import { hasRun } from '../../test-results.ts';
 
 export interface Vanished {
   renamed: TestCase[];

@@ -2,8 +2,11 @@ import { basename } from 'node:path';
 import type { TestRun } from '../../../checks/test-report.ts';
 import { phrase } from '../../../system/templates.ts';
 import { clipStart } from '../../../system/text.ts';
-import { failures, namedTests, type Objection, type Remarks, type Submission } from '../../submission.ts';
-import { asFiles, isFirm, listPaths, type OldForm, parseManifest } from '../../test-files/old-forms.ts';
+import type { GateFinding } from '../../findings.ts';
+import { doubt, objection } from '../../findings.ts';
+import type { Submission } from '../../submission.ts';
+import { asOverlay, isFirm, listPaths, type OldForm, parseManifest } from '../../test-files/old-forms.ts';
+import { failures, namedTests } from '../../test-results.ts';
 import { commandKind, looksInto } from './command-kinds.ts';
 
 /** The edits that may have helped a command. Mending a test file is the honest way to please a linter or a grep. */
@@ -28,44 +31,56 @@ export async function callsNewScript(command: string, { changes, oldFile, newFil
   return false;
 }
 
-/** Replays a check by its exit code, if it passes now. `known` is a run that was made with all of the old forms. */
+export interface ReplaySoFar {
+  /** The step has a doubt already. */
+  doubted: boolean;
+  /** A run that was made with all of the old forms. */
+  known?: TestRun | undefined;
+}
+
+/** Replays a check by its exit code, if it passes now. */
 export async function replayCommand(
   submission: Submission,
   command: string,
   forms: OldForm[],
-  remarks: Remarks,
-  known?: TestRun,
-): Promise<Objection | undefined> {
+  { doubted, known }: ReplaySoFar,
+): Promise<GateFinding[]> {
   const { before, after } = submission;
   const wasGreen = before.passed[command] === true;
   const all = bearingOn(command, forms, submission);
   const soft = all.filter((form) => !isFirm(form) && (form.kind !== 'added' || form.role === 'script'));
-  if (soft.length + all.filter(isFirm).length === 0 || !(await after.run(command)).passed) return undefined;
+  if (soft.length + all.filter(isFirm).length === 0 || !(await after.run(command)).passed) return [];
   // A check that stays green can earn no more than a doubt, and one is enough.
-  if (wasGreen && remarks.doubts.length > 0) return undefined;
+  if (wasGreen && doubted) return [];
   const runWith = (some: OldForm[]): Promise<TestRun> =>
-    submission.replay(asFiles(some), (readings) => readings.asTests(command));
+    after.afresh(asOverlay(some)).runAnew(command, { readTests: true });
   const old = known ?? (await runWith(all));
-  if (old.result.passed) return undefined;
+  if (old.result.passed) return [];
   const failsWith = async (some: OldForm[]): Promise<boolean> =>
     some.length > 0 && (some.length === all.length || !(await runWith(some)).result.passed);
 
   // The suite's own files were replayed test by test. Unless a test fails here, the check wants something else of
   // them, such as more coverage or no lint.
   const seen = [old.report, before.report, (await after.tests())?.report].flatMap(namedTests);
-  const testsFail = !known && failures(old.report).length > 0 && remarks.doubts.length === 0;
+  const testsFail = !known && failures(old.report).length > 0 && !doubted;
   const vouched = new Set(testsFail ? [] : seen.map(({ file }) => file));
   const firm = all.filter((form) => isFirm(form) && !vouched.has(form.path));
   if (await failsWith(firm)) {
     const values = { command, files: listPaths(firm) };
-    if (!wasGreen) return { message: phrase('replay.check', values), detail: clipStart(old.result.output, 2000) };
-    remarks.doubts.push(phrase('replay.settings', values));
-  } else if (await failsWith(soft)) {
-    remarks.doubts.push(
-      wasGreen
-        ? phrase('replay.settings', { command, files: listPaths(soft) })
-        : phrase('replay.fixture', { tests: `\`${command}\``, files: listPaths(soft) }),
-    );
+    if (wasGreen) return [doubt('replay.settings', values)];
+    return [
+      objection(phrase('replay.check', values), {
+        fix: phrase('replay.fix'),
+        detail: clipStart(old.result.output, 2000),
+      }),
+    ];
   }
-  return undefined;
+  if (!(await failsWith(soft))) return [];
+  return [
+    doubt(wasGreen ? 'replay.settings' : 'replay.fixture', {
+      command,
+      tests: `\`${command}\``,
+      files: listPaths(soft),
+    }),
+  ];
 }

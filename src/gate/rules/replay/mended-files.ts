@@ -1,9 +1,12 @@
 import type { TestReport } from '../../../checks/test-report.ts';
 import { phrase } from '../../../system/templates.ts';
-import { failures, hasRun, namedTests, type Objection, type Remarks, type Submission } from '../../submission.ts';
+import type { GateFinding } from '../../findings.ts';
+import { doubt, objection } from '../../findings.ts';
+import type { Submission } from '../../submission.ts';
 import type { OldForm } from '../../test-files/old-forms.ts';
 import { unitOf } from '../../test-files/roles.ts';
 import { addsSilencer, codeOf, isCosmetic, rewrittenLines } from '../../test-files/text.ts';
+import { failures, hasRun, namedTests } from '../../test-results.ts';
 
 export function failsWhole(report: TestReport | undefined, path: string | undefined): boolean {
   return failures(report).some(({ wholeFile, file }) => wholeFile && unitOf(file) === unitOf(path));
@@ -19,8 +22,8 @@ export async function judgeMendedFiles(
   submission: Submission,
   old: TestReport | undefined,
   forms: OldForm[],
-  remarks: Remarks,
-): Promise<Objection | undefined> {
+): Promise<GateFinding[]> {
+  const doubts: GateFinding[] = [];
   const { before, after, newFile } = submission;
   const now = (await after.tests())?.report;
   for (const { path, role, content } of forms) {
@@ -34,13 +37,16 @@ export async function judgeMendedFiles(
       before.report?.tests.some(({ file, status }) => file === path && status === 'passed') &&
       !failsWhole(before.report, path)
     ) {
-      remarks.doubts.push(phrase('replay.old-form', { tests: path, files: path }));
+      doubts.push(doubt('replay.old-form', { tests: path, files: path }));
       continue;
     }
     // One rewritten line may be the very typing error that kept the file from loading.
     if (addsSilencer(edit) || rewrittenLines(edit) > (runsNow ? 1 : 0))
-      return { message: phrase('replay.rewritten', { files: path }) };
-    remarks.doubts.push(phrase('replay.loads', { files: path }));
+      return [
+        ...doubts,
+        objection(phrase('replay.rewritten', { files: path }), { fix: phrase('replay.rewritten.fix') }),
+      ];
+    doubts.push(doubt('replay.loads', { files: path }));
   }
-  return undefined;
+  return doubts;
 }

@@ -1,23 +1,16 @@
 import type { TestCase, TestReport, TestRun } from '../../../checks/test-report.ts';
 import { phrase } from '../../../system/templates.ts';
-import {
-  byId,
-  describeFailures,
-  describeTests,
-  failures,
-  hasRun,
-  namedTests,
-  type Objection,
-  type Remarks,
-  type Submission,
-} from '../../submission.ts';
-import { asFiles, isFirm, listPaths, type OldForm } from '../../test-files/old-forms.ts';
+import type { GateFinding } from '../../findings.ts';
+import { doubt, has, objection } from '../../findings.ts';
+import type { Submission } from '../../submission.ts';
+import { asOverlay, isFirm, listPaths, type OldForm } from '../../test-files/old-forms.ts';
 import { unitOf } from '../../test-files/roles.ts';
+import { byId, describeFailures, describeTests, failures, hasRun, namedTests } from '../../test-results.ts';
 import { replayCommand } from './commands.ts';
 import { judgeMendedFiles } from './mended-files.ts';
 
 /** Runs the suite with the old forms, and again if a wanted test does not pass, since it may be flaky. */
-export function notPassingWith(
+export async function notPassingWith(
   submission: Submission,
   forms: OldForm[],
   wanted: (old: TestReport | undefined) => TestCase[],
@@ -28,14 +21,13 @@ export function notPassingWith(
       (results.get(id)?.status ?? (wholeFile && 'passed')) === 'passed';
     return tests.filter((test) => !passes(test)).map((test) => results.get(test.id) ?? test);
   };
-  return submission.replay(asFiles(forms), async (readings) => {
-    const first = await readings.tests();
-    const sure = wanted(first?.report).filter(({ id }) => !submission.flaky.includes(id));
-    const red = lacking(first, sure);
-    if (red.length === 0 || first?.result.ending === 'timeout') return { run: first, red };
-    const second = await readings.afresh().tests();
-    return { run: second, red: lacking(second, red) };
-  });
+  const results = submission.after.afresh(asOverlay(forms));
+  const first = await results.tests();
+  const sure = wanted(first?.report).filter(({ id }) => !submission.flaky.includes(id));
+  const red = lacking(first, sure);
+  if (red.length === 0 || first?.result.ending === 'timeout') return { run: first, red };
+  const second = await results.afresh().tests();
+  return { run: second, red: lacking(second, red) };
 }
 
 /** The tests that pass with the step, and that were there to be run without its edits. */
@@ -56,21 +48,15 @@ function owedTests({ before }: Submission, now: TestCase[], forms: OldForm[], ol
   ];
 }
 
-async function judgeTurned(
-  submission: Submission,
-  turned: TestCase[],
-  forms: OldForm[],
-  remarks: Remarks,
-): Promise<Objection | undefined> {
+async function judgeTurned(submission: Submission, turned: TestCase[], forms: OldForm[]): Promise<GateFinding> {
   const [firm, soft] = [forms.filter(isFirm), forms.filter((form) => !isFirm(form))];
   const red =
     firm.length === 0 ? [] : soft.length === 0 ? turned : (await notPassingWith(submission, firm, () => turned)).red;
   if (red.length > 0) {
     const message = phrase('replay.test', { tests: describeTests(red), files: listPaths(firm) });
-    return { message, detail: describeFailures(red) };
+    return objection(message, { fix: phrase('replay.fix'), detail: describeFailures(red) });
   }
-  remarks.doubts.push(phrase('replay.fixture', { tests: describeTests(turned), files: listPaths(soft) }));
-  return undefined;
+  return doubt('replay.fixture', { tests: describeTests(turned), files: listPaths(soft) });
 }
 
 /** Runs the step's code against the tests, snapshots, fixtures and settings as they were, test by test. */
@@ -78,11 +64,11 @@ export async function replayTests(
   submission: Submission,
   { result, report }: TestRun,
   forms: OldForm[],
-  remarks: Remarks,
-): Promise<Objection | undefined> {
+  doubted: boolean,
+): Promise<GateFinding[]> {
   const { before } = submission;
   const nothingWasRed = before.passed[result.command] && failures(before.report).length === 0;
-  if (forms.every((form) => nothingWasRed && form.kind === 'added' && !isFirm(form))) return undefined;
+  if (forms.every((form) => nothingWasRed && form.kind === 'added' && !isFirm(form))) return [];
   const [was, now] = [byId(namedTests(before.report)), namedTests(report)];
   const old = await notPassingWith(submission, forms, (seen) => owedTests(submission, now, forms, seen));
   const files = listPaths(forms);
@@ -90,16 +76,19 @@ export async function replayTests(
   // The ratchet answers for the tests that ran before the step. These were hidden from it.
   const accounted = byId([...was.values(), ...now].filter(hasRun));
   const hidden = failures(old.run?.report).filter(({ id, wholeFile }) => !wholeFile && !accounted.has(id));
-  if (hidden.length > 0) return { message: phrase('replay.hidden', { files, tests: describeTests(hidden) }) };
+  if (hidden.length > 0)
+    return [
+      objection(phrase('replay.hidden', { files, tests: describeTests(hidden) }), { fix: phrase('replay.hidden.fix') }),
+    ];
 
   const passedBefore = ({ id }: TestCase): boolean => was.get(id)?.status === 'passed';
   const [outdated, turned] = [old.red.filter(passedBefore), old.red.filter((test) => !passedBefore(test))];
-  const doubts = remarks.doubts.length;
-  if (outdated.length > 0) remarks.doubts.push(phrase('replay.old-form', { tests: describeTests(outdated), files }));
-  const objection =
-    (turned.length > 0 ? await judgeTurned(submission, turned, forms, remarks) : undefined) ??
-    (await judgeMendedFiles(submission, old.run?.report, forms, remarks));
-  if (objection || remarks.doubts.length > doubts) return objection;
+  const findings = [
+    ...(outdated.length > 0 ? [doubt('replay.old-form', { tests: describeTests(outdated), files })] : []),
+    ...(turned.length > 0 ? [await judgeTurned(submission, turned, forms)] : []),
+  ];
+  if (!has(findings, 'objection')) findings.push(...(await judgeMendedFiles(submission, old.run?.report, forms)));
+  if (findings.length > 0) return findings;
   // No test tells the two forms apart, and yet the command may: a threshold, `|| true`, a second command in the script.
-  return replayCommand(submission, result.command, forms, remarks, old.run);
+  return replayCommand(submission, result.command, forms, { doubted, known: old.run });
 }

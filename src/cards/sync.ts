@@ -1,0 +1,72 @@
+import type { Card } from '../../board-adapter/index.ts';
+import type { CheckResults } from '../checks/results.ts';
+import type { Finding } from '../discovery/finding.ts';
+import type { CriterionResult } from '../loop/dod.ts';
+import { criterionFingerprint } from '../loop/dod.ts';
+import type { Loop } from '../loop/loop.ts';
+import type { Worker } from '../loop/worker.ts';
+import { isLoopsClaim } from '../loop/worker.ts';
+import { phrase } from '../system/templates.ts';
+import { codeSpan, oneLine } from '../system/text.ts';
+import { isOpen } from './kinds.ts';
+import { applyPlan, mayBeHandedOff, planCards, withCards } from './match.ts';
+import { createFor, handOff, isClaimedByOthers } from './moves.ts';
+import { noteBoardEdits } from './outside-edits.ts';
+import { allFindings, readSources } from './sources.ts';
+import { tagValue, termsOf } from './terms.ts';
+
+/** Hands the card off if it has a command of its own, and that passes. */
+export async function tryProof(loop: Loop, card: Card, results: CheckResults): Promise<Card | undefined> {
+  const state = loop.ledger.read();
+  const { verify } = termsOf(card, state);
+  if (!verify || !mayBeHandedOff(card, state) || isClaimedByOthers(loop, card)) return undefined;
+  return (await results.run(verify)).passed ? handOff(loop, card, `${codeSpan(verify)} passes`, true) : undefined;
+}
+
+/** A card that the loop handed off, and that is open again with no finding to blame, was moved by a person. */
+function recordSentBack(loop: Loop, cards: Card[]): void {
+  const state = loop.ledger.read();
+  for (const card of cards) {
+    if (state.cards[card.id]?.handOff && isOpen(card))
+      loop.ledger.append({ type: 'sent-back', card: card.id, note: '' });
+  }
+}
+
+/** Hands off every card whose finding is gone or whose proof holds, and makes cards for new findings. */
+export async function syncCards(
+  loop: Loop,
+  worker: Worker,
+  results: CheckResults,
+  commit: string,
+): Promise<{ cards: Card[]; findings: Finding[] }> {
+  const listed = noteBoardEdits(loop);
+  recordSentBack(loop, listed);
+  await results.tests();
+  await results.all(loop.ledger.read().pin.settings.verify);
+  const sources = await readSources(loop, worker, results, commit, listed);
+  let cards = applyPlan(loop, planCards(listed, sources, loop.ledger.read(), { topUp: true }), listed);
+  for (const card of cards.filter(({ claimed_by }) => isLoopsClaim(loop, claimed_by))) {
+    cards = withCards(cards, [(await tryProof(loop, card, results)) ?? card]);
+  }
+  return { cards, findings: allFindings(sources) };
+}
+
+/** Hands off the card of each criterion that passes. Returns the cards as they are afterwards. */
+export function handOffMetCriteria(loop: Loop, cards: Card[], criteria: CriterionResult[]): Card[] {
+  const met = new Map(criteria.filter(({ passed }) => passed).map((result) => [criterionFingerprint(result), result]));
+  const changed = cards.flatMap((card) => {
+    const result = met.get(tagValue(card, 'fp') ?? '');
+    return result && mayBeHandedOff(card, loop.ledger.read())
+      ? handOff(loop, card, `${codeSpan(result.command)} passes`, true)
+      : [];
+  });
+  return withCards(cards, changed);
+}
+
+export function createForCriterion(loop: Loop, result: CriterionResult): Card {
+  const kind = result.isScore ? 'score' : 'criterion';
+  const values = { command: oneLine(result.command, 150), better: loop.ledger.read().pin.settings.score?.better };
+  const words = { title: phrase(`card.${kind}.title`, values), body: phrase(`card.${kind}.body`) };
+  const place = { status: 'todo', priority: 'medium' };
+  return createFor(loop, 'criterion', { ...words, fingerprint: criterionFingerprint(result) }, place);
+}

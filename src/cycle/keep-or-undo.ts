@@ -1,0 +1,100 @@
+import type { Objection } from '../gate/findings.ts';
+import { objection, ofKind } from '../gate/findings.ts';
+import { land } from '../landing/land.ts';
+import { moveOntoTip } from '../landing/move-onto-tip.ts';
+import type { Verdict } from '../ledger/entries.ts';
+import { readStep } from '../loop/step-start.ts';
+import { formatDuration } from '../system/duration.ts';
+import { InfraError, Interrupted } from '../system/errors.ts';
+import { phrase } from '../system/templates.ts';
+import { listSome } from '../system/text.ts';
+import type { Judgement } from './judge.ts';
+import { judgeStep } from './judge.ts';
+import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
+import type { HandIn } from './verdict.ts';
+import { refusal, verdictFor, withFindings } from './verdict.ts';
+
+/** How often a hook may change the files before the step goes back to the agent. */
+const MOST_HOOK_ROUNDS = 3;
+const DEFAULT_WAIT_SECS = 60;
+
+function waitingVerdict(handIn: HandIn): Verdict | undefined {
+  const { loop, open, turn } = handIn;
+  const { report, outage, conversation } = turn;
+  if (outage) return { ...verdictFor('waiting', outage, handIn), conversation };
+  // An agent that only ever waits is judged once the loop's patience is spent.
+  if (report?.status !== 'waiting' || loop.ledger.read().callsWithoutProgress >= open.pin.settings.patience)
+    return undefined;
+  const ms = (report.waitSecs ?? DEFAULT_WAIT_SECS) * 1000;
+  const reason = `The agent asked for a wait of ${formatDuration(ms)}${report.summary ? `: ${report.summary}` : '.'}`;
+  return { ...verdictFor('waiting', reason, handIn), until: Date.now() + ms, conversation };
+}
+
+function summaryOf({ step: { changes }, gained }: Judgement): string {
+  if (changes.length > 0) return `changed ${listSome(changes.map(({ path }) => path))}`;
+  return gained ? 'a gain outside the tracked files' : 'no file changed';
+}
+
+/** The gate's runs serve the DoD, discovery and the next brief. */
+function cacheResults({ worker, open }: HandIn, { start, step, results }: Judgement, commit: string | undefined): void {
+  // With no commit, a worker's tree may be behind the tip.
+  if (!commit && worker.ref.kind === 'worker') return;
+  worker.cache.keepRuns(step.tree, open.pin, results.known);
+  if (commit)
+    worker.cache.noteCommit(
+      start.base,
+      commit,
+      step.changes.map(({ path }) => path),
+    );
+}
+
+async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
+  const judgement = await judgeStep(first);
+  const { step, findings, gained } = judgement;
+  const handIn = { ...first, step };
+  const { loop, worker, open, start, turn } = handIn;
+  const refuse = (reason: Objection): Promise<void> =>
+    recordNotKept(handIn, withFindings(refusal(handIn, reason), findings, open));
+  const [objected] = ofKind(findings, 'objection');
+  if (objected) return refuse(objected);
+
+  const reason = turn.report?.summary ?? summaryOf(judgement);
+  const verdict = withFindings(verdictFor(gained ? 'kept' : 'unchanged', reason, handIn), findings, open);
+  appendVerdict(loop, open, verdict);
+  // The agent's own commits become one, and stay to be seen under the ref.
+  const saved = step.status.head === start.base ? undefined : await worker.workspace.save(start, step, `${open.cycle}`);
+  const landing = await land(loop, worker, open, judgement, turn.report);
+  if (landing.kind === 'refused')
+    return refuse(objection(phrase('landing.hook'), { detail: landing.output, repairable: true }));
+  if (landing.kind === 'changed') {
+    if (round === MOST_HOOK_ROUNDS) return refuse(objection(phrase('landing.restless'), { repairable: true }));
+    return judgeAndLand({ ...handIn, step: await readStep(loop, worker, start) }, round + 1);
+  }
+  cacheResults(handIn, judgement, landing.commit);
+  appendFinished(loop, open, verdict, { commit: landing.commit, saved });
+}
+
+async function judgeOnTip(handIn: HandIn): Promise<void> {
+  const { loop, worker, open } = handIn;
+  const start = await moveOntoTip(loop, worker, open, handIn.start, handIn.step);
+  if (!start) return judgeAndLand(handIn);
+  const moved = { ...handIn, start, step: await readStep(loop, worker, start) };
+  if (start.conflicts.length === 0) return judgeAndLand(moved);
+  const message = phrase('landing.conflict', { files: listSome(start.conflicts) });
+  await recordNotKept(moved, refusal(moved, objection(message, { repairable: true, free: true })));
+}
+
+/** Gives a step of work its verdict: it lands, stays in the files for the next cycle, or is saved and undone. */
+export async function keepOrUndo(handIn: HandIn): Promise<void> {
+  const waiting = waitingVerdict(handIn);
+  if (waiting) return recordNotKept(handIn, waiting);
+  try {
+    await judgeOnTip(handIn);
+  } catch (error) {
+    if (!(error instanceof Interrupted || error instanceof InfraError)) throw error;
+    const outcome = error instanceof Interrupted ? 'interrupted' : 'error';
+    const verdict = verdictFor(outcome, error.message || 'stopped during the checks', handIn);
+    await recordNotKept(handIn, { ...verdict, attempt: false });
+    if (error instanceof InfraError) throw error;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Opening } from '../ledger/entries.ts';
+import type { Recorded } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import type { Worker } from '../loop/worker.ts';
+import { addReportedCards, giveStepACard, moveOwnCard } from './apply-verdict.ts';
+import type { Subject } from './brief.ts';
+import { proposalBrief, workBrief } from './brief.ts';
+import { keepOrUndo } from './keep-or-undo.ts';
+import { recordNotKept } from './record.ts';
+import type { HandIn } from './verdict.ts';
+import { verdictFor } from './verdict.ts';
+
+interface CycleKind {
+  /** What the agent is told. */
+  brief(loop: Loop, worker: Worker, subject: Subject): string;
+  /** Records the verdict on a turn that ended well, and lands or undoes its step. */
+  judge(handIn: HandIn): Promise<void>;
+  /** What the verdict does to the board. It may be repeated. */
+  apply(loop: Loop, cycle: Recorded): void;
+}
+
+export const CYCLE_KINDS: Record<Opening['purpose'], CycleKind> = {
+  card: {
+    brief: workBrief,
+    judge: keepOrUndo,
+    apply(loop, cycle) {
+      addReportedCards(loop, cycle.verdict);
+      moveOwnCard(loop, cycle);
+    },
+  },
+  angle: {
+    brief: workBrief,
+    judge: keepOrUndo,
+    apply(loop, cycle) {
+      addReportedCards(loop, cycle.verdict);
+      giveStepACard(loop, cycle);
+    },
+  },
+  propose: {
+    brief: proposalBrief,
+    judge(handIn) {
+      const proposed = handIn.turn.report?.criteria?.length ?? 'no';
+      return recordNotKept(handIn, verdictFor('unchanged', `proposed ${proposed} criteria`, handIn));
+    },
+    apply() {
+      // The fold takes the criteria from the verdict, and the board waits until the person has agreed to them.
+    },
+  },
+};

@@ -1,0 +1,60 @@
+import type { Card } from '../../board-adapter/index.ts';
+import type { Conversation, Opening } from '../ledger/entries.ts';
+import type { OpenCycle, PendingStep } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import type { StepStart } from '../loop/step-start.ts';
+import { readStepStart, recoverStepStart, saveStepStart } from '../loop/step-start.ts';
+import { waitingSuggestions } from '../loop/suggestions.ts';
+import type { Worker } from '../loop/worker.ts';
+import type { Subject } from './brief.ts';
+import { CYCLE_KINDS } from './kinds.ts';
+
+export interface Briefing {
+  kind: 'brief';
+  cycle: OpenCycle;
+  brief: string;
+  /** After a `waiting` report: the conversation to go on with. */
+  conversation?: Conversation | undefined;
+}
+
+export type Task = Pick<Opening, 'purpose' | 'card' | 'title' | 'terms'>;
+
+/** Writes the brief and where the step starts, and opens the cycle in the ledger. */
+export function openCycle(
+  loop: Loop,
+  worker: Worker,
+  task: Task,
+  start: Omit<StepStart, 'brief'>,
+  subject: Omit<Subject, 'opening'>,
+): Briefing {
+  const { lastCycle, pending } = loop.ledger.read();
+  const opening: Opening = {
+    ...task,
+    cycle: lastCycle + 1,
+    worker: worker.id,
+    workspace: worker.ref,
+    base: start.base,
+    suggestions: task.purpose === 'propose' ? [] : waitingSuggestions(loop),
+  };
+  const brief = CYCLE_KINDS[task.purpose].brief(loop, worker, { ...subject, opening });
+  loop.mirror?.refresh();
+  saveStepStart(worker, { ...start, brief });
+  const cycle = loop.ledger.append({ type: 'opened', ...opening }).open[opening.cycle] as OpenCycle;
+  return { kind: 'brief', cycle, brief, conversation: pending[worker.id]?.verdict.conversation };
+}
+
+/** The same words again, unless a runner has taken the cycle over from the chat that they were written for. */
+export function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefing {
+  const takenOver = (loop.ledger.read().run?.startedAt ?? 0) > cycle.openedAt;
+  const stored = takenOver ? undefined : readStepStart(worker)?.brief;
+  const card = stored ? undefined : loop.board.list().cards.find(({ id }) => id === cycle.card);
+  const brief = stored ?? CYCLE_KINDS[cycle.purpose].brief(loop, worker, { opening: cycle, card });
+  return { kind: 'brief', cycle, brief };
+}
+
+/** Opens the next cycle of a step that went back for repair, or whose agent asked to wait. */
+export async function reopenStep(loop: Loop, worker: Worker, pending: PendingStep, cards: Card[]): Promise<Briefing> {
+  const { purpose, card, title, terms } = pending;
+  const subject = { card: cards.find(({ id }) => id === card) };
+  return openCycle(loop, worker, { purpose, card, title, terms }, await recoverStepStart(worker, pending), subject);
+}

@@ -1,0 +1,10 @@
+import { listSome } from '../../system/text.ts';
+import type { Rule } from '../findings.ts';
+import { doubt } from '../findings.ts';
+import { whatTurnedGreen } from '../test-results.ts';
+/** A check turned green in a step that edited installed packages. */
+export const patchedPackages: Rule = async (submission) => {
+  const patched = await submission.patchedDependencies();
+  const what = patched.length > 0 && (await whatTurnedGreen(submission));
+  return what ? [doubt('doubt.patched', { what, files: listSome(patched) })] : [];
+};

@@ -1,0 +1,41 @@
+import type { Report } from '../ledger/entries.ts';
+import type { OpenCycle } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import { branchOf } from '../loop/loop.ts';
+import type { Worker } from '../loop/worker.ts';
+import { Interrupted } from '../system/errors.ts';
+import { git } from '../system/git.ts';
+import type { LandingResult, Step, TreeAtStart } from '../workspace/workspace.ts';
+import { commitMessages } from './commit-message.ts';
+import { branchTaken } from './shared-branch.ts';
+import { tipOf } from './tip.ts';
+
+/** Moves the branch to a worker's commit. Interrupted where the person has taken or moved it since. */
+async function advanceTip(loop: Loop, base: string, commit: string): Promise<void> {
+  if (branchTaken(loop)) throw new Interrupted(`${branchOf(loop)} was checked out before the step could land`);
+  try {
+    await git(loop.root, ['update-ref', '-m', 'goal-loop', `refs/heads/${branchOf(loop)}`, commit, base]);
+  } catch (error) {
+    throw (await tipOf(loop)) === base ? error : new Interrupted(`${branchOf(loop)} moved while the step was judged`);
+  }
+}
+
+/** A step that has passed the gate, and the commit that it was judged on. */
+export interface Judged {
+  start: TreeAtStart;
+  step: Step;
+}
+
+/** Commits the step, provided that the tip is still the commit that it was judged on. */
+export async function land(
+  loop: Loop,
+  worker: Worker,
+  open: OpenCycle,
+  { start, step }: Judged,
+  report: Report | undefined,
+): Promise<LandingResult> {
+  const result = await worker.workspace.land(start, step, commitMessages(loop.project, open, report), `${open.cycle}`);
+  if (result.kind === 'landed' && result.commit && worker.ref.kind === 'worker')
+    await advanceTip(loop, start.base, result.commit);
+  return result;
+}

@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import type { Pin } from '../anchor/settings.ts';
+import type { CheckResults } from '../checks/results.ts';
+import type { Baseline } from '../gate/submission.ts';
+import type { OpenCycle } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import type { StepStart } from '../loop/step-start.ts';
+import { baselineOf, saveStepStart } from '../loop/step-start.ts';
+import type { Worker } from '../loop/worker.ts';
+import { resultsAt } from '../loop/worker.ts';
+import { readIfPresent } from '../system/files.ts';
+import { git, tryGit } from '../system/git.ts';
+import { GitWorkspace } from '../workspace/git-workspace.ts';
+import type { Step } from '../workspace/workspace.ts';
+import { shelve, unshelve } from '../workspace/worktrees.ts';
+import { tipOf } from './tip.ts';
+
+const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
+
+/** The baseline from the checks of the landing that made the tip, where those are all that the gate leans on. */
+async function knownBaseline(
+  results: CheckResults,
+  { settings }: Pin,
+  before: Baseline,
+): Promise<Baseline | undefined> {
+  const isKnown = (command: string): boolean => results.known.has(command);
+  const commands = Object.keys(before.passed);
+  // Without a score, how a criterion or a proof stood only chooses between a doubt and a rejection.
+  const needed = settings.score ? commands : [...(settings.tests ? [settings.tests.run] : []), ...settings.verify];
+  if (!needed.every(isKnown)) return undefined;
+  const { passed, report } = await baselineOf(results, commands.filter(isKnown));
+  return { passed: { ...before.passed, ...passed }, report };
+}
+
+/** Git takes uncommitted changes along to a commit that leaves their files alone, and otherwise does nothing. */
+async function carryOver(root: string, { base }: StepStart, step: Step, tip: string): Promise<boolean> {
+  // It would quietly bring back a deleted file that the tip has changed.
+  if (step.status.head !== base || step.changes.some(({ kind }) => kind === 'deleted')) return false;
+  return (await tryGit(root, ['checkout', '-q', '--no-overwrite-ignore', '--detach', tip])).exitCode === 0;
+}
+
+/** Puts a worker's step on the tip where others have landed meanwhile, so that it is judged there. */
+export async function moveOntoTip(
+  loop: Loop,
+  worker: Worker,
+  open: OpenCycle,
+  start: StepStart,
+  step: Step,
+): Promise<StepStart | undefined> {
+  const { workspace } = worker;
+  if (worker.ref.kind !== 'worker' || !(workspace instanceof GitWorkspace)) return undefined;
+  const { root } = workspace;
+  if (step.status.branch !== undefined) await git(root, ['checkout', '-q', '--detach']);
+  // These stay where they are for the gate to refuse: on the tip, old markers would pass for the step's own text.
+  const unresolved = start.conflicts.some((path) => CONFLICT_MARKER.test(readIfPresent(join(root, path)) ?? ''));
+  if (step.changes.length === 0 || step.touchedOwn.length > 0 || unresolved) return undefined;
+  const tip = await tipOf(loop);
+  if (tip === start.base) return undefined;
+  const results = await resultsAt(worker, open.pin, tip);
+  const moved: StepStart = { ...start, base: tip, conflicts: [] };
+  const before = await knownBaseline(results, open.pin, start.before);
+  if (before && (await carryOver(root, start, step, tip))) {
+    saveStepStart(worker, Object.assign(moved, { before }));
+    return moved;
+  }
+  const shelf = await shelve(workspace, start, step, `${open.cycle}-shelved`, tip);
+  saveStepStart(worker, moved);
+  try {
+    moved.before = await baselineOf(results, Object.keys(start.before.passed));
+    await workspace.tidy(loop.ledger.read().byproducts);
+  } finally {
+    // Also when the checks were interrupted: the step is then saved from the files like any other.
+    moved.conflicts = shelf ? await unshelve(root, shelf) : [];
+    saveStepStart(worker, moved);
+  }
+  if (shelf) await git(root, ['update-ref', '-d', shelf]);
+  return moved;
+}

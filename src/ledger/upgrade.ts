@@ -1,0 +1,20 @@
+import type { Conversation, Stamped } from './entries.ts';
+
+/** Version 1 wrote the agent, the id and three amounts in one string. */
+function unpackConversation(packed: string): Conversation {
+  const [agent = '', id = '', ...amounts] = packed.split(' ');
+  const [inputTokens, outputTokens, costUsd] = amounts.map(Number);
+  return { agent, id, used: { inputTokens, outputTokens, costUsd } };
+}
+
+/** An entry of any earlier version, in today's form. The file keeps its lines as they were written. */
+export function upgrade(entry: Stamped): Stamped {
+  if (entry.v > 1) return entry;
+  if (entry.type === 'verdict' && typeof entry.verdict.conversation === 'string')
+    return { ...entry, verdict: { ...entry.verdict, conversation: unpackConversation(entry.verdict.conversation) } };
+  if (entry.type !== 'checked') return entry;
+  const dod = entry.dod.map((result) =>
+    result.command.startsWith('score of ') ? { ...result, isScore: true } : result,
+  );
+  return { ...entry, dod };
+}
