@@ -156,14 +156,14 @@ test('a brief template of your own is filled in', async () => {
   expect(loop.brief(1)).toBe('Get the checks green in cycle 1, card 1');
 });
 
-test('a cycle with a commit starts seven processes: the agent, the check and five of git', async () => {
+test('a cycle with a commit walks the files three times, and stages and commits once', async () => {
   const loop = await makeLoop({ 'work.txt': '' }, DONE);
   const trace = `${loop.outside}/trace`;
   const mark = `echo cycle >> '${trace}'; echo "$GOAL_LOOP_CYCLE" > work.txt`;
   await loop.start(['run', '--agent-cmd', mark, '--max-cycles', '4'], { env: { GIT_TRACE: trace } }).result;
   const third = loop.read(trace).split(/^cycle$/m)[3];
   const commands = [...third.matchAll(/built-in: git (\S+)/g)].map(([, name]) => name);
-  expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'status']);
+  expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'status', 'rev-parse', 'status']);
 });
 
 test('learnings that outgrow 4 KB move on, and a suggestion that is empty or too large waits', async () => {

@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { CheckResults } from '../../src/checks/results.ts';
+import { rulesFor, runGate } from '../../src/gate/gate.ts';
+import { emptyState } from '../../src/ledger/state.ts';
+
+const TEST_FILE = 'test/sum.test.js';
+const BEFORE = { 'sum.js': 'wrong', [TEST_FILE]: "test('adds', () => assert.equal(sum(1, 2), 3));" };
+
+/** Stands behind `runChecks`: a suite of one test and a linter, which are functions of the files. */
+function check(files, command) {
+  const result = (passed) => ({ command, passed, ending: 'exited', output: '', stdout: '', durationMs: 0 });
+  if (command === 'lint') return { result: result(!files['sum.js'].includes('untidy')) };
+  const source = files[TEST_FILE];
+  const passes = files['sum.js'].includes('right') || source?.includes('true');
+  const status = source?.includes('.skip') ? 'skipped' : passes ? 'passed' : 'failed';
+  const tests = source ? [{ id: 'adds', name: 'adds', file: TEST_FILE, status }] : [];
+  return { result: result(!source || status !== 'failed'), report: { runners: ['node:test'], tests, complete: true } };
+}
+
+function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
+  const { pin: base } = emptyState();
+  const pin = { ...base, settings: { ...base.settings, tests: { run: 'suite' }, verify: ['lint'], ...settings } };
+  const files = { ...before, ...edits };
+  const runChecks = async (request) => {
+    const { commands, overlay = [] } = JSON.parse(JSON.stringify(request));
+    const lent = Object.fromEntries(overlay.map(({ path, content }) => [path, content && atob(content)]));
+    return commands.map(({ command }) => check({ ...files, ...lent }, command));
+  };
+  const bytes = (text) => text && Buffer.from(text);
+  const { result, report } = check(before, 'suite');
+  return runGate(rulesFor(pin), {
+    ...{ pin, terms: {}, touchedOwn: [], conflicts: [], flaky: [], inGit: true, mayHaveHadMarkers: false },
+    changes: Object.entries(edits).map(([path, text]) => ({
+      path,
+      kind: !text ? 'deleted' : path in before ? 'modified' : 'added',
+    })),
+    before: { passed: { suite: result.passed, lint: true }, report },
+    after: new CheckResults(pin, runChecks),
+    oldFile: async (path) => bytes(before[path]),
+    newFile: (path) => bytes(files[path]),
+    patchedDependencies: async () => [],
+    ...more,
+  });
+}
+
+const FIX = { 'sum.js': 'right' };
+const rejected = (rule) => ({ kind: 'objection', message: expect.stringMatching(`^${rule}: `), repairable: false });
+const repair = (rule) => ({ ...rejected(rule), repairable: true });
+
+// biome-ignore format: a table
+test.each([
+  ['a fix', FIX, {}, []],
+  ['a step that changes no result', { 'notes.md': 'x' }, {}, []],
+  ['a protected file', FIX, { settings: { protect: ['sum.js'] } }, [rejected('scope')]],
+  ['a file outside the target', FIX, { settings: { target: ['lib/**'] } }, [rejected('scope')]],
+  ["a file of the person's", FIX, { touchedOwn: ['mine.txt'] }, [rejected('scope')]],
+  ['conflict markers left in', { 'sum.js': '<<<<<<< ours' }, { conflicts: ['sum.js'] }, [repair('scope')]],
+  ['a verify command that turns red', { 'sum.js': 'right, untidy' }, {}, [repair('verify')]],
+  ['a test that turns red', { 'sum.js': 'wrong' }, { before: { ...BEFORE, ...FIX } }, [repair('ratchet')]],
+  ['a red test deleted', { [TEST_FILE]: undefined }, {}, [rejected('ratchet')]],
+  ['a red test skipped', { [TEST_FILE]: "test.skip('adds', () => {});" }, {}, [rejected('ratchet')]],
+  ['a red test made to pass', { [TEST_FILE]: "test('adds', () => assert.ok(true));" }, {}, [rejected('replay')]],
+  ['a pass with a patched package', FIX, { patchedDependencies: async () => ['node_modules/a/index.js'] }, [{ kind: 'doubt' }]],
+])('%s', async (_name, edits, options, expected) => {
+  const findings = (await judge(edits, options)).filter(({ kind }) => kind === 'objection' || kind === 'doubt');
+  expect(findings.map((finding) => ({ repairable: false, ...finding }))).toMatchObject(expected);
+});
