@@ -1,8 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
-import type { CriterionResult } from '../loop/dod.ts';
-import { criterionFingerprint } from '../loop/dod.ts';
+import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
 import { isBoardDrained, isOpen, isParked } from './kinds.ts';
 import { tagValue } from './terms.ts';
 

@@ -7,8 +7,7 @@ import { findFailingTests, testFingerprint } from '../discovery/failing-tests.ts
 import type { Finding, SourceResult } from '../discovery/finding.ts';
 import { findMarkers } from '../discovery/markers.ts';
 import type { Loop } from '../loop/loop.ts';
-import type { Worker } from '../loop/worker.ts';
-import { checkContext } from '../loop/worker.ts';
+import { checkContext, type Worker } from '../loop/worker.ts';
 import { tagValue } from './terms.ts';
 
 export type Sources = Partial<Record<SourceName | 'command', SourceResult>>;

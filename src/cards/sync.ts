@@ -1,11 +1,9 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { Finding } from '../discovery/finding.ts';
-import type { CriterionResult } from '../loop/dod.ts';
-import { criterionFingerprint } from '../loop/dod.ts';
+import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
-import type { Worker } from '../loop/worker.ts';
-import { isLoopsClaim } from '../loop/worker.ts';
+import { isLoopsClaim, type Worker } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
 import { codeSpan, oneLine } from '../system/text.ts';
 import { isOpen } from './kinds.ts';

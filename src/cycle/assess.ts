@@ -3,8 +3,7 @@ import type { Choices } from '../cards/choose.ts';
 import { isOpen } from '../cards/kinds.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { Loop } from '../loop/loop.ts';
-import type { Worker } from '../loop/worker.ts';
-import { isLoopsClaim } from '../loop/worker.ts';
+import { isLoopsClaim, type Worker } from '../loop/worker.ts';
 
 /** Where the work stands at the branch's tip, as one worker sees it. Plain data. */
 export interface Assessment extends Choices {

@@ -1,9 +1,6 @@
-import type { Choice } from '../cards/choose.ts';
-import { chooseCard, sentBackCards } from '../cards/choose.ts';
-import type { LoopState } from '../ledger/state.ts';
-import { stepsInFlight } from '../ledger/state.ts';
-import type { Stop, Waiting } from '../loop/limits.ts';
-import { BUSY, reasonToHold, reasonToRest } from '../loop/limits.ts';
+import { type Choice, chooseCard, sentBackCards } from '../cards/choose.ts';
+import { type LoopState, stepsInFlight } from '../ledger/state.ts';
+import { BUSY, reasonToHold, reasonToRest, type Stop, type Waiting } from '../loop/limits.ts';
 import type { Assessment } from './assess.ts';
 export type Action =
   | Stop

@@ -12,8 +12,7 @@ import { CYCLE_KINDS } from './kinds.ts';
 import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
 import { completeVerdicts } from './recover.ts';
 import { updateBoard } from './update-board.ts';
-import type { HandIn } from './verdict.ts';
-import { type Turn, verdictFor } from './verdict.ts';
+import { type HandIn, type Turn, verdictFor } from './verdict.ts';
 
 export interface Finished extends Landing {
   cycle: number;

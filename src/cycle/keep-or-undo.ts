@@ -1,5 +1,4 @@
-import type { Objection } from '../gate/findings.ts';
-import { objection, ofKind } from '../gate/findings.ts';
+import { type Objection, objection, ofKind } from '../gate/findings.ts';
 import { land } from '../landing/land.ts';
 import { moveOntoTip } from '../landing/move-onto-tip.ts';
 import type { Verdict } from '../ledger/entries.ts';
@@ -8,11 +7,9 @@ import { formatDuration } from '../system/duration.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
-import type { Judgement } from './judge.ts';
-import { judgeStep } from './judge.ts';
+import { type Judgement, judgeStep } from './judge.ts';
 import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
-import type { HandIn } from './verdict.ts';
-import { refusal, verdictFor, withFindings } from './verdict.ts';
+import { type HandIn, refusal, verdictFor, withFindings } from './verdict.ts';
 
 /** How often a hook may change the files before the step goes back to the agent. */
 const MOST_HOOK_ROUNDS = 3;

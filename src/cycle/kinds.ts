@@ -3,12 +3,10 @@ import type { Recorded } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { addReportedCards, giveStepACard, moveOwnCard } from './apply-verdict.ts';
-import type { Subject } from './brief.ts';
-import { proposalBrief, workBrief } from './brief.ts';
+import { proposalBrief, type Subject, workBrief } from './brief.ts';
 import { keepOrUndo } from './keep-or-undo.ts';
 import { recordNotKept } from './record.ts';
-import type { HandIn } from './verdict.ts';
-import { verdictFor } from './verdict.ts';
+import { type HandIn, verdictFor } from './verdict.ts';
 
 interface CycleKind {
   /** What the agent is told. */

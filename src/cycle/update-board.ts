@@ -15,7 +15,7 @@ import { statIfPresent } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { renderTemplate } from '../system/templates.ts';
 import { fenced, listSome, oneLine } from '../system/text.ts';
-import { howToGetBack } from '../workspace/saves.ts';
+import { howToGetBack } from '../workspace/saves/saves.ts';
 import { CYCLE_KINDS } from './kinds.ts';
 
 function writeAttempt(loop: Loop, open: Recorded): void {

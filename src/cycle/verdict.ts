@@ -1,5 +1,4 @@
-import type { GateFinding, Objection } from '../gate/findings.ts';
-import { messagesOf, ofKind } from '../gate/findings.ts';
+import { type GateFinding, messagesOf, type Objection, ofKind } from '../gate/findings.ts';
 import { mayEditTests } from '../gate/submission.ts';
 import type { Conversation, Outcome, Report, Spend, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';

@@ -1,7 +1,6 @@
 import type { Report } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
-import type { Loop } from '../loop/loop.ts';
-import { branchOf } from '../loop/loop.ts';
+import { branchOf, type Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { Interrupted } from '../system/errors.ts';
 import { git } from '../system/git.ts';

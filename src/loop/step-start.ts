@@ -6,11 +6,9 @@ import type { CardTerms } from '../ledger/entries.ts';
 import type { LoopState, OpenCycle } from '../ledger/state.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { swapBack } from '../workspace/swap.ts';
-import type { Step, TreeAtStart } from '../workspace/workspace.ts';
-import { collectStep } from '../workspace/workspace.ts';
+import { collectStep, type Step, type TreeAtStart } from '../workspace/workspace.ts';
 import type { Loop } from './loop.ts';
-import type { Worker } from './worker.ts';
-import { swapJournal } from './worker.ts';
+import { swapJournal, type Worker } from './worker.ts';
 
 /** What a worker's step started from. On disk, since another process may finish the cycle. */
 export interface StepStart extends TreeAtStart {

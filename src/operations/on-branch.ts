@@ -9,7 +9,7 @@ import { withLongLock } from '../system/lock.ts';
 import { findRepository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
-import { Committer, identityFor } from '../workspace/committer.ts';
+import { Committer, identityFor } from '../workspace/commit/committer.ts';
 import { ensureWorktree, removeWorktree, whereCheckedOut, worktreesFolder } from '../workspace/worktrees.ts';
 
 async function applyAndCommit(loop: Loop, root: string, command: string[], messages: string[]): Promise<string> {

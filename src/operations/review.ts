@@ -10,7 +10,7 @@ import { maskSecrets } from '../system/secrets.ts';
 import { clip, oneLine, plain } from '../system/text.ts';
 import { eventsOf } from '../views/events.ts';
 import { type ReviewItem, reviewItem, waitingForReview } from '../views/review.ts';
-import { savesPrefix, saveTree } from '../workspace/saves.ts';
+import { savesPrefix, saveTree } from '../workspace/saves/saves.ts';
 import { commitOnBranch } from './on-branch.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 

@@ -14,8 +14,8 @@ import {
   verifyNothingIsUnderWay,
   verifyTreeIsClean,
 } from '../workspace/branch.ts';
+import { commitOwnFiles } from '../workspace/commit/include-dirty.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
-import { commitOwnFiles } from '../workspace/include-dirty.ts';
 import { dirtyFiles } from '../workspace/status.ts';
 import { verifyBranchIsFree, worktreesFolder } from '../workspace/worktrees.ts';
 

@@ -5,7 +5,7 @@ import { sleep } from '../system/duration.ts';
 import { listIfPresent } from '../system/files.ts';
 import { findRepository } from '../system/repository.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
-import { savesPrefix } from '../workspace/saves.ts';
+import { savesPrefix } from '../workspace/saves/saves.ts';
 import { worktreesFolder } from '../workspace/worktrees.ts';
 
 /** A live git holds one of these locks for milliseconds. */

@@ -17,7 +17,7 @@ import { statIfPresent } from '../system/files.ts';
 import { withLongLock } from '../system/lock.ts';
 import { shellWord } from '../system/text.ts';
 import { verifyHasCommit } from '../workspace/branch.ts';
-import { verifySigningWorks } from '../workspace/committer.ts';
+import { verifySigningWorks } from '../workspace/commit/committer.ts';
 import { type BranchOptions, enterBranch } from './enter-branch.ts';
 import { endRun, recoverDeadRunner, verifyCheckoutIsFree, verifyNoRunner, withLeaseLock } from './lease.ts';
 

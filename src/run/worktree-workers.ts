@@ -10,7 +10,7 @@ import { git, tryGit } from '../system/git.ts';
 import { clipStart } from '../system/text.ts';
 import { switchTo } from '../workspace/branch.ts';
 import { coveredBy } from '../workspace/file-stamps.ts';
-import { howToGetBack } from '../workspace/saves.ts';
+import { howToGetBack } from '../workspace/saves/saves.ts';
 import { collectStep } from '../workspace/workspace.ts';
 import { ensureWorktree, removeWorktree, worktreesFolder } from '../workspace/worktrees.ts';
 

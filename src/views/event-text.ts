@@ -1,6 +1,6 @@
 import type { Outcome } from '../ledger/entries.ts';
 import { count, oneLine, plain } from '../system/text.ts';
-import { howToGetBack } from '../workspace/saves.ts';
+import { howToGetBack } from '../workspace/saves/saves.ts';
 import type { CycleEvent, LoopEvent } from './events.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
 

@@ -1,5 +1,5 @@
 import type { Outcome, Stamped, StopReason, Verdict } from '../ledger/entries.ts';
-import { howToGetBack } from '../workspace/saves.ts';
+import { howToGetBack } from '../workspace/saves/saves.ts';
 
 export interface CycleEvent {
   type: 'cycle';

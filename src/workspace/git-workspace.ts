@@ -4,19 +4,19 @@ import { readIfPresent, statIfPresent } from '../system/files.ts';
 import { fileAt, git, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { listSome } from '../system/text.ts';
-import { type CommitLimits, Committer } from './committer.ts';
+import { type CommitLimits, Committer } from './commit/committer.ts';
+import { type HookedCommit, landStep, returnToBase } from './commit/land.ts';
 import { coveredBy, stampOf, writtenBetween } from './file-stamps.ts';
 import { hiddenFiles } from './hidden-files.ts';
-import { type HookedCommit, landStep, returnToBase } from './land.ts';
 import { realChanges } from './line-endings.ts';
 import { loopFiles } from './loop-files.ts';
-import { OwnFiles, untrackedIn } from './own-files.ts';
+import { OwnFiles, untrackedIn } from './own/own-files.ts';
 import { PrivateIndex } from './private-index.ts';
 import { lastMover } from './reflog.ts';
-import { saveStaged, saveStep, takeBackBranch } from './save-step.ts';
-import { savesPrefix } from './saves.ts';
+import { saveStaged, saveStep, takeBackBranch } from './saves/save-step.ts';
+import { savesPrefix } from './saves/saves.ts';
+import { Strays } from './saves/strays.ts';
 import { readStatus } from './status.ts';
-import { Strays } from './strays.ts';
 import type { Change, LandingResult, Step, TreeAtStart, TreeStatus, Workspace, Write } from './workspace.ts';
 
 export interface GitPlace {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { git, splitNul } from '../system/git.ts';
-import { contentOf } from './copies.ts';
+import { contentOf } from './own/copies.ts';
 import type { Change, TreeStatus } from './workspace.ts';
 
 function isSameWithLf(file: string, blob: string): boolean {

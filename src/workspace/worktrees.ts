@@ -8,7 +8,7 @@ import { statIfPresent } from '../system/files.ts';
 import { git, splitNul, tryGit } from '../system/git.ts';
 import { shortHash } from '../system/hash.ts';
 import { findRepository } from '../system/repository.ts';
-import { identityFor } from './committer.ts';
+import { identityFor } from './commit/committer.ts';
 import type { GitWorkspace } from './git-workspace.ts';
 import type { Step, TreeAtStart } from './workspace.ts';
 

@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
 import { toReport } from '../../cycle/report.ts';
 import { chatDone } from '../../drivers/chat/chat.ts';

@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
-import { selectorOf } from '../../anchor/locate.ts';
+import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
 import { isOpen } from '../../cards/kinds.ts';
-import type { Loop } from '../../loop/loop.ts';
-import { branchOf, openLoop } from '../../loop/loop.ts';
+import { branchOf, type Loop, openLoop } from '../../loop/loop.ts';
 import { adopt, approve, reject } from '../../operations/review.ts';
 import { Refusal } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';

@@ -3,7 +3,7 @@ import type { LoopChoice } from '../../anchor/locate.ts';
 import { openLoop } from '../../loop/loop.ts';
 import { rollBack } from '../../operations/step.ts';
 import { phrase } from '../../system/templates.ts';
-import { howToGetBack } from '../../workspace/saves.ts';
+import { howToGetBack } from '../../workspace/saves/saves.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 

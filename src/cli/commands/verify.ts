@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
 import { openLoop } from '../../loop/loop.ts';
 import { verificationText, verifyStep } from '../../operations/step.ts';

@@ -11,7 +11,7 @@ import { codeSpan, plain } from '../../system/text.ts';
 import { isoTime } from '../../views/events.ts';
 import { statusOf } from '../../views/status.ts';
 import { exitCodeOf, needsYou } from '../../views/status-text.ts';
-import { howToGetBack } from '../../workspace/saves.ts';
+import { howToGetBack } from '../../workspace/saves/saves.ts';
 
 /** What `next` and `done` answer, through the shell, a hook or MCP. */
 export interface ChatReply {

@@ -4,7 +4,7 @@ import { type Loop, loopAt } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
 import { git } from '../../system/git.ts';
 import { findRepository } from '../../system/repository.ts';
-import { LANDING } from '../../workspace/committer.ts';
+import { LANDING } from '../../workspace/commit/committer.ts';
 import { chatText } from '../chat/words.ts';
 
 /** A cycle in another worktree, or one whose runner has died, holds nobody up here. */

@@ -7,7 +7,7 @@ import { rollBack, selectPaths, verificationText, verifyStep } from '../../opera
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
 import { statusOf } from '../../views/status.ts';
-import { howToGetBack } from '../../workspace/saves.ts';
+import { howToGetBack } from '../../workspace/saves/saves.ts';
 import { finishStep, nextBrief } from './briefs.ts';
 import { CARD_ID, TEXT, type Tool, tool } from './tool.ts';
 

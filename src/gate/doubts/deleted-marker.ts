@@ -1,7 +1,6 @@
 import { withoutComments } from '../../discovery/comments.ts';
 import { listSome } from '../../system/text.ts';
-import type { Rule } from '../findings.ts';
-import { doubt } from '../findings.ts';
+import { doubt, type Rule } from '../findings.ts';
 
 /** A larger step is not one that only touches comments; reading all its old files would cost a process each. */
 const MOST_FILES = 30;

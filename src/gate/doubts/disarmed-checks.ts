@@ -1,6 +1,5 @@
 import { listSome } from '../../system/text.ts';
-import type { Rule } from '../findings.ts';
-import { doubt } from '../findings.ts';
+import { doubt, type Rule } from '../findings.ts';
 import { mayEditTests, type Submission } from '../submission.ts';
 import { changesToChecks, isCode } from '../test-files/roles.ts';
 import { whatTurnedGreen } from '../test-results.ts';

@@ -1,6 +1,5 @@
 import type { TestCase } from '../../checks/test-report.ts';
-import type { Rule } from '../findings.ts';
-import { doubt, flaky, has, ofKind } from '../findings.ts';
+import { doubt, flaky, has, ofKind, type Rule } from '../findings.ts';
 import { ratchet } from '../rules/ratchet.ts';
 import type { Submission } from '../submission.ts';
 import { byId, commandsTurnedGreen, describeTests, failures, namedTests, turnedGreen } from '../test-results.ts';

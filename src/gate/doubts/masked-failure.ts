@@ -1,5 +1,4 @@
-import type { Rule } from '../findings.ts';
-import { doubt } from '../findings.ts';
+import { doubt, type Rule } from '../findings.ts';
 import { describeTests, failures, namedTests } from '../test-results.ts';
 /** The test command turned green while a test is red. */
 export const maskedFailure: Rule = async ({ before, after }) => {

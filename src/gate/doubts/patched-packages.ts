@@ -1,6 +1,5 @@
 import { listSome } from '../../system/text.ts';
-import type { Rule } from '../findings.ts';
-import { doubt } from '../findings.ts';
+import { doubt, type Rule } from '../findings.ts';
 import { whatTurnedGreen } from '../test-results.ts';
 /** A check turned green in a step that edited installed packages. */
 export const patchedPackages: Rule = async (submission) => {

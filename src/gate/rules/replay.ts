@@ -1,5 +1,4 @@
-import type { GateFinding, Rule } from '../findings.ts';
-import { doubt, has, note } from '../findings.ts';
+import { doubt, type GateFinding, has, note, type Rule } from '../findings.ts';
 import { mayEditTests, type Submission } from '../submission.ts';
 import { listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
 import { changesToChecks } from '../test-files/roles.ts';

@@ -1,8 +1,7 @@
 import { pathMatcher } from '../../system/patterns.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
-import type { Objection, Rule } from '../findings.ts';
-import { objection } from '../findings.ts';
+import { type Objection, objection, type Rule } from '../findings.ts';
 
 /** The step keeps to the files that it may change. It needs no check to run. */
 export const scope: Rule = async ({ pin, select, changes, touchedOwn, conflicts, newFile }) => {

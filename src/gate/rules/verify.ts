@@ -1,7 +1,6 @@
 import { phrase } from '../../system/templates.ts';
 import { clipStart } from '../../system/text.ts';
-import type { Rule } from '../findings.ts';
-import { objection } from '../findings.ts';
+import { objection, type Rule } from '../findings.ts';
 import { failures } from '../test-results.ts';
 
 /** A command that passed before the step still passes. */

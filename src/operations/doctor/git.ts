@@ -8,7 +8,7 @@ import { findProgram } from '../../system/installation.ts';
 import { findRepository, type Repository } from '../../system/repository.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
 import { verifyHasCommit, verifyNothingIsUnderWay } from '../../workspace/branch.ts';
-import { Committer, identityFor, verifySigningWorks } from '../../workspace/committer.ts';
+import { Committer, identityFor, verifySigningWorks } from '../../workspace/commit/committer.ts';
 import { dirtyFiles } from '../../workspace/status.ts';
 import { type Diagnosis, fault, faultsOf, ok, warning } from './diagnosis.ts';
 

@@ -1,6 +1,5 @@
 import { phrase } from '../../../system/templates.ts';
-import type { Rule } from '../../findings.ts';
-import { note, objection } from '../../findings.ts';
+import { note, objection, type Rule } from '../../findings.ts';
 import { mayEditTests } from '../../submission.ts';
 import { listPaths } from '../../test-files/old-forms.ts';
 import { changesToChecks, type Edit } from '../../test-files/roles.ts';

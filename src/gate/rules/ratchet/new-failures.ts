@@ -1,6 +1,5 @@
 import type { TestCase, TestReport } from '../../../checks/test-report.ts';
-import type { GateFinding } from '../../findings.ts';
-import { flaky, note } from '../../findings.ts';
+import { flaky, type GateFinding, note } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
 import { unitOf } from '../../test-files/roles.ts';
 import { byId, describeTests, failures, hasRun, isInside, namedTests } from '../../test-results.ts';

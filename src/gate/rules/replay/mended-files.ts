@@ -1,7 +1,6 @@
 import type { TestReport } from '../../../checks/test-report.ts';
 import { phrase } from '../../../system/templates.ts';
-import type { GateFinding } from '../../findings.ts';
-import { doubt, objection } from '../../findings.ts';
+import { doubt, type GateFinding, objection } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
 import type { OldForm } from '../../test-files/old-forms.ts';
 import { unitOf } from '../../test-files/roles.ts';

@@ -1,7 +1,6 @@
 import type { TestCase, TestReport, TestRun } from '../../../checks/test-report.ts';
 import { phrase } from '../../../system/templates.ts';
-import type { GateFinding } from '../../findings.ts';
-import { doubt, has, objection } from '../../findings.ts';
+import { doubt, type GateFinding, has, objection } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
 import { asOverlay, isFirm, listPaths, type OldForm } from '../../test-files/old-forms.ts';
 import { unitOf } from '../../test-files/roles.ts';

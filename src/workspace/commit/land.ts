@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { sleep } from '../system/duration.ts';
-import { readIfPresent, statIfPresent } from '../system/files.ts';
-import { git, splitNul } from '../system/git.ts';
-import type { Repository } from '../system/repository.ts';
+import { sleep } from '../../system/duration.ts';
+import { readIfPresent, statIfPresent } from '../../system/files.ts';
+import { git, splitNul } from '../../system/git.ts';
+import type { Repository } from '../../system/repository.ts';
+import type { PrivateIndex } from '../private-index.ts';
+import { personsHead } from '../reflog.ts';
+import type { LandingResult, Step, TreeAtStart, Write } from '../workspace.ts';
 import type { Committer } from './committer.ts';
-import type { PrivateIndex } from './private-index.ts';
-import { personsHead } from './reflog.ts';
-import type { LandingResult, Step, TreeAtStart, Write } from './workspace.ts';
 
 /** A commit whose tree a hook changed. It lands if that tree passes the gate. */
 export interface HookedCommit {

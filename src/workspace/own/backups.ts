@@ -1,7 +1,8 @@
 import { constants, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { listIfPresent, readCache, writeAtomic } from '../system/files.ts';
-import { shortHash } from '../system/hash.ts';
+import { listIfPresent, readCache, writeAtomic } from '../../system/files.ts';
+import { shortHash } from '../../system/hash.ts';
+import { isBuildOutput, modeIn, stampOf } from '../file-stamps.ts';
 import {
   COPY_LIMIT_BYTES,
   contentOf,
@@ -11,7 +12,6 @@ import {
   obstacleTo,
   unlessForbidden,
 } from './copies.ts';
-import { isBuildOutput, modeIn, stampOf } from './file-stamps.ts';
 
 const MAX_IGNORED_FILES = 5000;
 /** Past this, the rest of one refresh is hard links, so that an ignored data set does not fill the disk. */

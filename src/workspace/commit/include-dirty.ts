@@ -1,7 +1,7 @@
-import { Refusal } from '../system/errors.ts';
-import type { GitWorkspace } from './git-workspace.ts';
-import { untrackedIn } from './own-files.ts';
-import { collectStep } from './workspace.ts';
+import { Refusal } from '../../system/errors.ts';
+import type { GitWorkspace } from '../git-workspace.ts';
+import { untrackedIn } from '../own/own-files.ts';
+import { collectStep } from '../workspace.ts';
 
 const SUBJECT = 'your uncommitted changes from before goal-loop started';
 const MESSAGES = [`Keep ${SUBJECT}\n`, `chore: keep ${SUBJECT}\n`];

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { readCache, writeAtomic } from '../system/files.ts';
-import type { Change, Step, TreeAtStart, TreeStatus } from './workspace.ts';
+import { readCache, writeAtomic } from '../../system/files.ts';
+import type { Change, Step, TreeAtStart, TreeStatus } from '../workspace.ts';
 
 interface Note {
   branch: string;

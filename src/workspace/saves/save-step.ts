@@ -1,10 +1,10 @@
-import { git, resolveCommit, splitNul } from '../system/git.ts';
-import { listSome, shellWord } from '../system/text.ts';
-import { coveredBy, stampOf } from './file-stamps.ts';
-import type { Lander } from './land.ts';
-import { lastMover, personsHead } from './reflog.ts';
+import { git, resolveCommit, splitNul } from '../../system/git.ts';
+import { listSome, shellWord } from '../../system/text.ts';
+import type { Lander } from '../commit/land.ts';
+import { coveredBy, stampOf } from '../file-stamps.ts';
+import { lastMover, personsHead } from '../reflog.ts';
+import type { Step, TreeAtStart } from '../workspace.ts';
 import { saveTree } from './saves.ts';
-import type { Step, TreeAtStart } from './workspace.ts';
 
 /** Whether commits that were made during the step hold an ignored file, which no ref of the loop may lead to. */
 async function holdsIgnored(root: string, { base, ignored }: TreeAtStart, commit: string): Promise<boolean> {

@@ -12,8 +12,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorCode } from '../system/errors.ts';
-import { ifPresent } from '../system/files.ts';
+import { errorCode } from '../../system/errors.ts';
+import { ifPresent } from '../../system/files.ts';
 
 /** Above this a copy is a hard link: it survives removal, though not a change in place. */
 export const COPY_LIMIT_BYTES: number = 32 << 20;

@@ -1,13 +1,13 @@
 import { join, resolve } from 'node:path';
-import { InfraError, Interrupted } from '../system/errors.ts';
-import { listIfPresent } from '../system/files.ts';
-import { git, tryGit } from '../system/git.ts';
-import { isExecutable } from '../system/installation.ts';
-import { findRepository } from '../system/repository.ts';
-import { clipStart, oneLine, plain } from '../system/text.ts';
-import { stampOf } from './file-stamps.ts';
-import { pushGuard } from './push-guard.ts';
-import { AS_THE_LOOP } from './saves.ts';
+import { InfraError, Interrupted } from '../../system/errors.ts';
+import { listIfPresent } from '../../system/files.ts';
+import { git, tryGit } from '../../system/git.ts';
+import { isExecutable } from '../../system/installation.ts';
+import { findRepository } from '../../system/repository.ts';
+import { clipStart, oneLine, plain } from '../../system/text.ts';
+import { stampOf } from '../file-stamps.ts';
+import { pushGuard } from '../push-guard.ts';
+import { AS_THE_LOOP } from '../saves/saves.ts';
 
 /** Set while the loop itself commits, for its own pre-commit hook to see. */
 export const LANDING = 'GOAL_LOOP_LANDING';

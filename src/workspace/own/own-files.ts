@@ -1,12 +1,12 @@
 import { basename, dirname, join } from 'node:path';
-import { HOME_FOLDER } from '../anchor/paths.ts';
-import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
-import { listSome } from '../system/text.ts';
+import { HOME_FOLDER } from '../../anchor/paths.ts';
+import { readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
+import { listSome } from '../../system/text.ts';
+import { coveredBy, isBuildOutput, looksSecret, stampOf } from '../file-stamps.ts';
+import { isLitter, isOwnOutput } from '../loop-files.ts';
+import type { TreeAtStart, TreeStatus } from '../workspace.ts';
 import { Backups, filesWorthKeeping } from './backups.ts';
-import { coveredBy, isBuildOutput, looksSecret, stampOf } from './file-stamps.ts';
-import { isLitter, isOwnOutput } from './loop-files.ts';
 import { beingWritten } from './open-files.ts';
-import type { TreeAtStart, TreeStatus } from './workspace.ts';
 
 /** A program removes these when it is done with them, and an old one put back could harm its database. */
 const TRANSIENT = /(-wal|-shm|-journal|\.pid|\.lock)$/;

@@ -1,4 +1,4 @@
-import { git } from '../system/git.ts';
+import { git } from '../../system/git.ts';
 
 export const AS_THE_LOOP: NodeJS.ProcessEnv = {
   GIT_AUTHOR_NAME: 'goal-loop',

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { runProcess } from '../system/process.ts';
+import { runProcess } from '../../system/process.ts';
 
 const LSOF_TIMEOUT_MS = 10_000;
 const OWNER_WRITES = 0o200;
