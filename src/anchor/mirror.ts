@@ -8,8 +8,6 @@ const VITAL = /^(goal\.md|loop\.md|board|\.gitignore)$/i;
 
 /** A copy of the anchor in git's own folder, from which a vanished anchor is restored. */
 export class Mirror {
-  private readonly stamps = new Map<string, string>();
-
   constructor(
     private readonly anchor: string,
     readonly folder: string,
@@ -49,10 +47,7 @@ export class Mirror {
       for (const name of listIfPresent(join(this.anchor, folder))) {
         if (!/\.(md|yml)$|^\.gitignore$/i.test(name)) continue;
         const file = join(this.anchor, folder, name);
-        const stats = statIfPresent(file);
-        const stamp = `${stats?.size}:${stats?.ctimeMs}`;
-        if (stats?.isFile() && this.stamps.get(file) !== stamp) this.copy(file);
-        this.stamps.set(file, stamp);
+        if (statIfPresent(file)?.isFile() && !this.isCurrent(file)) this.copy(file);
       }
     }
   }

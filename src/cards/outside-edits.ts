@@ -4,13 +4,11 @@ import { type LoopState, openCycles, runnerOf } from '../ledger/state.ts';
 import { type Loop, mendBoardConfig } from '../loop/loop.ts';
 import { listIfPresent } from '../system/files.ts';
 import { phrase } from '../system/templates.ts';
-import { stampOf } from '../workspace/file-stamps.ts';
 import { isBoardDrained, isClosed, isOpen, isWork } from './kinds.ts';
 import { NO_TERMS, termsOnCard } from './terms.ts';
 
 /** The stamp that each card's file had when it was last compared with its copy. */
 const compared = new WeakMap<Loop, Map<string, string>>();
-const counted = new WeakMap<Loop, string>();
 
 function copyOf(loop: Loop, file: string): Card | undefined {
   const bytes = loop.mirror?.read(file);
@@ -52,10 +50,6 @@ function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: 
 
 /** Copies of cards whose file has gone, by id. */
 function vanishedCards(loop: Loop, present: Set<string>, seen: Map<string, string>): Map<number, Card> {
-  // Each new card raises the counter in config.yml, so with that unchanged the copies are those seen last time.
-  const counter = stampOf(loop.board.dir, 'config.yml');
-  if (counted.get(loop) === counter && [...seen.keys()].every((file) => present.has(file))) return new Map();
-  counted.set(loop, counter);
   const tasks = join(loop.board.dir, 'tasks');
   const names = listIfPresent(loop.mirror?.pathOf(tasks) ?? tasks).filter((name) => name.endsWith('.md'));
   const gone = names.map((name) => `${tasks}/${name}`).filter((file) => !present.has(file));

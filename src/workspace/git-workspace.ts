@@ -181,7 +181,9 @@ export class GitWorkspace implements Workspace {
 
   async land(start: TreeAtStart, step: Step, messages: string[], name: string): Promise<LandingResult> {
     const result = await landStep(this, start, step, messages, name);
-    if (result.kind === 'landed') this.own.reportRemoved();
+    if (result.kind !== 'landed') return result;
+    this.own.reportRemoved();
+    if (result.commit) this.lastTree = { commit: result.commit, tree: step.tree };
     return result;
   }
 

@@ -163,7 +163,7 @@ test('a cycle with a commit walks the files three times, and stages and commits 
   await loop.start(['run', '--agent-cmd', mark, '--max-cycles', '4'], { env: { GIT_TRACE: trace } }).result;
   const third = loop.read(trace).split(/^cycle$/m)[3];
   const commands = [...third.matchAll(/built-in: git (\S+)/g)].map(([, name]) => name);
-  expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'status', 'rev-parse', 'status']);
+  expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'rev-parse', 'status', 'status']);
 });
 
 test('learnings that outgrow 4 KB move on, and a suggestion that is empty or too large waits', async () => {

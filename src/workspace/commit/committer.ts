@@ -17,13 +17,10 @@ const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-co
 const SIGNING_TIMEOUT_MS = 30_000;
 /** How long a commit may take after a stop, so that a step that has passed is not lost for a few milliseconds. */
 const STOP_GRACE_MS = 1000;
-/** Git's upkeep after a commit costs a process, and would be ended half done with the run. */
+/** Git's upkeep after a commit would be ended half done with the run. */
 const NO_UPKEEP = ['-c', 'maintenance.auto=false'];
 const SIGNING_FIX =
   'Unlock your key so that git can sign without asking, or turn commit.gpgsign off for this repository.';
-
-/** The last answer of `signsCommits` for each working tree. */
-const signing = new Map<string, boolean>();
 
 export interface CommitLimits {
   timeoutMs: number;
@@ -81,9 +78,7 @@ export class Committer {
       timeoutMs: hooked ? timeoutMs : signingTimeout(timeoutMs),
     };
     const commit = [...NO_UPKEEP, 'commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'];
-    // Only a hook or a signature can take long, and a commit that cannot be stopped starts faster.
-    const mayHang = signal && (hooked || (signing.get(this.root) ?? (await signsCommits(this.root))));
-    const result = await (mayHang
+    const result = await (signal
       ? withGrace(signal, (late) => tryGit(this.root, commit, { ...options, signal: late }))
       : tryGit(this.root, commit, options));
     if (result.exitCode === 0) return undefined;
@@ -130,9 +125,7 @@ function cannotSign(cause: string): InfraError {
 }
 
 async function signsCommits(root: string): Promise<boolean> {
-  const signs = (await tryGit(root, ['config', '--bool', 'commit.gpgsign'])).stdout.trim() === 'true';
-  signing.set(root, signs);
-  return signs;
+  return (await tryGit(root, ['config', '--bool', 'commit.gpgsign'])).stdout.trim() === 'true';
 }
 
 /** Finds out before any agent is paid whether commits can be signed with nobody there. */

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../../system/duration.ts';
-import { readIfPresent, statIfPresent } from '../../system/files.ts';
+import { statIfPresent } from '../../system/files.ts';
 import { git, splitNul } from '../../system/git.ts';
 import type { Repository } from '../../system/repository.ts';
 import type { PrivateIndex } from '../private-index.ts';
@@ -78,13 +78,6 @@ export async function returnToBase(
   await publishIndex(lander);
 }
 
-/** Reads a commit that was just made from git's files, which saves a process. Undefined where refs are kept otherwise. */
-function freshHead({ gitDir, commonDir }: Repository): string | undefined {
-  const head = readIfPresent(join(gitDir, 'HEAD'))?.trim();
-  const id = head?.startsWith('ref: ') ? readIfPresent(join(commonDir, head.slice('ref: '.length)))?.trim() : head;
-  return id && /^[0-9a-f]{40,}$/.test(id) ? id : undefined;
-}
-
 async function commitThroughHooks(
   lander: Lander,
   start: TreeAtStart,
@@ -100,10 +93,7 @@ async function commitThroughHooks(
     await index.load(step.tree);
     const refusal = await committer.commit(message, index.env);
     if (refusal === undefined) {
-      const known = hooks.length === 0 && freshHead(lander.place.repository);
-      const [commit = '', tree = ''] = known
-        ? [known, step.tree]
-        : (await git(root, ['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
+      const [commit = '', tree = ''] = (await git(root, ['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
       if (hooks.length === 0) index.nowHolds(commit);
       if (tree === step.tree && !(await hookWrote())) return { kind: 'landed', commit };
       lander.hookedCommit = { commit, tree, base: start.base };
