@@ -13,11 +13,8 @@ export class Lines {
   push(chunk: Buffer): void {
     let from = 0;
     for (let at = chunk.indexOf(NEWLINE); at !== -1; at = chunk.indexOf(NEWLINE, from)) {
-      if (this.size === 0 && at - from <= this.maxBytes) this.onLine(chunk.toString('utf8', from, at));
-      else {
-        this.add(chunk.subarray(from, at));
-        this.endLine();
-      }
+      this.add(chunk.subarray(from, at));
+      this.endLine();
       from = at + 1;
     }
     this.add(chunk.subarray(from));

@@ -112,3 +112,9 @@ export interface Pin {
   settings: Settings;
   discovery: DiscoverySettings;
 }
+
+export function goalIsAboutMarkers({ discovery, criteria }: Pin): boolean {
+  const looksForThem = (command: string): boolean =>
+    /\bdiscover\b.*--check/.test(command) || discovery.markers.some((marker) => command.includes(marker));
+  return discovery.markersAreTheGoal || criteria.some(({ command }) => looksForThem(command));
+}

@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Pin } from '../anchor/settings.ts';
+import { goalIsAboutMarkers, type Pin } from '../anchor/settings.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { hasTag, tagValue } from './terms.ts';
 
@@ -16,12 +16,6 @@ export function isOpen(card: Pick<Card, 'status'>): boolean {
 
 export function isPersons(card: Card): boolean {
   return !tagValue(card, 'fp') && !hasTag(card, AGENT_TAG);
-}
-
-export function goalIsAboutMarkers({ discovery, criteria }: Pin): boolean {
-  const looksForThem = (command: string): boolean =>
-    /\bdiscover\b.*--check/.test(command) || discovery.markers.some((marker) => command.includes(marker));
-  return discovery.markersAreTheGoal || criteria.some(({ command }) => looksForThem(command));
 }
 
 /** Markers and flaky tests wait in backlog for a person or a report, so that they never come before the goal. */

@@ -1,8 +1,9 @@
 import type { Card } from '../../board-adapter/index.ts';
+import { goalIsAboutMarkers } from '../anchor/settings.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
-import { goalIsAboutMarkers, isOpen } from './kinds.ts';
+import { isOpen } from './kinds.ts';
 import { createFor, handOff, isClaimedByOthers, reopen } from './moves.ts';
 import type { Sources } from './sources.ts';
 import { tagValue } from './terms.ts';

@@ -63,7 +63,6 @@ async function auditEdits({ loop, worker, results }: AtTip): Promise<void> {
     ...access,
     ...{ pin, terms: NO_TERMS, select: undefined, report: undefined, touchedOwn: [], conflicts: [] },
     changes,
-    mayHaveHadMarkers: false,
     patchedDependencies: async () => [],
     before: await baselineOf(results, checkCommands(pin)),
   });

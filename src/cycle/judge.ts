@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { goalIsAboutMarkers } from '../cards/kinds.ts';
 import type { CheckResults } from '../checks/results.ts';
 import { doubt, type GateFinding, has } from '../gate/findings.ts';
 import { EMPTY_STEP_RULES, rulesFor, runGate } from '../gate/gate.ts';
@@ -7,9 +6,8 @@ import { scope } from '../gate/rules/scope.ts';
 import type { Submission } from '../gate/submission.ts';
 import { commandsTurnedGreen } from '../gate/test-results.ts';
 import type { Judged } from '../landing/land.ts';
-import type { OpenCycle } from '../ledger/state.ts';
 import { readStep } from '../loop/step-start.ts';
-import { freshResults, type Worker } from '../loop/worker.ts';
+import { freshResults } from '../loop/worker.ts';
 import { listSome } from '../system/text.ts';
 import { patchedDependencies } from '../workspace/patched-dependencies.ts';
 import type { Step } from '../workspace/workspace.ts';
@@ -26,11 +24,6 @@ export interface Judgement extends Judged {
 /** How often the checks start over because a file was saved while they ran. */
 const MOST_RESTARTS = 2;
 
-function mayHaveHadMarkers({ cache }: Worker, { pin }: OpenCycle, { changes }: Step): boolean {
-  if (!pin.discovery.sources.includes('todo')) return goalIsAboutMarkers(pin);
-  return cache.mayHaveMarkersIn(changes.map(({ path }) => path));
-}
-
 function submissionOf({ loop, worker, open, start, turn }: HandIn, step: Step, results: CheckResults): Submission {
   const { pin, terms, select } = open;
   const begun = new Date((loop.ledger.read().pending[worker.id] ?? open).openedAt);
@@ -38,7 +31,6 @@ function submissionOf({ loop, worker, open, start, turn }: HandIn, step: Step, r
     ...gateAccess(loop, worker, results, () => start.base),
     ...{ pin, terms, select: select?.paths, report: turn.report },
     ...{ changes: step.changes, touchedOwn: step.touchedOwn, conflicts: start.conflicts, before: start.before },
-    mayHaveHadMarkers: mayHaveHadMarkers(worker, open, step),
     patchedDependencies: () =>
       patchedDependencies(worker.workspace.root, start.ignored, begun, join(worker.store, 'begun')),
   };

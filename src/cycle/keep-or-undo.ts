@@ -33,16 +33,15 @@ function summaryOf({ step: { changes }, gained }: Judgement): string {
 }
 
 /** The gate's runs serve the DoD, discovery and the next brief. */
-function cacheResults({ worker, open }: HandIn, { start, step, results }: Judgement, commit: string | undefined): void {
+async function cacheResults(
+  { worker, open }: HandIn,
+  { start, step, results }: Judgement,
+  commit?: string,
+): Promise<void> {
   // With no commit, a worker's tree may be behind the tip.
   if (!commit && worker.ref.kind === 'worker') return;
-  worker.cache.keepRuns(step.tree, open.pin, results.known);
-  if (commit)
-    worker.cache.noteCommit(
-      start.base,
-      commit,
-      step.changes.map(({ path }) => path),
-    );
+  worker.cache.keepRuns(await worker.workspace.treeOf(commit ?? start.base), open.pin, results.known);
+  if (commit) worker.cache.noteCommit(start.base, commit, step.changes);
 }
 
 async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
@@ -67,7 +66,7 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
     if (round === MOST_HOOK_ROUNDS) return refuse(objection(phrase('landing.restless'), { repairable: true }));
     return judgeAndLand({ ...handIn, step: await readStep(loop, worker, start) }, round + 1);
   }
-  cacheResults(handIn, judgement, landing.commit);
+  await cacheResults(handIn, judgement, landing.commit);
   appendFinished(loop, open, verdict, { commit: landing.commit, saved });
 }
 

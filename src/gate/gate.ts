@@ -1,4 +1,4 @@
-import type { Pin } from '../anchor/settings.ts';
+import { goalIsAboutMarkers, type Pin } from '../anchor/settings.ts';
 import { deletedMarker } from './doubts/deleted-marker.ts';
 import { disarmedChecks } from './doubts/disarmed-checks.ts';
 import { greenWithoutChange } from './doubts/green-without-change.ts';
@@ -13,7 +13,8 @@ import { verify } from './rules/verify.ts';
 import type { Submission } from './submission.ts';
 
 /** In order. The first objection ends the gate, so a doubt is looked for only in a step that may be kept. */
-export function rulesFor({ settings }: Pin): Record<string, Rule> {
+export function rulesFor(pin: Pin): Record<string, Rule> {
+  const { settings, discovery } = pin;
   return {
     scope,
     verify,
@@ -23,7 +24,7 @@ export function rulesFor({ settings }: Pin): Record<string, Rule> {
     maskedFailure,
     disarmedChecks,
     patchedPackages,
-    deletedMarker,
+    ...((discovery.sources.includes('todo') || goalIsAboutMarkers(pin)) && { deletedMarker }),
   };
 }
 

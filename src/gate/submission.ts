@@ -22,8 +22,6 @@ export interface Submission {
   /** Files that were handed to the agent with conflict markers in them. */
   conflicts: string[];
   inGit: boolean;
-  /** False where the changed files are known to have had none, which saves reading their old form. */
-  mayHaveHadMarkers: boolean;
   before: Baseline;
   after: CheckResults;
   flaky: string[];

@@ -2,6 +2,7 @@ import type { Pin } from '../anchor/settings.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { Finding } from '../discovery/finding.ts';
 import type { WorkspaceRef } from '../ledger/entries.ts';
+import type { Change } from '../workspace/workspace.ts';
 
 interface Markers {
   commit: string;
@@ -27,11 +28,6 @@ export class CheckCache {
     return this.markers?.commit === commit && this.markers.pin === pin ? this.markers : undefined;
   }
 
-  mayHaveMarkersIn(paths: string[]): boolean {
-    const wanted = new Set(paths);
-    return this.markers?.findings.some(({ files }) => wanted.has(files[0] ?? '')) ?? true;
-  }
-
   keepMarkers(commit: string, pin: Pin, findings: Finding[]): void {
     this.markers = { commit, pin, findings, changed: [] };
   }
@@ -41,7 +37,8 @@ export class CheckCache {
     this.checks = { tree, pin, runs };
   }
 
-  noteCommit(base: string, commit: string, paths: string[]): void {
+  noteCommit(base: string, commit: string, changes: Change[]): void {
+    const paths = changes.map(({ path }) => path);
     for (const run of this.checks?.runs.values() ?? []) run.beforeCommit = true;
     if (this.markers?.commit === base)
       this.markers = { ...this.markers, commit, changed: [...this.markers.changed, ...paths] };

@@ -1,3 +1,5 @@
+import { setTimeout } from 'node:timers/promises';
+
 const UNITS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?/g;
 
@@ -26,14 +28,5 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves after the time, or as soon as the signal aborts. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal?.aborted) return resolve();
-    const wake = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, Math.min(ms, LONGEST_TIMER_MS));
-    signal?.addEventListener('abort', wake);
-  });
+  return setTimeout(Math.min(ms, LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
 }

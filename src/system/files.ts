@@ -42,13 +42,8 @@ export function readCache<T>(path: string): T | undefined {
 export function writeAtomic(path: string, content: string | Uint8Array, mode?: number): void {
   const temporary = join(dirname(path), `.${basename(path).slice(0, 100)}.${process.pid}.tmp`);
   try {
-    try {
-      writeFileSync(temporary, content, { mode });
-    } catch (error) {
-      if (errorCode(error) !== 'ENOENT') throw error;
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(temporary, content, { mode });
-    }
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(temporary, content, { mode });
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });

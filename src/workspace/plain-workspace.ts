@@ -51,7 +51,7 @@ export class PlainWorkspace implements Workspace {
     return { base: '', own: {}, ignored: [], backedUp: [], excludes: '' };
   }
 
-  async snapshot(_ground: TreeAtStart, status: TreeStatus, byproducts: string[]): Promise<Step> {
+  async snapshot(_start: TreeAtStart, status: TreeStatus, byproducts: string[]): Promise<Step> {
     const before = new Map(readCache<[string, string][]>(this.listFile));
     const isByproduct = coveredBy(byproducts);
     const changes = [...new Set([...before.keys(), ...status.files.keys()])]

@@ -29,7 +29,7 @@ function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
   const bytes = (text) => text && Buffer.from(text);
   const { result, report } = check(before, 'suite');
   return runGate(rulesFor(pin), {
-    ...{ pin, terms: {}, touchedOwn: [], conflicts: [], flaky: [], inGit: true, mayHaveHadMarkers: false },
+    ...{ pin, terms: {}, touchedOwn: [], conflicts: [], flaky: [], inGit: true },
     changes: Object.entries(edits).map(([path, text]) => ({
       path,
       kind: !text ? 'deleted' : path in before ? 'modified' : 'added',

@@ -6,9 +6,8 @@ import { doubt, type Rule } from '../findings.ts';
 const MOST_FILES = 30;
 
 /** A step that takes markers away and changes no code. */
-export const deletedMarker: Rule = async ({ pin, changes, inGit, mayHaveHadMarkers, oldFile, newFile }) => {
-  if (!inGit || !mayHaveHadMarkers) return [];
-  if (changes.length > MOST_FILES || changes.some(({ kind }) => kind !== 'modified')) return [];
+export const deletedMarker: Rule = async ({ pin, changes, inGit, oldFile, newFile }) => {
+  if (!inGit || changes.length > MOST_FILES || changes.some(({ kind }) => kind !== 'modified')) return [];
   const markers = (text: string): number =>
     pin.discovery.markers.reduce((sum, word) => sum + text.split(word).length - 1, 0);
   const code = (path: string, text: string): string | undefined => withoutComments(path, text)?.replace(/\s+/g, '');
