@@ -1,17 +1,16 @@
 import { readFileSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { detect } from 'jschardet';
 import { Refusal } from './errors.ts';
 
-/** Decodes what editors save: UTF-8 or UTF-16, with or without a BOM, or a Windows code page. Keeps line endings. */
+/**
+ * Decodes what editors save, and keeps line endings. jschardet stays at 3: 4 costs every command 50 MB and 100 ms.
+ * It is shown spaces for control characters, since it rules out UTF-8 for a text with a colour code.
+ */
 export function decodeText(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
+  const sample = bytes.toString('latin1').replace(/[^ -\xff]/g, ' ');
+  return legacyHookDecode(bytes, detect(sample, { detectEncodings: ['UTF-8', 'windows-1252'] }).encoding ?? undefined);
 }
 
 /** Reads a file that a person wrote, with LF line endings whatever it was saved with. */
