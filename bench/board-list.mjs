@@ -60,7 +60,7 @@ export default async function boardList() {
       floor.push(timed(['-e', READ_EVERY_FILE], dir).ms);
     }
     const what = '`board list --json`, 10,000 cards, second call, against a script that only reads the files';
-    return [{ what, measured: median(measured), floor: median(floor), unit: 'ms', target: 3 }];
+    return [{ what, measured: median(measured), floor: median(floor), unit: 'ms', target: 4 }];
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }

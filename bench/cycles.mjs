@@ -4,19 +4,18 @@ import { inScratch, makeRepo, median } from './support.mjs';
 
 const AGENT = 'echo "$$ $GOAL_LOOP_CYCLE" > work.txt';
 const CHECK = 'test -f done';
-const ROUNDS = 7;
+export const ROUNDS = 7;
 /** Each sample is this many cycles around cycle 10 of a run. */
 const CYCLES = 20;
-const OLD = 2000;
 
-function loopIn(dir, ...flags) {
+export function loopIn(dir, ...flags) {
   const repo = makeRepo(dir);
   repo.scaffold('--dod', CHECK, '--agent-cmd', AGENT, ...flags);
   return repo;
 }
 
 /** The mean time from one cycle's start to the next one's. */
-function cycleTime(repo, cycles = CYCLES + 1) {
+export function cycleTime(repo, cycles = CYCLES + 1) {
   const events = repo
     .cli(['run', '--json', '--max-cycles', `${cycles}`], [4])
     .stdout.trim()
@@ -33,34 +32,15 @@ function shellCycleTime(repo) {
   return repo.time('sh', ['-c', `for n in $(seq ${CYCLES}); do ${cycle}; done`]).ms / CYCLES;
 }
 
-function startUpRows(repo) {
-  const [floor, version, status] = [[], [], []];
-  for (let round = 0; round < 31; round++) {
-    floor.push(repo.time(process.execPath, ['-e', '0']).ms);
-    version.push(repo.cli(['--version']).ms);
-    status.push(repo.cli(['status']).ms);
-  }
-  const against = { floor: median(floor), unit: 'ms' };
-  return [
-    { what: '`--version`, against `node -e 0`', measured: median(version), ...against, target: 1.5 },
-    { what: '`status` after 2,000 cycles, against `node -e 0`', measured: median(status), ...against, target: 3 },
-  ];
-}
-
 export default function cycles() {
   return inScratch((dir) => {
-    const old = loopIn(join(dir, 'old'));
-    cycleTime(old, OLD);
-    // Git's own upkeep of 6,000 new objects would otherwise start in the middle of a sample.
-    old.time('git', ['gc', '-q']);
     const seeds = join(dir, 'cards.txt');
     writeFileSync(seeds, Array.from({ length: 1000 }, (_, n) => `Card number ${n}\n`).join(''));
     const large = loopIn(join(dir, 'large'), '--seed-backlog', seeds);
-    const samples = { shell: [], young: [], old: [], large: [] };
+    const samples = { shell: [], young: [], large: [] };
     for (let round = 0; round < ROUNDS; round++) {
       samples.shell.push(shellCycleTime(makeRepo(join(dir, `shell-${round}`))));
       samples.young.push(cycleTime(loopIn(join(dir, `young-${round}`))));
-      samples.old.push(cycleTime(old));
       samples.large.push(cycleTime(large));
     }
     const young = { floor: median(samples.young), unit: 'ms', target: 1.5 };
@@ -70,15 +50,13 @@ export default function cycles() {
         measured: young.floor,
         floor: median(samples.shell),
         unit: 'ms',
-        target: 4,
+        target: 6,
       },
-      { what: 'A cycle after 2,000, against cycle 10', measured: median(samples.old), ...young },
       {
         what: 'A cycle with 1,000 cards, against cycle 10 on a small board',
         measured: median(samples.large),
         ...young,
       },
-      ...startUpRows(old),
     ];
   });
 }

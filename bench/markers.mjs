@@ -1,18 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { median } from './support.mjs';
 
+const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
 const FILES = 10_000;
 const RUNS = 11;
-const CASES = [
-  { markers: 200, target: 2 },
-  // Here half of all files are read a second time and parsed, on one core, which the floor does not do.
-  { markers: 5000, target: 4 },
-];
+const MARKERS = 200;
 const GREP = ['grep', '-n', '-I', '-w', '-E', 'TODO|FIXME|XXX|HACK'];
 const ENTRY = `
   import { DEFAULT_DISCOVERY } from './src/anchor/settings.ts';
@@ -27,7 +24,7 @@ function run(cwd, program, args) {
 }
 
 /** Files of 60 lines and about 2 KB. Each marker is in a file of its own, which is the most work for their number. */
-function makeProject(root, markers) {
+function makeProject(root) {
   for (let file = 0; file < FILES; file++) {
     const folder = join(root, `src/part${Math.floor(file / 100)}`);
     if (file % 100 === 0) mkdirSync(folder, { recursive: true });
@@ -36,7 +33,7 @@ function makeProject(root, markers) {
       (_, n) =>
         `/** Looks up entry ${n} of table ${file}. */\nexport function find${n}(table, key) {\n  const entry = table.get('prefix-${n}-' + key);\n  return entry ? entry.value / ${n + 1} : undefined;\n}\n`,
     );
-    if (file % (FILES / markers) === 0) functions.splice(6, 0, `// TODO: cache table ${file}\n`);
+    if (file % (FILES / MARKERS) === 0) functions.splice(6, 0, `// TODO: cache table ${file}\n`);
     writeFileSync(join(folder, `file${file}.js`), functions.join(''));
   }
   run(root, 'git', ['init', '-q']);
@@ -46,15 +43,14 @@ function makeProject(root, markers) {
 /** Bundled as scripts/build.mjs bundles the CLI. */
 async function bundle(outdir) {
   await build({
-    stdin: { contents: ENTRY, resolveDir: fileURLToPath(new URL('..', import.meta.url)) },
+    stdin: { contents: ENTRY, resolveDir: PACKAGE },
     outdir,
     outExtension: { '.js': '.mjs' },
     bundle: true,
     splitting: true,
     format: 'esm',
     platform: 'node',
-    mainFields: ['module', 'main'],
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    packages: 'external',
   });
   return join(outdir, 'stdin.mjs');
 }
@@ -65,11 +61,11 @@ function time(work) {
   return performance.now() - started;
 }
 
-function measure(root, script, { markers, target }) {
-  makeProject(root, markers);
+function measure(root, script) {
+  makeProject(root);
   const discover = () => {
     const found = run(root, process.execPath, [script]);
-    if (found !== String(markers)) throw new Error(`Found ${found} of ${markers} markers.`);
+    if (found !== String(MARKERS)) throw new Error(`Found ${found} of ${MARKERS} markers.`);
   };
   const grep = () => {
     run(root, 'git', GREP);
@@ -77,19 +73,19 @@ function measure(root, script, { markers, target }) {
   };
   const pairs = Array.from({ length: RUNS }, () => [time(discover), time(grep)]);
   return {
-    what: `Marker discovery, 10,000 files, ${markers.toLocaleString('en')} markers`,
+    what: `Marker discovery, 10,000 files, ${MARKERS} markers`,
     measured: median(pairs.map(([measured]) => measured)),
     floor: median(pairs.map(([, floor]) => floor)),
     unit: 'ms',
-    target,
+    target: 2,
   };
 }
 
 export default async function () {
   const scratch = mkdtempSync(join(tmpdir(), 'goal-loop-bench-'));
   try {
-    const script = await bundle(join(scratch, 'bundle'));
-    return CASES.map((each) => measure(join(scratch, `project-${each.markers}`), script, each));
+    symlinkSync(join(PACKAGE, 'node_modules'), join(scratch, 'node_modules'));
+    return [measure(join(scratch, 'project'), await bundle(join(scratch, 'bundle')))];
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

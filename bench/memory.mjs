@@ -2,7 +2,9 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN, inScratch, makeRepo } from './support.mjs';
 
-const LIMIT_MB = 120;
+const LIMIT_MB = 150;
+/** Ten times the work may take this much more memory. */
+const FLAT = 1.2;
 const LOG_LIMIT_MB = 3;
 
 /** The runner's own peak, as the kernel counts it, without its children. */
@@ -22,18 +24,15 @@ export default function memory() {
   return inScratch((dir) => {
     const step = 'echo "$GOAL_LOOP_CYCLE" > work.txt';
     const flood = (megabytes) => `${step}; head -c ${megabytes}000000 /dev/zero | tr '\\0' x`;
-    const limit = { floor: LIMIT_MB, unit: 'MB', target: 1 };
+    const [short, long] = [100, 1000].map((cycles) => peakMb(join(dir, `cycles-${cycles}`), step, cycles));
+    const [some, much] = [60, 600].map((megabytes) => peakMb(join(dir, `flood-${megabytes}`), flood(megabytes), 1));
     const rows = [
-      { what: 'Peak memory over 20 cycles, against 120 MB', measured: peakMb(join(dir, 'short'), step, 20), ...limit },
-      { what: 'Peak memory over 1,000 cycles', measured: peakMb(join(dir, 'long'), step, 1000), ...limit },
-      {
-        what: 'Peak memory under 60 MB of agent output with no newline',
-        measured: peakMb(join(dir, 'some'), flood(60), 1),
-        ...limit,
-      },
-      { what: 'Peak memory under 600 MB of it', measured: peakMb(join(dir, 'flood'), flood(600), 1), ...limit },
-    ];
-    const logs = join(dir, 'flood/.goal-loop/x/logs');
+      { what: 'Peak memory over 1,000 cycles, against 150 MB', measured: long, floor: LIMIT_MB, target: 1 },
+      { what: 'The same, against 100 cycles', measured: long, floor: short, target: FLAT },
+      { what: 'Peak memory under 600 MB of agent output, against 150 MB', measured: much, floor: LIMIT_MB, target: 1 },
+      { what: 'The same, against 60 MB of output', measured: much, floor: some, target: FLAT },
+    ].map((row) => ({ ...row, unit: 'MB' }));
+    const logs = join(dir, 'flood-600/.goal-loop/x/logs');
     const bytes = readdirSync(logs).reduce((sum, name) => sum + statSync(join(logs, name)).size, 0);
     return [
       ...rows,

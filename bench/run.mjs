@@ -1,6 +1,16 @@
 import { cpus } from 'node:os';
 
-const BENCHES = ['cycles', 'memory', 'board-list', 'markers', 'test-results', 'hook', 'workers', 'kills'];
+const BENCHES = [
+  'start-up',
+  'cycles',
+  'long-run',
+  'memory',
+  'board-list',
+  'markers',
+  'test-results',
+  'workers',
+  'kills',
+];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : BENCHES;
 const unknown = chosen.find((name) => !BENCHES.includes(name));
 if (unknown) {

@@ -24,14 +24,20 @@ export async function inScratch(work) {
 export function makeRepo(dir) {
   mkdirSync(dir, { recursive: true });
   const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin:${process.env.PATH}` };
-  const time = (file, args, exitCodes = [0]) => {
+  const time = (file, args, exitCodes = [0], input = '') => {
     const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(file, args, { cwd: dir, env, encoding: 'utf8', maxBuffer: 1 << 28 });
+    const { status, stdout, stderr } = spawnSync(file, args, {
+      cwd: dir,
+      env,
+      input,
+      encoding: 'utf8',
+      maxBuffer: 1 << 28,
+    });
     if (!exitCodes.includes(status))
       throw new Error(`${file} ${args.join(' ')} exited with ${status}: ${stderr}${stdout.slice(-500)}`);
     return { ms: performance.now() - start, stdout };
   };
-  const cli = (args, exitCodes) => time(process.execPath, [BIN, ...args], exitCodes);
+  const cli = (args, exitCodes, input) => time(process.execPath, [BIN, ...args], exitCodes, input);
   writeFileSync(join(dir, 'work.txt'), '0\n');
   time('sh', [
     '-c',
