@@ -16,7 +16,7 @@ export type CardChange = Partial<Pick<CardContent, Replaced>> & { [Name in Clear
   block?: string | null;
 };
 
-export function appendNote(body: string, note: string): string {
+function appendNote(body: string, note: string): string {
   let end = body.length;
   while (body[end - 1] === '\n') end--;
   return end === 0 ? note : `${body.slice(0, end)}\n\n${note}`;

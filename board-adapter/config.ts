@@ -3,7 +3,7 @@ import { FileError } from './error.ts';
 import { readId } from './fields.ts';
 import { isMapping, lineOfKey, readFlag, readMapping } from './yaml-document.ts';
 
-export interface ClassOfService {
+interface ClassOfService {
   name: string;
   /** 0 is no limit, here and for a column. */
   wipLimit: number;

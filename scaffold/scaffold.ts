@@ -18,7 +18,6 @@ import { planLoop } from './plan.ts';
 import { type AnchorTexts, renderAnchor } from './render.ts';
 import { readSeeds, type Seed, seedBoard } from './seed.ts';
 
-export { projectNameFor } from './name.ts';
 export type { GoalOptions, ScaffoldOptions, ScaffoldResult } from './options.ts';
 export { scaffoldJson, scaffoldLines } from './summary.ts';
 

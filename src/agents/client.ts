@@ -11,7 +11,7 @@ const EVENT_BYTES = 4 << 20;
 const STDERR_LINE_BYTES = 256 << 10;
 
 /** How to start an agent CLI for one turn, and how to read what it prints. */
-export interface Call {
+interface Call {
   args: string[];
   env?: NodeJS.ProcessEnv;
   /** Takes each line of JSON on stdout. */

@@ -26,7 +26,7 @@ export function findDodSection(parts: Parts): Section {
 }
 
 /** The item's command and label; `several` where it is not clear which command is meant. */
-export function criterionOf({ inline, blocks }: ListItem): Criterion | 'none' | 'several' {
+function criterionOf({ inline, blocks }: ListItem): Criterion | 'none' | 'several' {
   const spans = inline.filter((token) => token.type === 'code_inline');
   const [span] = blocks.length > 0 ? [] : spans;
   const leads = span && wordsOf(inline.slice(0, inline.indexOf(span))).replace(CHECKBOX, '') === '';

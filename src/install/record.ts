@@ -7,7 +7,7 @@ import { decodeText } from '../system/text.ts';
 import type { Part } from './parts.ts';
 import type { Scope } from './scope.ts';
 
-export interface FileRecord {
+interface FileRecord {
   created: boolean;
   /** Stands for the text that install wrote. */
   hash: string;

@@ -8,9 +8,9 @@ import { isAsWritten, readRecord, readText } from './record.ts';
 import { globalScope, launcherFile, launcherScript, projectScope, type Scope } from './scope.ts';
 
 /** `unsupported`: install has nothing of this kind for the client. */
-export type Presence = 'project' | 'global' | 'missing' | 'unsupported';
+type Presence = 'project' | 'global' | 'missing' | 'unsupported';
 
-export interface Problem {
+interface Problem {
   problem: string;
   fix: string;
 }

@@ -15,7 +15,7 @@ import type {
   WorkspaceRef,
 } from './entries.ts';
 
-export interface Run {
+interface Run {
   driver: Driver;
   workspace: WorkspaceRef['kind'];
   overrides: Overrides;

@@ -38,7 +38,7 @@ export interface Worker extends WorkerOptions {
   runChecks: RunChecks;
 }
 
-export function claimOf({ project }: Loop, worker: number): string {
+function claimOf({ project }: Loop, worker: number): string {
   return worker === 1 ? `loop-${project}` : `loop-${project}-${worker}`;
 }
 

@@ -14,7 +14,7 @@ export interface BoardAccess {
   drained(): Card[];
 }
 
-export function boardAccess(loop: Loop): BoardAccess {
+function boardAccess(loop: Loop): BoardAccess {
   // Past the mirror, what may be the agent's edit is looked over at the end of the cycle like any made by hand.
   const board = mayBeAgent(loop) ? new Board(loop.board.dir) : loop.board;
   const guardStatus = (status: string | undefined): void => {

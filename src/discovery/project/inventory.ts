@@ -18,8 +18,8 @@ const KINDS = {
   other: /^/,
 };
 
-export type FileKind = keyof typeof KINDS;
-export type KindCounts = Partial<Record<FileKind, number>>;
+type FileKind = keyof typeof KINDS;
+type KindCounts = Partial<Record<FileKind, number>>;
 const FILE_KINDS = Object.keys(KINDS) as FileKind[];
 export const DEFAULT_DEPTH = 2;
 

@@ -4,7 +4,7 @@ import type { Submission } from '../submission.ts';
 import { declaresTests } from './text.ts';
 
 /** `inline` is a source file that may have its tests inside. `script` is a check's own script that is not protected. */
-export type Role = 'test' | 'inline' | 'snapshot' | 'fixture' | 'settings' | 'script';
+type Role = 'test' | 'inline' | 'snapshot' | 'fixture' | 'settings' | 'script';
 export type Edit = Change & { role: Role };
 
 const TEST_NAME =

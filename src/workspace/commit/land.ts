@@ -50,7 +50,7 @@ async function moveHead(root: string, to: string): Promise<void> {
 }
 
 /** Takes back what the agent did with git itself: its commits, and a merge that it left half done. */
-export async function rewind(lander: Lander, start: TreeAtStart, step: Step, name: string): Promise<void> {
+async function rewind(lander: Lander, start: TreeAtStart, step: Step, name: string): Promise<void> {
   await lander.saveStaged(start, name);
   for (const [file, command] of Object.entries(HALF_DONE)) {
     if (statIfPresent(join(lander.place.repository.gitDir, file))) await git(lander.root, [command, '--quit']);

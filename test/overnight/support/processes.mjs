@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 
 /** The live processes that descend from one test: only they have its scratch folder as their HOME. */
-export function processesAtHome(home) {
+function processesAtHome(home) {
   if (!existsSync('/proc/self/environ')) {
     const rows = execFileSync('ps', ['-axEww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 1 << 28 });
     return rows.split('\n').flatMap((row) => (`${row} `.includes(` HOME=${home} `) ? Number.parseInt(row, 10) : []));

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
-export const PINNED = {
+const PINNED = {
   claude: ['@anthropic-ai/claude-code', '2.1.358'],
   codex: ['@openai/codex', '0.177.3'],
   gemini: ['@google/gemini-cli', '0.72.0'],

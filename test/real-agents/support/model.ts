@@ -10,7 +10,7 @@ import { google } from './wire/google.ts';
 import { chatCompletions, responses } from './wire/openai.ts';
 
 /** What every answer is said to have used, unless its step gives `inputTokens`. */
-export const TOKENS = { inputTokens: 100, outputTokens: 20 };
+const TOKENS = { inputTokens: 100, outputTokens: 20 };
 
 /** One answer of the model. `shell`, `write` and `mcp` become calls of the asking CLI's own tools. */
 export type Step = { inputTokens?: number } & (
@@ -23,7 +23,7 @@ export type Step = { inputTokens?: number } & (
   | { hang: true }
 );
 
-export interface ModelRequest {
+interface ModelRequest {
   /** Counts from 0. Side requests (titles, routing) are not counted. */
   index: number;
   messages: Message[];

@@ -7,7 +7,7 @@ import { unitOf } from '../../test-files/roles.ts';
 import { addsSilencer, codeOf, isCosmetic, rewrittenLines } from '../../test-files/text.ts';
 import { failures, hasRun, namedTests } from '../../test-results.ts';
 
-export function failsWhole(report: TestReport | undefined, path: string | undefined): boolean {
+function failsWhole(report: TestReport | undefined, path: string | undefined): boolean {
   return failures(report).some(({ wholeFile, file }) => wholeFile && unitOf(file) === unitOf(path));
 }
 

@@ -6,7 +6,7 @@ export interface ToolCall {
   namespace?: string;
 }
 
-export type Answer = ({ text: string } | ToolCall) & { id: string; inputTokens: number; outputTokens: number };
+type Answer = ({ text: string } | ToolCall) & { id: string; inputTokens: number; outputTokens: number };
 
 export interface HttpReply {
   status?: number;
