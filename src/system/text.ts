@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { detect } from 'jschardet';
 import { Refusal } from './errors.ts';
 
@@ -10,7 +9,9 @@ import { Refusal } from './errors.ts';
  */
 export function decodeText(bytes: Buffer): string {
   const sample = bytes.toString('latin1').replace(/[^ -\xff]/g, ' ');
-  return legacyHookDecode(bytes, detect(sample, { detectEncodings: ['UTF-8', 'windows-1252'] }).encoding ?? undefined);
+  const { encoding } = detect(sample, { detectEncodings: ['UTF-8', 'UTF-16LE', 'UTF-16BE', 'windows-1252'] });
+  // Without `stream`, some versions of Node read Windows-1252 as Latin-1.
+  return new TextDecoder(encoding ?? undefined).decode(bytes, { stream: true });
 }
 
 /** Reads a file that a person wrote, with LF line endings whatever it was saved with. */

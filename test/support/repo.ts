@@ -12,7 +12,8 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
+import { canRunInProcess, runInProcess } from './in-process.ts';
 
 export const PROJECT_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = join(PROJECT_ROOT, 'dist/goal-loop.js');
@@ -42,10 +43,13 @@ export async function until(condition, what = String(condition), timeoutMs = 90_
 }
 
 /**
- * A real git repository with the files committed, and the built CLI pointed at it. The CLI gets a bare
- * environment, a scratch HOME and a PATH without the machine's agent CLIs; `bin` is first on that PATH.
+ * A real git repository with the files committed, and the CLI pointed at it. The CLI gets a bare environment, a
+ * scratch HOME and a PATH without the machine's agent CLIs; `bin` is first on that PATH.
+ *
+ * `cli` and `json` run a command in this process, unless one is running there already. `start` runs the built CLI as a
+ * process of its own, for signals, stdin and the like. With `built`, every command runs that way.
  */
-export function makeRepo(files = {}, { name = 'repo', git: useGit = true } = {}) {
+export function makeRepo(files = {}, { name = 'repo', git: useGit = true, built = inject('built') } = {}) {
   const outside = scratch();
   const dir = join(outside, name);
   const home = join(outside, 'home');
@@ -69,7 +73,7 @@ export function makeRepo(files = {}, { name = 'repo', git: useGit = true } = {})
     git('commit', '-q', '--allow-empty', '-m', 'Start');
   }
 
-  /** Starts the CLI. Its stdin stays open unless `input` is given. `result` resolves when it has ended. */
+  /** Starts the built CLI. Its stdin stays open unless `input` is given. `result` resolves when it has ended. */
   function start(args, options: { cwd?: string; env?: object; input?: string } = {}) {
     const child = spawn(process.execPath, [BIN, ...args], {
       cwd: resolve(dir, options.cwd ?? '.'),
@@ -93,6 +97,9 @@ export function makeRepo(files = {}, { name = 'repo', git: useGit = true } = {})
     return { child, seen, result };
   }
 
+  const cli = (...args) =>
+    !built && canRunInProcess() ? runInProcess(args, { cwd: dir, env, bin: BIN }) : start(args).result;
+
   return {
     dir,
     outside,
@@ -101,8 +108,8 @@ export function makeRepo(files = {}, { name = 'repo', git: useGit = true } = {})
     env,
     git,
     start,
-    cli: (...args) => start(args).result,
-    json: async (...args) => JSON.parse((await start([...args, '--json']).result).stdout),
+    cli,
+    json: async (...args) => JSON.parse((await cli(...args, '--json')).stdout),
     path: (path) => resolve(dir, path),
     has: (path) => existsSync(resolve(dir, path)),
     read: (path) => readFileSync(resolve(dir, path), 'utf8'),
