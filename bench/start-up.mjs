@@ -1,3 +1,5 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { inScratch, makeRepo, median } from './support.mjs';
 
 const ROUNDS = 31;
@@ -24,7 +26,8 @@ export function startUpRows(repo, cases) {
 export default function startUp() {
   return inScratch((dir) => {
     const repo = makeRepo(dir);
-    repo.scaffold('--dod', 'test -f done');
+    repo.scaffold('--dod', 'test -f done', '--agent-cmd', 'echo 1 > work.txt');
+    repo.cli(['run', '--max-cycles', '1'], [4]);
     const hook = (name, payload) => ({
       what: `An idle \`hook ${name}\``,
       args: ['hook', name, '--agent', 'claude'],
@@ -32,6 +35,8 @@ export default function startUp() {
       target: 1.5,
     });
     const version = { what: '`--version`', args: ['--version'], target: 1.5 };
-    return startUpRows(repo, [version, hook('stop', STOP), hook('tool', TOOL), STATUS]);
+    const rows = startUpRows(repo, [version, hook('stop', STOP), hook('tool', TOOL), STATUS]);
+    appendFileSync(join(dir, '.goal-loop/x/GOAL.md'), '\nAnd keep it short.\n');
+    return [...rows, ...startUpRows(repo, [{ ...STATUS, what: '`status` after an edit of GOAL.md' }])];
   });
 }

@@ -56,10 +56,7 @@ export default async function testResults() {
       );
       return { ms: Math.max(0, performance.now() - started - result.durationMs), tests: report?.tests.length };
     };
-    const idle = [];
-    for (let run = 0; run < 51; run++) idle.push((await time('true')).ms);
-    const measured = idle.sort((a, b) => a - b)[25];
-    const results = [{ what: 'added to a test command that is no runner', measured, floor: 2, unit: 'ms', target: 1 }];
+    const results = [];
     for (const { what, command, file, content } of CASES) {
       writeFileSync(join(root, file), content);
       const { ms, tests } = await time(command);

@@ -7,15 +7,18 @@ import type { TestRun } from './test-report.ts';
 
 /** The checks' results on one state of the files. Each distinct command runs once, when it is first asked for. */
 export class CheckResults {
-  /** How many commands this object has started. */
-  ran = 0;
-
   constructor(
     private readonly pin: Pin,
     private readonly runChecks: RunChecks,
     private readonly files: Pick<CheckRequest, 'tree' | 'overlay'> = {},
     readonly known: Map<string, TestRun> = new Map(),
+    private readonly started = { commands: 0 },
   ) {}
+
+  /** How many commands this object and its second looks have started. */
+  get ran(): number {
+    return this.started.commands;
+  }
 
   async run(command: string): Promise<CommandResult> {
     return (await this.read(command)).result;
@@ -37,7 +40,7 @@ export class CheckResults {
     const { settings, discovery } = this.pin;
     const { readTests = false, timeoutMs = settings.checkTimeoutMs } = how;
     const commands = [{ command, readTests }];
-    this.ran++;
+    this.started.commands++;
     const [run] = await this.runChecks({
       ...this.files,
       commands,
@@ -64,7 +67,7 @@ export class CheckResults {
 
   /** A second look at the same files, or with an overlay a look at other contents. */
   afresh(overlay: Overlay | undefined = this.files.overlay): CheckResults {
-    return new CheckResults(this.pin, this.runChecks, { ...this.files, overlay });
+    return new CheckResults(this.pin, this.runChecks, { ...this.files, overlay }, new Map(), this.started);
   }
 
   private async read(command: string): Promise<TestRun> {
