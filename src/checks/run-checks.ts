@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Overlay, withOverlay } from '../workspace/swap.ts';
+import type { Overlay } from '../workspace/swap.ts';
 import { type CheckContext, runCommand } from './command.ts';
 import { runTests } from './run-tests.ts';
 import type { TestRun } from './test-report.ts';
@@ -18,22 +18,20 @@ export interface CheckRequest {
 export type RunChecks = (request: CheckRequest) => Promise<TestRun[]>;
 
 export interface CheckPlace extends Pick<CheckContext, 'root' | 'env' | 'signal'> {
-  swapJournal: string;
   onCheck?: ((command: string) => void) | undefined;
 }
 
-/** Runs checks in a working tree, which must hold the request's tree already. */
-export function checksIn({ root, env, signal, swapJournal, onCheck }: CheckPlace): RunChecks {
-  return ({ overlay = [], commands, dir, timeoutMs, junit }) =>
-    withOverlay(root, swapJournal, overlay, async () => {
-      const context = { root, cwd: join(root, dir), env, timeoutMs, signal };
-      const runs: TestRun[] = [];
-      for (const { command, readTests } of commands) {
-        onCheck?.(command);
-        runs.push(
-          readTests ? await runTests(command, context, { junit }) : { result: await runCommand(command, context) },
-        );
-      }
-      return runs;
-    });
+/** Runs checks in a working tree, which must hold the request's tree and overlay already. */
+export function checksIn({ root, env, signal, onCheck }: CheckPlace): RunChecks {
+  return async ({ commands, dir, timeoutMs, junit }) => {
+    const context = { root, cwd: join(root, dir), env, timeoutMs, signal };
+    const runs: TestRun[] = [];
+    for (const { command, readTests } of commands) {
+      onCheck?.(command);
+      runs.push(
+        readTests ? await runTests(command, context, { junit }) : { result: await runCommand(command, context) },
+      );
+    }
+    return runs;
+  };
 }

@@ -120,7 +120,7 @@ async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
     return reasonToRest(loop.ledger.read(), worker.id, Date.now()) ?? reopenStep(loop, worker, pending, cards);
   }
   const status = await goToTip(loop, worker);
-  const problem = branchProblem(loop, worker, status);
+  const problem = await branchProblem(loop, worker, status);
   if (problem) return recordBranchWait(loop, problem);
   wakeIfChanged(loop, status);
   const tip: AtTip = { loop, worker, status, results: await resultsAt(worker, loop.ledger.read().pin, status.head) };

@@ -32,7 +32,7 @@ async function recordVerdict(loop: Loop, worker: Worker, open: OpenCycle, turn: 
   noteBoardEdits(loop);
   const { start, step } = await resumeStep(loop, worker, open);
   const handIn: HandIn = { loop, worker, open, start, step, turn };
-  const offBranch = worker.ref.kind !== 'worker' && branchProblem(loop, worker, step.status);
+  const offBranch = worker.ref.kind !== 'worker' && (await branchProblem(loop, worker, step.status));
   if (offBranch) {
     await saveUnjudged(handIn, 'HEAD left the branch');
     recordBranchWait(loop, offBranch);

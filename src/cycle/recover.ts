@@ -10,7 +10,7 @@ import { notePinEdits } from '../loop/pin.ts';
 import { resumeStep, type StepStart } from '../loop/step-start.ts';
 import { makeWorker, type Worker } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
-import { splitNul, tryGit } from '../system/git.ts';
+import { changedPaths, tryGit } from '../system/git.ts';
 import { publishIndex } from '../workspace/commit/land.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
@@ -57,7 +57,7 @@ async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> 
     worker,
     start,
     step,
-    handsOff: worker.ref.kind !== 'worker' && (moved || branchProblem(loop, worker, step.status) !== undefined),
+    handsOff: worker.ref.kind !== 'worker' && (moved || (await branchProblem(loop, worker, step.status)) !== undefined),
   };
 }
 
@@ -77,12 +77,11 @@ async function putAway(
 async function putAwayJudged(scene: Scene, { cycle }: OpenCycle, { base, tree }: Verdict): Promise<string | undefined> {
   const { workspace } = scene.worker;
   if (!(workspace instanceof GitWorkspace)) return undefined;
-  const paths = splitNul(
-    (await tryGit(workspace.root, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, tree])).stdout,
-  );
+  // Git may have pruned the tree since, as no ref holds it yet.
+  const paths = await changedPaths(workspace.root, base, tree).catch(() => new Set<string>());
   const judged =
-    paths.length > 0 ? await saveTree(workspace.root, workspace.refFor(`${cycle}`), tree, [base]) : undefined;
-  const latest = await putAway(scene, cycle, new Set(paths));
+    paths.size > 0 ? await saveTree(workspace.root, workspace.refFor(`${cycle}`), tree, [base]) : undefined;
+  const latest = await putAway(scene, cycle, paths);
   return judged ?? latest;
 }
 
@@ -118,7 +117,7 @@ async function completeLanding(
     return undefined;
   }
   if (scene.handsOff || scene.step.tree !== verdict.tree) return undefined;
-  if (detached && (branchTaken(loop) || (await tipOf(loop)) !== verdict.base)) return undefined;
+  if (detached && ((await branchTaken(loop)) || (await tipOf(loop)) !== verdict.base)) return undefined;
   const landing = await land(loop, scene.worker, open, scene, verdict.report);
   return landing.kind === 'landed' ? { commit: landing.commit } : undefined;
 }

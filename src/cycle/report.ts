@@ -1,6 +1,6 @@
 import { z } from 'zod/mini';
 import type { Report } from '../ledger/entries.ts';
-import { clip, plain } from '../system/text.ts';
+import { clip, parseJson, plain } from '../system/text.ts';
 
 const MOST_CARDS = 20;
 const LONGEST_WAIT_SECS = 24 * 3600;
@@ -75,14 +75,6 @@ function objectAt(reply: string, start: number): string | undefined {
     else if (match[0] === '}' && --depth === 0) return reply.slice(start, token.lastIndex);
   }
   return undefined;
-}
-
-function parseJson(written: string): unknown {
-  try {
-    return JSON.parse(written);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The last report in a reply, and the words before it. What is merely echoed from the brief is not a report. */

@@ -17,18 +17,13 @@ export function gateAccess(
 ): Access {
   const { workspace } = worker;
   const { flaky, score, best } = loop.ledger.read();
-  const old = new Map<string, Promise<Buffer | undefined>>();
   return {
     inGit: workspace.inGit,
     after,
     flaky,
     mostPassing: best?.passing,
     score,
-    oldFile(path) {
-      const content = old.get(path) ?? workspace.fileAt(commitOf(path), path);
-      old.set(path, content);
-      return content;
-    },
+    oldFile: (path) => workspace.fileAt(commitOf(path), path),
     newFile(path) {
       const file = join(workspace.root, path);
       return statIfPresent(file)?.isFile() ? readFileSync(file) : undefined;

@@ -1,6 +1,6 @@
 import type { CommandResult } from '../checks/command.ts';
 import { shortHash } from '../system/hash.ts';
-import { clip, codeSpan, fenced, oneLine, plain } from '../system/text.ts';
+import { clip, codeSpan, fenced, oneLine, parseJson, plain } from '../system/text.ts';
 import type { Finding, SourceResult } from './finding.ts';
 import { listed } from './listed.ts';
 import { word } from './wording.ts';
@@ -14,21 +14,13 @@ const BODIES = ['body', 'description'];
 const LOCATION = /^(?:\.\/)?([^\s:][^:]*):\d+(?::\d+)?:\s*/;
 const OPENS_JSON = /^(?:\{\s*(?:"|$)|\[\s*(?:[{"]|$))/;
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Undefined where the output is JSON that breaks off: its pieces would make nonsense cards. */
 function itemsOf(stdout: string): unknown[] | undefined {
   const text = stdout.trim();
-  const whole = parse(text);
+  const whole = parseJson(text);
   if (typeof whole === 'object') return [whole].flat();
   const lines = text.split('\n').map((line) => line.trim());
-  const items = lines.flatMap((line) => (OPENS_JSON.test(line) || line === '[]' ? parse(line) : line));
+  const items = lines.flatMap((line) => (OPENS_JSON.test(line) || line === '[]' ? parseJson(line) : line));
   if (items.includes(undefined)) return undefined;
   // Beside JSON, a plain line is a banner such as npm's, not a finding.
   const objects = items.filter((item) => typeof item === 'object');

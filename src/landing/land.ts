@@ -11,7 +11,7 @@ import { tipOf } from './tip.ts';
 
 /** Moves the branch to a worker's commit. Interrupted where the person has taken or moved it since. */
 async function advanceTip(loop: Loop, base: string, commit: string): Promise<void> {
-  if (branchTaken(loop)) throw new Interrupted(`${branchOf(loop)} was checked out before the step could land`);
+  if (await branchTaken(loop)) throw new Interrupted(`${branchOf(loop)} was checked out before the step could land`);
   try {
     await git(loop.root, ['update-ref', '-m', 'goal-loop', `refs/heads/${branchOf(loop)}`, commit, base]);
   } catch (error) {

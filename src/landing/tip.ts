@@ -39,10 +39,10 @@ export async function goToTip(loop: Loop, { ref, workspace }: Worker): Promise<T
 }
 
 /** Why nothing may land from this working tree now, if that is so. */
-export function branchProblem(loop: Loop, { ref, workspace }: Worker, status: TreeStatus): string | undefined {
+export async function branchProblem(loop: Loop, worker: Worker, status: TreeStatus): Promise<string | undefined> {
   const branch = branchOf(loop);
   if (!loop.repository) return undefined;
-  if (ref.kind === 'worker') return branchTaken(loop);
+  if (worker.ref.kind === 'worker') return branchTaken(loop);
   if (status.branch === branch) return undefined;
-  return `Holding: HEAD has left ${branch} for ${status.branch ?? 'a detached commit'} in ${workspace.root}. The loop goes on after: git switch ${branch}`;
+  return `Holding: HEAD has left ${branch} for ${status.branch ?? 'a detached commit'} in ${worker.workspace.root}. The loop goes on after: git switch ${branch}`;
 }

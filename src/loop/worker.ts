@@ -11,6 +11,7 @@ import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { PlainWorkspace } from '../workspace/plain-workspace.ts';
+import { withOverlay } from '../workspace/swap.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { CheckCache } from './check-cache.ts';
 import type { Loop } from './loop.ts';
@@ -79,7 +80,9 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
       })
     : new PlainWorkspace(loop.root, anchor, store);
   const env = { ...loopEnv(loop), ...options.env };
-  const runChecks = checksIn({ root: workspace.root, env, signal, swapJournal: swapJournal(store), onCheck });
+  const inTree = checksIn({ root: workspace.root, env, signal, onCheck });
+  const runChecks: RunChecks = (request) =>
+    withOverlay(workspace.root, swapJournal(store), request.overlay ?? [], () => inTree(request));
   return { ...options, id, ref, cache, store, workspace, env, runChecks, claim: claimOf(loop, id) };
 }
 

@@ -10,7 +10,7 @@ import { findRepository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
 import { Committer, identityFor } from '../workspace/commit/committer.ts';
-import { ensureWorktree, removeWorktree, whereCheckedOut, worktreesFolder } from '../workspace/worktrees.ts';
+import { ensureWorktree, removeWorktree, treesWith, worktreesFolder } from '../workspace/worktrees.ts';
 
 async function applyAndCommit(loop: Loop, root: string, command: string[], messages: string[]): Promise<string> {
   await verifyTreeIsClean(root, [], `Commit or stash them first, in ${root}.`);
@@ -54,7 +54,7 @@ export async function commitOnBranch(loop: Loop, command: string[], messages: st
     if (stepsInFlight(loop.ledger.read()).some(({ workspace }) => workspace.kind !== 'worker')) {
       throw new Refusal('An agent is at work on the branch. Run goal-loop pause, let the cycle finish, and try again.');
     }
-    const holder = await whereCheckedOut(loop.root, branchOf(loop));
+    const [holder] = await treesWith(loop.root, branchOf(loop));
     if (holder) return applyAndCommit(loop, holder, command, messages);
     // The loop's own worktree has been set up, which a hook may need.
     const folder = worktreesFolder(loop.root, loop.project);

@@ -43,7 +43,7 @@ function withStep<T>(
     const open = ownCycle(loop);
     const worker = makeWorker(loop, { id: open.worker, ref: open.workspace, env: { GOAL_LOOP_CYCLE: undefined } });
     const { start, step } = await resumeStep(loop, worker, open);
-    const problem = open.workspace.kind === 'worker' ? undefined : branchProblem(loop, worker, step.status);
+    const problem = open.workspace.kind === 'worker' ? undefined : await branchProblem(loop, worker, step.status);
     if (problem) throw new Refusal(problem);
     return work(worker, open, start, step);
   });

@@ -47,3 +47,8 @@ export async function resolveCommit(cwd: string, name: string): Promise<string |
 export async function currentBranch(cwd: string): Promise<string | undefined> {
   return (await git(cwd, ['branch', '--show-current'])) || undefined;
 }
+
+/** The paths in which two commits or trees differ. */
+export async function changedPaths(cwd: string, from: string, to: string): Promise<Set<string>> {
+  return new Set(splitNul(await git(cwd, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to])));
+}

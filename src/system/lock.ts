@@ -17,15 +17,13 @@ const UNSEEN_OWNER_MS = 15_000;
 /** A file that stays empty this long belongs to a process that died before it could write its name. */
 const NAMELESS_MS = 5000;
 
-let namespace: string | undefined;
-
+const namespace = pidNamespace();
 const ownerOf = readIfPresent;
 const unlock = (path: string): void => ifPresent(() => unlinkSync(path));
 
 function isAbandoned(path: string): boolean {
   const [pid, start = '', ownersNamespace] = ownerOf(path)?.split('_') ?? [];
   if (pid === undefined) return false;
-  namespace ??= pidNamespace();
   if (ownersNamespace === namespace) return !isAlive({ pid: Number(pid), start });
   return Date.now() - (statIfPresent(path)?.mtimeMs ?? Date.now()) > (pid ? UNSEEN_OWNER_MS : NAMELESS_MS);
 }
@@ -35,7 +33,6 @@ export function isLocked(path: string): boolean {
 }
 
 function create(path: string): void {
-  namespace ??= pidNamespace();
   const { pid, start } = thisProcess();
   const fd = openSync(path, 'wx');
   try {

@@ -84,3 +84,12 @@ export function count(n: number, one: string, many = `${one}s`): string {
 export function listSome(items: string[], most = 3): string {
   return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 }
+
+/** Undefined for a text that is not JSON. */
+export function parseJson<T = unknown>(text: string): T | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -8,19 +8,22 @@ import { listSome, oneLine } from '../system/text.ts';
 import { dirtyFiles } from './status.ts';
 
 const UNDER_WAY = {
-  MERGE_HEAD: 'merge',
+  'rebase-apply/applying': 'am',
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
   CHERRY_PICK_HEAD: 'cherry-pick',
   REVERT_HEAD: 'revert',
 };
 
-export function verifyNothingIsUnderWay({ gitDir }: Repository): void {
-  for (const [file, command] of Object.entries(UNDER_WAY)) {
-    if (statIfPresent(join(gitDir, file))) {
-      throw new Refusal(`A git ${command} is under way here. Finish it, or run git ${command} --abort.`);
-    }
-  }
+/** The git command that has stopped half way in this working tree, if any. */
+export function commandUnderWay({ gitDir }: Repository): string | undefined {
+  return Object.entries(UNDER_WAY).find(([file]) => statIfPresent(join(gitDir, file)))?.[1];
+}
+
+export function verifyNothingIsUnderWay(repository: Repository): void {
+  const command = commandUnderWay(repository);
+  if (command) throw new Refusal(`A git ${command} is under way here. Finish it, or run git ${command} --abort.`);
 }
 
 /** A tracked file that `install` had to edit, and that is still as it left it. */

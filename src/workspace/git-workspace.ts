@@ -1,14 +1,13 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
-import { fileAt, git, tryGit } from '../system/git.ts';
+import { changedPaths, fileAt, git, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { listSome } from '../system/text.ts';
 import { type CommitLimits, Committer } from './commit/committer.ts';
 import { type HookedCommit, landStep, returnToBase } from './commit/land.ts';
 import { coveredBy, stampOf, writtenBetween } from './file-stamps.ts';
 import { hiddenFiles } from './hidden-files.ts';
-import { realChanges } from './line-endings.ts';
 import { loopFiles } from './loop-files.ts';
 import { OwnFiles, untrackedIn } from './own/own-files.ts';
 import { PrivateIndex } from './private-index.ts';
@@ -123,7 +122,9 @@ export class GitWorkspace implements Workspace {
       });
     for (const { path } of written) touched.delete(path);
     const tree = written.length > 0 ? await this.index.stage(written) : start.base;
-    const changes = await realChanges(this.root, status, written, [start.base, tree]);
+    // Git's status also lists a file in which only line endings differ that git converts anyway.
+    const differ = written.some(({ kind }) => kind === 'modified') && (await changedPaths(this.root, start.base, tree));
+    const changes = differ ? written.filter(({ path }) => differ.has(path)) : written;
     return { tree: changes.length > 0 ? tree : start.base, changes, touchedOwn: [...touched], status };
   }
 

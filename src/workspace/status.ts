@@ -24,13 +24,8 @@ export async function readStatus(
     // An untracked folder is listed only when it is a repository of its own, which can be no part of a step.
     else if (words[0] === '!' || (words[0] === '?' && path.endsWith('/'))) status.ignored.push(path);
     else if (words[0] === '?') status.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
-    else if (words[0] === '1' && words[1]?.[1] !== '.') {
-      status.files.set(path, {
-        kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified',
-        stamp: stampOf(root, path),
-        blob: words[7],
-      });
-    }
+    else if (words[0] === '1' && words[1]?.[1] !== '.')
+      status.files.set(path, { kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified', stamp: stampOf(root, path) });
   }
   return status;
 }

@@ -8,12 +8,12 @@ export interface Write extends Change {
   same?: boolean;
 }
 
-/** How the files differ from a commit. Each has a stamp that changes when it is written, and the id of its old content. */
+/** How the files differ from a commit. Each has a stamp that changes when it is written. */
 export interface TreeStatus {
   head: string;
   /** Undefined on a detached HEAD. */
   branch: string | undefined;
-  files: Map<string, { kind: Change['kind']; stamp: string; blob?: string | undefined }>;
+  files: Map<string, { kind: Change['kind']; stamp: string }>;
   /** Files, and folders ending in a slash. */
   ignored: string[];
 }
@@ -51,8 +51,6 @@ export type LandingResult =
 export interface Workspace {
   readonly root: string;
   readonly inGit: boolean;
-  /** How the files differ from HEAD. */
-  status(): Promise<TreeStatus>;
   /** Between steps: puts back tracked files that the checks wrote. Returns the status after that. */
   tidy(byproducts: string[]): Promise<TreeStatus>;
   /** Backs up the person's files. */

@@ -43,15 +43,14 @@ export async function removeWorktree(root: string, path: string): Promise<void> 
   await git(root, ['worktree', 'remove', '--force', '--force', path]);
 }
 
-/** The working tree that has the branch checked out, if any. */
-export async function whereCheckedOut(root: string, branch: string): Promise<string | undefined> {
-  const blocks = (await git(root, ['worktree', 'list', '--porcelain'])).split('\n\n');
-  const block = blocks.find((lines) => lines.split('\n').includes(`branch refs/heads/${branch}`));
-  return block?.split('\n')[0]?.slice('worktree '.length);
+/** The working trees that have the branch checked out. */
+export async function treesWith(root: string, branch: string): Promise<string[]> {
+  const blocks = (await git(root, ['worktree', 'list', '--porcelain'])).split('\n\n').map((block) => block.split('\n'));
+  return blocks.filter((lines) => lines.includes(`branch refs/heads/${branch}`)).map(([first = '']) => first.slice(9));
 }
 
 export async function verifyBranchIsFree(root: string, branch: string, own: string, from: string): Promise<void> {
-  const holder = await whereCheckedOut(root, branch);
+  const [holder] = await treesWith(root, branch);
   if (holder === undefined || isInside(own, holder)) return;
   throw new Refusal(
     `${branch} is checked out in ${holder}, which must not change. Leave it there first: git switch ${from}`,
@@ -62,7 +61,7 @@ export async function moveWorktreeTo(path: string, commit: string): Promise<void
   await git(path, ['checkout', '-q', '--force', '--detach', commit]);
 }
 
-/** Saves a worker's step, and leaves its worktree clean on the tip. Returns the ref for `replayOnTip`. */
+/** Saves a worker's step, and leaves its worktree clean on the tip. Returns the ref for `unshelve`. */
 export async function shelve(
   workspace: GitWorkspace,
   start: TreeAtStart,

@@ -222,6 +222,12 @@ test('a worktree that holds unsaved work stays, and the next run saves that work
     const { state, working } = await loop.status();
     return state === 'paused' && working.length === 0;
   });
+  // What appears while the checks run is taken for their output.
+  let quiet = 0;
+  await until(() => {
+    quiet = loop.has('.git/goal-loop/x/queue.lock') ? 0 : quiet + 1;
+    return quiet > 10;
+  });
   const [first, second] = worktrees(loop);
   writeFiles(second, { 'idea.txt': 'mine\n' });
   await loop.cli('stop');

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { listIfPresent, statIfPresent } from '../../system/files.ts';
 import { findProgram, packagePath } from '../../system/installation.ts';
-import { shellWord } from '../../system/text.ts';
+import { parseJson, shellWord } from '../../system/text.ts';
 import type { CheckContext } from '../command.ts';
 import type { Invocation } from './runner.ts';
 
@@ -59,14 +59,8 @@ export function keepingPlugin(command: string): string {
 }
 
 function parseLines(text: string): unknown[] {
-  return text.split('\n').flatMap((line) => {
-    try {
-      return line ? [JSON.parse(line)] : [];
-    } catch {
-      // A runner that is killed leaves half a line.
-      return [];
-    }
-  });
+  // A runner that is killed leaves half a line.
+  return text.split('\n').flatMap((line) => parseJson(line) ?? []);
 }
 
 /** Reads the recordings in the order that their runners started, and removes them. */

@@ -49,7 +49,7 @@ async function someCriterionTurnedGreen(loop: Loop, worker: Worker): Promise<boo
 
 async function filesHaveChanged(loop: Loop, worker: Worker, why: Waiting['why']): Promise<boolean> {
   const status = await withLongLock(queueLock(loop), () => goToTip(loop, worker));
-  if (why === 'branch') return branchProblem(loop, worker, status) === undefined;
+  if (why === 'branch') return (await branchProblem(loop, worker, status)) === undefined;
   return holdFingerprint(loop, status) !== loop.ledger.read().wait?.fingerprint;
 }
 
@@ -88,7 +88,7 @@ function progressOf(loop: Loop): string {
 /** A worker's finished step waits for as long as the person has the loop's branch checked out. */
 export async function waitForBranch(loop: Loop, worker: Worker, signal: AbortSignal): Promise<void> {
   if (worker.ref.kind !== 'worker') return;
-  for (let problem = branchTaken(loop); problem && !signal.aborted; problem = branchTaken(loop)) {
+  for (let problem = await branchTaken(loop); problem && !signal.aborted; problem = await branchTaken(loop)) {
     recordBranchWait(loop, problem);
     await sleep(LEDGER_POLL_MS, signal);
   }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { withoutComments } from '../../discovery/comments.ts';
-import { listSome } from '../../system/text.ts';
+import { listSome, parseJson } from '../../system/text.ts';
 import type { Overlay } from '../../workspace/swap.ts';
 import type { Submission } from '../submission.ts';
 import { withOldInlineTests } from './inline-tests.ts';
@@ -18,11 +18,7 @@ const CARGO_CHECK_TABLE = /^\[+(test|lints|workspace\.lints|profile\.(test|dev))
 type Manifest = Record<string, unknown> & { scripts?: Record<string, string> };
 
 export function parseManifest(content: Buffer | undefined): Manifest | undefined {
-  try {
-    return JSON.parse(content?.toString().replace(/^\uFEFF/, '') ?? '') ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return parseJson<Manifest>(content?.toString().trim() ?? '') ?? undefined;
 }
 
 /** New scripts stay, unless npm would run them around an old one. */

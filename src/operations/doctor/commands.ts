@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Pin } from '../../anchor/settings.ts';
 import type { CheckContext, CommandResult } from '../../checks/command.ts';
 import { missingProgram } from '../../checks/programs.ts';
@@ -74,7 +73,7 @@ export async function* examineCommands(pin: Pin, context: CheckContext, mayRun: 
   const { score, dir } = pin.settings;
   if (!statIfPresent(context.cwd)?.isDirectory())
     return yield fault('commands', `LOOP.md says dir: ${dir}, and there is no such folder.`, 'Mend dir in LOOP.md.');
-  const results = new CheckResults(pin, checksIn({ ...context, swapJournal: join(context.root, 'swap.json') }));
+  const results = new CheckResults(pin, checksIn(context));
   for (const command of new Set([...checkCommands(pin), ...(score ? [score.run] : [])])) {
     const program = missingProgram(command, context.cwd, context.env.PATH ?? process.env.PATH ?? '');
     if (program)

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../../system/duration.ts';
-import { statIfPresent } from '../../system/files.ts';
-import { git, splitNul } from '../../system/git.ts';
+import { changedPaths, git } from '../../system/git.ts';
 import type { Repository } from '../../system/repository.ts';
+import { commandUnderWay } from '../branch.ts';
 import type { PrivateIndex } from '../private-index.ts';
 import { personsHead } from '../reflog.ts';
 import type { LandingResult, Step, TreeAtStart, Write } from '../workspace.ts';
@@ -29,12 +29,6 @@ export interface Lander {
   writtenSince(step: Step): Promise<Write[]>;
 }
 
-const HALF_DONE = {
-  'rebase-apply/applying': 'am',
-  MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
 /** An editor holds git's index lock for a moment. One that stays this long belongs to a process that was killed. */
 const STALE_LOCK_MS = 3000;
 
@@ -52,9 +46,8 @@ async function moveHead(root: string, to: string): Promise<void> {
 /** Takes back what the agent did with git itself: its commits, and a merge that it left half done. */
 async function rewind(lander: Lander, start: TreeAtStart, step: Step, name: string): Promise<void> {
   await lander.saveStaged(start, name);
-  for (const [file, command] of Object.entries(HALF_DONE)) {
-    if (statIfPresent(join(lander.place.repository.gitDir, file))) await git(lander.root, [command, '--quit']);
-  }
+  const halfDone = commandUnderWay(lander.place.repository);
+  if (halfDone) await git(lander.root, [halfDone, '--quit']);
   if (step.status.head === start.base) return;
   const persons = await personsHead(lander.root, start.base);
   await moveHead(lander.root, start.base);
@@ -115,9 +108,7 @@ async function hookedCommitOf(lander: Lander, { base }: TreeAtStart, step: Step)
   lander.hookedCommit = undefined;
   if (hooked?.base !== base || step.changes.length === 0) return undefined;
   if (hooked.tree === step.tree) return hooked.commit;
-  const differ = new Set(
-    splitNul(await git(root, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', hooked.tree, step.tree])),
-  );
+  const differ = await changedPaths(root, hooked.tree, step.tree);
   if (step.changes.some(({ path }) => differ.has(path))) return undefined;
   return lander.committer.recommit(hooked.commit, step.tree, base);
 }
