@@ -3,7 +3,7 @@ import { errorCode, messageOf } from '../src/system/errors.ts';
 import { isMissing, listIfPresent } from '../src/system/files.ts';
 import { loadCache, saveCache } from './cache.ts';
 import { type BrokenCard, type Card, idInName } from './card.ts';
-import { parseCard } from './card-text.ts';
+import { parseCard, stampOfCard } from './card-text.ts';
 import { FileError } from './error.ts';
 import { readWhole } from './read-whole.ts';
 
@@ -126,8 +126,8 @@ export class CardFolder {
       if (isSettled(stats)) Object.assign(entry, { changed: stats.ctimeMs, size: stats.size });
       if (!stats.isFile()) throw new FileError(file, 'This is not a text file. Move it away.');
       if (stats.size > MAX_CARD_BYTES) throw new FileError(file, 'The card is over the limit of 16 MB. Shorten it.');
-      const card = parseCard(readWhole(file), file);
-      entry.card = known?.card?.stamp === card.stamp ? known.card : card;
+      const bytes = readWhole(file);
+      entry.card = known?.card?.stamp === stampOfCard(bytes) ? known.card : parseCard(bytes, file);
     } catch (error) {
       if (isMissing(error)) return undefined;
       if (!errorCode(error)) throw error;

@@ -42,12 +42,14 @@ function lowerFieldNames(map: YAMLMap): void {
   }
 }
 
+export const stampOfCard = (bytes: Buffer): string => shortHash(bytes.toString('latin1'));
+
 export function parseCard(bytes: Buffer, file: string): Card {
   const { yaml, yamlLine, document, body } = readCardFile(bytes, file);
   const fields = readFields(mappingOf(document, file, yamlLine + 1), (name, problem) => {
     throw new FileError(file, problem, lineOfKey(yaml, name, yamlLine));
   });
-  return { ...fields, body: body.replace(/^[ \t\r]*(\n+|$)/, ''), file, stamp: shortHash(bytes.toString('latin1')) };
+  return { ...fields, body: body.replace(/^[ \t\r]*(\n+|$)/, ''), file, stamp: stampOfCard(bytes) };
 }
 
 function fieldNode(document: Document, name: FieldName, value: unknown): Node {

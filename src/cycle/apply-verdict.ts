@@ -15,10 +15,8 @@ import { count, oneLine } from '../system/text.ts';
 import { leavesStepPending } from './verdict.ts';
 
 function noteOnCard(loop: Loop, id: number, open: Recorded): Card | undefined {
-  const {
-    verdict,
-    landing: { commit, saved },
-  } = open;
+  const { commit, saved } = open.landing;
+  const { verdict } = open;
   const { outcome, reason, doubts, said, detail } = verdict;
   const where = commit ? ` (${commit.slice(0, 7)})` : saved ? ` (saved at ${saved})` : '';
   const words = [...doubts.map((doubt) => `Doubt: ${doubt}`), ...verdict.notes, outcome !== 'kept' && (detail ?? said)]
@@ -63,10 +61,8 @@ export function addReportedCards(loop: Loop, { report, flaky = [] }: Verdict): v
 
 /** A step that had no card gets one in review, so that the person sees it. */
 export function giveStepACard(loop: Loop, open: Recorded): void {
-  const {
-    verdict,
-    landing: { commit },
-  } = open;
+  const { commit } = open.landing;
+  const { verdict } = open;
   const { doubts } = verdict;
   if (commit === undefined && doubts.length === 0) return;
   const { cards } = loop.board.list();
@@ -88,14 +84,8 @@ export function moveOwnCard(loop: Loop, open: Recorded): void {
   if (!card) return;
   const record = loop.ledger.read().cards[card.id];
   const { outcome, report, reason } = verdict;
-  if (
-    card.status !== 'in-progress' ||
-    card.blocked ||
-    !record ||
-    leavesStepPending(verdict) ||
-    outcome === 'interrupted'
-  )
-    return;
+  if (card.status !== 'in-progress' || card.blocked || !record) return;
+  if (leavesStepPending(verdict) || outcome === 'interrupted') return;
   const hasProof =
     open.terms.verify !== undefined || (tagValue(card, 'fp') !== undefined && tagValue(card, 'source') !== 'flaky');
   const needsNoStep = open.terms.research || !loop.repository;

@@ -19,10 +19,8 @@ import { howToGetBack } from '../workspace/saves/saves.ts';
 import { CYCLE_KINDS } from './kinds.ts';
 
 function writeAttempt(loop: Loop, open: Recorded): void {
-  const {
-    verdict,
-    landing: { commit, saved },
-  } = open;
+  const { commit, saved } = open.landing;
+  const { verdict } = open;
   const { report, files, fileCount, detail, said } = verdict;
   const text = renderTemplate('attempt.md', {
     ...{

@@ -7,7 +7,7 @@ import type { Loop } from '../loop/loop.ts';
 import { baselineOf, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { resultsAt, type Worker } from '../loop/worker.ts';
 import { readIfPresent } from '../system/files.ts';
-import { git } from '../system/git.ts';
+import { git, tryGit } from '../system/git.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { shelve, unshelve } from '../workspace/worktrees.ts';
@@ -15,14 +15,18 @@ import { tipOf } from './tip.ts';
 
 const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
 
-/** The checks of the landing that made the tip serve, where those are all that the gate leans on. */
-async function baselineAtTip(results: CheckResults, { settings }: Pin, before: Baseline): Promise<Baseline> {
-  const isKnown = (command: string): boolean => results.known.has(command);
-  const commands = Object.keys(before.passed);
+/** Whether the landing that made the tip has run all the checks that the gate leans on. */
+function isKnownAtTip({ known }: CheckResults, { settings }: Pin, { passed }: Baseline): boolean {
   // Without a score, how a criterion or a proof stood only chooses between a doubt and a rejection.
-  const needed = settings.score ? commands : [...(settings.tests ? [settings.tests.run] : []), ...settings.verify];
-  const { passed, report } = await baselineOf(results, needed.every(isKnown) ? commands.filter(isKnown) : commands);
-  return { passed: { ...before.passed, ...passed }, report };
+  const needed = settings.score ? Object.keys(passed) : [settings.tests?.run ?? [], settings.verify].flat();
+  return needed.every((command) => known.has(command));
+}
+
+/** Git takes uncommitted changes along to a commit that leaves their files alone, and otherwise does nothing. */
+async function carryOver(root: string, { base }: StepStart, step: Step, tip: string): Promise<boolean> {
+  // It would quietly bring back a deleted file that the tip has changed.
+  if (step.status.head !== base || step.changes.some(({ kind }) => kind === 'deleted')) return false;
+  return (await tryGit(root, ['checkout', '-q', '--no-overwrite-ignore', '--detach', tip])).exitCode === 0;
 }
 
 /** Puts a worker's step on the tip where others have landed meanwhile, so that it is judged there. */
@@ -44,11 +48,14 @@ export async function moveOntoTip(
   if (tip === start.base) return undefined;
   const results = await resultsAt(worker, open.pin, tip);
   const moved: StepStart = { ...start, base: tip, conflicts: [] };
-  const shelf = await shelve(workspace, start, step, `${open.cycle}-shelved`, tip);
+  const carried = isKnownAtTip(results, open.pin, start.before) && (await carryOver(root, start, step, tip));
+  const shelf = carried ? undefined : await shelve(workspace, start, step, `${open.cycle}-shelved`, tip);
   saveStepStart(worker, moved);
   try {
-    moved.before = await baselineAtTip(results, open.pin, start.before);
-    await workspace.tidy(loop.ledger.read().byproducts);
+    const commands = Object.keys(start.before.passed).filter((command) => !carried || results.known.has(command));
+    const { passed, report } = await baselineOf(results, commands);
+    moved.before = { passed: { ...start.before.passed, ...passed }, report };
+    if (!carried) await workspace.tidy(loop.ledger.read().byproducts);
   } finally {
     // Also when the checks were interrupted: the step is then saved from the files like any other.
     moved.conflicts = shelf ? await unshelve(root, shelf) : [];

@@ -123,8 +123,9 @@ export class GitWorkspace implements Workspace {
     for (const { path } of written) touched.delete(path);
     const tree = written.length > 0 ? await this.index.stage(written) : start.base;
     // Git's status also lists a file in which only line endings differ that git converts anyway.
-    const differ = written.some(({ kind }) => kind === 'modified') && (await changedPaths(this.root, start.base, tree));
-    const changes = differ ? written.filter(({ path }) => differ.has(path)) : written;
+    const differ = written.length > 1 && (await changedPaths(this.root, start.base, tree));
+    const changes =
+      tree === (await this.treeOf(start.base)) ? [] : written.filter(({ path }) => !differ || differ.has(path));
     return { tree: changes.length > 0 ? tree : start.base, changes, touchedOwn: [...touched], status };
   }
 
