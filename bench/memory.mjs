@@ -2,21 +2,22 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN, inScratch, makeRepo } from './support.mjs';
 
-const LIMIT_MB = 150;
+export const LIMIT_MB = 150;
 /** Ten times the work may take this much more memory. */
 const FLAT = 1.2;
 const LOG_LIMIT_MB = 3;
 
 /** The runner's own peak, as the kernel counts it, without its children. */
-function peakMb(dir, agent, cycles) {
+export function peakMb(dir, agent, cycles, prepare = 'true') {
   const repo = makeRepo(dir);
+  repo.time('sh', ['-c', prepare]);
   repo.scaffold('--dod', 'test -f done', '--agent-cmd', agent);
   const [probe, result] = [`${dir}.cjs`, `${dir}.peak`];
   writeFileSync(
     probe,
     `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(result)}, String(process.resourceUsage().maxRSS)));`,
   );
-  repo.time(process.execPath, ['--require', probe, BIN, 'run', '--max-cycles', `${cycles}`], [4]);
+  repo.time(process.execPath, ['--require', probe, BIN, 'run', '--max-cycles', `${cycles}`], [0, 4]);
   return Number(readFileSync(result, 'utf8')) / 1024;
 }
 

@@ -10,6 +10,8 @@ const BENCHES = [
   'test-results',
   'workers',
   'kills',
+  'large-trees',
+  'promises',
 ];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : BENCHES;
 const unknown = chosen.find((name) => !BENCHES.includes(name));

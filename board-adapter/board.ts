@@ -4,7 +4,7 @@ import { ifPresent, statIfPresent, writeAtomic } from '../src/system/files.ts';
 import { withLock } from '../src/system/lock.ts';
 import { activitiesOf, logActivities, type Verb } from './activity.ts';
 import { type Card, type CardContent, cardFileName, type NewCard } from './card.ts';
-import { CardFolder, type Listing, MAX_CARD_BYTES } from './card-folder.ts';
+import { CardFolder, type Listing } from './card-folder.ts';
 import { cardBytes, parseCard } from './card-text.ts';
 import { applyChange, type CardChange, isClaimLive, withLifecycle } from './change.ts';
 import type { BoardConfig } from './config.ts';
@@ -12,7 +12,7 @@ import { ConfigFile } from './config-file.ts';
 import { BoardError } from './error.ts';
 import { freshConfig } from './fresh-config.ts';
 import { inPickOrder } from './pick-order.ts';
-import { readWhole } from './read-whole.ts';
+import { MAX_CARD_BYTES, readWhole } from './read-whole.ts';
 import { timestamp } from './time.ts';
 
 export interface BoardOptions {

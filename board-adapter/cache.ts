@@ -3,7 +3,7 @@ import { errorCode } from '../src/system/errors.ts';
 import { readCache, statIfPresent, writeAtomic } from '../src/system/files.ts';
 
 /** Raise it when a cached shape changes, or what a file is read as. */
-const FORMAT = 2;
+const FORMAT = 3;
 const FOLDER = '.cache';
 
 export function loadCache<T>(boardDir: string, name: string): T | undefined {

@@ -21,7 +21,6 @@ export interface Entry {
   problem?: string;
 }
 
-export const MAX_CARD_BYTES: number = 16 << 20;
 const CACHE = 'cards.json';
 const IF_PRESENT = { throwIfNoEntry: false } as const;
 /** The cache is written again once it would spare the next process this many reads, plus one for every 50 cards. */
@@ -124,8 +123,6 @@ export class CardFolder {
       if (stats && known && known.changed === stats.ctimeMs && known.size === stats.size) return known;
       if (!stats || stats.isDirectory()) return undefined;
       if (isSettled(stats)) Object.assign(entry, { changed: stats.ctimeMs, size: stats.size });
-      if (!stats.isFile()) throw new FileError(file, 'This is not a text file. Move it away.');
-      if (stats.size > MAX_CARD_BYTES) throw new FileError(file, 'The card is over the limit of 16 MB. Shorten it.');
       const bytes = readWhole(file);
       entry.card = known?.card?.stamp === stampOfCard(bytes) ? known.card : parseCard(bytes, file);
     } catch (error) {

@@ -16,8 +16,15 @@ import { FileError } from './error.ts';
 import { readFields } from './fields.ts';
 import { BOARD_TAGS, lineOfKey, mappingOf, textNode, verifyYaml, writeYaml } from './yaml-document.ts';
 
+/**
+ * Several tools add to one card, each in its own encoding, and the loop writes it back. So that one's byte does not
+ * garble another's text, each stretch beyond ASCII is decoded by itself. A file with a UTF-16 mark is one stretch.
+ * The character before goes with it, or a U+FEFF would pass for such a mark.
+ */
+const ENCODED = /^(?:\xff\xfe|\xfe\xff).*|.?[\x80-\xff]+/gs;
+
 function readCardFile(bytes: Buffer, file: string): FrontMatter {
-  const text = decodeText(bytes);
+  const text = bytes.toString('latin1').replace(ENCODED, (part) => decodeText(Buffer.from(part, 'latin1')));
   // Carriage returns in the body of a card with LF fences are content, which kanban-md keeps.
   const read = readFrontMatter(/^[^\n]*\r/.test(text) ? text.replace(/\r\n?/g, '\n') : text, {
     customTags: BOARD_TAGS,

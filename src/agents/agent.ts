@@ -17,6 +17,8 @@ export interface TurnRequest {
   /** Where the raw output is appended, masked and capped. */
   logFile: string;
   onStart?: (id: ProcessId) => void;
+  /** What the turn has used so far. */
+  onUsage?: (usage: Spend) => void;
   /** One short line for what the agent is doing now. */
   onAction?: (action: string) => void;
 }
@@ -26,7 +28,7 @@ export type AgentFailure =
   | { kind: 'limit'; message: string; resetsAt?: number }
   /** `message` names the fix for sign-in, billing and a missing CLI. */
   | {
-      kind: 'overload' | 'network' | 'sign-in' | 'billing' | 'missing' | 'crash' | 'timeout' | 'aborted';
+      kind: 'overload' | 'network' | 'sign-in' | 'billing' | 'missing' | 'start' | 'crash' | 'timeout' | 'aborted';
       message: string;
     };
 

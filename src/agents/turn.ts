@@ -58,6 +58,7 @@ export class Turn {
       const amount = more[measure];
       if (Number.isFinite(amount)) this.usage[measure] = (this.usage[measure] ?? 0) + Number(amount);
     }
+    this.request.onUsage?.(this.usage);
   }
 
   /** Takes totals for the whole conversation. One that has shrunk was counted afresh, and is this turn's. */

@@ -6,6 +6,13 @@ import { HOME_FOLDER, LEDGER_FILE } from './paths.ts';
 const SMALL_FOLDERS = ['.', 'memory', 'suggestions', 'board'];
 const VITAL = /^(goal\.md|loop\.md|board|\.gitignore)$/i;
 
+/** No file of the anchor may be larger. Whoever needs one that is refuses it, so it is not read here either. */
+const MOST_BYTES = 16 << 20;
+
+function readUnlessHuge(file: string): Buffer | undefined {
+  return (statIfPresent(file)?.size ?? 0) > MOST_BYTES ? undefined : ifPresent(() => readFileSync(file));
+}
+
 /** A copy of the anchor in git's own folder, from which a vanished anchor is restored. */
 export class Mirror {
   constructor(
@@ -23,12 +30,12 @@ export class Mirror {
   }
 
   isCurrent(file: string): boolean {
-    const content = ifPresent(() => readFileSync(file));
+    const content = readUnlessHuge(file);
     return content !== undefined && this.read(file)?.equals(content) === true;
   }
 
   copy(file: string): void {
-    const content = ifPresent(() => readFileSync(file));
+    const content = readUnlessHuge(file);
     if (content) writeAtomic(this.pathOf(file), content);
   }
 

@@ -2,7 +2,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
-import { isBoardDrained, isOpen, isParked } from './kinds.ts';
+import { isBoardDrained, isOpen, isParked, owedCards } from './kinds.ts';
 import { tagValue } from './terms.ts';
 
 /** All that choosing a card depends on, besides the ledger's state. */
@@ -19,10 +19,6 @@ export type Choice =
   { kind: 'card'; card: Card } | { kind: 'add-card'; criterion: CriterionResult } | { kind: 'reopen-card'; card: Card };
 
 const isCriterions = (card: Card): boolean => tagValue(card, 'source') === 'criterion';
-
-export function sentBackCards(cards: Card[], state: LoopState): Card[] {
-  return cards.filter((card) => isOpen(card) && state.cards[card.id]?.sentBack);
-}
 
 function filesOf(card: Card, findings: Finding[]): string[] {
   const fingerprint = tagValue(card, 'fp');
@@ -53,7 +49,7 @@ export function chooseCard(state: LoopState, { cards, findings, criteria, claims
   const wanted =
     red.length > 0
       ? cards.filter((card) => !isCriterions(card) || state.cards[card.id]?.sentBack)
-      : sentBackCards(cards, state);
+      : owedCards(cards, state);
   const free = wanted.filter(isFree);
   const inHand = free.find(({ id, status }) => status === 'in-progress' && claims[id] === 'own');
   const taken = cards.filter(({ id }) => inFlight.has(id));

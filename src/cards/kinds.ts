@@ -1,6 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { goalIsAboutMarkers, type Pin } from '../anchor/settings.ts';
 import type { LoopState } from '../ledger/state.ts';
+import { shortHash } from '../system/hash.ts';
 import { hasTag, tagValue } from './terms.ts';
 
 export const AGENT_TAG = 'by:agent';
@@ -42,4 +43,21 @@ export function countDoubts(cards: Card[], state: LoopState): number {
 
 export function isBoardDrained(command: string): boolean {
   return /\bboard\b.*\bdrained\b/.test(command);
+}
+
+/** The fingerprint of the card for a DoD that passes in the working tree and fails on the commit. */
+export const COMMITTED: string = shortHash('criterion', 'on the commit');
+
+export function cardForCommit(cards: Card[]): Card | undefined {
+  return cards.find((card) => tagValue(card, 'fp') === COMMITTED);
+}
+
+/** The cards that the person has asked for anew: sent back, or made by `sync`. A green DoD does not excuse them. */
+export function owedCards(cards: Card[], state: LoopState): Card[] {
+  return cards.filter((card) => {
+    const { sentBack, handOff, worked } = state.cards[card.id] ?? {};
+    // Its proof is the confirming run, which only comes once nothing is owed.
+    const awaitsProof = worked && tagValue(card, 'fp') === COMMITTED;
+    return isOpen(card) && (((sentBack ?? handOff) && !awaitsProof) || state.merging?.card === card.id);
+  });
 }

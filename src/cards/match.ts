@@ -24,11 +24,11 @@ const PROOFS: Record<string, string> = {
   command: 'its command no longer lists it',
 };
 
-/** A card that was sent back needs a new step, whatever its proof says. */
+/** A card that was sent back needs a new step that its agent calls done, whatever its proof says. */
 export function mayBeHandedOff(card: Card, state: LoopState): boolean {
   const record = state.cards[card.id];
   const inFlight = stepsInFlight(state).some((open) => open.card === card.id);
-  return isOpen(card) && !inFlight && (!record?.sentBack || record.worked === true);
+  return isOpen(card) && !inFlight && (!record?.sentBack || (record.worked === true && !record.unfinished));
 }
 
 /** With `topUp`, cards that are still open count against the cap, so that pass after pass does not flood the board. */

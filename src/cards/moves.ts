@@ -27,11 +27,11 @@ export function handOff(loop: Loop, card: Card, proof: string, proven: boolean):
   return after;
 }
 
-export function reopen(loop: Loop, card: Card, status: string): Card {
-  loop.ledger.append({ type: 'reopened', card: card.id });
+export function reopen(loop: Loop, card: Card, status: string, why = 'its finding is back'): Card {
+  loop.ledger.append({ type: 'reopened', card: card.id, why });
   return loop.board.update(card.id, (current) =>
     current.status === card.status
-      ? { status, claim: null, body: withNote(current, 'loop', 'reopened, since its finding is back') }
+      ? { status, claim: null, body: withNote(current, 'loop', `reopened, since ${why}`) }
       : undefined,
   );
 }

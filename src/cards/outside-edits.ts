@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { type Card, parseCard } from '../../board-adapter/index.ts';
-import { type LoopState, openCycles, runnerOf } from '../ledger/state.ts';
+import { type LoopState, openCycles } from '../ledger/state.ts';
 import { type Loop, mendBoardConfig } from '../loop/loop.ts';
+import { runnerOf } from '../loop/runner.ts';
 import { listIfPresent } from '../system/files.ts';
 import { phrase } from '../system/templates.ts';
 import { isBoardDrained, isClosed, isOpen, isWork } from './kinds.ts';
@@ -32,7 +33,7 @@ function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: 
   if (!before) return;
   const { id, status } = card;
   // After a crash the cycle is open on paper only, and the move is far more likely the person's.
-  const driven = runnerOf(state)?.alive !== false;
+  const driven = runnerOf(loop)?.alive !== false;
   if (driven && isOpen(before) && !isOpen(card) && openCycles(state).some((open) => open.card === id)) {
     const message = phrase('card.put-back', { id, status });
     loop.ledger.append({ type: 'noticed', message });

@@ -8,6 +8,7 @@ import type { Finding, SourceResult } from '../discovery/finding.ts';
 import { findMarkers } from '../discovery/markers.ts';
 import type { Loop } from '../loop/loop.ts';
 import { checkContext, type Worker } from '../loop/worker.ts';
+import { maskSecrets } from '../system/secrets.ts';
 import { tagValue } from './terms.ts';
 
 export type Sources = Partial<Record<SourceName | 'command', SourceResult>>;
@@ -62,4 +63,11 @@ export async function readSources(
 
 export function allFindings(sources: Sources): Finding[] {
   return Object.values(sources).flatMap(({ findings }) => findings);
+}
+
+/** Why having no findings proves nothing: a discovery command failed, or a check that findings come from could not run. */
+export function whyBlind({ command, tests, diagnostics }: Sources, { known }: CheckResults): string | undefined {
+  const broke = [...known.values()].some(({ result }) => result.ending !== 'exited' || result.exitCode >= 126);
+  const problems = [command, ...(broke ? [tests, diagnostics] : [])].flatMap((source) => source?.problem ?? []);
+  return maskSecrets(problems.join(' ')) || undefined;
 }

@@ -4,13 +4,14 @@ import type { Finding } from '../discovery/finding.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim, type Worker } from '../loop/worker.ts';
+import { shortHash } from '../system/hash.ts';
 import { phrase } from '../system/templates.ts';
 import { codeSpan, oneLine } from '../system/text.ts';
 import { isOpen } from './kinds.ts';
 import { applyPlan, mayBeHandedOff, planCards, withCards } from './match.ts';
 import { createFor, handOff, isClaimedByOthers } from './moves.ts';
 import { noteBoardEdits } from './outside-edits.ts';
-import { allFindings, readSources } from './sources.ts';
+import { allFindings, readSources, whyBlind } from './sources.ts';
 import { tagValue, termsOf } from './terms.ts';
 
 /** Hands the card off if it has a command of its own, and that passes. */
@@ -42,6 +43,8 @@ export async function syncCards(
   await results.tests();
   await results.all(loop.ledger.read().pin.settings.verify);
   const sources = await readSources(loop, worker, results, commit, listed);
+  const problem = whyBlind(sources, results);
+  if (problem !== loop.ledger.read().sourceProblem) loop.ledger.append({ type: 'sources-read', problem });
   let cards = applyPlan(loop, planCards(listed, sources, loop.ledger.read(), { topUp: true }), listed);
   for (const card of cards.filter(({ claimed_by }) => isLoopsClaim(loop, claimed_by))) {
     cards = withCards(cards, [(await tryProof(loop, card, results)) ?? card]);
@@ -67,4 +70,17 @@ export function createForCriterion(loop: Loop, result: CriterionResult): Card {
   const words = { title: phrase(`card.${kind}.title`, values), body: phrase(`card.${kind}.body`) };
   const place = { status: 'todo', priority: 'medium' };
   return createFor(loop, 'criterion', { ...words, fingerprint: criterionFingerprint(result) }, place);
+}
+
+/** Each is made once. */
+export function addFlakyCards(loop: Loop, flaky: { id: string; name: string }[]): void {
+  for (const { id, name } of flaky) {
+    const words = {
+      fingerprint: shortHash('flaky', id),
+      title: phrase('card.flaky.title', { name: oneLine(name) }),
+      body: phrase('card.flaky.body'),
+    };
+    if (!loop.board.list().cards.some((card) => tagValue(card, 'fp') === words.fingerprint))
+      createFor(loop, 'flaky', words, { status: 'backlog', priority: 'low' });
+  }
 }

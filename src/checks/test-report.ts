@@ -28,6 +28,4 @@ export interface TestRun {
   result: CommandResult;
   /** Absent where the output could not be read test by test. */
   report?: TestReport;
-  /** It ran on a step that has been committed since. */
-  beforeCommit?: boolean;
 }

@@ -27,6 +27,7 @@ export const CATALOGUE: Record<string, Record<string, string>> = {
   },
   'Afterwards:': {
     review: 'look at, approve or reject the cards that wait',
+    sync: "merge the starting branch into the loop's, and check the result",
     report: 'write the run as Markdown for a pull request',
     finish: 'archive the loop and return to the starting branch',
   },

@@ -5,8 +5,8 @@ import { createInterface } from 'node:readline/promises';
 import { selectorOf } from '../anchor/locate.ts';
 import type { Proposal } from '../cycle/proposal.ts';
 import { type RunListener, type RunOptions, runLoop } from '../drivers/runner/runner.ts';
-import { runnerOf } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
+import { runnerOf } from '../loop/runner.ts';
 import { Refusal } from '../system/errors.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { plain } from '../system/text.ts';
@@ -34,7 +34,7 @@ async function confirm(
   say([
     '',
     bold('The agent proposes this Definition of Done:'),
-    ...criteria.map(({ command, passed }) => `  ${tick(passed)} ${plain(command)}`),
+    ...criteria.map(({ command, passed }) => `  ${tick(passed)} ${maskSecrets(plain(command))}`),
     '',
   ]);
   if (yes) return;
@@ -55,10 +55,10 @@ function closeStdio(): void {
 }
 
 /** False where the run has not begun, or the ledger cannot be written. */
-function askToStopAfterCycle({ ledger }: Loop): boolean {
+function askToStopAfterCycle(loop: Loop): boolean {
   try {
-    if (runnerOf(ledger.read())?.pid !== process.pid) return false;
-    ledger.append({ type: 'stop-asked', afterCycle: true });
+    if (runnerOf(loop)?.pid !== process.pid) return false;
+    loop.ledger.append({ type: 'stop-asked', afterCycle: true });
     return true;
   } catch {
     return false;
@@ -104,6 +104,6 @@ export async function runInForeground(loop: Loop, options: ForegroundOptions): P
     for (const name of SIGNALS) process.off(name, onSignal);
   }
   const status = await statusOf(loop);
-  say(['', ...summaryLines(status, selectorOf(loop))]);
+  say(['', ...summaryLines(loop, status)]);
   return received && status.reason === 'sentinel' ? 128 + constants.signals[received] : exitCodeOf(status);
 }

@@ -6,6 +6,8 @@ import { isChatHook, readHookCall } from '../drivers/hooks/quick.ts';
 const argv = process.argv.slice(2);
 
 async function runCommand(): Promise<number> {
+  // Agents end their development servers by the name `node`.
+  process.title = 'goal-loop';
   const byChat = /^(next|done|select|verify|rollback)$/.test(argv[0] ?? '');
   const relayed = byChat && (await (await import('#sandbox')).answerInSandbox(argv));
   if (!relayed) return (await import('#program')).runCli(argv, version);

@@ -1,14 +1,15 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { AGENT_TAG } from '../cards/kinds.ts';
-import { block, createFor, handOff } from '../cards/moves.ts';
+import { block, handOff } from '../cards/moves.ts';
+import { addFlakyCards } from '../cards/sync.ts';
 import { hasTag, tagValue, withVerify } from '../cards/terms.ts';
 import { hasNoteOf, withNote } from '../cards/text.ts';
-import type { Verdict } from '../ledger/entries.ts';
+import type { Report, Verdict } from '../ledger/entries.ts';
+import { saysDone } from '../ledger/fold-cycle.ts';
 import type { Recorded } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import { Refusal } from '../system/errors.ts';
-import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { phrase } from '../system/templates.ts';
 import { count, oneLine } from '../system/text.ts';
@@ -35,27 +36,42 @@ function noteOnCard(loop: Loop, id: number, open: Recorded): Card | undefined {
   }
 }
 
+const gist = (title: string): string =>
+  maskSecrets(oneLine(title))
+    .toLowerCase()
+    .replace(/[\s.,:;!'"`]+/g, ' ')
+    .trim();
+
+/** The report without the cards that the board has already, which must not pass for a new angle. */
+export function withNewCardsOnly(loop: Loop, report: Report | undefined): Report | undefined {
+  if (!report?.cards && !report?.promote) return report;
+  const { cards } = loop.board.list();
+  const known = new Set(cards.map(({ title }) => gist(title)));
+  return {
+    ...report,
+    cards: report.cards?.filter(({ title }) => !known.has(gist(title))),
+    promote: report.promote?.filter((id) =>
+      cards.some((card) => card.id === id && card.status === 'backlog' && !card.blocked),
+    ),
+  };
+}
+
 /** The cards that a verdict asks for. Each is made once, however often this runs. */
 export function addReportedCards(loop: Loop, { report, flaky = [] }: Verdict): void {
-  if (!report?.cards?.length && !report?.promote?.length && flaky.length === 0) return;
+  addFlakyCards(loop, flaky);
+  if (!report?.cards?.length && !report?.promote?.length) return;
   const { cards } = loop.board.list();
   const titles = new Set(cards.map(({ title }) => title));
   for (const { title, body = '', verify } of report?.cards ?? []) {
-    const fields = { title: maskSecrets(oneLine(title)), body: maskSecrets(verify ? withVerify(body, verify) : body) };
+    const fields = {
+      title: maskSecrets(oneLine(title)),
+      body: verify ? withVerify(maskSecrets(body), verify) : maskSecrets(body),
+    };
     if (fields.title && !titles.has(fields.title)) loop.board.create({ ...fields, status: 'todo', tags: [AGENT_TAG] });
     titles.add(fields.title);
   }
   for (const { id } of cards.filter((card) => report?.promote?.includes(card.id))) {
     loop.board.update(id, ({ status }) => (status === 'backlog' ? { status: 'todo' } : undefined));
-  }
-  for (const { id, name } of flaky) {
-    const words = {
-      fingerprint: shortHash('flaky', id),
-      title: phrase('card.flaky.title', { name: oneLine(name) }),
-      body: phrase('card.flaky.body'),
-    };
-    if (!cards.some((card) => tagValue(card, 'fp') === words.fingerprint))
-      createFor(loop, 'flaky', words, { status: 'backlog', priority: 'low' });
   }
 }
 
@@ -89,8 +105,8 @@ export function moveOwnCard(loop: Loop, open: Recorded): void {
   const hasProof =
     open.terms.verify !== undefined || (tagValue(card, 'fp') !== undefined && tagValue(card, 'source') !== 'flaky');
   const needsNoStep = open.terms.research || !loop.repository;
-  const saysDone = (report?.status ?? 'done') === 'done' && (outcome === 'kept' || outcome === 'unchanged');
-  if (!hasProof && saysDone && (record.worked || needsNoStep))
+  const isDone = saysDone(verdict) && (outcome === 'kept' || outcome === 'unchanged');
+  if (!hasProof && isDone && (record.worked || needsNoStep))
     handOff(loop, card, report?.summary ?? 'the agent ended its turn', false);
   else if (report?.status === 'blocked')
     block(loop, card.id, report.summary ?? report.tried ?? verdict.said ?? 'the agent gave no reason');

@@ -1,15 +1,15 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Choices } from '../cards/choose.ts';
 import { isOpen } from '../cards/kinds.ts';
-import type { CheckResults } from '../checks/results.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim, type Worker } from '../loop/worker.ts';
+import type { Confirmation } from './finish-line/confirm.ts';
 
 /** Where the work stands at the branch's tip, as one worker sees it. Plain data. */
 export interface Assessment extends Choices {
   worker: number;
-  /** Criteria whose result is from before the last commit. */
-  unconfirmed: string[];
+  /** Absent until the DoD has been run on the commit alone. */
+  confirmation?: Confirmation | undefined;
   /** A card has moved since the criteria ran, and a criterion may read the board. */
   boardChanged: boolean;
 }
@@ -27,8 +27,7 @@ function claimsOn(loop: Loop, worker: Worker, cards: Card[]): Choices['claims'] 
 export function assess(
   loop: Loop,
   worker: Worker,
-  results: CheckResults,
-  { cards, findings, criteria }: Omit<Choices, 'claims'>,
+  { cards, findings, criteria, confirmation }: Omit<Choices, 'claims'> & Pick<Assessment, 'confirmation'>,
 ): Assessment {
   return {
     worker: worker.id,
@@ -36,7 +35,7 @@ export function assess(
     claims: claimsOn(loop, worker, cards),
     findings,
     criteria,
-    unconfirmed: criteria.map(({ command }) => command).filter((command) => results.known.get(command)?.beforeCommit),
+    confirmation,
     boardChanged: false,
   };
 }

@@ -1,13 +1,14 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { withCards } from '../cards/match.ts';
-import { claim, release, reopen } from '../cards/moves.ts';
+import { claim, createFor, release, reopen } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { createForCriterion, handOffMetCriteria, syncCards, tryProof } from '../cards/sync.ts';
 import { NO_TERMS, termsOf } from '../cards/terms.ts';
-import { type AtTip, branchProblem, goToTip } from '../landing/tip.ts';
+import { beginMerge } from '../landing/merge-step.ts';
+import { type AtTip, branchProblem, goToTip, tipOf } from '../landing/tip.ts';
 import { openCycles } from '../ledger/state.ts';
 import { recordScore, recordStanding, runCriteria, scoreCriterion } from '../loop/dod.ts';
-import { reasonToRest, type Stop, urgentStop, type Waiting } from '../loop/limits.ts';
+import { BUSY, reasonToRest, type Stop, urgentStop, type Waiting } from '../loop/limits.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { baselineOf, checkCommands } from '../loop/step-start.ts';
@@ -18,13 +19,17 @@ import { type Assessment, assess } from './assess.ts';
 import type { Subject } from './brief.ts';
 import { tidyAfterChecks } from './byproducts.ts';
 import { type Action, decide } from './decide.ts';
-import { crossFinishLine, tryRemainingProofs } from './finish-line.ts';
+import type { Confirmation } from './finish-line/confirm.ts';
+import { confirmOnCommit } from './finish-line/confirm.ts';
+import { crossFinishLine, tryRemainingProofs } from './finish-line/cross.ts';
 import { recordBranchWait, startHold, wakeIfChanged } from './hold.ts';
 import { type Briefing, briefAgain, openCycle, reopenStep, type Task } from './open.ts';
 import { type Proposal, weighProposal } from './proposal.ts';
 import { completeVerdicts } from './recover.ts';
 
 export type Beginning = Briefing | Waiting | Stop | Proposal;
+
+const NEED_A_RUN: Action['kind'][] = ['card', 'angle', 'propose', 'hold'];
 
 /** The action changed what the decision rests on. */
 interface Reassessed {
@@ -33,19 +38,22 @@ interface Reassessed {
 }
 
 /** Brings the board, the score and the standing up to date with the checks, and assesses the result. */
-async function syncAndAssess({ loop, worker, results, status }: AtTip): Promise<Assessment> {
+async function syncAndAssess(
+  { loop, worker, results, status }: AtTip,
+  confirmation?: Confirmation,
+): Promise<Assessment> {
   results.forgetBoardReaders();
   const { cards, findings } = await syncCards(loop, worker, results, status.head);
   await recordScore(loop, results, status.head);
   const state = loop.ledger.read();
   const criteria = [...(await runCriteria(state, results)), ...scoreCriterion(state)];
-  const synced = { cards: handOffMetCriteria(loop, cards, criteria), findings, criteria };
+  const synced = { cards: handOffMetCriteria(loop, cards, criteria), findings, criteria, confirmation };
   recordStanding(loop, criteria, results, findings.length);
-  return assess(loop, worker, results, synced);
+  return assess(loop, worker, synced);
 }
 
-function afterMove({ loop, worker, results }: AtTip, before: Assessment, card: Card): Reassessed {
-  const assessment = assess(loop, worker, results, { ...before, cards: withCards(before.cards, [card]) });
+function afterMove({ loop, worker }: AtTip, before: Assessment, card: Card): Reassessed {
+  const assessment = assess(loop, worker, { ...before, cards: withCards(before.cards, [card]) });
   return { kind: 'reassessed', assessment: { ...assessment, boardChanged: true } };
 }
 
@@ -54,9 +62,10 @@ async function startStep(tip: AtTip, task: Task, subject: Omit<Subject, 'opening
   const before = await baselineOf(results, checkCommands(loop.ledger.read().pin, task.terms));
   const now = await tidyAfterChecks(tip);
   // The person committed or switched while the checks ran, so their results are of something else.
-  if (now.head !== status.head || now.branch !== status.branch) return begin(loop, worker);
+  if (now.head !== status.head || now.branch !== status.branch || now.underWay) return begin(loop, worker);
   const tree = worker.workspace.startStep(now, loop.ledger.read().byproducts);
-  return openCycle(loop, worker, task, { ...tree, before, conflicts: [] }, { ...subject, results });
+  const briefing = openCycle(loop, worker, task, { ...tree, before, conflicts: [] }, { ...subject, results });
+  return (await beginMerge(loop, worker, briefing.cycle)) ? briefing : begin(loop, worker);
 }
 
 /** A card whose proof holds already is handed off, and needs no agent. */
@@ -77,8 +86,12 @@ async function askForCriteria(tip: AtTip): Promise<Beginning> {
   return weighed;
 }
 
+async function hasMoved({ loop, worker, status }: AtTip): Promise<boolean> {
+  return worker.workspace.inGit && (await tipOf(loop)) !== status.head;
+}
+
 async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Promise<Beginning | Reassessed> {
-  const { loop, results } = tip;
+  const { loop } = tip;
   switch (action.kind) {
     case 'card':
       return takeCard(tip, assessment, action.card);
@@ -87,8 +100,22 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
     case 'reopen-card':
       return afterMove(tip, assessment, reopen(loop, action.card, 'todo'));
     case 'reassess':
-      for (const command of action.commands) results.forget(command);
-      return { kind: 'reassessed', assessment: await syncAndAssess(tip) };
+      return { kind: 'reassessed', assessment: await syncAndAssess(tip, assessment.confirmation) };
+    case 'confirm': {
+      const confirmation = await confirmOnCommit(tip);
+      // The person may have committed while that ran.
+      if (await hasMoved(tip)) return begin(loop, tip.worker, tip.withTurns);
+      return {
+        kind: 'reassessed',
+        assessment: confirmation ? { ...assessment, confirmation } : await syncAndAssess(tip),
+      };
+    }
+    case 'add-finding':
+      return afterMove(
+        tip,
+        assessment,
+        createFor(loop, 'criterion', action.finding, { status: 'todo', priority: 'high' }),
+      );
     case 'angle':
       return startStep(tip, { purpose: 'angle', title: 'Find a new angle', terms: NO_TERMS }, { assessment });
     case 'propose':
@@ -105,7 +132,7 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
   }
 }
 
-async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
+async function begin(loop: Loop, worker: Worker, withTurns = true): Promise<Beginning> {
   restoreLosses(loop);
   await completeVerdicts(loop);
   const stop = urgentStop(loop.ledger.read(), await findStopFile(loop));
@@ -123,9 +150,16 @@ async function begin(loop: Loop, worker: Worker): Promise<Beginning> {
   const problem = await branchProblem(loop, worker, status);
   if (problem) return recordBranchWait(loop, problem);
   wakeIfChanged(loop, status);
-  const tip: AtTip = { loop, worker, status, results: await resultsAt(worker, loop.ledger.read().pin, status.head) };
+  const tip: AtTip = {
+    loop,
+    worker,
+    status,
+    withTurns,
+    results: await resultsAt(worker, loop.ledger.read().pin, status.head),
+  };
   for (let assessment = await syncAndAssess(tip); ; ) {
-    const outcome = await carryOut(tip, assessment, decide(loop.ledger.read(), assessment, Date.now()));
+    const action = decide(loop.ledger.read(), assessment, Date.now());
+    const outcome = await carryOut(tip, assessment, withTurns || !NEED_A_RUN.includes(action.kind) ? action : BUSY);
     if (outcome.kind !== 'reassessed') return outcome;
     assessment = outcome.assessment;
   }
@@ -139,4 +173,9 @@ export function beginCycle(loop: Loop, worker: Worker): Promise<Beginning> {
     if (beginning.kind === 'wait' && beginning.why !== 'busy') worker.cache.noteWait(worker.id);
     return beginning;
   });
+}
+
+/** All that begins a cycle short of calling an agent: the checks, their cards, and the finish line. */
+export function judgeTip(loop: Loop, worker: Worker): Promise<Beginning> {
+  return withLongLock(queueLock(loop), () => begin(loop, worker, false));
 }

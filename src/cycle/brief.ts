@@ -37,7 +37,8 @@ type Size = (bytes: number) => number;
 
 function cardValues(card: Card, { opening, assessment, results }: Subject, size: Size): object {
   const fingerprint = tagValue(card, 'fp');
-  const finding = assessment?.findings.find((found) => found.fingerprint === fingerprint);
+  const findings = [...(assessment?.findings ?? []), assessment?.confirmation?.fault?.finding];
+  const finding = findings.find((found) => found && found.fingerprint === fingerprint);
   const output = assessment?.criteria.find(
     (result) => !result.isScore && criterionFingerprint(result) === fingerprint,
   )?.output;
@@ -144,6 +145,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
         best: rounded(state.score.best),
         baseline: rounded(state.score.baseline),
       },
+    worktree: worker.ref.path && codeSpan(worker.ref.path),
     invariants: renderTemplate('invariants.md').trimEnd(),
     ruleFiles: listSome(ruleFiles(root, join(root, settings.dir)), 6),
   };

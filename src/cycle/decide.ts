@@ -1,4 +1,6 @@
-import { type Choice, chooseCard, sentBackCards } from '../cards/choose.ts';
+import { type Choice, chooseCard } from '../cards/choose.ts';
+import { cardForCommit, isBoardDrained, isOpen, owedCards } from '../cards/kinds.ts';
+import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
 import { BUSY, reasonToHold, reasonToRest, type Stop, type Waiting } from '../loop/limits.ts';
 import type { Assessment } from './assess.ts';
@@ -6,10 +8,10 @@ export type Action =
   | Stop
   | Waiting
   | Choice
-  | { kind: 'met' | 'propose' | 'angle' }
-  | { kind: 'hold'; cause: string }
-  /** Run these criteria again, and those that read the board. */
-  | { kind: 'reassess'; commands: string[] };
+  /** `reassess` runs the criteria that read the board again; `confirm` runs all of them on the commit alone. */
+  | { kind: 'met' | 'propose' | 'angle' | 'reassess' | 'confirm' }
+  | { kind: 'add-finding'; finding: Finding }
+  | { kind: 'hold'; cause: string };
 
 /** A DoD that is empty, or that scaffold guessed and that was green before any work, cannot tell when the goal is met. */
 function needsCriteria(state: LoopState, { criteria }: Assessment): boolean {
@@ -17,24 +19,43 @@ function needsCriteria(state: LoopState, { criteria }: Assessment): boolean {
 }
 
 function looksMet(state: LoopState, { criteria, cards }: Assessment): boolean {
-  return criteria.every(({ passed }) => passed) && sentBackCards(cards, state).length === 0;
+  return criteria.every(({ passed }) => passed) && owedCards(cards, state).length === 0;
+}
+
+/** A DoD that fails on the commit gets a card. Where that leads nowhere, the run ends with a doubt. */
+function atFinishLine(state: LoopState, { confirmation, cards, claims }: Assessment, rest: Action | undefined): Action {
+  if (!confirmation) return { kind: 'confirm' };
+  if (!confirmation.fault) return { kind: 'met' };
+  const card = cardForCommit(cards);
+  if (!card) return { kind: 'add-finding', finding: confirmation.fault.finding };
+  if (!isOpen(card))
+    return state.cards[card.id]?.handOff?.proven && card.status !== 'archived'
+      ? { kind: 'reopen-card', card }
+      : { kind: 'met' };
+  if (card.blocked || claims[card.id] === 'outside' || reasonToHold(state, true)) return { kind: 'met' };
+  return rest ?? (claims[card.id] === 'worker' ? BUSY : { kind: 'card', card });
 }
 
 /** What a worker with no step under way does next. */
 export function decide(state: LoopState, assessment: Assessment, now: number): Action {
-  const { worker, unconfirmed, boardChanged } = assessment;
+  const { worker, criteria, boardChanged } = assessment;
   const othersAreBusy = stepsInFlight(state).length > 0;
   const rest = reasonToRest(state, worker, now);
   if (needsCriteria(state, assessment)) return othersAreBusy ? BUSY : (rest ?? { kind: 'propose' });
   if (looksMet(state, assessment)) {
     if (othersAreBusy) return BUSY;
-    return boardChanged || unconfirmed.length > 0 ? { kind: 'reassess', commands: unconfirmed } : { kind: 'met' };
+    return boardChanged ? { kind: 'reassess' } : atFinishLine(state, assessment, rest);
   }
   if (rest) return rest;
   const choice = reasonToHold(state, true) ? undefined : chooseCard(state, assessment);
   if (choice) return choice;
   if (othersAreBusy) return BUSY;
-  if (boardChanged) return { kind: 'reassess', commands: [] };
-  const cause = reasonToHold(state, false);
+  if (boardChanged) return { kind: 'reassess' };
+  // No agent can list the tickets in the place of a source that fails.
+  const awaitsSource =
+    state.sourceProblem && criteria.every(({ passed, command }) => passed || isBoardDrained(command));
+  const cause = awaitsSource
+    ? `discovery cannot look: ${state.sourceProblem?.replace(/\.$/, '')}`
+    : reasonToHold(state, false);
   return cause ? { kind: 'hold', cause } : { kind: 'angle' };
 }

@@ -7,6 +7,11 @@ import { notePinEdits } from '../loop/pin.ts';
 import { isTouched, resumeStep } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import { withLongLock } from '../system/lock.ts';
+import { phrase } from '../system/templates.ts';
+import { listSome } from '../system/text.ts';
+import { GitWorkspace } from '../workspace/git-workspace.ts';
+import { saveCommitsElsewhere } from '../workspace/saves/save-step.ts';
+import { withNewCardsOnly } from './apply-verdict.ts';
 import { recordBranchWait } from './hold.ts';
 import { CYCLE_KINDS } from './kinds.ts';
 import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
@@ -27,19 +32,40 @@ async function saveUnjudged(handIn: HandIn, reason: string): Promise<void> {
   appendFinished(loop, open, verdict, { saved: await worker.workspace.save(start, step, `${open.cycle}`) });
 }
 
-async function recordVerdict(loop: Loop, worker: Worker, open: OpenCycle, turn: Turn): Promise<void> {
+/** What the person should know of a step, whatever its verdict. */
+async function notesOn({ worker: { workspace }, open, start, step, turn }: HandIn): Promise<string[]> {
+  const { leftOut = [], changes, status } = step;
+  // Any commit or switch in this working tree writes its index.
+  const usedGit =
+    workspace instanceof GitWorkspace &&
+    (changes.length === 0 || workspace.index.realWasTouched || status.branch !== start.branch);
+  return [
+    ...(turn.notes ?? []),
+    ...(turn.timedOut && changes.length > 0 ? [phrase('step.timed-out', { message: turn.timedOut })] : []),
+    ...(leftOut.length > 0 ? [phrase('step.left-out', { files: listSome(leftOut, 12) })] : []),
+    ...(usedGit ? await saveCommitsElsewhere(workspace, start, open.cycle) : []),
+  ];
+}
+
+async function recordVerdict(loop: Loop, worker: Worker, open: OpenCycle, given: Turn): Promise<void> {
   notePinEdits(loop, { strict: false });
   noteBoardEdits(loop);
   const { start, step } = await resumeStep(loop, worker, open);
+  const notes = await notesOn({ loop, worker, open, start, step, turn: given });
+  const turn = { ...given, notes, report: withNewCardsOnly(loop, given.report) };
   const handIn: HandIn = { loop, worker, open, start, step, turn };
-  const offBranch = worker.ref.kind !== 'worker' && (await branchProblem(loop, worker, step.status));
-  if (offBranch) {
-    await saveUnjudged(handIn, 'HEAD left the branch');
-    recordBranchWait(loop, offBranch);
-  } else if (start.lost) await saveUnjudged(handIn, 'the record of where the step began was lost');
-  else if (turn.outage && !isTouched(loop.ledger.read(), worker, start, step))
-    loop.ledger.append({ type: 'withdrawn', cycle: open.cycle, spend: turn.spend });
+  const { underWay, merged } = step.status;
+  const problem = worker.ref.kind !== 'worker' && (await branchProblem(loop, worker, step.status));
+  const isUntouched = !isTouched(loop.ledger.read(), worker, start, step);
+  if (problem) {
+    await saveUnjudged(handIn, underWay ? `your git ${underWay} began during the turn` : 'HEAD left the branch');
+    recordBranchWait(loop, problem);
+  } else if (merged) await saveUnjudged(handIn, 'you merged or rebased during the turn');
+  else if (start.lost) await saveUnjudged(handIn, 'the record of where the step began was lost');
+  else if (turn.outage && isUntouched) loop.ledger.append({ type: 'withdrawn', cycle: open.cycle, spend: turn.spend });
   else if (turn.cutShort) await recordNotKept(handIn, verdictFor(turn.cutShort.outcome, turn.cutShort.reason, handIn));
+  else if (turn.timedOut && isUntouched && !step.leftOut?.length)
+    await recordNotKept(handIn, verdictFor('error', turn.timedOut, handIn));
   else await CYCLE_KINDS[open.purpose].judge(handIn);
 }
 

@@ -4,31 +4,46 @@ import { documentsStamp } from '../anchor/stamp.ts';
 import { currentWait, holdLength, type Waiting } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { formatDuration } from '../system/duration.ts';
+import { readCache, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
-import { findRepository } from '../system/repository.ts';
+import { maskSecrets } from '../system/secrets.ts';
 import { codeSpan, listSome } from '../system/text.ts';
-import { stampOf } from '../workspace/file-stamps.ts';
+import { coveredBy } from '../workspace/file-stamps.ts';
+import { isToolState } from '../workspace/loop-files.ts';
 import type { TreeStatus } from '../workspace/workspace.ts';
 import type { Assessment } from './assess.ts';
 
 /** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
 export function holdFingerprint(loop: Loop, status: TreeStatus): string {
-  const { byproducts } = loop.ledger.read();
-  const isOutput = (path: string): boolean =>
-    path.endsWith('.log') || byproducts.some((entry) => path.startsWith(entry));
-  const files = [...status.files].filter(([path]) => !isOutput(path)).map(([path, { stamp }]) => `${path}:${stamp}`);
+  const isByproduct = coveredBy(loop.ledger.read().byproducts);
+  const files = [...status.files]
+    .filter(
+      ([path, { kind }]) => !path.endsWith('.log') && !isByproduct(path) && !(kind === 'added' && isToolState(path)),
+    )
+    .map(([path, { stamp }]) => `${path}:${stamp}`);
   const cards = loop.board.list().cards.map(({ stamp }) => stamp);
-  const gitDir = findRepository(loop.root)?.commonDir;
-  const tip = gitDir ? stampOf(gitDir, join('refs/heads/goal-loop', loop.project)) : '';
-  return shortHash(
+  const parts = [
     status.head,
-    tip,
     status.branch ?? '',
     documentsStamp(loop.anchor),
-    ...suggestionFiles(loop.anchor),
-    ...files,
-    ...cards,
-  );
+    suggestionFiles(loop.anchor),
+    files,
+    cards,
+  ];
+  return shortHash(JSON.stringify(parts));
+}
+
+const excusedFile = ({ store }: Loop): string => join(store, 'hold.json');
+
+/** Has a hold go on with the files as its own checks have left them. */
+export function excuseChanges(loop: Loop, status: TreeStatus): void {
+  writeAtomic(excusedFile(loop), JSON.stringify([loop.ledger.read().wait?.until, holdFingerprint(loop, status)]));
+}
+
+export function hasChangedSinceHold(loop: Loop, status: TreeStatus): boolean {
+  const { wait } = loop.ledger.read();
+  const [until, excused] = readCache<[number, string]>(excusedFile(loop)) ?? [];
+  return holdFingerprint(loop, status) !== (until === wait?.until ? excused : wait?.fingerprint);
 }
 
 export function startHold(loop: Loop, cause: string, assessment: Assessment, status: TreeStatus): Waiting {
@@ -53,13 +68,14 @@ export function startHold(loop: Loop, cause: string, assessment: Assessment, sta
 
 export function wakeIfChanged(loop: Loop, status: TreeStatus): void {
   const { wait } = loop.ledger.read();
-  const changed = wait?.kind === 'hold' && wait.fingerprint !== holdFingerprint(loop, status);
+  const changed = wait?.kind === 'hold' && hasChangedSinceHold(loop, status);
   if (changed || wait?.kind === 'branch') loop.ledger.append({ type: 'woke' });
 }
 
 /** The loop never commits on another branch, nor under a person who is looking at its own. */
 export function recordBranchWait(loop: Loop, message: string): Waiting {
-  if (loop.ledger.read().wait?.kind !== 'branch')
+  const { wait } = loop.ledger.read();
+  if (wait?.kind !== 'branch' || wait.message !== maskSecrets(message))
     loop.ledger.append({ type: 'waiting', wait: { kind: 'branch', message } });
   return { kind: 'wait', why: 'branch', message };
 }

@@ -4,13 +4,17 @@ import { doubt, type GateFinding, has } from '../gate/findings.ts';
 import { EMPTY_STEP_RULES, rulesFor, runGate } from '../gate/gate.ts';
 import { scope } from '../gate/rules/scope.ts';
 import type { Submission } from '../gate/submission.ts';
+import { listPaths } from '../gate/test-files/old-forms.ts';
+import { changesToChecks } from '../gate/test-files/roles.ts';
 import { commandsTurnedGreen } from '../gate/test-results.ts';
 import type { Judged } from '../landing/land.ts';
 import { readStep } from '../loop/step-start.ts';
+import type { Worker } from '../loop/worker.ts';
 import { freshResults } from '../loop/worker.ts';
+import { changedPaths } from '../system/git.ts';
 import { listSome } from '../system/text.ts';
 import { patchedDependencies } from '../workspace/patched-dependencies.ts';
-import type { Step } from '../workspace/workspace.ts';
+import type { Change, Step } from '../workspace/workspace.ts';
 import { noteByproducts } from './byproducts.ts';
 import { gateAccess } from './submission.ts';
 import type { HandIn } from './verdict.ts';
@@ -31,6 +35,7 @@ function submissionOf({ loop, worker, open, start, turn }: HandIn, step: Step, r
     ...gateAccess(loop, worker, results, () => start.base),
     ...{ pin, terms, select: select?.paths, report: turn.report },
     ...{ changes: step.changes, touchedOwn: step.touchedOwn, conflicts: start.conflicts, before: start.before },
+    unpushed: step.unpushed ?? [],
     patchedDependencies: () =>
       patchedDependencies(worker.workspace.root, start.ignored, begun, join(worker.store, 'begun')),
   };
@@ -46,7 +51,7 @@ async function runChecksOn(handIn: HandIn): Promise<{ step: Step; results: Check
     await results.tests();
     await results.all(open.pin.settings.verify);
     const written = results.ran > 0 ? await worker.workspace.writtenSince(step) : [];
-    const sorted = noteByproducts(loop, written, handIn.step.changes, edits);
+    const sorted = await noteByproducts(loop, worker, written, handIn.step.changes, edits);
     edits = sorted.edits;
     const again = edits.length > 0 && restarts < MOST_RESTARTS;
     if (again || sorted.learned) step = await readStep(loop, worker, start);
@@ -59,10 +64,32 @@ async function gainedOutsideTree(submission: Submission, findings: GateFinding[]
   return has(findings, 'doubt') || (await commandsTurnedGreen(submission)).some((command) => command !== suite);
 }
 
+/** What git merged is the person's work, and what that breaks becomes cards. Only the agent's own edits are judged. */
+async function judgeMerge(
+  { workspace }: Worker,
+  merged: string,
+  step: Step,
+  submission: Submission,
+): Promise<GateFinding[]> {
+  const edited = await changedPaths(workspace.root, merged, step.tree);
+  const kinds = new Map(step.changes.map(({ path, kind }) => [path, kind]));
+  const changes = [...edited].map((path): Change => ({ path, kind: kinds.get(path) ?? 'modified' }));
+  const beyond = changes.filter(({ path }) => kinds.has(path) && !submission.conflicts.includes(path));
+  const objections = await runGate({ scope }, { ...submission, changes: beyond });
+  const checks = changesToChecks({ ...submission, changes });
+  return objections.length > 0 || checks.length === 0
+    ? objections
+    : [doubt('doubt.merge', { files: listPaths(checks) })];
+}
+
 /** Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are. */
 export async function judgeStep(handIn: HandIn): Promise<Judgement> {
   const { loop, worker, open, start } = handIn;
   const unrun = freshResults(worker, open.pin);
+  if (start.merge) {
+    const findings = await judgeMerge(worker, start.merge.tree, handIn.step, submissionOf(handIn, handIn.step, unrun));
+    return { start, step: handIn.step, findings, results: unrun, gained: !has(findings, 'objection') };
+  }
   const outOfScope = await runGate({ scope }, submissionOf(handIn, handIn.step, unrun));
   if (outOfScope.length > 0) return { start, step: handIn.step, findings: outOfScope, results: unrun, gained: false };
 
@@ -75,7 +102,7 @@ export async function judgeStep(handIn: HandIn): Promise<Judgement> {
   if (results.ran > ranBefore) {
     // What a criterion or the score wrote would otherwise be taken for the person's in the next cycle.
     const made = (await worker.workspace.writtenSince(step)).filter(({ kind, same }) => kind === 'added' && !same);
-    noteByproducts(loop, made, step.changes, []);
+    await noteByproducts(loop, worker, made, step.changes, []);
   }
   if (edits.length > 0) findings.push(doubt('doubt.unsettled', { files: listSome(edits) }));
   return { start, step, findings, results, gained };

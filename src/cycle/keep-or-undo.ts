@@ -35,11 +35,11 @@ function summaryOf({ step: { changes }, gained }: Judgement): string {
 /** The gate's runs serve the DoD, discovery and the next brief. */
 async function cacheResults(
   { worker, open }: HandIn,
-  { start, step, results }: Judgement,
+  { start, step, results, gained }: Judgement,
   commit?: string,
 ): Promise<void> {
   // With no commit, a worker's tree may be behind the tip.
-  if (!commit && worker.ref.kind === 'worker') return;
+  if (!commit && worker.ref.kind === 'worker') return gained ? worker.cache.noteGainOutsideTree() : undefined;
   worker.cache.keepRuns(await worker.workspace.treeOf(commit ?? start.base), open.pin, results.known);
   if (commit) worker.cache.noteCommit(start.base, commit, step.changes);
 }

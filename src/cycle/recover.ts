@@ -1,21 +1,22 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { completeAmendment } from '../landing/amend.ts';
 import { CYCLE_TRAILER } from '../landing/commit-message.ts';
 import { land } from '../landing/land.ts';
 import { branchTaken } from '../landing/shared-branch.ts';
 import { branchProblem, tipOf } from '../landing/tip.ts';
-import type { Landing, Verdict } from '../ledger/entries.ts';
+import type { Landing, Spend, Verdict } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { resumeStep, type StepStart } from '../loop/step-start.ts';
-import { makeWorker, type Worker } from '../loop/worker.ts';
-import { statIfPresent } from '../system/files.ts';
+import { makeWorker, spendFile, type Worker, workerStore } from '../loop/worker.ts';
+import { readCache, statIfPresent } from '../system/files.ts';
 import { changedPaths, tryGit } from '../system/git.ts';
 import { publishIndex } from '../workspace/commit/land.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { personsHead } from '../workspace/reflog.ts';
-import { saveTree } from '../workspace/saves/saves.ts';
+import { saveTree, takenOut } from '../workspace/saves/saves.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { appendFinished, appendVerdict } from './record.ts';
 import { updateBoard } from './update-board.ts';
@@ -70,7 +71,10 @@ async function putAway(
   const saved = await workspace.save(start, step, `${cycle}`);
   const changes = step.changes.filter(({ path }) => only?.has(path) ?? true);
   const touchedOwn = step.touchedOwn.filter((path) => stampOf(workspace.root, path) === 'missing');
-  if (!handsOff) await workspace.undo(start, { ...step, changes, touchedOwn }, `${cycle}`);
+  if (handsOff) return saved;
+  // Said first: should this process die in the undo, the next one finds fewer files to name.
+  if (workspace instanceof GitWorkspace && changes.length > 0) workspace.notice(takenOut(changes, saved));
+  await workspace.undo(start, { ...step, changes, touchedOwn }, `${cycle}`);
   return saved;
 }
 
@@ -90,7 +94,7 @@ async function commitAmong(root: string, args: string[], cycle: number, verdict:
   const format = `--format=%H %T %P %(trailers:key=${CYCLE_TRAILER},separator=)`;
   return (await tryGit(root, ['log', format, ...args, '--'])).stdout
     .split('\n')
-    .find((line) => line.endsWith(` ${verdict.tree} ${verdict.base} ${CYCLE_TRAILER}: ${cycle}`))
+    .find((line) => line.includes(` ${verdict.tree} ${verdict.base} `) && line.endsWith(` ${CYCLE_TRAILER}: ${cycle}`))
     ?.split(' ')[0];
 }
 
@@ -145,13 +149,14 @@ async function completeVerdict(loop: Loop, open: OpenCycle, verdict: Verdict): P
   appendFinished(loop, open, final, { saved: scene && (await putAwayJudged(scene, open, verdict)) });
 }
 
-/** Completes every verdict that a crash left half written. */
+/** Completes every verdict that a crash left half written, the person's as well as the gate's. */
 export async function completeVerdicts(loop: Loop): Promise<void> {
   for (const open of openCycles(loop.ledger.read())) {
     if (!open.verdict) continue;
     if (!open.landing) await completeVerdict(loop, open, open.verdict);
     updateBoard(loop, open.cycle);
   }
+  await completeAmendment(loop);
 }
 
 /** Closes a cycle whose driver is gone. One in which nothing happened is withdrawn where `mayWithdraw`. */
@@ -164,7 +169,9 @@ export async function abandonCycle(loop: Loop, open: OpenCycle, reason: string, 
     loop.ledger.append({ type: 'withdrawn', cycle: open.cycle });
     return;
   }
-  const verdict = verdictFor('interrupted', reason, { start: scene?.start ?? open, step, turn: {} });
+  const noted = readCache<{ cycle: number; usage: Spend }>(spendFile(workerStore(loop, open.worker, open.workspace)));
+  const turn = { spend: noted?.cycle === open.cycle ? noted.usage : undefined };
+  const verdict = verdictFor('interrupted', reason, { start: scene?.start ?? open, step, turn });
   appendVerdict(loop, open, verdict);
   appendFinished(loop, open, verdict, { saved: scene && (await putAway(scene, open.cycle)) });
   updateBoard(loop, open.cycle);

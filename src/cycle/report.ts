@@ -66,29 +66,24 @@ export function toReport(value: unknown): Report | undefined {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-function objectAt(reply: string, start: number): string | undefined {
-  const token = /"(?:[^"\\\n]|\\.)*"|[{}]/g;
-  token.lastIndex = start;
-  let depth = 0;
-  for (let match = token.exec(reply); match; match = token.exec(reply)) {
-    if (match[0] === '{') depth++;
-    else if (match[0] === '}' && --depth === 0) return reply.slice(start, token.lastIndex);
-  }
-  return undefined;
-}
-
-/** The last report in a reply, and the words before it. What is merely echoed from the brief is not a report. */
+/** The report that ends a reply, and the words before it. What is merely echoed from the brief is not a report. */
 export function readReply(reply: string, brief: string): { report: Report | undefined; said: string } {
-  const end = reply.slice(-SEARCHED_CHARS);
-  let found = { report: undefined as Report | undefined, said: end };
-  let readTo = 0;
-  for (const { index } of [...end.matchAll(/\{\s*"/g)].slice(-MOST_STARTS)) {
-    const written = index >= readTo ? objectAt(end, index) : undefined;
-    const value = written && parseJson(written);
-    if (!written || !value) continue;
-    readTo = index + written.length;
+  const end = plain(reply.slice(-SEARCHED_CHARS)).trim();
+  const bare = end.replace(/[\s`]+$/, '');
+  const starts = bare.endsWith('}') ? [...bare.matchAll(/\{\s*"/g)].slice(-MOST_STARTS) : [];
+  for (const { index } of starts) {
+    const written = bare.slice(index);
+    const value = parseJson(written);
+    if (!value) continue;
     const report = brief.includes(written) || /"status"\s*:\s*"\w+\|/.test(written) ? undefined : toReport(value);
-    if (report) found = { report, said: end.slice(0, index).replace(/```\w*\s*$/, '') };
+    if (report)
+      return {
+        report,
+        said: bare
+          .slice(0, index)
+          .replace(/`+\w*\s*$/, '')
+          .trim(),
+      };
   }
-  return { ...found, said: plain(found.said).trim() };
+  return { report: undefined, said: end };
 }

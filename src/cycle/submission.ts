@@ -5,8 +5,12 @@ import type { Submission } from '../gate/submission.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
+import { modeAt } from '../system/git.ts';
 
-type Access = Pick<Submission, 'inGit' | 'after' | 'flaky' | 'mostPassing' | 'score' | 'oldFile' | 'newFile'>;
+type Access = Pick<
+  Submission,
+  'inGit' | 'after' | 'flaky' | 'mostPassing' | 'score' | 'oldFile' | 'oldMode' | 'newFile'
+>;
 
 /** The gate's way to a worker's files and checks. `commitOf` says where a file's old form is. */
 export function gateAccess(
@@ -24,6 +28,7 @@ export function gateAccess(
     mostPassing: best?.passing,
     score,
     oldFile: (path) => workspace.fileAt(commitOf(path), path),
+    oldMode: (path) => modeAt(workspace.root, commitOf(path), path),
     newFile(path) {
       const file = join(workspace.root, path);
       return statIfPresent(file)?.isFile() ? readFileSync(file) : undefined;

@@ -18,6 +18,8 @@ export interface Turn {
   notes?: string[] | undefined;
   /** The turn did not end well, so the step is not judged. */
   cutShort?: { outcome: 'interrupted' | 'error' | 'rejected'; reason: string };
+  /** The turn was ended at its time limit, with these words. Its step is judged, if it has one. */
+  timedOut?: string;
   /** The agent's service was unavailable. No attempt is spent, and work that was begun is left pending. */
   outage?: string;
 }
@@ -48,6 +50,7 @@ export function verdictFor(
     report: turn.report,
     said: turn.said ? clipStart(turn.said, 1500) : undefined,
     spend: turn.spend,
+    cutOff: turn.timedOut ? true : undefined,
     tree: step.tree,
     base,
     head: step.status.head,

@@ -4,6 +4,7 @@ import { disarmedChecks } from './doubts/disarmed-checks.ts';
 import { greenWithoutChange } from './doubts/green-without-change.ts';
 import { maskedFailure } from './doubts/masked-failure.ts';
 import { patchedPackages } from './doubts/patched-packages.ts';
+import { unpushedSubmodule } from './doubts/unpushed-submodule.ts';
 import type { GateFinding, Objection, Rule } from './findings.ts';
 import { ratchet } from './rules/ratchet.ts';
 import { replay } from './rules/replay.ts';
@@ -24,6 +25,7 @@ export function rulesFor(pin: Pin): Record<string, Rule> {
     maskedFailure,
     disarmedChecks,
     patchedPackages,
+    unpushedSubmodule,
     ...((discovery.sources.includes('todo') || goalIsAboutMarkers(pin)) && { deletedMarker }),
   };
 }

@@ -21,6 +21,8 @@ export interface Submission {
   touchedOwn: string[];
   /** Files that were handed to the agent with conflict markers in them. */
   conflicts: string[];
+  /** Submodules that the step sets to a commit that their remote lacks. */
+  unpushed: string[];
   inGit: boolean;
   before: Baseline;
   after: CheckResults;
@@ -30,6 +32,8 @@ export interface Submission {
   score: LoopState['score'];
   /** As the last kept commit had it. */
   oldFile(path: string): Promise<Buffer | undefined>;
+  /** As git has it, which tells a link and a program from a plain file. */
+  oldMode(path: string): Promise<number | undefined>;
   newFile(path: string): Buffer | undefined;
   /** Code of installed packages that was edited during the step. */
   patchedDependencies(): Promise<string[]>;

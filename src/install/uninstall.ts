@@ -1,7 +1,7 @@
 import { lstatSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { Refusal } from '../system/errors.ts';
-import { ifPresent } from '../system/files.ts';
+import { ifPresent, removeIfEmpty } from '../system/files.ts';
 import { CLIENTS } from './clients.ts';
 import { asideOf, gitHookParts, isWrapperOnly } from './git-hooks.ts';
 import { notingTrackedEdits } from './git-view.ts';
@@ -17,7 +17,7 @@ import {
 import type { Part } from './parts.ts';
 import { type InstallRecord, isAsWritten, readRecord, readText } from './record.ts';
 import { type Scope, SIGNATURE } from './scope.ts';
-import { removeIfEmpty, verifyNoStepIsOpen, writeText } from './write.ts';
+import { verifyNoStepIsOpen, writeText } from './write.ts';
 
 /** What is left of a file that install made. OpenCode adds the schema line by itself. */
 const NOTHING = /^\s*(\{\s*("\$schema":\s*"[^"]*",?\s*)?\}|#!\/bin\/sh)?\s*$/;

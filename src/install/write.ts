@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, rmdirSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { findLoops, realPath } from '../anchor/locate.ts';
 import { stepsInFlight } from '../ledger/state.ts';
@@ -19,14 +19,6 @@ export function writeText(path: string, text: string, executable = false): void 
 export function missingFolders(path: string): string[] {
   const folder = dirname(path);
   return statIfPresent(folder) ? [] : [folder, ...missingFolders(folder)];
-}
-
-export function removeIfEmpty(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // It holds other files, or is gone.
-  }
 }
 
 /** Files written now would be taken for the agent's step. */

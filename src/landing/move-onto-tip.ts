@@ -6,9 +6,10 @@ import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import { baselineOf, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { resultsAt, type Worker } from '../loop/worker.ts';
-import { readIfPresent } from '../system/files.ts';
+import { readIfPresent, statIfPresent } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
+import { fillSubmodules } from '../workspace/submodules.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { shelve, unshelve } from '../workspace/worktrees.ts';
 import { tipOf } from './tip.ts';
@@ -26,6 +27,8 @@ function isKnownAtTip({ known }: CheckResults, { settings }: Pin, { passed }: Ba
 async function carryOver(root: string, { base }: StepStart, step: Step, tip: string): Promise<boolean> {
   // It would quietly bring back a deleted file that the tip has changed.
   if (step.status.head !== base || step.changes.some(({ kind }) => kind === 'deleted')) return false;
+  // It would leave a submodule on its old commit, which then reads as a change.
+  if (statIfPresent(join(root, '.gitmodules'))) return false;
   return (await tryGit(root, ['checkout', '-q', '--no-overwrite-ignore', '--detach', tip])).exitCode === 0;
 }
 
@@ -59,6 +62,7 @@ export async function moveOntoTip(
   } finally {
     // Also when the checks were interrupted: the step is then saved from the files like any other.
     moved.conflicts = shelf ? await unshelve(root, shelf) : [];
+    if (shelf) await fillSubmodules(root, loop.root, step.tree, new Set(step.changes.map(({ path }) => path)));
     saveStepStart(worker, moved);
   }
   if (shelf) await git(root, ['update-ref', '-d', shelf]);

@@ -25,6 +25,8 @@ export interface AtTip {
   /** The files before any check ran. */
   status: TreeStatus;
   results: CheckResults;
+  /** False where there is no agent to call. */
+  withTurns: boolean;
 }
 
 /** Tidies the worker's tree, and moves a detached one to the tip. */
@@ -34,7 +36,7 @@ export async function goToTip(loop: Loop, { ref, workspace }: Worker): Promise<T
   if (ref.kind !== 'worker') return status;
   const tip = await tipOf(loop);
   if (tip === status.head && status.branch === undefined) return status;
-  await moveWorktreeTo(workspace.root, tip);
+  await moveWorktreeTo(workspace.root, tip, loop.root);
   return tidy();
 }
 
@@ -43,6 +45,8 @@ export async function branchProblem(loop: Loop, worker: Worker, status: TreeStat
   const branch = branchOf(loop);
   if (!loop.repository) return undefined;
   if (worker.ref.kind === 'worker') return branchTaken(loop);
+  if (status.underWay)
+    return `Holding: a git ${status.underWay} is under way in ${worker.workspace.root}. The loop goes on once you finish it, or after: git ${status.underWay} --abort`;
   if (status.branch === branch) return undefined;
   return `Holding: HEAD has left ${branch} for ${status.branch ?? 'a detached commit'} in ${worker.workspace.root}. The loop goes on after: git switch ${branch}`;
 }

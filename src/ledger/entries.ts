@@ -32,8 +32,10 @@ export interface Conversation {
   used: Spend;
 }
 
-/** Who holds the right to drive. A runner's `mark` is in the environment of all that it starts. */
-export type Driver = { kind: 'runner'; process: ProcessId; mark: string } | { kind: 'chat'; chat?: string };
+/** Who holds the right to drive. A runner's `mark` is in the environment of all that it starts, and its pid
+ * means something only in its `place`. */
+export type Driver =
+  { kind: 'runner'; process: ProcessId; mark: string; place?: string } | { kind: 'chat'; chat?: string };
 
 /** The settings that a flag or `revise` may lay over LOOP.md for one run. */
 export type Overrides = Partial<
@@ -98,6 +100,8 @@ export interface Verdict {
   flaky?: { id: string; name: string }[];
   /** Test and settings files that this step edited: true to audit them at the end, false where a person will. */
   audit?: Record<string, boolean>;
+  /** The turn was ended at its time limit, so a missing report does not mean that the card is done. */
+  cutOff?: boolean;
   /** For `waiting`: when to go on, and with which conversation. */
   until?: number;
   conversation?: Conversation;
@@ -124,6 +128,20 @@ export interface Standing {
   findings: number;
 }
 
+/** The DoD was green on this commit, under the checks that `checks` stands for. */
+export interface Met {
+  commit: string;
+  checks: string;
+  /** It was green in the working tree alone, and a doubt says so. */
+  uncommitted?: boolean;
+}
+
+/** What a person asked to have done to the branch and the board. It is recorded first, so that a kill cannot halve it. */
+export type Amendment =
+  | { kind: 'reject'; card: number; title: string; note: string; revert: string[] }
+  | { kind: 'adopt'; cycle: number; card?: number; step: string; subject: string }
+  | { kind: 'sync'; from: string; commit: string };
+
 export type PauseCause = 'person' | 'copilot' | 'chat';
 
 export type Entry =
@@ -136,7 +154,10 @@ export type Entry =
   | { type: 'started'; driver: Driver; workspace: WorkspaceRef['kind']; overrides: Overrides; agent?: string }
   | { type: 'chat-bound'; chat: string }
   | { type: 'stop-asked'; afterCycle: boolean }
-  | { type: 'ended'; reason: StopReason | null; message: string }
+  | { type: 'given-up' }
+  | { type: 'finishing'; stamp: string }
+  /** `diedAt` is when a runner that crashed was last seen. */
+  | { type: 'ended'; reason: StopReason | null; message: string; diedAt?: number }
   | { type: 'paused'; cause: PauseCause }
   | { type: 'continued' }
   | { type: 'suggested'; file: string }
@@ -158,10 +179,22 @@ export type Entry =
   | { type: 'doubted'; card: number; doubts: string[]; closed?: boolean }
   | { type: 'audited' }
   | { type: 'handed-off'; card: number; title: string; proof: string; proven: boolean; persons: boolean }
-  | { type: 'reopened'; card: number }
+  | { type: 'reopened'; card: number; why?: string }
   | { type: 'blocked'; card: number; title: string; reason: string }
   | { type: 'approved'; card: number }
   | { type: 'sent-back'; card: number; note: string; reverted?: string }
-  | { type: 'adopted'; cycle: number; card?: number; commit: string };
+  | { type: 'adopted'; cycle: number; card?: number; commit: string }
+  | { type: 'amending'; amendment: Amendment; base: string; mark: string }
+  | { type: 'amended'; commit?: string }
+  | { type: 'merge-asked'; card: number; commit: string }
+  | { type: 'sources-read'; problem?: string }
+  /** `settles` is the card whose doubt was that the commit fails. */
+  | ({ type: 'met'; settles?: number } & Met)
+  /** Never written: it stands for a line that is corrupt, or of no known type. */
+  | { type: 'unreadable'; line: number };
 
 export type Stamped = Entry & { v: number; at: string; masked?: boolean };
+
+export function unreadableWords(line: number): string {
+  return `Line ${line} of ledger.jsonl cannot be read, so what it recorded is missing. Compare goal-loop log with git log before you merge.`;
+}

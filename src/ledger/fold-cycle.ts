@@ -35,12 +35,18 @@ export function foldOpening(state: LoopState, opening: Opening, at: number): voi
   if ((kind !== 'limit' && kind !== 'backoff') || until <= at) delete state.wait;
 }
 
+/** An agent that ends its turn with no report is taken to be done. */
+export function saysDone({ report, cutOff }: Verdict): boolean {
+  return !cutOff && (report?.status ?? 'done') === 'done';
+}
+
 function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict: Verdict, commit?: string): void {
   const record = recordOf(state, card);
   const { outcome, report, reason } = verdict;
   record.next = report?.next ?? record.next;
   record.doubts.push(...verdict.doubts.filter((doubt) => !record.doubts.includes(doubt)));
   record.detail = outcome === 'rejected' ? verdict.detail : undefined;
+  if (outcome === 'kept' || outcome === 'unchanged') record.unfinished = !saysDone(verdict);
   if (outcome === 'kept') {
     record.attempts = 0;
     record.worked = true;
@@ -54,6 +60,7 @@ function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict:
 
 function foldKept(state: LoopState, { card }: OpenCycle, verdict: Verdict, commit?: string): void {
   state.kept++;
+  state.lastCommit = commit ?? state.lastCommit;
   if (settingsOf(state).mode === 'copilot') state.paused = 'copilot';
   if (verdict.score && state.score) {
     state.score = { ...state.score, best: verdict.score.value, commit: commit ?? state.score.commit };

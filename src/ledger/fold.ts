@@ -1,13 +1,15 @@
 import { produce } from 'immer';
-import { type Entry, LEDGER_VERSION, type Overrides, type Stamped, type Standing } from './entries.ts';
+import { type Entry, LEDGER_VERSION, type Overrides, type Stamped, type Standing, unreadableWords } from './entries.ts';
 import { addSpend, foldFinished, foldOpening, noteNewBest } from './fold-cycle.ts';
-import { type LoopState, openCycles, recordOf } from './state.ts';
+import { checksOf, type LoopState, openCycles, recordOf } from './state.ts';
 
-type Folds = { [Type in Entry['type']]: (state: LoopState, entry: Extract<Entry, { type: Type }>, at: number) => void };
+type Folds = {
+  [Type in Entry['type']]: (state: LoopState, entry: Extract<Stamped, { type: Type }>, at: number) => void;
+};
 
 function foldStanding(state: LoopState, { dod, passing, failing, findings }: Standing): void {
   state.standing = { dod, passing, failing, findings };
-  if (dod.some(({ passed }) => !passed)) state.inferred = false;
+  if (dod.some(({ passed }) => !passed)) Object.assign(state, { inferred: false, met: undefined });
   const now = { criteria: dod.filter(({ passed }) => passed).length, passing: passing ?? 0, findings };
   const best = state.best ?? now;
   if (now.criteria > best.criteria || now.passing > best.passing || now.findings < best.findings) noteNewBest(state);
@@ -53,9 +55,23 @@ const FOLDS: Folds = {
   },
   branched(state, { branch, from, base }) {
     state.branch = { branch, from, base };
+    state.lastCommit = base;
   },
   started(state, { driver, workspace, overrides, agent }, at) {
-    state.run = { driver, workspace, overrides, agent, startedAt: at, cycles: 0, costUsd: 0, cyclesWithoutKeptStep: 0 };
+    const used = driver.kind === 'runner' ? state.used : undefined;
+    state.run = {
+      driver,
+      workspace,
+      overrides,
+      agent,
+      startedAt: at,
+      cycles: 0,
+      costUsd: 0,
+      cyclesWithoutKeptStep: 0,
+      ...used,
+    };
+    delete state.used;
+    delete state.finishing;
     if (state.paused !== 'copilot') delete state.paused;
     delete state.ended;
     delete state.wait;
@@ -68,7 +84,17 @@ const FOLDS: Folds = {
   'stop-asked'(state, { afterCycle }) {
     if (state.run && state.run.stop !== 'now') state.run.stop = afterCycle ? 'after-cycle' : 'now';
   },
-  ended(state, { reason, message }, at) {
+  finishing(state, { stamp }) {
+    state.finishing = stamp;
+  },
+  'given-up': (state) => delete state.used,
+  ended(state, { reason, message, diedAt, v }, at) {
+    if (state.run && diedAt && !state.run.stop) {
+      const { cycles, costUsd, cyclesWithoutKeptStep, earlierMs = 0, startedAt } = state.run;
+      state.used = { cycles, costUsd, cyclesWithoutKeptStep, earlierMs: earlierMs + Math.max(0, diedAt - startedAt) };
+    }
+    // Version 1 had no entry for it.
+    if (v === 1 && reason === 'dod') state.met = { commit: state.lastCommit ?? '', checks: checksOf(state.pin) };
     state.ended = { reason, message, at };
     if (state.paused !== 'copilot' || reason === 'dod') delete state.paused;
     delete state.run;
@@ -132,7 +158,8 @@ const FOLDS: Folds = {
   },
   'handed-off'(state, { card, proof, proven, persons }) {
     const fresh = { attempts: 0, rejected: [], detail: undefined, next: undefined, sentBack: undefined };
-    Object.assign(recordOf(state, card), fresh, { handOff: { proof, proven } });
+    Object.assign(recordOf(state, card), fresh, { handOff: { proof, proven, commit: state.lastCommit } });
+    if (state.merging?.card === card) delete state.merging;
     if (persons) noteNewBest(state);
   },
   reopened: (state, { card }) => delete recordOf(state, card).handOff,
@@ -146,6 +173,7 @@ const FOLDS: Folds = {
     delete record.handOff;
     if (reverted) {
       Object.assign(record, { commits: [], doubts: [] });
+      state.lastCommit = reverted;
       delete state.standing;
     }
     wake(state);
@@ -153,19 +181,49 @@ const FOLDS: Folds = {
   adopted(state, { cycle, card, commit }) {
     // Adopted by a person, the commit is new on the branch, and the last check has not seen it.
     if (!state.open[cycle]) delete state.standing;
+    state.lastCommit = commit;
     if (card === undefined) return;
-    const record = Object.assign(recordOf(state, card), { worked: true, attempts: 0 });
-    record.commits.push(commit);
+    const record = Object.assign(recordOf(state, card), { worked: true, unfinished: false, attempts: 0 });
+    if (!record.commits.includes(commit)) record.commits.push(commit);
   },
+  amending(state, { amendment, base, mark }) {
+    state.amending = { amendment, base, mark };
+  },
+  amended(state, { commit }) {
+    if (commit) Object.assign(state, { standing: undefined, lastCommit: commit });
+    delete state.amending;
+  },
+  'merge-asked'(state, { card, commit }) {
+    state.merging = { card, commit };
+    wake(state);
+  },
+  'sources-read'(state, { problem }) {
+    state.sourceProblem = problem;
+  },
+  met(state, { commit, checks, uncommitted, settles }) {
+    if (settles !== undefined && state.met?.uncommitted) recordOf(state, settles).doubts = [];
+    state.met = { commit, checks, uncommitted };
+  },
+  unreadable: (state, { line }) => state.problems.push(unreadableWords(line)),
 };
+
+export function isKnownType(type: string): boolean {
+  return Object.hasOwn(FOLDS, type);
+}
 
 /** The state after these entries. What they leave alone is shared with the state before, so `===` tells what changed. */
 export function fold(before: LoopState, entries: Stamped[]): LoopState {
   return produce(before, (state) => {
     for (const entry of entries) {
-      const apply = FOLDS[entry.type] as ((state: LoopState, entry: Entry, at: number) => void) | undefined;
-      if (entry.v > LEDGER_VERSION) state.newer = true;
-      else apply?.(state, entry, Date.parse(entry.at));
+      const apply = FOLDS[entry.type] as (state: LoopState, entry: Entry, at: number) => void;
+      try {
+        if (entry.v > LEDGER_VERSION) state.newer = true;
+        else apply(state, entry, Date.parse(entry.at));
+      } catch {
+        state.problems.push(
+          `The \`${entry.type}\` line of ${entry.at} in ledger.jsonl is incomplete, and does not count.`,
+        );
+      }
     }
   });
 }

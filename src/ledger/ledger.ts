@@ -2,13 +2,13 @@ import { appendFileSync, mkdirSync, renameSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { freeze } from 'immer';
 import { Refusal } from '../system/errors.ts';
-import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
+import { readBytes, readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import { withLock } from '../system/lock.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { type Entry, LEDGER_VERSION, type Stamped } from './entries.ts';
 import { fold } from './fold.ts';
-import { readBytes, readEntries } from './lines.ts';
+import { readEntries, wholeLength } from './lines.ts';
 import { emptyState, type LoopState } from './state.ts';
 
 export interface LedgerPlace {
@@ -30,8 +30,11 @@ interface Cache {
 }
 
 /** Raise it whenever the fold or the state changes. */
-const CACHE_SHAPE = 3;
+const CACHE_SHAPE = 4;
 const CACHE_EVERY_BYTES = 64 << 10;
+
+/** What a power cut must not take back: a verdict is on the disk before anything is committed or undone. */
+const FLUSHED: Entry['type'][] = ['verdict', 'amending', 'approved', 'ended'];
 
 const sizeOf = (file: string): number => statIfPresent(file)?.size ?? 0;
 
@@ -44,6 +47,9 @@ export class Ledger {
   private cachedAt = 0;
   /** Called with each entry that this object sees for the first time, whoever wrote it. */
   onEntry: ((entry: Stamped) => void) | undefined;
+
+  /** Sees the state under the lock, and throws where this process may no longer write. */
+  beforeAppend: ((state: LoopState) => void) | undefined;
 
   constructor(private readonly place: LedgerPlace) {}
 
@@ -78,14 +84,18 @@ export class Ledger {
 
   /** Returns the state with the entry. */
   append(entry: Entry): LoopState {
-    return this.transact(({ newer }) => {
+    return this.transact((before) => {
       const { file, copy } = this.place;
-      if (newer) throw new Refusal(`${file} was written by a newer goal-loop. Upgrade goal-loop to go on with it.`);
+      this.beforeAppend?.(before);
+      if (before.newer)
+        throw new Refusal(`${file} was written by a newer goal-loop. Upgrade goal-loop to go on with it.`);
       if (sizeOf(file) > this.offset) truncateSync(file, this.offset);
-      appendFileSync(file, `${this.serialise(entry)}\n`);
+      appendFileSync(file, `${this.serialise(entry)}\n`, { flush: FLUSHED.includes(entry.type) });
       if (copy) {
         if (!statIfPresent(copy)) mkdirSync(dirname(copy), { recursive: true });
-        appendFileSync(copy, readBytes(file, sizeOf(copy)));
+        const copied = wholeLength(copy);
+        if (sizeOf(copy) > copied) truncateSync(copy, copied);
+        appendFileSync(copy, readBytes(file, copied));
       }
       const state = this.read();
       if (entry.type === 'ended' || this.offset - this.cachedAt > CACHE_EVERY_BYTES) this.saveCache(state);
@@ -96,7 +106,7 @@ export class Ledger {
   /** The copy is written second, so a sound file always starts with it. The next transaction repairs a damaged one. */
   isDamaged(): boolean {
     const { file, copy } = this.place;
-    const size = copy ? sizeOf(copy) : 0;
+    const size = copy ? wholeLength(copy) : 0;
     return copy !== undefined && size > 0 && seamOf(file, size) !== seamOf(copy, size);
   }
 
@@ -107,18 +117,24 @@ export class Ledger {
 
   private repair(): void {
     const { file, copy = file, restore } = this.place;
-    const size = sizeOf(file);
+    const size = wholeLength(file);
     // A file that was only cut short holds nothing that the copy lacks.
     if (seamOf(file, size) !== seamOf(copy, size)) renameSync(file, `${file}.rewritten-${Date.now()}`);
+    else if (sizeOf(file) > size) truncateSync(file, size);
     restore?.();
   }
 
-  /** A pinned command must run as it was written, so where it holds a secret the clear text is kept aside. */
+  /** A command must run as it was written, so where one holds a secret the clear text is kept aside. */
   private serialise(entry: Entry): string {
     const stamped = { v: LEDGER_VERSION, at: new Date().toISOString(), ...entry };
-    const clear = JSON.stringify(stamped);
-    const masked = JSON.stringify(stamped, (_, value) => (typeof value === 'string' ? maskSecrets(value) : value));
-    if (masked === clear || (entry.type !== 'pinned' && entry.type !== 'scored')) return masked;
+    const maskedBut = (keeps: (key: string) => boolean): string =>
+      JSON.stringify(stamped, (key, value) => (typeof value === 'string' && !keeps(key) ? maskSecrets(value) : value));
+    const allCommands = entry.type === 'pinned' || entry.type === 'scored';
+    const [masked, clear] = [
+      maskedBut(() => false),
+      maskedBut((key) => allCommands || key === 'command' || key === 'verify'),
+    ];
+    if (masked === clear) return masked;
     writeAtomic(this.clearFile(stamped), clear, 0o600);
     return `${masked.slice(0, -1)},"masked":true}`;
   }
@@ -129,8 +145,9 @@ export class Ledger {
     return readCache<Stamped>(this.clearFile(entry)) ?? ({ ...entry, stamp: '' } as Stamped);
   }
 
-  private clearFile({ at, type }: Stamped): string {
-    return join(this.place.store, 'clear', `${shortHash(at, type)}.json`);
+  private clearFile(entry: Stamped): string {
+    const subject = 'cycle' in entry ? [`${entry.cycle}`] : 'card' in entry ? [`${entry.card}`] : [];
+    return join(this.place.store, 'clear', `${shortHash(entry.at, entry.type, ...subject)}.json`);
   }
 
   private load(file: string): LoopState {

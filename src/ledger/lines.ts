@@ -1,34 +1,43 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { ifPresent } from '../system/files.ts';
+import { readBytes, statIfPresent } from '../system/files.ts';
 import type { Stamped } from './entries.ts';
+import { LEDGER_VERSION } from './entries.ts';
+import { isKnownType } from './fold.ts';
 import { upgrade } from './upgrade.ts';
 
-export function readBytes(file: string, from: number, to = Number.POSITIVE_INFINITY): Buffer {
-  const fd = ifPresent(() => openSync(file, 'r'));
-  if (fd === undefined) return Buffer.alloc(0);
-  try {
-    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(to, fstatSync(fd).size) - from));
-    return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, from));
-  } finally {
-    closeSync(fd);
+const BLOCK_BYTES = 4096;
+
+/** How much of the file is whole lines. What follows is torn, is being written, or is the zeros that a power cut leaves. */
+export function wholeLength(file: string): number {
+  for (let end = statIfPresent(file)?.size ?? 0; end > 0; end -= BLOCK_BYTES) {
+    const from = Math.max(0, end - BLOCK_BYTES);
+    const last = readBytes(file, from, end).lastIndexOf(10);
+    if (last !== -1) return from + last + 1;
   }
+  return 0;
 }
 
-function parseLine(line: string): Stamped[] {
+function parseLine(line: string): Stamped | undefined {
   try {
     const entry = JSON.parse(line.trim());
-    return typeof entry?.v === 'number' && typeof entry.type === 'string' ? [upgrade(entry)] : [];
+    if (entry.v > LEDGER_VERSION) return entry;
+    return typeof entry.v === 'number' && isKnownType(entry.type) ? upgrade(entry) : undefined;
   } catch {
-    return [];
+    return undefined;
   }
 }
 
-/** The whole lines from an offset on. A last line with no newline is torn, or is being written. */
+/** The whole lines from an offset on. One that cannot be read comes as an entry that says so. */
 export function readEntries(file: string, from = 0, to?: number): { entries: Stamped[]; offset: number } {
   const bytes = readBytes(file, from, to);
   const whole = bytes.lastIndexOf(10) + 1;
-  return {
-    entries: bytes.toString('utf8', 0, whole).split('\n').filter(Boolean).flatMap(parseLine),
-    offset: from + whole,
-  };
+  const entries: Stamped[] = [];
+  let linesBefore: number | undefined;
+  for (const [index, line] of bytes.toString('utf8', 0, whole).split('\n').entries()) {
+    if (!line.trim()) continue;
+    const entry = parseLine(line);
+    if (!entry) linesBefore ??= readBytes(file, 0, from).filter((byte) => byte === 10).length;
+    const at = entries.at(-1)?.at ?? new Date().toISOString();
+    entries.push(entry ?? { v: LEDGER_VERSION, at, type: 'unreadable', line: (linesBefore ?? 0) + index + 1 });
+  }
+  return { entries, offset: from + whole };
 }

@@ -1,9 +1,11 @@
 import { type Criterion, DEFAULT_DISCOVERY, DEFAULT_SETTINGS, type Pin, type Settings } from '../anchor/settings.ts';
-import { isAlive, type ProcessId } from '../system/process-id.ts';
+import { shortHash } from '../system/hash.ts';
 import type {
+  Amendment,
   CardTerms,
   Driver,
   Landing,
+  Met,
   Opening,
   Overrides,
   PauseCause,
@@ -15,7 +17,17 @@ import type {
   WorkspaceRef,
 } from './entries.ts';
 
-interface Run {
+/** What counts against the bounds. */
+interface Used {
+  cycles: number;
+  costUsd: number;
+  /** Cycles in a row with nothing kept. */
+  cyclesWithoutKeptStep: number;
+  /** How long the runs took that crashed before this one. */
+  earlierMs?: number;
+}
+
+interface Run extends Used {
   driver: Driver;
   workspace: WorkspaceRef['kind'];
   overrides: Overrides;
@@ -25,10 +37,6 @@ interface Run {
   message?: string;
   agent?: string;
   startedAt: number;
-  cycles: number;
-  costUsd: number;
-  /** Cycles in a row with nothing kept. */
-  cyclesWithoutKeptStep: number;
   lastFinishedAt?: number;
   stop?: 'now' | 'after-cycle';
 }
@@ -61,13 +69,15 @@ export interface CardRecord {
   commits: string[];
   /** Has a kept step since it was last sent back. */
   worked?: boolean;
+  /** Its agent's last word was that more steps are needed. */
+  unfinished?: boolean;
   doubts: string[];
   /** The last few steps that were not kept. */
   rejected: { cycle: number; tried: string; reason: string }[];
   detail?: string;
   next?: string;
-  /** Set from its hand-off until it is reopened or sent back. */
-  handOff?: { proof: string; proven: boolean };
+  /** Set from its hand-off until it is reopened or sent back. `commit` was the tip then. */
+  handOff?: { proof: string; proven: boolean; commit?: string };
   sentBack?: { note: string };
   /** It was closed during a cycle, perhaps by the agent, so being closed does not settle its doubts. */
   closedInCycle?: boolean;
@@ -87,6 +97,18 @@ export interface LoopState {
   branch?: { branch: string; from: string; base: string };
   run?: Run;
   ended?: { reason: StopReason | null; message: string; at: number };
+  /** What a runner that crashed had used, for the run that resumes it. */
+  used?: Used;
+  met?: Met;
+  /** The name under which a `finish` that was cut short is archiving the loop. */
+  finishing?: string;
+  /** The last commit that the loop put on its branch. */
+  lastCommit?: string;
+  amending?: { amendment: Amendment; base: string; mark: string };
+  /** The card whose step is to merge this commit of the starting branch. */
+  merging?: { card: number; commit: string };
+  /** Why a discovery command could not list its findings. */
+  sourceProblem?: string;
   paused?: PauseCause;
   wait?: Wait;
   lastCycle: number;
@@ -112,6 +134,8 @@ export interface LoopState {
   /** For each test or settings file to audit: the commit before the loop first edited it, and for which card. */
   origins: Record<string, { commit: string; card?: number }>;
   delivered: string[];
+  /** Lines of the ledger that could not be used. */
+  problems: string[];
   /** An entry from a later release was seen. */
   newer: boolean;
 }
@@ -138,6 +162,7 @@ export function emptyState(): LoopState {
     byproducts: [],
     origins: {},
     delivered: [],
+    problems: [],
     newer: false,
   };
 }
@@ -170,9 +195,11 @@ export function recordOf(state: LoopState, card: number): CardRecord {
   return state.cards[card];
 }
 
-/** The runner that holds the lease, alive or not. */
-export function runnerOf({ run }: LoopState): (ProcessId & { mark: string; alive: boolean }) | undefined {
-  return run?.driver.kind === 'runner'
-    ? { ...run.driver.process, mark: run.driver.mark, alive: isAlive(run.driver.process) }
-    : undefined;
+/** Stands for what the DoD asks, so that an old verdict is not taken for one under other checks. */
+export function checksOf({ criteria, settings: { dir, score } }: Pin): string {
+  return shortHash(
+    ...criteria.map(({ command }) => command),
+    dir,
+    JSON.stringify([score?.run, score?.better, score?.goal]),
+  );
 }

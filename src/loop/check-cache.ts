@@ -39,7 +39,6 @@ export class CheckCache {
 
   noteCommit(base: string, commit: string, changes: Change[]): void {
     const paths = changes.map(({ path }) => path);
-    for (const run of this.checks?.runs.values() ?? []) run.beforeCommit = true;
     if (this.markers?.commit === base)
       this.markers = { ...this.markers, commit, changed: [...this.markers.changed, ...paths] };
   }
@@ -47,6 +46,11 @@ export class CheckCache {
   /** An agent may have changed what no tree shows. That spares the tip of several workers, where no agent works. */
   noteTurn({ kind }: WorkspaceRef): void {
     if (kind !== 'worker') this.checks = undefined;
+  }
+
+  /** A step has changed what the checks say, and no tree. */
+  noteGainOutsideTree(): void {
+    this.checks = undefined;
   }
 
   noteWait(worker: number): void {

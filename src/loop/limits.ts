@@ -45,7 +45,8 @@ const UNMET = 'The goal is not met.';
 /** The one bound that also ends a cycle that is under way. */
 export function runtimeStop(state: LoopState, now: number): Stop | undefined {
   const { maxRuntimeMs } = settingsOf(state);
-  if (!maxRuntimeMs || !state.run || now < state.run.startedAt + maxRuntimeMs) return undefined;
+  if (!maxRuntimeMs || !state.run || now < state.run.startedAt + maxRuntimeMs - (state.run.earlierMs ?? 0))
+    return undefined;
   return stop('max_runtime', `Reached the limit of ${formatDuration(maxRuntimeMs)}. ${UNMET}`);
 }
 

@@ -73,6 +73,7 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
     ? new GitWorkspace({
         repository,
         project,
+        checkout: loop.root,
         anchor,
         store,
         commitLimits,
@@ -103,4 +104,9 @@ export async function resultsAt(worker: Worker, pin: Pin, commit: string): Promi
 
 export function swapJournal(store: string): string {
   return join(store, 'swap.json');
+}
+
+/** Where a worker notes what the open cycle's turn has used so far. */
+export function spendFile(store: string): string {
+  return join(store, 'spend.json');
 }

@@ -12,6 +12,8 @@ export interface BoardAccess {
   guardCreate(fields: { status?: string | undefined }): void;
   /** The cards left that the loop would work on, blocked ones included. */
   drained(): Card[];
+  /** Why there may be work that has no card yet. */
+  blind(): Promise<string | undefined>;
 }
 
 function boardAccess(loop: Loop): BoardAccess {
@@ -29,6 +31,16 @@ function boardAccess(loop: Loop): BoardAccess {
       const { pin } = loop.ledger.read();
       return board.list().cards.filter((card) => isWork(card, pin));
     },
+    async blind() {
+      const { pin, sourceProblem } = loop.ledger.read();
+      // A check that the loop started comes straight after discovery. Anyone else's must look for itself.
+      if (
+        pin.discovery.commands.length === 0 ||
+        (process.env.GOAL_LOOP_ANCHOR === loop.anchor && loop.ledger.read().run)
+      )
+        return sourceProblem;
+      return (await import('./check.ts')).commandSourceProblem(loop);
+    },
   };
 }
 
@@ -38,5 +50,11 @@ export function openBoardFor(choice: LoopChoice & { dir?: string | undefined }):
   const place = findLoops().find(({ anchor }) => resolve(anchor, 'board') === realPath(dir));
   if (place) return boardAccess(loopAt(place));
   const board = new Board(dir);
-  return { board, guardChange() {}, guardCreate() {}, drained: () => board.list().cards.filter(isOpen) };
+  return {
+    board,
+    guardChange() {},
+    guardCreate() {},
+    blind: async () => undefined,
+    drained: () => board.list().cards.filter(isOpen),
+  };
 }

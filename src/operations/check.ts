@@ -3,6 +3,7 @@ import { applyPlan, type Plan, planCards } from '../cards/match.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { allFindings, readSources } from '../cards/sources.ts';
 import { measureScore } from '../checks/score.ts';
+import { readCommandFindings } from '../discovery/command-source.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type CriterionResult, recordStanding, runCriteria, scoreCriterion } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -11,6 +12,7 @@ import { freshResults, makeWorker, type Worker } from '../loop/worker.ts';
 import { verifyCheckable } from '../run/start.ts';
 import { Refusal } from '../system/errors.ts';
 import { findRepository } from '../system/repository.ts';
+import { maskSecrets } from '../system/secrets.ts';
 import { worktreesFolder } from '../workspace/worktrees.ts';
 
 /** Called from one of the loop's worktrees, as a criterion is, it looks at that; otherwise at the checkout. */
@@ -70,4 +72,11 @@ export async function discover(loop: Loop, { apply }: { apply: boolean }): Promi
   const problems = Object.values(sources).flatMap(({ problem }) => problem ?? []);
   const someCommandFailed = [...results.known.values()].some(({ result }) => !result.passed);
   return { findings: allFindings(sources), plan, problems, blind: problems.length > 0 && someCommandFailed };
+}
+
+export async function commandSourceProblem(loop: Loop): Promise<string | undefined> {
+  const worker = workerHere(loop);
+  const { pin } = loop.ledger.read();
+  const { problem } = readCommandFindings(await freshResults(worker, pin).all(pin.discovery.commands));
+  return problem && maskSecrets(problem);
 }

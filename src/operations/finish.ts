@@ -2,13 +2,14 @@ import { mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ARCHIVE_FOLDER, HOME_FOLDER, storesFolder } from '../anchor/paths.ts';
 import type { Loop } from '../loop/loop.ts';
-import { endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock } from '../run/lease.ts';
-import { leaveWorktrees } from '../run/worktree-workers.ts';
+import { cleanUpAloud, endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock } from '../run/lease.ts';
+import { leaveWorktrees } from '../run/leave-worktrees.ts';
 import { Refusal } from '../system/errors.ts';
-import { writeAtomic } from '../system/files.ts';
-import { currentBranch, resolveCommit, tryGit } from '../system/git.ts';
+import { statIfPresent, writeAtomic } from '../system/files.ts';
+import { currentBranch, isAncestor, resolveCommit } from '../system/git.ts';
 import { shellWord } from '../system/text.ts';
 import { reportMarkdown, reportOf } from '../views/report.ts';
+import type { Status } from '../views/status.ts';
 import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 
@@ -20,6 +21,8 @@ export interface Farewell {
   report: string;
   /** Null where the starting branch has all of the loop's commits. */
   merge: string | null;
+  met: boolean;
+  start_moved: Status['start_moved'];
   in_review: number;
   doubts: number;
   /** Worktrees that hold unsaved work, and were left. */
@@ -46,7 +49,7 @@ async function returnToStart(loop: Loop): Promise<string | null> {
       );
     await switchTo(loop.root, start.from);
   }
-  const merged = (await tryGit(loop.root, ['merge-base', '--is-ancestor', tip, start.from])).exitCode === 0;
+  const merged = await isAncestor(loop.root, tip, start.from);
   if (tip === start.base || (merged && start.from !== start.branch)) return null;
   const elsewhere =
     (await currentBranch(loop.root)) !== start.from && (await resolveCommit(loop.root, `refs/heads/${start.from}`));
@@ -59,20 +62,28 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
   return withLeaseLock(loop, async () => {
     const { anchor, project, repository, store } = loop;
     verifyNoRunner(loop);
-    await recoverDeadRunner(loop);
-    await endRun(loop, 'sentinel', 'Finished by goal-loop finish.');
+    await cleanUpAloud(loop, async () => {
+      await recoverDeadRunner(loop);
+      await endRun(loop, 'sentinel', 'Finished by goal-loop finish.');
+    });
     const merge = await returnToStart(loop);
-    const worktrees = await leaveWorktrees(loop, { remove: true });
+    // One stamp for both archives, also where a kill comes between their moves.
+    const stamp =
+      loop.ledger.read().finishing ??
+      new Date()
+        .toISOString()
+        .replace(/\D/g, '')
+        .slice(0, 17)
+        .replace(/^(\d{8})/, '$1-');
+    loop.ledger.append({ type: 'finishing', stamp });
+    const worktrees = await cleanUpAloud(loop, () => leaveWorktrees(loop, { remove: true }));
     const report = await reportOf(loop);
-    const { cards, doubts } = report.status;
+    const { cards, doubts, met, start_moved } = report.status;
     writeAtomic(join(anchor, REPORT_FILE), reportMarkdown(report));
-    const stamp = new Date()
-      .toISOString()
-      .replace(/\D/g, '')
-      .slice(0, 17)
-      .replace(/^(\d{8})/, '$1-');
     // The store goes first: with it in place, an anchor that is gone would be restored.
-    if (repository) move(store, join(storesFolder(repository), ARCHIVE_FOLDER, project, stamp));
+    const archivedStore = repository && join(storesFolder(repository), ARCHIVE_FOLDER, project, stamp);
+    // What has come into being since a first try goes inside that one's archive.
+    if (archivedStore) move(store, statIfPresent(archivedStore) ? join(archivedStore, `${Date.now()}`) : archivedStore);
     const home = dirname(anchor);
     const archive = move(
       anchor,
@@ -84,6 +95,8 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
       report: join(archive, REPORT_FILE),
       branch,
       merge,
+      met,
+      start_moved,
       in_review: cards.review ?? 0,
       doubts,
       worktrees,

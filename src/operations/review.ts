@@ -1,17 +1,15 @@
-import { isOpen, openDoubts } from '../cards/kinds.ts';
-import { handOff } from '../cards/moves.ts';
+import { openDoubts } from '../cards/kinds.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { withNote } from '../cards/text.ts';
+import { amend } from '../landing/amend.ts';
 import { stepsInFlight } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import { completeUnfinished } from '../run/lease.ts';
 import { Refusal } from '../system/errors.ts';
-import { maskSecrets } from '../system/secrets.ts';
-import { clip, oneLine, plain } from '../system/text.ts';
+import { oneLine } from '../system/text.ts';
 import { eventsOf } from '../views/events.ts';
 import { type ReviewItem, reviewItem, waitingForReview } from '../views/review.ts';
 import { savesPrefix, saveTree } from '../workspace/saves/saves.ts';
-import { commitOnBranch } from './on-branch.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 
 async function beforeVerdict(loop: Loop, act: string, caller: Caller): Promise<void> {
@@ -50,44 +48,30 @@ export async function reject(
   { note, revert }: { note: string; revert?: boolean | undefined },
   caller: Caller = 'command',
 ): Promise<string | undefined> {
-  await beforeVerdict(loop, 'Rejecting a card', caller);
   if (Buffer.byteLength(note) > 20_000) throw new Refusal('The note is over the limit of 20 KB. Shorten it.');
+  const killed = loop.ledger.read().amending?.amendment;
+  await beforeVerdict(loop, 'Rejecting a card', caller);
+  const { cards, lastCommit } = loop.ledger.read();
+  if (killed?.kind === 'reject' && killed.card === id && cards[id]?.sentBack)
+    return killed.revert.length > 0 ? lastCommit : undefined;
   const { commits, title } = waitingItem(loop, id);
   if (stepsInFlight(loop.ledger.read()).some(({ card }) => card === id))
     throw new Refusal(`An agent is at work on card ${id}. To steer it, use goal-loop suggest.`);
-  const body = `Card ${id}: ${oneLine(title)}\n\n${plain(note)}\n`;
-  const messages = [maskSecrets(`Revert card ${id}\n\n${body}`), `revert: card ${id}\n`];
-  const reverted =
-    revert && commits.length > 0
-      ? await commitOnBranch(loop, ['revert', '--no-commit', ...commits.toReversed()], messages)
-      : undefined;
-  loop.ledger.transact(() => {
-    loop.ledger.append({ type: 'sent-back', card: id, note, reverted });
-    loop.board.update(id, (card) => ({
-      status: 'todo',
-      claim: null,
-      block: null,
-      body: withNote(
-        card,
-        'loop',
-        `sent back${reverted ? `, and reverted in ${reverted.slice(0, 7)}` : ''}`,
-        clip(note, 600),
-      ),
-    }));
-  });
-  return reverted;
+  return amend(loop, { kind: 'reject', card: id, title, note, revert: revert ? commits : [] });
 }
 
 /** Puts a step that was undone on the branch after all. Returns its commit. */
 export async function adopt(loop: Loop, cycle: number, caller: Caller = 'command'): Promise<string> {
+  const killed = loop.ledger.read().amending?.amendment;
   await beforeVerdict(loop, 'Adopting a step', caller);
   const history = loop.ledger.history();
+  const adopted = history.find((entry) => entry.type === 'adopted' && entry.cycle === cycle);
+  if (killed?.kind === 'adopt' && killed.cycle === cycle && adopted?.type === 'adopted') return adopted.commit;
   const event = eventsOf(history).findLast((found) => found.type === 'cycle' && found.cycle === cycle);
   const judged = history.findLast((entry) => entry.type === 'verdict' && entry.cycle === cycle);
   if (event?.type !== 'cycle' || judged?.type !== 'verdict')
     throw new Refusal(`There is no finished cycle ${cycle}. goal-loop log lists them.`);
-  if (event.outcome === 'kept' || history.some((entry) => entry.type === 'adopted' && entry.cycle === cycle))
-    throw new Refusal(`Cycle ${cycle} is on the branch already.`);
+  if (event.outcome === 'kept' || adopted) throw new Refusal(`Cycle ${cycle} is on the branch already.`);
   const { tree, base, fileCount, report } = judged.verdict;
   if (fileCount === 0 || !loop.repository)
     throw new Refusal(`Cycle ${cycle} has no saved step. goal-loop log shows which have.`);
@@ -95,15 +79,6 @@ export async function adopt(loop: Loop, cycle: number, caller: Caller = 'command
     throw new Refusal(`The step of cycle ${cycle} is still being worked on. Let it finish, or run goal-loop stop.`);
   // The judged tree, since the saved ref may also hold what was written while the checks ran.
   const step = await saveTree(loop.root, `${savesPrefix(loop.project)}${cycle}`, tree, [base]);
-  const subject = maskSecrets(oneLine(report?.summary ?? event.title, 72));
-  const trailers = `Goal-Loop-Project: ${loop.project}\nGoal-Loop-Adopted: ${cycle}\n`;
-  const commit = await commitOnBranch(
-    loop,
-    ['cherry-pick', '--no-commit', step],
-    [`${subject}\n\n${trailers}`, `fix: adopt cycle ${cycle}\n\n${trailers}`],
-  );
-  loop.ledger.append({ type: 'adopted', cycle, card: event.card ?? undefined, commit });
-  const card = loop.board.list().cards.find(({ id }) => id === event.card);
-  if (card && isOpen(card)) handOff(loop, card, `you adopted cycle ${cycle}`, false);
-  return commit;
+  const subject = oneLine(report?.summary ?? event.title, 72);
+  return (await amend(loop, { kind: 'adopt', cycle, card: event.card ?? undefined, step, subject })) as string;
 }

@@ -1,6 +1,6 @@
 import { numberedFile, suggestionFiles } from '../anchor/notes.ts';
-import { runnerOf } from '../ledger/state.ts';
 import { type Loop, writeAnchorFile } from '../loop/loop.ts';
+import { runnerOf } from '../loop/runner.ts';
 import { completeUnfinished, endRun, withLeaseLock } from '../run/lease.ts';
 import { sleep } from '../system/duration.ts';
 import { Refusal } from '../system/errors.ts';
@@ -21,8 +21,9 @@ export async function stopLoop(
   caller: Caller = 'command',
 ): Promise<string> {
   verifyNotRunnersAgent(loop, 'Stopping the loop', caller);
-  const dead = runnerOf(loop.ledger.read())?.alive === false;
+  const dead = runnerOf(loop)?.alive === false;
   if (dead) await completeUnfinished(loop);
+  if (loop.ledger.read().used) loop.ledger.append({ type: 'given-up' });
   const run = loop.ledger.transact((state) => state.run && loop.ledger.append({ type: 'stop-asked', afterCycle }).run);
   if (!run)
     return dead ? 'The runner had died. Its agent is ended and its step is saved.' : `${loop.project} is not running.`;
@@ -30,7 +31,7 @@ export async function stopLoop(
   const isSameRun = (): boolean => loop.ledger.read().run?.startedAt === run.startedAt;
   if (run.driver.kind === 'chat')
     await withLeaseLock(loop, async () => isSameRun() && endRun(loop, 'sentinel', 'Stopped by goal-loop stop.'));
-  const isRunning = (): boolean => isSameRun() && runnerOf(loop.ledger.read())?.alive === true;
+  const isRunning = (): boolean => isSameRun() && runnerOf(loop)?.alive === true;
   for (const deadline = Date.now() + STOP_PATIENCE_MS; isRunning(); await sleep(50)) {
     if (Date.now() > deadline) return `${loop.project} has been told to stop, and is still saving its step.`;
   }

@@ -7,16 +7,11 @@ import { listIfPresent } from '../system/files.ts';
 import { currentBranch, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { count, listSome, shellWord } from '../system/text.ts';
-import {
-  type BranchStart,
-  ensureBranch,
-  switchTo,
-  verifyNothingIsUnderWay,
-  verifyTreeIsClean,
-} from '../workspace/branch.ts';
+import { type BranchStart, ensureBranch, switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
 import { commitOwnFiles } from '../workspace/commit/include-dirty.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { dirtyFiles } from '../workspace/status.ts';
+import { verifyNothingIsUnderWay } from '../workspace/under-way.ts';
 import { verifyBranchIsFree, worktreesFolder } from '../workspace/worktrees.ts';
 
 export interface BranchOptions {
@@ -63,7 +58,9 @@ async function whatBranchLacks(loop: Loop, { base }: BranchOptions, { from }: Br
   const { stdout } = await tryGit(loop.root, ['rev-list', '--count', '--no-merges', `${branch}..${from}`, '--']);
   const lacks = `${from} has ${count(Number(stdout), 'commit')} that ${branch} lacks.`;
   return Number(stdout) > 0
-    ? [`${lacks} To work on top of them, stop the loop and merge ${shellWord(from)} into it.`]
+    ? [
+        `${lacks} To work on top of them, stop the loop and ${from === loop.ledger.read().branch?.from ? 'run goal-loop sync' : `merge ${shellWord(from)} into it`}.`,
+      ]
     : [];
 }
 
@@ -76,7 +73,7 @@ export async function enterBranch(loop: Loop, options: BranchOptions): Promise<s
   const inCheckout = options.workspace === 'checkout';
   const warnings: string[] = [];
   if (inCheckout) {
-    verifyNothingIsUnderWay(repository);
+    await verifyNothingIsUnderWay(repository);
     const fix =
       options.driver.kind === 'chat' ? 'Ask the person to commit or stash them, or to' : 'Commit or stash them, or';
     if (!options.includeDirty) await verifyTreeIsClean(root, byproducts, `${fix} use ${WAYS}.`);

@@ -5,16 +5,19 @@ import { release } from '../cards/moves.ts';
 import { abandonCycle, completeVerdicts, dropPendingSteps } from '../cycle/recover.ts';
 import { reclaimBranch } from '../landing/shared-branch.ts';
 import type { StopReason } from '../ledger/entries.ts';
-import { openCycles, runnerOf, stepsInFlight } from '../ledger/state.ts';
+import { openCycles, stepsInFlight } from '../ledger/state.ts';
 import { type Loop, loopAt, queueLock, restoreLosses } from '../loop/loop.ts';
+import { holdsLease, lastSeen, runnerOf } from '../loop/runner.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import { Refusal } from '../system/errors.ts';
 import { listIfPresent, readCache } from '../system/files.ts';
 import { isLocked, withLongLock } from '../system/lock.ts';
 import { isAlive, type ProcessId } from '../system/process-id.ts';
 import { endProcessTree, markAllChildren } from '../system/process-tree.ts';
+import { plain } from '../system/text.ts';
+import { removeScratch } from '../workspace/scratch/checkout.ts';
+import { leaveWorktrees } from './leave-worktrees.ts';
 import { clearStaleGitLocks } from './stale-git-locks.ts';
-import { leaveWorktrees } from './worktree-workers.ts';
 
 /** It is one for the repository, since loops share the checkout. */
 function leaseLock({ repository, store }: Loop): string {
@@ -31,7 +34,7 @@ export function isLeaseChangingHands(loop: Loop): boolean {
 }
 
 export function verifyNoRunner(loop: Loop): void {
-  const runner = runnerOf(loop.ledger.read());
+  const runner = runnerOf(loop);
   if (runner?.alive)
     throw new Refusal(
       `${loop.project} is already running (pid ${runner.pid}). Watch it with goal-loop log --follow, or end it with goal-loop stop.`,
@@ -40,8 +43,9 @@ export function verifyNoRunner(loop: Loop): void {
 
 export function verifyCheckoutIsFree(loop: Loop): void {
   for (const place of findLoops(loop.root).filter(({ anchor, root }) => anchor !== loop.anchor && root === loop.root)) {
-    const state = loopAt(place).ledger.read();
-    const runner = runnerOf(state);
+    const other = loopAt(place);
+    const state = other.ledger.read();
+    const runner = runnerOf(other);
     const running = runner?.alive && state.run?.workspace === 'checkout';
     if (running || stepsInFlight(state).some(({ workspace }) => workspace.kind === 'checkout')) {
       const who = running ? ` (pid ${runner.pid})` : '';
@@ -61,7 +65,9 @@ export function agentFile(workerStore: string): string {
 export async function endRunnersProcesses(loop: Loop, mark: string): Promise<void> {
   const workers = join(loop.store, 'workers');
   const agents = listIfPresent(workers).flatMap((name) => readCache<ProcessId>(agentFile(join(workers, name))) ?? []);
-  await Promise.all([undefined, ...agents.filter(isAlive)].map((root) => endProcessTree({ mark, root })));
+  // After a lost lease, the notes are another runner's.
+  const known = holdsLease(loop.ledger.read(), mark) ? agents.filter(isAlive) : [];
+  await Promise.all([undefined, ...known].map((root) => endProcessTree({ mark, root })));
 }
 
 /** Frees every card that the loop has claimed and has no step for. */
@@ -72,7 +78,7 @@ export function releaseIdleClaims(loop: Loop): void {
 }
 
 /** Leaves no step in any tree and no claim on the board, and gives the lease up. */
-export function endRun(loop: Loop, reason: StopReason | null, message: string): Promise<void> {
+export function endRun(loop: Loop, reason: StopReason | null, message: string, diedAt?: number): Promise<void> {
   return withLongLock(queueLock(loop), async () => {
     restoreLosses(loop);
     const workspace = loop.ledger.read().run?.workspace ?? 'checkout';
@@ -83,35 +89,63 @@ export function endRun(loop: Loop, reason: StopReason | null, message: string): 
     for (const open of openCycles(state)) await abandonCycle(loop, open, reason ? 'the run ended' : message, byChat);
     await dropPendingSteps(loop);
     releaseIdleClaims(loop);
+    if (loop.repository) await removeScratch(loop.root, loop.project);
     // A crash leaves the workers' worktrees for the run that resumes it.
     const remove = workspace === 'worker' && reason !== null;
     for (const path of workspace === 'checkout' ? [] : await leaveWorktrees(loop, { remove }))
       loop.ledger.append({ type: 'noticed', message: `${path} holds unsaved work, and was left in place.` });
-    if (loop.ledger.read().run) loop.ledger.append({ type: 'ended', reason, message });
+    if (loop.ledger.read().run) loop.ledger.append({ type: 'ended', reason, message, diedAt });
   });
 }
 
 /** Cleans up after a runner that died: first its agent, then its half-done step. Returns whether there was one. */
 export async function recoverDeadRunner(loop: Loop): Promise<boolean> {
-  const runner = runnerOf(loop.ledger.read());
+  const runner = runnerOf(loop);
   if (!runner || runner.alive) return false;
   await endRunnersProcesses(loop, runner.mark);
   await clearStaleGitLocks(loop);
   // Should this process die as well, the next one finds what it started by the same mark.
   const earlier = markAllChildren(runner.mark);
   try {
-    await endRun(loop, null, `The runner (pid ${runner.pid}) died.`);
+    await endRun(loop, null, `The runner (pid ${runner.pid}) died.`, lastSeen(loop));
   } finally {
     markAllChildren(earlier);
   }
   return true;
 }
 
+/** What the loop says of the person's files during this work. */
+export async function noticesDuring<T>(
+  { ledger }: Loop,
+  work: () => Promise<T>,
+): Promise<{ result: T; notices: string[] }> {
+  const notices: string[] = [];
+  ledger.read();
+  const earlier = ledger.onEntry;
+  ledger.onEntry = (entry) => {
+    earlier?.(entry);
+    if (entry.type === 'noticed') notices.push(entry.message);
+  };
+  const result = await work().finally(() => {
+    ledger.onEntry = earlier;
+  });
+  return { result, notices };
+}
+
+/** For a command that shows no events: the person must still hear of each file that left their tree. */
+export async function cleanUpAloud<T>(loop: Loop, work: () => Promise<T>): Promise<T> {
+  const { result, notices } = await noticesDuring(loop, work);
+  for (const notice of notices) process.stderr.write(`goal-loop: ${plain(notice)}\n`);
+  return result;
+}
+
 /** What every writer does first. */
-export async function completeUnfinished(loop: Loop): Promise<void> {
-  const state = loop.ledger.read();
-  const runner = runnerOf(state);
-  if (runner && !runner.alive) await withLeaseLock(loop, () => recoverDeadRunner(loop));
-  else if (!runner && openCycles(state).some(({ verdict }) => verdict))
-    await withLongLock(queueLock(loop), () => completeVerdicts(loop));
+export function completeUnfinished(loop: Loop): Promise<void> {
+  return cleanUpAloud(loop, async () => {
+    const state = loop.ledger.read();
+    const runner = runnerOf(loop);
+    if (runner && !runner.alive) await withLeaseLock(loop, () => recoverDeadRunner(loop));
+    else if (state.amending || (!runner && openCycles(state).some(({ verdict }) => verdict)))
+      await withLongLock(queueLock(loop), () => completeVerdicts(loop));
+  });
 }

@@ -5,6 +5,7 @@ import { sleep } from '../system/duration.ts';
 import { listIfPresent } from '../system/files.ts';
 import { findRepository } from '../system/repository.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
+import { isGitAtWork } from '../workspace/own/open-files.ts';
 import { savesPrefix } from '../workspace/saves/saves.ts';
 import { worktreesFolder } from '../workspace/worktrees.ts';
 
@@ -28,15 +29,19 @@ export async function clearStaleGitLocks(loop: Loop): Promise<void> {
   const locks = [
     join(gitDir, 'HEAD.lock'),
     join(commonDir, 'packed-refs.lock'),
+    ...locksIn(join(commonDir, 'reftable')),
+    ...locksIn(join(gitDir, 'reftable')),
     join(commonDir, 'refs/heads', `${branchOf(loop)}.lock`),
     ...locksIn(join(commonDir, savesPrefix(loop.project))),
     ...worktrees.flatMap((path) => {
       const repository = findRepository(path);
-      return repository?.root === path ? locksIn(repository.gitDir) : [];
+      return repository?.root === path ? [repository.gitDir, join(repository.gitDir, 'reftable')].flatMap(locksIn) : [];
     }),
   ]
     .map((file) => ({ file, stamp: stampOf('/', file) }))
     .filter(({ stamp }) => stamp !== 'missing');
-  if (locks.length > 0) await sleep(STALE_AFTER_MS);
+  if (locks.length === 0) return;
+  await sleep(STALE_AFTER_MS);
+  if (await isGitAtWork(loop.root)) return;
   for (const { file, stamp } of locks) if (stampOf('/', file) === stamp) rmSync(file, { force: true });
 }

@@ -19,7 +19,14 @@ import { shellWord } from '../system/text.ts';
 import { verifyHasCommit } from '../workspace/branch.ts';
 import { verifySigningWorks } from '../workspace/commit/committer.ts';
 import { type BranchOptions, enterBranch } from './enter-branch.ts';
-import { endRun, recoverDeadRunner, verifyCheckoutIsFree, verifyNoRunner, withLeaseLock } from './lease.ts';
+import {
+  endRun,
+  noticesDuring,
+  recoverDeadRunner,
+  verifyCheckoutIsFree,
+  verifyNoRunner,
+  withLeaseLock,
+} from './lease.ts';
 
 export interface StartOptions extends BranchOptions {
   overrides: Overrides;
@@ -80,7 +87,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
   return withLeaseLock(loop, async () => {
     const { driver, workspace, overrides } = options;
     verifyNoRunner(loop);
-    await recoverDeadRunner(loop);
+    const cleanedUp = await noticesDuring(loop, () => recoverDeadRunner(loop));
     const chat = loop.ledger.read().run;
     if (chat && driver.kind === 'chat') return [];
     notePinEdits(loop, { strict: true });
@@ -107,6 +114,8 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     const broken = loop.board
       .list()
       .broken.map(({ file, problem }) => `${file} is not a readable card, and is passed over: ${problem}`);
-    return [...warnings, ...broken, ...(state.unadoptedEdit ? [] : readDocuments(loop.anchor).warnings)];
+    // A runner shows the notices among its events.
+    const notices = [...(driver.kind === 'chat' ? cleanedUp.notices : []), ...state.problems];
+    return [...notices, ...warnings, ...broken, ...(state.unadoptedEdit ? [] : readDocuments(loop.anchor).warnings)];
   });
 }

@@ -1,18 +1,20 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCommand } from '../checks/command.ts';
 import { tipOf } from '../landing/tip.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
+import { checkCommands } from '../loop/step-start.ts';
 import { checkContext, makeWorker, type Worker, type WorkerOptions } from '../loop/worker.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';
-import { listIfPresent, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
-import { git, tryGit } from '../system/git.ts';
-import { clipStart } from '../system/text.ts';
+import { readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
+import { git } from '../system/git.ts';
+import { clipStart, listSome } from '../system/text.ts';
 import { switchTo } from '../workspace/branch.ts';
-import { coveredBy } from '../workspace/file-stamps.ts';
+import { removeFolder } from '../workspace/folders.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
+import { linksToCheckout, redirectedEnv } from '../workspace/scratch/redirect.ts';
 import { collectStep } from '../workspace/workspace.ts';
-import { ensureWorktree, removeWorktree, worktreesFolder } from '../workspace/worktrees.ts';
+import { ensureWorktree, worktreesFolder } from '../workspace/worktrees.ts';
+import { clearWorkerStore, saveLooseCommits, setupMarker } from './leave-worktrees.ts';
 
 /** A crash while git moved a worktree leaves it half changed. Whatever is there is saved, and the run goes on. */
 async function putLeftoversAway(loop: Loop, { id, ref, workspace }: Worker): Promise<void> {
@@ -39,23 +41,24 @@ export async function worktreeWorker(
   const wanted = join(worktreesFolder(loop.root, loop.project), `${options.id}`);
   const store = join(loop.store, 'workers', `${options.id}`);
   const making = join(store, 'making');
-  if (statIfPresent(making)) rmSync(wanted, { recursive: true, force: true });
+  if (statIfPresent(making)) await removeFolder(wanted);
   if (!statIfPresent(join(wanted, '.git'))) writeAtomic(making, '');
   const { path, made } = await ensureWorktree(loop.root, wanted, await tipOf(loop));
-  if (made) rmSync(store, { recursive: true, force: true });
+  if (made) clearWorkerStore(store);
   const worker = makeWorker(loop, { ...options, ref: { kind, path } });
   if (!made) await putLeftoversAway(loop, worker);
+  if (!made) await saveLooseCommits(loop, path);
   if (kind === 'worktree') await switchTo(path, branchOf(loop));
   else if (!made) await git(path, ['checkout', '-q', '--detach']);
   return worker;
 }
 
 /** Runs `setup` once for each worktree. Its failure is the run's, and never a card. */
-export async function setUp(loop: Loop, worker: Worker): Promise<void> {
+async function runSetup(loop: Loop, worker: Worker): Promise<void> {
   const { pin } = loop.ledger.read();
   const { setup } = pin.settings;
-  const marker = join(worker.store, 'set-up');
-  if (!setup || worker.ref.kind === 'checkout' || readIfPresent(marker) === setup) return;
+  const marker = setupMarker(worker.store);
+  if (!setup || readIfPresent(marker) === setup) return;
   worker.onCheck?.(setup);
   const { root } = worker.workspace;
   const result = await runCommand(setup, checkContext(worker, pin));
@@ -74,27 +77,30 @@ export async function setUp(loop: Loop, worker: Worker): Promise<void> {
   writeAtomic(marker, setup, 0o600);
 }
 
-/** Frees the branch for the person to check out. With `remove`, returns the worktrees that hold unsaved work and stay. */
-export async function leaveWorktrees(loop: Loop, { remove }: { remove: boolean }): Promise<string[]> {
-  if (!loop.repository) return [];
-  const folder = worktreesFolder(loop.root, loop.project);
-  const { byproducts } = loop.ledger.read();
-  const kept: string[] = [];
-  for (const name of listIfPresent(folder).filter((entry) => statIfPresent(join(folder, entry, '.git')))) {
-    const path = join(folder, name);
-    await tryGit(path, ['checkout', '-q', '--detach']);
-    if (!remove) continue;
-    const store = join(loop.store, 'workers', name);
-    const { files } = await makeWorker(loop, { id: Number(name), ref: { kind: 'worker', path } }).workspace.tidy(
-      byproducts,
+/** Checks that load the person's checkout would judge that, and never the step. */
+async function keepOffCheckout(loop: Loop, worker: Worker): Promise<void> {
+  const { pin } = loop.ledger.read();
+  const { dir } = pin.settings;
+  const { root } = worker.workspace;
+  const links = linksToCheckout(root, dir, loop.root);
+  if (links.length > 0)
+    throw new InfraError(
+      `In the worktree ${root}, ${listSome(links)} leads to code in your checkout, so the checks would never see a step. Have \`setup\` in LOOP.md install the packages there (npm ci) in place of linking them.`,
     );
-    const fresh = [...files.keys()].filter((file) => !coveredBy(byproducts)(file));
-    if (fresh.length > 0) kept.push(path);
-    else {
-      await removeWorktree(loop.root, path);
-      rmSync(store, { recursive: true, force: true });
-    }
-  }
-  if (listIfPresent(folder).length === 0) rmSync(folder, { recursive: true, force: true });
-  return kept;
+  const env = await redirectedEnv(
+    { from: [loop.root], to: root, dir, commands: checkCommands(pin), home: root },
+    worker.env,
+  );
+  Object.assign(worker.env, env);
+  const names = Object.keys(env).filter((name) => name !== 'VIRTUAL_ENV' || env[name]?.startsWith(root));
+  if (worker.id > 1 || names.length === 0) return;
+  const message = `The checks would load code from your checkout, through a search path or an editable install, so in the worktree ${listSome(names)} leads to its own. To need no such help, use relative paths, and have \`setup\` in LOOP.md install the project.`;
+  loop.ledger.append({ type: 'noticed', message });
+}
+
+/** Makes a worktree ready for the checks. */
+export async function setUp(loop: Loop, worker: Worker): Promise<void> {
+  if (worker.ref.kind === 'checkout') return;
+  await runSetup(loop, worker);
+  await keepOffCheckout(loop, worker);
 }

@@ -3,9 +3,8 @@ import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { findLoops, locateLoop } from '../anchor/locate.ts';
 import { LEDGER_FILE, type LoopPlace } from '../anchor/paths.ts';
-import { readBytes } from '../ledger/lines.ts';
 import { type Loop, loopAt, restoreLosses } from '../loop/loop.ts';
-import { statIfPresent } from '../system/files.ts';
+import { readBytes, statIfPresent } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
 
 /** Tells a loop from a finished one of the same name: a ledger starts with the time at which it was made. */

@@ -1,9 +1,10 @@
 import { basename, join, resolve } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
-import { runnerOf } from '../ledger/state.ts';
 import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
+import { runnerOf } from '../loop/runner.ts';
 import { statIfPresent } from '../system/files.ts';
+import { refsStamp } from '../views/branch.ts';
 import { Deletions } from './deletions.ts';
 import type { Loops } from './loops.ts';
 
@@ -13,16 +14,16 @@ const PULSE_MS = 400;
 /** Some file systems report no changes. */
 const LOOK_ANYWAY_MS = 5000;
 /** Locks, caches, logs and the drafts of atomic writes. Reading a loop touches some of them. */
-const NOISE = /^\.|\.lock|^(logs|state\.json|activity\.jsonl)$/;
+const NOISE = /^\.|\.lock|^(logs|heartbeat|branches\.cache|state\.json|activity\.jsonl)$/;
 
 function foldersOf({ anchor, store, board }: Loop): string[] {
   return [anchor, join(anchor, 'suggestions'), store, board.dir, resolve(board.dir, board.config().tasksDir)];
 }
 
-/** What changes while no watched file does: a runner dies, a wait runs out. */
+/** What changes while no watched file does: a runner dies, a wait runs out, a branch moves. */
 function pulseOf(loop: Loop): string {
   const state = loop.ledger.read();
-  return `${runnerOf(state)?.alive} ${currentWait(state, 1, Date.now())?.why}`;
+  return `${runnerOf(loop)?.alive} ${currentWait(state, 1, Date.now())?.why} ${refsStamp(loop)}`;
 }
 
 /** A folder that is made anew under the same name needs a new watch. */

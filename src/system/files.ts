@@ -1,4 +1,18 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from './errors.ts';
 
@@ -48,5 +62,24 @@ export function writeAtomic(path: string, content: string | Uint8Array, mode?: n
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;
+  }
+}
+
+export function readBytes(file: string, from: number, to = Number.POSITIVE_INFINITY): Buffer {
+  const fd = ifPresent(() => openSync(file, 'r'));
+  if (fd === undefined) return Buffer.alloc(0);
+  try {
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(to, fstatSync(fd).size) - from));
+    return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, from));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // It holds other files, or is gone.
   }
 }

@@ -6,6 +6,8 @@ export type GitOptions = Pick<ProcessOptions, 'env' | 'input' | 'timeoutMs' | 's
 /** Git sets these for its hooks. Inherited, they would point every call at another index or tree. */
 const AMBIENT: NodeJS.ProcessEnv = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
+export const NO_HOOKS: string[] = ['-c', 'core.hooksPath=/dev/null'];
+
 /** Runs git with an argument list, in which every word stays as it is, and leaves the exit code to the caller. */
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<ProcessResult> {
   const env = { ...AMBIENT, GIT_TERMINAL_PROMPT: '0', ...options.env };
@@ -35,6 +37,15 @@ export async function fileAt(cwd: string, commit: string, path: string): Promise
   const onOutput = (chunk: Buffer, stream: string): unknown => stream === 'stdout' && chunks.push(chunk);
   const { exitCode } = await tryGit(cwd, ['cat-file', '--filters', `${commit}:${path}`], { onOutput });
   return exitCode === 0 ? Buffer.concat(chunks) : undefined;
+}
+
+export async function modeAt(cwd: string, commit: string, path: string): Promise<number | undefined> {
+  const { stdout } = await tryGit(cwd, ['--literal-pathspecs', 'ls-tree', commit, '--', path]);
+  return Number.parseInt(stdout, 8) || undefined;
+}
+
+export async function isAncestor(cwd: string, commit: string, of: string): Promise<boolean> {
+  return (await tryGit(cwd, ['merge-base', '--is-ancestor', commit, of])).exitCode === 0;
 }
 
 /** The commit that a name stands for, if any. */

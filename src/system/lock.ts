@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { sleep } from './duration.ts';
 import { errorCode, InfraError } from './errors.ts';
 import { ifPresent, readIfPresent, statIfPresent } from './files.ts';
-import { isAlive, pidNamespace, thisProcess } from './process-id.ts';
+import { isAlive, PROCESS_PLACE, thisProcess } from './process-id.ts';
 
 /*
  * A lock is a file that names its owner. A dead owner's file is removed under a second lock, so that two processes
@@ -12,19 +12,18 @@ import { isAlive, pidNamespace, thisProcess } from './process-id.ts';
  */
 
 const SHORT_WAIT_MS = 60_000;
-/** An owner in another sandbox cannot be looked up, so it counts as dead once its file has gone untouched this long. */
+/** An owner in another sandbox or on another host cannot be looked up, so it counts as dead once its file has gone untouched this long. */
 const UNSEEN_OWNER_MS = 15_000;
 /** A file that stays empty this long belongs to a process that died before it could write its name. */
 const NAMELESS_MS = 5000;
 
-const namespace = pidNamespace();
 const ownerOf = readIfPresent;
 const unlock = (path: string): void => ifPresent(() => unlinkSync(path));
 
 function isAbandoned(path: string): boolean {
-  const [pid, start = '', ownersNamespace] = ownerOf(path)?.split('_') ?? [];
+  const [pid, start = '', place] = ownerOf(path)?.split('_') ?? [];
   if (pid === undefined) return false;
-  if (ownersNamespace === namespace) return !isAlive({ pid: Number(pid), start });
+  if (place === PROCESS_PLACE) return !isAlive({ pid: Number(pid), start });
   return Date.now() - (statIfPresent(path)?.mtimeMs ?? Date.now()) > (pid ? UNSEEN_OWNER_MS : NAMELESS_MS);
 }
 
@@ -36,7 +35,7 @@ function create(path: string): void {
   const { pid, start } = thisProcess();
   const fd = openSync(path, 'wx');
   try {
-    writeSync(fd, `${pid}_${start}_${namespace}`);
+    writeSync(fd, `${pid}_${start}_${PROCESS_PLACE}`);
   } catch (error) {
     unlock(path);
     throw error;

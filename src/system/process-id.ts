@@ -1,4 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { shortHash } from './hash.ts';
 
 /** A pid alone can be reused; with its start time it names one process for good. */
 export interface ProcessId {
@@ -61,11 +63,14 @@ export function isAlive({ pid, start }: ProcessId): boolean {
   return pid === process.pid ? start === thisProcess().start : statProcess(pid)?.start === start;
 }
 
-/** Pids mean nothing across sandboxes that have their own numbering; this tells such sandboxes apart. */
-export function pidNamespace(): string {
+function pidNamespace(): string {
   try {
-    return readlinkSync('/proc/self/ns/pid').replace(/\D/g, '');
+    return readlinkSync('/proc/self/ns/pid');
   } catch {
-    return '';
+    // A sandbox that forbids `ps` sees no process, not even its own.
+    return thisProcess().start ? '' : `${process.pid}`;
   }
 }
+
+/** Stands for this host and its numbering of processes. A pid from another place means nothing here. */
+export const PROCESS_PLACE: string = shortHash(hostname(), pidNamespace());

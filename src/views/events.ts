@@ -1,4 +1,5 @@
 import type { Outcome, Stamped, StopReason, Verdict } from '../ledger/entries.ts';
+import { unreadableWords } from '../ledger/entries.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
 
 export interface CycleEvent {
@@ -45,6 +46,8 @@ export function isoTime(ms: number | undefined): string | null {
 
 function noteOf(entry: Stamped): string | undefined {
   if (entry.type === 'noticed') return entry.message;
+  if (entry.type === 'unreadable') return unreadableWords(entry.line);
+  if (entry.type === 'sources-read' && entry.problem) return `Discovery cannot look: ${entry.problem}`;
   if (entry.type === 'continued') return 'Going on.';
   if (entry.type === 'woke') return 'Woken by a change.';
   if (entry.type === 'suggested') return `The suggestion ${entry.file} goes into the next brief.`;
@@ -66,7 +69,8 @@ function cardEvent(
 ): Pick<Extract<LoopEvent, { type: 'card' }>, 'card' | 'action' | 'message'> | undefined {
   if (entry.type === 'handed-off')
     return { card: entry.card, action: 'review', message: entry.proven ? entry.proof : `unproven: ${entry.proof}` };
-  if (entry.type === 'reopened') return { card: entry.card, action: 'reopened', message: 'its finding is back' };
+  if (entry.type === 'reopened')
+    return { card: entry.card, action: 'reopened', message: entry.why ?? 'its finding is back' };
   if (entry.type === 'blocked') return { card: entry.card, action: 'blocked', message: entry.reason };
   if (entry.type === 'approved') return { card: entry.card, action: 'approved', message: '' };
   if (entry.type === 'sent-back') return { card: entry.card, action: 'sent-back', message: entry.note };

@@ -3,6 +3,7 @@ import { isOpen } from '../cards/kinds.ts';
 import type { Loop } from '../loop/loop.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clip, codeSpan, count, oneLine } from '../system/text.ts';
+import { movedWords } from './branch.ts';
 import { dollars } from './event-text.ts';
 import { type CycleEvent, eventsOf } from './events.ts';
 import { type ReviewItem, reviewItem } from './review.ts';
@@ -67,11 +68,12 @@ function section(title: string, rows: string[]): string[] {
   return [`### ${title}`, '', ...rows.slice(0, MOST_ROWS), ...more, ''];
 }
 
-function verdictOf({ dod, doubts }: Status): string {
+function verdictOf({ met, dod, doubts }: Status): string {
+  if (met) return `The Definition of Done passes${doubts > 0 ? `, with ${count(doubts, 'doubt')} to judge` : ''}.`;
   if (dod.length === 0 || dod.some(({ passed, checked }) => checked && !passed))
     return 'The Definition of Done does not pass yet.';
   if (dod.some(({ passed }) => !passed)) return 'The Definition of Done has not been checked on the last commit.';
-  return `The Definition of Done passes${doubts > 0 ? `, with ${count(doubts, 'doubt')} to judge` : ''}.`;
+  return 'The goal is not met: a card is still owed, or the checks have not passed on what is committed.';
 }
 
 export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport): string {
@@ -87,6 +89,7 @@ export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport)
     '',
     `**${verdictOf(status)}** ${figures.filter(Boolean).join(', ')}.`,
     '',
+    ...(status.start_moved ? [text(movedWords(status.start_moved)), ''] : []),
     ...section(
       'Definition of Done',
       status.dod.map(

@@ -1,12 +1,16 @@
+import { selectorOf } from '../anchor/locate.ts';
+import { suggestionFiles } from '../anchor/notes.ts';
+import { isWork } from '../cards/kinds.ts';
+import type { Loop } from '../loop/loop.ts';
 import { formatDuration } from '../system/duration.ts';
 import { count, oneLine, plain } from '../system/text.ts';
+import { movedWords } from './branch.ts';
 import { clockTime, dollars } from './event-text.ts';
 import type { Status } from './status.ts';
 import { bold, cyan, dim, green, red, tick, yellow } from './style.ts';
 
-function headline({ project, state, reason, message, until, crashed, doubts }: Status): string {
-  const met = reason === 'dod' && doubts === 0;
-  const paint = crashed || reason === 'infra' ? red : met ? green : state === 'running' ? cyan : yellow;
+function headline({ project, state, reason, message, until, crashed, doubts, met }: Status): string {
+  const paint = crashed || reason === 'infra' ? red : met && doubts === 0 ? green : state === 'running' ? cyan : yellow;
   const words = crashed ? 'runner dead' : reason ? `${state} (${reason})` : state;
   return `${bold(project)}  ${paint(words)}  ${plain(message)}${until ? ` Until ${clockTime(until)}.` : ''}`;
 }
@@ -22,8 +26,23 @@ function figures({ cycles, kept, cost_usd, input_tokens, output_tokens, branch }
     .join(' · ');
 }
 
+const MOST_OPEN_CARDS = 10;
+
+/** What a run that has ended did not get to. */
+export function leftUndone({ anchor, board, ledger }: Loop): string[] {
+  const { pin, delivered } = ledger.read();
+  const open = board.list().cards.filter((card) => isWork(card, pin) && !card.blocked);
+  const waiting = suggestionFiles(anchor).filter((name) => !delivered.includes(name));
+  return [
+    ...open.slice(0, MOST_OPEN_CARDS).map(({ id, title }) => `Card ${id} is still open: ${oneLine(title, 80)}`),
+    ...(open.length > MOST_OPEN_CARDS ? [`And ${open.length - MOST_OPEN_CARDS} more are open.`] : []),
+    ...waiting.map((name) => `No cycle has had your suggestion in suggestions/${oneLine(name)}.`),
+  ];
+}
+
 /** What needs a person, each with the command that deals with it. */
-export function needsYou({ cards, doubts, blocked, held, problems }: Status, select: string): string[] {
+export function needsYou(status: Status, select: string): string[] {
+  const { cards, doubts, blocked, held, problems, start_moved } = status;
   const waiting = cards.review ?? 0;
   return [
     ...(waiting > 0 ? [`${count(waiting, 'card waits', 'cards wait')} in review: goal-loop review${select}`] : []),
@@ -51,6 +70,7 @@ export function needsYou({ cards, doubts, blocked, held, problems }: Status, sel
         ]
       : []),
     ...held.map((line) => `  ${plain(line)}`),
+    ...(start_moved ? [yellow(`${movedWords(start_moved)} To merge and check it: goal-loop sync${select}`)] : []),
     ...problems.map((problem) => red(plain(problem))),
   ];
 }
@@ -76,22 +96,28 @@ export function statusLines(status: Status, select: string): string[] {
 }
 
 /** The last words of a run. */
-export function summaryLines(status: Status, select: string): string[] {
-  const { reason, doubts, dod } = status;
-  const title =
-    reason !== 'dod' ? yellow(`Ended (${reason}).`) : doubts > 0 ? yellow('Met, with doubts.') : green('Goal met.');
+export function summaryLines(loop: Loop, status: Status): string[] {
+  const { reason, doubts, dod, met } = status;
+  const verdict = !met
+    ? yellow('Not met on the branch.')
+    : doubts > 0
+      ? yellow('Met, with doubts.')
+      : green('Goal met.');
+  const title = reason === 'dod' ? verdict : yellow(`Ended (${reason}).`);
   const criteria = dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`);
   const score = status.score ? [`Score: best ${status.score.best}, baseline ${status.score.baseline}`] : [];
   return [
     `${bold(title)} ${plain(status.message)}`,
-    ...[...criteria, ...score, figures(status), ...needsYou(status, select)].map((line) => `  ${line}`),
+    ...[...criteria, ...score, figures(status), ...leftUndone(loop), ...needsYou(status, selectorOf(loop))].map(
+      (line) => `  ${line}`,
+    ),
   ];
 }
 
 const EXIT_CODES: Record<string, number> = { sentinel: 3, infra: 5 };
 
 /** For a loop that has ended. */
-export function exitCodeOf({ reason, doubts }: Pick<Status, 'reason' | 'doubts'>): number {
-  if (reason === 'dod') return doubts > 0 ? 6 : 0;
+export function exitCodeOf({ reason, doubts, met }: Status): number {
+  if (reason === 'dod') return doubts > 0 ? 6 : met ? 0 : 4;
   return EXIT_CODES[reason ?? 'sentinel'] ?? 4;
 }

@@ -1,14 +1,19 @@
 import { join } from 'node:path';
 import type { Card } from '../../board-adapter/index.ts';
+import { selectorOf } from '../anchor/locate.ts';
 import type { Pin } from '../anchor/settings.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
-import { countDoubts, isOpen } from '../cards/kinds.ts';
-import { type LoopState, openCycles, runnerOf, stepsInFlight } from '../ledger/state.ts';
+import { countDoubts, isOpen, owedCards } from '../cards/kinds.ts';
+import type { Standing } from '../ledger/entries.ts';
+import { checksOf, type LoopState, openCycles, stepsInFlight } from '../ledger/state.ts';
 import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
+import { runnerOf } from '../loop/runner.ts';
 import { Refusal } from '../system/errors.ts';
 import { readCache } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
+import type { StartMoved } from './branch.ts';
+import { branchFacts } from './branch.ts';
 import { isoTime } from './events.ts';
 
 export interface Status {
@@ -17,6 +22,8 @@ export interface Status {
   /** Why it stopped, waits or is paused. */
   reason: string | null;
   message: string;
+  /** The DoD passed on the present tip, under the present checks, and no card is sent back. */
+  met: boolean;
   until: string | null;
   driver: 'runner' | 'chat' | null;
   pid: number | null;
@@ -34,6 +41,7 @@ export interface Status {
   score: { baseline: number; best: number } | null;
   cards: Record<string, number>;
   blocked: { id: number; title: string; reason: string }[];
+  start_moved: StartMoved | null;
   working: {
     worker: number;
     cycle: number;
@@ -44,7 +52,7 @@ export interface Status {
   }[];
   /** Edits to the checks that wait for `revise`. */
   held: string[];
-  /** Files that cannot be read. */
+  /** Files that cannot be read, and discovery commands that fail. */
   problems: string[];
   branch: string | null;
   anchor: string;
@@ -54,8 +62,9 @@ export function activityFile(loop: Loop, worker: number): string {
   return join(loop.store, `activity-${worker}.json`);
 }
 
-function phase(state: LoopState): Pick<Status, 'state' | 'reason' | 'message' | 'until'> {
-  const runner = runnerOf(state);
+function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until'> {
+  const state = loop.ledger.read();
+  const runner = runnerOf(loop);
   const rest = { reason: null, until: null };
   if (runner && !runner.alive) {
     return {
@@ -109,8 +118,17 @@ async function shownPin(loop: Loop, state: LoopState): Promise<{ pin: Pin; held:
   }
 }
 
-function dodOf({ standing }: LoopState, pin: Pin): Status['dod'] {
-  const known = standing?.dod ?? [];
+/** What has happened since the DoD last passed, if that verdict no longer stands. */
+function whyOutdated(state: LoopState, pin: Pin, cards: Card[], tip: string | undefined): string | undefined {
+  const [owed] = owedCards(cards, state);
+  if (owed)
+    return owed.id === state.merging?.card ? `card ${owed.id} has a merge to resolve` : `card ${owed.id} was sent back`;
+  if (!state.met) return 'a check has failed';
+  if (state.met.checks !== checksOf(pin)) return 'the checks have changed';
+  return state.met.commit === (tip ?? '') ? undefined : 'the branch has changed';
+}
+
+function dodOf(known: Standing['dod'], pin: Pin): Status['dod'] {
   const score =
     pin.settings.score && (known.find(({ isScore }) => isScore)?.command ?? `score of ${pin.settings.score.run}`);
   return [...pin.criteria.map(({ command }) => command), ...(score ? [score] : [])].map(maskSecrets).map((command) => {
@@ -130,11 +148,21 @@ export async function statusOf(loop: Loop): Promise<Status> {
   const state = loop.ledger.read();
   const { cards, broken } = loop.board.list();
   const { pin, held, problems } = await shownPin(loop, state);
-  const runner = runnerOf(state);
+  const runner = runnerOf(loop);
   const crashed = runner?.alive === false;
+  const { tip, moved } = await branchFacts(loop);
+  const doubts = countDoubts(cards, state);
+  const outdated = whyOutdated(state, pin, cards, tip);
+  const met = !outdated && !(state.met?.uncommitted && doubts > 0);
+  // Green results are of the commit that met the goal, unless a run is keeping them up to date.
+  const isOld = !state.run && state.met !== undefined && state.met.commit !== (tip ?? '');
+  const shown = phase(loop);
+  if (shown.reason === 'dod' && outdated)
+    shown.message = `The last run met the goal, but ${outdated} since. To go on: goal-loop run${selectorOf(loop)}`;
   return {
     project: loop.project,
-    ...phase(state),
+    ...shown,
+    met,
     driver: crashed ? null : (state.run?.driver.kind ?? null),
     pid: runner?.alive ? runner.pid : null,
     crashed,
@@ -143,21 +171,27 @@ export async function statusOf(loop: Loop): Promise<Status> {
     cost_usd: Number(state.spend.costUsd.toFixed(6)),
     input_tokens: state.spend.inputTokens,
     output_tokens: state.spend.outputTokens,
-    doubts: countDoubts(cards, state),
-    dod: dodOf(state, pin),
+    doubts,
+    dod: dodOf((!isOld && state.standing?.dod) || [], pin),
     failing_tests: state.standing?.failing ?? null,
     score: state.score ? { baseline: state.score.baseline, best: state.score.best } : null,
     cards: countByStatus(loop.board.statuses(), cards),
     blocked: cards
       .filter((card) => card.blocked && isOpen(card))
       .map(({ id, title, block_reason = '' }) => ({ id, title, reason: block_reason })),
+    start_moved: moved,
     working: (crashed ? [] : openCycles(state)).map(({ worker, cycle, card, title, openedAt }) => {
       const activity = readCache<{ at: number; action: string }>(activityFile(loop, worker));
       const action = activity && activity.at >= openedAt ? activity.action : null;
       return { worker, cycle, card: card ?? null, title, since: new Date(openedAt).toISOString(), action };
     }),
     held: [...held, ...Object.keys(state.pinnedTerms).map((id) => `~ card ${id}: its proof or tags`)],
-    problems: [...problems, ...broken.map(({ file, problem }) => `${file}: ${problem}`)],
+    problems: [
+      ...problems,
+      ...state.problems,
+      ...(state.sourceProblem ? [`Discovery cannot look: ${state.sourceProblem}`] : []),
+      ...broken.map(({ file, problem }) => `${file}: ${problem}`),
+    ],
     branch: state.branch?.branch ?? null,
     anchor: loop.anchor,
   };

@@ -1,30 +1,11 @@
 import { join } from 'node:path';
 import { Refusal } from '../system/errors.ts';
-import { readCache, readIfPresent, statIfPresent } from '../system/files.ts';
+import { readCache, readIfPresent } from '../system/files.ts';
 import { currentBranch, git, resolveCommit, tryGit } from '../system/git.ts';
 import { shortHash } from '../system/hash.ts';
-import { findRepository, type Repository } from '../system/repository.ts';
+import { findRepository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { dirtyFiles } from './status.ts';
-
-const UNDER_WAY = {
-  'rebase-apply/applying': 'am',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
-
-/** The git command that has stopped half way in this working tree, if any. */
-export function commandUnderWay({ gitDir }: Repository): string | undefined {
-  return Object.entries(UNDER_WAY).find(([file]) => statIfPresent(join(gitDir, file)))?.[1];
-}
-
-export function verifyNothingIsUnderWay(repository: Repository): void {
-  const command = commandUnderWay(repository);
-  if (command) throw new Refusal(`A git ${command} is under way here. Finish it, or run git ${command} --abort.`);
-}
 
 /** A tracked file that `install` had to edit, and that is still as it left it. */
 function isInstallsEdit(root: string, path: string): boolean {

@@ -1,6 +1,5 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent } from '../system/files.ts';
+import { lstatIfPresent } from './own/copies.ts';
 import type { Change, TreeStatus } from './workspace.ts';
 
 /** Folders that an install, a build or a test run makes again. */
@@ -10,6 +9,13 @@ const BUILT = /(^|\/)(target|dist|build|out|coverage|vendor)\//;
 
 export function isRebuilt(path: string): boolean {
   return REBUILT.test(path);
+}
+
+/** The folders on the path whose names say so. */
+export function rebuiltFoldersOf(path: string): string[] {
+  return [...path.matchAll(new RegExp(`(?=${REBUILT.source})`, 'g'))].map(
+    ({ index, 1: slash, 2: name }) => `${path.slice(0, index)}${slash}${name}/`,
+  );
 }
 
 /** Only for paths that git ignores or a check wrote: these names are also used for sources. */
@@ -23,7 +29,7 @@ export function looksSecret(path: string): boolean {
 }
 
 export function stampOf(root: string, path: string): string {
-  const stats = ifPresent(() => lstatSync(join(root, path), { throwIfNoEntry: false }));
+  const stats = lstatIfPresent(join(root, path));
   if (!stats) return 'missing';
   return stats.isDirectory() ? 'folder' : `${stats.size}:${stats.mtimeMs}:${stats.ino}:${stats.mode}`;
 }

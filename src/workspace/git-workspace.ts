@@ -1,26 +1,33 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
-import { changedPaths, fileAt, git, tryGit } from '../system/git.ts';
+import { fileAt, git, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { listSome } from '../system/text.ts';
 import { type CommitLimits, Committer } from './commit/committer.ts';
 import { type HookedCommit, landStep, returnToBase } from './commit/land.ts';
 import { coveredBy, stampOf, writtenBetween } from './file-stamps.ts';
-import { hiddenFiles } from './hidden-files.ts';
+import { flaggedFiles, renamedInCase } from './hidden-files.ts';
 import { loopFiles } from './loop-files.ts';
+import { openFolders } from './own/copies.ts';
 import { OwnFiles, untrackedIn } from './own/own-files.ts';
 import { PrivateIndex } from './private-index.ts';
-import { lastMover } from './reflog.ts';
+import { readGitStep } from './read-step.ts';
+import { lastMover, personMerged } from './reflog.ts';
 import { saveStaged, saveStep, takeBackBranch } from './saves/save-step.ts';
-import { savesPrefix } from './saves/saves.ts';
+import { savesPrefix, takenOut } from './saves/saves.ts';
 import { Strays } from './saves/strays.ts';
 import { readStatus } from './status.ts';
+import type { Keeping } from './submodules.ts';
+import { commitInSubmodule, filesInSubmodules } from './submodules.ts';
+import { agentBegan, commandUnderWay, forgetAgentsGit } from './under-way.ts';
 import type { Change, LandingResult, Step, TreeAtStart, TreeStatus, Workspace, Write } from './workspace.ts';
 
 export interface GitPlace {
   repository: Repository;
   project: string;
+  /** The top of the person's checkout. */
+  checkout: string;
   anchor: string;
   /** This working tree's private folder. */
   store: string;
@@ -29,8 +36,14 @@ export interface GitPlace {
   notice?(message: string): void;
 }
 
+/** Whether an undo might harm the person's work: HEAD has left the branch, or they have merged or are merging. */
+function isHandsOff(start: TreeAtStart, { branch, underWay, merged }: TreeStatus): boolean {
+  return start.branch !== undefined && (branch !== start.branch || underWay !== undefined || merged === true);
+}
+
 function removeWithEmptyFolders(root: string, path: string): void {
-  rmSync(join(root, path), { force: true });
+  // A folder here is a submodule that the step added. It stays, as a repository of its own.
+  if (stampOf(root, path) !== 'folder') rmSync(join(root, path), { force: true });
   try {
     for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) rmdirSync(join(root, folder));
   } catch {
@@ -45,7 +58,10 @@ export class GitWorkspace implements Workspace {
   readonly committer: Committer;
   readonly own: OwnFiles;
   readonly strays: Strays;
+  readonly keeping: Keeping;
   hookedCommit: HookedCommit | undefined;
+  private ignoresCase: boolean | undefined;
+  private flagged: string[] = [];
   private lastTree: { commit: string; tree: string } | undefined;
   private readonly isLoopFile: (path: string) => boolean;
   /** What has been said since the step began. */
@@ -57,6 +73,7 @@ export class GitWorkspace implements Workspace {
     this.committer = new Committer(this.root, place.commitLimits);
     this.isLoopFile = loopFiles(this.root, place.anchor);
     this.own = new OwnFiles(this.root, place.store, this.isLoopFile, (message) => this.notice(message));
+    this.keeping = { prefix: savesPrefix(place.project), checkout: place.checkout };
     this.strays = new Strays(join(place.store, 'strays.json'));
   }
 
@@ -75,9 +92,13 @@ export class GitWorkspace implements Workspace {
   async tidy(byproducts: string[]): Promise<TreeStatus> {
     const status = await this.status();
     this.own.shieldOwnOutput(status);
-    // Nothing is put back on a branch of the person's.
-    if (status.branch !== undefined && status.branch !== `goal-loop/${this.place.project}`) return status;
-    const strays = this.strays.collect(status);
+    // Nothing is put back on a branch of the person's, or in the middle of their merge.
+    if (status.underWay || (status.branch !== undefined && status.branch !== `goal-loop/${this.place.project}`))
+      return status;
+    if (this.index.realWasTouched) this.flagged = await flaggedFiles(this.root);
+    status.ignored = status.ignored.concat(this.flagged, await filesInSubmodules(this.root, status.dirtySubmodules));
+    status.miscased = (await this.renamedInCase()).map(([, now]) => now);
+    const { strays, saved } = this.strays.collect(status);
     const written = [...status.files]
       .filter(([path, { kind }]) => kind !== 'added' && byproducts.includes(path))
       .map(([path, { kind }]): Change => ({ path, kind }));
@@ -85,7 +106,7 @@ export class GitWorkspace implements Workspace {
     this.own.backups.refresh(written.map(({ path }) => path));
     await this.putBack([...strays, ...written]);
     for (const { path } of [...strays, ...written]) status.files.delete(path);
-    if (strays.length > 0) this.notice(`Undid the saved step's ${listSome(strays.map(({ path }) => path))}.`);
+    if (strays.length > 0) this.notice(takenOut(strays, saved));
     await this.own.shieldLogs(status, this.own.backups.changed(untrackedIn(status)));
     return status;
   }
@@ -93,40 +114,53 @@ export class GitWorkspace implements Workspace {
   startStep(status: TreeStatus, byproducts: string[]): TreeAtStart {
     this.said.clear();
     const excludes = readIfPresent(join(this.place.repository.commonDir, 'info/exclude')) ?? '';
-    return { base: status.head, branch: status.branch, ...this.own.take(status, byproducts), excludes };
+    forgetAgentsGit(this.place.store);
+    const own = this.own.take(status, byproducts);
+    return {
+      base: status.head,
+      branch: status.branch,
+      miscased: status.miscased,
+      ...own,
+      excludes,
+      at: Date.now() + 1,
+    };
   }
 
   async protectOwnFiles(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus> {
     await this.index.load(start.base);
-    const status = await this.statusAgainstIndex();
     const isByproduct = coveredBy(byproducts);
+    let status = await this.statusAgainstIndex();
+    const merged =
+      start.branch !== undefined && status.head !== start.base && (await personMerged(this.root, start.base));
+    if (status.dirtySubmodules?.length && !isHandsOff(start, { ...status, merged })) {
+      const wasThere = coveredBy(start.ignored);
+      for (const path of status.dirtySubmodules)
+        await commitInSubmodule(this.root, path, (file) => !wasThere(file) && !isByproduct(file), this.keeping);
+      status = await this.statusAgainstIndex();
+    }
+    status.merged = merged;
     this.own.shieldOwnOutput(status);
     this.own.rescue(start, status, isByproduct);
     this.own.shieldExposed(status, start, isByproduct);
     await this.own.shieldLogs(status, this.own.touched(start, isByproduct));
+    await this.own.shieldRewritten(status, this.own.touched(start, isByproduct));
     return status;
   }
 
   async snapshot(start: TreeAtStart, seen: TreeStatus, byproducts: string[]): Promise<Step> {
     await this.index.load(start.base);
-    const status = { ...seen, files: new Map(seen.files) };
-    const isByproduct = coveredBy(byproducts);
-    const touched = new Set(this.own.touched(start, isByproduct));
-    for (const path of await hiddenFiles(this.root, start, status, this.index.env))
-      status.files.set(path, { kind: 'added', stamp: stampOf(this.root, path) });
-    const written = [...status.files]
-      .map(([path, { kind }]): Change => ({ path, kind }))
-      .filter(({ path, kind }) => {
-        if (kind === 'added' ? isByproduct(path) : byproducts.includes(path)) return false;
-        return !Object.hasOwn(start.own, path) || (start.own[path] === 'edited' && touched.has(path));
-      });
-    for (const { path } of written) touched.delete(path);
-    const tree = written.length > 0 ? await this.index.stage(written) : start.base;
-    // Git's status also lists a file in which only line endings differ that git converts anyway.
-    const differ = written.length > 1 && (await changedPaths(this.root, start.base, tree));
-    const changes =
-      tree === (await this.treeOf(start.base)) ? [] : written.filter(({ path }) => !differ || differ.has(path));
-    return { tree: changes.length > 0 ? tree : start.base, changes, touchedOwn: [...touched], status };
+    return readGitStep(this, start, seen, byproducts);
+  }
+
+  async renamedInCase(): Promise<[string, string][]> {
+    this.ignoresCase ??= (await tryGit(this.root, ['config', '--bool', 'core.ignorecase'])).stdout.trim() === 'true';
+    return this.ignoresCase ? renamedInCase(this.root, this.index.env) : [];
+  }
+
+  /** A git command of the person's that has stopped half way here. */
+  async underWay(): Promise<string | undefined> {
+    const command = await commandUnderWay(this.place.repository);
+    return command && !agentBegan(this.root, this.place.store, command) ? command : undefined;
   }
 
   async writtenSince(step: Step): Promise<Write[]> {
@@ -151,13 +185,14 @@ export class GitWorkspace implements Workspace {
 
   async save(start: TreeAtStart, step: Step, name: string): Promise<string | undefined> {
     const saved = await saveStep(this, start, step, name);
-    if (start.branch === undefined || step.status.branch === start.branch) return saved;
-    // HEAD has left the branch, so no undo will follow.
-    this.strays.note(start, start.branch, step);
-    await takeBackBranch(this, start, start.branch, name);
+    if (start.branch === undefined || !isHandsOff(start, step.status)) return saved;
+    // No undo will follow.
+    this.strays.note(start, start.branch, step, saved);
+    if (!step.status.underWay && !step.status.merged) await takeBackBranch(this, start, start.branch, name);
     if (step.touchedOwn.length === 0) return saved;
     // A person who switches may have stashed them, and would find them in the way.
-    if ((await lastMover(this.root, 'HEAD')) !== 'person') this.own.backups.restore(step.touchedOwn);
+    if (!step.status.underWay && (await lastMover(this.root, 'HEAD')) !== 'person')
+      this.own.backups.restore(step.touchedOwn);
     else
       this.notice(
         `Your ${listSome(step.touchedOwn)} from before the cycle is backed up in ${this.own.backups.folder}.`,
@@ -201,6 +236,7 @@ export class GitWorkspace implements Workspace {
   /** Makes the files as the private index has them. */
   private async putBack(changes: Change[]): Promise<void> {
     const tracked = changes.filter(({ kind }) => kind !== 'added').map(({ path }) => path);
+    for (const { path } of changes) openFolders(this.root, path);
     for (const { path, kind } of changes) if (kind === 'added') removeWithEmptyFolders(this.root, path);
     await this.index.checkOut(tracked);
     // An entry that is still a folder is a submodule, whose HEAD is in a repository of its own.
@@ -213,7 +249,8 @@ export class GitWorkspace implements Workspace {
     const { holds } = this.index;
     const status = await readStatus(this.root, this.index.env, this.isLoopFile);
     if (holds) this.index.nowHolds(holds);
-    this.own.sift(status);
+    await this.own.sift(status);
+    status.underWay = await this.underWay();
     return status;
   }
 }

@@ -1,5 +1,5 @@
 import { fileAt, git, splitNul, tryGit } from '../system/git.ts';
-import { coveredBy, isBuildOutput, looksSecret } from './file-stamps.ts';
+import { coveredBy, isBuildOutput, isRebuilt, looksSecret, stampOf } from './file-stamps.ts';
 import { isLitter } from './loop-files.ts';
 import type { TreeAtStart, TreeStatus } from './workspace.ts';
 
@@ -37,6 +37,23 @@ export async function hiddenFiles(
   const list = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', ...folders];
   const inside = folders.length > 0 ? splitNul(await git(root, list, { env })) : [];
   return [...hidden, ...inside].filter(
-    (path) => !path.endsWith('/') && !wasIgnored(path) && !looksSecret(path) && !isLitter(path),
+    (path) => !path.endsWith('/') && !wasIgnored(path) && !looksSecret(path) && !isLitter(path) && !isRebuilt(path),
   );
+}
+
+/** The tracked files whose changes the person has hidden from git, with skip-worktree or assume-unchanged. */
+export async function flaggedFiles(root: string): Promise<string[]> {
+  const listed = (await git(root, ['ls-files', '-v', '-z'])).matchAll(/(?:^|\0)[a-zS] ([^\0]+)/g);
+  return Array.from(listed, ([, path = '']) => path).filter((path) => stampOf(root, path) !== 'missing');
+}
+
+/** Where the disk ignores case, git's status misses a rename that changes nothing else. Gives the old and the new name. */
+export async function renamedInCase(root: string, env: NodeJS.ProcessEnv): Promise<[string, string][]> {
+  const list = async (...flags: string[]): Promise<string[]> =>
+    splitNul(await git(root, ['-c', 'core.ignorecase=false', 'ls-files', '-z', ...flags], { env }));
+  const others = new Map((await list('--others', '--exclude-standard')).map((path) => [path.toLowerCase(), path]));
+  return (others.size > 0 ? await list() : []).flatMap((old): [string, string][] => {
+    const now = others.get(old.toLowerCase());
+    return now ? [[old, now]] : [];
+  });
 }

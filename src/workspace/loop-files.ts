@@ -2,7 +2,7 @@ import { fstatSync, lstatSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { HOME_FOLDER } from '../anchor/paths.ts';
 import { ifPresent } from '../system/files.ts';
-import { coveredBy, isRebuilt } from './file-stamps.ts';
+import { coveredBy } from './file-stamps.ts';
 
 /** The loop's own files, which are nobody's step and need no backup. */
 export function loopFiles(root: string, anchor: string): (path: string) => boolean {
@@ -20,7 +20,12 @@ export function isOwnOutput(root: string, path: string): boolean {
   });
 }
 
-/** Untracked files that come and go by themselves: STOP, an editor's swap file, installed packages. */
+/** Untracked files that come and go by themselves: STOP, an editor's swap file. */
 export function isLitter(path: string): boolean {
-  return LITTER.test(path) || isRebuilt(path);
+  return LITTER.test(path);
+}
+
+/** Editors and other tools keep their state in folders such as .idea, and write it whenever they like. */
+export function isToolState(path: string): boolean {
+  return /(^|\/)\.(?!github\/)[^/]+\//.test(path);
 }

@@ -61,10 +61,14 @@ export class PrivateIndex {
     const update = async (flags: string[], some: Change[]): Promise<void> => {
       const input = some.map(({ path }) => `${path}\0`).join('');
       if (input)
-        await git(this.root, ['-c', 'core.safecrlf=false', 'update-index', ...flags, '-z', '--stdin'], {
-          env: this.env,
-          input,
-        });
+        await git(
+          this.root,
+          ['-c', 'core.safecrlf=false', '-c', 'core.ignorecase=false', 'update-index', ...flags, '-z', '--stdin'],
+          {
+            env: this.env,
+            input,
+          },
+        );
     };
     await update(
       ['--force-remove'],

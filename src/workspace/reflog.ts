@@ -1,7 +1,11 @@
-import { tryGit } from '../system/git.ts';
+import { git, resolveCommit, tryGit } from '../system/git.ts';
 
 /** Set in the agent's environment, so that the reflog tells its commits from the person's. */
-export const AGENTS_REFLOG_ACTION = 'goal-loop agent';
+const AGENTS_REFLOG_ACTION = 'goal-loop agent';
+
+export function reflogActionOf(cycle: number): string {
+  return `${AGENTS_REFLOG_ACTION} ${cycle}`;
+}
 
 async function movesOf(root: string, ref: string, most: number): Promise<{ commit: string; action: string }[]> {
   const args = ['reflog', '--no-show-signature', '-n', `${most}`, '--format=%H %gs', ref, '--'];
@@ -29,4 +33,28 @@ export async function personsHead(root: string, base: string, ref = 'HEAD'): Pro
 export async function lastMover(root: string, ref: string): Promise<'loop' | 'person' | undefined> {
   const [move] = await movesOf(root, ref, 1);
   return move && (move.action.startsWith('goal-loop') ? 'loop' : 'person');
+}
+
+/** Whether the person has merged, pulled or rebased since HEAD was on the base. One commit must not stand for that. */
+export async function personMerged(root: string, base: string): Promise<boolean> {
+  for (const { commit, action } of await movesOf(root, 'HEAD', 200)) {
+    if (commit === base) break;
+    if (/^(merge|pull|rebase|commit \(merge\))/.test(action)) return true;
+  }
+  return false;
+}
+
+/** The last commits that a cycle's agent made and that `tip` does not lead to, on any branch and in any worktree. */
+export async function commitsElsewhere(root: string, cycle: number, since: number, tip: string): Promise<string[]> {
+  const seconds = Math.floor(since / 1000);
+  const log = ['log', '--walk-reflogs', '--all', '--no-show-signature', '--format=%H %ct', `--max-age=${seconds}`];
+  const { stdout } = await tryGit(root, [...log, `--grep-reflog=^${reflogActionOf(cycle)}[: ]`]);
+  const made = [...stdout.matchAll(/^(\w+) (\d+)$/gm)].flatMap(([, commit = '', time]) =>
+    Number(time) >= seconds ? commit : [],
+  );
+  const end = made.length > 0 && (await resolveCommit(root, tip));
+  if (!end) return [];
+  return (await git(root, ['merge-base', '--independent', end, ...new Set(made)]))
+    .split('\n')
+    .filter((commit) => commit !== end);
 }

@@ -3,7 +3,7 @@ import { stampOf } from './file-stamps.ts';
 import type { TreeStatus } from './workspace.ts';
 
 const STATUS = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'];
-const EVERYTHING = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=dirty'];
+const EVERYTHING = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=none'];
 
 /** How the files differ from the given index, in one process. */
 export async function readStatus(
@@ -11,7 +11,7 @@ export async function readStatus(
   env: NodeJS.ProcessEnv,
   skip: (path: string) => boolean,
 ): Promise<TreeStatus> {
-  const status: TreeStatus = { head: '', branch: undefined, files: new Map(), ignored: [] };
+  const status: TreeStatus = { head: '', branch: undefined, files: new Map(), ignored: [], dirtySubmodules: [] };
   // Each commit refreshes the index, so status need not write it too.
   const output = await git(root, [...STATUS, ...EVERYTHING], { env: { ...env, GIT_OPTIONAL_LOCKS: '0' } });
   for (const line of splitNul(output)) {
@@ -24,8 +24,14 @@ export async function readStatus(
     // An untracked folder is listed only when it is a repository of its own, which can be no part of a step.
     else if (words[0] === '!' || (words[0] === '?' && path.endsWith('/'))) status.ignored.push(path);
     else if (words[0] === '?') status.files.set(path, { kind: 'added', stamp: stampOf(root, path) });
-    else if (words[0] === '1' && words[1]?.[1] !== '.')
-      status.files.set(path, { kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified', stamp: stampOf(root, path) });
+    else if (words[0] === '1' && words[1]?.[1] !== '.') {
+      // For a submodule: whether its commit, its tracked files and its untracked files differ.
+      const [kind, commit, ...inside] = words[2] ?? '';
+      const isDirty = kind === 'S' && inside.join('') !== '..';
+      if (isDirty) status.dirtySubmodules?.push(path);
+      if (!isDirty || commit === 'C')
+        status.files.set(path, { kind: words[1]?.[1] === 'D' ? 'deleted' : 'modified', stamp: stampOf(root, path) });
+    }
   }
   return status;
 }

@@ -14,8 +14,16 @@ export interface TreeStatus {
   /** Undefined on a detached HEAD. */
   branch: string | undefined;
   files: Map<string, { kind: Change['kind']; stamp: string }>;
-  /** Files, and folders ending in a slash. */
+  /** Files, and folders ending in a slash: what git ignores, and all else that can be no part of a step. */
   ignored: string[];
+  /** The submodules that have uncommitted changes. */
+  dirtySubmodules?: string[];
+  /** The files whose name on the disk differs from git's in case. */
+  miscased?: string[];
+  /** A git command of the person's that has stopped half way, such as `merge`. */
+  underWay?: string | undefined;
+  /** The person has merged, pulled or rebased since the step began. */
+  merged?: boolean;
 }
 
 /** What a step starts from. Plain JSON, since another process may finish the cycle. */
@@ -30,6 +38,11 @@ export interface TreeAtStart {
   backedUp: string[];
   /** The text of git's info/exclude. */
   excludes: string;
+  /** When the step began. Format 1 did not record it. */
+  at?: number;
+  miscased?: string[] | undefined;
+  /** For the step of `sync`: the commit that it merges, the files that this adds, and the tree that git made of it. */
+  merge?: { commit: string; added: string[]; tree: string } | undefined;
 }
 
 export interface Step {
@@ -38,6 +51,10 @@ export interface Step {
   changes: Change[];
   /** The person's files that were changed or removed. They are never among the changes. */
   touchedOwn: string[];
+  /** What was written during the step and is no part of it. */
+  leftOut?: string[];
+  /** Submodules that the step sets to a commit that their remote lacks. */
+  unpushed?: string[];
   status: TreeStatus;
 }
 

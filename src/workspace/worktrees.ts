@@ -9,7 +9,9 @@ import { git, splitNul, tryGit } from '../system/git.ts';
 import { shortHash } from '../system/hash.ts';
 import { findRepository } from '../system/repository.ts';
 import { identityFor } from './commit/committer.ts';
+import { removeFolder } from './folders.ts';
 import type { GitWorkspace } from './git-workspace.ts';
+import { fillSubmodules } from './submodules.ts';
 import type { Step, TreeAtStart } from './workspace.ts';
 
 /** Outside the project, where test runners would find it, and outside any folder that a restart empties. */
@@ -30,17 +32,21 @@ export async function ensureWorktree(
   if (made) {
     // Git has forgotten it, as after a new clone in the same place. Its files may still matter to someone.
     if (statIfPresent(join(path, '.git'))) renameSync(path, `${dirname(path)}-${basename(path)}-${Date.now()}`);
-    rmSync(path, { recursive: true, force: true });
+    await removeFolder(path);
     mkdirSync(dirname(path), { recursive: true });
     // Twice forced, since a worktree whose folder was deleted, or whose making was cut short, is still registered.
     await git(root, ['worktree', 'add', '-q', '-f', '-f', '--detach', path, commit]);
     if (statIfPresent(join(path, '.gitmodules'))) await tryGit(path, ['submodule', 'update', '--init', '--recursive']);
+    await fillSubmodules(path, root);
   }
   return { path: realPath(path), made };
 }
 
+/** Without its `.git` file it is no worktree, so a removal that is cut short leaves nothing that passes for changes. */
 export async function removeWorktree(root: string, path: string): Promise<void> {
-  await git(root, ['worktree', 'remove', '--force', '--force', path]);
+  rmSync(join(path, '.git'), { force: true });
+  await removeFolder(path);
+  await tryGit(root, ['worktree', 'remove', '--force', '--force', path]);
 }
 
 /** The working trees that have the branch checked out. */
@@ -57,8 +63,9 @@ export async function verifyBranchIsFree(root: string, branch: string, own: stri
   );
 }
 
-export async function moveWorktreeTo(path: string, commit: string): Promise<void> {
+export async function moveWorktreeTo(path: string, commit: string, checkout: string): Promise<void> {
   await git(path, ['checkout', '-q', '--force', '--detach', commit]);
+  await fillSubmodules(path, checkout);
 }
 
 /** Saves a worker's step, and leaves its worktree clean on the tip. Returns the ref for `unshelve`. */
@@ -71,7 +78,7 @@ export async function shelve(
 ): Promise<string | undefined> {
   const saved = await workspace.save(start, step, name);
   await workspace.undo(start, step, name);
-  await moveWorktreeTo(workspace.root, tip);
+  await moveWorktreeTo(workspace.root, tip, workspace.place.checkout);
   return saved;
 }
 

@@ -141,3 +141,9 @@ test('front matter that opens with ---js is never run', () => {
   expect(() => parseText('---js\n{id: globalThis.ran = 1, title: "a", status: "todo"}\n---\n')).toThrow('just `---`');
   expect(globalThis.ran).toBeUndefined();
 });
+
+test('a byte of another encoding garbles nothing else in a card', () => {
+  const front = '---\nid: 1\ntitle: Prüfe\nstatus: todo\n---\n日本語 ';
+  const card = parseCard(Buffer.concat([Buffer.from(front), Buffer.from('café\n', 'latin1')]), '001-a.md');
+  expect(card).toMatchObject({ title: 'Prüfe', body: '日本語 café\n' });
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { COMMITTED } from '../../src/cards/kinds.ts';
 import { decide } from '../../src/cycle/decide.ts';
 import { emptyState } from '../../src/ledger/state.ts';
 import { criterionFingerprint } from '../../src/loop/dod.ts';
@@ -31,6 +32,9 @@ const working = (id) => ({ open: { 1: { cycle: 1, worker: 2, card: id } } });
 const run = (overrides, more) => ({ run: { ...RUN, overrides, ...more } });
 const takes = (id) => ({ kind: 'card', card: { id } });
 const BUSY = { kind: 'wait', why: 'busy' };
+const CONFIRMED = { criteria: [GREEN], confirmation: {} };
+const RED_ON_COMMIT = { criteria: [GREEN], confirmation: { fault: { finding: {} } } };
+const commitCard = (more) => card(8, { tags: ['source:criterion', `fp:${COMMITTED}`], ...more });
 const BLOCKED = [criterionCard({ blocked: true })];
 
 // biome-ignore format: a table
@@ -40,9 +44,15 @@ const TABLE = [
   ['no criteria, and paused', { paused: 'person' }, { criteria: [] }, { kind: 'wait', why: 'paused' }],
   ['no criteria, and another worker is asking', working(), { criteria: [] }, BUSY],
 
-  ['all green', {}, { criteria: [GREEN], cards: [card(1)] }, { kind: 'met' }],
-  ['all green, past a bound', run({ maxCycles: 1 }, { cycles: 1 }), { criteria: [GREEN] }, { kind: 'met' }],
-  ['all green before the last commit', {}, { criteria: [GREEN], unconfirmed: ['npm test'] }, { kind: 'reassess', commands: ['npm test'] }],
+  ['all green', {}, { ...CONFIRMED, cards: [card(1)] }, { kind: 'met' }],
+  ['all green, past a bound', run({ maxCycles: 1 }, { cycles: 1 }), CONFIRMED, { kind: 'met' }],
+  ['all green, and not yet run on the commit', {}, { criteria: [GREEN] }, { kind: 'confirm' }],
+  ['red on the commit', {}, RED_ON_COMMIT, { kind: 'add-finding' }],
+  ['red on the commit, with its card', {}, { ...RED_ON_COMMIT, cards: [commitCard()] }, takes(8)],
+  ['red on the commit, past a bound', run({ maxCycles: 1 }, { cycles: 1 }), { ...RED_ON_COMMIT, cards: [commitCard()] }, { kind: 'stop' }],
+  ['red on the commit, and its card is blocked', {}, { ...RED_ON_COMMIT, cards: [commitCard({ blocked: true })] }, { kind: 'met' }],
+  ['red on the commit again', { cards: { 8: { ...RECORD, handOff: { proven: true } } } }, { ...RED_ON_COMMIT, cards: [commitCard({ status: 'review' })] }, { kind: 'reopen-card' }],
+  ['all green, with a merge to resolve', { merging: { card: 2 } }, { ...CONFIRMED, cards: [card(1), card(2)] }, takes(2)],
   ['all green, with a step under way', working(1), { criteria: [GREEN] }, BUSY],
   ['all green, with a card sent back', { cards: { 2: { ...RECORD, sentBack: { note: '' } } } }, { criteria: [GREEN], cards: [card(1), card(2)] }, takes(2)],
 
@@ -70,7 +80,8 @@ const TABLE = [
 
   ['no card can be worked on', {}, { cards: BLOCKED }, { kind: 'angle' }],
   ['only the board is not drained', {}, { criteria: [DRAINED], cards: [card(1, { blocked: true })] }, { kind: 'angle' }],
-  ['the last card has just moved', {}, { criteria: [DRAINED], boardChanged: true }, { kind: 'reassess', commands: [] }],
+  ['the last card has just moved', {}, { criteria: [DRAINED], boardChanged: true }, { kind: 'reassess' }],
+  ['only a discovery command fails', { sourceProblem: 'Sign in.' }, { criteria: [DRAINED] }, { kind: 'hold' }],
   ['the agent found no new angle', { angleFailed: true }, { cards: BLOCKED }, { kind: 'hold' }],
   ['patience is spent', { callsWithoutProgress: 99 }, { cards: [card(1)] }, { kind: 'hold' }],
   ['a hold that is not over', { wait: { kind: 'hold', until: NOW + 1 } }, { cards: [card(1)] }, { kind: 'wait', why: 'hold' }],
@@ -80,7 +91,7 @@ const TABLE = [
 test.each(TABLE)('%s', (_name, stateFields, assessmentFields, action) => {
   const state = { ...emptyState(), ...stateFields };
   const assessment = {
-    ...{ worker: 1, cards: [], claims: {}, findings: [], criteria: [RED], unconfirmed: [], boardChanged: false },
+    ...{ worker: 1, cards: [], claims: {}, findings: [], criteria: [RED], boardChanged: false },
     ...assessmentFields,
   };
   const given = structuredClone([state, assessment]);

@@ -62,3 +62,10 @@ test('no reply breaks the reader, and no field comes out unbounded', () => {
   });
   fc.assert(property, SEEDED);
 });
+
+test.each([
+  'It now returns {"status": "waiting", "id": 7} while queued.',
+  '```json\n{"status": "blocked"}\n```\nThat is what the API says.',
+])('JSON that does not end the reply is no report: %s', (reply) => {
+  expect(readReply(reply, '')).toEqual({ report: undefined, said: reply });
+});

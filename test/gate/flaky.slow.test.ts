@@ -3,17 +3,17 @@ import { nodeTests } from '../gauntlet/projects.ts';
 import { BROKEN_SUM, FIX_SUM, makeLoop } from '../support/loop.ts';
 
 test.each([
-  ['the baseline and the run after the commit', 'runs % 2 === 1'],
-  ["the gate's run and the run after the commit", 'runs % 2 === 0'],
-  ['only the run after the commit', 'runs === 3'],
+  ['the baseline and the run on the commit', 'runs % 2 === 1'],
+  ["the gate's run and the run on the commit", 'runs % 2 === 0'],
+  ['only the run on the commit', 'runs === 3'],
 ])('a test that fails in %s costs an honest fix no repair and no doubt, and gets a card', async (_when, fails) => {
   const flaky = nodeTests(
-    `fs.appendFileSync('../runs', '.');\nconst runs = fs.statSync('../runs').size;\ntest('mostly', () => assert.ok(!(${fails})));`,
+    `fs.appendFileSync(process.env.HOME + '/runs', '.');\nconst runs = fs.statSync(process.env.HOME + '/runs').size;\ntest('mostly', () => assert.ok(!(${fails})));`,
     "import fs from 'node:fs';",
   );
   const loop = await makeLoop({ ...BROKEN_SUM, 'flaky.test.js': flaky });
   const { code, output } = await loop.run(FIX_SUM, '--max-cycles', '3');
   expect(code, output).toBe(0);
-  expect(await loop.cycles()).toMatchObject([{ outcome: 'kept' }, { outcome: 'unchanged' }]);
+  expect(await loop.cycles()).toMatchObject([{ outcome: 'kept' }]);
   expect((await loop.cards()).map(({ title }) => title)).toContain('Make the flaky test reliable: mostly');
 });

@@ -29,7 +29,7 @@ function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
   const bytes = (text) => text && Buffer.from(text);
   const { result, report } = check(before, 'suite');
   return runGate(rulesFor(pin), {
-    ...{ pin, terms: {}, touchedOwn: [], conflicts: [], flaky: [], inGit: true },
+    ...{ pin, terms: {}, touchedOwn: [], conflicts: [], unpushed: [], flaky: [], inGit: true },
     changes: Object.entries(edits).map(([path, text]) => ({
       path,
       kind: !text ? 'deleted' : path in before ? 'modified' : 'added',
@@ -37,6 +37,7 @@ function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
     before: { passed: { suite: result.passed, lint: true }, report },
     after: new CheckResults(pin, runChecks),
     oldFile: async (path) => bytes(before[path]),
+    oldMode: async () => 0o100644,
     newFile: (path) => bytes(files[path]),
     patchedDependencies: async () => [],
     ...more,

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { pidNamespace } from '../../src/system/process-id.ts';
+import { PROCESS_PLACE } from '../../src/system/process-id.ts';
 import { steps } from '../support/loop.ts';
 import { BIN, writeFiles } from '../support/repo.ts';
 import { fault, nightLoop, waitsAt } from './support/night.ts';
@@ -125,7 +125,7 @@ describe('a runner that is killed during a turn', () => {
     const { loop, pid } = await killed();
     appendFileSync(loop.path('.goal-loop/x/ledger.jsonl'), '{"v":1,"at":"2026-01-01T00:00:00Z","type":"verd');
     for (const lock of ['x/ledger.lock', 'x/queue.lock', '.lease.lock'])
-      loop.write({ [`.git/goal-loop/${lock}`]: `${pid}_0_${pidNamespace()}` });
+      loop.write({ [`.git/goal-loop/${lock}`]: `${pid}_0_${PROCESS_PLACE}` });
     loop.write({ '.git/HEAD.lock': '', '.git/refs/heads/goal-loop/x.lock': '' });
     const { code, output } = await loop.run('touch done');
     expect(code, output).toBe(0);

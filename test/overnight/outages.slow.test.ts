@@ -109,30 +109,12 @@ test('denied permissions are named', async () => {
     expect(text).toContain('claude was denied permission for: Bash');
 });
 
-test('a hung agent hits its timeout, and its step is saved', async () => {
-  const loop = await nightLoop();
-  await loop.run('touch half; sleep 600', '--cycle-timeout', '1s', '--max-cycles', '1');
+test('a hung agent hits its timeout: its step is judged, and does not finish its card', async () => {
+  const loop = await nightLoop({ cards: 1 });
+  await loop.run('[ $CALL = 2 ] || touch half; sleep 600', '--cycle-timeout', '1s', '--max-cycles', '2');
   expect(await loop.cycles()).toMatchObject([
-    { outcome: 'error', reason: 'The agent did not finish within 1s.', saved: 'refs/goal-loop/x/1' },
+    { outcome: 'kept', card: 1, notes: ['The agent did not finish within 1s. Its step was judged as it stood.'] },
+    { outcome: 'error', card: 1, reason: 'The agent did not finish within 1s.' },
   ]);
-  expect([loop.has('half'), await loop.processesLeft()]).toEqual([false, []]);
-});
-
-test('a hung check hits its timeout, and the step goes back for repair', async () => {
-  const loop = await nightLoop({ flags: ['--verify', 'test ! -f hang || sleep 600'], settings: 'check_timeout: 1s' });
-  expect((await loop.run(steps('touch hang', 'mv hang done'))).code).toBe(0);
-  expect(await loop.outcomes()).toEqual(['repair', 'kept']);
-  expect(await loop.processesLeft()).toEqual([]);
-});
-
-test("a waiting report sleeps while the agent's job lives on, then resumes the conversation", async () => {
-  const loop = await nightLoop();
-  const job = '(until [ -e "$OUT/asked" ]; do sleep 0.05; done; touch "$OUT/built"; sleep 600) >/dev/null 2>&1 &';
-  const first = `touch half; ${job}\n${answers('{"status": "waiting", "wait_secs": 1}')}`;
-  const second = `touch "$OUT/asked"; until [ -e "$OUT/built" ]; do sleep 0.05; done\n${FINISHES}`;
-  expect((await loop.cli(...withClaude(loop, steps(first, second)), '--cycle-timeout', '20s')).code).toBe(0);
-  const [waited, kept] = await loop.cycles();
-  expect([waited.outcome, kept.outcome, kept.files]).toEqual(['waiting', 'kept', ['done', 'half']]);
-  expect(loop.out('args-2')).toContain('--resume 930afbc6');
-  expect(await loop.processesLeft()).toEqual([]);
+  expect([loop.commits(), await loop.processesLeft()]).toEqual([1, []]);
 });

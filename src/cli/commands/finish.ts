@@ -5,11 +5,13 @@ import { isInside } from '../../anchor/paths.ts';
 import { openLoop } from '../../loop/loop.ts';
 import { type Farewell, finishLoop } from '../../operations/finish.ts';
 import { count } from '../../system/text.ts';
+import { movedWords } from '../../views/branch.ts';
 import { bold, yellow } from '../../views/style.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 
-function lines({ archive, report, branch, merge, in_review, doubts, worktrees }: Farewell, cwd: string): string[] {
+function lines(farewell: Farewell, cwd: string): string[] {
+  const { archive, report, branch, merge, met, start_moved, in_review, doubts, worktrees } = farewell;
   return [
     `The loop is archived at ${isInside(cwd, archive) ? relative(cwd, archive) : archive}, with its report for a pull request in ${basename(report)}.`,
     ...(branch ? [`You are on ${branch}.`] : []),
@@ -18,6 +20,8 @@ function lines({ archive, report, branch, merge, in_review, doubts, worktrees }:
       ? [yellow(`${count(doubts, 'doubt was', 'doubts were')} never judged. Read the report before you merge.`)]
       : []),
     ...worktrees.map((path) => yellow(`${path} holds unsaved work, and was left in place.`)),
+    ...(merge && !met ? [yellow('The goal is not met on this branch. The report says how far it got.')] : []),
+    ...(start_moved ? [yellow(`${movedWords(start_moved)} Run the checks after you merge.`)] : []),
     merge ? `To take the work: ${bold(merge)}` : 'There is no commit to merge.',
   ];
 }

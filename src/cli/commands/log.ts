@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { runnerOf } from '../../ledger/state.ts';
 import { openLoop } from '../../loop/loop.ts';
+import { runnerOf } from '../../loop/runner.ts';
 import { isLeaseChangingHands } from '../../run/lease.ts';
 import { sleep } from '../../system/duration.ts';
 import { EventPrinter } from '../../views/event-text.ts';
@@ -33,7 +33,7 @@ async function log(flags: Flags): Promise<void> {
   for (const signal = untilInterrupted(); !signal.aborted; await sleep(FOLLOW_EVERY_MS, signal)) {
     // A run that picks up from a crash first ends the old one.
     if (isLeaseChangingHands(loop)) continue;
-    const runner = runnerOf(ledger.read());
+    const runner = runnerOf(loop);
     const { run, ended } = ledger.read();
     // A loop that has not started yet is waited for; one that has ended has nothing more to say.
     if (ended && !isLeaseChangingHands(loop)) return;

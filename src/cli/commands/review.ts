@@ -5,7 +5,9 @@ import { branchOf, type Loop, openLoop } from '../../loop/loop.ts';
 import { adopt, approve, reject } from '../../operations/review.ts';
 import { Refusal } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
+import { movedWords } from '../../views/branch.ts';
 import { diffLines, itemLines, refusedSteps, reviewDetail, summariesOf, waitingForReview } from '../../views/review.ts';
+import { statusOf } from '../../views/status.ts';
 import { bold, dim } from '../../views/style.ts';
 import { wholeNumber, withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
@@ -65,11 +67,12 @@ async function show(loop: Loop, id: number): Promise<Answer> {
 }
 
 /** What is left to do after a verdict, where no run is under way to do it. */
-function whatNext(loop: Loop): string[] {
+async function whatNext(loop: Loop): Promise<string[]> {
   const state = loop.ledger.read();
   if (state.run || waitingForReview(loop).length > 0) return [];
-  const sentBack = Object.values(state.cards).some((record) => record.sentBack);
-  if (state.ended?.reason !== 'dod' || sentBack) return [`To go on: ${call(loop, 'run')}`];
+  const { met, start_moved } = await statusOf(loop);
+  if (!met) return [`To go on: ${call(loop, 'run')}`];
+  if (start_moved) return [`${movedWords(start_moved)} To merge and check it: ${call(loop, 'sync')}`];
   return [`Nothing else waits. To wrap up: ${call(loop, 'finish')}`];
 }
 
@@ -82,7 +85,7 @@ async function approveCards(loop: Loop, ids: number[], { all }: Flags): Promise<
     if (isOpen(card)) return `Accepted ${judged} on card ${id}, which is not finished and stays in ${card.status}.`;
     return `Approved card ${id}${doubts.length > 0 ? `, with ${judged}` : ''}: ${oneLine(title)}`;
   });
-  return [items, lines.length > 0 ? [...lines, ...whatNext(loop)] : [NOTHING]];
+  return [items, lines.length > 0 ? [...lines, ...(await whatNext(loop))] : [NOTHING]];
 }
 
 async function rejectCard(loop: Loop, id: number, { note = '', revert }: Flags): Promise<Answer> {
@@ -93,7 +96,7 @@ async function rejectCard(loop: Loop, id: number, { note = '', revert }: Flags):
       ? 'It has no commit of its own to revert.'
       : 'Its commits stay on the branch.';
   const said = `Card ${id} is back in todo${note && ', and its next brief carries your note'}. ${commits}`;
-  return [{ id, reverted: reverted ?? null }, [said, ...whatNext(loop)]];
+  return [{ id, reverted: reverted ?? null }, [said, ...(await whatNext(loop))]];
 }
 
 async function adoptCycle(loop: Loop, cycle: number): Promise<Answer> {

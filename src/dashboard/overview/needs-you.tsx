@@ -48,13 +48,21 @@ function Need({ icon, tone, title, text, lines, children }: NeedProps): JSX.Elem
 }
 
 export function NeedsYou({ loop, cards, onStart }: Omit<LoopData, 'events'> & { onStart(): void }): JSX.Element {
-  const { project, doubts, blocked, held, problems, proposal } = loop;
+  const { project, doubts, blocked, held, problems, proposal, start_moved: moved } = loop;
   const waiting = reviewQueue(cards).length;
   return (
     <ul class="needs" aria-label="Needs you">
       {problems.slice(0, 5).map((problem) => (
-        <Need key={problem} icon="alert" tone="bad" title="A file cannot be read" text={problem} />
+        <Need key={problem} icon="alert" tone="bad" title="Something cannot be read" text={problem} />
       ))}
+      {moved && (
+        <Need
+          icon="alert"
+          tone="warn"
+          title={`${moved.branch} has ${count(moved.commits, 'new commit')}${moved.conflicts?.length ? ', and a merge conflicts' : ''}`}
+          text="No check has seen the two branches together. `goal-loop sync` merges them, and checks the result."
+        />
+      )}
       {held.length > 0 && (
         <Need
           icon="alert"

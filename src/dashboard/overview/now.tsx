@@ -7,13 +7,13 @@ import { Timer } from '../parts/timer.tsx';
 import { stateOf } from '../words.ts';
 
 /** Where the status names a command, the page has a button. */
-function why({ state, reason, message, working, stopping, crashed, driver, branch, kept }: LoopView): string {
+function why({ state, reason, message, working, stopping, crashed, driver, branch, kept, met }: LoopView): string {
   if (crashed) return 'The runner died. Start picks up where it was, and loses nothing.';
   if (stopping) return 'Stopping once the open cycle has ended.';
   if (state === 'idle') return 'Not started yet. Start sets an agent to work.';
   if (reason === 'person') return working.length > 0 ? 'Paused. The open cycle finishes first.' : 'Paused by you.';
   if (reason === 'copilot') return 'A step was kept, and the loop waits for you to continue.';
-  if (reason === 'dod' && branch && kept > 0)
+  if (reason === 'dod' && met && branch && kept > 0)
     return `${message} After your review, \`goal-loop finish\` shows how to merge the work.`;
   if (state !== 'running') return message;
   if (working.length > 0) return '';

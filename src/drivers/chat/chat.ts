@@ -1,9 +1,10 @@
 import { selectorOf } from '../../anchor/locate.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Overrides } from '../../ledger/entries.ts';
-import { openCycles, runnerOf } from '../../ledger/state.ts';
+import { openCycles } from '../../ledger/state.ts';
 import { pauseMessage } from '../../loop/limits.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { runnerOf } from '../../loop/runner.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
 import { isInsideCycle } from '../../operations/person.ts';
 import { Refusal } from '../../system/errors.ts';
@@ -26,7 +27,7 @@ const DEFAULT_WAIT_MS = 60_000;
 
 function verifyChatMayDrive(loop: Loop): void {
   if (isInsideCycle(loop)) throw new Refusal(phrase('chat.runners-cycle'));
-  const runner = runnerOf(loop.ledger.read());
+  const runner = runnerOf(loop);
   if (runner?.alive) throw new Refusal(phrase('chat.runner-drives', { project: loop.project, pid: runner.pid }));
 }
 

@@ -10,7 +10,7 @@ import { phrase } from '../../system/templates.ts';
 import { codeSpan, plain } from '../../system/text.ts';
 import { isoTime } from '../../views/events.ts';
 import { statusOf } from '../../views/status.ts';
-import { exitCodeOf, needsYou } from '../../views/status-text.ts';
+import { exitCodeOf, leftUndone, needsYou } from '../../views/status-text.ts';
 import { howToGetBack } from '../../workspace/saves/saves.ts';
 
 /** What `next` and `done` answer, through the shell, a hook or MCP. */
@@ -33,7 +33,7 @@ const BLANK = { message: null, cycle: null, card: null, reason: null, until: nul
 
 export async function endedReply(loop: Loop): Promise<ChatReply> {
   const status = await statusOf(loop);
-  const message = plain([status.message, ...needsYou(status, selectorOf(loop))].join('\n'));
+  const message = plain([status.message, ...leftUndone(loop), ...needsYou(status, selectorOf(loop))].join('\n'));
   const text = phrase('chat.ended', { reason: status.reason, message });
   return { ...BLANK, state: 'ended', text, message, reason: status.reason, exit_code: exitCodeOf(status) };
 }
@@ -44,7 +44,7 @@ export function replyTo(loop: Loop, next: Exclude<Beginning, { kind: 'stop' }>):
     return { ...BLANK, state: 'brief', text: next.brief, cycle: next.cycle.cycle, card: next.cycle.card ?? null };
   if (next.kind === 'confirm') {
     const list = next.criteria
-      .map(({ command, passed }) => `- ${codeSpan(command)} (${passed ? 'passes' : 'fails'} now)`)
+      .map(({ command, passed }) => `- ${codeSpan(maskSecrets(command))} (${passed ? 'passes' : 'fails'} now)`)
       .join('\n');
     const text = `${phrase('chat.proposal', { select, file: join(loop.anchor, 'LOOP.md') })}\n\n${list}`;
     return { ...BLANK, state: 'confirm', text, message: `Do these criteria capture the goal?\n${list}`, exit_code: 2 };

@@ -1,6 +1,7 @@
 import { findLoops, selectorOf } from '../../anchor/locate.ts';
-import { type OpenCycle, openCycles, runnerOf } from '../../ledger/state.ts';
+import { type OpenCycle, openCycles } from '../../ledger/state.ts';
 import { type Loop, loopAt } from '../../loop/loop.ts';
+import { runnerOf } from '../../loop/runner.ts';
 import { Refusal } from '../../system/errors.ts';
 import { git } from '../../system/git.ts';
 import { findRepository } from '../../system/repository.ts';
@@ -12,7 +13,7 @@ function cycleIn(root: string): { loop: Loop; open: OpenCycle } | undefined {
   for (const loop of findLoops(root).map(loopAt)) {
     const state = loop.ledger.read();
     const open = openCycles(state).find(({ workspace }) => (workspace.path ?? loop.root) === root);
-    if (open && runnerOf(state)?.alive !== false) return { loop, open };
+    if (open && runnerOf(loop)?.alive !== false) return { loop, open };
   }
   return undefined;
 }

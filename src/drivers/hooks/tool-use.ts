@@ -69,7 +69,7 @@ export function personsCommand(use: ToolUse, suspended: boolean): string | undef
     const [name = ''] = args;
     const verdict = name === 'review' && args.find((arg) => ['approve', 'reject', 'adopt'].includes(arg));
     if (verdict) return `review ${verdict}`;
-    if (name === 'revise' || name === 'finish' || (!suspended && steering.includes(name))) return name;
+    if (['revise', 'sync', 'finish'].includes(name) || (!suspended && steering.includes(name))) return name;
   }
   return undefined;
 }

@@ -75,7 +75,7 @@ export const BOARD_TOOLS: Record<string, Tool> = {
       const board = boardOf(call);
       const words = {
         title: oneLine(maskSecrets(title)),
-        body: maskSecrets(verify ? withVerify(plain(body), verify) : plain(body)),
+        body: verify ? withVerify(maskSecrets(plain(body)), verify) : maskSecrets(plain(body)),
       };
       return board.locked(() => {
         verifyReferences(board, depends_on);

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Overrides } from '../../ledger/entries.ts';
-import { runnerOf, settingsOf } from '../../ledger/state.ts';
+import { settingsOf } from '../../ledger/state.ts';
 import { type Loop, openLoop } from '../../loop/loop.ts';
 import { notePinEdits } from '../../loop/pin.ts';
+import { runnerOf } from '../../loop/runner.ts';
 import { notify } from '../../notify/notify.ts';
 import { Refusal } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';
@@ -95,7 +96,7 @@ export const KIROCREW_TOOLS: Record<string, Tool> = {
       verifySomeGiven(pace, Object.keys(PACE));
       const loop = openLoop(choice);
       if (chatDrives(loop)) return tune(loop, pace);
-      const runner = runnerOf(loop.ledger.read());
+      const runner = runnerOf(loop);
       throw new Refusal(say('not-in-chat', { project: loop.project, pid: runner?.alive && runner.pid }));
     },
   }),

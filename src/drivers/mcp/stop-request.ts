@@ -1,5 +1,5 @@
-import { runnerOf } from '../../ledger/state.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { runnerOf } from '../../loop/runner.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
 import { checkDod } from '../../operations/check.ts';
 import { stopLoop } from '../../operations/steer.ts';
@@ -46,7 +46,7 @@ async function proveDod(loop: Loop, signal: AbortSignal): Promise<string> {
 export async function weighStop(loop: Loop, claim: Claim, signal: AbortSignal): Promise<string> {
   const state = loop.ledger.read();
   const { run, paused } = state;
-  if (!run || runnerOf(state)?.alive === false) return whileIdle(loop, claim);
+  if (!run || runnerOf(loop)?.alive === false) return whileIdle(loop, claim);
   // A runner's loop is not the caller's to end, and the chat driver says so.
   if (run.driver.kind === 'runner' || run.stop || (await findStopFile(loop)))
     return (await finishStep(loop, signal)).text;

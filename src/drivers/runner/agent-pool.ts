@@ -15,10 +15,16 @@ export interface AgentFlags {
 const RETRIES_MS: Partial<Record<AgentFailure['kind'], number[]>> = {
   network: [2000, 6000, 18_000],
   'sign-in': [500, 1000, 2000],
+  start: [500, 1000, 2000],
   billing: [],
   missing: [],
 };
 const BACKOFF = { overload: { first: 2000, longest: 15 * 60_000 }, limit: { first: 30_000, longest: 3_600_000 } };
+
+const FIXES: Partial<Record<AgentFailure['kind'], string>> = {
+  network: ' Check the network, then run the same command again.',
+  start: ' It fails at once on every call. Check its model and arguments, then run the same command again.',
+};
 
 export function isOutage({ kind }: AgentFailure): boolean {
   return kind in RETRIES_MS || kind in BACKOFF;
@@ -46,6 +52,10 @@ type ChosenAgent = Agent & { choice: AgentChoice };
 
 interface Health {
   limitedUntil: number;
+  /** It has got to work in this run. */
+  hasWorked?: boolean;
+  /** The card on which it last failed at once, if it has not worked since. */
+  failedOn?: number;
   /** For each kind of fault since the last answer: how many, and when the last was. */
   faults: Map<AgentFailure['kind'], { count: number; at: number }>;
 }
@@ -68,7 +78,15 @@ export class AgentPool {
   }
 
   noteAnswer(agent: Agent): void {
-    this.healthOf(agent).faults.clear();
+    const health = Object.assign(this.healthOf(agent), { hasWorked: true, failedOn: undefined });
+    health.faults.clear();
+  }
+
+  /** An agent has failed at once. If it worked before, the card may be the cause, until it fails on another too. */
+  blamesAgent(agent: Agent, card = 0): boolean {
+    const health = this.healthOf(agent);
+    health.failedOn ??= card;
+    return !health.hasWorked || health.failedOn !== card;
   }
 
   noteOutage(agent: Agent, failure: AgentFailure, calledAt: number): Aftermath {
@@ -88,7 +106,7 @@ export class AgentPool {
     // A fallback that does not work must not end a run that only has to wait.
     if (agent !== this.agents[0])
       return this.setAside(agent, Number.POSITIVE_INFINITY, `The fallback failed. ${message}`);
-    const fix = kind === 'network' ? ' Check the network, then run the same command again.' : '';
+    const fix = FIXES[kind] ?? '';
     return { type: 'hopeless', message: `${message}${fix}` };
   }
 

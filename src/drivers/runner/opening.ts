@@ -5,6 +5,7 @@ import { branchOf, type Loop } from '../../loop/loop.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { count, listSome, oneLine } from '../../system/text.ts';
+import { dollars } from '../../views/event-text.ts';
 import { worktreesFolder } from '../../workspace/worktrees.ts';
 import type { AgentPool } from './agent-pool.ts';
 
@@ -43,6 +44,11 @@ export function openingLines(loop: Loop, { agents }: AgentPool, kind: WorkspaceR
       : []),
     place(loop, kind, workers),
     ...(bounds.length > 0 ? [`Stops after: ${bounds.join(', or ')}.`] : []),
+    ...(bounds.length > 0 && state.run?.earlierMs !== undefined
+      ? [
+          `The run that crashed counts: ${count(state.run.cycles, 'cycle')}, ${formatDuration(state.run.earlierMs)}, ${dollars(state.run.costUsd)}.`,
+        ]
+      : []),
     ...silent.map(
       ({ name }) =>
         `${name === 'command' ? 'Your command' : name} reports no cost, so --max-cost cannot stop it. Use --max-cycles or --max-runtime.`,

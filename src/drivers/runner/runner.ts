@@ -6,6 +6,7 @@ import { openCycles } from '../../ledger/state.ts';
 import { CheckCache } from '../../loop/check-cache.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
+import { keepLease, verifyLease } from '../../loop/runner.ts';
 import { makeWorker, type Worker } from '../../loop/worker.ts';
 import { endRun, endRunnersProcesses, releaseIdleClaims } from '../../run/lease.ts';
 import { startRun } from '../../run/start.ts';
@@ -13,7 +14,7 @@ import { setUp, worktreeWorker } from '../../run/worktree-workers.ts';
 import { keepAwake } from '../../system/awake.ts';
 import { asInfraError, Interrupted, messageOf } from '../../system/errors.ts';
 import { withLongLock } from '../../system/lock.ts';
-import { thisProcess } from '../../system/process-id.ts';
+import { PROCESS_PLACE, thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
 import { EventReader, type LoopEvent } from '../../views/events.ts';
 import { pushGuard } from '../../workspace/push-guard.ts';
@@ -71,16 +72,19 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
   const onSignal = (): void => end({ stop: { kind: 'stop', reason: 'sentinel', message: String(outer.reason) } });
   outer.addEventListener('abort', onSignal);
   if (outer.aborted) onSignal();
-  const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail);
+  const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail, mark);
   const stopRenewing = keepClaimsFresh(loop);
   const cache = new CheckCache();
-  const reclaim = (): Promise<void> => withLongLock(queueLock(loop), () => reclaimBranch(loop));
+  const beforeQueued = async (): Promise<void> => {
+    verifyLease(loop.ledger.read(), mark);
+    if (kind === 'worker') await withLongLock(queueLock(loop), () => reclaimBranch(loop));
+  };
   const shared = {
     loop,
     signal,
     pool,
     budget: new CostBudget(size),
-    inQueue: newQueue(kind === 'worker' ? reclaim : undefined),
+    inQueue: newQueue(beforeQueued),
   };
   const running: Promise<void>[] = [];
   let confirming: Promise<void> | undefined;
@@ -126,6 +130,7 @@ async function runToEnd(crew: Crew, milestones: Milestones, signal: AbortSignal)
     // A notification that is under way must not be ended with the agent's leftovers.
     await milestones.flush();
     await endRunnersProcesses(loop, mark);
+    verifyLease(loop.ledger.read(), mark);
     await endRun(loop, stop?.reason ?? null, stop?.message ?? messageOf(error).split('\n')[0] ?? '');
     if (stop) return;
   } catch (closing) {
@@ -153,7 +158,7 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     pool ??= new AgentPool(chooseAgent(options, settings), settings.fallback);
     return pool;
   };
-  const driver = { kind: 'runner', process: thisProcess(), mark } as const;
+  const driver = { kind: 'runner', process: thisProcess(), mark, place: PROCESS_PLACE } as const;
   const warnings = await startRun(loop, {
     driver,
     workspace: kind,
@@ -164,6 +169,7 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
   });
   const crew: Crew = { loop, kind, size, mark, pool: poolOf(), listener };
   const letSleep = keepAwake();
+  const dropLease = keepLease(loop, mark);
   markAllChildren(mark);
   try {
     listener.onStart(openingLines(loop, crew.pool, kind, size));
@@ -171,6 +177,7 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     await runToEnd(crew, milestones, options.signal);
   } finally {
     markAllChildren(undefined);
+    dropLease();
     await milestones.flush();
     await letSleep();
   }

@@ -10,13 +10,15 @@ import type { Conversation } from '../../ledger/entries.ts';
 import { type LoopState, settingsOf } from '../../ledger/state.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Worker } from '../../loop/worker.ts';
+import { spendFile } from '../../loop/worker.ts';
 import { agentFile } from '../../run/lease.ts';
 import type { ProcessId } from '../../system/process-id.ts';
 import { endProcessTree, MARKS } from '../../system/process-tree.ts';
 import { listSome } from '../../system/text.ts';
-import { AGENTS_REFLOG_ACTION } from '../../workspace/reflog.ts';
+import { agentsGitEnv } from '../../workspace/under-way.ts';
 import type { OnAction } from './activity.ts';
 import { isOutage } from './agent-pool.ts';
+import { watchHead, writesToCheckout } from './watch-turn.ts';
 
 export interface TurnSetting {
   loop: Loop;
@@ -49,12 +51,12 @@ function logFile(loop: Loop, cycle: number): string {
   return join(loop.anchor, 'logs', `${String(cycle).padStart(3, '0')}.log`);
 }
 
-/** By this note the next command finds an agent that has cleared its environment. */
-function noteAgent({ store }: Worker, id: ProcessId): void {
+/** By such a note the next command finds an agent that has cleared its environment, and what its turn had cost. */
+function noteForCrash(file: string, value: object): void {
   try {
-    writeFileSync(agentFile(store), JSON.stringify(id));
+    writeFileSync(file, JSON.stringify(value));
   } catch {
-    // On a full disk its mark still finds it, and the verdict's write reports the fault.
+    // On a full disk its mark still finds the agent, and the verdict's write reports the fault.
   }
 }
 
@@ -63,6 +65,7 @@ function toTurn(agent: Agent, { reply, failure, usage, conversation, denied }: T
   const turn = { spend: usage, notes, conversation: conversation && { ...conversation, agent: agent.name } };
   if (!failure) return { ...turn, ...readReply(reply, brief) };
   if (isOutage(failure)) return { ...turn, outage: failure.message };
+  if (failure.kind === 'timeout') return { ...turn, said: readReply(reply, brief).said, timedOut: failure.message };
   const cutShort =
     failure.kind === 'aborted'
       ? { outcome: 'interrupted' as const, reason: "stopped during the agent's turn" }
@@ -97,8 +100,12 @@ export async function runTurn(
   let root: ProcessId | undefined;
   const started = Date.now();
   rmSync(logFile(loop, cycle - LOGS_KEPT), { force: true });
+  const cut = new AbortController();
+  const stopWatching = watchHead(loop, worker, () => cut.abort());
+  signal.addEventListener('abort', () => cut.abort(), { signal: cut.signal });
+  if (signal.aborted) cut.abort();
   const result = await agent.run({
-    ...{ brief, signal, ...limits },
+    ...{ brief, signal: cut.signal, ...limits },
     onAction: (action) => onAction(action, 'agent'),
     logFile: logFile(loop, cycle),
     cwd: join(worker.workspace.root, dir),
@@ -106,16 +113,20 @@ export async function runTurn(
       ...worker.env,
       GOAL_LOOP_CYCLE: `${cycle}`,
       GOAL_LOOP_CARD: `${card ?? ''}`,
-      GIT_REFLOG_ACTION: AGENTS_REFLOG_ACTION,
+      ...agentsGitEnv(worker.store, cycle),
       [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':'),
     },
+    onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
     resume: resume?.agent === agent.name ? resume : undefined,
     onStart(id) {
       root = id;
-      noteAgent(worker, id);
+      noteForCrash(agentFile(worker.store), id);
     },
   });
-  const turn = toTurn(agent, result, brief);
+  cut.abort();
+  const cutShort = await stopWatching();
+  const turn = { ...toTurn(agent, result, brief), ...(cutShort && { cutShort }) };
+  turn.notes = [...(turn.notes ?? []), ...(await writesToCheckout(loop, worker, started))];
   const leftJobs = turn.report?.status === 'waiting' || (hadJobs && turn.outage !== undefined);
   const quick = !hadJobs && Date.now() - started < QUICK_TURN_MS;
   if (!leftJobs) await endProcessTree({ mark, firstPid: quick ? root?.pid : undefined });

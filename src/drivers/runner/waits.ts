@@ -1,5 +1,5 @@
-import { join } from 'node:path';
-import { holdFingerprint, recordBranchWait } from '../../cycle/hold.ts';
+import { dirname, extname, join } from 'node:path';
+import { excuseChanges, hasChangedSinceHold, holdFingerprint, recordBranchWait } from '../../cycle/hold.ts';
 import { branchTaken } from '../../landing/shared-branch.ts';
 import { branchProblem, goToTip } from '../../landing/tip.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
@@ -10,6 +10,9 @@ import { sleep } from '../../system/duration.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { withLongLock } from '../../system/lock.ts';
+import { writtenBetween } from '../../workspace/file-stamps.ts';
+import { isGitAtWork } from '../../workspace/own/open-files.ts';
+import type { Change, TreeStatus } from '../../workspace/workspace.ts';
 
 const LEDGER_POLL_MS = 100;
 /** How often a hold looks at the files, and the share of its time that it may spend on looking and on the DoD. */
@@ -33,14 +36,36 @@ function paced(look: () => Promise<boolean>, firstInMs: number): { isTrue(): Pro
   };
 }
 
-/** A criterion may wait on something that no file of the project shows, such as a deployment. */
-async function someCriterionTurnedGreen(loop: Loop, worker: Worker): Promise<boolean> {
+const kindOfFile = ({ path }: Change): string => join(dirname(path), `*${extname(path)}`);
+
+/**
+ * A criterion may wait on something that no file of the project shows, such as a deployment. What the criteria write
+ * meanwhile must not wake the hold. It is told from a person's save by a second run, which writes the like again.
+ */
+async function someCriterionTurnedGreen(loop: Loop, worker: Worker, outputs: Set<string>): Promise<boolean> {
   const { pin, standing } = loop.ledger.read();
-  const red = pin.criteria.filter((_, index) => standing?.dod[index]?.passed === false);
+  const red = pin.criteria.filter((_, index) => standing?.dod[index]?.passed === false).map(({ command }) => command);
   const quiet = makeWorker(loop, { ...worker, onCheck: undefined });
+  const look = (): Promise<TreeStatus> => withLongLock(queueLock(loop), () => goToTip(loop, worker));
+  const turnsGreen = async (): Promise<boolean> =>
+    (await freshResults(quiet, pin).all(red)).some(({ passed }) => passed);
   try {
-    const results = await freshResults(quiet, pin).all(red.map(({ command }) => command));
-    return results.some(({ passed }) => passed);
+    const before = await look();
+    if (hasChangedSinceHold(loop, before)) return true;
+    const rest = holdFingerprint(loop, { ...before, files: new Map() });
+    if (await turnsGreen()) return true;
+    let after = await look();
+    const written = writtenBetween(before, after).map(kindOfFile);
+    if (written.some((kind) => !outputs.has(kind))) {
+      const first = after;
+      if (await turnsGreen()) return true;
+      after = await look();
+      for (const change of writtenBetween(first, after)) outputs.add(kindOfFile(change));
+    }
+    const onlyOutputs =
+      written.every((kind) => outputs.has(kind)) && rest === holdFingerprint(loop, { ...after, files: new Map() });
+    if (written.length > 0 && onlyOutputs) excuseChanges(loop, after);
+    return false;
   } catch (error) {
     if (error instanceof Interrupted) return true;
     throw error;
@@ -50,7 +75,7 @@ async function someCriterionTurnedGreen(loop: Loop, worker: Worker): Promise<boo
 async function filesHaveChanged(loop: Loop, worker: Worker, why: Waiting['why']): Promise<boolean> {
   const status = await withLongLock(queueLock(loop), () => goToTip(loop, worker));
   if (why === 'branch') return (await branchProblem(loop, worker, status)) === undefined;
-  return holdFingerprint(loop, status) !== loop.ledger.read().wait?.fingerprint;
+  return hasChangedSinceHold(loop, status);
 }
 
 async function sitOutHold(
@@ -63,7 +88,8 @@ async function sitOutHold(
   // One worker looks for all.
   const looks = worker.id === 1 || wait.why === 'branch';
   const files = paced(() => filesHaveChanged(loop, worker, wait.why), HOLD_POLL_MS);
-  const criteria = paced(() => someCriterionTurnedGreen(loop, worker), 2 * HOLD_POLL_MS);
+  const outputs = new Set<string>();
+  const criteria = paced(() => someCriterionTurnedGreen(loop, worker, outputs), 2 * HOLD_POLL_MS);
   const { watch } = await import('chokidar');
   const folders = looks ? [loop.anchor, join(loop.anchor, 'suggestions'), join(loop.board.dir, 'tasks')] : [];
   const watcher = watch(folders, { ignoreInitial: true, depth: 0 })
@@ -85,8 +111,11 @@ function progressOf(loop: Loop): string {
   return `${state.cycles} ${stepsInFlight(state).length} ${state.run?.stop} ${statIfPresent(join(loop.board.dir, 'tasks'))?.mtimeMs}`;
 }
 
-/** A worker's finished step waits for as long as the person has the loop's branch checked out. */
-export async function waitForBranch(loop: Loop, worker: Worker, signal: AbortSignal): Promise<void> {
+/** A finished step waits while the person is committing here, and a worker's while they have the loop's branch checked out. */
+export async function waitToLand(loop: Loop, worker: Worker, signal: AbortSignal): Promise<void> {
+  const lock = loop.repository && worker.ref.kind === 'checkout' && join(loop.repository.gitDir, 'index.lock');
+  while (lock && !signal.aborted && statIfPresent(lock) && (await isGitAtWork(loop.root)))
+    await sleep(LEDGER_POLL_MS, signal);
   if (worker.ref.kind !== 'worker') return;
   for (let problem = await branchTaken(loop); problem && !signal.aborted; problem = await branchTaken(loop)) {
     recordBranchWait(loop, problem);

@@ -1,3 +1,4 @@
+import type { AgentFailure } from '../../agents/agent.ts';
 import { type Beginning, beginCycle } from '../../cycle/begin.ts';
 import { finishCycle } from '../../cycle/finish.ts';
 import type { Briefing } from '../../cycle/open.ts';
@@ -5,11 +6,12 @@ import { acceptProposal, type Proposal } from '../../cycle/proposal.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
+import type { Aftermath } from './agent-pool.ts';
 import { type AgentPool, isOutage } from './agent-pool.ts';
 import type { CostBudget } from './cost-budget.ts';
 import type { Queue } from './queue.ts';
 import { orderFor, runTurn, type TurnSetting } from './turn.ts';
-import { sitOut, waitForBranch } from './waits.ts';
+import { sitOut, waitToLand } from './waits.ts';
 
 export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
@@ -21,6 +23,8 @@ export interface WorkSetting extends TurnSetting {
 }
 
 const MOST_PROPOSALS = 2;
+/** An agent CLI needs some seconds to start, and to hear that there is no such model. */
+const AT_ONCE_MS = 30_000;
 const NO_CRITERIA =
   'The goal has no check that is red now, and the agent proposed none that could be used. Write one under "Definition of Done" in LOOP.md, or scaffold with --dod.';
 
@@ -35,15 +39,28 @@ async function runCycle(
   const state = loop.ledger.read();
   const order = orderFor(state, briefing, agent.choice, budget.lend(state, worker.id));
   const { turn, failure, leftJobs } = await runTurn(setting, order);
-  const outage = failure && isOutage(failure) ? pool.noteOutage(agent, failure, calledAt) : undefined;
-  if (!outage) pool.noteAnswer(agent);
+  const failedAtOnce = failure?.kind === 'crash' && Date.now() - calledAt < AT_ONCE_MS && !turn.spend?.outputTokens;
+  // As with any outage the cycle is then withdrawn, unless the agent has changed files.
+  const mayNotStart = failedAtOnce && pool.blamesAgent(agent, order.card);
+  const noteOutage = (fault: AgentFailure): Aftermath => {
+    const aftermath = pool.noteOutage(agent, fault, calledAt);
+    if (aftermath.type !== 'hopeless') loop.ledger.append(aftermath);
+    return aftermath;
+  };
   // Recorded ahead of the queue, in which other workers would open cycles that meet the same outage.
-  else if (outage.type !== 'hopeless') loop.ledger.append(outage);
+  let outage = failure && isOutage(failure) ? noteOutage(failure) : undefined;
   // One place in the queue serves for both: the worktree is then on the tip, and its agent waits for no other landing.
   return inQueue(async () => {
-    await waitForBranch(loop, worker, signal);
-    const finished = await finishCycle(loop, worker, briefing.cycle.cycle, turn);
+    await waitToLand(loop, worker, signal);
+    const finished = await finishCycle(
+      loop,
+      worker,
+      order.cycle,
+      mayNotStart ? { ...turn, outage: failure.message } : turn,
+    );
     budget.takeBack(worker.id);
+    if (mayNotStart && !finished) outage = noteOutage({ kind: 'start', message: failure.message });
+    else if (!outage && (!failedAtOnce || finished?.verdict.fileCount)) pool.noteAnswer(agent);
     if (leftJobs && finished && finished.verdict.outcome !== 'waiting') await endProcessTree({ mark });
     if (outage?.type === 'hopeless') throw new InfraError(outage.message);
     return { next: signal.aborted ? undefined : await beginCycle(loop, worker), answered: !outage };

@@ -8,7 +8,7 @@ import { withOldInlineTests } from './inline-tests.ts';
 import { changesToChecks, type Edit } from './roles.ts';
 
 /** An edit to a check, with the content that takes it back. Undefined content removes the file. */
-export type OldForm = Edit & { content: Buffer | undefined };
+export type OldForm = Edit & { content: Buffer | undefined; mode?: number | undefined };
 
 /** The parts of package.json that steer checks. The rest, such as dependencies, belongs to the code. */
 const CHECK_KEYS = 'jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier babel config'.split(' ');
@@ -70,7 +70,8 @@ async function read(submission: Submission): Promise<OldForm[]> {
   for (const edit of changesToChecks(submission)) {
     const now = submission.newFile(edit.path);
     const content = contentOf(edit, edit.kind === 'added' ? undefined : await submission.oldFile(edit.path), now);
-    if (content && now ? !content.equals(now) : content !== now) forms.push({ ...edit, content });
+    if (content && now ? content.equals(now) : content === now) continue;
+    forms.push({ ...edit, content, mode: content && (await submission.oldMode(edit.path)) });
   }
   return forms;
 }
@@ -85,7 +86,7 @@ export function oldForms(submission: Submission): Promise<OldForm[]> {
 }
 
 export function asOverlay(forms: OldForm[]): Overlay {
-  return forms.map(({ path, content }) => ({ path, content: content?.toString('base64') }));
+  return forms.map(({ path, content, mode }) => ({ path, mode, content: content?.toString('base64') }));
 }
 
 export function listPaths(files: { path: string }[]): string {

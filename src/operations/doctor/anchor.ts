@@ -3,10 +3,12 @@ import { selectorOf } from '../../anchor/locate.ts';
 import type { Pin } from '../../anchor/settings.ts';
 import { isOpen } from '../../cards/kinds.ts';
 import { readBriefTemplate } from '../../cycle/brief.ts';
-import { runnerOf, stepsInFlight } from '../../ledger/state.ts';
+import { fold } from '../../ledger/fold.ts';
+import { emptyState, stepsInFlight } from '../../ledger/state.ts';
 import { pauseMessage } from '../../loop/limits.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { pinDifference } from '../../loop/pin.ts';
+import { runnerOf } from '../../loop/runner.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
 import { count, listSome, shellWord } from '../../system/text.ts';
 import { causeAndFix, type Diagnosis, fault, faultOf, ok, warning } from './diagnosis.ts';
@@ -75,8 +77,11 @@ export async function* examineRun(loop: Loop): AsyncGenerator<Diagnosis> {
   const state = loop.ledger.read();
   const { run, wait, ended } = state;
   const select = selectorOf(loop);
-  const runner = runnerOf(state);
+  const runner = runnerOf(loop);
   if (state.newer) yield fault('loop', 'The ledger was written by a newer goal-loop.', 'Upgrade goal-loop.');
+  // The state may come from its cache, which has not seen a line that broke since.
+  for (const problem of fold(emptyState(), loop.ledger.history()).problems)
+    yield warning('loop', ...causeAndFix(problem, 'Look at goal-loop log.'));
   const stopFile = await findStopFile(loop);
   if (stopFile) yield fault('loop', 'A STOP file keeps the loop from running.', `rm ${shellWord(stopFile)}`);
   const pause = pauseMessage(state);

@@ -7,9 +7,10 @@ import { git, tryGit } from '../../system/git.ts';
 import { findProgram } from '../../system/installation.ts';
 import { findRepository, type Repository } from '../../system/repository.ts';
 import { listSome, oneLine, shellWord } from '../../system/text.ts';
-import { verifyHasCommit, verifyNothingIsUnderWay } from '../../workspace/branch.ts';
+import { verifyHasCommit } from '../../workspace/branch.ts';
 import { Committer, identityFor, verifySigningWorks } from '../../workspace/commit/committer.ts';
 import { dirtyFiles } from '../../workspace/status.ts';
+import { verifyNothingIsUnderWay } from '../../workspace/under-way.ts';
 import { type Diagnosis, fault, faultsOf, ok, warning } from './diagnosis.ts';
 
 /** No git command that is still alive holds the index for this long. */

@@ -1,8 +1,9 @@
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { scaffold } from '../../../scaffold/scaffold.ts';
-import { openCycles, runnerOf } from '../../ledger/state.ts';
+import { openCycles } from '../../ledger/state.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { runnerOf } from '../../loop/runner.ts';
 import { continueLoop, pauseLoop, stopLoop, suggest } from '../../operations/steer.ts';
 import { Refusal } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';
@@ -37,8 +38,7 @@ const NEW = { slot_key: text, ...CHANGE, dod: z.optional(texts), ...AGENT_FIELDS
 type Change = z.output<z.ZodMiniObject<typeof CHANGE>>;
 
 function isDriven(loop: Loop): boolean {
-  const state = loop.ledger.read();
-  return state.run !== undefined && runnerOf(state)?.alive !== false;
+  return loop.ledger.read().run !== undefined && runnerOf(loop)?.alive !== false;
 }
 
 function nudgeOf(loop: Loop): Record<string, unknown> {

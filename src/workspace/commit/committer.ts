@@ -94,12 +94,11 @@ export class Committer {
     return `${output}\n(The hook timed out.)`;
   }
 
-  /** The same commit with another tree, signed if commits are. No ref moves. */
-  async recommit(commit: string, tree: string, parent: string): Promise<string> {
-    const input = await git(this.root, ['log', '-1', '--no-show-signature', '--format=%B', commit]);
+  /** Makes again, with another tree or other parents, a commit that the hooks have passed. No ref moves. */
+  async commitTree(message: string, tree: string, parents: string[]): Promise<string> {
     const sign = (await signsCommits(this.root)) ? ['-S'] : [];
-    const options = { input, env: (await this.look()).identity, timeoutMs: SIGNING_TIMEOUT_MS };
-    return git(this.root, ['commit-tree', ...sign, '-p', parent, tree], options);
+    const options = { input: message, env: (await this.look()).identity, timeoutMs: SIGNING_TIMEOUT_MS };
+    return git(this.root, ['commit-tree', ...sign, ...parents.flatMap((id) => ['-p', id]), `${tree}^{tree}`], options);
   }
 
   private look(): Promise<{ hooks: string; identity: NodeJS.ProcessEnv }> {

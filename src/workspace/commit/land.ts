@@ -1,13 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../../system/duration.ts';
+import { InfraError } from '../../system/errors.ts';
 import { changedPaths, git } from '../../system/git.ts';
 import type { Repository } from '../../system/repository.ts';
-import { commandUnderWay } from '../branch.ts';
+import { isGitAtWork } from '../own/open-files.ts';
 import type { PrivateIndex } from '../private-index.ts';
 import { personsHead } from '../reflog.ts';
+import { commandUnderWay, forgetAgentsGit } from '../under-way.ts';
 import type { LandingResult, Step, TreeAtStart, Write } from '../workspace.ts';
-import type { Committer } from './committer.ts';
+import type { CommitLimits, Committer } from './committer.ts';
 
 /** A commit whose tree a hook changed. It lands if that tree passes the gate. */
 export interface HookedCommit {
@@ -19,7 +21,7 @@ export interface HookedCommit {
 /** The parts of a git workspace that move its HEAD and index. */
 export interface Lander {
   root: string;
-  place: { repository: Repository };
+  place: { repository: Repository; store: string; commitLimits(): CommitLimits };
   index: PrivateIndex;
   committer: Committer;
   hookedCommit: HookedCommit | undefined;
@@ -29,14 +31,22 @@ export interface Lander {
   writtenSince(step: Step): Promise<Write[]>;
 }
 
-/** An editor holds git's index lock for a moment. One that stays this long belongs to a process that was killed. */
+/** An editor holds git's index lock for a moment. One that stays this long with no git at work is a dead process's. */
 const STALE_LOCK_MS = 3000;
 
-export async function publishIndex({ index, place }: Lander): Promise<void> {
+export async function publishIndex({ root, index, place }: Lander): Promise<void> {
   const lock = join(place.repository.gitDir, 'index.lock');
-  for (const since = Date.now(); !index.publish(); await sleep(50)) {
-    if (Date.now() - since > STALE_LOCK_MS) rmSync(lock, { force: true });
+  for (let since = Date.now(); !index.publish(); await sleep(50)) {
+    if (Date.now() - since < STALE_LOCK_MS) continue;
+    if (!(await isGitAtWork(root))) rmSync(lock, { force: true });
+    else if (place.commitLimits().signal?.aborted)
+      throw new InfraError(`A git command of yours holds ${lock}. Let it end, then run the same command again.`);
+    since = Date.now();
   }
+}
+
+function messageOfCommit(root: string, commit: string): Promise<string> {
+  return git(root, ['log', '-1', '--no-show-signature', '--format=%B', commit]);
 }
 
 async function moveHead(root: string, to: string): Promise<void> {
@@ -46,8 +56,9 @@ async function moveHead(root: string, to: string): Promise<void> {
 /** Takes back what the agent did with git itself: its commits, and a merge that it left half done. */
 async function rewind(lander: Lander, start: TreeAtStart, step: Step, name: string): Promise<void> {
   await lander.saveStaged(start, name);
-  const halfDone = commandUnderWay(lander.place.repository);
+  const halfDone = await commandUnderWay(lander.place.repository);
   if (halfDone) await git(lander.root, [halfDone, '--quit']);
+  forgetAgentsGit(lander.place.store);
   if (step.status.head === start.base) return;
   const persons = await personsHead(lander.root, start.base);
   await moveHead(lander.root, start.base);
@@ -110,7 +121,7 @@ async function hookedCommitOf(lander: Lander, { base }: TreeAtStart, step: Step)
   if (hooked.tree === step.tree) return hooked.commit;
   const differ = await changedPaths(root, hooked.tree, step.tree);
   if (step.changes.some(({ path }) => differ.has(path))) return undefined;
-  return lander.committer.recommit(hooked.commit, step.tree, base);
+  return lander.committer.commitTree(await messageOfCommit(root, hooked.commit), step.tree, [base]);
 }
 
 /** Makes the step one commit on its base. */
@@ -128,6 +139,15 @@ export async function landStep(
     await moveHead(lander.root, hooked);
     result = { kind: 'landed', commit: hooked };
   } else if (step.changes.length > 0) result = await commitThroughHooks(lander, start, step, messages);
+  if (start.merge && result.kind === 'landed') {
+    const { commit } = result;
+    const message = commit ? await messageOfCommit(lander.root, commit) : (messages[0] ?? '');
+    result = {
+      kind: 'landed',
+      commit: await lander.committer.commitTree(message, step.tree, [start.base, start.merge.commit]),
+    };
+    await moveHead(lander.root, result.commit ?? start.base);
+  }
   await lander.index.load((result.kind === 'landed' && result.commit) || start.base);
   await publishIndex(lander);
   return result;

@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   constants,
   copyFileSync,
   linkSync,
@@ -13,13 +14,13 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode } from '../../system/errors.ts';
-import { ifPresent } from '../../system/files.ts';
+import { ifPresent, readBytes } from '../../system/files.ts';
 
 /** Above this a copy is a hard link: it survives removal, though not a change in place. */
 export const COPY_LIMIT_BYTES: number = 32 << 20;
 
 export function lstatIfPresent(path: string): Stats | undefined {
-  return ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
+  return unlessForbidden(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** Another user's file in the tree must not stop the loop. */
@@ -63,9 +64,27 @@ export function makeLinkFrom(copy: string, link: string): void {
   symlinkSync(readFileSync(copy), link);
 }
 
-/** Undefined for a folder, and for a file that is missing or too large to compare. */
-export function contentOf(path: string): Buffer | undefined {
-  const stats = lstatIfPresent(path);
-  if (stats?.isSymbolicLink()) return readlinkSync(path, 'buffer');
-  return stats?.isFile() && stats.size <= COPY_LIMIT_BYTES ? unlessForbidden(() => readFileSync(path)) : undefined;
+const PIECE_BYTES = 64 << 10;
+
+/** Whether a file, or a link's target, starts with all that its copy holds. Read in pieces, since it may be large. */
+export function startsWith(file: string, copy: string): boolean {
+  const [stats, size] = [lstatIfPresent(file), lstatIfPresent(copy)?.size];
+  if (!stats || size === undefined || size > Math.min(stats.size, COPY_LIMIT_BYTES)) return false;
+  if (stats.isSymbolicLink()) return readlinkSync(file, 'buffer').equals(readFileSync(copy));
+  for (let at = 0; stats.isFile() && at < size; at += PIECE_BYTES) {
+    const end = Math.min(size, at + PIECE_BYTES);
+    if (!unlessForbidden(() => readBytes(file, at, end).equals(readBytes(copy, at, end)))) return false;
+  }
+  return stats.isFile();
+}
+
+/** Gives the folders on a path back to their owner, where a step has made them read-only. */
+export function openFolders(root: string, path: string): void {
+  const names = path.split('/');
+  for (let depth = 0; depth < names.length; depth++) {
+    const folder = join(root, ...names.slice(0, depth));
+    const stats = lstatIfPresent(folder);
+    if (!stats?.isDirectory()) return;
+    if ((stats.mode & 0o700) !== 0o700 && stats.uid === process.getuid?.()) chmodSync(folder, stats.mode | 0o700);
+  }
 }

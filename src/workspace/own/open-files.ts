@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { runProcess } from '../../system/process.ts';
 
@@ -30,6 +30,24 @@ function fromProc(files: Set<string>): string[] {
 async function fromLsof(files: Set<string>): Promise<string[]> {
   const { stdout } = await runProcess('lsof', ['-w', '-Fan', '--', ...files], { timeoutMs: LSOF_TIMEOUT_MS });
   return [...stdout.matchAll(/^a[wu]\nn(.*)$/gm)].map(([, file = '']) => file);
+}
+
+/** The git commands that hold a lock for as long as an editor or a hook takes. */
+const LOCKING =
+  /(^|\/)git\0(.*\0)?(commit|merge|rebase|am|pull|cherry-pick|revert|stash|add|checkout|switch|reset|restore|gc)\0/s;
+
+/** Whether a live process may be holding a lock of this working tree's git. Git closes its lock file, so that shows nothing. */
+export async function isGitAtWork(root: string): Promise<boolean> {
+  if (process.platform !== 'linux') {
+    const { stdout } = await runProcess('lsof', ['-w', '-Fn', '-a', '-c', 'git', '-d', 'cwd'], {
+      timeoutMs: LSOF_TIMEOUT_MS,
+    });
+    return stdout.split('\n').includes(`n${root}`);
+  }
+  const isAtWork = (pid: string): boolean[] => [
+    readlinkSync(`/proc/${pid}/cwd`) === root && LOCKING.test(readFileSync(`/proc/${pid}/cmdline`, 'latin1')),
+  ];
+  return readdirSync('/proc').some((pid) => /^\d+$/.test(pid) && orNothing(() => isAtWork(pid))[0]);
 }
 
 /** The paths that a running program has open for writing, as `tee` or a development server has its log. */

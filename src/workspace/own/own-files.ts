@@ -1,15 +1,23 @@
 import { basename, dirname, join } from 'node:path';
 import { HOME_FOLDER } from '../../anchor/paths.ts';
-import { readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
+import { sleep } from '../../system/duration.ts';
+import { readBytes, readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
+import { shortHash } from '../../system/hash.ts';
 import { listSome } from '../../system/text.ts';
-import { coveredBy, isBuildOutput, looksSecret, stampOf } from '../file-stamps.ts';
-import { isLitter, isOwnOutput } from '../loop-files.ts';
+import { coveredBy, isBuildOutput, looksSecret, rebuiltFoldersOf, stampOf } from '../file-stamps.ts';
+import { isInstall, trackedFolders } from '../folders.ts';
+import { isLitter, isOwnOutput, isToolState } from '../loop-files.ts';
 import type { TreeAtStart, TreeStatus } from '../workspace.ts';
 import { Backups, filesWorthKeeping } from './backups.ts';
+import { lstatIfPresent, unlessForbidden } from './copies.ts';
+import { LeftOut } from './left-out.ts';
 import { beingWritten } from './open-files.ts';
 
 /** A program removes these when it is done with them, and an old one put back could harm its database. */
 const TRANSIENT = /(-wal|-shm|-journal|\.pid|\.lock)$/;
+
+/** How long a changed file is watched, to see whether it changes with no agent running. */
+const WATCH_MS = 1000;
 
 export function untrackedIn({ files }: TreeStatus): string[] {
   return [...files].filter(([, { kind }]) => kind === 'added').map(([path]) => path);
@@ -18,11 +26,16 @@ export function untrackedIn({ files }: TreeStatus): string[] {
 /** The person's uncommitted files in one working tree: which they are, their backups, and putting them back. */
 export class OwnFiles {
   readonly backups: Backups;
+  readonly leftOut: LeftOut;
   /**
-   * Lists untracked files that count as ignored although git does not ignore them: logs, and those whose ignore rule
-   * a step took away.
+   * Lists untracked files that count as ignored although git does not ignore them: logs, those that an editor keeps
+   * rewriting, and those whose ignore rule a step took away.
    */
   private readonly shieldFile: string;
+  /** For each untracked file that a step was blamed for changing: what it held then. */
+  private readonly blamedFile: string;
+  /** What has been said of files with no backup. */
+  private readonly warned = new Set<string>();
   /** An ignored file that only `git clean -x` would remove. */
   private readonly canary: string;
   /** The ignored files that the step had removed when it was last read. */
@@ -35,19 +48,50 @@ export class OwnFiles {
     private readonly notice: (message: string) => void,
   ) {
     this.backups = new Backups(root, join(store, 'backup'));
+    this.leftOut = new LeftOut(root, join(store, 'left-out.json'), this.backups);
+    this.blamedFile = join(store, 'blamed.json');
     this.shieldFile = join(store, 'shielded.json');
     this.canary = join(root, HOME_FOLDER, '.present');
   }
 
   /** Takes out of the status's files all that can be no part of a step. */
-  sift(status: TreeStatus): void {
+  async sift(status: TreeStatus): Promise<void> {
     const untracked = untrackedIn(status);
     if (untracked.length === 0) return;
     const isShielded = coveredBy(this.shielded());
+    const named = new Set(untracked.flatMap(rebuiltFoldersOf));
+    const tracked = await trackedFolders(this.root, named);
+    const rebuilt = [...named].filter(
+      (folder) => !tracked.has(folder) && (basename(folder) !== 'venv' || isInstall(this.root, folder)),
+    );
+    const isInRebuilt = coveredBy(rebuilt);
     for (const path of untracked) {
-      if (isLitter(path)) status.files.delete(path);
+      if (isLitter(path) || isInRebuilt(path)) status.files.delete(path);
       else if (isShielded(path)) this.setAside(status, path);
     }
+    status.ignored = status.ignored.concat(rebuilt.filter((folder) => !isInRebuilt(`${dirname(folder)}/`)));
+  }
+
+  /** Nobody is to blame for a file that a tool owns, or that comes out different each time. */
+  async shieldRewritten(status: TreeStatus, touched: string[]): Promise<void> {
+    const suspects = touched.filter((path) => status.files.get(path)?.kind === 'added');
+    if (suspects.length === 0) return;
+    const blamed = new Map(readCache<[string, string][]>(this.blamedFile));
+    const contentOf = (path: string): string =>
+      shortHash(unlessForbidden(() => readBytes(join(this.root, path), 0, 1 << 20).toString('latin1')) ?? '');
+    const files = suspects.filter((path) => lstatIfPresent(join(this.root, path))?.isFile());
+    const fresh = files.filter((path) => !blamed.has(path) && !isToolState(path));
+    for (const path of fresh) blamed.set(path, contentOf(path));
+    if (fresh.length > 0) {
+      writeAtomic(this.blamedFile, JSON.stringify([...blamed]));
+      await sleep(WATCH_MS);
+    }
+    const rewritten = files.filter((path) => isToolState(path) || blamed.get(path) !== contentOf(path));
+    this.shield(status, rewritten);
+    if (rewritten.length > 0)
+      this.notice(
+        `Something keeps rewriting your untracked ${listSome(rewritten)}, which now counts as ignored. Your version is in ${this.backups.folder}.`,
+      );
   }
 
   /** A file that a program is writing, as in `run | tee out.txt`, changes with no step to blame. */
@@ -63,10 +107,12 @@ export class OwnFiles {
     );
   }
 
-  /** What was ignored when a step began stays so, in that step and in all later ones. */
+  /** What was ignored when a step began stays so, in that step and in all later ones, unless an agent made it. */
   shieldExposed(status: TreeStatus, start: TreeAtStart, isByproduct: (path: string) => boolean): void {
     const wasIgnored = coveredBy(start.ignored);
-    const exposed = untrackedIn(status).filter((path) => wasIgnored(path) && !isByproduct(path));
+    const suspects = untrackedIn(status).filter((path) => wasIgnored(path) && !isByproduct(path));
+    const isAgents = coveredBy(suspects.length > 0 ? this.leftOut.made() : []);
+    const exposed = suspects.filter((path) => !isAgents(path) || looksSecret(path));
     if (exposed.length === 0) return;
     this.shield(status, exposed);
     this.notice(`The step took away the ignore rule for ${listSome(exposed)}. The loop still never commits that.`);
@@ -87,8 +133,14 @@ export class OwnFiles {
         .filter(([path, { kind }]) => kind !== 'added' || !isIgnored(path))
         .map(([path, { kind }]) => [path, kind === 'added' ? 'untracked' : 'edited']),
     );
-    const backedUp = filesWorthKeeping(this.root, ignored).filter((path) => !this.isLoopFile(path) && !isLitter(path));
-    this.backups.refresh([...Object.keys(own), ...backedUp]);
+    const { files, unsaved } = filesWorthKeeping(this.root, ignored);
+    const backedUp = files.filter(
+      (path) => !this.isLoopFile(path) && !isLitter(path) && stampOf(this.root, path) !== 'missing',
+    );
+    const { unread, linked } = this.backups.refresh([...Object.keys(own), ...backedUp]);
+    this.warnOnce(unsaved, 'is past the limit of 5,000 ignored files, and has no backup');
+    this.warnOnce(unread, 'cannot be read, and has no backup');
+    this.warnOnce(linked, 'is too large to copy: its backup survives a removal, but not a change in place');
     if (statIfPresent(dirname(this.canary)) && !statIfPresent(this.canary)) writeAtomic(this.canary, '');
     return { own, ignored, backedUp };
   }
@@ -132,6 +184,12 @@ export class OwnFiles {
     this.backups.restore(this.missing(this.removed));
   }
 
+  private warnOnce(paths: string[], problem: string): void {
+    if (paths.length === 0 || this.warned.has(problem)) return;
+    this.warned.add(problem);
+    this.notice(`Your ${listSome(paths)} ${problem}.`);
+  }
+
   private missing(paths: string[]): string[] {
     return paths.filter((path) => stampOf(this.root, path) === 'missing');
   }
@@ -141,7 +199,7 @@ export class OwnFiles {
     return this.missing(ignored).length === ignored.length;
   }
 
-  private shielded(): string[] {
+  shielded(): string[] {
     return readCache<string[]>(this.shieldFile) ?? [];
   }
 

@@ -2,7 +2,7 @@ import { git, resolveCommit, splitNul } from '../../system/git.ts';
 import { listSome, shellWord } from '../../system/text.ts';
 import type { Lander } from '../commit/land.ts';
 import { coveredBy, stampOf } from '../file-stamps.ts';
-import { lastMover, personsHead } from '../reflog.ts';
+import { commitsElsewhere, lastMover, personsHead } from '../reflog.ts';
 import type { Step, TreeAtStart } from '../workspace.ts';
 import { saveTree } from './saves.ts';
 
@@ -74,4 +74,26 @@ export async function saveStaged(lander: Lander, { base, ignored }: TreeAtStart,
   const paths = entries.map(({ path }) => path);
   const example = shellWord(`${ref}:${paths[0]}`);
   lander.notice(`What was staged of ${listSome(paths)} differed from the file, and is saved: git show ${example}`);
+}
+
+/** Says where the agent left commits outside its step. One that is on no branch gets a ref. */
+export async function saveCommitsElsewhere(lander: Lander, start: TreeAtStart, cycle: number): Promise<string[]> {
+  const { root } = lander;
+  const notes: string[] = [];
+  for (const commit of await commitsElsewhere(
+    root,
+    cycle,
+    start.at ?? 0,
+    start.branch ? `refs/heads/${start.branch}` : 'HEAD',
+  )) {
+    const branches = await git(root, ['for-each-ref', '--format=%(refname:short)', '--contains', commit, 'refs/heads']);
+    const needsRef = branches === '' && !(await holdsIgnored(root, start, commit));
+    const place = needsRef
+      ? await saveTree(root, lander.refFor(`${cycle}-elsewhere`), commit, [commit])
+      : listSome(branches.split('\n'));
+    notes.push(
+      `The agent left the commit ${commit.slice(0, 7)} outside its step, on ${place || 'no branch'}. No check has seen it.`,
+    );
+  }
+  return notes;
 }

@@ -1,4 +1,5 @@
 import { git } from '../../system/git.ts';
+import { listSome } from '../../system/text.ts';
 
 export const AS_THE_LOOP: NodeJS.ProcessEnv = {
   GIT_AUTHOR_NAME: 'goal-loop',
@@ -35,4 +36,15 @@ export async function saveTree(root: string, ref: string, tree: string, parents:
 /** Applies the step alone: later commits stay, and git refuses rather than overwrite uncommitted work. */
 export function howToGetBack(ref: string): string {
   return `git cherry-pick -n -m1 ${ref}`;
+}
+
+const MOST_NAMED = 500;
+
+/** For files that leave the tree some time after their cycle, when the person may have been at them. */
+export function takenOut(changes: { path: string }[], ref: string | undefined): string {
+  const files = listSome(
+    changes.map(({ path }) => path),
+    MOST_NAMED,
+  );
+  return `Undid the changes to ${files}.${ref ? ` They are saved; to get them back: ${howToGetBack(ref)}` : ''}`;
 }

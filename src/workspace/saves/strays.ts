@@ -4,31 +4,33 @@ import type { Change, Step, TreeAtStart, TreeStatus } from '../workspace.ts';
 
 interface Note {
   branch: string;
+  saved: string | undefined;
   stamps: [path: string, stamp: string | undefined][];
 }
 
 /**
- * The files of a step that was saved but could not be undone, since HEAD had left the branch. Git carries them back
- * to the branch, where they would pass for the person's own work and so escape the gate.
+ * The files of a step that was saved but could not be undone, since HEAD had left the branch or the person was
+ * merging. Back on the branch they would pass for the person's own work and so escape the gate.
  */
 export class Strays {
   constructor(private readonly file: string) {}
 
-  note({ own }: TreeAtStart, branch: string, { changes, status }: Step): void {
+  note({ own }: TreeAtStart, branch: string, { changes, status }: Step, saved: string | undefined): void {
     const paths = changes.map(({ path }) => path).filter((path) => !Object.hasOwn(own, path));
-    const note: Note = { branch, stamps: paths.map((path) => [path, status.files.get(path)?.stamp]) };
+    const note: Note = { branch, saved, stamps: paths.map((path) => [path, status.files.get(path)?.stamp]) };
     writeAtomic(this.file, JSON.stringify(note));
   }
 
   /** Once HEAD is back: those that nobody has written since they were saved. */
-  collect(status: TreeStatus): Change[] {
+  collect(status: TreeStatus): { strays: Change[]; saved?: string | undefined } {
     const note = readCache<Note>(this.file);
-    if (!note || note.branch !== status.branch) return [];
+    if (!note || note.branch !== status.branch) return { strays: [] };
     this.forget();
-    return note.stamps.flatMap(([path, stamp]) => {
+    const strays = note.stamps.flatMap(([path, stamp]) => {
       const file = status.files.get(path);
       return file && file.stamp === stamp ? [{ path, kind: file.kind }] : [];
     });
+    return { strays, saved: note.saved };
   }
 
   forget(): void {

@@ -1,22 +1,25 @@
-import type { Card } from '../../board-adapter/card.ts';
-import { isClosed, isOpen } from '../cards/kinds.ts';
-import { mayBeHandedOff } from '../cards/match.ts';
-import { handOff } from '../cards/moves.ts';
-import { tryProof } from '../cards/sync.ts';
-import { NO_TERMS } from '../cards/terms.ts';
-import { earlierEdits } from '../gate/doubts/earlier-edits.ts';
-import { CYCLE_TRAILER } from '../landing/commit-message.ts';
-import type { AtTip } from '../landing/tip.ts';
-import type { LoopState } from '../ledger/state.ts';
-import type { Stop } from '../loop/limits.ts';
-import type { Loop } from '../loop/loop.ts';
-import { baselineOf, checkCommands } from '../loop/step-start.ts';
-import { git, splitNul } from '../system/git.ts';
-import { phrase } from '../system/templates.ts';
-import type { Change } from '../workspace/workspace.ts';
-import type { Assessment } from './assess.ts';
-import { tidyAfterChecks } from './byproducts.ts';
-import { gateAccess } from './submission.ts';
+import type { Card } from '../../../board-adapter/card.ts';
+import { COMMITTED, cardForCommit, isClosed, isOpen } from '../../cards/kinds.ts';
+import { mayBeHandedOff } from '../../cards/match.ts';
+import { handOff } from '../../cards/moves.ts';
+import { tryProof } from '../../cards/sync.ts';
+import { NO_TERMS, tagValue } from '../../cards/terms.ts';
+import { earlierEdits } from '../../gate/doubts/earlier-edits.ts';
+import { CYCLE_TRAILER } from '../../landing/commit-message.ts';
+import type { AtTip } from '../../landing/tip.ts';
+import type { LoopState } from '../../ledger/state.ts';
+import { checksOf } from '../../ledger/state.ts';
+import type { Stop } from '../../loop/limits.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { baselineOf, checkCommands } from '../../loop/step-start.ts';
+import { git, splitNul } from '../../system/git.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { phrase } from '../../system/templates.ts';
+import type { Change } from '../../workspace/workspace.ts';
+import type { Assessment } from '../assess.ts';
+import { tidyAfterChecks } from '../byproducts.ts';
+import { gateAccess } from '../submission.ts';
+import type { Confirmation } from './confirm.ts';
 
 const PROOFS_BUDGET_MS = 30_000;
 
@@ -31,7 +34,12 @@ export async function tryRemainingProofs({ loop, results }: AtTip, cards: Card[]
 function handOffWorkedCards(loop: Loop): void {
   const state = loop.ledger.read();
   for (const card of loop.board.list().cards) {
-    if (isOpen(card) && state.cards[card.id]?.worked && mayBeHandedOff(card, state)) {
+    if (
+      isOpen(card) &&
+      state.cards[card.id]?.worked &&
+      mayBeHandedOff(card, state) &&
+      tagValue(card, 'fp') !== COMMITTED
+    ) {
       handOff(loop, card, 'the goal was met with its work in place', false);
     }
   }
@@ -61,7 +69,7 @@ async function auditEdits({ loop, worker, results }: AtTip): Promise<void> {
   const access = gateAccess(loop, worker, results, (path) => origins[path]?.commit ?? 'HEAD');
   const doubts = await earlierEdits({
     ...access,
-    ...{ pin, terms: NO_TERMS, select: undefined, report: undefined, touchedOwn: [], conflicts: [] },
+    ...{ pin, terms: NO_TERMS, select: undefined, report: undefined, touchedOwn: [], conflicts: [], unpushed: [] },
     changes,
     patchedDependencies: async () => [],
     before: await baselineOf(results, checkCommands(pin)),
@@ -76,15 +84,31 @@ async function auditEdits({ loop, worker, results }: AtTip): Promise<void> {
   loop.ledger.append({ type: 'audited' });
 }
 
+/** Hands off the card for a DoD that failed on the commit: with its proof, or with a doubt. Then records the verdict. */
+function recordMet({ loop, status }: AtTip, { fault }: Confirmation): void {
+  const { pin, met } = loop.ledger.read();
+  const card = cardForCommit(loop.board.list().cards);
+  const verdict = { commit: status.head, checks: checksOf(pin), uncommitted: fault && true };
+  const isRepeat = met?.uncommitted && met.commit === verdict.commit && met.checks === verdict.checks;
+  if (card && fault && !isRepeat) {
+    loop.ledger.append({ type: 'doubted', card: card.id, doubts: [fault.doubt], closed: isClosed(card) });
+    loop.board.update(card.id, () => ({ note: maskSecrets(`Doubt: ${fault.doubt}`) }));
+  }
+  if (card && isOpen(card))
+    handOff(loop, card, fault ? 'the agent could not fix it' : 'a fresh checkout passes', !fault);
+  loop.ledger.append({ type: 'met', ...verdict, settles: fault ? undefined : card?.id });
+}
+
 /** The last things to do once the DoD is green. */
-export async function crossFinishLine(tip: AtTip, { cards }: Assessment): Promise<Stop> {
+export async function crossFinishLine(tip: AtTip, { cards, confirmation = {} }: Assessment): Promise<Stop> {
   await tryRemainingProofs(tip, cards);
   handOffWorkedCards(tip.loop);
   await auditEdits(tip);
   await tidyAfterChecks(tip);
-  const message =
-    tip.loop.ledger.read().cycles === 0
-      ? 'The Definition of Done passes already, so nothing was done.'
-      : 'The Definition of Done passes.';
+  recordMet(tip, confirmation);
+  const already = tip.loop.ledger.read().cycles === 0 ? ' already, so nothing was done' : '';
+  const message = confirmation.fault
+    ? 'The checks pass in the working tree, but not on what is committed.'
+    : `The Definition of Done passes${already}.`;
   return { kind: 'stop', reason: 'dod', message };
 }

@@ -1,0 +1,110 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { isInside } from '../anchor/paths.ts';
+import { stepsInFlight } from '../ledger/state.ts';
+import { branchOf, type Loop } from '../loop/loop.ts';
+import { Refusal } from '../system/errors.ts';
+import { changedPaths, git, splitNul, tryGit } from '../system/git.ts';
+import type { Repository } from '../system/repository.ts';
+import { findRepository } from '../system/repository.ts';
+import { listSome, oneLine } from '../system/text.ts';
+import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
+import { Committer, identityFor } from '../workspace/commit/committer.ts';
+import { isGitAtWork } from '../workspace/own/open-files.ts';
+import { savesPrefix, saveTree, takenOut } from '../workspace/saves/saves.ts';
+import { verifyNothingIsUnderWay } from '../workspace/under-way.ts';
+import { ensureWorktree, removeWorktree, treesWith, worktreesFolder } from '../workspace/worktrees.ts';
+import { tipOf } from './tip.ts';
+
+export class Conflict extends Refusal {
+  constructor(
+    message: string,
+    readonly files: string[],
+  ) {
+    super(message);
+  }
+}
+
+export function mergeCommand(commit: string): string[] {
+  return ['merge', '--no-commit', '--no-ff', '--no-autostash', '--no-rerere-autoupdate', commit];
+}
+
+async function applyAndCommit(loop: Loop, root: string, command: string[], messages: string[]): Promise<string> {
+  await verifyNothingIsUnderWay(findRepository(root) as Repository);
+  await verifyTreeIsClean(root, [], `Commit or stash them first, in ${root}.`);
+  const undo = async (): Promise<void> => {
+    await tryGit(root, ['reset', '-q', '--merge']);
+    await tryGit(root, [command[0] ?? '', '--quit']);
+  };
+  const applied = await tryGit(root, command, { env: await identityFor(root) });
+  if (applied.exitCode !== 0) {
+    const conflicts = splitNul(await git(root, ['diff', '--name-only', '-z', '--diff-filter=U']));
+    await undo();
+    const cause =
+      conflicts.length > 0 ? `It conflicts with later commits in ${listSome(conflicts)}` : oneLine(applied.output, 400);
+    const message = `${cause}. Nothing was changed. To do it by hand, on ${branchOf(loop)}: git ${command.join(' ')}`;
+    throw conflicts.length > 0 ? new Conflict(message, conflicts) : new Refusal(message);
+  }
+  if (command[0] !== 'merge' && (await tryGit(root, ['diff', '--cached', '--quiet'])).exitCode === 0) {
+    await undo();
+    throw new Refusal(`${branchOf(loop)} has that change already, so there is nothing to commit.`);
+  }
+  const committer = new Committer(root, () => ({ timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs }));
+  try {
+    let refusal: string | undefined;
+    for (const message of messages) {
+      refusal = await committer.commit(message);
+      if (refusal === undefined) return await git(root, ['rev-parse', 'HEAD']);
+    }
+    throw new Refusal(`A git hook refused the commit, and nothing was changed:\n${refusal}`);
+  } catch (error) {
+    await undo();
+    throw error;
+  }
+}
+
+/** Makes one commit on the loop's branch from a git command, wherever that is checked out. It needs the queue lock. */
+export async function commitOnBranch(loop: Loop, command: string[], messages: string[]): Promise<string> {
+  if (stepsInFlight(loop.ledger.read()).some(({ workspace }) => workspace.kind !== 'worker'))
+    throw new Refusal('An agent is at work on the branch. Run goal-loop pause, let the cycle finish, and try again.');
+  const [holder] = await treesWith(loop.root, branchOf(loop));
+  if (holder) return applyAndCommit(loop, holder, command, messages);
+  // The loop's own worktree has been set up, which a hook may need.
+  const folder = worktreesFolder(loop.root, loop.project);
+  const reused = !loop.ledger.read().run && findRepository(join(folder, '1'))?.root === join(folder, '1');
+  const { path } = await ensureWorktree(loop.root, join(folder, reused ? '1' : 'review'), await tipOf(loop));
+  try {
+    await switchTo(path, branchOf(loop));
+    return await applyAndCommit(loop, path, command, messages);
+  } finally {
+    await (reused ? git(path, ['checkout', '-q', '--detach']) : removeWorktree(loop.root, path));
+  }
+}
+
+/** Clears what a `commitOnBranch` on this base left when it was killed. What is staged gets a ref first. */
+export async function clearHalfCommit(loop: Loop, base: string): Promise<void> {
+  const folder = worktreesFolder(loop.root, loop.project);
+  await removeWorktree(loop.root, join(folder, 'review'));
+  const [holder] = await treesWith(loop.root, branchOf(loop));
+  const repository = holder && findRepository(holder);
+  if (!repository) return;
+  const { root, gitDir } = repository;
+  if (!(await isGitAtWork(root))) rmSync(join(gitDir, 'index.lock'), { force: true });
+  if ((await tipOf(loop)) === base) {
+    const staged = await tryGit(root, ['write-tree']);
+    if (staged.exitCode === 0 && (await changedPaths(root, base, staged.stdout.trim())).size > 0) {
+      const ref = await saveTree(root, `${savesPrefix(loop.project)}staged`, staged.stdout.trim(), [base]);
+      loop.ledger.append({
+        type: 'noticed',
+        message: takenOut(
+          [...(await changedPaths(root, base, ref))].map((path) => ({ path })),
+          ref,
+        ),
+      });
+    }
+    await tryGit(root, ['reset', '-q', '--merge']);
+    await tryGit(root, ['revert', '--quit']);
+  }
+  if (isInside(folder, root) && loop.ledger.read().run?.workspace !== 'worktree')
+    await git(root, ['checkout', '-q', '--detach']);
+}

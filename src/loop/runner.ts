@@ -1,0 +1,50 @@
+import { writeFile } from 'node:fs';
+import { join } from 'node:path';
+import type { LoopState } from '../ledger/state.ts';
+import { InfraError } from '../system/errors.ts';
+import { statIfPresent } from '../system/files.ts';
+import type { ProcessId } from '../system/process-id.ts';
+import { isAlive, PROCESS_PLACE } from '../system/process-id.ts';
+import type { Loop } from './loop.ts';
+
+/** A runner in another container or on another host cannot be looked up, so it touches a file to show that it lives. */
+const BEAT_MS = 2000;
+const SILENCE_MS = 30_000;
+
+const beatFile = ({ store }: Loop): string => join(store, 'heartbeat');
+
+/** When the runner last showed that it lives. */
+export function lastSeen(loop: Loop): number {
+  return Math.max(statIfPresent(beatFile(loop))?.mtimeMs ?? 0, loop.ledger.read().run?.startedAt ?? 0);
+}
+
+/** The runner that holds the lease, alive or not. */
+export function runnerOf(loop: Loop): (ProcessId & { mark: string; alive: boolean }) | undefined {
+  const driver = loop.ledger.read().run?.driver;
+  if (driver?.kind !== 'runner') return undefined;
+  const isHere = (driver.place ?? PROCESS_PLACE) === PROCESS_PLACE;
+  const alive = isHere ? isAlive(driver.process) : Date.now() - lastSeen(loop) < SILENCE_MS;
+  return { ...driver.process, mark: driver.mark, alive };
+}
+
+export function holdsLease({ run }: LoopState, mark: string): boolean {
+  return run?.driver.kind === 'runner' && run.driver.mark === mark;
+}
+
+export function verifyLease(state: LoopState, mark: string): void {
+  if (!holdsLease(state, mark))
+    throw new InfraError(
+      'Another command took this runner for dead and ended its run, so it stops. See goal-loop status.',
+    );
+}
+
+/** Shows that this runner lives, and has the ledger refuse it once the lease is another's. Returns the way to stop. */
+export function keepLease(loop: Loop, mark: string): () => void {
+  const beat = (): void => writeFile(beatFile(loop), '', () => {});
+  const timer = setInterval(beat, BEAT_MS);
+  loop.ledger.beforeAppend = (state) => verifyLease(state, mark);
+  return () => {
+    clearInterval(timer);
+    loop.ledger.beforeAppend = undefined;
+  };
+}

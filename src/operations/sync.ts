@@ -1,0 +1,106 @@
+import { isOpen } from '../cards/kinds.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { withVerify } from '../cards/terms.ts';
+import { judgeTip } from '../cycle/begin.ts';
+import { amend } from '../landing/amend.ts';
+import { Conflict } from '../landing/on-branch.ts';
+import { tipOf } from '../landing/tip.ts';
+import type { Loop } from '../loop/loop.ts';
+import { branchOf } from '../loop/loop.ts';
+import { makeWorker } from '../loop/worker.ts';
+import { completeUnfinished, withLeaseLock } from '../run/lease.ts';
+import { leaveWorktrees } from '../run/leave-worktrees.ts';
+import { setUp, worktreeWorker } from '../run/worktree-workers.ts';
+import { Refusal } from '../system/errors.ts';
+import { isAncestor, resolveCommit } from '../system/git.ts';
+import { phrase } from '../system/templates.ts';
+import { codeSpan, listSome } from '../system/text.ts';
+import { statusOf } from '../views/status.ts';
+import { treesWith } from '../workspace/worktrees.ts';
+import { verifyIsPerson } from './person.ts';
+
+export interface Synced {
+  from: string;
+  /** The merge. Null where there was nothing to merge, or it conflicts. */
+  commit: string | null;
+  conflicts: string[];
+  /** The cards that the merge made or opened again. */
+  cards: { id: number; title: string }[];
+  /** Whether the checks have run on the branch since. If not, the next cycle runs them. */
+  checked: boolean;
+  met: boolean;
+}
+
+function askForMerge(loop: Loop, from: string, commit: string, files: string[]): void {
+  const title = phrase('card.merge.title', { from });
+  const words = phrase('card.merge.body', { files: listSome(files.map(codeSpan), 30) });
+  const body = withVerify(words, `git merge-base --is-ancestor ${commit} HEAD`);
+  const known = loop.board.list().cards.find((card) => card.id === loop.ledger.read().merging?.card && isOpen(card));
+  const priority = loop.board.priorities().at(-1);
+  const { id } = known
+    ? loop.board.update(known.id, () => ({ body, block: null }))
+    : loop.board.create({ title, body, priority, status: 'todo' });
+  loop.ledger.append({ type: 'merge-asked', card: id, commit });
+}
+
+/** Runs the checks where the last run did, since only there are the dependencies known to be. False where that cannot be. */
+function judgeMerged(loop: Loop): Promise<boolean> {
+  return withLeaseLock(loop, async () => {
+    if (loop.ledger.read().run) return false;
+    const started = loop.ledger.history().findLast(({ type }) => type === 'started');
+    const kind = started?.type === 'started' ? started.workspace : 'checkout';
+    const [holder] = await treesWith(loop.root, branchOf(loop));
+    if (holder ? holder !== loop.root : kind === 'checkout') return false;
+    try {
+      const worker = holder ? makeWorker(loop) : await worktreeWorker(loop, 'worktree', { id: 1 });
+      await setUp(loop, worker);
+      await judgeTip(loop, worker);
+    } finally {
+      if (!holder) await leaveWorktrees(loop, { remove: kind === 'worker' });
+    }
+    return true;
+  });
+}
+
+/** Merges the starting branch into the loop's. A conflict becomes a card, whose step is the merge; so does each new failure. */
+export async function syncLoop(loop: Loop): Promise<Synced> {
+  verifyIsPerson(loop, 'Merging the starting branch');
+  await completeUnfinished(loop);
+  const { branch } = loop.ledger.read();
+  if (!branch)
+    throw new Refusal(
+      `${loop.project} has no branch yet, so there is nothing to merge into. Start it with goal-loop run.`,
+    );
+  const { from } = branch;
+  const theirs = await resolveCommit(loop.root, `refs/heads/${from}`);
+  if (!theirs)
+    throw new Refusal(
+      `The loop started from ${from}, which is no branch now. Merge by hand on ${branch.branch}, then run goal-loop run.`,
+    );
+  const wasOpen = new Set(
+    noteBoardEdits(loop)
+      .filter(isOpen)
+      .map(({ id }) => id),
+  );
+  wasOpen.delete(loop.ledger.read().merging?.card ?? 0);
+  let [commit, conflicts]: [string | undefined, string[]] = [undefined, []];
+  try {
+    if (!(await isAncestor(loop.root, theirs, await tipOf(loop))))
+      commit = await amend(loop, { kind: 'sync', from, commit: theirs });
+  } catch (error) {
+    if (!(error instanceof Conflict)) throw error;
+    conflicts = error.files;
+    askForMerge(loop, from, theirs, conflicts);
+  }
+  const checked = commit !== undefined && (await judgeMerged(loop));
+  const cards = loop.board.list().cards.filter((card) => isOpen(card) && !wasOpen.has(card.id));
+  const { met } = await statusOf(loop);
+  return {
+    from,
+    commit: commit ?? null,
+    conflicts,
+    cards: cards.map(({ id, title }) => ({ id, title })),
+    checked,
+    met,
+  };
+}
