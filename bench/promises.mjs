@@ -19,7 +19,7 @@ export default async function promises() {
       }
     }
   };
-  await Promise.all(Array.from({ length: availableParallelism() + 1 }, play));
+  await Promise.all(Array.from({ length: availableParallelism() }, play));
   const what = `Of ${SEQUENCES} random sequences (${met} ended in exit 0, with ${kills} SIGKILLs in all), those that broke a promise`;
   return [{ what, measured: faults, floor: 1, unit: 'sequences', target: 0 }];
 }

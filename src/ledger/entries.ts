@@ -198,3 +198,7 @@ export type Stamped = Entry & { v: number; at: string; masked?: boolean };
 export function unreadableWords(line: number): string {
   return `Line ${line} of ledger.jsonl cannot be read, so what it recorded is missing. Compare goal-loop log with git log before you merge.`;
 }
+
+export function incompleteWords({ type, at }: Stamped): string {
+  return `The \`${type}\` line of ${at} in ledger.jsonl is incomplete, and does not count.`;
+}

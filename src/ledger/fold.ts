@@ -1,5 +1,13 @@
 import { produce } from 'immer';
-import { type Entry, LEDGER_VERSION, type Overrides, type Stamped, type Standing, unreadableWords } from './entries.ts';
+import {
+  type Entry,
+  incompleteWords,
+  LEDGER_VERSION,
+  type Overrides,
+  type Stamped,
+  type Standing,
+  unreadableWords,
+} from './entries.ts';
 import { addSpend, foldFinished, foldOpening, noteNewBest } from './fold-cycle.ts';
 import { checksOf, type LoopState, openCycles, recordOf } from './state.ts';
 
@@ -220,9 +228,7 @@ export function fold(before: LoopState, entries: Stamped[]): LoopState {
         if (entry.v > LEDGER_VERSION) state.newer = true;
         else apply(state, entry, Date.parse(entry.at));
       } catch {
-        state.problems.push(
-          `The \`${entry.type}\` line of ${entry.at} in ledger.jsonl is incomplete, and does not count.`,
-        );
+        state.problems.push(incompleteWords(entry));
       }
     }
   });

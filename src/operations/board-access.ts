@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Board, type Card, type CardChange } from '../../board-adapter/index.ts';
 import { findLoops, type LoopChoice, realPath } from '../anchor/locate.ts';
+import { documentsStamp } from '../anchor/stamp.ts';
 import { isClosed, isOpen, isWork } from '../cards/kinds.ts';
 import { type Loop, loopAt, openLoop } from '../loop/loop.ts';
 import { mayBeAgent, verifyIsPerson } from './person.ts';
@@ -32,13 +33,10 @@ function boardAccess(loop: Loop): BoardAccess {
       return board.list().cards.filter((card) => isWork(card, pin));
     },
     async blind() {
-      const { pin, sourceProblem } = loop.ledger.read();
+      const { pin, stamp, run, sourceProblem } = loop.ledger.read();
+      const hasNoCommands = pin.discovery.commands.length === 0 && stamp === documentsStamp(loop.anchor);
       // A check that the loop started comes straight after discovery. Anyone else's must look for itself.
-      if (
-        pin.discovery.commands.length === 0 ||
-        (process.env.GOAL_LOOP_ANCHOR === loop.anchor && loop.ledger.read().run)
-      )
-        return sourceProblem;
+      if (hasNoCommands || (run && process.env.GOAL_LOOP_ANCHOR === loop.anchor)) return sourceProblem;
       return (await import('./check.ts')).commandSourceProblem(loop);
     },
   };

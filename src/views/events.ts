@@ -1,5 +1,5 @@
 import type { Outcome, Stamped, StopReason, Verdict } from '../ledger/entries.ts';
-import { unreadableWords } from '../ledger/entries.ts';
+import { incompleteWords, unreadableWords } from '../ledger/entries.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
 
 export interface CycleEvent {
@@ -89,6 +89,14 @@ export class EventReader {
   }
 
   read(entry: Stamped): LoopEvent | undefined {
+    try {
+      return this.eventOf(entry);
+    } catch {
+      return { type: 'note', at: entry.at, message: incompleteWords(entry) };
+    }
+  }
+
+  private eventOf(entry: Stamped): LoopEvent | undefined {
     const { at } = entry;
     const [message, card] = [noteOf(entry), cardEvent(entry)];
     if (message) return { type: 'note', at, message };

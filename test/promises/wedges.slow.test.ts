@@ -12,7 +12,7 @@ const COPY = '.git/goal-loop/x/anchor/ledger.jsonl';
 
 test.each([[[LEDGER]], [[COPY]], [[LEDGER, COPY]]])('zeros at the end of %j mend themselves', async (files) => {
   const loop = await nightLoop();
-  await loop.run('touch a', '--max-cycles', '1');
+  await loop.begin('touch a', '--max-cycles', '1').result;
   for (const file of files.map(loop.path)) {
     const { size } = statSync(file);
     truncateSync(file, size - 700);

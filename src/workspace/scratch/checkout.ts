@@ -1,8 +1,9 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
+import { realPath } from '../../anchor/locate.ts';
 import { HOME_FOLDER, isInside } from '../../anchor/paths.ts';
-import { InfraError, messageOf } from '../../system/errors.ts';
-import { removeIfEmpty, statIfPresent, writeAtomic } from '../../system/files.ts';
+import { removeIfEmpty, writeAtomic } from '../../system/files.ts';
 import { git, NO_HOOKS } from '../../system/git.ts';
 import { removeFolder } from '../folders.ts';
 import type { GitWorkspace } from '../git-workspace.ts';
@@ -14,13 +15,27 @@ import type { Loans } from './loans.ts';
 
 const holderOf = (checkout: string, project: string): string => join(worktreesFolder(checkout, project), 'scratch');
 
+/** Only its owner may look in, since it gets copies of their secrets. A container may have no home to write to. */
+function makeHolder(checkout: string, project: string): string {
+  try {
+    mkdirSync(holderOf(checkout, project), { recursive: true, mode: 0o700 });
+    return holderOf(checkout, project);
+  } catch {
+    return realPath(mkdtempSync(join(tmpdir(), 'goal-loop-')));
+  }
+}
+
 /** Removes a loop's scratch checkout, also one that a crash left. Only checks have written there. */
-export async function removeScratch(checkout: string, project: string): Promise<void> {
-  const holder = holderOf(checkout, project);
-  if (!statIfPresent(holder)) return;
+export async function removeScratch(
+  checkout: string,
+  project: string,
+  holder: string = holderOf(checkout, project),
+): Promise<void> {
+  if (!lstatIfPresent(holder)) return;
   await removeWorktree(checkout, join(holder, basename(checkout)));
   await removeFolder(holder);
-  removeIfEmpty(dirname(holder));
+  const folder = worktreesFolder(checkout, project);
+  for (const each of [folder, dirname(folder)]) removeIfEmpty(each);
 }
 
 /**
@@ -34,15 +49,9 @@ export async function withScratch<T>(
   work: (path: string) => Promise<T>,
 ): Promise<T> {
   await removeScratch(checkout, project);
-  const path = join(holderOf(checkout, project), basename(checkout));
+  const holder = makeHolder(checkout, project);
+  const path = join(holder, basename(checkout));
   try {
-    try {
-      mkdirSync(dirname(path), { recursive: true });
-    } catch (error) {
-      throw new InfraError(
-        `There is no place to check what is committed (${messageOf(error)}). Set XDG_STATE_HOME to a folder that you may write to.`,
-      );
-    }
     await git(root, [...NO_HOOKS, 'worktree', 'add', '-q', '-f', '-f', '--detach', path, commit]);
     await fillSubmodules(path, root);
     const anchorHere = join(path, relative(root, anchor));
@@ -54,6 +63,6 @@ export async function withScratch<T>(
     new Lender(root, path).lend(loans);
     return await work(path);
   } finally {
-    await removeScratch(checkout, project);
+    await removeScratch(checkout, project, holder);
   }
 }

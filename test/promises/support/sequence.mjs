@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -78,12 +78,13 @@ function makeWorld({ turns }) {
     );
     return { child, result };
   };
-  const ledgerLines = () => readFileSync(join(dir, '.goal-loop/x/ledger.jsonl'), 'utf8').split('\n').length;
+  // The copy, since an agent's sweep removes the anchor for a while.
+  const ledgerLines = () => readFileSync(join(dir, '.git/goal-loop/x/anchor/ledger.jsonl'), 'utf8').split('\n').length;
   async function cli(args, killAt) {
     const goal = killAt && ledgerLines() + killAt.lines;
     const { child, result } = start(process.execPath, [BIN, ...args]);
     if (killAt) {
-      while (child.exitCode === null && existsSync(join(dir, '.goal-loop/x')) && ledgerLines() <= goal) await sleep(3);
+      while (child.exitCode === null && ledgerLines() <= goal) await sleep(3);
       await sleep(killAt.ms);
       if (child.exitCode === null) kill(child.pid);
     }
