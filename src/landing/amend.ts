@@ -128,7 +128,7 @@ export async function completeAmendment(loop: Loop): Promise<void> {
   if (!plan) return record(loop, amendment, undefined);
   // Its git, and that one's hooks, may still be running.
   await endProcessTree({ mark });
-  await clearHalfCommit(loop, base);
+  await clearHalfCommit(loop, base, plan.command);
   const search = [
     'log',
     '-1',

@@ -12,7 +12,7 @@ import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
 import { Committer, identityFor } from '../workspace/commit/committer.ts';
 import { isGitAtWork } from '../workspace/own/open-files.ts';
 import { savesPrefix, saveTree, takenOut } from '../workspace/saves/saves.ts';
-import { verifyNothingIsUnderWay } from '../workspace/under-way.ts';
+import { commandUnderWay, verifyNothingIsUnderWay } from '../workspace/under-way.ts';
 import { ensureWorktree, removeWorktree, treesWith, worktreesFolder } from '../workspace/worktrees.ts';
 import { tipOf } from './tip.ts';
 
@@ -82,7 +82,7 @@ export async function commitOnBranch(loop: Loop, command: string[], messages: st
 }
 
 /** Clears what a `commitOnBranch` on this base left when it was killed. What is staged gets a ref first. */
-export async function clearHalfCommit(loop: Loop, base: string): Promise<void> {
+export async function clearHalfCommit(loop: Loop, base: string, [command]: string[]): Promise<void> {
   const folder = worktreesFolder(loop.root, loop.project);
   await removeWorktree(loop.root, join(folder, 'review'));
   const [holder] = await treesWith(loop.root, branchOf(loop));
@@ -90,7 +90,8 @@ export async function clearHalfCommit(loop: Loop, base: string): Promise<void> {
   if (!repository) return;
   const { root, gitDir } = repository;
   if (!(await isGitAtWork(root))) rmSync(join(gitDir, 'index.lock'), { force: true });
-  if ((await tipOf(loop)) === base) {
+  const isOurs = ((await commandUnderWay(repository)) ?? command) === command;
+  if (isOurs && (await tipOf(loop)) === base) {
     const staged = await tryGit(root, ['write-tree']);
     if (staged.exitCode === 0 && (await changedPaths(root, base, staged.stdout.trim())).size > 0) {
       const ref = await saveTree(root, `${savesPrefix(loop.project)}staged`, staged.stdout.trim(), [base]);

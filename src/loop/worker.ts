@@ -77,6 +77,7 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
         anchor,
         store,
         commitLimits,
+        marksAgent: () => loop.ledger.read().run?.driver.kind !== 'chat',
         notice: (message) => loop.ledger.append({ type: 'noticed', message }),
       })
     : new PlainWorkspace(loop.root, anchor, store);

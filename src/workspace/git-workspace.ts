@@ -32,6 +32,8 @@ export interface GitPlace {
   /** This working tree's private folder. */
   store: string;
   commitLimits(): CommitLimits;
+  /** Whether the reflog tells the agent's moves from the person's, which it does not in a live chat. */
+  marksAgent(): boolean;
   /** Tells the person what happened to a file of theirs. */
   notice?(message: string): void;
 }
@@ -130,8 +132,8 @@ export class GitWorkspace implements Workspace {
     await this.index.load(start.base);
     const isByproduct = coveredBy(byproducts);
     let status = await this.statusAgainstIndex();
-    const merged =
-      start.branch !== undefined && status.head !== start.base && (await personMerged(this.root, start.base));
+    const hasMoved = start.branch !== undefined && status.head !== start.base;
+    const merged = hasMoved && this.place.marksAgent() && (await personMerged(this.root, start.base));
     if (status.dirtySubmodules?.length && !isHandsOff(start, { ...status, merged })) {
       const wasThere = coveredBy(start.ignored);
       for (const path of status.dirtySubmodules)

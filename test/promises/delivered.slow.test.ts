@@ -193,3 +193,13 @@ test('a discovery command that fails is shown, drains no board, and costs no tur
   loop.git('commit', '-qam', 'Sign in');
   expect([(await runner.result).code, loop.calls()]).toEqual([0, 0]);
 });
+
+test('a commit that git cannot check out anew is a doubt, and no fault of the infrastructure', async () => {
+  const loop = await project({ '.gitattributes': 'main filter=locked\n' });
+  sh(
+    loop,
+    'git config filter.locked.clean cat; git config filter.locked.smudge false; git config filter.locked.required true',
+  );
+  expect((await loop.run(steps(uses('one'), BLOCKED))).code).toBe(6);
+  expect(loop.brief(2)).toContain('smudge filter locked failed');
+});

@@ -11,6 +11,7 @@ import type { AtTip } from '../../landing/tip.ts';
 import type { LoopState } from '../../ledger/state.ts';
 import type { CriterionResult } from '../../loop/dod.ts';
 import { runCriteria, scoreCriterion } from '../../loop/dod.ts';
+import { InfraError } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
 import { clipStart, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
@@ -72,6 +73,11 @@ async function failuresOnCommit(
       .filter(({ passed }) => !passed)
       .map((result) => ({ ...result, output: result.output.replaceAll(`${path}/`, '') }));
     return { failed, withheld, failedTests: failures(results.known.get(settings.tests?.run ?? '')?.report) };
+  }).catch((error) => {
+    // Git may be unable to check the commit out anew, as where a filter needs a key. A clone would meet the same.
+    if (!(error instanceof InfraError)) throw error;
+    const failed = [{ command: commands[0] ?? '', passed: false, output: maskSecrets(error.message), durationMs: 0 }];
+    return { failed, withheld, failedTests: [] };
   });
 }
 

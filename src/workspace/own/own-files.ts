@@ -78,7 +78,10 @@ export class OwnFiles {
     if (suspects.length === 0) return;
     const blamed = new Map(readCache<[string, string][]>(this.blamedFile));
     const contentOf = (path: string): string =>
-      shortHash(unlessForbidden(() => readBytes(join(this.root, path), 0, 1 << 20).toString('latin1')) ?? '');
+      shortHash(
+        `${lstatIfPresent(join(this.root, path))?.size}`,
+        unlessForbidden(() => readBytes(join(this.root, path), 0, 1 << 20).toString('latin1')) ?? '',
+      );
     const files = suspects.filter((path) => lstatIfPresent(join(this.root, path))?.isFile());
     const fresh = files.filter((path) => !blamed.has(path) && !isToolState(path));
     for (const path of fresh) blamed.set(path, contentOf(path));
