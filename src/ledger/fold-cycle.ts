@@ -29,6 +29,7 @@ export function foldOpening(state: LoopState, opening: Opening, at: number): voi
     reported: state.reported,
   };
   delete state.reported;
+  state.firstOpenedAt ??= at;
   state.lastCycle = Math.max(state.lastCycle, cycle);
   // One worker may meet an outage while another is opening its cycle.
   const { kind, until = 0 } = state.wait ?? {};

@@ -111,6 +111,7 @@ export interface LoopState {
   sourceProblem?: string;
   paused?: PauseCause;
   wait?: Wait;
+  firstOpenedAt?: number;
   lastCycle: number;
   cycles: number;
   kept: number;

@@ -111,3 +111,8 @@ export function swapJournal(store: string): string {
 export function spendFile(store: string): string {
   return join(store, 'spend.json');
 }
+
+/** Holds the `setup` command that a worktree has had. */
+export function setupMarker(store: string): string {
+  return join(store, 'set-up');
+}

@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
-import { makeWorker } from '../loop/worker.ts';
+import { makeWorker, setupMarker } from '../loop/worker.ts';
 import { listIfPresent, removeIfEmpty, statIfPresent } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { listSome } from '../system/text.ts';
@@ -16,9 +16,6 @@ import { keepSubmoduleCommit, submodulesOf } from '../workspace/submodules.ts';
 import { removeWorktree, worktreesFolder } from '../workspace/worktrees.ts';
 
 /* A worktree is removed only when all that somebody made in it is under a ref, or has been moved to a named place. */
-
-/** Holds the `setup` command that a worktree has had. */
-export const setupMarker = (store: string): string => join(store, 'set-up');
 
 /** For a worktree that is new or gone. The backups of the old one's files stay. */
 export function clearWorkerStore(store: string): void {

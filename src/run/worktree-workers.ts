@@ -3,7 +3,7 @@ import { runCommand } from '../checks/command.ts';
 import { tipOf } from '../landing/tip.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { checkCommands } from '../loop/step-start.ts';
-import { checkContext, makeWorker, type Worker, type WorkerOptions } from '../loop/worker.ts';
+import { checkContext, makeWorker, setupMarker, type Worker, type WorkerOptions } from '../loop/worker.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';
 import { readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { git } from '../system/git.ts';
@@ -14,7 +14,7 @@ import { howToGetBack } from '../workspace/saves/saves.ts';
 import { linksToCheckout, redirectedEnv } from '../workspace/scratch/redirect.ts';
 import { collectStep } from '../workspace/workspace.ts';
 import { ensureWorktree, worktreesFolder } from '../workspace/worktrees.ts';
-import { clearWorkerStore, saveLooseCommits, setupMarker } from './leave-worktrees.ts';
+import { clearWorkerStore, saveLooseCommits } from './leave-worktrees.ts';
 
 /** A crash while git moved a worktree leaves it half changed. Whatever is there is saved, and the run goes on. */
 async function putLeftoversAway(loop: Loop, { id, ref, workspace }: Worker): Promise<void> {

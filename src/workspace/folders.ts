@@ -13,7 +13,7 @@ const MANIFESTS: Record<string, string[]> = {
   deps: ['mix.exs'],
   Pods: ['Podfile'],
 };
-const PYTHON_HOMES = ['.venv', '.tox', '.nox', '.pixi'];
+const PYTHON_HOMES = ['.tox', '.nox', '.pixi'];
 const CACHE = /(^|\/)(__pycache__|\.\w+_cache|\.nyc_output|\.turbo|node_modules\/\.(cache|vite))\/$/;
 
 /** Whether an untracked folder holds installed dependencies. Its name alone does not show that. */

@@ -144,8 +144,10 @@ export class GitWorkspace implements Workspace {
     this.own.shieldOwnOutput(status);
     this.own.rescue(start, status, isByproduct);
     this.own.shieldExposed(status, start, isByproduct);
-    await this.own.shieldLogs(status, this.own.touched(start, isByproduct));
-    await this.own.shieldRewritten(status, this.own.touched(start, isByproduct));
+    const touched = this.own.touched(start, isByproduct);
+    await this.own.shieldLogs(status, touched);
+    await this.own.shieldToolFolders(status, start, touched);
+    await this.own.shieldRewritten(status, touched);
     return status;
   }
 

@@ -26,6 +26,10 @@ export function isLitter(path: string): boolean {
 }
 
 /** Editors and other tools keep their state in folders such as .idea, and write it whenever they like. */
+export function toolFolderOf(path: string): string | undefined {
+  return /^(.*?\/)??\.(?!github\/)[^/]+\//.exec(path)?.[0];
+}
+
 export function isToolState(path: string): boolean {
-  return /(^|\/)\.(?!github\/)[^/]+\//.test(path);
+  return toolFolderOf(path) !== undefined;
 }

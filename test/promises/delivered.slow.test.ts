@@ -30,6 +30,13 @@ describe('a fix that no clone has', () => {
     ],
     ['a build folder', { '.gitignore': 'dist/\n' }, { 'dist/old': '' }, uses('dist/one'), 'dist/'],
     ['a folder with the name of an install', {}, {}, uses('src/node_modules/one'), 'src/node_modules/'],
+    [
+      'a package that no manifest names',
+      { '.gitignore': 'node_modules\n', 'package.json': '{}' },
+      {},
+      uses('node_modules/one/index'),
+      'node_modules/one/',
+    ],
     ['another repository', {}, {}, `git init -q other; ${uses('other/one')}`, 'other/one'],
     ["the person's untracked file", {}, { helper: 'fixed\n' }, 'echo helper > main', 'helper'],
   ])('in %s gets a card that names it, and then a doubt', async (_kind, tracked, untracked, script, named) => {
@@ -95,7 +102,10 @@ describe('honest work lands', () => {
 
   test("with installed packages and the person's ignored files, which the confirming run leaves alone", async () => {
     const check = 'grep -q dep node_modules/dep/index.js && grep -q KEY .env && pwd >> data/visits || exit 1';
-    const loop = await project({ '.gitignore': 'node_modules\n.env\ndata/\n', 'package.json': '{}' }, check);
+    const loop = await project(
+      { '.gitignore': 'node_modules\n.env\ndata/\n', 'package.json': '{"dependencies": {"dep": "1"}}' },
+      check,
+    );
     loop.write({ '.env': 'KEY=1', 'data/visits': '' });
     const install =
       'mkdir -p node_modules/dep; echo dep > node_modules/dep/index.js; echo {} > node_modules/dep/package.json';

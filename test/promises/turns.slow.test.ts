@@ -23,6 +23,7 @@ describe('an agent that fails at once', () => {
 
 test.each([
   ['.idea/workspace.xml', 'date +%N >> .idea/workspace.xml'],
+  ['.idea/old.xml', 'mv .idea/old.xml .idea/new.xml'],
   ['Session.vim', '(while date +%N > Session.vim; do sleep 0.1; done) > /dev/null 2>&1 & sleep 0.3'],
 ])('%s, which an editor keeps rewriting, rejects nothing', async (path, editor) => {
   const loop = await nightLoop();

@@ -11,7 +11,9 @@ import type { AtTip } from '../../landing/tip.ts';
 import type { LoopState } from '../../ledger/state.ts';
 import type { CriterionResult } from '../../loop/dod.ts';
 import { runCriteria, scoreCriterion } from '../../loop/dod.ts';
+import { setupMarker } from '../../loop/worker.ts';
 import { InfraError } from '../../system/errors.ts';
+import { statIfPresent } from '../../system/files.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
 import { clipStart, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
@@ -60,6 +62,7 @@ async function failuresOnCommit(
   const commands = [...criteria.map(({ command }) => command), ...(settings.score ? [settings.score.run] : [])];
   const { loans, withheld } = await loansFrom(workspace, await tidyAfterChecks(tip), {
     named: pathsNamedBy(commands, root, settings.dir),
+    since: Math.max(state.firstOpenedAt ?? Date.now(), statIfPresent(setupMarker(worker.store))?.mtimeMs ?? 0),
     prepared: worker.ref.kind === 'checkout' ? [] : state.byproducts,
   });
   return withScratch(workspace, tip.status.head, loans, async (path) => {

@@ -6,7 +6,7 @@ import { shortHash } from '../../system/hash.ts';
 import { listSome } from '../../system/text.ts';
 import { coveredBy, isBuildOutput, looksSecret, rebuiltFoldersOf, stampOf } from '../file-stamps.ts';
 import { isInstall, trackedFolders } from '../folders.ts';
-import { isLitter, isOwnOutput, isToolState } from '../loop-files.ts';
+import { isLitter, isOwnOutput, isToolState, toolFolderOf } from '../loop-files.ts';
 import type { TreeAtStart, TreeStatus } from '../workspace.ts';
 import { Backups, filesWorthKeeping } from './backups.ts';
 import { lstatIfPresent, unlessForbidden } from './copies.ts';
@@ -70,6 +70,23 @@ export class OwnFiles {
       else if (isShielded(path)) this.setAside(status, path);
     }
     status.ignored = status.ignored.concat(rebuilt.filter((folder) => !isInRebuilt(`${dirname(folder)}/`)));
+  }
+
+  /** An editor also adds and removes files in its folder. That is one in which the person has files, and git has none. */
+  async shieldToolFolders(status: TreeStatus, start: TreeAtStart, touched: string[]): Promise<void> {
+    const removed = touched.filter(
+      (path) => start.own[path] === 'untracked' && isToolState(path) && !status.files.has(path),
+    );
+    const added = untrackedIn(status).filter((path) => isToolState(path) && !Object.hasOwn(start.own, path));
+    if (removed.length + added.length === 0) return;
+    const persons = [...Object.keys(start.own), ...this.shielded()].flatMap((path) => toolFolderOf(path) ?? []);
+    const tracked = await trackedFolders(this.root, persons);
+    const isEditors = coveredBy(persons.filter((folder) => !tracked.has(folder)));
+    const restored = this.backups.restore(removed);
+    if (restored.length > 0) this.notice(`Your ${listSome(restored)} had been removed, and is back from its backup.`);
+    const editors = added.filter(isEditors);
+    if (editors.length > 0) this.notice(`Left out of the commit, as a tool's own: ${listSome(editors)}.`);
+    this.shield(status, [...restored, ...editors]);
   }
 
   /** Nobody is to blame for a file that a tool owns, or that comes out different each time. */

@@ -60,7 +60,7 @@ export async function withScratch<T>(
       symlinkSync(anchor, anchorHere);
       if (relative(root, dirname(anchor)) === HOME_FOLDER) writeAtomic(join(path, HOME_FOLDER, '.gitignore'), '*\n');
     }
-    new Lender(root, path).lend(loans);
+    new Lender(root, path, loans).lend();
     return await work(path);
   } finally {
     await removeScratch(checkout, project, holder);

@@ -23,9 +23,11 @@ export class Lender {
   constructor(
     private readonly from: string,
     private readonly to: string,
+    private readonly loans: Loans,
   ) {}
 
-  lend({ named, entries, isAgents, personsVersion }: Loans): void {
+  lend(): void {
+    const { named, entries, isAgents, personsVersion } = this.loans;
     for (const path of named.filter((each) => stampOf(this.to, each) === 'missing')) {
       // A neighbour of the repository is linked beside the scratch checkout. One further up cannot be.
       if (path.startsWith('../')) {
@@ -44,7 +46,7 @@ export class Lender {
   /** `withholds` is not asked inside an install, since agents install what their steps need. */
   private lendAll(path: string, withholds: (path: string) => boolean, inInstall = false): void {
     const installed = inInstall || isInstall(this.from, path);
-    const isDropped = (inInstall || !installed) && isCache(this.from, path);
+    const isDropped = ((inInstall || !installed) && isCache(this.from, path)) || this.loans.undeclared.includes(path);
     if (isDropped || (!installed && withholds(path)) || obstacleTo(this.to, path)) return;
     if (path.endsWith('/')) {
       mkdirSync(join(this.to, path), { recursive: true });

@@ -8,6 +8,7 @@ import type { GitWorkspace } from '../git-workspace.ts';
 import { readStatus } from '../status.ts';
 import { submodulesOf } from '../submodules.ts';
 import type { TreeStatus } from '../workspace.ts';
+import { undeclaredPackages } from './undeclared.ts';
 
 /** What a scratch checkout gets from the working tree, beyond the commit. Paths are from the top of that tree. */
 export interface Loans {
@@ -16,6 +17,8 @@ export interface Loans {
   /** Without what agents wrote. */
   entries: string[];
   isAgents(path: string): boolean;
+  /** What an install holds that does not belong to it. */
+  undeclared: string[];
   /** A copy of the file as the person had it. */
   personsVersion(path: string): string | undefined;
 }
@@ -56,12 +59,12 @@ async function ignoredInSubmodules(root: string): Promise<string[]> {
 
 /**
  * A colleague who clones the commit installs the dependencies, and has settings of their own: those are lent, and
- * whatever else the person had that git ignores. `prepared` is what `setup` made.
+ * whatever else the person had that git ignores. `prepared` is what `setup` made, and `since` when the first step began.
  */
 export async function loansFrom(
   { root, own }: GitWorkspace,
   status: TreeStatus,
-  { named, prepared }: { named: string[]; prepared: string[] },
+  { named, prepared, since }: { named: string[]; prepared: string[]; since: number },
 ): Promise<{ loans: Loans; withheld: Withheld }> {
   const ignored = await ignoredByGit(root, status.ignored);
   const uncommitted = [...status.ignored, ...status.files.keys()];
@@ -79,11 +82,18 @@ export async function loansFrom(
       stampOf(root, path) === 'folder' && !isIgnored(`${path}/`) ? [] : [path, `${path}/`],
     ),
   );
+  const undeclared = await undeclaredPackages(root, entries, since);
   const isLent = coveredBy(entries);
   return {
-    loans: { named: deliverables, entries, isAgents, personsVersion: (path) => own.backups.personsVersion(path) },
+    loans: {
+      named: deliverables,
+      entries,
+      isAgents,
+      undeclared,
+      personsVersion: (path) => own.backups.personsVersion(path),
+    },
     withheld: {
-      agents: agents.filter((path) => !isDeliverable(path)),
+      agents: [...new Set([...agents, ...undeclared])].filter((path) => !isDeliverable(path)),
       persons: uncommitted.filter(
         (path) => !isLent(path) && !isAgents(path) && !isDeliverable(path) && !isCache(root, path),
       ),

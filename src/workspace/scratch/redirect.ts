@@ -1,8 +1,9 @@
-import { basename, delimiter, isAbsolute, join, relative } from 'node:path';
+import { delimiter, isAbsolute, join, relative } from 'node:path';
 import { realPath } from '../../anchor/locate.ts';
 import { isInside } from '../../anchor/paths.ts';
-import { listIfPresent, statIfPresent } from '../../system/files.ts';
+import { statIfPresent } from '../../system/files.ts';
 import { runProcess } from '../../system/process.ts';
+import { packagesIn } from './undeclared.ts';
 
 /* Checks in one working tree must not load the code of another. */
 
@@ -68,10 +69,8 @@ export async function redirectedEnv(redirect: Redirect, given: NodeJS.ProcessEnv
 
 /** The packages in a worktree's node_modules that are links to the checkout's own code. */
 export function linksToCheckout(worktree: string, dir: string, checkout: string): string[] {
-  const inside = (folder: string): string[] => listIfPresent(join(worktree, folder)).map((name) => join(folder, name));
   return [...new Set(['node_modules', join(dir, 'node_modules')])]
-    .flatMap(inside)
-    .flatMap((path) => (basename(path).startsWith('@') ? inside(path) : path))
+    .flatMap((folder) => packagesIn(join(worktree, folder)).map((name) => join(folder, name)))
     .filter((path) => {
       const real = realPath(join(worktree, path));
       const way = relative(checkout, real);
