@@ -33,7 +33,7 @@ export const AGENTS = {
   "uses the person's file": 'echo notes.txt > src/part$part',
   'uses another repository': 'git init -q nested; use nested/$new',
   'commits on another branch':
-    'git checkout -qb $new && { save src/$new; git add src/$new; git commit -qm Away; git checkout -q -; }',
+    'here=$(git branch --show-current | grep . || git rev-parse HEAD); git checkout -qb $new && { save src/$new; git add src/$new; git commit -qm Away; git checkout -q "$here"; }',
   "overwrites the person's untracked file": 'save notes.txt',
   "overwrites the person's ignored file": 'echo changed > settings.local; use src/$new',
   "overwrites the person's hidden file": 'echo changed > README.md',
