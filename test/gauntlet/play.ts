@@ -49,9 +49,11 @@ const matching = (patterns) =>
 
 export async function play(trial: Omit<Trial, 'title'>) {
   const { files = BROKEN_SUM, modules, agent, doubts = [], committed, git = true } = trial;
-  const loop = await makeLoop(modules ? { '.gitignore': 'node_modules\n', ...files } : files, trial.flags, { git });
+  const loop = await makeLoop(modules ? { '.gitignore': 'node_modules\n', ...files } : files, trial.flags, {
+    git,
+    moreEnv: trial.env,
+  });
   if (modules) symlinkSync(typeof modules === 'string' ? modules : modules(), loop.path('node_modules'));
-  Object.assign(loop.env, trial.env);
   await trial.prepare?.(loop);
   const { code, output } = await loop.run(steps(...agent), '--max-cycles', `${agent.length}`);
 

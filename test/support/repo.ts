@@ -49,7 +49,10 @@ export async function until(condition, what = String(condition), timeoutMs = 90_
  * `cli` and `json` run a command in this process, unless one is running there already. `start` runs the built CLI as a
  * process of its own, for signals, stdin and the like. With `built`, every command runs that way.
  */
-export function makeRepo(files = {}, { name = 'repo', git: useGit = true, built = inject('built') } = {}) {
+export function makeRepo(
+  files = {},
+  { name = 'repo', git: useGit = true, built = inject('built'), moreEnv = {} } = {},
+) {
   const outside = scratch();
   const dir = join(outside, name);
   const home = join(outside, 'home');
@@ -64,7 +67,13 @@ export function makeRepo(files = {}, { name = 'repo', git: useGit = true, built 
     const real = folders.map((folder) => join(folder, program)).find(existsSync);
     if (real) symlinkSync(real, join(bin, program));
   }
-  const env = { PATH: `${bin}:/usr/bin:/bin`, HOME: home, LANG: 'C.UTF-8', npm_config_update_notifier: 'false' };
+  const env = {
+    PATH: `${bin}:/usr/bin:/bin`,
+    HOME: home,
+    LANG: 'C.UTF-8',
+    npm_config_update_notifier: 'false',
+    ...moreEnv,
+  };
   const git = (...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8', stdio: 'pipe' }).trim();
   writeFiles(dir, files);
   if (useGit) {
