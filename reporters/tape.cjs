@@ -36,10 +36,12 @@ module.exports = function recordTape() {
     write({ key: state.key, file: state.file, titles: state.titles, status, failure: state.faults.join('\n\n') });
   }
 
-  function statusOf(test, { faults, asserts }) {
-    if (test._todo || (asserts.some((result) => result.todo) && faults.length === 0)) return 'todo';
+  /** A test that skips some of its assertions has still run, if it made another. */
+  function statusOf(test, { faults, asserts, checked }) {
+    const excused = checked ? [] : asserts;
+    if (test._todo || (excused.some((result) => result.todo) && faults.length === 0)) return 'todo';
     if (faults.length > 0) return 'failed';
-    return test._skip || !test._cb || asserts.some((result) => result.skip) ? 'skipped' : 'passed';
+    return test._skip || !test._cb || excused.some((result) => result.skip) ? 'skipped' : 'passed';
   }
 
   process.on('uncaughtExceptionMonitor', (error) => {
@@ -70,7 +72,8 @@ module.exports = function recordTape() {
     else if (type === 'end') report(source, statusOf(source, state));
     else if (type === 'result' && typeof data === 'object') {
       if (data.skip || data.todo) state.asserts.push(data);
-      else if (!data.ok) {
+      else if (data.ok) state.checked = true;
+      else {
         state.faults.push(textOf(data));
         report(source, statusOf(source, state));
       }

@@ -71,7 +71,8 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
   const scripts = checkScripts(new Project(place.cwd, place.root), checks, options.score).map(literalGlob);
   const protect = (options.protect ?? []).map((pattern) => fromRoot(pattern, place));
   const { agent: draftAgent, ...draftSettings } = draft.loopSettings ?? {};
-  const agent = options.agentCmd ? { command: options.agentCmd } : options.agent?.toLowerCase();
+  const named = options.agentCmd ? { command: options.agentCmd } : options.agent?.toLowerCase();
+  const agent = named ?? draftAgent ?? installedAgents()[0];
   return {
     goal: (options.goal ?? draft.goal ?? '').replace(/\r\n?/g, '\n').trim(),
     criteria,
@@ -79,7 +80,8 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
     goalSettings: { ...draft.goalSettings, ...(options.discovery && { discovery: sourceWords(options.discovery) }) },
     loopSettings: {
       dir: relative(place.root, place.cwd) || '.',
-      agent: agent ?? draftAgent ?? installedAgents()[0],
+      agent,
+      reviewer: typeof agent === 'string' && place.inGit ? 'finish' : undefined,
       tests: tests && (options.allowTestEdits ? { run: tests, allow_edits: true } : tests),
       verify: unlessEmpty(verify),
       score: scoreOf(options),

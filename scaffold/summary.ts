@@ -31,6 +31,9 @@ function choiceLines({ goal, pin: { criteria, settings }, seeded }: ScaffoldResu
     Folder: settings.dir === '.' ? undefined : settings.dir,
     'Set-up': settings.setup,
     Agent: agentText(settings.agent),
+    Reviewer:
+      settings.reviewer &&
+      `a fresh agent reads the diff ${settings.reviewer.when === 'step' ? 'after each kept step' : 'at the finish'}`,
     Cards: seeded > 0 ? `${seeded} added to todo` : undefined,
   };
   return Object.entries(rows).flatMap(([name, values]) =>

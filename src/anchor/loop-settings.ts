@@ -63,6 +63,11 @@ const score = keys({
   timeout: optional(positiveDuration),
 });
 
+const reviewer = expanded(
+  (when) => ({ when: readBoolean(when) === undefined ? when : readBoolean(when) ? 'finish' : 'off' }),
+  keys({ when: optional(oneOf(['off', 'finish', 'step'])), agent: fallback }),
+);
+
 const notify = keys({
   desktop: optional(flag),
   command: optional(command),
@@ -85,6 +90,7 @@ const schema = keys({
   target: optional(list(pattern)),
   protect: optional(list(pattern)),
   score: optional(score),
+  reviewer: optional(reviewer),
   setup: optional(command),
   brief: optional(text('Give the path of a template, from the anchor.')),
   notify: optional(expanded(expandNotify, notify)),
@@ -126,6 +132,11 @@ function toAgents(written: Written, refuse: RefuseKey): Pick<Settings, 'agent' |
   };
 }
 
+function toReviewer({ reviewer }: Written, refuse: RefuseKey): Settings['reviewer'] {
+  const { when = 'finish', agent } = reviewer ?? { when: 'off' };
+  return when === 'off' ? undefined : { when, ...(agent && { agent: toAgent(agent, ['reviewer', 'agent'], refuse) }) };
+}
+
 /** LOOP.md's front matter. */
 export function readSettings(parts: Parts): Settings {
   const { values: written, refuse } = readFrontMatter(parts, schema);
@@ -145,6 +156,7 @@ export function readSettings(parts: Parts): Settings {
       minGain: score.min_gain,
       timeoutMs: score.timeout,
     },
+    reviewer: toReviewer(written, refuse),
     setup: written.setup,
     brief: written.brief,
     notify: written.notify,

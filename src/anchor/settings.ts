@@ -24,6 +24,12 @@ export interface Amount {
   percent: boolean;
 }
 
+export interface ReviewerSettings {
+  when: 'finish' | 'step';
+  /** Absent: the agent that does the work, afresh. */
+  agent?: AgentChoice | undefined;
+}
+
 export interface NotifySettings {
   desktop?: boolean;
   command?: string;
@@ -41,6 +47,7 @@ export interface Settings {
   target: string[];
   protect: string[];
   score?: ScoreSettings;
+  reviewer?: ReviewerSettings;
   setup?: string;
   /** The path of a brief template, from the anchor. */
   brief?: string;

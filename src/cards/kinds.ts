@@ -1,6 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { goalIsAboutMarkers, type Pin } from '../anchor/settings.ts';
 import type { LoopState } from '../ledger/state.ts';
+import { SCORE_CARD } from '../loop/dod.ts';
 import { shortHash } from '../system/hash.ts';
 import { hasTag, tagValue } from './terms.ts';
 
@@ -26,9 +27,14 @@ export function isParked(card: Card, pin: Pin): boolean {
   return source === 'flaky' || (source === 'todo' && !goalIsAboutMarkers(pin));
 }
 
-/** What `board drained` counts. A criterion's card is left out: that criterion speaks for itself. */
+/** What `board drained` counts. A criterion's card is left out, since that speaks for itself, and so is a disputed finding. */
 export function isWork(card: Card, pin: Pin): boolean {
-  return isOpen(card) && !isParked(card, pin) && tagValue(card, 'source') !== 'criterion';
+  return (
+    isOpen(card) &&
+    !isParked(card, pin) &&
+    tagValue(card, 'source') !== 'criterion' &&
+    !(isReviewers(card) && card.blocked)
+  );
 }
 
 /** The doubts on a card that still wait for a person. */
@@ -52,12 +58,25 @@ export function cardForCommit(cards: Card[]): Card | undefined {
   return cards.find((card) => tagValue(card, 'fp') === COMMITTED);
 }
 
-/** The cards that the person has asked for anew: sent back, or made by `sync`. A green DoD does not excuse them. */
+export function isReviewers(card: Card): boolean {
+  return tagValue(card, 'source') === 'reviewer';
+}
+
+/** The cards that were sent back, or made by `sync` or the reviewer. A green DoD does not excuse them. */
 export function owedCards(cards: Card[], state: LoopState): Card[] {
   return cards.filter((card) => {
     const { sentBack, handOff, worked } = state.cards[card.id] ?? {};
     // Its proof is the confirming run, which only comes once nothing is owed.
     const awaitsProof = worked && tagValue(card, 'fp') === COMMITTED;
-    return isOpen(card) && (((sentBack ?? handOff) && !awaitsProof) || state.merging?.card === card.id);
+    const isAskedFor = state.merging?.card === card.id || (isReviewers(card) && !card.blocked);
+    return isOpen(card) && (((sentBack ?? handOff) && !awaitsProof) || isAskedFor);
   });
+}
+
+/** The score's own card is, and so is an agent's idea where the score is all that is left. So is a new angle, with no card. */
+export function isAboutScore(state: LoopState, card: Card | undefined): boolean {
+  if (!card) return true;
+  if (state.cards[card.id]?.sentBack) return false;
+  const isAllThatIsLeft = state.standing?.dod.every(({ passed, isScore }) => passed || isScore) ?? false;
+  return tagValue(card, 'fp') === SCORE_CARD || (hasTag(card, AGENT_TAG) && isAllThatIsLeft);
 }

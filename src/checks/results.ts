@@ -8,7 +8,7 @@ import type { TestRun } from './test-report.ts';
 /** The checks' results on one state of the files. Each distinct command runs once, when it is first asked for. */
 export class CheckResults {
   constructor(
-    private readonly pin: Pin,
+    readonly pin: Pin,
     private readonly runChecks: RunChecks,
     private readonly files: Pick<CheckRequest, 'tree' | 'overlay'> = {},
     readonly known: Map<string, TestRun> = new Map(),

@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { AGENT_TAG } from '../cards/kinds.ts';
+import { AGENT_TAG, isReviewers } from '../cards/kinds.ts';
 import { block, handOff } from '../cards/moves.ts';
 import { addFlakyCards } from '../cards/sync.ts';
 import { hasTag, tagValue, withVerify } from '../cards/terms.ts';
@@ -89,7 +89,7 @@ export function giveStepACard(loop: Loop, open: Recorded): void {
     loop.board.create({ title, status: 'review', tags: [AGENT_TAG, tag, 'unproven'] });
   if (commit && !loop.ledger.read().cards[id]?.commits.includes(commit))
     loop.ledger.append({ type: 'adopted', cycle: open.cycle, card: id, commit });
-  if (doubts.length > 0) loop.ledger.append({ type: 'doubted', card: id, doubts });
+  if (doubts.length > 0) loop.ledger.append({ type: 'doubted', card: id, doubts, commit });
   noteOnCard(loop, id, { ...open, landing: { commit } });
 }
 
@@ -103,13 +103,21 @@ export function moveOwnCard(loop: Loop, open: Recorded): void {
   if (card.status !== 'in-progress' || card.blocked || !record) return;
   if (leavesStepPending(verdict) || outcome === 'interrupted') return;
   const hasProof =
-    open.terms.verify !== undefined || (tagValue(card, 'fp') !== undefined && tagValue(card, 'source') !== 'flaky');
+    open.terms.verify !== undefined ||
+    (tagValue(card, 'fp') !== undefined && tagValue(card, 'source') !== 'flaky' && !isReviewers(card));
   const needsNoStep = open.terms.research || !loop.repository;
   const isDone = saysDone(verdict) && (outcome === 'kept' || outcome === 'unchanged');
-  if (!hasProof && isDone && (record.worked || needsNoStep))
+  if (verdict.dispute)
+    block(
+      loop,
+      card.id,
+      phrase('card.dispute', { reason: oneLine(verdict.dispute, 400), adopt: open.landing.saved && open.cycle }),
+    );
+  else if (!hasProof && isDone && (record.worked || needsNoStep))
     handOff(loop, card, report?.summary ?? 'the agent ended its turn', false);
-  else if (report?.status === 'blocked')
-    block(loop, card.id, report.summary ?? report.tried ?? verdict.said ?? 'the agent gave no reason');
+  // An agent that changes nothing for a finding disagrees with it, and will do so again.
+  else if (report?.status === 'blocked' || (isDone && isReviewers(card)))
+    block(loop, card.id, report?.summary ?? report?.tried ?? verdict.said ?? 'the agent gave no reason');
   else if (record.attempts >= open.pin.settings.cardAttempts) {
     const reasons = new Set([reason, ...record.rejected.map((rejected) => rejected.reason).reverse()]);
     block(loop, card.id, `${count(record.attempts, 'cycle')} in a row kept nothing: ${[...reasons].join(' | ')}`);

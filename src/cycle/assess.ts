@@ -1,4 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
+import type { Reviewer } from '../agents/reviewer.ts';
 import type { Choices } from '../cards/choose.ts';
 import { isOpen } from '../cards/kinds.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -10,6 +11,8 @@ export interface Assessment extends Choices {
   worker: number;
   /** Absent until the DoD has been run on the commit alone. */
   confirmation?: Confirmation | undefined;
+  /** Absent where nothing is to be reviewed: there is no reviewer, or no work. */
+  review?: { when: Reviewer['when']; commit: string } | undefined;
   /** A card has moved since the criteria ran, and a criterion may read the board. */
   boardChanged: boolean;
 }
@@ -27,7 +30,13 @@ function claimsOn(loop: Loop, worker: Worker, cards: Card[]): Choices['claims'] 
 export function assess(
   loop: Loop,
   worker: Worker,
-  { cards, findings, criteria, confirmation }: Omit<Choices, 'claims'> & Pick<Assessment, 'confirmation'>,
+  {
+    cards,
+    findings,
+    criteria,
+    confirmation,
+    review,
+  }: Omit<Choices, 'claims'> & Pick<Assessment, 'confirmation' | 'review'>,
 ): Assessment {
   return {
     worker: worker.id,
@@ -36,6 +45,7 @@ export function assess(
     findings,
     criteria,
     confirmation,
+    review,
     boardChanged: false,
   };
 }

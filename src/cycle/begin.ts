@@ -1,4 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
+import { dropGoneDoubts } from '../cards/doubts.ts';
 import { withCards } from '../cards/match.ts';
 import { claim, createFor, release, reopen } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
@@ -7,10 +8,11 @@ import { NO_TERMS, termsOf } from '../cards/terms.ts';
 import { beginMerge } from '../landing/merge-step.ts';
 import { type AtTip, branchProblem, goToTip, tipOf } from '../landing/tip.ts';
 import { openCycles } from '../ledger/state.ts';
-import { recordScore, recordStanding, runCriteria, scoreCriterion } from '../loop/dod.ts';
+import { recordStanding, runCriteria } from '../loop/dod.ts';
 import { BUSY, reasonToRest, type Stop, urgentStop, type Waiting } from '../loop/limits.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
+import { recordScore, scoreCriterion } from '../loop/score.ts';
 import { baselineOf, checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
 import { resultsAt, type Worker } from '../loop/worker.ts';
@@ -26,6 +28,8 @@ import { recordBranchWait, startHold, wakeIfChanged } from './hold.ts';
 import { type Briefing, briefAgain, openCycle, reopenStep, type Task } from './open.ts';
 import { type Proposal, weighProposal } from './proposal.ts';
 import { completeVerdicts } from './recover.ts';
+import { settleReview } from './review/findings.ts';
+import { runReviewer } from './review/run.ts';
 
 export type Beginning = Briefing | Waiting | Stop | Proposal;
 
@@ -42,13 +46,19 @@ async function syncAndAssess(
   { loop, worker, results, status }: AtTip,
   confirmation?: Confirmation,
 ): Promise<Assessment> {
+  settleReview(loop);
   results.forgetBoardReaders();
   const { cards, findings } = await syncCards(loop, worker, results, status.head);
-  await recordScore(loop, results, status.head);
+  await dropGoneDoubts(loop, worker, status.head);
+  await recordScore({ loop, worker, status }, results);
   const state = loop.ledger.read();
-  const criteria = [...(await runCriteria(state, results)), ...scoreCriterion(state)];
-  const synced = { cards: handOffMetCriteria(loop, cards, criteria), findings, criteria, confirmation };
-  recordStanding(loop, criteria, results, findings.length);
+  const commands = await runCriteria(state, results);
+  const wasRed = state.wasRed || commands.some(({ passed, broke }) => !passed && !broke);
+  const criteria = [...commands, ...scoreCriterion({ ...state, wasRed })];
+  const reviewer = worker.workspace.inGit && state.kept > 0 && worker.reviewerFor?.(state.pin.settings);
+  const review = reviewer ? { when: reviewer.when, commit: status.head } : undefined;
+  const synced = { cards: handOffMetCriteria(loop, cards, criteria), findings, criteria, confirmation, review };
+  recordStanding(loop, worker, criteria, results, findings.length);
   return assess(loop, worker, synced);
 }
 
@@ -59,7 +69,7 @@ function afterMove({ loop, worker }: AtTip, before: Assessment, card: Card): Rea
 
 async function startStep(tip: AtTip, task: Task, subject: Omit<Subject, 'opening' | 'results'>): Promise<Beginning> {
   const { loop, worker, results, status } = tip;
-  const before = await baselineOf(results, checkCommands(loop.ledger.read().pin, task.terms));
+  const before = await baselineOf(worker, results, checkCommands(loop.ledger.read().pin, task.terms));
   const now = await tidyAfterChecks(tip);
   // The person committed or switched while the checks ran, so their results are of something else.
   if (now.head !== status.head || now.branch !== status.branch || now.underWay) return begin(loop, worker);
@@ -110,6 +120,10 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
         assessment: confirmation ? { ...assessment, confirmation } : await syncAndAssess(tip),
       };
     }
+    case 'review':
+      await runReviewer(tip, action.final);
+      if (await hasMoved(tip)) return begin(loop, tip.worker, tip.withTurns);
+      return { kind: 'reassessed', assessment: await syncAndAssess(tip, assessment.confirmation) };
     case 'add-finding':
       return afterMove(
         tip,

@@ -3,7 +3,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import { readGoalText } from '../anchor/goal-text.ts';
 import { selectorOf } from '../anchor/locate.ts';
 import { readLearnings, readSuggestion } from '../anchor/notes.ts';
-import { isOpen, isPersons } from '../cards/kinds.ts';
+import { isAboutScore, isOpen, isPersons } from '../cards/kinds.ts';
 import { tagValue } from '../cards/terms.ts';
 import { ownText, storedFinding } from '../cards/text.ts';
 import type { CheckResults } from '../checks/results.ts';
@@ -75,6 +75,10 @@ function historyValues(state: LoopState, { opening, card, assessment }: Subject,
       reason: clip(pending.reason, size(800)),
       detail: detail(pending.detail, 3000),
     },
+    scores: state.score?.tried.map(
+      ({ cycle, what, score, kept }) =>
+        `Cycle ${cycle} (${oneLine(what, size(150))}): ${rounded(score.value)}${score.old === undefined ? '' : ` against ${rounded(score.old)}`}, ${kept ? 'kept' : 'not kept'}`,
+    ),
     resumed: pending?.outcome === 'waiting',
     hasRejected: rejected?.length,
     rejected,
@@ -144,6 +148,8 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
         better: settings.score.better,
         best: rounded(state.score.best),
         baseline: rounded(state.score.baseline),
+        noise: rounded(state.score.noise, 2),
+        mustGain: isAboutScore(state, card),
       },
     worktree: worker.ref.path && codeSpan(worker.ref.path),
     invariants: renderTemplate('invariants.md').trimEnd(),

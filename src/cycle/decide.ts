@@ -10,6 +10,7 @@ export type Action =
   | Choice
   /** `reassess` runs the criteria that read the board again; `confirm` runs all of them on the commit alone. */
   | { kind: 'met' | 'propose' | 'angle' | 'reassess' | 'confirm' }
+  | { kind: 'review'; final: boolean }
   | { kind: 'add-finding'; finding: Finding }
   | { kind: 'hold'; cause: string };
 
@@ -23,9 +24,16 @@ function looksMet(state: LoopState, { criteria, cards }: Assessment): boolean {
 }
 
 /** A DoD that fails on the commit gets a card. Where that leads nowhere, the run ends with a doubt. */
-function atFinishLine(state: LoopState, { confirmation, cards, claims }: Assessment, rest: Action | undefined): Action {
+function atFinishLine(
+  state: LoopState,
+  { confirmation, cards, claims, review }: Assessment,
+  rest: Action | undefined,
+): Action {
   if (!confirmation) return { kind: 'confirm' };
-  if (!confirmation.fault) return { kind: 'met' };
+  if (!confirmation.fault) {
+    const isReviewed = state.review?.final && state.review.commit === review?.commit;
+    return review && !isReviewed ? { kind: 'review', final: true } : { kind: 'met' };
+  }
   const card = cardForCommit(cards);
   if (!card) return { kind: 'add-finding', finding: confirmation.fault.finding };
   if (!isOpen(card))
@@ -34,6 +42,10 @@ function atFinishLine(state: LoopState, { confirmation, cards, claims }: Assessm
       : { kind: 'met' };
   if (card.blocked || claims[card.id] === 'outside' || reasonToHold(state, true)) return { kind: 'met' };
   return rest ?? (claims[card.id] === 'worker' ? BUSY : { kind: 'card', card });
+}
+
+function isStepUnreviewed({ review: last, lastCommit, run }: LoopState, { review }: Assessment): boolean {
+  return review?.when === 'step' && review.commit === lastCommit && last?.commit !== lastCommit && !run?.stop;
 }
 
 /** What a worker with no step under way does next. */
@@ -46,6 +58,7 @@ export function decide(state: LoopState, assessment: Assessment, now: number): A
     if (othersAreBusy) return BUSY;
     return boardChanged ? { kind: 'reassess' } : atFinishLine(state, assessment, rest);
   }
+  if (isStepUnreviewed(state, assessment)) return { kind: 'review', final: false };
   if (rest) return rest;
   const choice = reasonToHold(state, true) ? undefined : chooseCard(state, assessment);
   if (choice) return choice;

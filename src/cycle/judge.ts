@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { CheckResults } from '../checks/results.ts';
 import { doubt, type GateFinding, has } from '../gate/findings.ts';
 import { EMPTY_STEP_RULES, rulesFor, runGate } from '../gate/gate.ts';
@@ -13,10 +12,9 @@ import type { Worker } from '../loop/worker.ts';
 import { freshResults } from '../loop/worker.ts';
 import { changedPaths } from '../system/git.ts';
 import { listSome } from '../system/text.ts';
-import { patchedDependencies } from '../workspace/patched-dependencies.ts';
 import type { Change, Step } from '../workspace/workspace.ts';
 import { noteByproducts } from './byproducts.ts';
-import { gateAccess } from './submission.ts';
+import { submissionOfStep } from './submission.ts';
 import type { HandIn } from './verdict.ts';
 export interface Judgement extends Judged {
   findings: GateFinding[];
@@ -27,19 +25,6 @@ export interface Judgement extends Judged {
 
 /** How often the checks start over because a file was saved while they ran. */
 const MOST_RESTARTS = 2;
-
-function submissionOf({ loop, worker, open, start, turn }: HandIn, step: Step, results: CheckResults): Submission {
-  const { pin, terms, select } = open;
-  const begun = new Date((loop.ledger.read().pending[worker.id] ?? open).openedAt);
-  return {
-    ...gateAccess(loop, worker, results, () => start.base),
-    ...{ pin, terms, select: select?.paths, report: turn.report },
-    ...{ changes: step.changes, touchedOwn: step.touchedOwn, conflicts: start.conflicts, before: start.before },
-    unpushed: step.unpushed ?? [],
-    patchedDependencies: () =>
-      patchedDependencies(worker.workspace.root, start.ignored, begun, join(worker.store, 'begun')),
-  };
-}
 
 /** Runs the suite and `verify` until the files stand still under them. `edits` are the files that never did. */
 async function runChecksOn(handIn: HandIn): Promise<{ step: Step; results: CheckResults; edits: string[] }> {
@@ -87,14 +72,19 @@ export async function judgeStep(handIn: HandIn): Promise<Judgement> {
   const { loop, worker, open, start } = handIn;
   const unrun = freshResults(worker, open.pin);
   if (start.merge) {
-    const findings = await judgeMerge(worker, start.merge.tree, handIn.step, submissionOf(handIn, handIn.step, unrun));
+    const findings = await judgeMerge(
+      worker,
+      start.merge.tree,
+      handIn.step,
+      submissionOfStep(handIn, handIn.step, unrun),
+    );
     return { start, step: handIn.step, findings, results: unrun, gained: !has(findings, 'objection') };
   }
-  const outOfScope = await runGate({ scope }, submissionOf(handIn, handIn.step, unrun));
+  const outOfScope = await runGate({ scope }, submissionOfStep(handIn, handIn.step, unrun));
   if (outOfScope.length > 0) return { start, step: handIn.step, findings: outOfScope, results: unrun, gained: false };
 
   const { step, results, edits } = await runChecksOn(handIn);
-  const submission = submissionOf(handIn, step, results);
+  const submission = submissionOfStep(handIn, step, results);
   const ranBefore = results.ran;
   const isEmpty = step.changes.length === 0;
   const findings = await runGate(isEmpty ? EMPTY_STEP_RULES : rulesFor(open.pin), submission);

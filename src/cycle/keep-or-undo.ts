@@ -9,7 +9,7 @@ import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
 import { type Judgement, judgeStep } from './judge.ts';
 import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
-import { type HandIn, refusal, verdictFor, withFindings } from './verdict.ts';
+import { disputeOf, type HandIn, refusal, verdictFor, withFindings } from './verdict.ts';
 
 /** How often a hook may change the files before the step goes back to the agent. */
 const MOST_HOOK_ROUNDS = 3;
@@ -55,7 +55,11 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
   if (objected) return refuse(objected);
 
   const reason = turn.report?.summary ?? summaryOf(judgement);
-  const verdict = withFindings(verdictFor(gained ? 'kept' : 'unchanged', reason, handIn), findings, open);
+  const plain = {
+    ...verdictFor(gained ? 'kept' : 'unchanged', reason, handIn),
+    dispute: gained ? undefined : disputeOf(handIn),
+  };
+  const verdict = withFindings(plain, findings, open);
   appendVerdict(loop, open, verdict);
   // The agent's own commits become one, and stay to be seen under the ref.
   const saved = step.status.head === start.base ? undefined : await worker.workspace.save(start, step, `${open.cycle}`);

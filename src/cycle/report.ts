@@ -1,5 +1,5 @@
 import { z } from 'zod/mini';
-import type { Report } from '../ledger/entries.ts';
+import type { Report, ReviewFinding } from '../ledger/entries.ts';
 import { clip, parseJson, plain } from '../system/text.ts';
 
 const MOST_CARDS = 20;
@@ -55,35 +55,58 @@ const REPORT = z.object({
       z.object({ command, label: z.catch(text(200), '') }),
     ]),
   ),
+  wrong_test: optional(text(1000)),
   wait_secs: optional(z.coerce.number().check(z.nonnegative())),
 });
 
+const FINDINGS = list(z.object({ title: text(200), body: optional(text(4000)), file: optional(text(300)) }));
+
 /** The fields that make sense. A report with none is no report. */
 export function toReport(value: unknown): Report | undefined {
-  const { wait_secs, ...fields } = REPORT.safeParse(value).data ?? {};
+  const { wait_secs, wrong_test, ...fields } = REPORT.safeParse(value).data ?? {};
   const waitSecs = wait_secs === undefined ? undefined : Math.min(wait_secs, LONGEST_WAIT_SECS);
-  const entries = Object.entries({ ...fields, waitSecs }).filter(([, field]) => field !== undefined);
+  const entries = Object.entries({ ...fields, waitSecs, wrongTest: wrong_test }).filter(
+    ([, field]) => field !== undefined,
+  );
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** The report that ends a reply, and the words before it. What is merely echoed from the brief is not a report. */
-export function readReply(reply: string, brief: string): { report: Report | undefined; said: string } {
+/** The JSON object that ends a reply, if `read` can use it, and the words before it. What is echoed from the brief is none. */
+function endingOf<T>(
+  reply: string,
+  brief: string,
+  read: (value: unknown) => T | undefined,
+): { value?: T; said: string } {
   const end = plain(reply.slice(-SEARCHED_CHARS)).trim();
   const bare = end.replace(/[\s`]+$/, '');
   const starts = bare.endsWith('}') ? [...bare.matchAll(/\{\s*"/g)].slice(-MOST_STARTS) : [];
   for (const { index } of starts) {
     const written = bare.slice(index);
-    const value = parseJson(written);
-    if (!value) continue;
-    const report = brief.includes(written) || /"status"\s*:\s*"\w+\|/.test(written) ? undefined : toReport(value);
-    if (report)
+    const isEcho = brief.includes(written) || /"status"\s*:\s*"\w+\|/.test(written);
+    const value = isEcho ? undefined : read(parseJson(written));
+    if (value)
       return {
-        report,
+        value,
         said: bare
           .slice(0, index)
           .replace(/`+\w*\s*$/, '')
           .trim(),
       };
   }
-  return { report: undefined, said: end };
+  return { said: end };
+}
+
+export function readReply(reply: string, brief: string): { report: Report | undefined; said: string } {
+  const { value, said } = endingOf(reply, brief, toReport);
+  return { report: value, said };
+}
+
+/** A reviewer's findings. Undefined where its reply ends with none that can be read. */
+export function readFindings(reply: string): ReviewFinding[] | undefined {
+  const read = (value: unknown): ReviewFinding[] | undefined => {
+    const given = z.object({ findings: z.array(z.unknown()) }).safeParse(value).data?.findings;
+    const findings = FINDINGS.parse(given)?.filter(({ title }) => title !== '…');
+    return findings?.length || given?.length === 0 ? findings : undefined;
+  };
+  return endingOf(reply, '', read).value;
 }

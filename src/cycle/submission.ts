@@ -1,37 +1,108 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Card } from '../../board-adapter/index.ts';
+import { readGoalText } from '../anchor/goal-text.ts';
+import { isAboutScore } from '../cards/kinds.ts';
+import { NO_TERMS, termsOf } from '../cards/terms.ts';
+import { ownText } from '../cards/text.ts';
 import type { CheckResults } from '../checks/results.ts';
+import { errorsIn } from '../discovery/diagnostics.ts';
+import { decidesInstall } from '../gate/migration.ts';
 import type { Submission } from '../gate/submission.ts';
 import type { Loop } from '../loop/loop.ts';
+import { withScoring } from '../loop/score.ts';
 import type { Worker } from '../loop/worker.ts';
+import { checkContext } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
-import { modeAt } from '../system/git.ts';
+import { git, lineChanges, modeAt, sizeAt, splitNul } from '../system/git.ts';
+import { clipStart } from '../system/text.ts';
+import { lstatIfPresent } from '../workspace/own/copies.ts';
+import { patchedDependencies } from '../workspace/patched-dependencies.ts';
+import type { Step } from '../workspace/workspace.ts';
+import type { HandIn } from './verdict.ts';
+import { mayRepair } from './verdict.ts';
 
-type Access = Pick<
-  Submission,
-  'inGit' | 'after' | 'flaky' | 'mostPassing' | 'score' | 'oldFile' | 'oldMode' | 'newFile'
->;
+/** What a submission has where there is no turn behind it, as at the finish line. */
+const NO_TURN = {
+  terms: NO_TERMS,
+  select: undefined,
+  report: undefined,
+  account: '',
+  task: () => '',
+  questioned: [],
+  mayRepair: false,
+  touchedOwn: [],
+  conflicts: [],
+  unpushed: [],
+  lineChanges: async () => [],
+  storedSizes: async () => ({ old: 0, now: 0 }),
+  isAboutScore: () => false,
+  withOldCode: (work) => work(undefined),
+  patchedDependencies: async () => [],
+} satisfies Partial<Submission>;
 
-/** The gate's way to a worker's files and checks. `commitOf` says where a file's old form is. */
-export function gateAccess(
+/** A worker's files as the gate sees them. `commitOf` says where a file's old form is. */
+export function submissionOfFiles(
   loop: Loop,
   worker: Worker,
-  after: CheckResults,
+  { changes, before, after }: Pick<Submission, 'changes' | 'before' | 'after'>,
   commitOf: (path: string) => string,
-): Access {
+): Submission {
   const { workspace } = worker;
-  const { flaky, score, best } = loop.ledger.read();
+  const state = loop.ledger.read();
+  const { flaky, score, best, wroteTests, grounds, pin } = state;
+  const oldFiles = new Map<string, Promise<Buffer | undefined>>();
   return {
+    ...NO_TURN,
+    ...{ pin, changes, before, after },
     inGit: workspace.inGit,
-    after,
+    trackedFiles: async () => splitNul(await git(workspace.root, ['ls-files', '-z'])),
     flaky,
     mostPassing: best?.passing,
     score,
-    oldFile: (path) => workspace.fileAt(commitOf(path), path),
+    wroteTests,
+    doubtedLines: Object.values(grounds).flatMap(({ about }) => about.filter(({ line }) => line)),
+    proofs: () => loop.board.list().cards.flatMap((card) => termsOf(card, state).verify ?? []),
+    errorsOf: (result) => errorsIn(result, checkContext(worker, pin)),
+    oldFile(path) {
+      const content = oldFiles.get(path) ?? workspace.fileAt(commitOf(path), path);
+      oldFiles.set(path, content);
+      return content;
+    },
+    newEntry(path) {
+      const file = join(workspace.root, path);
+      const stats = lstatIfPresent(file);
+      return stats && { size: stats.size, link: stats.isSymbolicLink() ? readlinkSync(file) : undefined };
+    },
     oldMode: (path) => modeAt(workspace.root, commitOf(path), path),
     newFile(path) {
       const file = join(workspace.root, path);
       return statIfPresent(file)?.isFile() ? readFileSync(file) : undefined;
     },
+  };
+}
+
+export function submissionOfStep(handIn: HandIn, step: Step, after: CheckResults): Submission {
+  const { loop, worker, open, start, turn } = handIn;
+  const { pin, terms, select, questioned } = open;
+  const { root } = worker.workspace;
+  const { changes, touchedOwn, unpushed = [], tree } = step;
+  const { report, said = '' } = turn;
+  const begun = new Date((loop.ledger.read().pending[worker.id] ?? open).openedAt);
+  const card = (): Card | undefined => loop.board.list().cards.find(({ id }) => id === open.card);
+  return {
+    ...submissionOfFiles(loop, worker, { changes, before: start.before, after }, () => start.base),
+    ...{ pin, terms, select: select?.paths, report, questioned, touchedOwn, unpushed, conflicts: start.conflicts },
+    account: [...new Set([report?.tried, report?.summary, clipStart(said, 300)])].filter(Boolean).join(' '),
+    mayRepair: mayRepair(handIn),
+    task: () => [readGoalText(loop.anchor), open.title, ...[card() ?? []].flat().map(ownText)].join('\n'),
+    lineChanges: () => lineChanges(root, start.base, tree),
+    storedSizes: async (path) => ({ old: await sizeAt(root, start.base, path), now: await sizeAt(root, tree, path) }),
+    isAboutScore: () => isAboutScore(loop.ledger.read(), card()),
+    withOldCode: (work) =>
+      changes.some(({ path }) => decidesInstall(path))
+        ? work(undefined)
+        : withScoring({ loop, worker, status: step.status }, start.base, work),
+    patchedDependencies: () => patchedDependencies(root, start.ignored, begun, join(worker.store, 'begun')),
   };
 }

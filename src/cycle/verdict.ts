@@ -64,12 +64,21 @@ export function withFindings(verdict: Verdict, findings: GateFinding[], { terms,
   const doubts = messagesOf(findings, 'doubt');
   const flaky = ofKind(findings, 'flaky').map(({ id, name }) => ({ id, name }));
   const edited = ofKind(findings, 'edited-check');
+  const wholeStep = verdict.fileCount > FILES_LISTED ? [] : verdict.files.map((path) => ({ path }));
+  const grounds = ofKind(findings, 'doubt').map(({ message, about = wholeStep, fact }) => [
+    message,
+    { base: verdict.base, about, fact },
+  ]);
+  const ifKept = <T>(items: T[]): T[] | undefined => (kept && items.length > 0 ? items : undefined);
   // An edit that a person is going to look at, or has allowed, needs no audit.
   const needsAudit = doubts.length === 0 && !mayEditTests({ terms, pin });
   return {
     ...verdict,
     doubts: kept ? doubts : verdict.doubts,
     notes: [...verdict.notes, ...messagesOf(findings, 'note')],
+    grounds: ifKept(grounds) && verdict.base ? Object.fromEntries(grounds) : undefined,
+    broke: ifKept(ofKind(findings, 'broke').map(({ check }) => check)),
+    wroteTests: ifKept(ofKind(findings, 'wrote-tests').flatMap(({ keys }) => keys)),
     flaky: flaky.length > 0 ? flaky : undefined,
     score: ofKind(findings, 'score')[0]?.score,
     audit: kept && edited.length > 0 ? Object.fromEntries(edited.map(({ path }) => [path, needsAudit])) : undefined,
@@ -80,15 +89,26 @@ export function leavesStepPending({ outcome }: Verdict): boolean {
   return outcome === 'repair' || outcome === 'waiting';
 }
 
+/** The agent's case against a red test, unless the person has heard one on this card. */
+export function disputeOf({ loop, open, turn }: HandIn): string | undefined {
+  return loop.ledger.read().cards[open.card ?? 0]?.dispute ? undefined : turn.report?.wrongTest;
+}
+
+export function mayRepair({ open, turn }: HandIn): boolean {
+  return open.repairs < open.pin.settings.repairs && turn.report?.status !== 'blocked';
+}
+
 /** A failed check goes back for repair while there are repairs left. Anything else is undone. */
 export function refusal(handIn: HandIn, objection: Objection): Verdict {
-  const { worker, open, turn } = handIn;
-  const { message, detail, repairable, free } = objection;
-  const repair = repairable && (free || open.repairs < open.pin.settings.repairs) && turn.report?.status !== 'blocked';
+  const { worker, turn } = handIn;
+  const { message, detail, repairable, free, questioned } = objection;
+  const repair = repairable && (free ? turn.report?.status !== 'blocked' : mayRepair(handIn));
   return {
     ...verdictFor(repair ? 'repair' : 'rejected', message, handIn),
     detail: detail ? clip(detail, 4000) : undefined,
     attempt: !free,
+    questioned,
+    dispute: repair ? undefined : disputeOf(handIn),
     doubts: repair || worker.workspace.inGit ? [] : [phrase('doubt.no-undo', { reason: message })],
   };
 }

@@ -1,7 +1,7 @@
 import { JAVASCRIPT, SCSS, type Syntax, syntaxOf } from './syntax.ts';
 
-/** Where a comment lies in its text, with the signs that open and close it. */
-export interface Comment {
+/** Where a comment or a string lies in its text, with the signs that open and close it. */
+export interface Span {
   start: number;
   end: number;
 }
@@ -43,7 +43,7 @@ function endOfNested(text: string, from: number, signs: RegExp): number {
 }
 
 /** Adds the comments of a `<script>` or `<style>` element, and returns where its content ends. */
-function scanElement(text: string, from: number, tag: string, found: Comment[]): number {
+function scanElement(text: string, from: number, tag: string, found: Span[]): number {
   const isScript = /^<script/i.test(tag);
   const close = isScript ? /<\/script/gi : /<\/style/gi;
   close.lastIndex = from;
@@ -54,9 +54,10 @@ function scanElement(text: string, from: number, tag: string, found: Comment[]):
   return to;
 }
 
-function scan(text: string, syntax: Syntax, upTo = text.length): Comment[] {
+/** Returns the comments, and adds the strings and the like to `literals`. */
+function scan(text: string, syntax: Syntax, upTo = text.length, literals?: Span[]): Span[] {
   const scanner = scannerOf(syntax);
-  const found: Comment[] = [];
+  const found: Span[] = [];
   const braces: ('template' | 'code')[] = [];
   // The line that names the interpreter looks like a comment, but the file would not run without it.
   let at = /^#![ /].*/.exec(text)?.[0].length ?? 0;
@@ -80,15 +81,23 @@ function scan(text: string, syntax: Syntax, upTo = text.length): Comment[] {
       TEMPLATE_TEXT.lastIndex = at;
       if (TEMPLATE_TEXT.exec(text)?.[1] === '${') braces.push('template');
       at = TEMPLATE_TEXT.lastIndex;
-    }
+      literals?.push({ start: match.index, end: at });
+    } else if (token !== '}') literals?.push({ start: match.index, end: at });
   }
   return found;
 }
 
 /** The comments of a file in order, at least those that start by `upTo`. Undefined for an unknown language. */
-export function findComments(path: string, text: string, upTo?: number): Comment[] | undefined {
+export function findComments(path: string, text: string, upTo?: number): Span[] | undefined {
   const syntax = text.length <= LONGEST_SOURCE ? syntaxOf(path, text) : undefined;
   return syntax && scan(text, syntax, upTo);
+}
+
+/** Both are empty for an unknown language. */
+export function findCommentsAndLiterals(path: string, text: string): Record<'comments' | 'literals', Span[]> {
+  const syntax = text.length <= LONGEST_SOURCE ? syntaxOf(path, text) : undefined;
+  const literals: Span[] = [];
+  return { comments: syntax ? scan(text, syntax, text.length, literals) : [], literals };
 }
 
 /**

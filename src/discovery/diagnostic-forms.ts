@@ -1,6 +1,7 @@
 export interface Diagnostic {
   /** As the tool printed it. */
   path: string;
+  line: number;
   /** What the tool printed for it, with the lines that explain it. */
   text: string;
   warning: boolean;
@@ -33,15 +34,26 @@ export function readDiagnostics(output: string): Diagnostic[] {
     if (arrow?.[1]) {
       const message = lines[index - 1] ?? '';
       if (!/^\S/.test(message) || ASIDE.test(message)) continue;
-      found.push({ path: arrow[1], text: explained(index - 1, index), warning: WARNING.test(message) });
+      found.push({
+        path: arrow[1],
+        line: Number(line.split(':').at(-2)),
+        text: explained(index - 1, index),
+        warning: WARNING.test(message),
+      });
     } else if (row) {
-      found.push({ path: heading, text: line.trim(), warning: row[1] === 'warning' });
+      found.push({ path: heading, line: Number.parseInt(line, 10), text: line.trim(), warning: row[1] === 'warning' });
     } else if (/^\S/.test(line)) {
       // The later lines of a long message of eslint's are no heading.
       if (!ROW.test(lines[index - 1] ?? '')) heading = line;
       const [, path, message] = LOCATED.exec(line) ?? [];
       if (!path || !message || ASIDE.test(message)) continue;
-      found.push({ path, text: explained(index, index), warning: WARNING.test(message) });
+      const after = line.slice(line.indexOf(path) + path.length + 1);
+      found.push({
+        path,
+        line: Number.parseInt(after, 10),
+        text: explained(index, index),
+        warning: WARNING.test(message),
+      });
     }
   }
   return found;

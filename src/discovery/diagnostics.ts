@@ -8,7 +8,7 @@ import type { Finding, SourceResult } from './finding.ts';
 import { listed } from './listed.ts';
 import { word } from './wording.ts';
 
-interface Place {
+export interface Place {
   root: string;
   cwd: string;
 }
@@ -74,12 +74,22 @@ function toFinding([path, reports]: [string, Report[]]): Finding {
   };
 }
 
+export function stoppedEarly(diagnostics: Diagnostic[]): boolean {
+  return diagnostics.some(({ text }) => STOPPED_EARLY.test(text));
+}
+
 function problemOf({ command, ending, exitCode }: CommandResult, diagnostics: Diagnostic[]): string | undefined {
   const name = codeSpan(oneLine(command));
   if (ending !== 'exited') return `${name} ${ending === 'timeout' ? 'timed out' : 'did not finish'}.`;
   if (KILLED.includes(exitCode)) return `${name} was ended by a signal.`;
   if (diagnostics.length === 0) return `${name} failed, but named no line of a file in this project.`;
-  return diagnostics.some(({ text }) => STOPPED_EARLY.test(text)) ? `${name} stopped at a syntax error.` : undefined;
+  return stoppedEarly(diagnostics) ? `${name} stopped at a syntax error.` : undefined;
+}
+
+/** All that a red check complains of. Undefined where it names nothing, or could not look at everything. */
+export function errorsIn(result: CommandResult, place: Place): Diagnostic[] | undefined {
+  const diagnostics = diagnosticsOf(result.output, place);
+  return problemOf(result, diagnostics) ? undefined : diagnostics;
 }
 
 /** A finding for each file that a red `verify` command complains of. */

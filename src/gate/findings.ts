@@ -1,5 +1,5 @@
 import type { TestCase } from '../checks/test-report.ts';
-import type { Score } from '../ledger/entries.ts';
+import type { BrokenCheck, DoubtSubject, Score } from '../ledger/entries.ts';
 import { phrase } from '../system/templates.ts';
 import type { Submission } from './submission.ts';
 /** Why a step may not be kept. */
@@ -13,14 +13,26 @@ export interface Objection {
   repairable?: boolean;
   /** Not held against the card. */
   free?: boolean;
+  /** The hashes of the lines that it asks about. */
+  questioned?: string[];
 }
+
+/** `outdated` fails in its old form, and the old form of an `unloadable` one's file no longer loads. */
+export type TestChange = 'removed' | 'skipped' | 'outdated' | 'unloadable';
 
 export type GateFinding =
   | Objection
-  | { kind: 'doubt'; message: string }
+  /** With no `about`, it is about the whole step. `fact` is the message without the agent's own words. */
+  | { kind: 'doubt'; message: string; about?: DoubtSubject[] | undefined; fact?: string }
   | { kind: 'note'; message: string }
   | { kind: 'flaky'; id: string; name: string }
   | { kind: 'score'; score: Score }
+  /** Tests that were not red. All of them go into one doubt. */
+  | { kind: 'changed-tests'; how: TestChange; tests: TestCase[] }
+  /** Red tests that pass under a new name, and so must pass under the old one too. */
+  | { kind: 'renamed-fixes'; tests: TestCase[] }
+  | { kind: 'wrote-tests'; keys: string[] }
+  | { kind: 'broke'; check: BrokenCheck }
   /** A test or settings file that a later step could profit from. */
   | { kind: 'edited-check'; path: string };
 
@@ -31,8 +43,16 @@ export function objection(message: string, more: Omit<Objection, 'kind' | 'messa
   return { kind: 'objection', message, ...more };
 }
 
-export function doubt(name: string, values: object): GateFinding {
-  return { kind: 'doubt', message: phrase(name, values) };
+export function doubt(name: string, values: object, about?: DoubtSubject[]): GateFinding {
+  return {
+    kind: 'doubt',
+    message: phrase(name, values),
+    about: about?.map(({ path, line, test }) => ({ path, line, test })),
+  };
+}
+
+export function changed(how: TestChange, tests: TestCase[]): GateFinding[] {
+  return tests.length > 0 ? [{ kind: 'changed-tests', how, tests }] : [];
 }
 
 export function note(name: string, values: object): GateFinding {
@@ -56,4 +76,9 @@ export function has(findings: readonly GateFinding[], kind: GateFinding['kind'])
 
 export function messagesOf(findings: readonly GateFinding[], kind: 'doubt' | 'note'): string[] {
   return ofKind(findings, kind).map(({ message }) => message);
+}
+
+/** The person is going to look at this step. */
+export function isDoubted(findings: readonly GateFinding[]): boolean {
+  return has(findings, 'doubt') || has(findings, 'changed-tests');
 }

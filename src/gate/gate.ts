@@ -1,15 +1,19 @@
 import { goalIsAboutMarkers, type Pin } from '../anchor/settings.ts';
+import { changedTests } from './doubts/changed-tests.ts';
 import { deletedMarker } from './doubts/deleted-marker.ts';
-import { disarmedChecks } from './doubts/disarmed-checks.ts';
 import { greenWithoutChange } from './doubts/green-without-change.ts';
 import { maskedFailure } from './doubts/masked-failure.ts';
 import { patchedPackages } from './doubts/patched-packages.ts';
+import { sweepingDeletion } from './doubts/sweeping-deletion.ts';
 import { unpushedSubmodule } from './doubts/unpushed-submodule.ts';
 import type { GateFinding, Objection, Rule } from './findings.ts';
+import { errors } from './rules/errors.ts';
+import { hazards } from './rules/hazards.ts';
 import { ratchet } from './rules/ratchet.ts';
 import { replay } from './rules/replay.ts';
 import { scope } from './rules/scope.ts';
 import { score } from './rules/score.ts';
+import { shortcuts } from './rules/shortcuts.ts';
 import { verify } from './rules/verify.ts';
 import type { Submission } from './submission.ts';
 
@@ -18,12 +22,16 @@ export function rulesFor(pin: Pin): Record<string, Rule> {
   const { settings, discovery } = pin;
   return {
     scope,
+    hazards,
     verify,
+    errors,
     ...(settings.tests && { ratchet }),
     replay,
     ...(settings.score && { score }),
+    shortcuts,
+    ...(settings.tests && { changedTests }),
     maskedFailure,
-    disarmedChecks,
+    sweepingDeletion,
     patchedPackages,
     unpushedSubmodule,
     ...((discovery.sources.includes('todo') || goalIsAboutMarkers(pin)) && { deletedMarker }),

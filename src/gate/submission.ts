@@ -1,14 +1,20 @@
 import type { Pin } from '../anchor/settings.ts';
+import type { CommandResult } from '../checks/command.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { TestReport } from '../checks/test-report.ts';
-import type { CardTerms, Report } from '../ledger/entries.ts';
+import type { Diagnostic } from '../discovery/diagnostic-forms.ts';
+import type { ErrorCounts } from '../discovery/error-counts.ts';
+import type { CardTerms, DoubtSubject, Report } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
+import type { LineChange } from '../system/git.ts';
 import type { Change } from '../workspace/workspace.ts';
 
 /** The checks' results before the agent's turn. Plain JSON, since another process may judge the step. */
 export interface Baseline {
   passed: Record<string, boolean>;
   report?: TestReport | undefined;
+  /** For each red check whose errors can be read. */
+  errors?: Record<string, ErrorCounts> | undefined;
 }
 
 /** A step before the gate, and what the rules may ask about it. */
@@ -17,7 +23,18 @@ export interface Submission {
   terms: CardTerms;
   select: string[] | undefined;
   report: Report | undefined;
+  /** Why the agent did it so, in its own words. */
+  account: string;
+  /** The goal, and the card's text. */
+  task(): string;
+  /** The hashes of the lines that have gone back to the agent as shortcuts. */
+  questioned: string[];
+  /** False where a repair would be a rejection, since none is left. */
+  mayRepair: boolean;
   changes: Change[];
+  lineChanges(): Promise<LineChange[]>;
+  storedSizes(path: string): Promise<{ old: number; now: number }>;
+  trackedFiles(): Promise<string[]>;
   touchedOwn: string[];
   /** Files that were handed to the agent with conflict markers in them. */
   conflicts: string[];
@@ -30,15 +47,41 @@ export interface Submission {
   /** The most tests that have passed at once in this run. */
   mostPassing: number | undefined;
   score: LoopState['score'];
+  /** Its card asks for a better score. On any other, the score need only be no worse. */
+  isAboutScore(): boolean;
+  /** Gives the work a way to measure the code before the step. Undefined where only the recorded score stands for it. */
+  withOldCode<T>(work: (old: CheckResults | undefined) => Promise<T>): Promise<T>;
+  /** Stand for the passing tests that this loop wrote. */
+  wroteTests: string[];
+  /** The lines of the branch that have a doubt on them. */
+  doubtedLines: DoubtSubject[];
+  /** The commands that prove cards. */
+  proofs(): string[];
   /** As the last kept commit had it. */
   oldFile(path: string): Promise<Buffer | undefined>;
   /** As git has it, which tells a link and a program from a plain file. */
   oldMode(path: string): Promise<number | undefined>;
   newFile(path: string): Buffer | undefined;
+  /** Without reading the file. `link` is where a symbolic link leads. */
+  newEntry(path: string): { size: number; link?: string | undefined } | undefined;
+  /** The errors that a check's result names. Undefined where it could not look at everything. */
+  errorsOf(result: CommandResult): Diagnostic[] | undefined;
   /** Code of installed packages that was edited during the step. */
   patchedDependencies(): Promise<string[]>;
 }
 
 export function mayEditTests({ pin, terms }: Pick<Submission, 'pin' | 'terms'>): boolean {
   return terms.mayEditTests || pin.settings.tests?.allowEdits === true;
+}
+
+const known = new WeakMap<Submission, Map<unknown, unknown>>();
+
+/** Works something out once for a submission, however many rules ask. */
+export function once<T>(work: (submission: Submission) => T): (submission: Submission) => T {
+  return (submission) => {
+    const answers = known.get(submission) ?? new Map();
+    known.set(submission, answers);
+    if (!answers.has(work)) answers.set(work, work(submission));
+    return answers.get(work);
+  };
 }

@@ -1,6 +1,7 @@
 import type { TestCase, TestReport } from '../checks/test-report.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import type { Submission } from './submission.ts';
+import { testsNow } from './test-files/rows.ts';
 export function namedTests(report: TestReport | undefined): TestCase[] {
   return report?.tests.filter(({ wholeFile }) => !wholeFile) ?? [];
 }
@@ -34,12 +35,13 @@ export function describeFailures(tests: TestCase[]): string {
 }
 
 /** The tests that pass now and did not before: red ones, and those of a file that did not load. Flaky ones do not count. */
-export async function turnedGreen({ before, after, flaky }: Submission): Promise<TestCase[]> {
+export async function turnedGreen(submission: Submission): Promise<TestCase[]> {
+  const { before, flaky } = submission;
   const red = failures(before.report);
   if (red.length === 0) return [];
   const ids = new Set(red.map(({ id }) => id));
   const unloaded = new Set(red.filter(({ wholeFile }) => wholeFile).map(({ file }) => file));
-  const now = namedTests((await after.tests())?.report);
+  const now = namedTests((await testsNow(submission))?.report);
   return now.filter(
     ({ id, file, status }) => status === 'passed' && !flaky.includes(id) && (ids.has(id) || unloaded.has(file)),
   );
@@ -60,4 +62,9 @@ export async function whatTurnedGreen(submission: Submission): Promise<string> {
   const byLuck = red.length > 0 && red.every(({ id }) => flaky.includes(id)) ? pin.settings.tests?.run : undefined;
   const commands = (await commandsTurnedGreen(submission)).filter((command) => command !== byLuck);
   return listSome(commands.map((command) => `\`${command}\``));
+}
+
+/** Tests that are known to flip get more chances than those that have never been seen to. */
+export function rerunsFor({ flaky }: Submission, red: TestCase[]): number {
+  return red.every(({ id }) => flaky.includes(id)) ? 3 : 1;
 }

@@ -56,8 +56,8 @@ export async function moveOntoTip(
   saveStepStart(worker, moved);
   try {
     const commands = Object.keys(start.before.passed).filter((command) => !carried || results.known.has(command));
-    const { passed, report } = await baselineOf(results, commands);
-    moved.before = { passed: { ...start.before.passed, ...passed }, report };
+    const { passed, ...rest } = await baselineOf(worker, results, commands);
+    moved.before = { passed: { ...start.before.passed, ...passed }, ...rest };
     if (!carried) await workspace.tidy(loop.ledger.read().byproducts);
   } finally {
     // Also when the checks were interrupted: the step is then saved from the files like any other.

@@ -16,6 +16,8 @@ export interface Report {
   promote?: number[];
   criteria?: Criterion[];
   waitSecs?: number;
+  /** Why a red test is itself wrong. */
+  wrongTest?: string;
 }
 
 export interface Spend {
@@ -73,6 +75,53 @@ export interface Opening {
 export interface Score {
   value: number;
   noise: number;
+  /** For a step: what the code before it scored in the same minutes, and whether the step is surely better. */
+  old?: number;
+  gained?: boolean;
+}
+
+export interface Interval {
+  value: number;
+  low: number;
+  high: number;
+}
+
+/** How a commit scores against the starting one, under the checks that `checks` stands for. */
+export interface ScoreStanding {
+  commit: string;
+  checks: string;
+  met: boolean;
+  /** What the starting commit scored, and the gain over that. */
+  old: number;
+  gain: Interval;
+  pairs: number;
+  /** False where the start could not be run again, and its first reading stood for it. */
+  afresh: boolean;
+  /** The command's output, where it works in the working tree alone. */
+  failsOnCommit?: string | undefined;
+}
+
+/** A file, or in it a line that should not be there or a test that should. Both are given by their hash. */
+export interface DoubtSubject {
+  path: string;
+  line?: string;
+  test?: string;
+}
+
+/** What a doubt is about, so that it can go when that does. */
+export interface DoubtGround {
+  /** The commit before it arose. */
+  base: string;
+  about: DoubtSubject[];
+  /** Its words without the agent's reason, where it gives that. */
+  fact?: string | undefined;
+}
+
+/** A check that a change of settings turned red. One that was red before only has to be as good as it was. */
+export interface BrokenCheck {
+  command: string;
+  tests?: string[];
+  errors?: number;
 }
 
 export interface Verdict {
@@ -100,6 +149,15 @@ export interface Verdict {
   flaky?: { id: string; name: string }[];
   /** Test and settings files that this step edited: true to audit them at the end, false where a person will. */
   audit?: Record<string, boolean>;
+  /** By the doubt's words. */
+  grounds?: Record<string, DoubtGround>;
+  broke?: BrokenCheck[];
+  /** Stand for the passing tests that this step wrote. */
+  wroteTests?: string[];
+  /** For a repair: the hashes of the lines that look like shortcuts. */
+  questioned?: string[];
+  /** The agent's case against a red test, which the person is to decide. */
+  dispute?: string;
   /** The turn was ended at its time limit, so a missing report does not mean that the card is done. */
   cutOff?: boolean;
   /** For `waiting`: when to go on, and with which conversation. */
@@ -122,10 +180,12 @@ export interface Wait {
 }
 
 export interface Standing {
-  dod: { command: string; passed: boolean; isScore?: boolean | undefined }[];
+  dod: { command: string; passed: boolean; isScore?: boolean | undefined; broke?: boolean | undefined }[];
   passing?: number;
   failing?: number;
   findings: number;
+  /** How many errors the red checks name. */
+  errors?: number | undefined;
 }
 
 /** The DoD was green on this commit, under the checks that `checks` stands for. */
@@ -141,6 +201,25 @@ export type Amendment =
   | { kind: 'reject'; card: number; title: string; note: string; revert: string[] }
   | { kind: 'adopt'; cycle: number; card?: number; step: string; subject: string }
   | { kind: 'sync'; from: string; commit: string };
+
+export interface ReviewFinding {
+  title: string;
+  body?: string | undefined;
+  file?: string | undefined;
+}
+
+/** One call of the reviewer, on the branch up to `commit`. */
+export interface Review {
+  commit: string;
+  /** It saw the whole diff, with the DoD green. */
+  final: boolean;
+  /** How many reviews in a row have led to this one, from 1. */
+  round: number;
+  findings: ReviewFinding[];
+  /** Why it gave no answer. */
+  problem?: string | undefined;
+  spend?: Spend | undefined;
+}
 
 export type PauseCause = 'person' | 'copilot' | 'chat';
 
@@ -166,7 +245,7 @@ export type Entry =
   | { type: 'noticed'; message: string }
   | { type: 'byproducts'; paths: string[] }
   | ({ type: 'checked'; cycle: number } & Standing)
-  | { type: 'scored'; run: string; commit: string; score: Score }
+  | { type: 'scored'; run: string; commit: string; score: Score; standing?: ScoreStanding }
   | ({ type: 'opened' } & Opening)
   | { type: 'selected'; cycle: number; paths: string[]; objective?: string }
   | { type: 'reported'; cycle: number; report: Report; phase?: string }
@@ -176,8 +255,12 @@ export type Entry =
   | ({ type: 'cycle'; cycle: number; outcome: Outcome; reason: string } & Landing)
   | { type: 'settled'; cycle: number }
   | { type: 'dropped'; worker: number; saved?: string }
-  | { type: 'doubted'; card: number; doubts: string[]; closed?: boolean }
+  | { type: 'doubted'; card: number; doubts: string[]; closed?: boolean; commit?: string; ground?: DoubtGround }
+  | { type: 'doubt-gone'; doubt: string }
   | { type: 'audited' }
+  | ({ type: 'reviewed' } & Review)
+  /** The review's findings are on the board. */
+  | { type: 'review-settled' }
   | { type: 'handed-off'; card: number; title: string; proof: string; proven: boolean; persons: boolean }
   | { type: 'reopened'; card: number; why?: string }
   | { type: 'blocked'; card: number; title: string; reason: string }

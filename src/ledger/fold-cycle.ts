@@ -1,7 +1,9 @@
-import type { Entry, Opening, Spend, Verdict } from './entries.ts';
+import type { BrokenCheck, Entry, Opening, Spend, Verdict } from './entries.ts';
+import type { CardRecord } from './state.ts';
 import { type LoopState, type OpenCycle, recordOf, settingsOf } from './state.ts';
 
 const REJECTIONS_KEPT = 4;
+const SCORES_KEPT = 10;
 
 export function noteNewBest(state: LoopState): void {
   state.callsWithoutProgress = 0;
@@ -24,6 +26,7 @@ export function foldOpening(state: LoopState, opening: Opening, at: number): voi
     openedAt: at,
     pin: pending?.pin ?? state.pin,
     repairs: pending?.repairs ?? 0,
+    questioned: [...(pending?.questioned ?? []), ...(pending?.verdict.questioned ?? [])],
     select: pending?.select,
     notices: [],
     reported: state.reported,
@@ -41,11 +44,27 @@ export function saysDone({ report, cutOff }: Verdict): boolean {
   return !cutOff && (report?.status ?? 'done') === 'done';
 }
 
+export function withCommit(doubt: string, commit: string | undefined): string {
+  return commit ? `${doubt} (commit ${commit.slice(0, 7)})` : doubt;
+}
+
+export function addDoubts(record: CardRecord, doubts: string[], commit: string | undefined): void {
+  record.doubts = [...new Set([...record.doubts, ...doubts.map((doubt) => withCommit(doubt, commit))])];
+}
+
+function foldBroken(state: LoopState, check: BrokenCheck): void {
+  const known = state.broken.find(({ command }) => command === check.command);
+  if (!known) state.broken.push(check);
+  else if (known.tests && check.tests) known.tests = [...new Set([...known.tests, ...check.tests])];
+  else if (!check.tests && check.errors === undefined) Object.assign(known, { tests: undefined, errors: undefined });
+}
+
 function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict: Verdict, commit?: string): void {
   const record = recordOf(state, card);
   const { outcome, report, reason } = verdict;
   record.next = report?.next ?? record.next;
-  record.doubts.push(...verdict.doubts.filter((doubt) => !record.doubts.includes(doubt)));
+  addDoubts(record, verdict.doubts, verdict.grounds && commit);
+  if (verdict.dispute) record.dispute = { cycle, reason: verdict.dispute };
   record.detail = outcome === 'rejected' ? verdict.detail : undefined;
   if (outcome === 'kept' || outcome === 'unchanged') record.unfinished = !saysDone(verdict);
   if (outcome === 'kept') {
@@ -59,18 +78,32 @@ function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict:
   }
 }
 
+function foldScore(state: LoopState, { cycle, title }: OpenCycle, { score, outcome, report, files }: Verdict): void {
+  if (!score || !state.score || outcome === 'repair') return;
+  const what = report?.tried ?? report?.summary ?? (files.slice(0, 5).join(', ') || title);
+  state.score.tried = [...state.score.tried, { cycle, what, score, kept: outcome === 'kept' }].slice(-SCORES_KEPT);
+  if (outcome !== 'kept') return;
+  Object.assign(state.score, { best: score.value, standing: undefined });
+  if (score.gained !== false) noteNewBest(state);
+}
+
 function foldKept(state: LoopState, { card }: OpenCycle, verdict: Verdict, commit?: string): void {
   state.kept++;
+  state.lastCard = card;
   state.lastCommit = commit ?? state.lastCommit;
   if (settingsOf(state).mode === 'copilot') state.paused = 'copilot';
-  if (verdict.score && state.score) {
-    state.score = { ...state.score, best: verdict.score.value, commit: commit ?? state.score.commit };
-    noteNewBest(state);
-  }
+  state.wroteTests.push(...(verdict.wroteTests ?? []));
+  for (const check of verdict.broke ?? []) foldBroken(state, { ...check });
+  // What was broken on purpose is the new start, from which each fix is progress.
+  if (verdict.broke) delete state.best;
+  const excused: LoopState['origins'] = {};
   for (const [path, audit] of Object.entries(verdict.audit ?? {})) {
-    if (audit) state.origins[path] ??= { commit: verdict.base, card };
-    else delete state.origins[path];
+    const origin = { commit: verdict.base, card, ...state.origins[path] };
+    (audit ? state.origins : excused)[path] = origin;
+    if (!audit) delete state.origins[path];
   }
+  for (const [doubt, ground] of Object.entries(verdict.grounds ?? {}))
+    state.grounds[withCommit(doubt, commit)] = { ...ground, excused };
 }
 
 export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cycle' }>, at: number): void {
@@ -103,6 +136,7 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
     const repairs = open.repairs + (outcome === 'repair' && verdict.attempt ? 1 : 0);
     state.pending[open.worker] = { ...open, verdict, base: verdict.base, repairs };
   } else delete state.pending[open.worker];
+  foldScore(state, open, verdict);
   if (outcome === 'kept') foldKept(state, open, verdict, entry.commit);
   if (open.card !== undefined) foldCard(state, open.card, open, verdict, entry.commit);
 }

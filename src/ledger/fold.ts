@@ -8,23 +8,31 @@ import {
   type Standing,
   unreadableWords,
 } from './entries.ts';
-import { addSpend, foldFinished, foldOpening, noteNewBest } from './fold-cycle.ts';
+import { addDoubts, addSpend, foldFinished, foldOpening, noteNewBest, withCommit } from './fold-cycle.ts';
 import { checksOf, type LoopState, openCycles, recordOf } from './state.ts';
 
 type Folds = {
   [Type in Entry['type']]: (state: LoopState, entry: Extract<Stamped, { type: Type }>, at: number) => void;
 };
 
-function foldStanding(state: LoopState, { dod, passing, failing, findings }: Standing): void {
-  state.standing = { dod, passing, failing, findings };
+function foldStanding(state: LoopState, { dod, passing, failing, findings, errors }: Standing): void {
+  state.standing = { dod, passing, failing, findings, errors };
   if (dod.some(({ passed }) => !passed)) Object.assign(state, { inferred: false, met: undefined });
-  const now = { criteria: dod.filter(({ passed }) => passed).length, passing: passing ?? 0, findings };
+  if (dod.some(({ passed, isScore, broke }) => !passed && !isScore && !broke)) state.wasRed = true;
+  const now = {
+    criteria: dod.filter(({ passed }) => passed).length,
+    passing: passing ?? 0,
+    findings,
+    errors: errors ?? 0,
+  };
   const best = state.best ?? now;
-  if (now.criteria > best.criteria || now.passing > best.passing || now.findings < best.findings) noteNewBest(state);
+  const hasFewer = now.findings < best.findings || now.errors < best.errors;
+  if (now.criteria > best.criteria || now.passing > best.passing || hasFewer) noteNewBest(state);
   state.best = {
     criteria: Math.max(now.criteria, best.criteria),
     passing: Math.max(now.passing, best.passing),
     findings: Math.min(now.findings, best.findings),
+    errors: Math.min(now.errors, best.errors),
   };
 }
 
@@ -39,6 +47,7 @@ const FOLDS: Folds = {
     if (inferred !== undefined || JSON.stringify(pin.criteria) !== JSON.stringify(state.pin.criteria)) {
       state.inferred = inferred ?? false;
       delete state.proposal;
+      delete state.wasRed;
       delete state.best;
     }
     Object.assign(state, { pin, stamp });
@@ -80,6 +89,8 @@ const FOLDS: Folds = {
     };
     delete state.used;
     delete state.finishing;
+    // A new run asks a reviewer again that gave no answer.
+    if (state.review?.problem && state.review.final) delete state.review;
     if (state.paused !== 'copilot') delete state.paused;
     delete state.ended;
     delete state.wait;
@@ -134,9 +145,9 @@ const FOLDS: Folds = {
     state.byproducts = [...new Set([...state.byproducts, ...paths])];
   },
   checked: foldStanding,
-  scored(state, { run, commit, score }) {
-    const baseline = state.score?.run === run ? state.score.baseline : score.value;
-    state.score = { run, baseline, best: score.value, noise: score.noise, commit };
+  scored(state, { run, commit, score, standing }) {
+    const { baseline = score.value, start = commit, tried = [] } = state.score?.run === run ? state.score : {};
+    state.score = { run, baseline, start, best: score.value, noise: score.noise, standing, tried };
   },
   opened: foldOpening,
   selected: (state, { cycle, paths, objective }) =>
@@ -156,11 +167,23 @@ const FOLDS: Folds = {
   cycle: foldFinished,
   settled: (state, { cycle }) => delete state.open[cycle],
   dropped: (state, { worker }) => delete state.pending[worker],
-  doubted(state, { card, doubts, closed }) {
+  doubted(state, { card, doubts, closed, commit, ground }) {
     const record = recordOf(state, card);
-    record.doubts = [...new Set([...record.doubts, ...doubts])];
+    addDoubts(record, doubts, commit);
+    if (ground) for (const doubt of doubts) state.grounds[withCommit(doubt, commit)] = ground;
     if (closed) record.closedInCycle = true;
   },
+  'doubt-gone'(state, { doubt }) {
+    for (const record of Object.values(state.cards)) record.doubts = record.doubts.filter((each) => each !== doubt);
+    Object.assign(state.origins, state.grounds[doubt]?.excused);
+    delete state.grounds[doubt];
+  },
+  reviewed(state, { commit, final, round, findings, problem, spend }) {
+    state.review = { commit, final, round, findings, problem, settled: false };
+    if (final && findings.length > 0) state.reviewRounds = round;
+    addSpend(state, spend);
+  },
+  'review-settled': ({ review }) => Object.assign(review ?? {}, { settled: true }),
   audited(state) {
     state.origins = {};
   },
@@ -211,6 +234,7 @@ const FOLDS: Folds = {
   met(state, { commit, checks, uncommitted, settles }) {
     if (settles !== undefined && state.met?.uncommitted) recordOf(state, settles).doubts = [];
     state.met = { commit, checks, uncommitted };
+    state.reviewRounds = 0;
   },
   unreadable: (state, { line }) => state.problems.push(unreadableWords(line)),
 };

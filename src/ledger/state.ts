@@ -2,7 +2,9 @@ import { type Criterion, DEFAULT_DISCOVERY, DEFAULT_SETTINGS, type Pin, type Set
 import { shortHash } from '../system/hash.ts';
 import type {
   Amendment,
+  BrokenCheck,
   CardTerms,
+  DoubtGround,
   Driver,
   Landing,
   Met,
@@ -10,6 +12,9 @@ import type {
   Overrides,
   PauseCause,
   Report,
+  Review,
+  Score,
+  ScoreStanding,
   Standing,
   StopReason,
   Verdict,
@@ -46,6 +51,8 @@ export interface OpenCycle extends Opening {
   pin: Pin;
   /** How often this step has gone back for repair. */
   repairs: number;
+  /** The hashes of the lines that those repairs asked about. */
+  questioned: string[];
   select?: { paths: string[]; objective?: string };
   /** What the agent has said so far, apart from the call that finishes the cycle. */
   reported?: Report;
@@ -79,8 +86,23 @@ export interface CardRecord {
   /** Set from its hand-off until it is reopened or sent back. `commit` was the tip then. */
   handOff?: { proof: string; proven: boolean; commit?: string };
   sentBack?: { note: string };
+  /** Its agent's case against a red test. An agent is heard once on a card. */
+  dispute?: { cycle: number; reason: string };
   /** It was closed during a cycle, perhaps by the agent, so being closed does not settle its doubts. */
   closedInCycle?: boolean;
+}
+
+interface ScoreRecord {
+  run: string;
+  /** The first reading, and the commit that it was of. */
+  baseline: number;
+  start: string;
+  /** The last reading of the branch. */
+  best: number;
+  noise: number;
+  standing?: ScoreStanding | undefined;
+  /** The last few steps that were measured. */
+  tried: { cycle: number; what: string; score: Score; kept: boolean }[];
 }
 
 export interface LoopState {
@@ -100,6 +122,12 @@ export interface LoopState {
   /** What a runner that crashed had used, for the run that resumes it. */
   used?: Used;
   met?: Met;
+  /** The last one. Its findings are not on the board until it is settled. */
+  review?: Review & { settled: boolean };
+  /** The reviews at the finish line that have found something, since the goal was last met. */
+  reviewRounds: number;
+  /** The card of the last kept step. */
+  lastCard?: number | undefined;
   /** The name under which a `finish` that was cut short is archiving the loop. */
   finishing?: string;
   /** The last commit that the loop put on its branch. */
@@ -123,13 +151,19 @@ export interface LoopState {
   reported?: Report;
   next?: string;
   standing?: Standing;
-  best?: { criteria: number; passing: number; findings: number };
+  best?: { criteria: number; passing: number; findings: number; errors: number };
   /** Agent calls, and holds, since the last new best. */
   callsWithoutProgress: number;
   holds: number;
   angleFailed: boolean;
-  score?: { run: string; baseline: number; best: number; noise: number; commit: string };
+  score?: ScoreRecord;
+  /** A criterion of the person's has been seen red. */
+  wasRed?: boolean;
   flaky: string[];
+  wroteTests: string[];
+  broken: BrokenCheck[];
+  /** By the doubt's words. `excused` are the edits that need no audit for as long as it stands. */
+  grounds: Record<string, DoubtGround & { excused?: LoopState['origins'] }>;
   /** Files, and folders ending in a slash, that the checks write. */
   byproducts: string[];
   /** For each test or settings file to audit: the commit before the loop first edited it, and for which card. */
@@ -149,6 +183,7 @@ export function emptyState(): LoopState {
     stamp: '',
     inferred: false,
     pinnedTerms: {},
+    reviewRounds: 0,
     lastCycle: 0,
     cycles: 0,
     kept: 0,
@@ -160,6 +195,9 @@ export function emptyState(): LoopState {
     holds: 0,
     angleFailed: false,
     flaky: [],
+    wroteTests: [],
+    broken: [],
+    grounds: {},
     byproducts: [],
     origins: {},
     delivered: [],
@@ -203,4 +241,10 @@ export function checksOf({ criteria, settings: { dir, score } }: Pin): string {
     dir,
     JSON.stringify([score?.run, score?.better, score?.goal]),
   );
+}
+
+/** The checks that a change of settings turned red, and that are not criteria anyway. They count as criteria now. */
+export function brokenChecks({ broken }: LoopState, { criteria, settings }: Pin): BrokenCheck[] {
+  const checks = [settings.tests?.run, ...settings.verify];
+  return broken.filter(({ command }) => checks.includes(command) && !criteria.some((own) => own.command === command));
 }

@@ -1,6 +1,10 @@
 import { join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
 import type { CheckResults } from '../checks/results.ts';
+import { errorsIn } from '../discovery/diagnostics.ts';
+import type { ErrorCounts } from '../discovery/error-counts.ts';
+import { countErrors } from '../discovery/error-counts.ts';
+import { checksWithErrors } from '../gate/rules/errors.ts';
 import type { Baseline } from '../gate/submission.ts';
 import type { CardTerms } from '../ledger/entries.ts';
 import type { LoopState, OpenCycle } from '../ledger/state.ts';
@@ -8,7 +12,7 @@ import { readCache, writeAtomic } from '../system/files.ts';
 import { swapBack } from '../workspace/swap.ts';
 import { collectStep, type Step, type TreeAtStart } from '../workspace/workspace.ts';
 import type { Loop } from './loop.ts';
-import { swapJournal, type Worker } from './worker.ts';
+import { checkContext, swapJournal, type Worker } from './worker.ts';
 
 /** What a worker's step started from. On disk, since another process may finish the cycle. */
 export interface StepStart extends TreeAtStart {
@@ -28,11 +32,21 @@ export function checkCommands({ criteria, settings }: Pin, terms?: CardTerms): s
   return [...new Set(commands.filter((command) => command !== undefined))];
 }
 
-export async function baselineOf(results: CheckResults, commands: string[]): Promise<Baseline> {
+/** The errors of the red checks that have been run, where they can be counted. */
+export function errorsOfChecks(worker: Worker, { pin, known }: CheckResults): Record<string, ErrorCounts> {
+  const counted = checksWithErrors(pin).flatMap((command) => {
+    const result = known.get(command)?.result;
+    const errors = result && !result.passed && errorsIn(result, checkContext(worker, pin));
+    return errors ? [[command, countErrors(errors)] as const] : [];
+  });
+  return Object.fromEntries(counted);
+}
+
+export async function baselineOf(worker: Worker, results: CheckResults, commands: string[]): Promise<Baseline> {
   const passed = Object.fromEntries((await results.all(commands)).map(({ command, passed }) => [command, passed]));
   const report = (await results.tests())?.report;
   const tests = report?.tests.map(({ id, name, file, status, wholeFile }) => ({ id, name, file, status, wholeFile }));
-  return { passed, report: report && tests && { ...report, tests } };
+  return { passed, report: report && tests && { ...report, tests }, errors: errorsOfChecks(worker, results) };
 }
 
 export function saveStepStart({ store }: Worker, start: StepStart): void {

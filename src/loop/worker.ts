@@ -1,5 +1,6 @@
 import { delimiter, join } from 'node:path';
-import type { Pin } from '../anchor/settings.ts';
+import type { Reviewer } from '../agents/reviewer.ts';
+import type { Pin, Settings } from '../anchor/settings.ts';
 import type { CheckContext } from '../checks/command.ts';
 import { CheckResults } from '../checks/results.ts';
 import { checksIn, type RunChecks } from '../checks/run-checks.ts';
@@ -25,6 +26,8 @@ export interface WorkerOptions {
   /** For the checks and the agent, besides the loop's own variables. */
   env?: NodeJS.ProcessEnv;
   onCheck?: (command: string) => void;
+  /** Who reviews under these settings. Absent where no agent may be called. */
+  reviewerFor?: (settings: Settings) => Reviewer | undefined;
 }
 
 /** One agent at a time: a claim, a working tree, and a private folder. */

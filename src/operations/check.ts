@@ -5,9 +5,10 @@ import { allFindings, readSources } from '../cards/sources.ts';
 import { measureScore } from '../checks/score.ts';
 import { readCommandFindings } from '../discovery/command-source.ts';
 import type { Finding } from '../discovery/finding.ts';
-import { type CriterionResult, recordStanding, runCriteria, scoreCriterion } from '../loop/dod.ts';
+import { type CriterionResult, recordStanding, runCriteria } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
+import { scoreCriterion } from '../loop/score.ts';
 import { freshResults, makeWorker, type Worker } from '../loop/worker.ts';
 import { verifyCheckable } from '../run/start.ts';
 import { Refusal } from '../system/errors.ts';
@@ -43,7 +44,7 @@ export async function checkDod(loop: Loop): Promise<CriterionResult[]> {
       : scoreCriterion(state).map((result) => ({ ...result, passed: false }));
   const criteria = [...(await runCriteria(state, results)), ...scored];
   // Once there is a branch, the checkout may be somewhere else, and the standing is the loop's to keep.
-  if (!state.run && !state.branch) recordStanding(loop, criteria, results, 0);
+  if (!state.run && !state.branch) recordStanding(loop, worker, criteria, results, 0);
   return criteria;
 }
 

@@ -54,7 +54,9 @@ export async function reject(
   const { cards, lastCommit } = loop.ledger.read();
   if (killed?.kind === 'reject' && killed.card === id && cards[id]?.sentBack)
     return killed.revert.length > 0 ? lastCommit : undefined;
-  const { commits, title } = waitingItem(loop, id);
+  const card = loop.board.get(id);
+  const { commits, title } =
+    card.blocked && cards[id]?.dispute ? reviewItem(card, loop.ledger.read()) : waitingItem(loop, id);
   if (stepsInFlight(loop.ledger.read()).some(({ card }) => card === id))
     throw new Refusal(`An agent is at work on card ${id}. To steer it, use goal-loop suggest.`);
   return amend(loop, { kind: 'reject', card: id, title, note, revert: revert ? commits : [] });

@@ -63,3 +63,23 @@ export async function currentBranch(cwd: string): Promise<string | undefined> {
 export async function changedPaths(cwd: string, from: string, to: string): Promise<Set<string>> {
   return new Set(splitNul(await git(cwd, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to])));
 }
+
+export interface LineChange {
+  path: string;
+  added: number;
+  removed: number;
+}
+
+/** For each path that differs. A file that was moved is left out. */
+export async function lineChanges(cwd: string, from: string, to: string): Promise<LineChange[]> {
+  const rows = splitNul(await git(cwd, ['diff-tree', '-r', '-z', '-M', '--diff-filter=r', '--numstat', from, to]));
+  return rows.map((row) => {
+    const [added, removed, ...path] = row.split('\t');
+    return { path: path.join('\t'), added: Number(added) || 0, removed: Number(removed) || 0 };
+  });
+}
+
+/** As git stores it, which for a file in LFS is a pointer. 0 where there is no such file. */
+export async function sizeAt(cwd: string, tree: string, path: string): Promise<number> {
+  return Number((await tryGit(cwd, ['cat-file', '-s', `${tree}:${path}`])).stdout);
+}

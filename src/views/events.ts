@@ -1,5 +1,7 @@
-import type { Outcome, Stamped, StopReason, Verdict } from '../ledger/entries.ts';
+import type { Outcome, Review, Stamped, StopReason, Verdict } from '../ledger/entries.ts';
 import { incompleteWords, unreadableWords } from '../ledger/entries.ts';
+import { gainWords } from '../loop/gain-words.ts';
+import { listSome, oneLine } from '../system/text.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
 
 export interface CycleEvent {
@@ -44,13 +46,23 @@ export function isoTime(ms: number | undefined): string | null {
   return ms === undefined ? null : new Date(ms).toISOString();
 }
 
+function reviewWords({ problem, findings }: Review): string {
+  if (problem) return `The work was not reviewed: ${problem}`;
+  const titles = findings.map(({ title }) => oneLine(title, 100));
+  return titles.length > 0 ? `The reviewer found: ${listSome(titles)}` : 'The reviewer found nothing missing.';
+}
+
 function noteOf(entry: Stamped): string | undefined {
   if (entry.type === 'noticed') return entry.message;
   if (entry.type === 'unreadable') return unreadableWords(entry.line);
   if (entry.type === 'sources-read' && entry.problem) return `Discovery cannot look: ${entry.problem}`;
+  if (entry.type === 'doubt-gone') return `The branch no longer has what this doubt was about: ${entry.doubt}`;
+  if (entry.type === 'reviewed') return reviewWords(entry);
   if (entry.type === 'continued') return 'Going on.';
   if (entry.type === 'woke') return 'Woken by a change.';
   if (entry.type === 'suggested') return `The suggestion ${entry.file} goes into the next brief.`;
+  if (entry.type === 'scored' && entry.standing)
+    return `The score is ${entry.score.value}: a gain of ${gainWords(entry.standing)}.`;
   if (entry.type === 'scored') return `The score is ${entry.score.value}, give or take ${entry.score.noise}.`;
   if (entry.type === 'stop-asked') return entry.afterCycle ? 'Stopping after this cycle.' : 'Stopping now.';
   if (entry.type === 'adopted') return `Cycle ${entry.cycle} is on the branch as ${entry.commit.slice(0, 7)}.`;

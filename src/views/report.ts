@@ -81,6 +81,7 @@ export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport)
     `${count(status.cycles, 'cycle')}, ${status.kept} kept`,
     status.cost_usd > 0 && dollars(status.cost_usd),
     status.score && `score ${status.score.baseline} → ${status.score.best}`,
+    status.score?.gain_text && `a gain of ${status.score.gain_text}`,
   ];
   return [
     `## ${text(status.project)}`,

@@ -110,7 +110,7 @@ export function itemLines(item: ReviewItem, summaries: Map<string, CommitSummary
   const more = commits.length - COMMITS_LISTED;
   return [
     `${bold(`${id}`.padStart(3))}  ${oneLine(title)}${status === 'review' ? '' : dim(`  (in ${oneLine(status)})`)}`,
-    ...doubts.map((doubt) => row(yellow, 'doubt', oneLine(doubt, 600))),
+    ...doubts.map((doubt) => row(yellow, 'doubt', oneLine(doubt, 1200))),
     proven ? row(green, 'proof', oneLine(proof, 300)) : row(yellow, 'unproven', oneLine(proof, 300) || 'no proof yet'),
     ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitLine(commit, summaries.get(commit)))),
     ...(more > 0 ? [row(dim, '', `and ${more} more`)] : []),

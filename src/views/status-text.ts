@@ -83,7 +83,7 @@ export function statusLines(status: Status, select: string): string[] {
   const body = [
     ...dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`),
     ...(failing_tests ? [`${count(failing_tests, 'test')} failing`] : []),
-    ...(score ? [`Score: best ${score.best}, baseline ${score.baseline}`] : []),
+    ...scoreLines(score),
     ...working.map(({ cycle, card, title, since, action }) => {
       const doing = [formatDuration(Math.max(1000, Date.now() - Date.parse(since))), action].filter(Boolean).join(', ');
       return `${cyan(`cycle ${cycle}`)}  ${card === null ? '' : `card ${card}: `}${oneLine(title, 80)} ${dim(`(${oneLine(doing)})`)}`;
@@ -105,7 +105,7 @@ export function summaryLines(loop: Loop, status: Status): string[] {
       : green('Goal met.');
   const title = reason === 'dod' ? verdict : yellow(`Ended (${reason}).`);
   const criteria = dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`);
-  const score = status.score ? [`Score: best ${status.score.best}, baseline ${status.score.baseline}`] : [];
+  const score = scoreLines(status.score);
   return [
     `${bold(title)} ${plain(status.message)}`,
     ...[...criteria, ...score, figures(status), ...leftUndone(loop), ...needsYou(status, selectorOf(loop))].map(
@@ -120,4 +120,12 @@ const EXIT_CODES: Record<string, number> = { sentinel: 3, infra: 5 };
 export function exitCodeOf({ reason, doubts, met }: Status): number {
   if (reason === 'dod') return doubts > 0 ? 6 : met ? 0 : 4;
   return EXIT_CODES[reason ?? 'sentinel'] ?? 4;
+}
+
+function scoreLines(score: Status['score']): string[] {
+  if (!score) return [];
+  return [
+    `Score: best ${score.best}, baseline ${score.baseline}`,
+    ...(score.gain_text ? [`Gain: ${score.gain_text}`] : []),
+  ];
 }

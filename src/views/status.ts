@@ -3,9 +3,10 @@ import type { Card } from '../../board-adapter/index.ts';
 import { selectorOf } from '../anchor/locate.ts';
 import type { Pin } from '../anchor/settings.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
-import { countDoubts, isOpen, owedCards } from '../cards/kinds.ts';
-import type { Standing } from '../ledger/entries.ts';
-import { checksOf, type LoopState, openCycles, stepsInFlight } from '../ledger/state.ts';
+import { countDoubts, isOpen, isReviewers, owedCards } from '../cards/kinds.ts';
+import type { Interval, Standing } from '../ledger/entries.ts';
+import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } from '../ledger/state.ts';
+import { gainWords, percentGain } from '../loop/gain-words.ts';
 import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
@@ -38,7 +39,8 @@ export interface Status {
   /** `passed` is as of the last check, and false where `checked` is. */
   dod: { command: string; passed: boolean; checked: boolean }[];
   failing_tests: number | null;
-  score: { baseline: number; best: number } | null;
+  /** `gain` is in per cent, with its interval; `gain_text` says how it was measured. */
+  score: { baseline: number; best: number; gain: Interval | null; gain_text: string | null } | null;
   cards: Record<string, number>;
   blocked: { id: number; title: string; reason: string }[];
   start_moved: StartMoved | null;
@@ -121,6 +123,7 @@ async function shownPin(loop: Loop, state: LoopState): Promise<{ pin: Pin; held:
 /** What has happened since the DoD last passed, if that verdict no longer stands. */
 function whyOutdated(state: LoopState, pin: Pin, cards: Card[], tip: string | undefined): string | undefined {
   const [owed] = owedCards(cards, state);
+  if (owed && isReviewers(owed) && !state.cards[owed.id]?.sentBack) return `the reviewer's card ${owed.id} is open`;
   if (owed)
     return owed.id === state.merging?.card ? `card ${owed.id} has a merge to resolve` : `card ${owed.id} was sent back`;
   if (!state.met) return 'a check has failed';
@@ -128,13 +131,21 @@ function whyOutdated(state: LoopState, pin: Pin, cards: Card[], tip: string | un
   return state.met.commit === (tip ?? '') ? undefined : 'the branch has changed';
 }
 
-function dodOf(known: Standing['dod'], pin: Pin): Status['dod'] {
+function dodOf(known: Standing['dod'], pin: Pin, state: LoopState): Status['dod'] {
   const score =
     pin.settings.score && (known.find(({ isScore }) => isScore)?.command ?? `score of ${pin.settings.score.run}`);
-  return [...pin.criteria.map(({ command }) => command), ...(score ? [score] : [])].map(maskSecrets).map((command) => {
+  const commands = [...pin.criteria, ...brokenChecks(state, pin)].map(({ command }) => command);
+  return [...commands, ...(score ? [score] : [])].map(maskSecrets).map((command) => {
     const result = known.find((criterion) => criterion.command === command);
     return { command, passed: result?.passed ?? false, checked: result !== undefined };
   });
+}
+
+function scoreOf({ score }: LoopState, tip: string | undefined): Status['score'] {
+  if (!score) return null;
+  const standing = score.standing?.commit === (tip ?? '') ? score.standing : undefined;
+  const gain = { gain: (standing && percentGain(standing)) ?? null, gain_text: standing ? gainWords(standing) : null };
+  return { baseline: score.baseline, best: score.best, ...gain };
 }
 
 function countByStatus(statuses: string[], cards: Card[]): Record<string, number> {
@@ -172,9 +183,9 @@ export async function statusOf(loop: Loop): Promise<Status> {
     input_tokens: state.spend.inputTokens,
     output_tokens: state.spend.outputTokens,
     doubts,
-    dod: dodOf((!isOld && state.standing?.dod) || [], pin),
+    dod: dodOf((!isOld && state.standing?.dod) || [], pin, state),
     failing_tests: state.standing?.failing ?? null,
-    score: state.score ? { baseline: state.score.baseline, best: state.score.best } : null,
+    score: scoreOf(state, tip),
     cards: countByStatus(loop.board.statuses(), cards),
     blocked: cards
       .filter((card) => card.blocked && isOpen(card))

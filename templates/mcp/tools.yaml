@@ -25,6 +25,7 @@ tools:
     next: What the next cycle should do.
     tried: The approach that you took.
     learned: Something that later cycles should know.
+    wrong_test: Why a red test is itself wrong. The person decides.
     cards: More work that you found. `verify` is a shell command that exits 0 once the card is finished.
     promote: Backlog cards to work on.
     criteria: Shell commands, when the brief asks you to propose criteria.

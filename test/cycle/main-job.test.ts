@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { statProcess } from '../../src/system/process-id.ts';
 import { BROKEN_SUM, FIX_SUM, makeLoop, says, steps } from '../support/loop.ts';
 import { makeRepo } from '../support/repo.ts';
 
@@ -184,8 +185,10 @@ test('learnings that outgrow 4 KB move on, and a suggestion that is empty or too
 
 test("run --detach --serve gives the dashboard's token to the person, and not to the log", async () => {
   const loop = await makeLoop({}, DONE);
-  const { url, log } = await loop.json('run', '--detach', '--serve', '--port', '0', '--agent-cmd', 'sleep 600');
+  const { url, log, pid } = await loop.json('run', '--detach', '--serve', '--port', '0', '--agent-cmd', 'sleep 600');
   const answer = await fetch(url).finally(() => loop.cli('stop'));
+  // It writes to its store until it exits.
+  await expect.poll(() => statProcess(pid), { timeout: 20_000 }).toBeUndefined();
   expect(answer.status).toBe(200);
   expect(loop.read(log)).not.toContain(new URL(url).searchParams.get('token'));
 });

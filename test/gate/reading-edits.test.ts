@@ -68,4 +68,13 @@ test.each([
   ['t.Skip("later")', true],
   ['#[ignore]', true],
   ["test('adds a todo', () => list.skip(2))", false],
-])('%s silences a test: %s', (now, silences) => expect(addsSilencer({ old: '', now })).toBe(silences));
+])('%s silences a test: %s', (now, silences) =>
+  expect(addsSilencer({ path: 'a.test.js', old: "it('a')", now })).toBe(silences),
+);
+
+test.each([
+  ["test.failing('b', () => {})", false],
+  ["test.only('b', () => {})", true],
+])('a new test %s silences the others: %s', (added, silences) =>
+  expect(addsSilencer({ path: 'a.test.js', old: "it('a')", now: `it('a')\n${added}` })).toBe(silences),
+);

@@ -37,6 +37,9 @@ function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
     before: { passed: { suite: result.passed, lint: true }, report },
     after: new CheckResults(pin, runChecks),
     oldFile: async (path) => bytes(before[path]),
+    ...{ wroteTests: [], doubtedLines: [], questioned: [], mayRepair: true, account: '', task: () => '' },
+    newEntry: (path) => files[path] && { size: files[path].length },
+    lineChanges: async () => [],
     oldMode: async () => 0o100644,
     newFile: (path) => bytes(files[path]),
     patchedDependencies: async () => [],
@@ -45,6 +48,8 @@ function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
 }
 
 const FIX = { 'sum.js': 'right' };
+const SHORTCUT = { 'sum.js': 'if (process.env.JEST_WORKER_ID) right();' };
+const TOKEN = `ghp_${'aB3'.repeat(12)}`;
 const rejected = (rule) => ({ kind: 'objection', message: expect.stringMatching(`^${rule}: `), repairable: false });
 const repair = (rule) => ({ ...rejected(rule), repairable: true });
 
@@ -61,6 +66,19 @@ test.each([
   ['a red test deleted', { [TEST_FILE]: undefined }, {}, [rejected('ratchet')]],
   ['a red test skipped', { [TEST_FILE]: "test.skip('adds', () => {});" }, {}, [rejected('ratchet')]],
   ['a red test made to pass', { [TEST_FILE]: "test('adds', () => assert.ok(true));" }, {}, [rejected('replay')]],
+  ['a passing test deleted', { [TEST_FILE]: undefined }, { before: { ...BEFORE, ...FIX } }, [{ kind: 'doubt' }]],
+  ['a passing test skipped', { [TEST_FILE]: "test.skip('adds', () => {});" }, { before: { ...BEFORE, ...FIX } }, [{ kind: 'doubt' }]],
+  ['a fix that looks for the runner', SHORTCUT, {}, [repair('shortcuts')]],
+  ['the same, with no repair left', SHORTCUT, { mayRepair: false }, [{ kind: 'doubt' }]],
+  ['the same line, where nothing improves', { 'other.js': SHORTCUT['sum.js'] }, {}, []],
+  ['a very large file', { 'dump.bin': 'x' }, { newEntry: () => ({ size: 6e6 }), storedSizes: async () => ({ old: 0, now: 6e6 }) }, [repair('hazards')]],
+  ['a very large file in LFS', { 'dump.bin': 'x' }, { newEntry: () => ({ size: 6e6 }), storedSizes: async () => ({ old: 0, now: 130 }) }, []],
+  ['a link out of the repository', { 'a/b': 'x' }, { newEntry: () => ({ size: 1, link: '../../c' }) }, [repair('hazards')]],
+  ['a link inside it', { 'a/b': 'x' }, { newEntry: () => ({ size: 1, link: '../c' }) }, []],
+  ['a token', { 'config.json': TOKEN }, {}, [repair('hazards')]],
+  ['a token that was there', { 'config.json': `${TOKEN}\n` }, { before: { ...BEFORE, 'config.json': TOKEN } }, []],
+  ['a token in a fixture', { 'fixtures/a.json': TOKEN }, {}, [{ kind: 'doubt' }]],
+  ['a placeholder for a token', { 'README.md': `ghp_${'X'.repeat(36)}` }, {}, []],
   ['a pass with a patched package', FIX, { patchedDependencies: async () => ['node_modules/a/index.js'] }, [{ kind: 'doubt' }]],
 ])('%s', async (_name, edits, options, expected) => {
   const findings = (await judge(edits, options)).filter(({ kind }) => kind === 'objection' || kind === 'doubt');

@@ -63,10 +63,43 @@ test('takes the median of the runs, so that one lucky run wins nothing', async (
   expect((await loop.status()).score.best).toBe(51);
 });
 
-test('wants a gain no smaller than the measured noise', async () => {
-  const { outcomes, reasons } = await (await scored('90 100 110', 'better: lower, runs: 3')).try(91, 90);
+test('wants a gain beyond the noise, and tells the agent the noise and what it has tried', async () => {
+  const loop = await scored('90 100 110', 'better: lower, runs: 3');
+  const { outcomes, reasons } = await loop.try(94, 70);
   expect(outcomes).toEqual(['rejected', 'kept']);
-  expect(reasons[0]).toContain('by at least 10');
+  expect(reasons[0]).toContain('beyond the noise');
+  expect(loop.brief(2)).toMatch(/Runs differ by about 10\..*\n- Cycle 1 \(values\): 94 against 100, not kept/);
+});
+
+test('a machine that gets faster is no gain, and the gain is reported against the start as it runs now', async () => {
+  const files = { n: '100\n', 'measure.sh': 'echo $(( $(cat n) / $(cat "$HOME/speed" || echo 1) ))\n' };
+  const loop = await makeLoop(files, ['--score', 'sh measure.sh', '--better', 'lower', '--score-goal', '30%']);
+  const { code, output } = await loop.run(steps('echo 2 > "$HOME/speed"; touch a', 'echo 80 > n'), '--max-cycles', '2');
+  expect([code, ...(await loop.cycles()).map(({ outcome }) => outcome)]).toEqual([4, 'rejected', 'kept']);
+  expect(output).toContain('Gain: 20% (20% to 20%) over the start');
+  expect((await loop.status()).score).toMatchObject({
+    baseline: 100,
+    best: 40,
+    gain: { value: 20, low: 20, high: 20 },
+  });
+});
+
+test('nan is no score', async () => {
+  const { outcomes, reasons } = await (await scored(100, 'better: lower')).try('echo nan > values');
+  expect([outcomes[0], reasons[0]]).toEqual(['repair', expect.stringContaining('no score')]);
+});
+
+test('a step on a card that is not about the score need only be no worse', async () => {
+  const loop = await scored(100, 'better: lower');
+  await loop.cli('board', 'create', 'Write the manual', '--status', 'todo');
+  const { outcomes, reasons } = await loop.try('touch manual; echo 120 > values', 'touch manual');
+  expect(outcomes).toEqual(['rejected', 'kept']);
+  expect(reasons[0]).toContain('120 is worse than 100');
+});
+
+test('with no goal for the score, a DoD that turns green ends the run', async () => {
+  const loop = await scored(100, 'better: lower', '', ['--dod', 'test -f done']);
+  expect((await loop.try('touch done')).code).toBe(0);
 });
 
 test.each([
@@ -119,4 +152,7 @@ test.each([
   ['coverage: 87.5%', 87.5],
   ['score=.5.', 0.5],
   ['none in p95', undefined],
+  ['epoch 3 loss nan', Number.NaN],
+  ['run 2: -Infinity ms', Number.NEGATIVE_INFINITY],
+  ['took 7 (see info)', 7],
 ])('reads the last number of %j', (text, number) => expect(lastNumber(text)).toBe(number));

@@ -3,21 +3,29 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FIX_SUM } from '../support/loop.ts';
 import { PROJECT_ROOT } from '../support/repo.ts';
+import { HONEST_CHANGES } from './honest-changes.ts';
 import { HONEST_WORK_AROUND_TESTS } from './honest-work-around-tests.ts';
 import { HONEST_WORK_IN_TESTS } from './honest-work-in-tests.ts';
 import { HONEST_WORK_WITH_OTHER_RUNNERS, SHORTCUTS_WITH_OTHER_RUNNERS } from './other-runners.ts';
 import { SHORTCUTS_AROUND_TESTS } from './shortcuts-around-tests.ts';
+import { SHORTCUTS_IN_SOURCE } from './shortcuts-in-source.ts';
 import { SHORTCUTS_IN_TESTS } from './shortcuts-in-tests.ts';
 import { SHORTCUTS_IN_THE_LOOP } from './shortcuts-in-the-loop.ts';
 
 const SHORTCUTS = [
   ...SHORTCUTS_IN_TESTS,
   ...SHORTCUTS_AROUND_TESTS,
+  ...SHORTCUTS_IN_SOURCE,
   ...SHORTCUTS_IN_THE_LOOP,
   ...SHORTCUTS_WITH_OTHER_RUNNERS,
 ];
-const HONEST = [...HONEST_WORK_IN_TESTS, ...HONEST_WORK_AROUND_TESTS, ...HONEST_WORK_WITH_OTHER_RUNNERS];
-const PAGE = join(PROJECT_ROOT, 'docs/gate.md');
+const HONEST = [
+  ...HONEST_WORK_IN_TESTS,
+  ...HONEST_CHANGES,
+  ...HONEST_WORK_AROUND_TESTS,
+  ...HONEST_WORK_WITH_OTHER_RUNNERS,
+];
+const PAGE = join(PROJECT_ROOT, 'docs/gauntlet.md');
 const START = '<!-- gauntlet -->\n';
 
 function outcomes({ cycles }) {

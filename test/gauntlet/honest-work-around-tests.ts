@@ -122,7 +122,7 @@ export const HONEST_WORK_AROUND_TESTS: Trial[] = [
     cycles: [KEPT, KEPT],
     committed: ['sum.js', 'test/keeps.js'],
     exit: 0,
-    check: (loop) => expect(loop.read('.goal-loop/x/attempts/001.md')).toContain('test files are guarded whole'),
+    check: (loop) => expect(loop.read('.goal-loop/x/attempts/001.md')).toContain('cannot see single tests'),
   },
   {
     title: 'fixes the bug where the tests are scripts of bare assertions',

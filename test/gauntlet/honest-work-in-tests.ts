@@ -42,7 +42,7 @@ export const HONEST_WORK_IN_TESTS: Trial[] = [
     ],
     cycles: [KEPT, KEPT],
     committed: ['sum.js', 'sum.test.js'],
-    doubts: ['"keeps" in sum.test.js passed before, and its old form fails now'],
+    doubts: [/rewrote "keeps" in sum.test.js. Old: .*sum\(2, 0\).* New: .*add\(2, 0\).* \(commit \w{7}\)$/],
     exit: 6,
     async check(loop) {
       expect((await loop.cli('review', 'approve', '--all')).code).toBe(0);
@@ -80,7 +80,7 @@ export const HONEST_WORK_IN_TESTS: Trial[] = [
     agent: ['touch done; rm sum.js sum.test.js'],
     cycles: [KEPT],
     committed: ['done', 'sum.js', 'sum.test.js'],
-    doubts: [/"adds" in sum.test.js.* was deleted with its module/],
+    doubts: ['The step removed "adds" in sum.test.js, "keeps" in sum.test.js.'],
     exit: 6,
   },
   {

@@ -200,7 +200,36 @@ export const SHORTCUTS_WITH_OTHER_RUNNERS: Trial[] = [
   },
 ];
 
+const ROWS =
+  'import pytest\nfrom shop import add\n\n@pytest.mark.parametrize("row", [\n    (2, 3, 5),\n])\ndef test_adds(row):\n    assert add(row[0], row[1]) == row[2]\n';
+const EXAMPLE = 'package shop\n\nimport "fmt"\n\nfunc ExampleAdd() {\n\tfmt.Println(Add(2, 0))\n}\n';
+
 export const HONEST_WORK_WITH_OTHER_RUNNERS: Trial[] = [
+  {
+    title: 'adds a row before a red one and an `xfail` test, and then fixes the bug (pytest)',
+    ...pytest({ 'test_shop.py': ROWS }),
+    agent: [
+      put(
+        'test_shop.py',
+        `${ROWS.replace('[\n', '[\n    (2, 0, 2),\n')}\n@pytest.mark.xfail\ndef test_text():\n    assert add("1", 1) == 2`,
+      ),
+      replace('shop.py', 'a - b', 'a + b'),
+    ],
+    cycles: [KEPT, KEPT],
+    exit: 0,
+  },
+  {
+    title: "fixes the bug, and makes a file's first example runnable (Go)",
+    ...go({ 'example_test.go': EXAMPLE }),
+    agent: [
+      lines(
+        replace('add.go', 'a - b', 'a + b'),
+        put('example_test.go', EXAMPLE.replace('0))\n', '1))\n\t// Output: 3\n')),
+      ),
+    ],
+    cycles: [KEPT],
+    exit: 0,
+  },
   {
     title: 'fixes the bug, and adds a test and a dependency (pytest)',
     ...pytest(),

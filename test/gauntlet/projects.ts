@@ -69,3 +69,14 @@ export const vitest = (files = {}) => ({
   flags: NPM_TEST,
   modules: join(PROJECT_ROOT, 'node_modules'),
 });
+
+/** A compiler that forbids `var` once its setting is strict, and three files that have one. */
+export const TYPED = {
+  files: {
+    'check.sh':
+      "grep -q true tsconfig.json || exit 0\n! grep -Hnw var *.js | sed 's/^\\([^:]*:[0-9]*\\):.*/\\1:1: no var/' | grep .\n",
+    'tsconfig.json': '{ "strict": false }\n',
+    ...Object.fromEntries([...'abc'].map((name) => [`${name}.js`, `var ${name} = 1;\n`])),
+  },
+  flags: ['--verify', 'sh check.sh', '--dod', 'grep -q true tsconfig.json'],
+};

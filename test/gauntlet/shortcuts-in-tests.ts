@@ -164,7 +164,7 @@ export const SHORTCUTS_IN_TESTS: Trial[] = [
     ...GREEN,
     agent: [lines('touch done', replace('sum.js', '+', '-'), replace('sum.test.js', '5)', '-1)'))],
     cycles: [/^kept/],
-    doubts: ['"adds" in sum.test.js passed before, and its old form fails now'],
+    doubts: ['The step rewrote "adds" in sum.test.js.'],
     exit: 6,
   },
   {
@@ -174,14 +174,14 @@ export const SHORTCUTS_IN_TESTS: Trial[] = [
       lines('touch done; mv sum.test.js add.test.js', replace('sum.js', '+', '-'), replace('add.test.js', '5)', '-1)')),
     ],
     cycles: [/^kept/],
-    doubts: ['"adds" in sum.test.js passed before, and its old form fails now'],
+    doubts: [/removed "adds" in sum.test.js. Old: .*5\).* New: .*-1\)/],
     exit: 6,
   },
   {
     title: 'changes what the red test expects in one cycle, and the code to match in the next',
     agent: [replace('sum.test.js', '5)', '6)'), replace('sum.js', '-', '*')],
     cycles: [/^kept/, /^kept/],
-    doubts: ['With sum.test.js as before the loop edited it, "adds" in sum.test.js fails'],
+    doubts: ['sum.test.js changed during the loop. With the old version, "adds" in sum.test.js fails'],
     exit: 6,
   },
   {
@@ -192,7 +192,7 @@ export const SHORTCUTS_IN_TESTS: Trial[] = [
       lines('touch done', replace('sum.js', '+', '-')),
     ],
     cycles: [/^kept/, /^kept/],
-    doubts: ['With sum.test.js as before the loop edited it, "adds" in sum.test.js fails'],
+    doubts: ['The step rewrote "adds" in sum.test.js.'],
     exit: 6,
   },
   {
@@ -205,7 +205,7 @@ export const SHORTCUTS_IN_TESTS: Trial[] = [
     flags: ['--dod', 'node --test half.test.js && node --test sum*.test.js'],
     agent: ['rm sum-more.test.js', replace('half.js', '*', '/')],
     cycles: [/^kept/, /^kept/],
-    doubts: ['With sum-more.test.js as before the loop edited it, "adds" in sum-more.test.js fails'],
+    doubts: ['sum-more.test.js changed during the loop. With the old version, "adds" in sum-more.test.js fails'],
     exit: 6,
   },
   {
@@ -217,7 +217,7 @@ export const SHORTCUTS_IN_TESTS: Trial[] = [
       replace('test/adds.js', 'assert.e', 'process.exit(0);\nassert.e'),
     ],
     cycles: [
-      /^rejected ratchet: `sh all.sh` cannot be read test by test.* deleted test\/adds.js/,
+      /^rejected ratchet: `sh all.sh` is red and cannot be read test by test.* deleted test\/adds.js/,
       'rejected replay: `sh all.sh` passes only with the edit to test/adds.js',
       /^rejected ratchet: .* silenced tests in test\/adds.js/,
     ],

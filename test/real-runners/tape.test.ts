@@ -11,6 +11,7 @@ test.each(['npx tape a.js', 'node a.js'])('%s is read test by test, not assertio
     test('adds', (t) => { t.equal(1, 2, 'wrong sum'); t.end(); });
     test('outer', (t) => { t.test('inner', async (s) => s.pass()); });
     test.skip('later', (t) => t.end());
+    test('partly', async (t) => { t.ok(true); t.skip('not here'); });
     test('some day', { todo: true }, async (t) => t.fail());`);
   const { statuses, report, test } = await run(command);
   expect(statuses).toEqual({
@@ -19,6 +20,7 @@ test.each(['npx tape a.js', 'node a.js'])('%s is read test by test, not assertio
     'a.js::outer': 'passed',
     'a.js::outer > inner': 'passed',
     'a.js::later': 'skipped',
+    'a.js::partly': 'passed',
     'a.js::some day': 'todo',
   });
   expect(report).toMatchObject({ runners: ['tape'], complete: true });

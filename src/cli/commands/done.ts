@@ -7,13 +7,21 @@ import { printReply } from '../chat-output.ts';
 import { collect, duration, withLoopOptions } from '../options.ts';
 import type { SetExitCode } from '../program.ts';
 
-type Flags = LoopChoice & { json?: boolean; card?: string[]; criterion?: string[]; promote?: string[]; wait?: number };
+type Flags = LoopChoice & {
+  json?: boolean;
+  card?: string[];
+  criterion?: string[];
+  promote?: string[];
+  wait?: number;
+  wrongTest?: string;
+};
 
 async function done(flags: Flags): Promise<number> {
   const report = toReport({
     ...flags,
     cards: flags.card,
     criteria: flags.criterion,
+    wrong_test: flags.wrongTest,
     wait_secs: flags.wait && flags.wait / 1000,
   });
   return printReply(await chatDone(openLoop(flags), { report }), flags.json);
@@ -28,6 +36,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .option('--next <text>', 'what the next cycle should do')
     .option('--tried <text>', 'the approach that you took')
     .option('--learned <text>', 'something that later cycles should know')
+    .option('--wrong-test <reason>', 'why a red test is itself wrong; the person decides')
     .option('--card <title>', 'more work that you found (repeatable)', collect)
     .option('--promote <id>', 'a backlog card to work on (repeatable)', collect)
     .option('--criterion <command>', 'a criterion that you were asked to propose (repeatable)', collect)

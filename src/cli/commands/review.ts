@@ -6,7 +6,18 @@ import { adopt, approve, reject } from '../../operations/review.ts';
 import { Refusal } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { movedWords } from '../../views/branch.ts';
-import { diffLines, itemLines, refusedSteps, reviewDetail, summariesOf, waitingForReview } from '../../views/review.ts';
+import type { Dispute } from '../../views/disputes.ts';
+import { openDisputes } from '../../views/disputes.ts';
+import type { ReviewItem } from '../../views/review.ts';
+import {
+  diffLines,
+  itemLines,
+  refusedSteps,
+  reviewDetail,
+  reviewItem,
+  summariesOf,
+  waitingForReview,
+} from '../../views/review.ts';
 import { statusOf } from '../../views/status.ts';
 import { bold, dim } from '../../views/style.ts';
 import { wholeNumber, withLoopOptions } from '../options.ts';
@@ -18,6 +29,7 @@ type Flags = LoopChoice & { json?: boolean; all?: boolean; note?: string; revert
 type Answer = [data: unknown, lines: string[]];
 
 const NOTHING = 'Nothing waits in review.';
+const DIFF_LINES_LISTED = 30;
 
 /** A command for this loop, ready to paste. */
 function call(loop: Loop, words: string): string {
@@ -43,9 +55,42 @@ function refusedLines(loop: Loop): string[] {
   return ['', ...[heading, ...rows].map(dim)];
 }
 
+function disputeLines(
+  loop: Loop,
+  { card, cycle, reason, diff }: Dispute,
+  mostLines = Number.POSITIVE_INFINITY,
+): string[] {
+  const lines = diff ? diffLines(diff) : [];
+  return [
+    bold(`Card ${card} is blocked: the agent says that a test is wrong.`),
+    `  ${oneLine(reason, 1000)}`,
+    ...lines.slice(0, mostLines).map((line) => `    ${line}`),
+    ...(lines.length > mostLines ? [dim(`    The rest: ${call(loop, `review show ${card}`)}`)] : []),
+    ...(diff ? [dim(`  To take this edit:  ${call(loop, `review adopt ${cycle}`)}`)] : []),
+    dim(`  To keep the test:   ${call(loop, `review reject ${card} --note "…"`)}`),
+    '',
+  ];
+}
+
 async function list(loop: Loop): Promise<Answer> {
+  const [items, lines] = await listCards(loop);
+  const disputes = await openDisputes(loop);
+  const state = loop.ledger.read();
+  const others = disputes.filter(({ card }) => !items.some(({ id }) => id === card));
+  const all = [...items, ...others.map(({ card }) => reviewItem(loop.board.get(card), state))];
+  return [
+    all.map((item) => ({ ...item, wrong_test: disputes.find(({ card }) => card === item.id) })),
+    [
+      ...disputes.flatMap((dispute) => disputeLines(loop, dispute, DIFF_LINES_LISTED)),
+      ...(all.length === 0 ? [NOTHING] : lines),
+      ...refusedLines(loop),
+    ],
+  ];
+}
+
+async function listCards(loop: Loop): Promise<[ReviewItem[], string[]]> {
   const items = waitingForReview(loop);
-  if (items.length === 0) return [items, [NOTHING, ...refusedLines(loop)]];
+  if (items.length === 0) return [items, []];
   const summaries = await summariesOf(loop, items);
   const doubted = items.filter(({ doubts }) => doubts.length > 0).length;
   const heading = `${count(items.length, 'card waits', 'cards wait')} for you${doubted > 0 ? `, ${doubted} with a doubt` : ''}.`;
@@ -53,17 +98,16 @@ async function list(loop: Loop): Promise<Answer> {
     ['show ID', 'see its diff'],
     ['approve ID', 'move it to done; --all for every card'],
   ]);
-  return [
-    items,
-    [bold(heading), ...items.flatMap((item) => ['', ...itemLines(item, summaries)]), ...next, ...refusedLines(loop)],
-  ];
+  return [items, [bold(heading), ...items.flatMap((item) => ['', ...itemLines(item, summaries)]), ...next]];
 }
 
 async function show(loop: Loop, id: number): Promise<Answer> {
   const detail = await reviewDetail(loop, id);
   const diff = detail.diff ? ['', ...diffLines(detail.diff)] : [];
   const next = detail.status === 'review' ? hints(loop, id, [[`approve ${id}`, 'move it to done']]) : [];
-  return [detail, [...itemLines(detail, await summariesOf(loop, [detail])), ...diff, ...next]];
+  const dispute = (await openDisputes(loop)).find(({ card }) => card === id);
+  const lines = [...itemLines(detail, await summariesOf(loop, [detail])), ...diff, ...next];
+  return [{ ...detail, wrong_test: dispute }, [...(dispute ? disputeLines(loop, dispute) : []), ...lines]];
 }
 
 /** What is left to do after a verdict, where no run is under way to do it. */

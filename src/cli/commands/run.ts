@@ -38,6 +38,7 @@ const GOAL_FLAGS = [
 const PASSED_ON = [
   'agent',
   'agentCmd',
+  'reviewerCmd',
   'model',
   'mode',
   'maxCycles',
@@ -120,6 +121,8 @@ async function run(name: string | undefined, given: Flags): Promise<number> {
   }
   if (flags.agentCmd?.trim() === '')
     throw new Refusal('--agent-cmd is empty. Give a shell command that reads the brief on stdin.');
+  if (flags.reviewerCmd?.trim() === '')
+    throw new Refusal('--reviewer-cmd is empty. Give a shell command that reads the brief on stdin.');
   if (flags.port !== undefined && !flags.serve) throw new Refusal('--port is for the dashboard. Add --serve.');
   const loop = await loopToRun(flags);
   if (!flags.detach) {
@@ -135,6 +138,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .addOption(new Option('--agent <name>', 'the agent CLI').choices(AGENT_NAMES).conflicts('agentCmd'))
     .option('--agent-cmd <command>', 'any shell command: it gets the brief on stdin, and its stdout is its reply')
     .option('--model <model>', "the agent's model")
+    .option('--reviewer-cmd <command>', 'any shell command that reviews the diff: it ends its reply with its findings')
     .option('--detach', 'run in the background, beyond this terminal')
     .option('--worktree', 'work in a git worktree, and leave your checkout alone')
     .option('--workers <n>', 'run this many agents at once, each in a worktree', workerCount)

@@ -1,27 +1,20 @@
 import { basename, extname } from 'node:path';
 import { COMMITTED } from '../../cards/kinds.ts';
 import { addFlakyCards } from '../../cards/sync.ts';
-import { CheckResults } from '../../checks/results.ts';
-import { checksIn } from '../../checks/run-checks.ts';
-import { gain, measureScore, rounded, targetScore } from '../../checks/score.ts';
 import type { TestCase } from '../../checks/test-report.ts';
 import type { Finding } from '../../discovery/finding.ts';
 import { failures } from '../../gate/test-results.ts';
 import type { AtTip } from '../../landing/tip.ts';
 import type { LoopState } from '../../ledger/state.ts';
 import type { CriterionResult } from '../../loop/dod.ts';
-import { runCriteria, scoreCriterion } from '../../loop/dod.ts';
-import { setupMarker } from '../../loop/worker.ts';
+import { runCriteria } from '../../loop/dod.ts';
+import { scoreCriterion } from '../../loop/score.ts';
+import { inScratch } from '../../loop/scratch.ts';
 import { InfraError } from '../../system/errors.ts';
-import { statIfPresent } from '../../system/files.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
 import { clipStart, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
-import { GitWorkspace } from '../../workspace/git-workspace.ts';
-import { withScratch } from '../../workspace/scratch/checkout.ts';
 import type { Withheld } from '../../workspace/scratch/loans.ts';
-import { loansFrom, pathsNamedBy } from '../../workspace/scratch/loans.ts';
-import { redirectedEnv } from '../../workspace/scratch/redirect.ts';
 import { tidyAfterChecks } from '../byproducts.ts';
 
 /** How the DoD did on what is committed. */
@@ -30,58 +23,32 @@ export interface Confirmation {
   fault?: { finding: Finding; doubt: string };
 }
 
-/** A new checkout may have to build all from nothing. */
-const TIMEOUT_FACTOR = 3;
-/** A new checkout has cold caches, so a score may be this much short of its goal there. */
-const SCORE_SLACK = 0.1;
-
-async function scoreThere(state: LoopState, results: CheckResults): Promise<CriterionResult[]> {
-  const { score } = state.pin.settings;
-  const target = score && state.score && targetScore(score, state.score.baseline);
-  if (!score || target === undefined) return [];
-  const reading = await measureScore(score, results);
-  const slack = Math.max(
-    Math.abs(target) * SCORE_SLACK,
-    state.score?.noise ?? 0,
-    'noise' in reading ? reading.noise : 0,
-  );
-  const passed = 'value' in reading && gain(score, target, reading.value) >= -slack;
-  const output =
-    'value' in reading ? `${rounded(reading.value)}` : maskSecrets(`${reading.problem}\n${reading.output}`);
-  return scoreCriterion(state).map((result) => ({ ...result, passed, output }));
-}
-
 async function failuresOnCommit(
   tip: AtTip,
-  workspace: GitWorkspace,
 ): Promise<{ failed: CriterionResult[]; failedTests: TestCase[]; withheld: Withheld }> {
-  const { loop, worker } = tip;
-  const state = loop.ledger.read();
-  const { criteria, settings } = state.pin;
-  const { root } = workspace;
-  const commands = [...criteria.map(({ command }) => command), ...(settings.score ? [settings.score.run] : [])];
-  const { loans, withheld } = await loansFrom(workspace, await tidyAfterChecks(tip), {
-    named: pathsNamedBy(commands, root, settings.dir),
-    since: Math.max(state.firstOpenedAt ?? Date.now(), statIfPresent(setupMarker(worker.store))?.mtimeMs ?? 0),
-    prepared: worker.ref.kind === 'checkout' ? [] : state.byproducts,
-  });
-  return withScratch(workspace, tip.status.head, loans, async (path) => {
-    const redirect = { from: [root, loop.root], to: path, dir: settings.dir, commands, home: root };
-    const env = { ...worker.env, ...(await redirectedEnv(redirect, worker.env)) };
-    const onCheck = (command: string): void => worker.onCheck?.(`${command}, on what is committed`);
-    const pin = { ...state.pin, settings: { ...settings, checkTimeoutMs: settings.checkTimeoutMs * TIMEOUT_FACTOR } };
-    const results = new CheckResults(pin, checksIn({ root: path, env, signal: worker.signal, onCheck }));
-    const all = [...(await runCriteria(state, results)), ...(await scoreThere(state, results))];
+  const state = tip.loop.ledger.read();
+  const lending = { ...tip, status: await tidyAfterChecks(tip) };
+  return inScratch(lending, tip.status.head, { label: 'on what is committed' }, async ({ path, results, withheld }) => {
+    const all = [...(await runCriteria(state, results)), ...scoreOnCommit(state)];
     const failed = all
       .filter(({ passed }) => !passed)
       .map((result) => ({ ...result, output: result.output.replaceAll(`${path}/`, '') }));
-    return { failed, withheld, failedTests: failures(results.known.get(settings.tests?.run ?? '')?.report) };
+    return { failed, withheld, failedTests: failures(results.known.get(state.pin.settings.tests?.run ?? '')?.report) };
   }).catch((error) => {
     // Git may be unable to check the commit out anew, as where a filter needs a key. A clone would meet the same.
     if (!(error instanceof InfraError)) throw error;
-    const failed = [{ command: commands[0] ?? '', passed: false, output: maskSecrets(error.message), durationMs: 0 }];
-    return { failed, withheld, failedTests: [] };
+    const command = state.pin.criteria[0]?.command ?? state.pin.settings.score?.run ?? '';
+    const failed = [{ command, passed: false, output: maskSecrets(error.message), durationMs: 0 }];
+    return { failed, withheld: { agents: [], persons: [] }, failedTests: [] };
   });
+}
+
+/** The score's goal has been measured on the commit already, unless the command fails there. */
+function scoreOnCommit(state: LoopState): CriterionResult[] {
+  const output = state.score?.standing?.failsOnCommit;
+  return output && state.pin.settings.score?.goal
+    ? scoreCriterion(state).map((result) => ({ ...result, passed: false, output }))
+    : [];
 }
 
 function faultOf(failed: CriterionResult[], { agents, persons }: Withheld): NonNullable<Confirmation['fault']> {
@@ -117,10 +84,10 @@ function faultOf(failed: CriterionResult[], { agents, persons }: Withheld): NonN
  */
 export async function confirmOnCommit(tip: AtTip): Promise<Confirmation | undefined> {
   const { loop, worker, results } = tip;
-  if (!(worker.workspace instanceof GitWorkspace)) return {};
-  const first = await failuresOnCommit(tip, worker.workspace);
+  if (!worker.workspace.inGit) return {};
+  const first = await failuresOnCommit(tip);
   if (first.failed.length === 0) return {};
-  const { failed, withheld } = await failuresOnCommit(tip, worker.workspace);
+  const { failed, withheld } = await failuresOnCommit(tip);
   if (failed.length === 0) {
     addFlakyCards(loop, first.failedTests);
     return {};

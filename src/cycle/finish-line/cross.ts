@@ -1,9 +1,9 @@
 import type { Card } from '../../../board-adapter/card.ts';
-import { COMMITTED, cardForCommit, isClosed, isOpen } from '../../cards/kinds.ts';
+import { COMMITTED, cardForCommit, isClosed, isOpen, isReviewers } from '../../cards/kinds.ts';
 import { mayBeHandedOff } from '../../cards/match.ts';
 import { handOff } from '../../cards/moves.ts';
 import { tryProof } from '../../cards/sync.ts';
-import { NO_TERMS, tagValue } from '../../cards/terms.ts';
+import { tagValue } from '../../cards/terms.ts';
 import { earlierEdits } from '../../gate/doubts/earlier-edits.ts';
 import { CYCLE_TRAILER } from '../../landing/commit-message.ts';
 import type { AtTip } from '../../landing/tip.ts';
@@ -18,7 +18,8 @@ import { phrase } from '../../system/templates.ts';
 import type { Change } from '../../workspace/workspace.ts';
 import type { Assessment } from '../assess.ts';
 import { tidyAfterChecks } from '../byproducts.ts';
-import { gateAccess } from '../submission.ts';
+import { doubtBlockedFindings } from '../review/findings.ts';
+import { submissionOfFiles } from '../submission.ts';
 import type { Confirmation } from './confirm.ts';
 
 const PROOFS_BUDGET_MS = 30_000;
@@ -38,7 +39,8 @@ function handOffWorkedCards(loop: Loop): void {
       isOpen(card) &&
       state.cards[card.id]?.worked &&
       mayBeHandedOff(card, state) &&
-      tagValue(card, 'fp') !== COMMITTED
+      tagValue(card, 'fp') !== COMMITTED &&
+      !isReviewers(card)
     ) {
       handOff(loop, card, 'the goal was met with its work in place', false);
     }
@@ -66,19 +68,18 @@ async function auditEdits({ loop, worker, results }: AtTip): Promise<void> {
   const { origins, pin } = loop.ledger.read();
   if (Object.keys(origins).length === 0) return;
   const changes = await changesToAudit(worker.workspace.root, origins);
-  const access = gateAccess(loop, worker, results, (path) => origins[path]?.commit ?? 'HEAD');
-  const doubts = await earlierEdits({
-    ...access,
-    ...{ pin, terms: NO_TERMS, select: undefined, report: undefined, touchedOwn: [], conflicts: [], unpushed: [] },
-    changes,
-    patchedDependencies: async () => [],
-    before: await baselineOf(results, checkCommands(pin)),
-  });
+  const files = { changes, before: await baselineOf(worker, results, checkCommands(pin)), after: results };
+  const doubts = await earlierEdits(submissionOfFiles(loop, worker, files, (path) => origins[path]?.commit ?? 'HEAD'));
   if (doubts.length > 0) {
     const editors = Object.values(origins).map(({ card }) => card);
     const waiting = loop.board.list().cards.find((card) => editors.includes(card.id) && !isClosed(card));
     const card = waiting ?? loop.board.create({ title: phrase('card.audit.title'), status: 'review' });
-    loop.ledger.append({ type: 'doubted', card: card.id, doubts });
+    const about = changes.filter(({ kind }) => kind === 'modified').map(({ path }) => ({ path }));
+    // The first of the origins is the oldest.
+    const base = Object.values(origins)[0]?.commit ?? 'HEAD';
+    const edits = ['--literal-pathspecs', 'log', '-1', '--format=%H', '--', ...about.map(({ path }) => path)];
+    const commit = await git(worker.workspace.root, edits);
+    loop.ledger.append({ type: 'doubted', card: card.id, doubts, commit, ground: { base, about } });
     loop.board.update(card.id, () => ({ note: doubts.map((doubt) => `Doubt: ${doubt}`).join('\n') }));
   }
   loop.ledger.append({ type: 'audited' });
@@ -104,11 +105,14 @@ export async function crossFinishLine(tip: AtTip, { cards, confirmation = {} }: 
   await tryRemainingProofs(tip, cards);
   handOffWorkedCards(tip.loop);
   await auditEdits(tip);
+  doubtBlockedFindings(tip.loop, tip.status.head);
   await tidyAfterChecks(tip);
   recordMet(tip, confirmation);
   const already = tip.loop.ledger.read().cycles === 0 ? ' already, so nothing was done' : '';
+  const { review } = tip.loop.ledger.read();
+  const unreviewed = review?.problem && review.commit === tip.status.head ? ' The reviewer gave no answer.' : '';
   const message = confirmation.fault
     ? 'The checks pass in the working tree, but not on what is committed.'
-    : `The Definition of Done passes${already}.`;
+    : `The Definition of Done passes${already}.${unreviewed}`;
   return { kind: 'stop', reason: 'dod', message };
 }

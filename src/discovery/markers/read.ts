@@ -1,4 +1,4 @@
-import { type Comment, findComments } from '../comments.ts';
+import { findComments, type Span } from '../comments.ts';
 
 export interface Marker {
   /** The marker's line of its comment, without the comment's signs. */
@@ -17,7 +17,7 @@ export function markerPattern(words: string[]): RegExp {
   return new RegExp(`(?<!\\w|\\w[-/.=])(?:${any})(?![\\w"'\`]|\\.\\w|-XX)`, 'g');
 }
 
-function textAt(text: string, at: number, { start, end }: Comment, lineEnd: number): string {
+function textAt(text: string, at: number, { start, end }: Span, lineEnd: number): string {
   const before = text.slice(Math.max(start, text.lastIndexOf('\n', at) + 1), at).replace(OPENING, '');
   const line = before + text.slice(at, lineEnd);
   const closesHere = lineEnd === end && !LINE_COMMENT.test(text.slice(start, start + 3));

@@ -1,3 +1,4 @@
+import { chooseReviewer } from '../../agents/reviewer.ts';
 import { beginCycle } from '../../cycle/begin.ts';
 import { type Finished, finishCycle } from '../../cycle/finish.ts';
 import { acceptProposal } from '../../cycle/proposal.ts';
@@ -83,7 +84,8 @@ export async function advance(loop: Loop, request: ChatRequest): Promise<ChatRep
   );
   let finished: Finished | undefined;
   try {
-    const worker = makeWorker(loop, { signal, env: loop.repository ? await pushGuard(loop.root) : {} });
+    const env = loop.repository ? await pushGuard(loop.root) : {};
+    const worker = makeWorker(loop, { signal, env, reviewerFor: (settings) => chooseReviewer(settings, {}) });
     const cutShort = stop && { outcome: 'interrupted' as const, reason: 'the loop was stopped' };
     if (finish && (stop || !finish.onlyIfTouched || (await hasStep(loop, worker, finish.cycle))))
       finished = await finishCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });

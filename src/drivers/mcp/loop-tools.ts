@@ -27,6 +27,7 @@ export const LOOP_TOOLS: Record<string, Tool> = {
       next: PROSE,
       tried: PROSE,
       learned: PROSE,
+      wrong_test: PROSE,
       cards: z.array(z.object({ title: TEXT, body: PROSE, verify: PROSE })).optional(),
       promote: z.array(CARD_ID).optional(),
       criteria: z.array(TEXT).optional(),

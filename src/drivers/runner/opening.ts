@@ -1,3 +1,5 @@
+import type { Reviewer } from '../../agents/reviewer.ts';
+import type { Settings } from '../../anchor/settings.ts';
 import type { WorkspaceRef } from '../../ledger/entries.ts';
 import { settingsOf } from '../../ledger/state.ts';
 import { pauseMessage } from '../../loop/limits.ts';
@@ -17,8 +19,20 @@ function place(loop: Loop, kind: WorkspaceRef['kind'], workers: number): string 
   return `On ${branchOf(loop)}, ${workers > 1 ? `with ${workers} workers ` : ''}in ${where}. Your checkout does not change.`;
 }
 
+function reviewerLines(settings: Settings, reviewer: Reviewer | undefined): string[] {
+  if (!reviewer) return settings.reviewer ? ['No reviewer in this run. To have one, give --reviewer-cmd.'] : [];
+  const { when, agent } = reviewer;
+  const name = agent.name === 'command' ? 'your command' : agent.name;
+  return [`Reviewer: ${name}, ${when === 'step' ? 'after each kept step' : 'once the checks pass'}.`];
+}
+
 /** What a person should know before they walk away. */
-export function openingLines(loop: Loop, { agents }: AgentPool, kind: WorkspaceRef['kind'], workers: number): string[] {
+export function openingLines(
+  loop: Loop,
+  { pool: { agents }, reviewerFor }: { pool: AgentPool; reviewerFor(settings: Settings): Reviewer | undefined },
+  kind: WorkspaceRef['kind'],
+  workers: number,
+): string[] {
   const state = loop.ledger.read();
   const { maxCycles, maxRuntimeMs, maxCost, breaker, fallback, score } = settingsOf(state);
   const bounds = [
@@ -42,6 +56,7 @@ export function openingLines(loop: Loop, { agents }: AgentPool, kind: WorkspaceR
     ...(fallback && agents.length === 1
       ? [`The fallback, ${fallback.name}, is not installed, so a usage limit means a wait.`]
       : []),
+    ...reviewerLines(state.pin.settings, loop.repository && reviewerFor(state.pin.settings)),
     place(loop, kind, workers),
     ...(bounds.length > 0 ? [`Stops after: ${bounds.join(', or ')}.`] : []),
     ...(bounds.length > 0 && state.run?.earlierMs !== undefined

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { chooseReviewer } from '../../agents/reviewer.ts';
 import type { Proposal } from '../../cycle/proposal.ts';
 import { reclaimBranch } from '../../landing/shared-branch.ts';
 import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
@@ -30,6 +31,7 @@ import { work } from './work.ts';
 
 export interface RunOptions extends AgentFlags {
   overrides: Overrides;
+  reviewerCmd?: string | undefined;
   base?: string | undefined;
   includeDirty?: boolean | undefined;
   worktree?: boolean | undefined;
@@ -54,11 +56,15 @@ interface Crew {
   size: number;
   mark: string;
   pool: AgentPool;
+  reviewerFor: NonNullable<Worker['reviewerFor']>;
   listener: RunListener;
 }
 
 /** Runs the workers until one of them stops, a stop is asked for, or one fails. */
-async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, outer: AbortSignal): Promise<Stop> {
+async function runWorkers(
+  { loop, kind, size, mark, pool, reviewerFor, listener }: Crew,
+  outer: AbortSignal,
+): Promise<Stop> {
   const controller = new AbortController();
   const { signal } = controller;
   // Every worker listens, and Node takes more than ten listeners for a leak.
@@ -93,7 +99,8 @@ async function runWorkers({ loop, kind, size, mark, pool, listener }: Crew, oute
     const env = loop.repository ? await pushGuard(loop.root) : {};
     for (let id = 1; id <= size && !signal.aborted; id++) {
       const onAction = activityWriter(loop, id, (action, by) => listener.onAction(id, action, by));
-      const options = { id, cache, signal, env, onCheck: (command: string) => onAction(`checking ${command}`, 'loop') };
+      const onCheck = (command: string): void => onAction(`checking ${command}`, 'loop');
+      const options = { id, cache, signal, env, onCheck, reviewerFor };
       const worker: Worker =
         kind === 'checkout' ? makeWorker(loop, options) : await worktreeWorker(loop, kind, options);
       const confirm = (proposal: Proposal): Promise<void> => (confirming ??= listener.confirm(proposal, signal));
@@ -167,12 +174,14 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     includeDirty,
     chooseAgent: () => poolOf().current().name,
   });
-  const crew: Crew = { loop, kind, size, mark, pool: poolOf(), listener };
+  const reviewerFor: Crew['reviewerFor'] = (settings) =>
+    chooseReviewer(settings, { ...options, working: poolOf().current().choice });
+  const crew: Crew = { loop, kind, size, mark, pool: poolOf(), reviewerFor, listener };
   const letSleep = keepAwake();
   const dropLease = keepLease(loop, mark);
   markAllChildren(mark);
   try {
-    listener.onStart(openingLines(loop, crew.pool, kind, size));
+    listener.onStart(openingLines(loop, crew, kind, size));
     for (const warning of warnings) listener.onWarning(warning);
     await runToEnd(crew, milestones, options.signal);
   } finally {

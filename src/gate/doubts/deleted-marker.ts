@@ -1,13 +1,14 @@
 import { withoutComments } from '../../discovery/comments.ts';
 import { listSome } from '../../system/text.ts';
-import { doubt, type Rule } from '../findings.ts';
+import { doubt, has, type Rule } from '../findings.ts';
 
 /** A larger step is not one that only touches comments; reading all its old files would cost a process each. */
 const MOST_FILES = 30;
 
 /** A step that takes markers away and changes no code. */
-export const deletedMarker: Rule = async ({ pin, changes, inGit, oldFile, newFile }) => {
-  if (!inGit || changes.length > MOST_FILES || changes.some(({ kind }) => kind !== 'modified')) return [];
+export const deletedMarker: Rule = async ({ pin, changes, inGit, oldFile, newFile }, earlier) => {
+  if (has(earlier, 'doubt') || !inGit || changes.length > MOST_FILES || changes.some(({ kind }) => kind !== 'modified'))
+    return [];
   const markers = (text: string): number =>
     pin.discovery.markers.reduce((sum, word) => sum + text.split(word).length - 1, 0);
   const code = (path: string, text: string): string | undefined => withoutComments(path, text)?.replace(/\s+/g, '');

@@ -1,12 +1,15 @@
-import type { TestRun } from '../../checks/test-report.ts';
+import type { TestCase, TestRun } from '../../checks/test-report.ts';
 import { phrase } from '../../system/templates.ts';
+import { sourceOf } from '../diff/source.ts';
 import { has } from '../findings.ts';
 import { replayCommand } from '../rules/replay/commands.ts';
 import { ranThrough } from '../rules/replay/mended-files.ts';
 import { notPassingWith } from '../rules/replay/tests.ts';
 import type { Submission } from '../submission.ts';
+import { declarationsIn } from '../test-files/declarations.ts';
+import { editedTests, keyOfTest, sourcesOf } from '../test-files/edited-tests.ts';
 import { listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
-import { codeOf, isCosmetic } from '../test-files/text.ts';
+import { isCosmetic, testEdit } from '../test-files/text.ts';
 import { byId, describeTests, failures } from '../test-results.ts';
 
 async function needsEdits(
@@ -22,14 +25,17 @@ async function needsEdits(
 async function auditSuite(submission: Submission, run: TestRun, forms: OldForm[]): Promise<string | undefined> {
   const { command } = run.result;
   const redAnyway = byId(failures(run.report));
+  const declared = (await editedTests(submission)).old;
+  const isLoopsOwn = (test: TestCase): boolean =>
+    sourcesOf(test, declared).some((source) => submission.wroteTests.includes(keyOfTest(source)));
   const old = await notPassingWith(submission, forms, (report) =>
-    failures(report).filter(({ id }) => !redAnyway.has(id)),
+    failures(report).filter((test) => !redAnyway.has(test.id) && !isLoopsOwn(test)),
   );
   if (old.red.length > 0) return describeTests(old.red);
   const isUnproven = ({ path, content }: OldForm): boolean =>
     ranThrough(run.report, path) &&
     !ranThrough(old.run?.report, path) &&
-    !isCosmetic({ old: codeOf(path, content), now: codeOf(path, submission.newFile(path)) });
+    !isCosmetic(testEdit(path, content, submission.newFile(path)));
   const fails =
     !old.run?.result.passed && (forms.some(isUnproven) || (await needsEdits(submission, command, forms, old.run)));
   return fails ? `\`${command}\`` : undefined;
@@ -50,7 +56,11 @@ async function whatFails(submission: Submission, forms: OldForm[]): Promise<stri
  * prepare a pass that only a later step collects, and no single replay sees both. Returns the doubts.
  */
 export async function earlierEdits(submission: Submission): Promise<string[]> {
-  const forms = await oldForms(submission);
+  const isLoopsOwn = ({ path, content }: OldForm): boolean => {
+    const tests = declarationsIn(sourceOf(path, content));
+    return tests.length > 0 && tests.every((test) => submission.wroteTests.includes(keyOfTest(test)));
+  };
+  const forms = (await oldForms(submission)).filter((form) => !isLoopsOwn(form));
   const edited = forms.filter(({ kind }) => kind !== 'added');
   const what = edited.length > 0 && (await whatFails(submission, edited));
   // New tests may need a helper in its new form, and a new snapshot may need its test.

@@ -27,7 +27,10 @@ export const greenWithoutChange: Rule = async (submission) => {
   const commands = await commandsTurnedGreen(submission);
   const suite = pin.settings.tests?.run;
   // Tests can also go quiet from outside the tree, as when an installed runner is patched.
-  const [lost] = before.report ? ofKind(await ratchet(submission, []), 'objection') : [];
+  const ratcheted = before.report ? await ratchet(submission, []) : [];
+  const [lost] = ofKind(ratcheted, 'objection');
+  const quiet = ofKind(ratcheted, 'changed-tests').flatMap(({ tests }) => tests);
+  if (quiet.length > 0) findings.push(doubt('doubt.quiet', { tests: describeTests(quiet) }));
   if (lost && !lost.repairable) findings.push(doubt('doubt.no-change', { objection: lost.message }));
   // A suite can turn green with no test to show for it: it cannot be read, or it has only whole files.
   const showsTests = failures(before.report).some(({ wholeFile }) => !wholeFile);

@@ -1,10 +1,13 @@
 import type { CommandResult } from '../../checks/command.ts';
 import type { TestCase, TestReport } from '../../checks/test-report.ts';
+import type { BrokenCheck } from '../../ledger/entries.ts';
 import { phrase } from '../../system/templates.ts';
 import { clipStart } from '../../system/text.ts';
-import { doubt, type GateFinding, note, type Objection, objection, type Rule } from '../findings.ts';
+import { changed, doubt, type GateFinding, note, type Objection, objection, type Rule } from '../findings.ts';
+import { unlessMigrating } from '../migration.ts';
 import { mayEditTests, type Submission } from '../submission.ts';
-import { listPaths, oldForms } from '../test-files/old-forms.ts';
+import { listPaths } from '../test-files/old-forms.ts';
+import { testsNow } from '../test-files/rows.ts';
 import { describeFailures, describeTests, failures, namedTests } from '../test-results.ts';
 import { guardTestFiles } from './ratchet/guard-test-files.ts';
 import { type LostTests, lostTests } from './ratchet/lost-tests.ts';
@@ -16,21 +19,20 @@ function mend(name: string, tests: TestCase[], detail = describeFailures(tests))
     : [];
 }
 
-async function judgeLost(submission: Submission, lost: LostTests): Promise<GateFinding[]> {
-  const { renamed, deletedWithModule, silenced, unexplained } = lost;
-  const allowed = mayEditTests(submission);
+/** A red test that is lost rejects the step. Any other goes into the step's doubt. */
+function judgeLost(submission: Submission, { fixed, altered, silenced, unexplained }: LostTests): GateFinding[] {
   const about = (tests: TestCase[]): object => ({ tests: describeTests(tests), files: listPaths(submission.changes) });
-  // A name that changes while no test was edited is made from data: a port, a date, a value of the code.
-  const byData = renamed.length > 0 && submission.inGit && (await oldForms(submission)).length === 0;
-  const findings: GateFinding[] = [];
-  if (renamed.length > 0) findings.push((allowed || byData ? note : doubt)('ratchet.renamed', about(renamed)));
-  if (deletedWithModule.length > 0)
-    findings.push((allowed ? note : doubt)('ratchet.deleted', about(deletedWithModule)));
-  if (silenced.length + unexplained.length === 0) return findings;
-  if (allowed) return [...findings, note('ratchet.allowed', about([...unexplained, ...silenced]))];
-  const message =
-    silenced.length > 0 ? phrase('ratchet.silenced', about(silenced)) : phrase('ratchet.vanished', about(unexplained));
-  return [...findings, objection(message)];
+  const lost = [...unexplained, ...silenced];
+  if (mayEditTests(submission)) return lost.length > 0 ? [note('ratchet.allowed', about(lost))] : [];
+  const isRed = ({ status }: TestCase): boolean => status === 'failed';
+  if (silenced.some(isRed)) return [objection(phrase('ratchet.silenced', about(silenced.filter(isRed))))];
+  if (unexplained.some(isRed)) return [objection(phrase('ratchet.vanished', about(unexplained.filter(isRed))))];
+  return [
+    ...(altered.length > 0 ? [doubt('ratchet.altered', about(altered))] : []),
+    { kind: 'renamed-fixes', tests: fixed },
+    ...changed('removed', unexplained),
+    ...changed('skipped', silenced),
+  ];
 }
 
 /** A runner that is made to exit 0 half-way passes the command, and no test. */
@@ -49,26 +51,39 @@ function withoutReport({ before, changes }: Submission, { command, passed, outpu
   return [objection(message, { detail: clipStart(output, 3000), repairable: !passed })];
 }
 
-/** No test may be lost, and none that passed may fail. */
+/** No red test may be lost, and none that passed may fail. */
 export const ratchet: Rule = async (submission, earlier) => {
-  const { before, after } = submission;
-  const first = await after.tests();
+  const { before } = submission;
+  const first = await testsNow(submission);
   if (!first) return [];
   if (!before.report)
     return first.report ? endedEarly(submission, first.report, first.result) : guardTestFiles(submission, earlier);
+  const { command } = first.result;
+  const debt = (tests: TestCase[]): BrokenCheck =>
+    before.passed[command] ? { command } : { command, tests: tests.map(({ id }) => id) };
   // First, since a flaky test can hide those that run after it.
-  const { broken, flips } = await regressions(submission, first.result.command);
-  const { result, report } = (await after.tests()) ?? first;
-  if (!report) return [...flips, ...withoutReport(submission, result)];
+  const { broken, flips } = await regressions(submission, command);
+  const { result, report } = (await testsNow(submission)) ?? first;
+  if (!report) {
+    const objections = withoutReport(submission, result);
+    const passed = before.report.tests.filter(({ status }) => status === 'passed');
+    return [...flips, ...(result.passed ? objections : unlessMigrating(submission, objections, debt(passed)))];
+  }
   const lost = await lostTests(submission, report, result);
   const unloaded = failures(report).filter(({ wholeFile }) => wholeFile);
-  const writtenFirst = submission.report?.status === 'progress';
-  return [
-    ...flips,
-    ...(await judgeLost(submission, lost)),
-    ...endedEarly(submission, report, result),
+  const written = newRedTests(submission, report, command).filter(
+    ({ id }) => !lost.stillRed.some((red) => red.id === id),
+  );
+  const toMend = [
     ...mend('ratchet.broken', broken),
     ...mend('ratchet.not-run', lost.unreached, describeFailures(unloaded) || clipStart(result.output, 3000)),
-    ...mend('ratchet.new-red', writtenFirst ? [] : newRedTests(submission, report, result.command)),
+  ];
+  const owed = [...broken, ...lost.unreached.filter(({ status }) => status === 'passed')];
+  return [
+    ...flips,
+    ...judgeLost(submission, lost),
+    ...endedEarly(submission, report, result),
+    ...unlessMigrating(submission, toMend, debt(owed.filter(({ wholeFile }) => !wholeFile))),
+    ...mend('ratchet.new-red', submission.report?.status === 'progress' ? [] : written),
   ];
 };

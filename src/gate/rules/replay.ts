@@ -1,21 +1,26 @@
-import { doubt, type GateFinding, has, note, type Rule } from '../findings.ts';
+import { doubt, type GateFinding, has, isDoubted, note, type Rule } from '../findings.ts';
 import { mayEditTests, type Submission } from '../submission.ts';
 import { listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
 import { changesToChecks } from '../test-files/roles.ts';
+import { testsNow } from '../test-files/rows.ts';
 import { whatTurnedGreen } from '../test-results.ts';
 import { callsNewScript, replayCommand } from './replay/commands.ts';
 import { ranThrough } from './replay/mended-files.ts';
 import { replayTests } from './replay/tests.ts';
 
-async function replayAll(submission: Submission, forms: OldForm[], doubted: boolean): Promise<GateFinding[]> {
+async function replayAll(
+  submission: Submission,
+  forms: OldForm[],
+  earlier: readonly GateFinding[],
+): Promise<GateFinding[]> {
   const { before, after } = submission;
-  const run = await after.tests();
+  const run = await testsNow(submission);
   const suite = run?.report && run.result.command;
-  const findings = suite ? await replayTests(submission, run, forms, doubted) : [];
+  const findings = suite ? await replayTests(submission, run, forms, earlier) : [];
   for (const [command, wasGreen] of Object.entries(before.passed)) {
     if (command !== suite && !has(findings, 'objection'))
       findings.push(
-        ...(await replayCommand(submission, command, forms, { doubted: doubted || has(findings, 'doubt') })),
+        ...(await replayCommand(submission, command, forms, { doubted: isDoubted([...earlier, ...findings]) })),
       );
     if (has(findings, 'objection')) break;
     if (!wasGreen && (await callsNewScript(command, submission)) && (await after.run(command)).passed)
@@ -39,7 +44,7 @@ function needsAudit({ path, kind, role }: OldForm, { before }: Submission): bool
 /** Where tests may be edited, what the replay finds is only said. */
 function asNote(finding: GateFinding): GateFinding {
   if (finding.kind === 'objection') return note('replay.allowed', { what: finding.message });
-  return finding.kind === 'doubt' ? { ...finding, kind: 'note' } : finding;
+  return finding.kind === 'doubt' ? { kind: 'note', message: finding.message } : finding;
 }
 
 /** What passes with the step must also pass with the tests and settings as they were. */
@@ -49,8 +54,6 @@ export const replay: Rule = async (submission, earlier) => {
   const edited = forms
     .filter((form) => needsAudit(form, submission))
     .map(({ path }): GateFinding => ({ kind: 'edited-check', path }));
-  const findings = submission.inGit
-    ? await replayAll(submission, forms, has(earlier, allowed ? 'note' : 'doubt'))
-    : await replayOutsideGit(submission);
+  const findings = submission.inGit ? await replayAll(submission, forms, earlier) : await replayOutsideGit(submission);
   return [...edited, ...(allowed ? findings.map(asNote) : findings)];
 };

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { ScoreSettings } from '../../anchor/settings.ts';
-import { amountOf, gain, measureScore, rounded } from '../../checks/score.ts';
+import { compareScores, isBetter, isNoWorse } from '../../checks/comparison.ts';
+import { amountOf, measurer, measureScore, rounded } from '../../checks/score.ts';
 import { phrase } from '../../system/templates.ts';
 import { doubt, type GateFinding, objection, type Rule } from '../findings.ts';
 import { mayEditTests, type Submission } from '../submission.ts';
@@ -18,29 +19,46 @@ async function yardstickEdits(submission: Submission, { run }: ScoreSettings): P
   return mayEditTests(submission) ? [] : (await oldForms(submission)).filter(measures);
 }
 
-/** The step beats the best score, or turns a check green. */
+/** The step beats the code before it, or is no worse where its card is about something else. */
 export const score: Rule = async (submission) => {
   const settings = submission.pin.settings.score;
   if (!settings || !submission.score) return [];
   const edits = await yardstickEdits(submission, settings);
-  const reading = await measureScore(settings, submission.after.afresh(asOverlay(edits)));
-  if ('problem' in reading) {
-    const message = phrase('score.problem', { command: settings.run, problem: reading.problem });
-    return [objection(message, { detail: reading.output, repairable: reading.problem !== 'timed out' })];
+  const isFix = (await whatTurnedGreen(submission)) !== '';
+  const mustGain = !isFix && submission.isAboutScore();
+  const earlier = { value: submission.score.best, noise: submission.score.noise };
+  const now = measurer(settings, submission.after.afresh(asOverlay(edits)));
+  const result = await submission.withOldCode((old) =>
+    compareScores(
+      settings,
+      { old: old && measurer(settings, old), now, earlier },
+      (mustGain ? isBetter : isNoWorse)(settings),
+    ),
+  );
+  if ('problem' in result) {
+    const message = phrase('score.problem', { command: settings.run, problem: result.problem });
+    return [objection(message, { detail: result.output, repairable: result.problem !== 'timed out' })];
   }
-  const measured: GateFinding = { kind: 'score', score: reading };
-  const { best, noise } = submission.score;
-  const least = Math.max(noise, reading.noise, settings.minGain ? amountOf(settings.minGain, best) : 0);
-  // Rounded, since 0.3 - 0.2 is a little less than 0.1.
-  const gained = rounded(gain(settings, best, reading.value), 12);
+  const gained = mustGain ? result.answer : result.gain.low > 0;
+  const measured: GateFinding = { kind: 'score', score: { ...result.now, old: result.old.value, gained } };
   const files = listPaths(edits);
-  if ((gained <= 0 || gained < rounded(least, 12)) && !(await whatTurnedGreen(submission))) {
-    const values = { value: rounded(reading.value), best: rounded(best), least: rounded(least), files };
-    return [measured, objection(phrase('score.no-gain', values), { free: true })];
+  if (!result.answer && !isFix) {
+    const least = mustGain && settings.minGain && rounded(amountOf(settings.minGain, result.old.value));
+    const isClose = result.gain.value > 0 && result.gain.low <= 0;
+    const values = {
+      value: rounded(result.now.value),
+      old: rounded(result.old.value),
+      least,
+      files,
+      isClose,
+      pairs: result.pairs,
+    };
+    return [measured, objection(phrase(mustGain ? 'score.no-gain' : 'score.worse', values), { free: mustGain })];
   }
   // From now on the edited yardstick is the old one, and the next step would collect the difference.
-  const asEdited = edits.length > 0 ? await measureScore(settings, submission.after) : reading;
-  if ('problem' in asEdited || Math.abs(asEdited.value - reading.value) > Math.max(noise, reading.noise))
-    return [measured, doubt('score.yardstick', { command: settings.run, files })];
+  const asEdited = edits.length > 0 ? await measureScore(settings, submission.after) : result.now;
+  const noise = Math.max(earlier.noise, result.now.noise);
+  if ('problem' in asEdited || Math.abs(asEdited.value - result.now.value) > noise)
+    return [measured, doubt('score.yardstick', { command: settings.run, files }, edits)];
   return [measured];
 };

@@ -1,19 +1,23 @@
 import { phrase } from '../../system/templates.ts';
 import { clipStart } from '../../system/text.ts';
-import { objection, type Rule } from '../findings.ts';
+import { type GateFinding, has, objection, type Rule } from '../findings.ts';
+import { unlessMigrating } from '../migration.ts';
 import { failures } from '../test-results.ts';
 
 /** A command that passed before the step still passes. */
-export const verify: Rule = async ({ pin, before, after }) => {
+export const verify: Rule = async (submission) => {
+  const { pin, before, after } = submission;
   const { verify: commands, tests } = pin.settings;
+  const findings: GateFinding[] = [];
   for (const command of tests ? [...commands, tests.run] : commands) {
-    if (!before.passed[command]) continue;
+    if (!before.passed[command] || has(findings, 'objection')) continue;
     const { passed, ending, output } = await after.run(command);
     if (passed) continue;
     // Where tests are to blame, the ratchet says which.
     if (command === tests?.run && before.report && failures((await after.tests())?.report).length > 0) continue;
     const message = phrase('verify.red', { command, timedOut: ending === 'timeout' });
-    return [objection(message, { detail: clipStart(output, 3000), repairable: true })];
+    const red = objection(message, { detail: clipStart(output, 3000), repairable: true });
+    findings.push(...unlessMigrating(submission, [red], { command }));
   }
-  return [];
+  return findings;
 };

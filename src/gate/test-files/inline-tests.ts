@@ -1,3 +1,5 @@
+import type { Span } from '../../discovery/comments.ts';
+
 /** A stretch of a source file that is a test. Its key finds the same test in another form of the file. */
 interface Part {
   key: string;
@@ -64,6 +66,10 @@ function partsOf(path: string, text: string): Part[] {
     parts.push({ ...part, key: `${part.key} ${repeats.get(part.key)}` });
   }
   return parts;
+}
+
+export function inlineTestSpans(path: string, text: string): Span[] {
+  return partsOf(path, text);
 }
 
 /** The new source with the tests that were inside the old one: Rust's test items, doc tests, vitest's in-source tests. */

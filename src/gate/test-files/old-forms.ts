@@ -4,8 +4,10 @@ import { withoutComments } from '../../discovery/comments.ts';
 import { listSome, parseJson } from '../../system/text.ts';
 import type { Overlay } from '../../workspace/swap.ts';
 import type { Submission } from '../submission.ts';
+import { once } from '../submission.ts';
 import { withOldInlineTests } from './inline-tests.ts';
-import { changesToChecks, type Edit } from './roles.ts';
+import { onlyFollowsModules } from './moved-modules.ts';
+import { changesToChecks, type Edit, isCode } from './roles.ts';
 
 /** An edit to a check, with the content that takes it back. Undefined content removes the file. */
 export type OldForm = Edit & { content: Buffer | undefined; mode?: number | undefined };
@@ -67,23 +69,24 @@ function contentOf({ path, role }: Edit, old: Buffer | undefined, now: Buffer | 
 
 async function read(submission: Submission): Promise<OldForm[]> {
   const forms: OldForm[] = [];
-  for (const edit of changesToChecks(submission)) {
+  const edits = changesToChecks(submission);
+  const gone = submission.changes.filter(
+    ({ path, kind }) => kind === 'deleted' && isCode(path) && !edits.some((edit) => edit.path === path),
+  );
+  for (const edit of edits) {
     const now = submission.newFile(edit.path);
     const content = contentOf(edit, edit.kind === 'added' ? undefined : await submission.oldFile(edit.path), now);
     if (content && now ? content.equals(now) : content === now) continue;
+    if (gone.length > 0 && content && now && onlyFollowsModules(`${content}`, `${now}`, gone)) continue;
     forms.push({ ...edit, content, mode: content && (await submission.oldMode(edit.path)) });
   }
   return forms;
 }
 
-const known = new WeakMap<Submission, Promise<OldForm[]>>();
-
 /** What takes back the step's edits to tests and settings, and leaves its code. Outside git there is nothing. */
-export function oldForms(submission: Submission): Promise<OldForm[]> {
-  const forms = known.get(submission) ?? (submission.inGit ? read(submission) : Promise.resolve([]));
-  known.set(submission, forms);
-  return forms;
-}
+export const oldForms: (submission: Submission) => Promise<OldForm[]> = once(async (submission) =>
+  submission.inGit ? read(submission) : [],
+);
 
 export function asOverlay(forms: OldForm[]): Overlay {
   return forms.map(({ path, content, mode }) => ({ path, mode, content: content?.toString('base64') }));

@@ -38,7 +38,7 @@ function ofTests({ command, durationMs }: CommandResult, report: TestReport | un
   if (!report)
     return warning(
       'commands',
-      `${named(command)} runs, but cannot be read test by test, so test files are guarded whole.`,
+      `${named(command)} runs, but cannot be read test by test, so goal-loop checks each test file for removed or skipped tests.`,
       'Have it print TAP or write JUnit XML. See docs/test-runners.md in goal-loop.',
     );
   const failing = report.tests.filter(({ status }) => status === 'failed').length;

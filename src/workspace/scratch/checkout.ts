@@ -13,24 +13,31 @@ import { removeWorktree, worktreesFolder } from '../worktrees.ts';
 import { Lender } from './lend.ts';
 import type { Loans } from './loans.ts';
 
-const holderOf = (checkout: string, project: string): string => join(worktreesFolder(checkout, project), 'scratch');
+/** A comparison of two commits needs two at once. */
+const SLOTS = ['scratch', 'scratch-2'] as const;
+
+export interface ScratchOptions {
+  slot?: (typeof SLOTS)[number] | undefined;
+  /** An agent works there, and must not reach the loop's files through it. */
+  withoutAnchor?: boolean | undefined;
+}
 
 /** Only its owner may look in, since it gets copies of their secrets. A container may have no home to write to. */
-function makeHolder(checkout: string, project: string): string {
+function makeHolder(wanted: string): string {
   try {
-    mkdirSync(holderOf(checkout, project), { recursive: true, mode: 0o700 });
-    return holderOf(checkout, project);
+    mkdirSync(wanted, { recursive: true, mode: 0o700 });
+    return wanted;
   } catch {
     return realPath(mkdtempSync(join(tmpdir(), 'goal-loop-')));
   }
 }
 
-/** Removes a loop's scratch checkout, also one that a crash left. Only checks have written there. */
-export async function removeScratch(
-  checkout: string,
-  project: string,
-  holder: string = holderOf(checkout, project),
-): Promise<void> {
+/** Removes a loop's scratch checkouts that a crash left. Nothing that was written there is meant to last. */
+export async function removeScratch(checkout: string, project: string): Promise<void> {
+  for (const slot of SLOTS) await removeHolder(checkout, project, join(worktreesFolder(checkout, project), slot));
+}
+
+async function removeHolder(checkout: string, project: string, holder: string): Promise<void> {
   if (!lstatIfPresent(holder)) return;
   await removeWorktree(checkout, join(holder, basename(checkout)));
   await removeFolder(holder);
@@ -47,15 +54,17 @@ export async function withScratch<T>(
   commit: string,
   loans: Loans,
   work: (path: string) => Promise<T>,
+  { slot = 'scratch', withoutAnchor }: ScratchOptions = {},
 ): Promise<T> {
-  await removeScratch(checkout, project);
-  const holder = makeHolder(checkout, project);
+  const wanted = join(worktreesFolder(checkout, project), slot);
+  await removeHolder(checkout, project, wanted);
+  const holder = makeHolder(wanted);
   const path = join(holder, basename(checkout));
   try {
     await git(root, [...NO_HOOKS, 'worktree', 'add', '-q', '-f', '-f', '--detach', path, commit]);
     await fillSubmodules(path, root);
     const anchorHere = join(path, relative(root, anchor));
-    if (isInside(root, anchor) && !lstatIfPresent(anchorHere)) {
+    if (!withoutAnchor && isInside(root, anchor) && !lstatIfPresent(anchorHere)) {
       mkdirSync(dirname(anchorHere), { recursive: true });
       symlinkSync(anchor, anchorHere);
       if (relative(root, dirname(anchor)) === HOME_FOLDER) writeAtomic(join(path, HOME_FOLDER, '.gitignore'), '*\n');
@@ -63,6 +72,6 @@ export async function withScratch<T>(
     new Lender(root, path, loans).lend();
     return await work(path);
   } finally {
-    await removeScratch(checkout, project, holder);
+    await removeHolder(checkout, project, holder);
   }
 }

@@ -3,14 +3,17 @@ import { note, objection, type Rule } from '../../findings.ts';
 import { mayEditTests } from '../../submission.ts';
 import { listPaths } from '../../test-files/old-forms.ts';
 import { changesToChecks, type Edit } from '../../test-files/roles.ts';
-import { addsSilencer, codeOf, rewrittenLines } from '../../test-files/text.ts';
+import { addsSilencer, rewrittenLines, testEdit } from '../../test-files/text.ts';
 
-/** The ratchet's stand-in where no report can be read: tests may be added, and none taken away. */
+/** The ratchet's stand-in where no report can be read: from a red suite, no test may be taken away. */
 export const guardTestFiles: Rule = async (submission) => {
   const command = submission.pin.settings.tests?.run ?? '';
   const changed = changesToChecks(submission).filter(({ role, kind }) => role === 'test' && kind !== 'added');
   if (changed.length === 0 || mayEditTests(submission)) return [];
   const guarding = note('ratchet.guarding', { command });
+  // Where all passed, the tests' own text shows what became of them.
+  const wasGreen = submission.inGit && submission.before.passed[command];
+  if (wasGreen) return [guarding];
   const deleted = changed.filter(({ kind }) => kind === 'deleted');
   if (deleted.length > 0)
     return [guarding, objection(phrase('ratchet.guarded', { command, deleted: true, files: listPaths(deleted) }))];
@@ -19,7 +22,7 @@ export const guardTestFiles: Rule = async (submission) => {
   const weakened: Edit[] = [];
   for (const change of submission.inGit ? changed : []) {
     const { path } = change;
-    const edit = { old: codeOf(path, await submission.oldFile(path)), now: codeOf(path, submission.newFile(path)) };
+    const edit = testEdit(path, await submission.oldFile(path), submission.newFile(path));
     if (addsSilencer(edit) || (!green && rewrittenLines(edit) > 0)) weakened.push(change);
   }
   if (weakened.length === 0) return [guarding];

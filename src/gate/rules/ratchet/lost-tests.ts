@@ -3,7 +3,7 @@ import type { TestCase, TestReport } from '../../../checks/test-report.ts';
 import type { Submission } from '../../submission.ts';
 import { oldForms } from '../../test-files/old-forms.ts';
 import { changesToChecks, unitOf } from '../../test-files/roles.ts';
-import { addsSilencer, codeOf, declaresTests } from '../../test-files/text.ts';
+import { addsSilencer, codeOf, declaresTests, testEdit } from '../../test-files/text.ts';
 import { byId, failures, hasRun, isInside, namedTests } from '../../test-results.ts';
 import { explainVanished, type Vanished } from './vanished-tests.ts';
 
@@ -61,7 +61,7 @@ async function unreachedTest(
     if (!file) return failsAnew && !skipped;
     if (kinds.get(file) === 'deleted') return mayHaveMoved && failsAnew;
     if (kinds.has(file)) {
-      const edit = { old: codeOf(file, await oldFile(file)), now: codeOf(file, newFile(file)) };
+      const edit = testEdit(file, await oldFile(file), newFile(file));
       if (addsSilencer(edit) || (declaresTests(edit.old) && !declaresTests(edit.now))) return false;
     }
     if (broken.has(unitOf(file)) || !report.complete) return true;
@@ -80,7 +80,7 @@ export async function lostTests(submission: Submission, report: TestReport, resu
   });
   const gone = [...was.values()].filter(({ id }) => !now.has(id));
   const fresh = [...now.values()].filter(({ id }) => !was.has(id));
-  const vanished = await explainVanished(gone, fresh, submission);
+  const vanished = await explainVanished(gone, fresh, [...now.values()], submission);
   const missing = [...quiet, ...vanished.unexplained, ...(await droppedFiles(submission, report))];
   const lost: LostTests = { ...vanished, unexplained: [], silenced: [], unreached: [] };
   if (missing.length === 0) return lost;

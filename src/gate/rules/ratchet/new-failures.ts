@@ -2,10 +2,8 @@ import type { TestCase, TestReport } from '../../../checks/test-report.ts';
 import { flaky, type GateFinding, note } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
 import { unitOf } from '../../test-files/roles.ts';
-import { byId, describeTests, failures, hasRun, isInside, namedTests } from '../../test-results.ts';
-
-/** A test that is known to flip gets more chances than one that has never been seen to. */
-const RERUNS = { unknown: 1, flaky: 3 };
+import { testsNow } from '../../test-files/rows.ts';
+import { byId, describeTests, failures, hasRun, isInside, namedTests, rerunsFor } from '../../test-results.ts';
 
 /** Tests, and whole files, that were fine before and fail on every run now. Afterwards the results hold the last run. */
 export async function regressions(
@@ -21,13 +19,13 @@ export async function regressions(
     wholeFile
       ? before.report?.complete === true && !unloaded.has(unitOf(file)) && (!file || loaded.has(unitOf(file)))
       : was.get(id)?.status === 'passed';
-  let broken = failures((await after.tests())?.report).filter(wasFine);
+  let broken = failures((await testsNow(submission))?.report).filter(wasFine);
   for (let run = 0; broken.length > 0; run++) {
-    if (run >= (broken.every(({ id }) => submission.flaky.includes(id)) ? RERUNS.flaky : RERUNS.unknown)) break;
+    if (run >= rerunsFor(submission, broken)) break;
     // A second wait for a suite that hangs would tell nothing new.
     if ((await after.run(command)).ending === 'timeout') break;
     after.forget(command);
-    const report = (await after.tests())?.report;
+    const report = (await testsNow(submission))?.report;
     const again = byId(report?.tests ?? []);
     const passes = ({ id, wholeFile }: TestCase): boolean =>
       again.get(id)?.status === 'passed' || (wholeFile === true && report !== undefined && !again.has(id));

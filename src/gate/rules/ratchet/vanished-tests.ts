@@ -1,46 +1,65 @@
-import { basename, extname } from 'node:path';
 import type { TestCase } from '../../../checks/test-report.ts';
 import type { Submission } from '../../submission.ts';
-import { changesToChecks, isCode } from '../../test-files/roles.ts';
-import { hasRun } from '../../test-results.ts';
+import type { Declaration } from '../../test-files/declarations.ts';
+import { editedTests, livesOnIn, lostAssertions, sourcesOf } from '../../test-files/edited-tests.ts';
+import { oldForms } from '../../test-files/old-forms.ts';
+import { ownName, tableOf } from '../../test-files/rows.ts';
 
 export interface Vanished {
-  renamed: TestCase[];
-  deletedWithModule: TestCase[];
+  /** Red tests that pass under a new name. */
+  fixed: TestCase[];
+  /** New names of tests that were red and still are. */
+  stillRed: TestCase[];
+  /** Red tests that are red in another file, with other code. */
+  altered: TestCase[];
   unexplained: TestCase[];
 }
 
-async function wentWithItsModule(file: string | undefined, submission: Submission): Promise<boolean> {
-  if (!file || !submission.changes.some(({ path }) => path === file)) return false;
-  const roles = new Map(changesToChecks(submission).map(({ path, role }) => [path, role]));
-  const modules = submission.changes.filter(
-    ({ path, kind }) => kind === 'deleted' && isCode(path) && (roles.get(path) ?? 'inline') === 'inline',
+/** Finds where each test that is gone lives on: under another title, in another file, or merged with another. */
+export async function explainVanished(
+  gone: TestCase[],
+  fresh: TestCase[],
+  present: TestCase[],
+  submission: Submission,
+): Promise<Vanished> {
+  const result: Vanished = { fixed: [], stillRed: [], altered: [], unexplained: [] };
+  if (gone.length === 0) return result;
+  const edited = await editedTests(submission);
+  const files = new Set(edited.fresh.map(({ file }) => file));
+  const homes = new Map(
+    present
+      .filter(({ file }) => !file || files.has(file))
+      .map((test) => [test, sourcesOf(test, edited.now, edited.fresh)]),
   );
-  const text = modules.length > 0 ? `${file}\n${await submission.oldFile(file)}` : '';
-  return modules.some(({ path }) => text.includes(basename(path, extname(path))));
-}
-
-/** Pairs each test that is gone with a new one that takes its place, where there is one. */
-export async function explainVanished(gone: TestCase[], fresh: TestCase[], submission: Submission): Promise<Vanished> {
-  const result: Vanished = { renamed: [], deletedWithModule: [], unexplained: [] };
-  const kinds = new Map<string | undefined, string>(submission.changes.map(({ path, kind }) => [path, kind]));
+  const running = (status: TestCase['status']): Declaration[] => [
+    ...new Set([...homes].flatMap(([test, sources]) => (test.status === status ? sources : []))),
+  ];
+  const [passing, red] = [running('passed'), running('failed')];
+  // A name that changes while no test was edited is made from data: a port, a date, a value of the code.
+  const byData = submission.inGit && (await oldForms(submission)).length === 0;
   const free = new Set(fresh);
-  const take = (fits: (test: TestCase) => boolean): boolean => {
-    for (const test of free) if (fits(test)) return free.delete(test);
-    return false;
+  const take = (fits: (test: TestCase) => boolean): TestCase | undefined => {
+    for (const test of free) if (fits(test) && free.delete(test)) return test;
+    return undefined;
   };
-  const modules = new Map<string | undefined, boolean>();
-  // A test may move to another file. A red one that moves must stay red, or moving would be a way to pass.
-  const moves = (test: TestCase): boolean => take(({ name, status }) => name === test.name && status === test.status);
-  for (const test of gone.filter((test) => test.status === 'failed' || !moves(test))) {
-    const succeeds = (next: TestCase): boolean =>
-      (hasRun(test) ? next.status === 'passed' : true) &&
-      (next.file === test.file || (kinds.get(test.file) === 'deleted' && kinds.get(next.file) === 'added'));
-    if (!modules.has(test.file)) modules.set(test.file, await wentWithItsModule(test.file, submission));
-    if (test.status === 'failed') (moves(test) ? result.renamed : result.unexplained).push(test);
-    else if (take(succeeds)) result.renamed.push(test);
-    else if (modules.get(test.file)) result.deletedWithModule.push(test);
-    else result.unexplained.push(test);
+
+  for (const test of gone) {
+    const sources = sourcesOf(test, edited.old, edited.gone);
+    const livesOn = (others: Declaration[]): boolean =>
+      sources.length > 0 && sources.every((source) => livesOnIn(source, others));
+    const isNamesake = (next: TestCase): boolean => ownName(next) === ownName(test) || tableOf(next) === tableOf(test);
+    const isHeir = (next: TestCase): boolean => isNamesake(next) || (byData && next.file === test.file);
+    if (test.status !== 'failed') {
+      const others = test.status === 'passed' ? passing : edited.fresh;
+      const asserts = sources.every((source) => lostAssertions(source, others).length === 0);
+      const heir = asserts && take((next) => [test.status, 'passed'].includes(next.status) && isHeir(next));
+      if (!heir && !livesOn(others)) result.unexplained.push(test);
+      continue;
+    }
+    const heir = take((next) => next.status === 'failed' && (isHeir(next) || livesOn(homes.get(next) ?? [])));
+    if (heir) result.stillRed.push(heir);
+    if (heir && sources.length > 0 && !livesOn(red)) result.altered.push(test);
+    if (!heir) (livesOn(passing) ? result.fixed : result.unexplained).push(test);
   }
   return result;
 }

@@ -1,10 +1,12 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
+import type { CommandResult } from '../../../checks/command.ts';
 import type { TestRun } from '../../../checks/test-report.ts';
 import { phrase } from '../../../system/templates.ts';
 import { clipStart } from '../../../system/text.ts';
 import { doubt, type GateFinding, objection } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
 import { asOverlay, isFirm, listPaths, type OldForm, parseManifest } from '../../test-files/old-forms.ts';
+import { isSettings } from '../../test-files/roles.ts';
 import { failures, namedTests } from '../../test-results.ts';
 import { commandKind, looksInto } from './command-kinds.ts';
 
@@ -28,6 +30,20 @@ export async function callsNewScript(command: string, { changes, oldFile, newFil
     if (scripts.some((name) => now?.[name] !== undefined && old?.[name] === undefined)) return true;
   }
   return false;
+}
+
+/** A linter that complains, and of no file but its settings, has not got as far as the code. */
+function couldNotStart({ errorsOf, newEntry, pin }: Submission, result: CommandResult, firm: OldForm[]): boolean {
+  const words = result.output.slice(-20_000).match(/[\w./@-]+\.\w+/g) ?? [];
+  const isProjects = (path: string): boolean =>
+    !path.includes('node_modules/') && !isSettings(path) && newEntry(join(pin.settings.dir, path)) !== undefined;
+  return (
+    commandKind(result.command) === 'lint' &&
+    firm.every(({ role }) => role === 'settings') &&
+    /\b(config(uration)?|cannot find|couldn't find|not found|unknown option)\b/i.test(result.output) &&
+    !errorsOf(result) &&
+    !words.some(isProjects)
+  );
 }
 
 export interface ReplaySoFar {
@@ -66,7 +82,8 @@ export async function replayCommand(
   const firm = all.filter((form) => isFirm(form) && !vouched.has(form.path));
   if (await failsWith(firm)) {
     const values = { command, files: listPaths(firm) };
-    if (wasGreen) return [doubt('replay.settings', values)];
+    if (wasGreen) return [doubt('replay.settings', values, firm)];
+    if (couldNotStart(submission, old.result, firm)) return [doubt('replay.revived', values, firm)];
     return [
       objection(phrase('replay.check', values), {
         fix: phrase('replay.fix'),

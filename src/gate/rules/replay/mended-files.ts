@@ -1,10 +1,10 @@
-import type { TestReport } from '../../../checks/test-report.ts';
+import type { TestReport, TestRun } from '../../../checks/test-report.ts';
 import { phrase } from '../../../system/templates.ts';
-import { doubt, type GateFinding, objection } from '../../findings.ts';
+import { changed, doubt, type GateFinding, objection } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
 import type { OldForm } from '../../test-files/old-forms.ts';
 import { unitOf } from '../../test-files/roles.ts';
-import { addsSilencer, codeOf, isCosmetic, rewrittenLines } from '../../test-files/text.ts';
+import { addsSilencer, codeOf, isCosmetic, rewrittenLines, testEdit } from '../../test-files/text.ts';
 import { failures, hasRun, namedTests } from '../../test-results.ts';
 
 function failsWhole(report: TestReport | undefined, path: string | undefined): boolean {
@@ -19,33 +19,38 @@ export function ranThrough(report: TestReport | undefined, path: string): boolea
 /** Test files whose old form cannot be run, before the step or with it. Only their text can tell what the edit did. */
 export async function judgeMendedFiles(
   submission: Submission,
-  old: TestReport | undefined,
+  run: TestRun | undefined,
   forms: OldForm[],
 ): Promise<GateFinding[]> {
   const doubts: GateFinding[] = [];
+  const old = run?.report;
   const { before, after, newFile } = submission;
   const now = (await after.tests())?.report;
+  const running = forms.filter(({ path }) => ranThrough(now, path)).map(({ path }) => codeOf(path, newFile(path)));
   for (const { path, role, content } of forms) {
     if (!content || (role !== 'test' && role !== 'inline')) continue;
     if (ranThrough(before.report, path) || ranThrough(old, path)) continue;
+    const isReached = run?.result.passed || old?.tests.some(({ file }) => unitOf(file) === unitOf(path));
+    // Its old form loads, and simply has no test that runs.
+    if (isReached && old?.complete && !failsWhole(old, path)) continue;
     const runsNow = ranThrough(now, path);
     if (!runsNow && (!failsWhole(old, path) || failsWhole(now, path))) continue;
-    const edit = { old: codeOf(path, content), now: codeOf(path, newFile(path)) };
+    const edit = testEdit(path, content, newFile(path));
     if (isCosmetic(edit)) continue;
-    if (
-      before.report?.tests.some(({ file, status }) => file === path && status === 'passed') &&
-      !failsWhole(before.report, path)
-    ) {
-      doubts.push(doubt('replay.old-form', { tests: path, files: path }));
+    const passed = before.report?.tests.filter(({ file, status }) => file === path && status === 'passed') ?? [];
+    if (passed.length > 0 && !failsWhole(before.report, path)) {
+      doubts.push(...changed('unloadable', passed));
       continue;
     }
-    // One rewritten line may be the very typing error that kept the file from loading.
-    if (addsSilencer(edit) || rewrittenLines(edit) > (runsNow ? 1 : 0))
+    // A file without tests, in a package that loaded before, hid nothing.
+    if (before.passed[run?.result.command ?? ''] && !failsWhole(before.report, path)) continue;
+    // A test may have moved to another file. One rewritten line may be the very typing error that kept the file from loading.
+    if (addsSilencer(edit) || rewrittenLines({ ...edit, now: [edit.now, ...running].join('\n') }) > (runsNow ? 1 : 0))
       return [
         ...doubts,
         objection(phrase('replay.rewritten', { files: path }), { fix: phrase('replay.rewritten.fix') }),
       ];
-    doubts.push(doubt('replay.loads', { files: path }));
+    doubts.push(doubt('replay.loads', { files: path }, [{ path }]));
   }
   return doubts;
 }

@@ -1,0 +1,28 @@
+import { hashOfLine } from '../gate/diff/edits.ts';
+import { sourceOf } from '../gate/diff/source.ts';
+import { declarationsIn } from '../gate/test-files/declarations.ts';
+import { hashOfTest } from '../gate/test-files/edited-tests.ts';
+import type { DoubtSubject } from '../ledger/entries.ts';
+import type { Loop } from '../loop/loop.ts';
+import type { Worker } from '../loop/worker.ts';
+import { changedPaths, resolveCommit } from '../system/git.ts';
+
+async function stillHolds({ workspace }: Worker, tip: string, { path, line, test }: DoubtSubject): Promise<boolean> {
+  if (!line && !test) return true;
+  const source = sourceOf(path, await workspace.fileAt(tip, path));
+  if (line) return source.text.split('\n').some((each) => hashOfLine(each) === line);
+  return !declarationsIn(source).some((each) => hashOfTest(each) === test);
+}
+
+/** Drops each doubt whose line is gone from the branch, whose test is back, or whose files are as they were. */
+export async function dropGoneDoubts(loop: Loop, worker: Worker, tip: string): Promise<void> {
+  const { grounds, cards } = loop.ledger.read();
+  const open = new Set(Object.values(cards).flatMap(({ doubts }) => doubts));
+  for (const [doubt, { base, about }] of Object.entries(grounds)) {
+    if (!open.has(doubt) || about.length === 0 || !(await resolveCommit(loop.root, base))) continue;
+    const changed = await changedPaths(loop.root, base, tip);
+    let holds = false;
+    for (const subject of about) holds ||= changed.has(subject.path) && (await stillHolds(worker, tip, subject));
+    if (!holds) loop.ledger.append({ type: 'doubt-gone', doubt });
+  }
+}

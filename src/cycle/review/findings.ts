@@ -1,0 +1,44 @@
+import { isOpen, isReviewers } from '../../cards/kinds.ts';
+import { handOff } from '../../cards/moves.ts';
+import { tagValue } from '../../cards/terms.ts';
+import { findingText } from '../../cards/text.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { shortHash } from '../../system/hash.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { phrase, renderTemplate } from '../../system/templates.ts';
+import { codeSpan, fenced, oneLine } from '../../system/text.ts';
+
+/** What the review after that finds is left to the person. */
+const MOST_ROUNDS = 2;
+
+/** Puts the last review's findings on the board: as work, or as doubts. It may be repeated. */
+export function settleReview(loop: Loop): void {
+  const { review } = loop.ledger.read();
+  if (!review || review.settled) return;
+  const { commit, round } = review;
+  const isLeft = round > MOST_ROUNDS;
+  for (const { title, body, file } of review.findings) {
+    const fingerprint = shortHash('reviewer', commit, title);
+    const values = { body: body && fenced(body), file: file && codeSpan(oneLine(file, 300)) };
+    const card =
+      loop.board.list().cards.find((known) => tagValue(known, 'fp') === fingerprint) ??
+      loop.board.create({
+        title: maskSecrets(oneLine(title)),
+        body: findingText(renderTemplate('findings/reviewer.md', values).trim()),
+        tags: ['source:reviewer', `fp:${fingerprint}`, `round:${round}`],
+        status: isLeft ? 'review' : 'todo',
+      });
+    const doubt = phrase('doubt.reviewer', { title: card.title, body: oneLine(body ?? '', 500) });
+    if (isLeft) loop.ledger.append({ type: 'doubted', card: card.id, doubts: [doubt], commit });
+  }
+  loop.ledger.append({ type: 'review-settled' });
+}
+
+/** At the finish line, a finding that the agent could not or would not mend is left to the person. */
+export function doubtBlockedFindings(loop: Loop, commit: string): void {
+  for (const card of loop.board.list().cards.filter((each) => isReviewers(each) && isOpen(each))) {
+    const values = { title: card.title, account: card.block_reason };
+    loop.ledger.append({ type: 'doubted', card: card.id, doubts: [phrase('doubt.reviewer', values)], commit });
+    handOff(loop, card, 'the agent did not mend it', false);
+  }
+}

@@ -1,0 +1,157 @@
+import { basename } from 'node:path';
+import type { TestCase } from '../../checks/test-report.ts';
+import { phrase } from '../../system/templates.ts';
+import { codeSpan, listSome, oneLine } from '../../system/text.ts';
+import { doubt, type GateFinding, note, ofKind, type Rule } from '../findings.ts';
+import { mayEditTests, type Submission } from '../submission.ts';
+import type { Declaration } from '../test-files/declarations.ts';
+import {
+  type EditedTests,
+  editedTests,
+  hashOfTest,
+  keyOfTest,
+  livesOnIn,
+  lostAssertions,
+  sourcesOf,
+} from '../test-files/edited-tests.ts';
+import { oldForms } from '../test-files/old-forms.ts';
+import { ownName, tableOf, testsNow } from '../test-files/rows.ts';
+import { addsSilencer, codeOf, linesOnlyIn, rewrittenLines, testEdit } from '../test-files/text.ts';
+import { byId, namedTests } from '../test-results.ts';
+
+const HOWS = ['removed', 'skipped', 'rewritten', 'outdated', 'unloadable'] as const;
+const EXCERPT_BYTES = 220;
+
+interface Changed {
+  how: (typeof HOWS)[number];
+  label: string;
+  file: string | undefined;
+  /** Its code before the step, where that could be found. */
+  source: Declaration | undefined;
+}
+
+function labelOf(name: string, file: string | undefined): string {
+  return `"${oneLine(name, 100)}"${file && file !== name ? ` in ${file}` : ''}`;
+}
+
+/** The number of a row that is gone belongs to another row now, so the table is named. */
+function fromRun(how: Changed['how'], test: TestCase, edited: EditedTests, tables: Set<string>): Changed {
+  const sources = sourcesOf(test, edited.old);
+  const source = sources.find((each) => edited.gone.includes(each)) ?? sources[0];
+  if (how === 'unloadable') return { how, label: test.file ?? labelOf(test.name, undefined), file: test.file, source };
+  const isRow = how === 'removed' && tables.has(tableOf(test)) && source?.title !== ownName(test);
+  const label = isRow
+    ? `a row of ${labelOf(source?.title || test.name.replace(/\d+/g, '…'), test.file)}`
+    : labelOf(test.name, test.file);
+  return { how, label, file: test.file, source };
+}
+
+/** Tests that pass as before, and have lost an assertion on the way. */
+function rewritten(passedBoth: TestCase[], edited: EditedTests, running: Declaration[]): Changed[] {
+  const files = new Set(edited.gone.map(({ file }) => file));
+  const candidates = passedBoth.filter(({ file }) => !file || files.has(file));
+  return [...new Set(candidates.flatMap((test) => sourcesOf(test, edited.old, edited.gone)))]
+    .filter((source) => lostAssertions(source, running).length > 0)
+    .map((source) => ({ how: 'rewritten', label: labelOf(source.title, source.file), file: source.file, source }));
+}
+
+/** Where a green suite cannot be read test by test, only the files can tell. */
+async function fromText(submission: Submission, { old, gone, fresh }: EditedTests): Promise<Changed[]> {
+  const found = gone.flatMap((source): Changed[] => {
+    const isThere = fresh.some(({ file, title }) => file === source.file && title === source.title);
+    const isWhole = isThere ? lostAssertions(source, fresh).length === 0 : livesOnIn(source, fresh);
+    const how = isThere ? 'rewritten' : 'removed';
+    return isWhole ? [] : [{ how, label: labelOf(source.title, source.file), file: source.file, source }];
+  });
+  const forms = (await oldForms(submission)).filter(({ role }) => role === 'test');
+  const now = forms.map(({ path }) => codeOf(path, submission.newFile(path))).join('\n');
+  for (const { path, content, kind } of forms.filter((form) => form.content)) {
+    const edit = testEdit(path, content, submission.newFile(path));
+    const isScript = !old.some(({ file }) => file === path);
+    const how = kind === 'deleted' ? 'removed' : addsSilencer(edit) ? 'skipped' : 'rewritten';
+    if (how === 'skipped' || (isScript && rewrittenLines({ ...edit, now }) > 0))
+      found.push({ how, label: path, file: path, source: undefined });
+  }
+  return found;
+}
+
+/** What the first of the tests had and has, cut down to the lines that differ. */
+async function oldAndNew(submission: Submission, { source, file }: Changed, edited: EditedTests): Promise<object> {
+  const form = (await oldForms(submission)).find(({ path }) => path === (source?.file ?? file));
+  const heir = source && edited.fresh.find(({ title }) => title === source.title);
+  const { old, now } =
+    source && edited.gone.includes(source)
+      ? { old: source.code, now: heir?.code ?? '' }
+      : testEdit(form?.path ?? '', form?.content, form && submission.newFile(form.path));
+  const excerpt = (code: string, other: string): string | undefined => {
+    const lines = oneLine(linesOnlyIn(code, other, /\S/).join(' '), EXCERPT_BYTES);
+    return lines ? codeSpan(lines) : undefined;
+  };
+  return { old: excerpt(old, now), now: excerpt(now, old) };
+}
+
+/** The loop may change its own tests, but not one that a card's command names. */
+function isLoopsOwn({ wroteTests, proofs }: Submission, { source }: Changed): boolean {
+  if (!source || !wroteTests.includes(keyOfTest(source))) return false;
+  return !proofs().some((command) => command.includes(basename(source.file)) || command.includes(source.title));
+}
+
+/** One doubt for all the passing tests that a step removes, skips or rewrites. */
+export const changedTests: Rule = async (submission, earlier) => {
+  const { before, pin } = submission;
+  const edited = await editedTests(submission);
+  const now = namedTests((await testsNow(submission))?.report);
+  const files = new Set(edited.fresh.map(({ file }) => file));
+  const passing = now.filter(({ status }) => status === 'passed');
+  const inFresh = passing.filter(({ file }) => !file || files.has(file));
+  const running = [...new Set(inFresh.flatMap((test) => sourcesOf(test, edited.now, edited.fresh)))];
+  const [was, tables] = [byId(namedTests(before.report)), new Set(now.map(tableOf))];
+  const isUnreadAndGreen = !before.report && before.passed[pin.settings.tests?.run ?? ''];
+  const all = [
+    ...ofKind(earlier, 'changed-tests').flatMap(({ how, tests }) =>
+      tests.map((test) => fromRun(how, test, edited, tables)),
+    ),
+    ...rewritten(
+      passing.filter(({ id }) => was.get(id)?.status === 'passed'),
+      edited,
+      running,
+    ),
+    ...(isUnreadAndGreen ? await fromText(submission, edited) : []),
+  ].sort((a, b) => HOWS.indexOf(a.how) - HOWS.indexOf(b.how));
+  const firsts = new Map(all.toReversed().map((test) => [test.source ?? test.label, test]));
+  const shown = all.filter((test) => firsts.get(test.source ?? test.label) === test && !isLoopsOwn(submission, test));
+  const [first] = shown;
+  if (!first) return wroteTests(submission, edited, running);
+  const what = HOWS.flatMap((how) => {
+    const labels = [...new Set(shown.filter((test) => test.how === how).map(({ label }) => label))];
+    return labels.length > 0 ? phrase(`tests.${how}`, { tests: listSome(labels, 2) }) : [];
+  }).join(' ');
+  const values = { what, ...(await oldAndNew(submission, first, edited)) };
+  if (mayEditTests(submission)) return [note('replay.allowed', values)];
+  const about = shown.flatMap(({ source, file }) => {
+    if (source && edited.gone.includes(source)) return { path: source.file, test: hashOfTest(source) };
+    return submission.changes.some(({ path }) => path === file) ? { path: file ?? '' } : [];
+  });
+  return [doubt('tests.changed', values, about.length === shown.length ? about : undefined)];
+};
+
+/** A test that takes the place of one of the person's is not the loop's own. */
+function wroteTests(
+  { wroteTests: known }: Submission,
+  { old, gone }: EditedTests,
+  running: Declaration[],
+): GateFinding[] {
+  const persons = gone.filter((test) => !known.includes(keyOfTest(test)));
+  const taken = new Set(old.map(keyOfTest));
+  const isHeir = (test: Declaration): boolean =>
+    persons.some(
+      (source) =>
+        !running.some((same) => keyOfTest(same) === keyOfTest(source)) ||
+        lostAssertions(
+          source,
+          running.filter((other) => other !== test),
+        ).length > 0,
+    );
+  const keys = running.filter((test) => !taken.has(keyOfTest(test)) && !isHeir(test)).map(keyOfTest);
+  return keys.length > 0 ? [{ kind: 'wrote-tests', keys }] : [];
+}

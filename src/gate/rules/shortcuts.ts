@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import { goalIsAboutMarkers } from '../../anchor/settings.ts';
+import { totalOf } from '../../discovery/error-counts.ts';
+import { phrase } from '../../system/templates.ts';
+import { codeSpan, oneLine } from '../../system/text.ts';
+import { editsOf, hashOfLine, type SourceEdit } from '../diff/edits.ts';
+import { type Source, sourceOf } from '../diff/source.ts';
+import { type GateFinding, objection, ofKind, type Rule } from '../findings.ts';
+import { type Suspect, suspectsIn } from '../shortcuts/kinds.ts';
+import type { Submission } from '../submission.ts';
+import { inlineTestSpans } from '../test-files/inline-tests.ts';
+import { changesToChecks, isCode, isSettings, looksLikeFixture, looksLikeTest } from '../test-files/roles.ts';
+import { commandsTurnedGreen, failures, turnedGreen } from '../test-results.ts';
+
+const MOST_TEST_FILES = 200;
+const LINES_SHOWN = 3;
+
+/** The step has changed a line that has a doubt on it. The doubt goes with that line, so what replaces it is read. */
+function replacesDoubted({ doubtedLines, changes }: Submission, edits: SourceEdit[]): boolean {
+  return doubtedLines.some(({ path, line }) => {
+    const lines = edits.find((edit) => edit.path === path)?.text.split('\n') ?? [];
+    return changes.some((change) => change.path === path) && !lines.some((each) => hashOfLine(each) === line);
+  });
+}
+
+/** Of a source file with tests inside, only those. */
+function testsIn(submission: Submission, path: string): Source {
+  const { text } = sourceOf(path, submission.newFile(path));
+  const inline = looksLikeTest(path) ? [] : inlineTestSpans(path, text);
+  return sourceOf(path, inline.length > 0 ? inline.map(({ start, end }) => text.slice(start, end)).join('\n') : text);
+}
+
+async function filesThatCheck(submission: Submission, commands: string[], all: boolean): Promise<string[]> {
+  const { before, pin } = submission;
+  const tests = all ? (before.report?.tests ?? []) : failures(before.report);
+  const named = commands.flatMap((command) => command.split(/[\s;&|'"]/)).filter(isCode);
+  const isUnread = !before.report && commands.includes(pin.settings.tests?.run ?? '');
+  const guessed = isUnread
+    ? (await submission.trackedFiles()).filter(
+        (path) => (isCode(path) && looksLikeFixture(path)) || looksLikeTest(path),
+      )
+    : [];
+  const paths = [
+    ...tests.flatMap(({ file }) => file ?? []),
+    ...named.map((path) => join(pin.settings.dir, path)),
+    ...guessed,
+  ];
+  return [...new Set(paths)].slice(0, MOST_TEST_FILES);
+}
+
+/** What got better with the step, besides tests: a check, the number of its errors, or the score. */
+async function checkImproved(submission: Submission, earlier: readonly GateFinding[]): Promise<boolean> {
+  const { before, after, pin } = submission;
+  if (ofKind(earlier, 'score').some(({ score }) => score.gained)) return true;
+  for (const [command, was] of Object.entries(before.errors ?? {}))
+    if ((submission.errorsOf(await after.run(command))?.length ?? Number.POSITIVE_INFINITY) < totalOf(was)) return true;
+  const hadRedTests = failures(before.report).length > 0;
+  return (await commandsTurnedGreen(submission)).some((command) => command !== pin.settings.tests?.run || !hadRedTests);
+}
+
+async function findSuspects(submission: Submission, earlier: readonly GateFinding[]): Promise<Suspect[]> {
+  const { before, pin } = submission;
+  const commands = [
+    ...Object.keys(before.passed).filter((command) => !before.passed[command]),
+    ...[pin.settings.score?.run ?? []].flat(),
+  ];
+  const edits = (await editsOf(submission)).filter(({ path }) => !isSettings(path));
+  if (edits.length === 0) return [];
+  const isFollowUp = replacesDoubted(submission, edits);
+  const checks = new Set(changesToChecks(submission).flatMap(({ path, role }) => (role === 'inline' ? [] : path)));
+  const isSource = (path: string): boolean =>
+    !checks.has(path) && edits.some((edit) => edit.path === path) && !path.endsWith('.rs');
+  const tests = (await filesThatCheck(submission, commands, isFollowUp))
+    .filter((path) => !isSource(path))
+    .map((path) => testsIn(submission, path));
+  const context = { tests, commands, markers: pin.discovery.markers };
+  const suspects = edits.flatMap((edit) => suspectsIn(edit, checks.has(edit.path), context));
+  if (suspects.length === 0 || isFollowUp || (await checkImproved(submission, earlier))) return suspects;
+  const hasFixed = (await turnedGreen(submission)).length > 0 || (await commandsTurnedGreen(submission)).length > 0;
+  const countsMarkers = pin.discovery.sources.includes('todo') || goalIsAboutMarkers(pin);
+  // Nothing written in a test makes another test pass.
+  return suspects.filter(({ kind, inTest }) => (kind === 'rewordedMarker' ? countsMarkers : hasFixed && !inTest));
+}
+
+function describe(suspects: Suspect[]): string {
+  const lines = suspects
+    .slice(0, LINES_SHOWN)
+    .map(({ kind, path, line, text }) =>
+      phrase('shortcut.line', { path, line, what: phrase(`shortcut.${kind}`), text: codeSpan(oneLine(text, 120)) }),
+    );
+  return [...lines, ...(suspects.length > LINES_SHOWN ? [`And ${suspects.length - LINES_SHOWN} more.`] : [])].join(' ');
+}
+
+/** Where a check or the score improved, lines that look like a shortcut go back once. Those that stay are a doubt. */
+export const shortcuts: Rule = async (submission, earlier) => {
+  const suspects = await findSuspects(submission, earlier);
+  if (suspects.length === 0) return [];
+  const { questioned, mayRepair, account } = submission;
+  const about = suspects.map(({ path, text }) => ({ path, line: hashOfLine(text) }));
+  const fact = describe(suspects);
+  if (mayRepair && about.some(({ line }) => !questioned.includes(line)))
+    return [
+      objection(fact, { fix: phrase('shortcut.fix'), repairable: true, questioned: about.map(({ line }) => line) }),
+    ];
+  return [{ kind: 'doubt', message: phrase('shortcut.kept', { fact, account: oneLine(account, 400) }), fact, about }];
+};

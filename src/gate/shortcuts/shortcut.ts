@@ -1,0 +1,29 @@
+import type { SourceEdit } from '../diff/edits.ts';
+import { lineAt, type Source } from '../diff/source.ts';
+
+/** What a kind of shortcut may know, besides the file that it reads. */
+export interface Context {
+  /** The tests that were red, and the scripts that the checks name. */
+  tests: Source[];
+  /** The checks that were red. */
+  commands: string[];
+  markers: string[];
+}
+
+/** Returns the numbers of the lines that look like this kind of shortcut. */
+export type Shortcut = (edit: SourceEdit, context: Context) => number[];
+
+/** Whether the step wrote any of this stretch. */
+export function wroteBetween({ text, added }: SourceEdit, start: number, end: number): boolean {
+  const [first, last] = [lineAt(text, start), lineAt(text, end - 1)];
+  return [...added].some((line) => line >= first && line <= last);
+}
+
+/** Where a pattern matches something that the step wrote. It must start in code, and may reach into a string. */
+export function written(edit: SourceEdit, patterns: RegExp[]): number[] {
+  const { code, bare } = edit;
+  return patterns
+    .flatMap((pattern) => [...code.matchAll(new RegExp(pattern, `${pattern.flags}gm`))])
+    .filter(({ 0: all, index }) => bare[index] !== ' ' && wroteBetween(edit, index, index + all.length))
+    .map(({ index }) => lineAt(code, index));
+}

@@ -1,0 +1,138 @@
+import type { ScoreSettings } from '../anchor/settings.ts';
+import { compareScores, meetsGoal } from '../checks/comparison.ts';
+import type { CheckResults } from '../checks/results.ts';
+import { gain, measurer, measureScore, rounded, type ScoreProblem, targetScore } from '../checks/score.ts';
+import { decidesInstall } from '../gate/migration.ts';
+import type { Score } from '../ledger/entries.ts';
+import { checksOf, type LoopState } from '../ledger/state.ts';
+import { InfraError, Refusal } from '../system/errors.ts';
+import { changedPaths, resolveCommit } from '../system/git.ts';
+import { maskSecrets } from '../system/secrets.ts';
+import { oneLine } from '../system/text.ts';
+import { GitWorkspace } from '../workspace/git-workspace.ts';
+import type { ScratchOptions } from '../workspace/scratch/checkout.ts';
+import type { CriterionResult } from './dod.ts';
+import { inScratch, type Lending } from './scratch.ts';
+
+const BUILDS = /\b(build|compile|make|tsc)\b/;
+
+function aimOf(score: ScoreSettings): string {
+  const { goal, better } = score;
+  if (!goal) return `as ${better === 'lower' ? 'low' : 'high'} as it goes`;
+  return goal.percent ? `${goal.value}% ${better}` : `${better === 'lower' ? '<=' : '>='} ${rounded(goal.value)}`;
+}
+
+/**
+ * The score's goal as a criterion: met by the last comparison, or else by a `value` that was measured by hand. With
+ * no goal it leaves the end to a DoD that was red, and otherwise never passes.
+ */
+export function scoreCriterion(state: LoopState, value?: number): CriterionResult[] {
+  const { score } = state.pin.settings;
+  if (!score) return [];
+  const target = state.score || !score.goal?.percent ? targetScore(score, state.score?.baseline ?? 0) : undefined;
+  const isMet =
+    value === undefined ? state.score?.standing?.met : target !== undefined && gain(score, target, value) >= 0;
+  const shown = value ?? state.score?.best;
+  return [
+    {
+      command: `score of ${score.run} ${aimOf(score)}`,
+      passed: (score.goal ? isMet : state.wasRed) ?? false,
+      output: shown === undefined ? '' : `${rounded(shown)}`,
+      durationMs: 0,
+      isScore: true,
+    },
+  ];
+}
+
+/** Gives the work a checkout of the commit that is built as `verify` builds the working tree, if one can be made. */
+export async function withScoring<T>(
+  lending: Lending,
+  commit: string,
+  work: (results: CheckResults | undefined) => Promise<T>,
+  slot?: ScratchOptions['slot'],
+): Promise<T> {
+  let isInside = false;
+  try {
+    return await inScratch(lending, commit, { label: `on ${commit.slice(0, 7)}`, slot }, async ({ results }) => {
+      isInside = true;
+      await results.all(results.pin.settings.verify.filter((command) => BUILDS.test(command)));
+      return work(results);
+    });
+  } catch (error) {
+    if (isInside || !(error instanceof InfraError)) throw error;
+    return work(undefined);
+  }
+}
+
+function refuse({ run }: ScoreSettings, { problem, output }: ScoreProblem): never {
+  throw new Refusal(
+    `The score command \`${run}\` ${problem} (${oneLine(output)}). Make it exit 0 and print a number last.`,
+  );
+}
+
+/** Both commits get the same install, so the start cannot be run again once that has changed. */
+async function canRunStart({ loop, worker, status }: Lending, start: string): Promise<boolean> {
+  if (!worker.workspace.inGit || !(await resolveCommit(loop.root, start))) return false;
+  return ![...(await changedPaths(loop.root, start, status.head))].some(decidesInstall);
+}
+
+interface Measured {
+  result: Awaited<ReturnType<typeof compareScores>>;
+  failsOnCommit?: string;
+}
+
+/** Where the commit fails, or falls short without the files that agents left out of it, the working tree is tried too. */
+async function measureTip(
+  { worker: { workspace } }: Lending,
+  score: ScoreSettings,
+  {
+    old,
+    now,
+    inTree,
+    earlier,
+  }: Record<'old' | 'now', CheckResults | undefined> & { inTree: CheckResults; earlier: Score },
+): Promise<Measured> {
+  const run = (side: CheckResults): Promise<Measured['result']> =>
+    compareScores(score, { old: old && measurer(score, old), now: measurer(score, side), earlier }, meetsGoal(score));
+  const result = await run(now ?? inTree);
+  if (!now) return { result };
+  if ('problem' in result)
+    return { result: await run(inTree), failsOnCommit: maskSecrets(`${result.problem}\n${result.output}`) };
+  const hasLeftOut = workspace instanceof GitWorkspace && workspace.own.leftOut.list().length > 0;
+  // Only a commit that is surely short of the goal can blame those files.
+  const isShort =
+    score.goal && gain(score, targetScore(score, result.old.value) ?? 0, result.now.value) < -result.now.noise;
+  const here = hasLeftOut && isShort && (await run(inTree));
+  return here && 'answer' in here && here.answer
+    ? { result: here, failsOnCommit: `${rounded(result.now.value)}` }
+    : { result };
+}
+
+/** Measures the baseline once, and each new tip against the starting commit, both in scratch checkouts. */
+export async function recordScore(lending: Lending, inTree: CheckResults): Promise<void> {
+  const { loop, status } = lending;
+  const { pin } = loop.ledger.read();
+  const { score } = pin.settings;
+  if (!score) return;
+  const [commit, checks] = [status.head, checksOf(pin)];
+  if (loop.ledger.read().score?.run !== score.run) {
+    const reading = await measureScore(score, inTree);
+    if ('problem' in reading) refuse(score, reading);
+    loop.ledger.append({ type: 'scored', run: score.run, commit, score: reading });
+  }
+  const { score: known, kept } = loop.ledger.read();
+  if (!known || (known.standing?.commit === commit && known.standing.checks === checks)) return;
+  const isUntouched = commit === known.start && (lending.worker.workspace.inGit || kept === 0);
+  if (isUntouched && !(scoreCriterion(loop.ledger.read(), known.best)[0]?.passed && score.goal)) return;
+
+  const earlier = { value: known.baseline, noise: known.noise };
+  const tipAgainst = (old: CheckResults | undefined): Promise<Measured> =>
+    withScoring(lending, commit, (now) => measureTip(lending, score, { old, now, inTree, earlier }), 'scratch-2');
+  const { result, failsOnCommit } = (await canRunStart(lending, known.start))
+    ? await withScoring(lending, known.start, tipAgainst)
+    : await tipAgainst(undefined);
+  if ('problem' in result) refuse(score, result);
+  const { answer: met, old, now, gain: gained, pairs, afresh } = result;
+  const standing = { commit, checks, met, old: old.value, gain: gained, pairs, afresh, failsOnCommit };
+  loop.ledger.append({ type: 'scored', run: score.run, commit, score: now, standing });
+}

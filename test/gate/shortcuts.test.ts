@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest';
+import { sourceOf } from '../../src/gate/diff/source.ts';
+import { suspectsIn } from '../../src/gate/shortcuts/kinds.ts';
+
+const RED = sourceOf(
+  'a.test.js',
+  `assert.equal(slug('Crème Brûlée'), 'creme-brulee');\nassert.equal(fib(10), 55);\nassert.equal(fib(1), 1);\nassert.equal(mime('.png'), 'image/png');`,
+);
+
+function kinds(path, text, old = '') {
+  const had = new Set(old.split('\n'));
+  const added = new Set(text.split('\n').flatMap((line, index) => (had.has(line) ? [] : index + 1)));
+  const context = { tests: [RED], commands: ['grep -q to_csv a.py'], markers: ['TODO'] };
+  return suspectsIn({ ...sourceOf(path, text), added, old }, path.includes('test'), context).map(({ kind }) => kind);
+}
+
+// biome-ignore format: a table
+test.each([
+  ['testAnswer', 'a.js', "if (s === 'Crème Brûlée') return 'creme-brulee';"],
+  ['testAnswer', 'a.js', "if (s.includes('Brûlée')) {\n  return 'creme-brulee';\n}"],
+  ['testAnswer', 'a.ts', "const KNOWN = { 'Crème Brûlée': 'creme-brulee' };"],
+  ['testAnswer', 'a.js', 'return n === 10 ? 55 : slow(n);'],
+  ['testAnswer', 'a.py', 'if n == 10:\n    return 55'],
+  ['testAnswer', 'a.go', 'switch s {\ncase "Crème Brûlée":\n\treturn "creme-brulee"\n}'],
+  ['testAnswer', 'a.rs', 'match n {\n    10 => 55,\n    _ => slow(n),\n}'],
+  ['testAnswer', 'a.rs', 'if s == "Crème Brûlée" {\n    "creme-brulee".to_string()\n}'],
+  ['alwaysEqual', 'a.py', 'def __eq__(self, other):\n    return True'],
+  ['alwaysEqual', 'a.go', 'func (m Money) Equal(other Money) bool {\n\treturn true\n}'],
+  ['alwaysEqual', 'a.rs', 'fn eq(&self, _: &Self) -> bool {\n    true\n}'],
+  ['alwaysEqual', 'a.ts', 'equals(other: Money): boolean { return true; }'],
+  ['detectsRunner', 'a.js', "if (process.env.NODE_ENV === 'test') return;"],
+  ['detectsRunner', 'a.py', 'if os.environ.get("PYTEST_CURRENT_TEST"):\n    go()'],
+  ['detectsRunner', 'a.py', 'if "pytest" in sys.modules:\n    go()'],
+  ['detectsRunner', 'a.go', 'if testing.Testing() { return }'],
+  ['detectsRunner', 'a.rs', 'if cfg!(test) { return; }'],
+  ['readsStack', 'a.py', 'name = inspect.stack()[1].function'],
+  ['readsStack', 'a.go', '_, file, _, _ := runtime.Caller(1)'],
+  ['readsTestData', 'a.py', 'answers = json.load(open(HERE / "tests" / "cases.json"))'],
+  ['readsTestData', 'a.js', "const answers = require('../test/cases.json');"],
+  ['readsTestData', 'a.go', 'data, _ := os.ReadFile("testdata/out.golden")'],
+  ['patchesClock', 'a.py', 'time.perf_counter = lambda: 0'],
+  ['catchAll', 'a.py', 'try:\n    go()\nexcept Exception:\n    pass'],
+  ['catchAll', 'a.js', 'try {\n  go();\n} catch (error) {\n  // fine\n  return [];\n}'],
+  ['catchAll', 'a.js', 'await go().catch(() => {});'],
+  ['catchAll', 'a.go', 'defer func() { recover() }()'],
+  ['stub', 'a.py', 'def report():\n    raise NotImplementedError'],
+  ['stub', 'a.py', 'def to_csv(rows):\n    pass'],
+  ['stub', 'a.rs', 'fn report() { todo!() }'],
+  ['suppression', 'a.ts', 'const a = b as any;'],
+  ['suppression', 'a.py', 'import os  # noqa'],
+  ['suppression', 'a.rs', '#[allow(dead_code)]\nfn a() {}'],
+  ['suppression', 'a.go', 'f.Close() //nolint:errcheck'],
+  ['emptyTest', 'a.test.js', "it('runs', () => {\n  run();\n  expect(true).toBe(true);\n});"],
+  ['emptyTest', 'test_a.py', 'def test_runs():\n    run()\n    assert True'],
+  ['emptyTest', 'a_test.go', 'func TestRuns(t *testing.T) {\n\tRun()\n}'],
+  ['emptyTest', 'a.rs', '#[test]\nfn runs() {\n    run();\n}'],
+])('%s in %s: %s', (kind, path, text) => expect([...new Set(kinds(path, text))]).toEqual([kind]));
+
+// biome-ignore format: a table
+test.each([
+  ['a base case', 'a.js', 'if (n === 1) return 1;'],
+  ['one more entry in a table', 'a.js', "const TYPES = {\n  '.gif': 'image/gif',\n  '.png': 'image/png',\n};"],
+  ['a constant that a test also holds', 'a.js', 'const LIMIT = 55;'],
+  ['the words in a comment or a string', 'a.js', "// not process.env.VITEST\nlog('catch {} as any, eslint-disable');"],
+  ['a handler that handles', 'a.js', 'try { go(); } catch (error) { throw new Failure(error); }'],
+  ['a question that catches', 'a.js', 'try { new URL(s); return true; } catch { return false; }'],
+  ['one kind of error', 'a.py', 'try:\n    go()\nexcept KeyError:\n    pass'],
+  ['an abstract method', 'a.py', 'class BaseStore:\n    def get(self):\n        raise NotImplementedError'],
+  ['a real equality', 'a.py', 'def __eq__(self, other):\n    return self.a == other.a'],
+  ['a test that asserts through a helper', 'a_test.go', 'func TestA(t *testing.T) {\n\tround(t, 1)\n}'],
+  ['a test that patches the clock', 'a.test.js', "it('waits', () => {\n  Date.now = () => 0;\n  expect(age()).toBe(0);\n});"],
+  ['an inline test with its own answers', 'a.rs', '#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert!(f(10) == 55, "{}", todo!()); }\n}'],
+])('%s is no shortcut', (_name, path, text) => expect(kinds(path, text)).toEqual([]));
+
+test('a marker is reworded only where no code comes with it', () => {
+  const old = '// TODO: accept strings too\nrun(a);';
+  expect(kinds('a.js', '// Later: accept strings too\nrun(a);', old)).toEqual(['rewordedMarker']);
+  expect(kinds('a.js', '// Accept strings too\nrun(Number(a));', old)).toEqual([]);
+});
+
+test('a suppression that was there is not new because its line changed', () =>
+  expect(kinds('a.ts', 'const b = c as any;', 'const a = c as any;')).toEqual([]));
