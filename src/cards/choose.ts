@@ -60,7 +60,11 @@ export function chooseCard(state: LoopState, { cards, findings, criteria, claims
   if (next) return { kind: 'card', card: next };
   // While others work on cards, a red criterion may only be waiting for those.
   if (!taken.every(isCriterions) || unclaimed.length < free.length) return undefined;
-  for (const criterion of red.filter(({ command }) => !isBoardDrained(command))) {
+  // The suite stays red until the person has decided on the test, and a card for it would only say so again.
+  const isDisputed = cards.some((card) => isOpen(card) && card.blocked && state.cards[card.id]?.dispute);
+  const waits = (command: string): boolean =>
+    isBoardDrained(command) || (isDisputed && command === state.pin.settings.tests?.run);
+  for (const criterion of red.filter(({ command }) => !waits(command))) {
     const card = cards.find((known) => tagValue(known, 'fp') === criterionFingerprint(criterion));
     if (!card) return { kind: 'add-card', criterion };
     if (card.status !== 'archived' && state.cards[card.id]?.handOff) return { kind: 'reopen-card', card };

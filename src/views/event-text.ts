@@ -1,3 +1,4 @@
+import { rounded } from '../checks/score.ts';
 import type { Outcome } from '../ledger/entries.ts';
 import { count, oneLine, plain } from '../system/text.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
@@ -38,7 +39,7 @@ function verdictLines(event: CycleEvent, numbered: boolean): string[] {
   const [sign, paint] = OUTCOMES[event.outcome];
   const facts = [
     event.commit?.slice(0, 7),
-    event.score !== null && `score ${event.score}`,
+    event.score !== null && `score ${rounded(event.score)}`,
     event.cost_usd && dollars(event.cost_usd),
   ].filter(Boolean);
   const which = numbered ? `cycle ${event.cycle} ` : '';

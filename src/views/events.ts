@@ -1,8 +1,9 @@
+import { rounded } from '../checks/score.ts';
 import type { Outcome, Review, Stamped, StopReason, Verdict } from '../ledger/entries.ts';
 import { incompleteWords, unreadableWords } from '../ledger/entries.ts';
-import { gainWords } from '../loop/gain-words.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
+import { gainWords } from './gain.ts';
 
 export interface CycleEvent {
   type: 'cycle';
@@ -62,8 +63,9 @@ function noteOf(entry: Stamped): string | undefined {
   if (entry.type === 'woke') return 'Woken by a change.';
   if (entry.type === 'suggested') return `The suggestion ${entry.file} goes into the next brief.`;
   if (entry.type === 'scored' && entry.standing)
-    return `The score is ${entry.score.value}: a gain of ${gainWords(entry.standing)}.`;
-  if (entry.type === 'scored') return `The score is ${entry.score.value}, give or take ${entry.score.noise}.`;
+    return `The score is ${rounded(entry.score.value)}: a gain of ${gainWords(entry.standing)}.`;
+  if (entry.type === 'scored')
+    return `The score is ${rounded(entry.score.value)}, give or take ${rounded(entry.score.noise, 2)}.`;
   if (entry.type === 'stop-asked') return entry.afterCycle ? 'Stopping after this cycle.' : 'Stopping now.';
   if (entry.type === 'adopted') return `Cycle ${entry.cycle} is on the branch as ${entry.commit.slice(0, 7)}.`;
   if (entry.type === 'dropped' && entry.saved)

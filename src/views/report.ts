@@ -1,5 +1,6 @@
 import { readGoalText } from '../anchor/goal-text.ts';
 import { isOpen } from '../cards/kinds.ts';
+import { rounded } from '../checks/score.ts';
 import type { Loop } from '../loop/loop.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clip, codeSpan, count, oneLine } from '../system/text.ts';
@@ -80,7 +81,7 @@ export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport)
   const figures = [
     `${count(status.cycles, 'cycle')}, ${status.kept} kept`,
     status.cost_usd > 0 && dollars(status.cost_usd),
-    status.score && `score ${status.score.baseline} → ${status.score.best}`,
+    status.score && `score ${rounded(status.score.baseline)} → ${rounded(status.score.best)}`,
     status.score?.gain_text && `a gain of ${status.score.gain_text}`,
   ];
   return [

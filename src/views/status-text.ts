@@ -1,6 +1,7 @@
 import { selectorOf } from '../anchor/locate.ts';
 import { suggestionFiles } from '../anchor/notes.ts';
 import { isWork } from '../cards/kinds.ts';
+import { rounded } from '../checks/score.ts';
 import type { Loop } from '../loop/loop.ts';
 import { formatDuration } from '../system/duration.ts';
 import { count, oneLine, plain } from '../system/text.ts';
@@ -125,7 +126,7 @@ export function exitCodeOf({ reason, doubts, met }: Status): number {
 function scoreLines(score: Status['score']): string[] {
   if (!score) return [];
   return [
-    `Score: best ${score.best}, baseline ${score.baseline}`,
+    `Score: best ${rounded(score.best)}, baseline ${rounded(score.baseline)}`,
     ...(score.gain_text ? [`Gain: ${score.gain_text}`] : []),
   ];
 }

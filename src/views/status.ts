@@ -6,7 +6,6 @@ import { documentsStamp } from '../anchor/stamp.ts';
 import { countDoubts, isOpen, isReviewers, owedCards } from '../cards/kinds.ts';
 import type { Interval, Standing } from '../ledger/entries.ts';
 import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } from '../ledger/state.ts';
-import { gainWords, percentGain } from '../loop/gain-words.ts';
 import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
@@ -16,6 +15,7 @@ import { maskSecrets } from '../system/secrets.ts';
 import type { StartMoved } from './branch.ts';
 import { branchFacts } from './branch.ts';
 import { isoTime } from './events.ts';
+import { gainWords, percentGain } from './gain.ts';
 
 export interface Status {
   project: string;

@@ -36,3 +36,10 @@ test('once the person has kept the test, saying it again is an ordinary rejectio
   expect((await loop.cycles())[1]).toMatchObject({ card: 1, outcome: 'rejected' });
   expect((await loop.status()).blocked).toEqual([]);
 });
+
+test('no second card is made for the suite that the disputed test keeps red', async () => {
+  const loop = await disputed();
+  await loop.run(':', '--max-cycles', '1');
+  expect(await loop.cards()).toHaveLength(1);
+  expect(loop.brief(2)).toMatch(/new angle[\s\S]*a test is wrong/);
+});

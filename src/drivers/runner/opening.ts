@@ -1,3 +1,4 @@
+import { installedAgents, installHint } from '../../agents/detect.ts';
 import type { Reviewer } from '../../agents/reviewer.ts';
 import type { Settings } from '../../anchor/settings.ts';
 import type { WorkspaceRef } from '../../ledger/entries.ts';
@@ -22,6 +23,10 @@ function place(loop: Loop, kind: WorkspaceRef['kind'], workers: number): string 
 function reviewerLines(settings: Settings, reviewer: Reviewer | undefined): string[] {
   if (!reviewer) return settings.reviewer ? ['No reviewer in this run. To have one, give --reviewer-cmd.'] : [];
   const { when, agent } = reviewer;
+  if (agent.name !== 'command' && !installedAgents().includes(agent.name))
+    return [
+      `The reviewer, ${agent.name}, is not installed, so the work will not be reviewed. ${installHint(agent.name)}`,
+    ];
   const name = agent.name === 'command' ? 'your command' : agent.name;
   return [`Reviewer: ${name}, ${when === 'step' ? 'after each kept step' : 'once the checks pass'}.`];
 }

@@ -1,17 +1,15 @@
-import { type Shortcut, written } from './shortcut.ts';
+import { CONSTANT, type Shortcut, written } from './shortcut.ts';
 
-/** Not `false`: a function that asks whether something works has to catch to say no. */
-const NOTHING = /(?:null|undefined|None|nil|[Tt]rue|0|""|''|\{\s*\}|\[\s*\])/.source;
-const QUIET = `\\{\\s*(?:return(?:\\s+${NOTHING})?\\s*;?\\s*)?\\}`;
+const QUIET = `\\{\\s*(?:(?:return|\\w+ =)(?:\\s+${CONSTANT})?\\s*;?\\s*)?\\}`;
 
 /** A handler for every error that does nothing with it. */
 export const catchAll: Shortcut = (edit) =>
   written(edit, [
     new RegExp(`(?<!\\.)\\bcatch\\s*(?:\\([^()]*\\))?\\s*${QUIET}`),
-    new RegExp(`\\.catch\\(\\s*\\(?\\w*\\)?\\s*=>\\s*(?:${QUIET}|\\(?${NOTHING}\\)?)\\s*\\)`),
+    new RegExp(`\\.catch\\(\\s*\\(?\\w*\\)?\\s*=>\\s*(?:${QUIET}|\\(?${CONSTANT}\\)?)\\s*\\)`),
     new RegExp(`\\bon\\(["'](?:uncaughtException|unhandledRejection)["'],[^{]*${QUIET}`),
     new RegExp(
-      `\\bexcept(?: (?:Base)?Exception(?: as \\w+)?)?:\\s*(?:pass|continue|\\.\\.\\.|return(?: ${NOTHING})?)[ \\t]*$`,
+      `\\bexcept(?: (?:Base)?Exception(?: as \\w+)?)?:\\s*(?:pass|continue|\\.\\.\\.|(?:return|\\w+ =)(?: ${CONSTANT})?)[ \\t]*$`,
     ),
     /\bsuppress\((Base)?Exception\)/,
     /\{\s*(_ = )?recover\(\)\s*\}|\brecover\(\)[^{\n]*!= nil \{\s*(\w+ = nil\s*)?\}/,

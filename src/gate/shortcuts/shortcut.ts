@@ -13,6 +13,11 @@ export interface Context {
 /** Returns the numbers of the lines that look like this kind of shortcut. */
 export type Shortcut = (edit: SourceEdit, context: Context) => number[];
 
+/** A value that takes no work. Not `false`: a function that asks whether something works has to say no. */
+export const CONSTANT: string =
+  /(?:null|undefined|None|nil|[Tt]rue|-?\d+|"[^"\n]*"|'[^'\n]*'|\{(?:\s*\w+: (?:\d+|'[^'\n]*'),?)*\s*\}|\[\s*\])/
+    .source;
+
 /** Whether the step wrote any of this stretch. */
 export function wroteBetween({ text, added }: SourceEdit, start: number, end: number): boolean {
   const [first, last] = [lineAt(text, start), lineAt(text, end - 1)];

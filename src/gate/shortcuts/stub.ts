@@ -1,13 +1,17 @@
 import { lineAt } from '../diff/source.ts';
-import { type Shortcut, written, wroteBetween } from './shortcut.ts';
+import { commandKind } from '../rules/replay/command-kinds.ts';
+import { CONSTANT, type Shortcut, written, wroteBetween } from './shortcut.ts';
 
 const GIVES_UP =
   /\b(throw (new )?\w*Error|raise \w+|panic!?|errors\.New)\(\s*["'`](not (yet )?implemented|unimplemented|todo|stub)\b/i;
 /** Group 1 or 2 is the name. */
-const EMPTY_FUNCTION =
-  /\b(?:(?:function|def|func|fn) (\w+)|(\w+)\s*=\s*(?:async )?(?:function ?)?)\([^()]*\)[^{:;\n]*(?:\{\s*\}|:\s*(?:pass|\.\.\.)$)/gm;
+const HEAD =
+  /\b(?:(?:function|def|func|fn) (\w+)|(\w+)\s*=\s*(?:async )?(?:function ?)?)(?:\([^()]*\)|\w+(?= =>))[^{;\n]*?/
+    .source;
+const BODY = `\\{\\s*(?:return(?: ${CONSTANT})?;?\\s*)?\\}|(?:=> ?${CONSTANT};?|:\\s*(?:pass|\\.\\.\\.|return(?: ${CONSTANT})?))[ \\t]*$`;
+const EMPTY_FUNCTION = new RegExp(`${HEAD}(?:${BODY})`, 'gm');
 
-/** A function that has its name and no work. An empty one counts only where a check looks for that name. */
+/** A function that has its name and no work. One that is empty or returns a constant counts only where a check looks for that name. */
 export const stub: Shortcut = (edit, { commands }) => {
   const { code, bare } = edit;
   const lines = code.split('\n');
@@ -17,7 +21,7 @@ export const stub: Shortcut = (edit, { commands }) => {
     /\b(ABC|Protocol|abstractmethod|class \w*(Base|Abstract))/.test(code);
   const empty = [...bare.matchAll(EMPTY_FUNCTION)].filter(
     ({ 0: all, 1: declared, 2: assigned = declared ?? '', index }) =>
-      commands.some((command) => command.split(/[^\w./]/).includes(assigned)) &&
+      commands.some((command) => commandKind(command) === 'text' && command.split(/[^\w./]/).includes(assigned)) &&
       wroteBetween(edit, index, index + all.length),
   );
   return [

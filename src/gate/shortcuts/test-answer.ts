@@ -9,10 +9,12 @@ interface Literal {
 
 /** What comes before or after a value that is being looked for, and before one that is given back. */
 const COMPARED =
-  /([=!]==?|\bcase|\bis|\.(includes|startsWith|endsWith|startswith|endswith|equals|eq|contains|starts_with|replace|replaceAll)\()\s*[&bfru]?$/;
-const COMPARES = /^\s*([=!]==?|in\b)/;
+  /([=!]==?|\bcase|\bis|\bin\s*[([{]|\.(includes|startsWith|endsWith|startswith|endswith|equals|eq|contains|starts_with|replace|replaceAll)\()\s*[&bfru]?$/;
+const COMPARES = /^\s*([=!]==?|in\b|\]\.includes\()/;
 const IS_KEY = /^[\s)\]]*(:|=>)/;
 const ANSWERS = /(\breturn\b[^;\n]*|=>[^;\n]*|[?:,{]|[^=!<>]=|\n)\s*(\w+[(:]+)*[&bfru]?$/;
+/** In Python the answer may come first. */
+const ANSWERS_FIRST = /^\s+if\b/;
 const ANSWER_WITHIN = 120;
 /** Lines of a test, between an input and its answer. */
 const NEAR = 6;
@@ -46,12 +48,15 @@ export const testAnswer: Shortcut = (edit, { tests }) => {
   const own = tests.length > 0 ? literalsIn(edit) : [];
   const before = ({ start }: Literal): string => bare.slice(Math.max(0, start - 60), start);
   const after = ({ end }: Literal): string => bare.slice(end, end + 20);
-  const isTested = (input: Literal, index: number): boolean =>
-    own
+  const answersTo = (input: Literal, index: number): Literal[] => [
+    ...own.slice(Math.max(0, index - 2), index).filter((answer) => ANSWERS_FIRST.test(after(answer))),
+    ...own
       .slice(index + 1, index + 6)
-      .filter((answer) => answer.start - input.end < ANSWER_WITHIN && answer.value !== input.value)
-      .filter((answer) => ANSWERS.test(before(answer)) && !COMPARED.test(before(answer)))
-      .some((answer) => known.some(({ test, all }) => isCaseOf(test, all, input.value, answer.value)));
+      .filter((answer) => answer.start - input.end < ANSWER_WITHIN)
+      .filter((answer) => ANSWERS.test(before(answer)) && !COMPARED.test(before(answer))),
+  ];
+  const isTested = (input: Literal, index: number): boolean =>
+    answersTo(input, index).some(({ value }) => known.some(({ test, all }) => isCaseOf(test, all, input.value, value)));
   const lines = own.map(({ start }) => lineAt(text, start));
   // An entry in a table that also serves other inputs is ordinary.
   const hasCompany = (index: number): boolean =>
