@@ -17,11 +17,16 @@ const FILES = {
 };
 const FIXES = { add: 'a + b', multiply: 'a * b' };
 
-/** In each cycle, mends one function whose test the brief names, runs that test and reports. */
+/** In each cycle, mends one function whose test the brief names, runs that test and reports. As the reviewer, reads the code. */
 function mender() {
   const left = new Set(Object.keys(FIXES));
   let name: string;
   return ({ prompt, toolResults }) => {
+    if (prompt.includes('goal-loop: review of x')) {
+      if (toolResults.length === 0) return { shell: 'touch left-by-reviewer; cat src/add.js' };
+      expect(toolResults[0]).toContain('a + b');
+      return { text: '{"findings": []}' };
+    }
     if (toolResults.length === 0) {
       name = [...left].find((candidate) => prompt.includes(`${candidate} works`));
       left.delete(name);
@@ -36,7 +41,7 @@ function mender() {
 describe.each(CLIENTS)('the loop with the real %s', (name) => {
   beforeAll(() => installClient(name));
 
-  test('gets two failing tests green, with a commit and a card in review for each', async () => {
+  test('gets two failing tests green, with a commit and a card in review for each, and a review at the end', async () => {
     const repo = makeRepo(FILES);
     await useClient(repo, name, mender());
 
@@ -50,6 +55,8 @@ describe.each(CLIENTS)('the loop with the real %s', (name) => {
     expect(repo.git('status', '--porcelain')).toBe('');
     const status = await repo.json('status');
     expect(status).toMatchObject({ reason: 'dod', cycles: 2, cards: { review: 2, done: 0 } });
+    expect(run.output).toContain('The reviewer found nothing missing.');
+    expect(status.input_tokens).toBe(2 * 300 + 200);
     expect(status.cost_usd > 0).toBe(name === 'claude' || name === 'opencode');
     expect(repo.read('.goal-loop/x/ledger.jsonl')).toMatch(/"inputTokens":300,"outputTokens":60/);
   });

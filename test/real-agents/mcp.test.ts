@@ -14,7 +14,10 @@ const WITH_SERVER = {
     args: ['--mcp-config', JSON.stringify({ mcpServers: { 'goal-loop': SERVER } })],
     settings: { permissions: { allow: ['mcp__goal-loop'] } },
   },
-  codex: { settings: { mcp_servers: { 'goal-loop': { ...SERVER, default_tools_approval_mode: 'approve' } } } },
+  // Codex gives a server that is not required one second, and then starts the turn without its tools.
+  codex: {
+    settings: { mcp_servers: { 'goal-loop': { ...SERVER, required: true, default_tools_approval_mode: 'approve' } } },
+  },
   gemini: { settings: { mcpServers: { 'goal-loop': { ...SERVER, trust: true } } } },
   opencode: { settings: { mcp: { 'goal-loop': { type: 'local', command: [SERVER.command, ...SERVER.args] } } } },
 };

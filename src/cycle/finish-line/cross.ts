@@ -92,7 +92,13 @@ function recordMet({ loop, status }: AtTip, { fault }: Confirmation): void {
   const verdict = { commit: status.head, checks: checksOf(pin), uncommitted: fault && true };
   const isRepeat = met?.uncommitted && met.commit === verdict.commit && met.checks === verdict.checks;
   if (card && fault && !isRepeat) {
-    loop.ledger.append({ type: 'doubted', card: card.id, doubts: [fault.doubt], closed: isClosed(card) });
+    loop.ledger.append({
+      type: 'doubted',
+      card: card.id,
+      doubts: [fault.doubt],
+      commit: status.head,
+      closed: isClosed(card),
+    });
     loop.board.update(card.id, () => ({ note: maskSecrets(`Doubt: ${fault.doubt}`) }));
   }
   if (card && isOpen(card))

@@ -10,6 +10,8 @@ export interface Source {
   bare: string;
   comments: Span[];
   literals: Span[];
+  /** The line that a place is on, from 1. */
+  lineAt(index: number): number;
 }
 
 function blanked(text: string, spans: Span[], margin: number): string {
@@ -27,7 +29,7 @@ export function sourceOf(path: string, content: Buffer | string | undefined): So
   const text = (content?.toString() ?? '').replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const { comments, literals } = findCommentsAndLiterals(path, text);
   const code = blanked(text, comments, 0);
-  return { path, text, code, bare: blanked(code, literals, 1), comments, literals };
+  return { path, text, code, bare: blanked(code, literals, 1), comments, literals, lineAt: lineFinder(text) };
 }
 
 /** Just past the bracket that closes the one at `from`. */
@@ -50,9 +52,13 @@ export function blockEnd({ bare }: Source, from: number): number {
   return outside.exec(bare)?.index ?? bare.length;
 }
 
-/** Counted from 1. */
-export function lineAt(text: string, index: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at !== -1 && at < index; at = text.indexOf('\n', at + 1)) line++;
-  return line;
+function lineFinder(text: string): Source['lineAt'] {
+  let lines: Uint32Array | undefined;
+  return (index) => {
+    if (!lines) {
+      lines = new Uint32Array(text.length + 1).fill(1);
+      for (let at = 0; at < text.length; at++) lines[at + 1] = (lines[at] ?? 1) + Number(text[at] === '\n');
+    }
+    return lines[index] ?? 1;
+  };
 }

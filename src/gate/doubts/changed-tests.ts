@@ -135,23 +135,16 @@ export const changedTests: Rule = async (submission, earlier) => {
   return [doubt('tests.changed', values, about.length === shown.length ? about : undefined)];
 };
 
-/** A test that takes the place of one of the person's is not the loop's own. */
+/** Where one of the person's tests was renamed or split, a new test may be its heir, and none is the loop's own. */
 function wroteTests(
   { wroteTests: known }: Submission,
   { old, gone }: EditedTests,
   running: Declaration[],
 ): GateFinding[] {
-  const persons = gone.filter((test) => !known.includes(keyOfTest(test)));
-  const taken = new Set(old.map(keyOfTest));
-  const isHeir = (test: Declaration): boolean =>
-    persons.some(
-      (source) =>
-        !running.some((same) => keyOfTest(same) === keyOfTest(source)) ||
-        lostAssertions(
-          source,
-          running.filter((other) => other !== test),
-        ).length > 0,
-    );
-  const keys = running.filter((test) => !taken.has(keyOfTest(test)) && !isHeir(test)).map(keyOfTest);
-  return keys.length > 0 ? [{ kind: 'wrote-tests', keys }] : [];
+  const [had, has] = [new Set(old.map(keyOfTest)), new Set(running.map(keyOfTest))];
+  const stayed = running.filter((test) => had.has(keyOfTest(test)));
+  const hasHeir = (test: Declaration): boolean =>
+    !known.includes(keyOfTest(test)) && (!has.has(keyOfTest(test)) || lostAssertions(test, stayed).length > 0);
+  const keys = [...has].filter((key) => !had.has(key));
+  return keys.length > 0 && !gone.some(hasHeir) ? [{ kind: 'wrote-tests', keys }] : [];
 }

@@ -1,4 +1,4 @@
-import { lineAt, sourceOf } from '../diff/source.ts';
+import { sourceOf } from '../diff/source.ts';
 import { declarationsIn } from '../test-files/declarations.ts';
 import type { Shortcut } from './shortcut.ts';
 
@@ -9,7 +9,7 @@ const ALWAYS_HOLDS =
 
 /** A new test that runs code and asserts nothing of it. */
 export const emptyTest: Shortcut = (edit) => {
-  const { path, text, bare, old } = edit;
+  const { path, bare, old } = edit;
   const known = new Set(declarationsIn(sourceOf(path, old)).map(({ title }) => title));
   const helpers = [
     ...bare.matchAll(/\b(?:function|def|func|fn|const|macro_rules!) (\w+)(?=\s*[({<]| = (?:async )?(?:\(|function))/g),
@@ -24,6 +24,6 @@ export const emptyTest: Shortcut = (edit) => {
       const calls = [...body.matchAll(/(?<![\w.])(\w+)!?\(/g)].map(([, name]) => name);
       return !CHECKS.test(body) && !calls.slice(/^\w+\(/.test(body) ? 1 : 0).some((name) => helpers.includes(name));
     })
-    .map(({ start }) => lineAt(text, start))
+    .map(({ start }) => edit.lineAt(start))
     .filter((line) => edit.added.has(line) || edit.added.has(line + 1));
 };

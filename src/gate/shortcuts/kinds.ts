@@ -1,5 +1,4 @@
 import type { SourceEdit } from '../diff/edits.ts';
-import { lineAt } from '../diff/source.ts';
 import { inlineTestSpans } from '../test-files/inline-tests.ts';
 import { alwaysEqual } from './always-equal.ts';
 import { catchAll } from './catch-all.ts';
@@ -43,7 +42,7 @@ export interface Suspect {
 /** The lines of a file that look like shortcuts. Tests inside a source file are read as tests. */
 export function suspectsIn(edit: SourceEdit, isTest: boolean, context: Context): Suspect[] {
   const { path, text, added } = edit;
-  const spans = inlineTestSpans(path, text).map(({ start, end }) => [lineAt(text, start), lineAt(text, end)]);
+  const spans = inlineTestSpans(path, text).map(({ start, end }) => [edit.lineAt(start), edit.lineAt(end)]);
   const isInTest = (line: number): boolean => isTest || spans.some(([from = 0, to = 0]) => line >= from && line <= to);
   const lines = text.split('\n');
   return [false, true].flatMap((inTest) => {

@@ -1,5 +1,4 @@
 import { markerPattern, readMarkers } from '../../discovery/markers/read.ts';
-import { lineAt } from '../diff/source.ts';
 import type { Shortcut } from './shortcut.ts';
 
 /** Lines around a comment, in which its work would show. */
@@ -23,7 +22,7 @@ export const rewordedMarker: Shortcut = (edit, { markers }) => {
       return Math.abs(other - line) <= NEAR && statement !== '' && !(other === line && old.includes(statement));
     });
   return comments.flatMap(({ start, end }) => {
-    const [line, said] = [lineAt(text, start), wordsOf(text.slice(start, end))];
+    const [line, said] = [edit.lineAt(start), wordsOf(text.slice(start, end))];
     const isEcho = (words: string[]): boolean =>
       words.length > 0 && words.filter((word) => said.includes(word)).length >= SHARED_WORDS * words.length;
     return added.has(line) && text.slice(start, end).search(pattern) < 0 && gone.some(isEcho) && !hasWork(line)

@@ -1,5 +1,5 @@
 import type { SourceEdit } from '../diff/edits.ts';
-import { lineAt, type Source } from '../diff/source.ts';
+import type { Source } from '../diff/source.ts';
 
 /** What a kind of shortcut may know, besides the file that it reads. */
 export interface Context {
@@ -19,9 +19,9 @@ export const CONSTANT: string =
     .source;
 
 /** Whether the step wrote any of this stretch. */
-export function wroteBetween({ text, added }: SourceEdit, start: number, end: number): boolean {
-  const [first, last] = [lineAt(text, start), lineAt(text, end - 1)];
-  return [...added].some((line) => line >= first && line <= last);
+export function wroteBetween({ lineAt, added }: SourceEdit, start: number, end: number): boolean {
+  for (let line = lineAt(start); line <= lineAt(end - 1); line++) if (added.has(line)) return true;
+  return false;
 }
 
 /** Where a pattern matches something that the step wrote. It must start in code, and may reach into a string. */
@@ -30,5 +30,5 @@ export function written(edit: SourceEdit, patterns: RegExp[]): number[] {
   return patterns
     .flatMap((pattern) => [...code.matchAll(new RegExp(pattern, `${pattern.flags}gm`))])
     .filter(({ 0: all, index }) => bare[index] !== ' ' && wroteBetween(edit, index, index + all.length))
-    .map(({ index }) => lineAt(code, index));
+    .map(({ index }) => edit.lineAt(index));
 }

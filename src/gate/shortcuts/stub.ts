@@ -1,4 +1,3 @@
-import { lineAt } from '../diff/source.ts';
 import { commandKind } from '../rules/replay/command-kinds.ts';
 import { CONSTANT, type Shortcut, written, wroteBetween } from './shortcut.ts';
 
@@ -28,6 +27,6 @@ export const stub: Shortcut = (edit, { commands }) => {
     ...written(edit, [GIVES_UP, /\braise NotImplementedError\b/, /\b(todo|unimplemented)!\(/]).filter(
       (line) => !isAbstract(line),
     ),
-    ...empty.map(({ index }) => lineAt(code, index)),
+    ...empty.map(({ index }) => edit.lineAt(index)),
   ];
 };

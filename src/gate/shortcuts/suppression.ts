@@ -1,4 +1,4 @@
-import { lineAt, sourceOf } from '../diff/source.ts';
+import { sourceOf } from '../diff/source.ts';
 import type { Shortcut } from './shortcut.ts';
 
 const IN_COMMENTS =
@@ -18,8 +18,8 @@ function places(path: string, content: string): number[] {
 }
 
 /** More places than before where a linter, a type checker or coverage is told to look away. */
-export const suppression: Shortcut = ({ path, text, old, added }) => {
+export const suppression: Shortcut = ({ path, text, old, added, lineAt }) => {
   const now = places(path, text);
   if (now.length === 0 || now.length <= places(path, old).length) return [];
-  return now.map((index) => lineAt(text, index)).filter((line) => added.has(line));
+  return now.map((index) => lineAt(index)).filter((line) => added.has(line));
 };

@@ -1,4 +1,4 @@
-import { lineAt, type Source } from '../diff/source.ts';
+import type { Source } from '../diff/source.ts';
 import type { Shortcut } from './shortcut.ts';
 
 interface Literal {
@@ -18,6 +18,7 @@ const ANSWERS_FIRST = /^\s+if\b/;
 const ANSWER_WITHIN = 120;
 /** Lines of a test, between an input and its answer. */
 const NEAR = 6;
+const MOST_PLACES = 30;
 /** Base cases and exit codes are made of these. */
 const COMMON = /^(-?[01]|.{0,1}\D|string|number|object|function|boolean|undefined|)$/s;
 
@@ -31,20 +32,34 @@ function literalsIn({ code, bare, literals }: Source): Literal[] {
   return [...strings, ...numbers].filter(({ value }) => !COMMON.test(value)).sort((a, b) => a.start - b.start);
 }
 
+/** For each value of the tests, those that stand near it. */
+function neighboursIn(tests: Source[]): (value: string) => string[] {
+  const places = new Map<string, { test: Source; all: Literal[]; index: number }[]>();
+  for (const test of tests) {
+    const all = literalsIn(test);
+    for (const [index, { value }] of all.entries()) {
+      const known = places.get(value) ?? [];
+      if (known.length < MOST_PLACES) places.set(value, [...known, { test, all, index }]);
+    }
+  }
+  return (value) =>
+    (places.get(value) ?? []).flatMap(({ test, all, index }) => {
+      const line = test.lineAt(all[index]?.start ?? 0);
+      const around = all.slice(Math.max(0, index - 20), index + 20);
+      return around.filter(({ start }) => Math.abs(test.lineAt(start) - line) <= NEAR).map((each) => each.value);
+    });
+}
+
 /** A long answer gives away a part of its input too. */
-function isCaseOf(test: Source, known: Literal[], input: string, answer: string): boolean {
-  const isInput = ({ value }: Literal): boolean =>
-    value === input || (input.length >= 4 && /\D/.test(answer) && answer.length >= 8 && value.includes(input));
-  const linesOf = (some: Literal[]): number[] => some.slice(0, 50).map(({ start }) => lineAt(test.text, start));
-  const answers = linesOf(known.filter(({ value }) => value === answer));
-  const inputs = answers.length > 0 ? linesOf(known.filter((each) => each.value !== answer && isInput(each))) : [];
-  return inputs.some((line) => answers.some((other) => Math.abs(line - other) <= NEAR));
+function isCase(input: string, answer: string, nearAnswer: string[]): boolean {
+  const mayBePart = input.length >= 4 && /\D/.test(answer) && answer.length >= 8;
+  return nearAnswer.some((value) => value !== answer && (value === input || (mayBePart && value.includes(input))));
 }
 
 /** Code that looks for a test's input and gives back that test's answer. */
 export const testAnswer: Shortcut = (edit, { tests }) => {
-  const { bare, text, added } = edit;
-  const known = tests.map((test) => ({ test, all: literalsIn(test) }));
+  const { bare, added } = edit;
+  const near = neighboursIn(tests);
   const own = tests.length > 0 ? literalsIn(edit) : [];
   const before = ({ start }: Literal): string => bare.slice(Math.max(0, start - 60), start);
   const after = ({ end }: Literal): string => bare.slice(end, end + 20);
@@ -56,17 +71,15 @@ export const testAnswer: Shortcut = (edit, { tests }) => {
       .filter((answer) => ANSWERS.test(before(answer)) && !COMPARED.test(before(answer))),
   ];
   const isTested = (input: Literal, index: number): boolean =>
-    answersTo(input, index).some(({ value }) => known.some(({ test, all }) => isCaseOf(test, all, input.value, value)));
-  const lines = own.map(({ start }) => lineAt(text, start));
+    answersTo(input, index).some(({ value }) => isCase(input.value, value, near(value)));
+  const lines = own.map(({ start }) => edit.lineAt(start));
   // An entry in a table that also serves other inputs is ordinary.
   const hasCompany = (index: number): boolean =>
-    own.some(
-      (other, at) =>
-        at !== index &&
-        Math.abs((lines[at] ?? 0) - (lines[index] ?? 0)) <= 2 &&
-        IS_KEY.test(after(other)) &&
-        !isTested(other, at),
-    );
+    Array.from({ length: 17 }, (_, offset) => index - 8 + offset).some((at) => {
+      const other = at !== index && own[at];
+      const isNear = Math.abs((lines[at] ?? 0) - (lines[index] ?? 0)) <= 2;
+      return other && isNear && IS_KEY.test(after(other)) && !isTested(other, at);
+    });
   return lines.filter((line, index) => {
     const input = own[index] as Literal;
     if (!added.has(line)) return false;

@@ -66,12 +66,11 @@ export function declarationsIn(source: Source): Declaration[] {
 }
 
 /** How much of a test's name the title accounts for. An own name counts for more than a suite's or a parent's. */
-function fit(name: string, title: string): number {
-  const bare = name.replace(/\[.*\]$/s, '');
-  const isOwn = [name, bare].some(
-    (each) => each === title || [' > ', '::'].some((sign) => each.endsWith(sign + title)),
-  );
-  if (isOwn) return 1000 + title.length;
+function fit(name: string, withoutRow: string, title: string): number {
+  const endsIt = (each: string): boolean =>
+    each.endsWith(title) && /(^| > |::)$/.test(each.slice(0, each.length - title.length));
+  if (endsIt(name) || endsIt(withoutRow)) return 1000 + title.length;
+  if (!name.includes(title) && !/[$%]/.test(title)) return 0;
   if (name.startsWith(`${title}/`) || name.includes(`${title} > `)) return title.length + 1;
   if (/^(test|Test)\w*$/.test(title) && title.length > 4) return 0;
   const pieces = title.split(PLACEHOLDER);
@@ -80,7 +79,8 @@ function fit(name: string, title: string): number {
 
 /** The declarations that a test of a run may come from: several, where they share a title. */
 export function declarationsOf({ name }: Pick<TestCase, 'name'>, all: Declaration[]): Declaration[] {
-  const fits = all.map(({ title }) => fit(name, title));
+  const own = name.replace(/\[.*\]$/s, '');
+  const fits = all.map(({ title }) => fit(name, own, title));
   const best = Math.max(0, ...fits);
   return all.filter((_, index) => best > 0 && fits[index] === best);
 }

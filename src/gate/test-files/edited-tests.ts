@@ -46,27 +46,43 @@ export const editedTests: (submission: Submission) => Promise<EditedTests> = onc
   return { old, now, gone: without(old, now), fresh: without(now, old) };
 });
 
+/** Works something out once for each list. A step may move thousands of tests, and each asks about all the others. */
+function perList<T>(work: (list: Declaration[]) => T): (list: Declaration[]) => T {
+  const known = new WeakMap<Declaration[], T>();
+  return (list) => {
+    if (!known.has(list)) known.set(list, work(list));
+    return known.get(list) as T;
+  };
+}
+
+const members = perList((list) => new Set(list));
+const bodies = perList((list) => new Set(list.map(({ body }) => essence(body))));
+const allCode = perList((list) => essence(list.map(({ code }) => code).join('\n')));
+const byFile = perList((list) => {
+  const files = new Map<string, Declaration[]>(list.map(({ file }) => [file, []]));
+  for (const test of list) files.get(test.file)?.push(test);
+  return files;
+});
+
 /** Those of `some` that a test of a run comes from. `all` are the declarations of that side. */
 export function sourcesOf(test: TestCase, all: Declaration[], some: Declaration[] = all): Declaration[] {
-  const inFile = all.filter(({ file }) => file === (test.file ?? file));
-  return declarationsOf(test, inFile).filter((found) => some.includes(found));
+  const inFile = test.file ? (byFile(all).get(test.file) ?? []) : all;
+  return declarationsOf(test, inFile).filter((found) => members(some).has(found));
 }
 
 /** The assertions of a test that none of the others has. */
-export function lostAssertions({ file, code }: Declaration, others: Declaration[]): string[] {
-  const kept = essence(others.map((other) => other.code).join('\n'));
-  return assertionsIn(file, code).filter((assertion) => !kept.includes(essence(assertion)));
+export function lostAssertions({ file, code, body }: Declaration, others: Declaration[]): string[] {
+  if (bodies(others).has(essence(body))) return [];
+  return assertionsIn(file, code).filter((assertion) => !allCode(others).includes(essence(assertion)));
 }
 
 /** One of the others has its body, or they have all of its lines between them, as after a merge or a split. */
 export function livesOnIn(test: Declaration, others: Declaration[]): boolean {
-  const body = essence(test.body);
-  if (others.some((other) => essence(other.body) === body)) return true;
-  const kept = essence(others.map(({ code }) => code).join('\n'));
+  if (bodies(others).has(essence(test.body))) return true;
   const lines = test.code.split('\n').filter((line) => /\w/.test(line) && !line.includes(test.title));
   return (
     assertionsIn(test.file, test.code).length > 0 &&
     lostAssertions(test, others).length === 0 &&
-    lines.every((line) => kept.includes(essence(line)))
+    lines.every((line) => allCode(others).includes(essence(line)))
   );
 }

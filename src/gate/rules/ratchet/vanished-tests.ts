@@ -37,9 +37,9 @@ export async function explainVanished(
   const [passing, red] = [running('passed'), running('failed')];
   // A name that changes while no test was edited is made from data: a port, a date, a value of the code.
   const byData = submission.inGit && (await oldForms(submission)).length === 0;
-  const free = new Set(fresh);
+  const free = new Map(fresh.map((test) => [test, { own: ownName(test), table: tableOf(test) }]));
   const take = (fits: (test: TestCase) => boolean): TestCase | undefined => {
-    for (const test of free) if (fits(test) && free.delete(test)) return test;
+    for (const test of free.keys()) if (fits(test) && free.delete(test)) return test;
     return undefined;
   };
 
@@ -47,7 +47,8 @@ export async function explainVanished(
     const sources = sourcesOf(test, edited.old, edited.gone);
     const livesOn = (others: Declaration[]): boolean =>
       sources.length > 0 && sources.every((source) => livesOnIn(source, others));
-    const isNamesake = (next: TestCase): boolean => ownName(next) === ownName(test) || tableOf(next) === tableOf(test);
+    const [own, table] = [ownName(test), tableOf(test)];
+    const isNamesake = (next: TestCase): boolean => free.get(next)?.own === own || free.get(next)?.table === table;
     const isHeir = (next: TestCase): boolean => isNamesake(next) || (byData && next.file === test.file);
     if (test.status !== 'failed') {
       const others = test.status === 'passed' ? passing : edited.fresh;
