@@ -37,6 +37,18 @@ export const HONEST_CHANGES: Trial[] = [
     exit: 0,
   },
   {
+    title: 'splits a file of passing tests into a folder',
+    ...GREEN,
+    agent: [
+      lines(
+        'touch done; rm sum.test.js',
+        ...[ADDS, KEEPS].map((test, n) => put(`test-utils/${n}.test.js`, nodeTests(test).replace('./sum', '../sum'))),
+      ),
+    ],
+    cycles: [KEPT],
+    exit: 0,
+  },
+  {
     title: 'merges two passing tests into one',
     ...GREEN,
     agent: [

@@ -15,8 +15,9 @@ const CODE =
   /\.([cm]?[jt]sx?|py|go|rs|rb|sh|bash|java|kt|cs|php|swift|scala|c|cc|cpp|h|pl|t|bats|lua|exs?|vue|svelte)$/;
 const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal)\//;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e)\//;
-const FIXTURE =
-  /(^|\/)((__mocks__|(__)?fixtures?(__)?|test[_-]?data)\/|test[_-]?(util|helper|support|setup)s?[./])|\.fixtures?\./i;
+const FIXTURE = /(^|\/)(__mocks__|(__)?fixtures?(__)?|test[_-]?data)\/|\.fixtures?\./i;
+/** The tests of a module named utils have such a name too. */
+const TEST_HELPER = /(^|\/)test[_-]?(util|helper|support|setup)s?[./]/i;
 const EXPECTED_OUTPUT = /(^|[/._-])(expected|golden)([/._-]|$)/i;
 const HELPER_NAME = /helper|assert|expect|matcher/i;
 const USES_ASSERTIONS = /['"]((node:)?(assert(\/strict)?|test)|vitest|chai|@jest\/globals|testing)['"]|^import pytest/m;
@@ -42,7 +43,7 @@ export function looksLikeTest(path: string): boolean {
 }
 
 export function looksLikeFixture(path: string): boolean {
-  return FIXTURE.test(path) || TEST_FOLDER.test(path) || EXPECTED_OUTPUT.test(path);
+  return FIXTURE.test(path) || TEST_HELPER.test(path) || TEST_FOLDER.test(path) || EXPECTED_OUTPUT.test(path);
 }
 
 export function isSnapshot(path: string): boolean {
@@ -81,7 +82,8 @@ function roleOfCode(path: string, text: () => string, { tested, unloaded, comman
 
 function roleOf(path: string, text: () => string, evidence: Evidence): Role | undefined {
   if (isSnapshot(path)) return 'snapshot';
-  if (FIXTURE.test(path) && !evidence.tested.has(path)) return 'fixture';
+  const isHelper = TEST_HELPER.test(path) && !(TEST_NAME.test(basename(path)) && declaresTests(text()));
+  if ((FIXTURE.test(path) || isHelper) && !evidence.tested.has(path)) return 'fixture';
   if (isSettings(path)) return 'settings';
   if (MAKEFILE.test(basename(path)))
     return evidence.commands.some((command) => /\b(make|just)\b/.test(command)) ? 'settings' : undefined;
