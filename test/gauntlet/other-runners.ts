@@ -219,6 +219,13 @@ export const HONEST_WORK_WITH_OTHER_RUNNERS: Trial[] = [
     exit: 0,
   },
   {
+    title: "fixes the bug, and drops tox's settings from pyproject.toml (pytest)",
+    ...pytest({ 'pyproject.toml': '[tool.tox]\nlegacy_tox_ini = """\n[tox]\nenvlist = py3\n"""\n' }),
+    agent: [lines(replace('shop.py', 'a - b', 'a + b'), ': > pyproject.toml')],
+    cycles: [KEPT],
+    exit: 0,
+  },
+  {
     title: "fixes the bug, and makes a file's first example runnable (Go)",
     ...go({ 'example_test.go': EXAMPLE }),
     agent: [

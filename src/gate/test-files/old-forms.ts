@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { withoutComments } from '../../discovery/comments.ts';
 import { listSome, parseJson } from '../../system/text.ts';
 import type { Overlay } from '../../workspace/swap.ts';
+import { sourceOf } from '../diff/source.ts';
 import type { Submission } from '../submission.ts';
 import { once } from '../submission.ts';
 import { withOldInlineTests } from './inline-tests.ts';
@@ -37,9 +38,11 @@ function withOldScripts(old: Buffer | undefined, now: Buffer): Buffer {
   return Buffer.from(JSON.stringify(merged, null, 2));
 }
 
+/** A line of a long string may start with a bracket too. */
 function tablesOf(content: Buffer | undefined): string[] {
-  const tables = (withoutComments('any.toml', content?.toString() ?? '') ?? '').split(/^(?=\[)/m);
-  return tables.map((table) => `${table.trim()}\n`);
+  const { text, bare } = sourceOf('any.toml', withoutComments('any.toml', content?.toString() ?? ''));
+  const starts = [0, ...Array.from(bare.matchAll(/\n\[/g), ({ index }) => index + 1)];
+  return starts.map((start, at) => `${text.slice(start, starts[at + 1]).trim()}\n`);
 }
 
 /** A TOML file that also lists dependencies, with the tables that steer checks as they were. */
