@@ -37,14 +37,20 @@ export function ownProject({ cwd, anchorDir, project }: ScaffoldOptions): string
   throw new Refusal(`${anchorDir} is the anchor of the loop ${own}. Give ${project} another --anchor-dir.`);
 }
 
-/** The documents of a loop that is there already. People add context to GOAL.md, and it stays the same goal. */
-export function readExisting(anchor: string, project: string, wanted: Documents, options: ScaffoldOptions): Documents {
-  const existing = readDocuments(anchor);
+/** People add context to GOAL.md, and it stays the same goal. */
+function verifySameGoal(project: string, existing: Documents, wanted: Documents): void {
   if (!`\n${existing.goal}\n`.includes(`\n${wanted.goal}\n`)) {
     throw new Refusal(
       `The loop ${project} has another goal: "${oneLine(existing.goal, 80)}". Choose another --project, or rewrite it with goal-loop scaffold --force.`,
     );
   }
+}
+
+/** The documents of a loop that is there already. */
+export function readExisting(anchor: string, project: string, wanted: Documents, options: ScaffoldOptions): Documents {
+  const existing = readDocuments(anchor);
+  // A plan with no goal of its own joins the loop's.
+  if (options.goal !== undefined || options.from !== undefined) verifySameGoal(project, existing, wanted);
   const ignored = Object.entries(SET_BY)
     .filter(([option]) => [options[option as keyof ScaffoldOptions] || []].flat().length > 0)
     .filter(

@@ -53,8 +53,9 @@ function verifyScore({ score, better, scoreGoal }: ScaffoldOptions): void {
 
 /** The documents are validated too, but a mistake in a flag should be told by the flag's name. */
 export function verifyFlags(options: ScaffoldOptions): void {
-  const { goal, from, agent, agentCmd, discovery, target = [], protect = [] } = options;
-  if (goal === undefined ? from === undefined : goal.trim() === '') {
+  const { goal, goalFile, plan, from, agent, agentCmd, discovery, target = [], protect = [] } = options;
+  if (goal !== undefined && goalFile !== undefined) throw new Refusal('Give --goal or --goal-file, not both.');
+  if (goal === undefined ? (from ?? goalFile ?? plan) === undefined : goal.trim() === '') {
     throw new Refusal('There is no goal. Say what should be true, as in --goal "Get the tests green".');
   }
   if (agent !== undefined && agentCmd !== undefined) throw new Refusal('Give --agent or --agent-cmd, not both.');

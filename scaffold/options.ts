@@ -1,8 +1,13 @@
 import type { Pin } from '../src/anchor/settings.ts';
+import type { PlanFile } from './inputs.ts';
+import type { Imported } from './plans/import.ts';
 
 /** The flags that describe a goal, named as commander names them. */
 export interface GoalOptions {
   goal?: string;
+  goalFile?: string;
+  /** A task list, which is also the goal. */
+  plan?: string;
   dod?: string[];
   tests?: string;
   verify?: string[];
@@ -15,7 +20,7 @@ export interface GoalOptions {
   allowTestEdits?: boolean;
   /** Sources with commas between them, or `none`. */
   discovery?: string;
-  /** A file with a card title a line. */
+  /** A task list, or a card title a line. */
   seedBacklog?: string;
 }
 
@@ -42,6 +47,8 @@ export interface ScaffoldResult {
   pin: Pin;
   /** How many cards this call put on the board. */
   seeded: number;
+  /** What was read from `plan` and `seedBacklog`, and what that did to the board. */
+  plans: (PlanFile & Imported)[];
   /** Where `force` put the earlier documents. */
   backup?: string;
   /** With `from`: the tool, and what could not be converted. */

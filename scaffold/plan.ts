@@ -2,11 +2,13 @@ import { isAbsolute, posix, relative } from 'node:path';
 import { installedAgents } from '../src/agents/detect.ts';
 import { isInside } from '../src/anchor/paths.ts';
 import type { Criterion } from '../src/anchor/settings.ts';
+import { DRAINED, DRAINED_LABEL, isBoardDrained } from '../src/cards/kinds.ts';
 import { detectCommands } from '../src/discovery/project/commands.ts';
 import { Project } from '../src/discovery/project/project.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { checkScripts } from './check-scripts.ts';
 import { sourceWords } from './flags.ts';
+import { isSpec } from './inputs.ts';
 import type { ScaffoldOptions } from './options.ts';
 import type { Workplace } from './place.ts';
 import { isTestCommand } from './test-command.ts';
@@ -61,7 +63,11 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
   const suites = [...written.map(({ command }) => command), ...(draft.verify ?? [])].filter(isTestCommand);
   const tests = options.tests?.trim() ?? suites.find((run) => run === detected.tests) ?? suites[0] ?? detected.tests;
   const guessed = written.length === 0 && !options.score;
-  const criteria = guessed && tests ? [{ command: tests, label: 'the tests pass' }] : written;
+  const hasPlan = options.plan !== undefined;
+  const needsPlanning = !hasPlan && options.goalFile !== undefined && isSpec(options.goal ?? '');
+  const own = guessed && tests && !needsPlanning ? [{ command: tests, label: 'the tests pass' }] : written;
+  const drains = hasPlan && !own.some(({ command }) => isBoardDrained(command));
+  const criteria = drains ? [...own, { command: DRAINED, label: DRAINED_LABEL }] : own;
   const verify = options.verify?.length
     ? options.verify
     : (draft.verify ?? [detected.lint, detected.typecheck]).flatMap((run) => (run && run !== tests ? [run] : []));
@@ -76,7 +82,7 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
   return {
     goal: (options.goal ?? draft.goal ?? '').replace(/\r\n?/g, '\n').trim(),
     criteria,
-    inferred: guessed || (!given && draft.inferred === true),
+    inferred: !hasPlan && (guessed || (!given && draft.inferred === true)),
     goalSettings: { ...draft.goalSettings, ...(options.discovery && { discovery: sourceWords(options.discovery) }) },
     loopSettings: {
       dir: relative(place.root, place.cwd) || '.',

@@ -1,31 +1,41 @@
 import { dirname, join, resolve } from 'node:path';
 import { Board } from '../board-adapter/index.ts';
-import { type Documents, findFile, MAX_BYTES, parseDocuments } from '../src/anchor/documents.ts';
+import { type Documents, findFile, MAX_BYTES, parseDocuments, readDocuments } from '../src/anchor/documents.ts';
+import { addCriteria } from '../src/anchor/edit.ts';
 import { findLoops } from '../src/anchor/locate.ts';
+import { contextFile } from '../src/anchor/notes.ts';
 import { isInside, LEDGER_FILE } from '../src/anchor/paths.ts';
 import type { Pin } from '../src/anchor/settings.ts';
+import { DRAINED, DRAINED_LABEL, isBoardDrained } from '../src/cards/kinds.ts';
+import { noteBoardEdits } from '../src/cards/outside-edits.ts';
+import { openLoop, writeAnchorFile } from '../src/loop/loop.ts';
 import { registerLoop, restoreAnchor, verifyMayRewrite } from '../src/operations/register.ts';
 import { Refusal } from '../src/system/errors.ts';
-import { statIfPresent, writeAtomic } from '../src/system/files.ts';
+import { readIfPresent, statIfPresent, writeAtomic } from '../src/system/files.ts';
+import { maskSecrets } from '../src/system/secrets.ts';
 import { shellWord } from '../src/system/text.ts';
 import { backUp, holdsLoop, ownProject, readExisting } from './existing.ts';
 import { verifyFlags } from './flags.ts';
 import { copyState, readForeignLoop } from './from/index.ts';
+import type { PlanFile } from './inputs.ts';
+import { contextOf, goalOfPlan, loopOfPlan, projectOfPlan, readGoalFile, readPlanFile } from './inputs.ts';
 import { projectNameFor, verifyProjectName } from './name.ts';
 import type { ScaffoldOptions, ScaffoldResult } from './options.ts';
 import { anchorFor, anchorsFolder, workplaceOf } from './place.ts';
 import { planLoop } from './plan.ts';
+import type { Imported } from './plans/import.ts';
+import { importPlan } from './plans/import.ts';
 import { type AnchorTexts, renderAnchor } from './render.ts';
-import { readSeeds, type Seed, seedBoard } from './seed.ts';
 
 export type { GoalOptions, ScaffoldOptions, ScaffoldResult } from './options.ts';
 export { scaffoldJson, scaffoldLines } from './summary.ts';
 
 const OUTSIDE_GIT = 'This is not a git repository, so the loop can neither commit nor undo a step.';
 
-function flagWarnings({ seedBacklog, allowTestEdits }: ScaffoldOptions, pin: Pin, seeds: Seed[]): string[] {
-  const warnings: string[] = [];
-  if (seedBacklog !== undefined && seeds.length === 0) warnings.push(`${seedBacklog} has no open item.`);
+const hasNoWork = ({ list }: PlanFile): boolean => list.tasks.every(({ state }) => state !== 'open');
+
+function flagWarnings({ allowTestEdits }: ScaffoldOptions, pin: Pin, files: PlanFile[]): string[] {
+  const warnings = files.filter(hasNoWork).map(({ name }) => `${name} has no open item.`);
   if (allowTestEdits && !pin.settings.tests) warnings.push('--allow-test-edits needs a test command. Add --tests.');
   return warnings;
 }
@@ -50,25 +60,49 @@ function hideFromGit(anchor: string, root: string): void {
   }
 }
 
+/** With `isGoal`, a loop that was there already gains the criterion that its cards are finished. */
+function addPlan(anchor: string, file: PlanFile, isGoal: boolean): Imported {
+  const loop = openLoop({ anchorDir: anchor });
+  // Past the mirror, since an agent may be the caller: the cards are then looked over like any edit.
+  const imported = importPlan({ ...loop, board: new Board(loop.board.dir) }, file.name, file.list);
+  noteBoardEdits(loop);
+  const [path, context] = [contextFile(file.name), maskSecrets(contextOf(file))];
+  if ((isGoal || file.list.context) && readIfPresent(join(anchor, path)) !== context)
+    writeAnchorFile(loop, path, context);
+  if (isGoal && !readDocuments(anchor).pin.criteria.some(({ command }) => isBoardDrained(command)))
+    addCriteria(anchor, [{ command: DRAINED, label: DRAINED_LABEL }]);
+  return imported;
+}
+
 function isOnlyLoop(anchor: string, cwd: string): boolean {
   const [first, second] = findLoops(cwd);
   return first?.anchor === anchor && !second;
 }
 
 /** Writes the anchor of a loop. It asks nothing and runs no check, and writes nothing until all is known to be good. */
-export async function scaffold(options: ScaffoldOptions): Promise<ScaffoldResult> {
-  const place = workplaceOf(options.cwd);
+export async function scaffold(given: ScaffoldOptions): Promise<ScaffoldResult> {
+  const place = workplaceOf(given.cwd);
   const { cwd, root } = place;
-  if (options.project !== undefined) verifyProjectName(options.project);
-  verifyFlags(options);
+  if (given.project !== undefined) verifyProjectName(given.project);
+  verifyFlags(given);
+  const options = given.goalFile === undefined ? given : { ...given, goal: readGoalFile(given.goalFile, place) };
+  const planFile = options.plan === undefined ? undefined : readPlanFile(options.plan, place, false);
+  const seeds = options.seedBacklog === undefined ? [] : [readPlanFile(options.seedBacklog, place, true)];
+  const files = [...(planFile ? [planFile] : []), ...seeds];
   const foreign = options.from === undefined ? undefined : readForeignLoop(resolve(cwd, options.from), place);
-  const plan = planLoop(options, place, foreign?.draft);
-  const project = ownProject(options) ?? options.project ?? foreign?.project ?? projectNameFor(plan.goal);
-  const anchor = anchorFor(place, project, options.anchorDir);
+  const plan = planLoop(options, place, { goal: planFile && goalOfPlan(planFile), ...foreign?.draft });
+  const byPlan = options.goal === undefined ? planFile : undefined;
+  const earlier = byPlan && (options.project ?? options.anchorDir) === undefined ? loopOfPlan(byPlan, cwd) : undefined;
+  const project =
+    ownProject(options) ??
+    options.project ??
+    foreign?.project ??
+    earlier?.project ??
+    (byPlan ? projectOfPlan(byPlan) : projectNameFor(plan.goal));
+  const anchor = earlier?.anchor ?? anchorFor(place, project, options.anchorDir);
   if (foreign && isInside(foreign.folder, anchor) && !isInside(foreign.folder, root)) {
     throw new Refusal(`${foreign.folder} is the original, which stays as it is. Give --anchor-dir another folder.`);
   }
-  const seeds = options.seedBacklog === undefined ? [] : readSeeds(resolve(cwd, options.seedBacklog));
   const byName = place.inGit || options.anchorDir === undefined;
   const select = byName ? ` --project ${project}` : ` --anchor-dir ${shellWord(anchor)}`;
   const texts = renderAnchor(plan, project, select);
@@ -77,6 +111,8 @@ export async function scaffold(options: ScaffoldOptions): Promise<ScaffoldResult
   restoreAnchor({ anchor, project, root });
   const existed = holdsLoop(anchor);
   const created = !existed || options.force === true;
+  if (!existed && planFile && hasNoWork(planFile))
+    throw new Refusal(`${planFile.name} has no open task: each is finished or put off. Add one, or name another plan.`);
   const documents = created ? wanted : readExisting(anchor, project, wanted, options);
   if (existed && created) verifyMayRewrite(anchor);
   const backup = existed && created ? backUp(anchor, Object.keys(texts)) : undefined;
@@ -86,13 +122,14 @@ export async function scaffold(options: ScaffoldOptions): Promise<ScaffoldResult
   for (const [name, text] of created ? Object.entries(texts) : []) {
     writeAtomic(findFile(anchor, name) ?? join(anchor, name), text);
   }
-  const seeded = seedBoard(new Board(join(anchor, 'board')), seeds);
   if (created || !statIfPresent(join(anchor, LEDGER_FILE))) {
     registerLoop({ anchor, project, root, inferred: plan.inferred });
   }
+  const plans = files.map((file) => ({ ...file, ...addPlan(anchor, file, file === planFile) }));
 
-  const { goal, pin } = documents;
-  const warnings = [...documents.warnings, ...flagWarnings(options, pin, seeds), ...(place.inGit ? [] : [OUTSIDE_GIT])];
+  const { goal } = documents;
+  const { pin } = planFile ? readDocuments(anchor) : documents;
+  const warnings = [...documents.warnings, ...flagWarnings(options, pin, files), ...(place.inGit ? [] : [OUTSIDE_GIT])];
   return {
     anchor,
     project,
@@ -100,7 +137,8 @@ export async function scaffold(options: ScaffoldOptions): Promise<ScaffoldResult
     inferred: created && plan.inferred,
     goal,
     pin,
-    seeded,
+    seeded: plans.reduce((sum, { added }) => sum + added.length, 0),
+    plans,
     backup,
     converted: foreign && created ? { tool: foreign.tool, needsPerson: foreign.needsPerson } : undefined,
     warnings,

@@ -1,7 +1,9 @@
 import { relative } from 'node:path';
+import type { Card } from '../board-adapter/index.ts';
 import { installedAgents } from '../src/agents/detect.ts';
 import { AGENT_NAMES, type AgentChoice, type ScoreSettings } from '../src/anchor/settings.ts';
-import { count, oneLine } from '../src/system/text.ts';
+import { tagValue } from '../src/cards/terms.ts';
+import { count, listSome, oneLine } from '../src/system/text.ts';
 import { bold, cyan, dim, yellow } from '../src/views/style.ts';
 import type { ScaffoldResult } from './options.ts';
 
@@ -43,9 +45,53 @@ function choiceLines({ goal, pin: { criteria, settings }, seeded }: ScaffoldResu
   );
 }
 
+const MOST_LISTED = 12;
+
+/** What was understood of a plan. */
+function planLines({ name, list, added, updated, archived, differing }: ScaffoldResult['plans'][number]): string[] {
+  const tally = (wanted: string, words: string): string[] => {
+    const { length } = list.tasks.filter(({ state }) => state === wanted);
+    return length > 0 ? [`${length} ${words}`] : [];
+  };
+  const counts = [
+    ...tally('open', 'open'),
+    ...tally('done', 'finished'),
+    ...tally('later', 'optional or put off, and left out'),
+  ];
+  const row = (card: Card): string => {
+    const facts = [
+      tagValue(card, 'key'),
+      card.priority !== 'medium' && card.priority,
+      card.parent && `part of ${card.parent}`,
+      card.depends_on.length > 0 && `after ${listSome(card.depends_on.map(String))}`,
+    ].filter(Boolean);
+    return `${`${card.id}`.padStart(5)}  ${oneLine(card.title, 80)}${facts.length > 0 ? dim(`  (${oneLine(facts.join('; '))})`) : ''}`;
+  };
+  const some = (ids: number[], words: string): string[] =>
+    ids.length > 0
+      ? [
+          `${words}: ${listSome(
+            ids.map((id) => `card ${id}`),
+            8,
+          )}.`,
+        ]
+      : [];
+  return [
+    `Read ${oneLine(name)} as ${list.format}: ${count(list.tasks.length, 'task')}${counts.length > 0 ? ` (${counts.join(', ')})` : ''}`,
+    ...added.slice(0, MOST_LISTED).map(row),
+    ...(added.length > MOST_LISTED ? [dim(`       and ${added.length - MOST_LISTED} more: goal-loop board list`)] : []),
+    ...[
+      ...some(updated, 'Rewritten from the plan'),
+      ...some(archived, 'Archived, since the plan no longer has them open'),
+      ...some(differing, 'Left as they are on the board, though the plan has changed or dropped them'),
+      ...(list.notes ?? []),
+    ].map((note) => `  ${oneLine(note, 600)}`),
+  ];
+}
+
 function endingNotes({ pin: { criteria, settings }, inferred, converted, seeded, select }: ScaffoldResult): string[] {
   const notes: string[] = [];
-  const propose = 'the agent first proposes criteria for you to confirm.';
+  const propose = 'the agent first proposes criteria and a plan for you to confirm.';
   if (criteria.length === 0 && !settings.score) notes.push(`There is no Definition of Done yet, so ${propose}`);
   else if (inferred && converted)
     notes.push(`That is only a part of the goal: complete it in LOOP.md. If it is green before any work, ${propose}`);
@@ -67,14 +113,16 @@ function endingNotes({ pin: { criteria, settings }, inferred, converted, seeded,
 export function scaffoldLines(result: ScaffoldResult, cwd: string, next = true): string[] {
   const { project, anchor, created, backup, converted, seeded, select } = result;
   const shown = (path: string): string => (relative(cwd, path).startsWith('..') ? path : relative(cwd, path));
+  const isEdited = result.plans.some(({ updated, archived }) => updated.length + archived.length > 0);
   const origin = converted ? ` from ${converted.tool}` : '';
   const title = created
     ? `${backup ? 'Rewrote' : 'Made'} the loop ${bold(project)}${origin} in ${shown(anchor)}`
-    : `The loop ${bold(project)} is already in ${shown(anchor)}${seeded > 0 ? '' : '; nothing changed'}`;
+    : `The loop ${bold(project)} is already in ${shown(anchor)}${seeded > 0 || isEdited ? '' : '; nothing changed'}`;
   const needs = converted?.needsPerson ?? [];
   const blocks = [
     [title, ...(backup ? [`The earlier documents are in ${shown(backup)}`] : [])],
     choiceLines(result),
+    ...result.plans.map(planLines),
     needs.length > 0 ? [yellow(`${count(needs.length, 'thing needs', 'things need')} you:`)] : [],
     needs.map((need) => `  - ${oneLine(need, 500)}`),
     endingNotes(result),
@@ -103,6 +151,10 @@ export function scaffoldJson(result: ScaffoldResult): Record<string, unknown> {
     setup: settings.setup ?? null,
     agent: settings.agent?.name ?? null,
     seeded: result.seeded,
+    plans: result.plans.map(({ name, list, added, updated, archived, differing }) => ({
+      ...{ file: name, format: list.format, tasks: list.tasks.length, added: added.map(({ id }) => id) },
+      ...{ updated, archived, differing, notes: list.notes ?? [] },
+    })),
     backup: result.backup ?? null,
     needs_person: result.converted?.needsPerson ?? [],
     warnings: result.warnings,

@@ -48,6 +48,22 @@ export function addCriteria(anchor: string, criteria: Criterion[]): void {
   });
 }
 
+/** Puts another command in the place of a criterion's. */
+export function replaceCriterion(anchor: string, old: string, criterion: Criterion): void {
+  editLoop(anchor, (parts, text) => {
+    const placed = readCriteria(parts).find(({ command }) => command === old);
+    const item = listItems(findDodSection(parts).tokens).find(({ start }) => parts.bodyLine + start === placed?.line);
+    if (!placed || !item) return text;
+    const lines = parts.body.split('\n');
+    const [, indent = '', bullet] = lines[item.start]?.match(/^( *)(\S+)/) ?? [];
+    let { end } = item;
+    while (lines[end - 1]?.trim() === '') end--;
+    const written = criterionItem({ ...criterion, label: criterion.label || placed.label }, bullet);
+    lines.splice(item.start, end - item.start, written.replace(/^/gm, indent));
+    return text.slice(0, text.length - parts.body.length) + lines.join('\n');
+  });
+}
+
 /** Sets keys of LOOP.md's front matter, named as in the file. Undefined removes one. */
 export function setSettings(anchor: string, values: Record<string, unknown>): void {
   editLoop(anchor, (parts) => {

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { ifPresent, listIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { HOME_FOLDER, LEDGER_FILE } from './paths.ts';
 
-const SMALL_FOLDERS = ['.', 'memory', 'suggestions', 'board'];
+const SMALL_FOLDERS = ['.', 'memory', 'suggestions', 'plans', 'board'];
 const VITAL = /^(goal\.md|loop\.md|board|\.gitignore)$/i;
 
 /** No file of the anchor may be larger. Whoever needs one that is refuses it, so it is not read here either. */
@@ -48,7 +48,7 @@ export class Mirror {
     if (content) writeAtomic(file, content);
   }
 
-  /** Copies the documents, learnings and suggestions that have changed. Cards and attempts are copied one by one. */
+  /** Copies the documents, learnings, plans and suggestions that have changed. Cards and attempts are copied one by one. */
   refresh(): void {
     for (const folder of SMALL_FOLDERS) {
       for (const name of listIfPresent(join(this.anchor, folder))) {

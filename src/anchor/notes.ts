@@ -44,3 +44,20 @@ export function suggestionFiles(anchor: string): string[] {
 export function readSuggestion(anchor: string, name: string): string {
   return readNote(anchor, `suggestions/${name}`, MAX_SUGGESTION_BYTES);
 }
+
+/** Where the text of a plan that is not a task is kept. */
+export function contextFile(plan: string): string {
+  return `plans/${
+    plan
+      .replace(/[^\p{L}\p{N}]+/gu, '-')
+      .replace(/^-|-$/g, '')
+      .slice(-60) || 'plan'
+  }.md`;
+}
+
+export function readContexts(anchor: string): { file: string; text: string }[] {
+  const files = listIfPresent(join(anchor, 'plans')).flatMap((name) =>
+    /^[^.].*\.md$/i.test(name) ? `plans/${name}` : [],
+  );
+  return files.map((file) => ({ file, text: readNote(anchor, file, MAX_READ_BYTES) })).filter(({ text }) => text);
+}

@@ -125,3 +125,11 @@ export function goalIsAboutMarkers({ discovery, criteria }: Pin): boolean {
     /\bdiscover\b.*--check/.test(command) || discovery.markers.some((marker) => command.includes(marker));
   return discovery.markersAreTheGoal || criteria.some(({ command }) => looksForThem(command));
 }
+
+/** The DoD asks for the whole suite. */
+export function goalIsAboutTests({ settings: { tests }, criteria }: Pin): boolean {
+  const runsThem = (command: string): boolean =>
+    /\bdiscover\b.*--check/.test(command) ||
+    command.split('&&').some((part) => part.replace(/\d?>.*/, '').trim() === tests?.run);
+  return criteria.some(({ command }) => command === tests?.run || runsThem(command));
+}

@@ -1,11 +1,26 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { goalIsAboutMarkers, type Pin } from '../anchor/settings.ts';
+import { goalIsAboutMarkers, goalIsAboutTests, type Pin } from '../anchor/settings.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { SCORE_CARD } from '../loop/dod.ts';
 import { shortHash } from '../system/hash.ts';
+import { maskSecrets } from '../system/secrets.ts';
+import { oneLine } from '../system/text.ts';
 import { hasTag, tagValue } from './terms.ts';
 
 export const AGENT_TAG = 'by:agent';
+export const RED_BEFORE_TAG = 'red-before';
+export const DRAINED = 'goal-loop board drained';
+export const DRAINED_LABEL = 'every card of the plan is finished';
+
+/** The tag for a task's id in its plan, or for the key that a report gave a card. */
+export function keyTag(key: string): string {
+  return `key:${oneLine(key, 100).replace(/[\s,]+/g, '-')}`;
+}
+
+/** Work that someone asked for, as against a finding or a step to look over. */
+export function isPlanned(card: Card): boolean {
+  return !tagValue(card, 'fp') && !tagValue(card, 'cycle') && card.status !== 'archived';
+}
 
 export function isClosed(card: Pick<Card, 'status'>): boolean {
   return card.status === 'done' || card.status === 'archived';
@@ -20,11 +35,16 @@ export function isPersons(card: Card): boolean {
   return !tagValue(card, 'fp') && !hasTag(card, AGENT_TAG);
 }
 
-/** Markers and flaky tests wait in backlog for a person or a report, so that they never come before the goal. */
+/** Markers, flaky tests and tests that were red before the run wait in backlog for a person or a report, so that they never come before the goal. */
 export function isParked(card: Card, pin: Pin): boolean {
   if (card.status !== 'backlog') return false;
   const source = tagValue(card, 'source');
+  if (hasTag(card, RED_BEFORE_TAG)) return !goalIsAboutTests(pin);
   return source === 'flaky' || (source === 'todo' && !goalIsAboutMarkers(pin));
+}
+
+export function redBeforeCards(cards: Card[], pin: Pin): Card[] {
+  return cards.filter((card) => hasTag(card, RED_BEFORE_TAG) && isParked(card, pin));
 }
 
 /** What `board drained` counts. A criterion's card is left out, since that speaks for itself, and so is a disputed finding. */
@@ -35,6 +55,16 @@ export function isWork(card: Card, pin: Pin): boolean {
     tagValue(card, 'source') !== 'criterion' &&
     !(isReviewers(card) && card.blocked)
   );
+}
+
+/** Nothing but new tests, or a command of its own, can show that it is finished. */
+export function hasNoFinding(card: Card): boolean {
+  return !tagValue(card, 'fp') || tagValue(card, 'source') === 'flaky' || isReviewers(card);
+}
+
+/** The agent's criteria that it has corrected since, where the person has not adopted that yet. */
+export function correctedCriteria({ proposed, unadoptedEdit = [] }: LoopState): string[] {
+  return proposed.filter((command) => unadoptedEdit.includes(`- criterion: ${maskSecrets(command)}`));
 }
 
 /** The doubts on a card that still wait for a person. */

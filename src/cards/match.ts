@@ -3,10 +3,11 @@ import { goalIsAboutMarkers } from '../anchor/settings.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
-import { isOpen } from './kinds.ts';
+import { isOpen, isPlanned, RED_BEFORE_TAG } from './kinds.ts';
 import { createFor, handOff, isClaimedByOthers, reopen } from './moves.ts';
+import { wasRedBefore } from './red-before.ts';
 import type { Sources } from './sources.ts';
-import { tagValue } from './terms.ts';
+import { hasTag, tagValue } from './terms.ts';
 
 export interface Plan {
   create: Finding[];
@@ -36,11 +37,11 @@ export function planCards(cards: Card[], sources: Sources, state: LoopState, { t
   const plan: Plan = { create: [], reopen: [], gone: [], overCap: 0 };
   const found = cards.filter((card) => tagValue(card, 'fp'));
   const byFingerprint = new Map(found.map((card) => [tagValue(card, 'fp'), card]));
+  const wasRed = wasRedBefore(state);
   for (const [source, { findings, isGone }] of Object.entries(sources)) {
     const open = found.filter((card) => isOpen(card) && tagValue(card, 'source') === source);
     const gone = open.filter((card) => isGone(tagValue(card, 'fp') ?? '') && mayBeHandedOff(card, state));
-    const waiting = open.filter((card) => !card.blocked && !gone.includes(card)).length;
-    const room = Math.max(0, state.pin.discovery.maxNewCards - (topUp ? waiting : 0));
+    const waiting = topUp ? open.filter((card) => !card.blocked && !gone.includes(card)) : [];
     const fresh = findings.filter(({ fingerprint }) => !byFingerprint.has(fingerprint));
     // A card that a person closed while its finding was there has not come back; it never left.
     const back = findings
@@ -48,16 +49,33 @@ export function planCards(cards: Card[], sources: Sources, state: LoopState, { t
       .filter(({ id, status }) => (status === 'review' || status === 'done') && state.cards[id]?.handOff?.proven);
     plan.gone.push(...gone);
     plan.reopen.push(...back);
-    plan.create.push(...fresh.slice(0, room));
-    plan.overCap += Math.max(0, fresh.length - room);
+    // Old failures have a cap of their own, so that they leave room for new ones.
+    for (const old of [false, true]) {
+      const room = Math.max(
+        0,
+        state.pin.discovery.maxNewCards - waiting.filter((card) => hasTag(card, RED_BEFORE_TAG) === old).length,
+      );
+      const wanted = fresh.filter((finding) => wasRed(finding) === old);
+      plan.create.push(...wanted.slice(0, room));
+      plan.overCap += Math.max(0, wanted.length - room);
+    }
   }
   return plan;
+}
+
+/** Where a failing test's card goes. One that a plan's card wrote first waits for the rest of that plan. */
+function placeOfTest(finding: Finding, state: LoopState, cards: Card[]): object {
+  if (wasRedBefore(state)(finding)) return { status: 'backlog', priority: 'low', tags: [RED_BEFORE_TAG] };
+  const added = new Set(state.cards[state.lastCard ?? 0]?.addedTests);
+  const writer = cards.find((card) => card.id === state.lastCard && isPlanned(card));
+  return writer && finding.tests?.every((id) => added.has(id)) ? { priority: 'low', after: [writer.id] } : {};
 }
 
 /** Returns the cards as they are afterwards. */
 export function applyPlan(loop: Loop, plan: Plan, cards: Card[]): Card[] {
   if (plan.create.length + plan.reopen.length + plan.gone.length === 0) return cards;
-  const { pin } = loop.ledger.read();
+  const state = loop.ledger.read();
+  const { pin } = state;
   const statusFor = (source: string | undefined): string =>
     source === 'todo' && !goalIsAboutMarkers(pin) ? 'backlog' : 'todo';
   const changed = [
@@ -69,6 +87,7 @@ export function applyPlan(loop: Loop, plan: Plan, cards: Card[]): Card[] {
       createFor(loop, finding.source, finding, {
         status: statusFor(finding.source),
         priority: PRIORITIES[finding.source],
+        ...placeOfTest(finding, state, cards),
       }),
     ),
   ];

@@ -56,7 +56,10 @@ export function release(loop: Loop, id: number): Card {
 export function claim(loop: Loop, card: Card, name: string): Card | undefined {
   if (card.claimed_by === name && card.status === 'in-progress' && loop.board.hasLiveClaim(card)) return card;
   const after = loop.board.update(card.id, (current) =>
-    isOpen(current) && !current.blocked && !isClaimedByOthers(loop, current)
+    isOpen(current) &&
+    !current.blocked &&
+    !isClaimedByOthers(loop, current) &&
+    `${current.depends_on}` === `${card.depends_on}`
       ? { status: 'in-progress', claim: name }
       : undefined,
   );
@@ -67,12 +70,13 @@ export function createFor(
   loop: Loop,
   source: string,
   finding: Pick<Finding, 'title' | 'body' | 'fingerprint'>,
-  place: { status: string; priority: string },
+  place: { status: string; priority: string; tags?: string[]; after?: number[] },
 ): Card {
   return loop.board.create({
     title: maskSecrets(finding.title),
     body: findingText(finding.body),
-    tags: [`source:${source}`, `fp:${finding.fingerprint}`],
+    tags: [`source:${source}`, `fp:${finding.fingerprint}`, ...(place.tags ?? [])],
+    depends_on: place.after,
     status: place.status,
     priority: loop.board.priorities().includes(place.priority) ? place.priority : undefined,
   });

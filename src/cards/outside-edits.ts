@@ -23,7 +23,13 @@ function copyOf(loop: Loop, file: string): Card | undefined {
 function pinTerms(loop: Loop, before: Card | undefined, card: Card): void {
   const now = termsOnCard(card);
   const was = before ? termsOnCard(before) : { ...NO_TERMS, verify: now.verify };
-  if (now.verify === was.verify && now.mayEditTests <= was.mayEditTests && now.research <= was.research) return;
+  if (
+    now.verify === was.verify &&
+    now.mayEditTests <= was.mayEditTests &&
+    now.research <= was.research &&
+    (was.isGroup || !now.isGroup || !before)
+  )
+    return;
   loop.ledger.append({ type: 'card-held', card: card.id, terms: was });
 }
 

@@ -1,26 +1,20 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { Finding } from '../discovery/finding.ts';
-import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
+import { type CriterionResult, criterionFingerprint, SCORE_CARD } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim, type Worker } from '../loop/worker.ts';
 import { shortHash } from '../system/hash.ts';
 import { phrase } from '../system/templates.ts';
 import { codeSpan, oneLine } from '../system/text.ts';
-import { isOpen } from './kinds.ts';
+import { COMMITTED, isOpen } from './kinds.ts';
 import { applyPlan, mayBeHandedOff, planCards, withCards } from './match.ts';
-import { createFor, handOff, isClaimedByOthers } from './moves.ts';
+import { createFor, handOff } from './moves.ts';
 import { noteBoardEdits } from './outside-edits.ts';
+import { tryProof } from './proofs.ts';
+import { noteRedBefore } from './red-before.ts';
 import { allFindings, readSources, whyBlind } from './sources.ts';
-import { tagValue, termsOf } from './terms.ts';
-
-/** Hands the card off if it has a command of its own, and that passes. */
-export async function tryProof(loop: Loop, card: Card, results: CheckResults): Promise<Card | undefined> {
-  const state = loop.ledger.read();
-  const { verify } = termsOf(card, state);
-  if (!verify || !mayBeHandedOff(card, state) || isClaimedByOthers(loop, card)) return undefined;
-  return (await results.run(verify)).passed ? handOff(loop, card, `${codeSpan(verify)} passes`, true) : undefined;
-}
+import { tagValue } from './terms.ts';
 
 /** A card that the loop handed off, and that is open again with no finding to blame, was moved by a person. */
 function recordSentBack(loop: Loop, cards: Card[]): void {
@@ -42,6 +36,7 @@ export async function syncCards(
   recordSentBack(loop, listed);
   await results.tests();
   await results.all(loop.ledger.read().pin.settings.verify);
+  await noteRedBefore(loop, results, listed);
   const sources = await readSources(loop, worker, results, commit, listed);
   const problem = whyBlind(sources, results);
   if (problem !== loop.ledger.read().sourceProblem) loop.ledger.append({ type: 'sources-read', problem });
@@ -62,6 +57,26 @@ export function handOffMetCriteria(loop: Loop, cards: Card[], criteria: Criterio
       : [];
   });
   return withCards(cards, changed);
+}
+
+/** The card of a criterion that has left the DoD would stay open for ever. One with work of its own goes to review at the end. */
+export function archiveOldCriteria(loop: Loop, cards: Card[], criteria: CriterionResult[]): Card[] {
+  const state = loop.ledger.read();
+  const current = new Set([COMMITTED, SCORE_CARD, ...criteria.map(criterionFingerprint)]);
+  const isOld = (card: Card): boolean =>
+    tagValue(card, 'source') === 'criterion' &&
+    !current.has(tagValue(card, 'fp') ?? '') &&
+    mayBeHandedOff(card, state) &&
+    !state.cards[card.id]?.commits.length &&
+    !state.cards[card.id]?.doubts.length;
+  const archive = ({ id }: Card): Card =>
+    loop.board.update(id, () => ({
+      status: 'archived',
+      claim: null,
+      block: null,
+      note: phrase('card.criterion.gone'),
+    }));
+  return withCards(cards, cards.filter(isOld).map(archive));
 }
 
 export function createForCriterion(loop: Loop, result: CriterionResult): Card {

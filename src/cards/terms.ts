@@ -3,6 +3,8 @@ import type { CardTerms } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { fenced } from '../system/text.ts';
 
+/** A card that is finished when its parts are. */
+export const GROUP_TAG = 'group';
 export const NO_TERMS: CardTerms = { mayEditTests: false, research: false };
 
 /** Matches each top-level code block whole, so that a block quoted inside another is never seen. */
@@ -28,7 +30,12 @@ export function termsOnCard(card: Card): CardTerms {
   // A finding's text came from outside, so nothing in it is ever a command.
   const blocks = tagValue(card, 'fp') ? [] : [...card.body.replaceAll('\r\n', '\n').matchAll(CODE_BLOCK)];
   const verify = blocks.find(([, , info]) => isProof(info))?.[3]?.trim() || undefined;
-  return { verify, mayEditTests: hasTag(card, 'may-edit-tests'), research: hasTag(card, 'research') };
+  return {
+    verify,
+    mayEditTests: hasTag(card, 'may-edit-tests'),
+    research: hasTag(card, 'research'),
+    isGroup: hasTag(card, GROUP_TAG) || undefined,
+  };
 }
 
 /** The terms that count: an edit made during a cycle waits for `revise`. */

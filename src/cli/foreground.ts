@@ -4,16 +4,16 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { setFlagsFromString } from 'node:v8';
 import { selectorOf } from '../anchor/locate.ts';
-import type { Proposal } from '../cycle/proposal.ts';
+import type { Proposal } from '../cycle/planning/weigh.ts';
+import { proposalText } from '../cycle/planning/words.ts';
 import { type RunListener, type RunOptions, runLoop } from '../drivers/runner/runner.ts';
 import type { Loop } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
 import { Refusal } from '../system/errors.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { plain } from '../system/text.ts';
 import { statusOf } from '../views/status.ts';
 import { exitCodeOf, summaryLines } from '../views/status-text.ts';
-import { bold, dim, tick, yellow } from '../views/style.ts';
+import { bold, dim, yellow } from '../views/style.ts';
 import { LiveDisplay } from './live-display.ts';
 import { print, warn } from './output.ts';
 
@@ -27,26 +27,23 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 async function confirm(
   loop: Loop,
-  { criteria }: Proposal,
+  proposal: Proposal,
   yes: boolean,
   say: (lines: string[]) => void,
   signal: AbortSignal,
-): Promise<void> {
-  say([
-    '',
-    bold('The agent proposes this Definition of Done:'),
-    ...criteria.map(({ command, passed }) => `  ${tick(passed)} ${maskSecrets(plain(command))}`),
-    '',
-  ]);
-  if (yes) return;
+): Promise<string | undefined> {
+  say(['', bold('The agent proposes this.'), '', ...proposalText(proposal).split('\n'), '']);
+  if (yes) return undefined;
   if (process.stdin.isTTY && process.stdout.isTTY) {
     const terminal = createInterface({ input: process.stdin, output: process.stdout });
-    const answer = await terminal.question('Work toward it? [y/N] ', { signal }).catch(() => '');
+    const answer = await terminal.question('Work toward it? [y/N, or say what to change] ', { signal }).catch(() => '');
     terminal.close();
-    if (/^\s*y/i.test(answer)) return;
+    if (/^\s*(y|yes|yeah|yep|ok)\W*$/i.test(answer)) return undefined;
+    if (!/^\s*(n|no)?\P{L}*$/iu.test(answer)) return answer;
   }
+  const select = selectorOf(loop);
   throw new Refusal(
-    `The criteria are not confirmed. Accept them with goal-loop run${selectorOf(loop)} --yes, or write your own in ${join(loop.anchor, 'LOOP.md')}.`,
+    `The criteria are not confirmed. Accept them with goal-loop run${select} --yes. For another proposal, say what to change with goal-loop suggest${select} "…" and run again. Or write your own in ${join(loop.anchor, 'LOOP.md')}.`,
   );
 }
 

@@ -1,10 +1,12 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { AGENT_TAG, isReviewers } from '../cards/kinds.ts';
+import { AGENT_TAG, hasNoFinding, isPlanned, isReviewers } from '../cards/kinds.ts';
 import { block, handOff } from '../cards/moves.ts';
+import { handOffByParts, testsProof } from '../cards/proofs.ts';
+import { addCards, existingCard, orderProblems } from '../cards/reported.ts';
 import { addFlakyCards } from '../cards/sync.ts';
-import { hasTag, tagValue, withVerify } from '../cards/terms.ts';
+import { hasTag } from '../cards/terms.ts';
 import { hasNoteOf, withNote } from '../cards/text.ts';
-import type { Report, Verdict } from '../ledger/entries.ts';
+import type { Report } from '../ledger/entries.ts';
 import { saysDone } from '../ledger/fold-cycle.ts';
 import type { Recorded } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -36,41 +38,39 @@ function noteOnCard(loop: Loop, id: number, open: Recorded): Card | undefined {
   }
 }
 
-const gist = (title: string): string =>
-  maskSecrets(oneLine(title))
-    .toLowerCase()
-    .replace(/[\s.,:;!'"`]+/g, ' ')
-    .trim();
-
 /** The report without the cards that the board has already, which must not pass for a new angle. */
 export function withNewCardsOnly(loop: Loop, report: Report | undefined): Report | undefined {
   if (!report?.cards && !report?.promote) return report;
   const { cards } = loop.board.list();
-  const known = new Set(cards.map(({ title }) => gist(title)));
+  const { cards: reported = [], leftOut = [] } = report;
+  const ids = new Map(reported.map((each) => [each.key, existingCard(each, reported, cards)?.id]));
+  const problems = [...leftOut, ...orderProblems(reported, cards)];
   return {
     ...report,
-    cards: report.cards?.filter(({ title }) => !known.has(gist(title))),
+    cards: report.cards
+      ?.filter((each) => !existingCard(each, reported, cards))
+      .map((each) => ({ ...each, after: each.after?.map((name) => (ids.get(name) ? `#${ids.get(name)}` : name)) })),
     promote: report.promote?.filter((id) =>
       cards.some((card) => card.id === id && card.status === 'backlog' && !card.blocked),
     ),
+    leftOut: problems.length > 0 ? problems : undefined,
   };
 }
 
+/** An agent that changes nothing, reports cards and does not call its own done or blocked has split it. */
+function splitCard({ card, verdict: { outcome, report } }: Recorded, cards: Card[]): number | undefined {
+  const isSplit = outcome === 'unchanged' && report?.cards?.length && (report.status ?? 'progress') === 'progress';
+  return isSplit ? cards.find((own) => own.id === card && isPlanned(own))?.id : undefined;
+}
+
 /** The cards that a verdict asks for. Each is made once, however often this runs. */
-export function addReportedCards(loop: Loop, { report, flaky = [] }: Verdict): void {
+export function addReportedCards(loop: Loop, cycle: Recorded): void {
+  const { report, flaky = [] } = cycle.verdict;
   addFlakyCards(loop, flaky);
   if (!report?.cards?.length && !report?.promote?.length) return;
   const { cards } = loop.board.list();
-  const titles = new Set(cards.map(({ title }) => title));
-  for (const { title, body = '', verify } of report?.cards ?? []) {
-    const fields = {
-      title: maskSecrets(oneLine(title)),
-      body: verify ? withVerify(maskSecrets(body), verify) : maskSecrets(body),
-    };
-    if (fields.title && !titles.has(fields.title)) loop.board.create({ ...fields, status: 'todo', tags: [AGENT_TAG] });
-    titles.add(fields.title);
-  }
-  for (const { id } of cards.filter((card) => report?.promote?.includes(card.id))) {
+  addCards(loop, report.cards ?? [], { tags: [AGENT_TAG], whole: splitCard(cycle, cards) });
+  for (const { id } of cards.filter((card) => report.promote?.includes(card.id))) {
     loop.board.update(id, ({ status }) => (status === 'backlog' ? { status: 'todo' } : undefined));
   }
 }
@@ -93,6 +93,16 @@ export function giveStepACard(loop: Loop, open: Recorded): void {
   noteOnCard(loop, id, { ...open, landing: { commit } });
 }
 
+/** The agent calls its card done, and no step of that card was kept. It is believed the second time, with a doubt. */
+function finishUnchanged(loop: Loop, card: Card, { verdict: { report, said } }: Recorded): void {
+  if (handOffByParts(loop, card) || (loop.ledger.read().cards[card.id]?.callsWithoutChange ?? 0) < 2) return;
+  const doubt = phrase('doubt.card-unchanged', {
+    account: oneLine(report?.summary ?? report?.tried ?? said ?? '', 400),
+  });
+  loop.ledger.append({ type: 'doubted', card: card.id, doubts: [doubt], untilWork: true });
+  handOff(loop, card, 'the agent says that it needs no change', false);
+}
+
 /** A card that has a proof is handed off by that, when the next cycle begins. */
 export function moveOwnCard(loop: Loop, open: Recorded): void {
   const { verdict } = open;
@@ -102,9 +112,7 @@ export function moveOwnCard(loop: Loop, open: Recorded): void {
   const { outcome, report, reason } = verdict;
   if (card.status !== 'in-progress' || card.blocked || !record) return;
   if (leavesStepPending(verdict) || outcome === 'interrupted') return;
-  const hasProof =
-    open.terms.verify !== undefined ||
-    (tagValue(card, 'fp') !== undefined && tagValue(card, 'source') !== 'flaky' && !isReviewers(card));
+  const hasProof = open.terms.verify !== undefined || !hasNoFinding(card);
   const needsNoStep = open.terms.research || !loop.repository;
   const isDone = saysDone(verdict) && (outcome === 'kept' || outcome === 'unchanged');
   if (verdict.dispute)
@@ -113,8 +121,11 @@ export function moveOwnCard(loop: Loop, open: Recorded): void {
       card.id,
       phrase('card.dispute', { reason: oneLine(verdict.dispute, 400), adopt: open.landing.saved && open.cycle }),
     );
-  else if (!hasProof && isDone && (record.worked || needsNoStep))
-    handOff(loop, card, report?.summary ?? 'the agent ended its turn', false);
+  else if (!hasProof && isDone && (record.worked || needsNoStep) && !splitCard(open, [card])) {
+    const tests = testsProof(card, loop.ledger.read());
+    handOff(loop, card, tests ?? report?.summary ?? 'the agent ended its turn', tests !== undefined);
+  } else if (!hasProof && isDone && !isReviewers(card) && report && !splitCard(open, [card]))
+    finishUnchanged(loop, card, open);
   // An agent that changes nothing for a finding disagrees with it, and will do so again.
   else if (report?.status === 'blocked' || (isDone && isReviewers(card)))
     block(loop, card.id, report?.summary ?? report?.tried ?? verdict.said ?? 'the agent gave no reason');

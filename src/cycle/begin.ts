@@ -3,7 +3,8 @@ import { dropGoneDoubts } from '../cards/doubts.ts';
 import { withCards } from '../cards/match.ts';
 import { claim, createFor, release, reopen } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { createForCriterion, handOffMetCriteria, syncCards, tryProof } from '../cards/sync.ts';
+import { tryProof } from '../cards/proofs.ts';
+import { archiveOldCriteria, createForCriterion, handOffMetCriteria, syncCards } from '../cards/sync.ts';
 import { NO_TERMS, termsOf } from '../cards/terms.ts';
 import { beginMerge } from '../landing/merge-step.ts';
 import { type AtTip, branchProblem, goToTip, tipOf } from '../landing/tip.ts';
@@ -18,7 +19,7 @@ import { findStopFile } from '../loop/stop-file.ts';
 import { resultsAt, type Worker } from '../loop/worker.ts';
 import { withLongLock } from '../system/lock.ts';
 import { type Assessment, assess } from './assess.ts';
-import type { Subject } from './brief.ts';
+import type { Subject } from './brief/subject.ts';
 import { tidyAfterChecks } from './byproducts.ts';
 import { type Action, decide } from './decide.ts';
 import type { Confirmation } from './finish-line/confirm.ts';
@@ -26,7 +27,7 @@ import { confirmOnCommit } from './finish-line/confirm.ts';
 import { crossFinishLine, tryRemainingProofs } from './finish-line/cross.ts';
 import { recordBranchWait, startHold, wakeIfChanged } from './hold.ts';
 import { type Briefing, briefAgain, openCycle, reopenStep, type Task } from './open.ts';
-import { type Proposal, weighProposal } from './proposal.ts';
+import { type Proposal, weighProposal } from './planning/weigh.ts';
 import { completeVerdicts } from './recover.ts';
 import { settleReview } from './review/findings.ts';
 import { runReviewer } from './review/run.ts';
@@ -57,7 +58,13 @@ async function syncAndAssess(
   const criteria = [...commands, ...scoreCriterion({ ...state, wasRed })];
   const reviewer = worker.workspace.inGit && state.kept > 0 && worker.reviewerFor?.(state.pin.settings);
   const review = reviewer ? { when: reviewer.when, commit: status.head } : undefined;
-  const synced = { cards: handOffMetCriteria(loop, cards, criteria), findings, criteria, confirmation, review };
+  const synced = {
+    cards: archiveOldCriteria(loop, handOffMetCriteria(loop, cards, criteria), criteria),
+    findings,
+    criteria,
+    confirmation,
+    review,
+  };
   recordStanding(loop, worker, criteria, results, findings.length);
   return assess(loop, worker, synced);
 }

@@ -1,5 +1,5 @@
 import { type Choice, chooseCard } from '../cards/choose.ts';
-import { cardForCommit, isBoardDrained, isOpen, owedCards } from '../cards/kinds.ts';
+import { cardForCommit, correctedCriteria, isBoardDrained, isOpen, owedCards } from '../cards/kinds.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
 import { BUSY, reasonToHold, reasonToRest, type Stop, type Waiting } from '../loop/limits.ts';
@@ -67,6 +67,13 @@ export function decide(state: LoopState, assessment: Assessment, now: number): A
   // No agent can list the tickets in the place of a source that fails.
   const awaitsSource =
     state.sourceProblem && criteria.every(({ passed, command }) => passed || isBoardDrained(command));
+  const corrected = correctedCriteria(state);
+  const red = criteria.filter(({ passed }) => !passed);
+  if (red.length > 0 && red.every(({ command }) => corrected.includes(command)))
+    return {
+      kind: 'hold',
+      cause: 'the agent has corrected a criterion. See it with goal-loop status, and adopt it with goal-loop revise',
+    };
   const cause = awaitsSource
     ? `discovery cannot look: ${state.sourceProblem?.replace(/\.$/, '')}`
     : reasonToHold(state, false);

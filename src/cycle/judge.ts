@@ -7,13 +7,17 @@ import { listPaths } from '../gate/test-files/old-forms.ts';
 import { changesToChecks } from '../gate/test-files/roles.ts';
 import { commandsTurnedGreen } from '../gate/test-results.ts';
 import type { Judged } from '../landing/land.ts';
+import type { Verdict } from '../ledger/entries.ts';
 import { readStep } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import { freshResults } from '../loop/worker.ts';
 import { changedPaths } from '../system/git.ts';
 import { listSome } from '../system/text.ts';
-import type { Change, Step } from '../workspace/workspace.ts';
+import { stampOf } from '../workspace/file-stamps.ts';
+import type { Change, Step, Write } from '../workspace/workspace.ts';
 import { noteByproducts } from './byproducts.ts';
+import type { OldCodeRun } from './new-tests.ts';
+import { runOnOldCode, testsOfCard } from './new-tests.ts';
 import { submissionOfStep } from './submission.ts';
 import type { HandIn } from './verdict.ts';
 export interface Judgement extends Judged {
@@ -21,26 +25,33 @@ export interface Judgement extends Judged {
   results: CheckResults;
   /** There is something to keep: changed files, or a gain outside the tree. */
   gained: boolean;
+  tests?: Pick<Verdict, 'addedTests' | 'provingTests'>;
 }
 
 /** How often the checks start over because a file was saved while they ran. */
 const MOST_RESTARTS = 2;
 
 /** Runs the suite and `verify` until the files stand still under them. `edits` are the files that never did. */
-async function runChecksOn(handIn: HandIn): Promise<{ step: Step; results: CheckResults; edits: string[] }> {
+async function runChecksOn(
+  handIn: HandIn,
+): Promise<{ step: Step; results: CheckResults; edits: string[]; old: OldCodeRun | undefined }> {
   const { loop, worker, open, start } = handIn;
   let { step } = handIn;
   let edits: string[] = [];
+  const old = await runOnOldCode(handIn, freshResults(worker, open.pin, step.tree));
+  const isOnlySwapped = ({ path, same }: Write): boolean =>
+    same === true && old?.swapped.get(path) === stampOf(worker.workspace.root, path);
   for (let restarts = 0; ; restarts++) {
     const results = freshResults(worker, open.pin, step.tree);
     await results.tests();
     await results.all(open.pin.settings.verify);
-    const written = results.ran > 0 ? await worker.workspace.writtenSince(step) : [];
+    const written =
+      results.ran > 0 ? (await worker.workspace.writtenSince(step)).filter((write) => !isOnlySwapped(write)) : [];
     const sorted = await noteByproducts(loop, worker, written, handIn.step.changes, edits);
     edits = sorted.edits;
     const again = edits.length > 0 && restarts < MOST_RESTARTS;
     if (again || sorted.learned) step = await readStep(loop, worker, start);
-    if (!again) return { step, results, edits };
+    if (!again) return { step, results, edits, old };
   }
 }
 
@@ -83,7 +94,7 @@ export async function judgeStep(handIn: HandIn): Promise<Judgement> {
   const outOfScope = await runGate({ scope }, submissionOfStep(handIn, handIn.step, unrun));
   if (outOfScope.length > 0) return { start, step: handIn.step, findings: outOfScope, results: unrun, gained: false };
 
-  const { step, results, edits } = await runChecksOn(handIn);
+  const { step, results, edits, old } = await runChecksOn(handIn);
   const submission = submissionOfStep(handIn, step, results);
   const ranBefore = results.ran;
   const isEmpty = step.changes.length === 0;
@@ -95,5 +106,5 @@ export async function judgeStep(handIn: HandIn): Promise<Judgement> {
     await noteByproducts(loop, worker, made, step.changes, []);
   }
   if (edits.length > 0) findings.push(doubt('doubt.unsettled', { files: listSome(edits) }));
-  return { start, step, findings, results, gained };
+  return { start, step, findings, results, gained, tests: testsOfCard(handIn, await results.tests(), old) };
 }

@@ -1,4 +1,4 @@
-import { type Objection, objection, ofKind } from '../gate/findings.ts';
+import { failedWith, type Objection, objection, ofKind } from '../gate/findings.ts';
 import { land } from '../landing/land.ts';
 import { moveOntoTip } from '../landing/move-onto-tip.ts';
 import type { Verdict } from '../ledger/entries.ts';
@@ -58,6 +58,7 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
   const plain = {
     ...verdictFor(gained ? 'kept' : 'unchanged', reason, handIn),
     dispute: gained ? undefined : disputeOf(handIn),
+    ...judgement.tests,
   };
   const verdict = withFindings(plain, findings, open);
   appendVerdict(loop, open, verdict);
@@ -65,7 +66,7 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
   const saved = step.status.head === start.base ? undefined : await worker.workspace.save(start, step, `${open.cycle}`);
   const landing = await land(loop, worker, open, judgement, turn.report);
   if (landing.kind === 'refused')
-    return refuse(objection(phrase('landing.hook'), { detail: landing.output, repairable: true }));
+    return refuse(objection(phrase('landing.hook'), { ...failedWith(landing.output), repairable: true }));
   if (landing.kind === 'changed') {
     if (round === MOST_HOOK_ROUNDS) return refuse(objection(phrase('landing.restless'), { repairable: true }));
     return judgeAndLand({ ...handIn, step: await readStep(loop, worker, start) }, round + 1);

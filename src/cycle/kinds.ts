@@ -2,9 +2,12 @@ import type { Opening } from '../ledger/entries.ts';
 import type { Recorded } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
+import { count } from '../system/text.ts';
 import { addReportedCards, giveStepACard, moveOwnCard } from './apply-verdict.ts';
-import { proposalBrief, type Subject, workBrief } from './brief.ts';
+import type { Subject } from './brief/subject.ts';
+import { workBrief } from './brief/work.ts';
 import { keepOrUndo } from './keep-or-undo.ts';
+import { proposalBrief } from './planning/brief.ts';
 import { recordNotKept } from './record.ts';
 import { type HandIn, verdictFor } from './verdict.ts';
 
@@ -22,7 +25,7 @@ export const CYCLE_KINDS: Record<Opening['purpose'], CycleKind> = {
     brief: workBrief,
     judge: keepOrUndo,
     apply(loop, cycle) {
-      addReportedCards(loop, cycle.verdict);
+      addReportedCards(loop, cycle);
       moveOwnCard(loop, cycle);
     },
   },
@@ -30,18 +33,22 @@ export const CYCLE_KINDS: Record<Opening['purpose'], CycleKind> = {
     brief: workBrief,
     judge: keepOrUndo,
     apply(loop, cycle) {
-      addReportedCards(loop, cycle.verdict);
+      addReportedCards(loop, cycle);
       giveStepACard(loop, cycle);
     },
   },
   propose: {
     brief: proposalBrief,
     judge(handIn) {
-      const proposed = handIn.turn.report?.criteria?.length ?? 'no';
-      return recordNotKept(handIn, verdictFor('unchanged', `proposed ${proposed} criteria`, handIn));
+      const { criteria, cards } = handIn.turn.report ?? {};
+      const plan = cards?.length ? ` and ${count(cards.length, 'card')}` : '';
+      return recordNotKept(
+        handIn,
+        verdictFor('unchanged', `proposed ${criteria?.length ?? 'no'} criteria${plan}`, handIn),
+      );
     },
     apply() {
-      // The fold takes the criteria from the verdict, and the board waits until the person has agreed to them.
+      // The fold takes the proposal from the verdict, and the board waits until the person has agreed to it.
     },
   },
 };

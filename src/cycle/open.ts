@@ -5,7 +5,7 @@ import type { Loop } from '../loop/loop.ts';
 import { readStepStart, recoverStepStart, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { waitingSuggestions } from '../loop/suggestions.ts';
 import type { Worker } from '../loop/worker.ts';
-import type { Subject } from './brief.ts';
+import type { Subject } from './brief/subject.ts';
 import { CYCLE_KINDS } from './kinds.ts';
 
 export interface Briefing {
@@ -33,7 +33,7 @@ export function openCycle(
     worker: worker.id,
     workspace: worker.ref,
     base: start.base,
-    suggestions: task.purpose === 'propose' ? [] : waitingSuggestions(loop),
+    suggestions: waitingSuggestions(loop),
   };
   const brief = CYCLE_KINDS[task.purpose].brief(loop, worker, { ...subject, opening });
   loop.mirror?.refresh();

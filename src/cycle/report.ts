@@ -1,11 +1,14 @@
 import { z } from 'zod/mini';
 import type { Report, ReviewFinding } from '../ledger/entries.ts';
+import { phrase } from '../system/templates.ts';
 import { clip, parseJson, plain } from '../system/text.ts';
 
-const MOST_CARDS = 20;
+const MOST_ITEMS = 200;
+const MOST_FINDINGS = 20;
+const BODY_BYTES = 20_000;
 const LONGEST_WAIT_SECS = 24 * 3600;
-const SEARCHED_CHARS = 64 << 10;
-const MOST_STARTS = 300;
+const SEARCHED_CHARS = 256 << 10;
+const MOST_STARTS = 2000;
 
 const optional = <T extends z.ZodMiniType>(schema: T): z.ZodMiniType<z.output<T> | undefined> =>
   z.catch(z.optional(schema), undefined);
@@ -20,13 +23,21 @@ const text = (bytes: number): z.ZodMiniType<string> =>
 /** A command is never cut short: half of one means something else. */
 const command = z.string().check(z.trim(), z.minLength(1), z.maxLength(4000), z.regex(/^[^\0]*$/));
 /** One bad item does not spoil the list. */
-const list = <T>(item: z.ZodMiniType<T>): z.ZodMiniType<T[] | undefined> =>
+const list = <T>(item: z.ZodMiniType<T>, most = MOST_ITEMS): z.ZodMiniType<T[] | undefined> =>
   optional(
     z.pipe(
       z.array(z.unknown()),
-      z.transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []).slice(0, MOST_CARDS)),
+      z.transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []).slice(0, most)),
     ),
   );
+const name: z.ZodMiniType<string> = z.union([text(200), z.pipe(z.number(), z.transform(String))]);
+const names = z.union([
+  z.pipe(
+    name,
+    z.transform((one) => [one]),
+  ),
+  list(name),
+]);
 
 const REPORT = z.object({
   status: optional(
@@ -42,7 +53,13 @@ const REPORT = z.object({
         text(200),
         z.transform((title) => ({ title })),
       ),
-      z.object({ title: text(200), body: optional(text(4000)), verify: optional(command) }),
+      z.object({
+        title: text(200),
+        body: optional(text(BODY_BYTES)),
+        verify: optional(command),
+        key: optional(name),
+        after: optional(names),
+      }),
     ]),
   ),
   promote: list(z.coerce.number().check(z.positive(), z.refine(Number.isInteger))),
@@ -52,20 +69,38 @@ const REPORT = z.object({
         command,
         z.transform((value) => ({ command: value, label: '' })),
       ),
-      z.object({ command, label: z.catch(text(200), '') }),
+      z.object({ command, label: z.catch(text(200), ''), replaces: optional(command) }),
     ]),
   ),
   wrong_test: optional(text(1000)),
   wait_secs: optional(z.coerce.number().check(z.nonnegative())),
 });
 
-const FINDINGS = list(z.object({ title: text(200), body: optional(text(4000)), file: optional(text(300)) }));
+const FINDINGS = list(
+  z.object({ title: text(200), body: optional(text(4000)), file: optional(text(300)) }),
+  MOST_FINDINGS,
+);
+
+/** What was given in a report's lists and is not in them as read, since a plan must never be cut short silently. */
+function leftOutOf(value: unknown, read: Pick<Report, 'cards' | 'criteria'>): string[] {
+  const given = z
+    .object({ cards: optional(z.array(z.unknown())), criteria: optional(z.array(z.unknown())) })
+    .safeParse(value).data;
+  const lost = (['cards', 'criteria'] as const).flatMap((key) => {
+    const [all, taken] = [given?.[key]?.length ?? 0, read[key]?.length ?? 0];
+    return all > taken ? phrase(`cards.lost-${key}`, { lost: all - taken, all, most: MOST_ITEMS }) : [];
+  });
+  const cut = read.cards?.find(({ body = '' }) => Buffer.byteLength(body) > BODY_BYTES - 8);
+  return [...lost, ...(cut ? [phrase('cards.cut', { title: cut.title, most: BODY_BYTES / 1000 })] : [])];
+}
 
 /** The fields that make sense. A report with none is no report. */
 export function toReport(value: unknown): Report | undefined {
   const { wait_secs, wrong_test, ...fields } = REPORT.safeParse(value).data ?? {};
   const waitSecs = wait_secs === undefined ? undefined : Math.min(wait_secs, LONGEST_WAIT_SECS);
-  const entries = Object.entries({ ...fields, waitSecs, wrongTest: wrong_test }).filter(
+  const lost = leftOutOf(value, fields);
+  const leftOut = lost.length > 0 ? lost : undefined;
+  const entries = Object.entries({ ...fields, waitSecs, wrongTest: wrong_test, leftOut }).filter(
     ([, field]) => field !== undefined,
   );
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;

@@ -63,6 +63,7 @@ export function submissionOfFiles(
     wroteTests,
     doubtedLines: Object.values(grounds).flatMap(({ about }) => about.filter(({ line }) => line)),
     proofs: () => loop.board.list().cards.flatMap((card) => termsOf(card, state).verify ?? []),
+    provingTests: () => Object.values(state.cards).flatMap(({ provingTests = [] }) => provingTests),
     errorsOf: (result) => errorsIn(result, checkContext(worker, pin)),
     oldFile(path) {
       const content = oldFiles.get(path) ?? workspace.fileAt(commitOf(path), path);

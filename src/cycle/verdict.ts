@@ -3,6 +3,7 @@ import { mayEditTests } from '../gate/submission.ts';
 import type { Conversation, Outcome, Report, Spend, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
+import { saveLog } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
@@ -100,12 +101,13 @@ export function mayRepair({ open, turn }: HandIn): boolean {
 
 /** A failed check goes back for repair while there are repairs left. Anything else is undone. */
 export function refusal(handIn: HandIn, objection: Objection): Verdict {
-  const { worker, turn } = handIn;
-  const { message, detail, repairable, free, questioned } = objection;
+  const { loop, worker, open, turn } = handIn;
+  const { message, detail, output, repairable, free, questioned } = objection;
   const repair = repairable && (free ? turn.report?.status !== 'blocked' : mayRepair(handIn));
   return {
     ...verdictFor(repair ? 'repair' : 'rejected', message, handIn),
     detail: detail ? clip(detail, 4000) : undefined,
+    log: output && saveLog(loop, `refused-card-${open.card ?? 'none'}`, output),
     attempt: !free,
     questioned,
     dispute: repair ? undefined : disputeOf(handIn),

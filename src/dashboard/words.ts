@@ -1,4 +1,5 @@
 import type { Outcome } from '../ledger/entries.ts';
+import type { LoopView } from '../server/loop-view.ts';
 import type { Status } from '../views/status.ts';
 import type { IconName } from './parts/icon.tsx';
 
@@ -66,4 +67,12 @@ export function clock(at: string): string {
 
 export function heading(name: string): string {
   return name.replaceAll('-', ' ').replace(/^./, (letter) => letter.toUpperCase());
+}
+
+/** The criteria that the agent proposes, then the cards of its plan. */
+export function proposalLines({ proposal, proposed_cards }: Pick<LoopView, 'proposal' | 'proposed_cards'>): string[] {
+  return [
+    ...proposal.map(({ command }) => command),
+    ...proposed_cards.map(({ title }, index) => `Card ${index + 1}: ${title}`),
+  ];
 }

@@ -1,4 +1,5 @@
 import type { TestCase } from '../checks/test-report.ts';
+import { excerptOf } from '../discovery/excerpt.ts';
 import type { BrokenCheck, DoubtSubject, Score } from '../ledger/entries.ts';
 import { phrase } from '../system/templates.ts';
 import type { Submission } from './submission.ts';
@@ -9,6 +10,8 @@ export interface Objection {
   /** What to do instead, where the message does not say. */
   fix?: string;
   detail?: string | undefined;
+  /** All that the failed check printed. */
+  output?: string | undefined;
   /** A failed check, which the agent may mend with its work in place. A shortcut is undone at once. */
   repairable?: boolean;
   /** Not held against the card. */
@@ -41,6 +44,11 @@ export type Rule = (submission: Submission, earlier: readonly GateFinding[]) => 
 
 export function objection(message: string, more: Omit<Objection, 'kind' | 'message'> = {}): Objection {
   return { kind: 'objection', message, ...more };
+}
+
+/** An objection's detail, for a check that failed with this output. */
+export function failedWith(output: string): Pick<Objection, 'detail' | 'output'> {
+  return { detail: excerptOf(output, 3000), output };
 }
 
 export function doubt(name: string, values: object, about?: DoubtSubject[]): GateFinding {

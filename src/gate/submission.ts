@@ -4,7 +4,7 @@ import type { CheckResults } from '../checks/results.ts';
 import type { TestReport } from '../checks/test-report.ts';
 import type { Diagnostic } from '../discovery/diagnostic-forms.ts';
 import type { ErrorCounts } from '../discovery/error-counts.ts';
-import type { CardTerms, DoubtSubject, Report } from '../ledger/entries.ts';
+import type { CardTerms, DoubtSubject, ProvingTest, Report } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
 import type { LineChange } from '../system/git.ts';
 import type { Change } from '../workspace/workspace.ts';
@@ -55,8 +55,9 @@ export interface Submission {
   wroteTests: string[];
   /** The lines of the branch that have a doubt on them. */
   doubtedLines: DoubtSubject[];
-  /** The commands that prove cards. */
+  /** The commands and the tests that prove cards. */
   proofs(): string[];
+  provingTests(): ProvingTest[];
   /** As the last kept commit had it. */
   oldFile(path: string): Promise<Buffer | undefined>;
   /** As git has it, which tells a link and a program from a plain file. */

@@ -1,4 +1,5 @@
 import type { TestCase, TestReport } from '../checks/test-report.ts';
+import { countsByFile } from '../discovery/excerpt.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import type { Submission } from './submission.ts';
 import { testsNow } from './test-files/rows.ts';
@@ -31,7 +32,16 @@ export function describeTests(tests: TestCase[]): string {
 
 export function describeFailures(tests: TestCase[]): string {
   const texts = tests.slice(0, 3).map(({ name, failure = '' }) => `${name}\n${failure}`);
-  return texts.join('\n\n');
+  const counts =
+    tests.length > 1
+      ? [
+          countsByFile(
+            tests.map(({ file }) => file ?? 'no file'),
+            'failing test',
+          ),
+        ]
+      : [];
+  return [...counts, ...texts].join('\n\n');
 }
 
 /** The tests that pass now and did not before: red ones, and those of a file that did not load. Flaky ones do not count. */

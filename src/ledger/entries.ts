@@ -1,10 +1,19 @@
 import type { Criterion, Pin, Settings } from '../anchor/settings.ts';
 import type { ProcessId } from '../system/process-id.ts';
 
-export const LEDGER_VERSION = 2;
+export const LEDGER_VERSION = 3;
 
 export type Outcome = 'kept' | 'repair' | 'waiting' | 'rejected' | 'interrupted' | 'error' | 'unchanged';
 export type StopReason = 'dod' | 'sentinel' | 'infra' | 'max_cycles' | 'max_runtime' | 'max_cost' | 'breaker';
+
+/** A card as an agent gives it. `after` holds keys, or the ids of cards. */
+export interface ReportedCard {
+  title: string;
+  body?: string | undefined;
+  verify?: string | undefined;
+  key?: string | undefined;
+  after?: string[] | undefined;
+}
 
 export interface Report {
   status?: 'done' | 'progress' | 'blocked' | 'waiting';
@@ -12,9 +21,12 @@ export interface Report {
   next?: string;
   tried?: string;
   learned?: string;
-  cards?: { title: string; body?: string; verify?: string }[];
+  cards?: ReportedCard[];
   promote?: number[];
-  criteria?: Criterion[];
+  /** Outside a proposal, each is the correction of a criterion. */
+  criteria?: (Criterion & { replaces?: string | undefined })[];
+  /** What of its lists could not be taken, in words. */
+  leftOut?: string[] | undefined;
   waitSecs?: number;
   /** Why a red test is itself wrong. */
   wrongTest?: string;
@@ -49,6 +61,7 @@ export interface CardTerms {
   verify?: string;
   mayEditTests: boolean;
   research: boolean;
+  isGroup?: true | undefined;
 }
 
 export interface WorkspaceRef {
@@ -124,12 +137,30 @@ export interface BrokenCheck {
   errors?: number;
 }
 
+export interface ProvingTest {
+  id: string;
+  name: string;
+  file?: string | undefined;
+}
+
+/** A plan's task as it was last read. `body` and `text` are hashes: of the task's body, and of the card as written. */
+export interface ImportedTask {
+  card: number;
+  id?: string | undefined;
+  title: string;
+  body: string;
+  text: string;
+  after: number[];
+}
+
 export interface Verdict {
   outcome: Outcome;
   /** One line. For a refusal: the rule, the file or test, and what to do instead. */
   reason: string;
   /** The output behind the reason, for the next brief. */
   detail?: string;
+  /** The file that has all of that output, from the anchor. */
+  log?: string | undefined;
   /** False where the cycle is not held against its card. */
   attempt: boolean;
   doubts: string[];
@@ -154,6 +185,10 @@ export interface Verdict {
   broke?: BrokenCheck[];
   /** Stand for the passing tests that this step wrote. */
   wroteTests?: string[];
+  /** The ids of the tests that this step added to the suite. */
+  addedTests?: string[] | undefined;
+  /** Of those that its card has added, the ones that fail on the code before the card and pass now. */
+  provingTests?: ProvingTest[] | undefined;
   /** For a repair: the hashes of the lines that look like shortcuts. */
   questioned?: string[];
   /** The agent's case against a red test, which the person is to decide. */
@@ -225,7 +260,12 @@ export type PauseCause = 'person' | 'copilot' | 'chat';
 
 export type Entry =
   | { type: 'created'; project: string; root: string }
-  | { type: 'pinned'; pin: Pin; stamp: string; inferred?: boolean; revised?: boolean }
+  /** `proposed` are the commands that the agent proposed. */
+  | { type: 'pinned'; pin: Pin; stamp: string; inferred?: boolean; revised?: boolean; proposed?: string[] }
+  | { type: 'corrected'; command: string }
+  | { type: 'imported'; plan: string; tasks: ImportedTask[] }
+  /** The fingerprints of the tests that fail before any work, and that the DoD does not ask about. */
+  | { type: 'red-before'; tests: string[] }
   | { type: 'edit-held'; stamp: string; difference: string[] }
   | { type: 'card-held'; card: number; terms: CardTerms }
   | { type: 'tuned'; overrides: Overrides; by?: 'agent'; message?: string }
@@ -255,7 +295,16 @@ export type Entry =
   | ({ type: 'cycle'; cycle: number; outcome: Outcome; reason: string } & Landing)
   | { type: 'settled'; cycle: number }
   | { type: 'dropped'; worker: number; saved?: string }
-  | { type: 'doubted'; card: number; doubts: string[]; closed?: boolean; commit?: string; ground?: DoubtGround }
+  /** With `untilWork`, the doubts go once the card has a kept step. */
+  | {
+      type: 'doubted';
+      card: number;
+      doubts: string[];
+      closed?: boolean;
+      commit?: string;
+      ground?: DoubtGround;
+      untilWork?: boolean;
+    }
   | { type: 'doubt-gone'; doubt: string }
   | { type: 'audited' }
   | ({ type: 'reviewed' } & Review)

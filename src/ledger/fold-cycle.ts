@@ -1,9 +1,10 @@
-import type { BrokenCheck, Entry, Opening, Spend, Verdict } from './entries.ts';
+import type { BrokenCheck, Entry, Opening, Report, Spend, Verdict } from './entries.ts';
 import type { CardRecord } from './state.ts';
 import { type LoopState, type OpenCycle, recordOf, settingsOf } from './state.ts';
 
 const REJECTIONS_KEPT = 4;
 const SCORES_KEPT = 10;
+const STEPS_KEPT = 8;
 
 export function noteNewBest(state: LoopState): void {
   state.callsWithoutProgress = 0;
@@ -62,14 +63,22 @@ function foldBroken(state: LoopState, check: BrokenCheck): void {
 function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict: Verdict, commit?: string): void {
   const record = recordOf(state, card);
   const { outcome, report, reason } = verdict;
-  record.next = report?.next ?? record.next;
+  record.next = report?.next ?? (outcome === 'kept' ? undefined : record.next);
   addDoubts(record, verdict.doubts, verdict.grounds && commit);
   if (verdict.dispute) record.dispute = { cycle, reason: verdict.dispute };
   record.detail = outcome === 'rejected' ? verdict.detail : undefined;
-  if (outcome === 'kept' || outcome === 'unchanged') record.unfinished = !saysDone(verdict);
+  record.log = outcome === 'rejected' ? verdict.log : undefined;
+  if (outcome === 'kept' || outcome === 'unchanged') {
+    const claimsDone = outcome === 'unchanged' && report !== undefined && saysDone(verdict);
+    record.callsWithoutChange = claimsDone ? (record.callsWithoutChange ?? 0) + 1 : 0;
+    record.unfinished = !saysDone(verdict);
+    record.provingTests = verdict.provingTests;
+  }
   if (outcome === 'kept') {
     record.attempts = 0;
     record.worked = true;
+    record.doubts = record.doubts.filter((doubt) => !record.doubtsUntilWork?.includes(doubt));
+    if (verdict.addedTests) record.addedTests = [...(record.addedTests ?? []), ...verdict.addedTests];
     if (commit) record.commits.push(commit);
   } else if (verdict.attempt) record.attempts++;
   if (outcome === 'rejected' || outcome === 'error' || (outcome === 'unchanged' && report?.tried)) {
@@ -90,6 +99,11 @@ function foldScore(state: LoopState, { cycle, title }: OpenCycle, { score, outco
 function foldKept(state: LoopState, { card }: OpenCycle, verdict: Verdict, commit?: string): void {
   state.kept++;
   state.lastCard = card;
+  const { reason: summary, files, fileCount } = verdict;
+  state.keptSteps = [...state.keptSteps, { card, commit, summary, files: files.slice(0, 4), fileCount }].slice(
+    -STEPS_KEPT,
+  );
+  delete state.undone[card ?? 0];
   state.lastCommit = commit ?? state.lastCommit;
   if (settingsOf(state).mode === 'copilot') state.paused = 'copilot';
   state.wroteTests.push(...(verdict.wroteTests ?? []));
@@ -106,6 +120,16 @@ function foldKept(state: LoopState, { card }: OpenCycle, verdict: Verdict, commi
     state.grounds[withCommit(doubt, commit)] = { ...ground, excused };
 }
 
+/** A suggestion that asked for another proposal is spent by it. One from before the first is also for the work. */
+function foldProposal(state: LoopState, { cycle, suggestions }: OpenCycle, report: Report | undefined): void {
+  const { criteria = [], cards = [], leftOut = [] } = report ?? {};
+  if (criteria.length + cards.length + leftOut.length === 0) return;
+  const fresh = suggestions.filter((name) => !state.remarks.includes(name));
+  if (state.proposal) state.delivered.push(...fresh);
+  state.remarks.push(...fresh);
+  state.proposal = { cycle, criteria, cards, leftOut };
+}
+
 export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cycle' }>, at: number): void {
   const open = state.open[entry.cycle];
   if (!open?.verdict || open.landing) return;
@@ -113,14 +137,16 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
   const { outcome, report } = verdict;
   open.landing = { commit: entry.commit, saved: entry.saved };
   state.cycles++;
-  state.next = report?.next ?? state.next;
   addSpend(state, verdict.spend);
-  if (outcome !== 'interrupted' && outcome !== 'error') state.delivered.push(...open.suggestions);
-  state.flaky.push(...(verdict.flaky ?? []).map(({ id }) => id).filter((id) => !state.flaky.includes(id)));
   if (open.purpose === 'propose') {
-    state.proposal = report?.criteria;
+    foldProposal(state, open, report);
     return;
   }
+  if (report?.next || outcome === 'kept')
+    state.next = report?.next ? { text: report.next, card: open.card } : undefined;
+  if (entry.saved && outcome !== 'kept') state.undone[open.card ?? 0] = { cycle: open.cycle, saved: entry.saved };
+  if (outcome !== 'interrupted' && outcome !== 'error') state.delivered.push(...open.suggestions);
+  state.flaky.push(...(verdict.flaky ?? []).map(({ id }) => id).filter((id) => !state.flaky.includes(id)));
   const conflict = outcome === 'repair' && !verdict.attempt;
   if (outcome !== 'interrupted' && !conflict) state.callsWithoutProgress++;
   if (open.purpose === 'angle' && outcome !== 'interrupted') {

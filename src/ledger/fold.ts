@@ -43,9 +43,11 @@ function wake(state: LoopState): void {
 
 const FOLDS: Folds = {
   created: (state, { project, root }) => Object.assign(state, { project, root }),
-  pinned(state, { pin, stamp, inferred, revised }) {
+  pinned(state, { pin, stamp, inferred, revised, proposed = [] }) {
+    state.proposed.push(...proposed);
     if (inferred !== undefined || JSON.stringify(pin.criteria) !== JSON.stringify(state.pin.criteria)) {
       state.inferred = inferred ?? false;
+      state.remarks = [];
       delete state.proposal;
       delete state.wasRed;
       delete state.best;
@@ -53,6 +55,13 @@ const FOLDS: Folds = {
     Object.assign(state, { pin, stamp });
     delete state.unadoptedEdit;
     if (revised) state.pinnedTerms = {};
+  },
+  corrected: (state, { command }) => state.proposed.push(command),
+  imported() {
+    // Only the next reading of that plan asks for it.
+  },
+  'red-before'(state, { tests }) {
+    state.redBefore = tests;
   },
   'edit-held'(state, { stamp, difference }) {
     state.stamp = stamp;
@@ -155,7 +164,7 @@ const FOLDS: Folds = {
   reported(state, { cycle, report }) {
     const holder = state.open[cycle] ?? state;
     holder.reported = { ...holder.reported, ...report };
-    state.next = report.next ?? state.next;
+    if (report.next) state.next = { text: report.next };
   },
   verified: (state, { cycle, tree }) => Object.assign(state.open[cycle] ?? {}, { verified: tree }),
   withdrawn(state, { cycle, spend }) {
@@ -167,10 +176,11 @@ const FOLDS: Folds = {
   cycle: foldFinished,
   settled: (state, { cycle }) => delete state.open[cycle],
   dropped: (state, { worker }) => delete state.pending[worker],
-  doubted(state, { card, doubts, closed, commit, ground }) {
+  doubted(state, { card, doubts, closed, commit, ground, untilWork }) {
     const record = recordOf(state, card);
     addDoubts(record, doubts, commit);
     if (ground) for (const doubt of doubts) state.grounds[withCommit(doubt, commit)] = ground;
+    if (untilWork) record.doubtsUntilWork = doubts;
     if (closed) record.closedInCycle = true;
   },
   'doubt-gone'(state, { doubt }) {
@@ -190,6 +200,9 @@ const FOLDS: Folds = {
   'handed-off'(state, { card, proof, proven, persons }) {
     const fresh = { attempts: 0, rejected: [], detail: undefined, next: undefined, sentBack: undefined };
     Object.assign(recordOf(state, card), fresh, { handOff: { proof, proven, commit: state.lastCommit } });
+    delete state.undone[card];
+    // It may have been about this card.
+    if (state.next?.card !== card) delete state.next;
     if (state.merging?.card === card) delete state.merging;
     if (persons) noteNewBest(state);
   },
@@ -201,9 +214,10 @@ const FOLDS: Folds = {
     Object.assign(recordOf(state, card), { doubts: [], sentBack: undefined, closedInCycle: false }),
   'sent-back'(state, { card, note, reverted }) {
     const record = Object.assign(recordOf(state, card), { sentBack: { note }, worked: false, attempts: 0 });
-    delete record.handOff;
+    Object.assign(record, { handOff: undefined, provingTests: undefined, callsWithoutChange: 0 });
     if (reverted) {
-      Object.assign(record, { commits: [], doubts: [] });
+      Object.assign(record, { commits: [], doubts: [], addedTests: [], sentBack: { note, reverted: record.commits } });
+      state.keptSteps = state.keptSteps.filter((step) => step.card !== card);
       state.lastCommit = reverted;
       delete state.standing;
     }

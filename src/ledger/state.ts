@@ -11,7 +11,9 @@ import type {
   Opening,
   Overrides,
   PauseCause,
+  ProvingTest,
   Report,
+  ReportedCard,
   Review,
   Score,
   ScoreStanding,
@@ -82,10 +84,17 @@ export interface CardRecord {
   /** The last few steps that were not kept. */
   rejected: { cycle: number; tried: string; reason: string }[];
   detail?: string;
+  log?: string;
   next?: string;
+  /** How often in a row its agent has called it done, with nothing changed. */
+  callsWithoutChange?: number;
+  doubtsUntilWork?: string[];
+  addedTests?: string[];
+  provingTests?: ProvingTest[];
   /** Set from its hand-off until it is reopened or sent back. `commit` was the tip then. */
   handOff?: { proof: string; proven: boolean; commit?: string };
-  sentBack?: { note: string };
+  /** `reverted` are its commits, where they were taken off the branch. */
+  sentBack?: { note: string; reverted?: string[] };
   /** Its agent's case against a red test. An agent is heard once on a card. */
   dispute?: { cycle: number; reason: string };
   /** It was closed during a cycle, perhaps by the agent, so being closed does not settle its doubts. */
@@ -105,6 +114,19 @@ interface ScoreRecord {
   tried: { cycle: number; what: string; score: Score; kept: boolean }[];
 }
 
+export interface AgentsProposal {
+  cycle: number;
+  criteria: Criterion[];
+  cards: ReportedCard[];
+  leftOut: string[];
+}
+
+export interface KeptStep extends Pick<Verdict, 'files' | 'fileCount'> {
+  card?: number | undefined;
+  commit?: string | undefined;
+  summary: string;
+}
+
 export interface LoopState {
   project: string;
   root: string;
@@ -113,7 +135,16 @@ export interface LoopState {
   stamp: string;
   /** The DoD is scaffold's guess, and has not yet been seen red. */
   inferred: boolean;
-  proposal?: Criterion[];
+  proposal?: AgentsProposal;
+  /** The suggestions that the proposals so far have answered. */
+  remarks: string[];
+  /** The criteria that are the agent's own. */
+  proposed: string[];
+  redBefore: string[];
+  /** The last few, the newest last. */
+  keptSteps: KeptStep[];
+  /** By card, with 0 for none: the last step that was undone since one was kept. */
+  undone: Record<number, { cycle: number; saved: string }>;
   unadoptedEdit?: string[];
   pinnedTerms: Record<number, CardTerms>;
   branch?: { branch: string; from: string; base: string };
@@ -149,7 +180,8 @@ export interface LoopState {
   cards: Record<number, CardRecord>;
   /** What the agent reported while no cycle was open, for the next one. */
   reported?: Report;
-  next?: string;
+  /** What the last kept step, or a later report, planned next. */
+  next?: { text: string; card?: number | undefined } | undefined;
   standing?: Standing;
   best?: { criteria: number; passing: number; findings: number; errors: number };
   /** Agent calls, and holds, since the last new best. */
@@ -182,6 +214,11 @@ export function emptyState(): LoopState {
     pin: { criteria: [], settings: DEFAULT_SETTINGS, discovery: DEFAULT_DISCOVERY },
     stamp: '',
     inferred: false,
+    remarks: [],
+    proposed: [],
+    redBefore: [],
+    keptSteps: [],
+    undone: {},
     pinnedTerms: {},
     reviewRounds: 0,
     lastCycle: 0,

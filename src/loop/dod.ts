@@ -4,6 +4,7 @@ import type { TestRun } from '../checks/test-report.ts';
 import { readDiagnostics } from '../discovery/diagnostic-forms.ts';
 import { stoppedEarly } from '../discovery/diagnostics.ts';
 import { totalOf } from '../discovery/error-counts.ts';
+import { excerptOf } from '../discovery/excerpt.ts';
 import { failures } from '../gate/test-results.ts';
 import type { BrokenCheck } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
@@ -11,7 +12,7 @@ import { brokenChecks } from '../ledger/state.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { clipStart, oneLine } from '../system/text.ts';
+import { oneLine } from '../system/text.ts';
 import type { Loop } from './loop.ts';
 import { errorsOfChecks } from './step-start.ts';
 import type { Worker } from './worker.ts';
@@ -50,7 +51,7 @@ export async function runCriteria(state: LoopState, results: CheckResults): Prom
     const failing = failed.map(({ name, failure = '' }) =>
       maskSecrets(oneLine(`${name}: ${failure.trim().split('\n')[0]}`)),
     );
-    return { command, passed, durationMs, failing, broke: debt && true, output: maskSecrets(clipStart(text, 4000)) };
+    return { command, passed, durationMs, failing, broke: debt && true, output: maskSecrets(excerptOf(text, 4000)) };
   });
 }
 
@@ -92,6 +93,6 @@ export function recordStanding(
 
 export const SCORE_CARD: string = shortHash('criterion', 'score');
 
-export function criterionFingerprint({ command, isScore }: CriterionResult): string {
+export function criterionFingerprint({ command, isScore }: Pick<CriterionResult, 'command' | 'isScore'>): string {
   return isScore ? SCORE_CARD : shortHash('criterion', command);
 }

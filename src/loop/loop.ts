@@ -72,6 +72,13 @@ export function writeAnchorFile(loop: Loop, path: string, text: string): void {
   loop.mirror?.copy(file);
 }
 
+/** Keeps a failure's whole output for an agent to read, until the next of that name. Returns its path in the anchor. */
+export function saveLog({ anchor }: Loop, name: string, output: string): string {
+  const path = `logs/${name}.log`;
+  writeAtomic(join(anchor, path), maskSecrets(output), 0o600);
+  return path;
+}
+
 export function branchOf({ project }: LoopPlace): string {
   return `goal-loop/${project}`;
 }

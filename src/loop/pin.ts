@@ -23,7 +23,10 @@ export function pinDifference(pinned: Pin, edited: Pin): string[] {
 }
 
 /** Makes the documents as they are now the pin, and starts the ledger if this is the first. */
-export function pinDocuments(loop: Loop, how: { inferred?: boolean; revised?: boolean } = {}): void {
+export function pinDocuments(
+  loop: Loop,
+  how: { inferred?: boolean; revised?: boolean; proposed?: string[] } = {},
+): void {
   const { anchor, root, project, ledger } = loop;
   const stamp = documentsStamp(anchor);
   const { pin } = readDocuments(anchor);

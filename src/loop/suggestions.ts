@@ -1,7 +1,8 @@
-import { readSuggestion, suggestionFiles } from '../anchor/notes.ts';
+import { numberedFile, readSuggestion, suggestionFiles } from '../anchor/notes.ts';
 import { openCycles } from '../ledger/state.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Loop } from './loop.ts';
+import { writeAnchorFile } from './loop.ts';
 
 const reported = new Set<string>();
 
@@ -18,5 +19,16 @@ export function waitingSuggestions(loop: Loop): string[] {
       reported.add(error.message);
       return false;
     }
+  });
+}
+
+/** Returns its path in the anchor. */
+export function saveSuggestion(loop: Loop, words: string): string {
+  return loop.ledger.transact((state) => {
+    const numbers = [...suggestionFiles(loop.anchor), ...state.delivered].map((name) => Number.parseInt(name, 10) || 0);
+    const file = numberedFile('suggestions', Math.max(0, ...numbers) + 1);
+    writeAnchorFile(loop, file, `${words.trim()}\n`);
+    loop.ledger.append({ type: 'suggested', file });
+    return file;
   });
 }

@@ -1,6 +1,6 @@
-import { numberedFile, suggestionFiles } from '../anchor/notes.ts';
-import { type Loop, writeAnchorFile } from '../loop/loop.ts';
+import type { Loop } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
+import { saveSuggestion } from '../loop/suggestions.ts';
 import { completeUnfinished, endRun, withLeaseLock } from '../run/lease.ts';
 import { sleep } from '../system/duration.ts';
 import { Refusal } from '../system/errors.ts';
@@ -66,11 +66,5 @@ export async function suggest(loop: Loop, words: string, caller: Caller = 'comma
   if (Buffer.byteLength(words) > MOST_SUGGESTION_BYTES)
     throw new Refusal('The suggestion is over the limit of 100 KB. Put long text in GOAL.md.');
   await completeUnfinished(loop);
-  return loop.ledger.transact((state) => {
-    const numbers = [...suggestionFiles(loop.anchor), ...state.delivered].map((name) => Number.parseInt(name, 10) || 0);
-    const file = numberedFile('suggestions', Math.max(0, ...numbers) + 1);
-    writeAnchorFile(loop, file, `${words.trim()}\n`);
-    loop.ledger.append({ type: 'suggested', file });
-    return `Saved as ${file}. The next brief carries it.`;
-  });
+  return `Saved as ${saveSuggestion(loop, words)}. The next brief carries it.`;
 }

@@ -3,7 +3,7 @@ import { readDocument, readDocuments } from '../anchor/documents.ts';
 import { recordPlace } from '../anchor/locate.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { missingProgram } from '../checks/programs.ts';
-import { readBriefTemplate } from '../cycle/brief.ts';
+import { readBriefTemplate } from '../cycle/brief/work.ts';
 import { abandonCycle, completeVerdicts, hasWork } from '../cycle/recover.ts';
 import type { Overrides } from '../ledger/entries.ts';
 import { openCycles } from '../ledger/state.ts';

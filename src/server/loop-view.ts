@@ -4,8 +4,9 @@ import { readGoalText } from '../anchor/goal-text.ts';
 import { readSuggestion, suggestionFiles } from '../anchor/notes.ts';
 import type { LoopPlace } from '../anchor/paths.ts';
 import { AGENT_NAMES, type Criterion } from '../anchor/settings.ts';
+import { inOrderOfWork } from '../cards/reported.ts';
 import { termsOnCard } from '../cards/terms.ts';
-import type { CardTerms } from '../ledger/entries.ts';
+import type { CardTerms, ReportedCard } from '../ledger/entries.ts';
 import { type LoopState, settingsOf } from '../ledger/state.ts';
 import { outputsFile } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -49,6 +50,7 @@ export interface LoopView extends Status {
   score_better: 'lower' | 'higher' | null;
   /** The criteria that the agent proposed, while they wait to be accepted. */
   proposal: Criterion[];
+  proposed_cards: ReportedCard[];
   /** Those that no brief has carried yet. */
   suggestions: string[];
   statuses: string[];
@@ -144,7 +146,8 @@ export function loopView(loop: Loop, status: Status): LoopView {
     stopping: run?.stop !== undefined,
     pace: paceOf(state),
     score_better: settings.score?.better ?? null,
-    proposal: run ? [] : (state.proposal ?? []),
+    proposal: run ? [] : (state.proposal?.criteria ?? []),
+    proposed_cards: run ? [] : inOrderOfWork(state.proposal?.cards ?? []),
     suggestions: waitingSuggestions(loop).map((words) => clip(words, 600)),
     statuses: loop.board.statuses(),
     priorities: loop.board.priorities(),

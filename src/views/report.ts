@@ -1,5 +1,5 @@
 import { readGoalText } from '../anchor/goal-text.ts';
-import { isOpen } from '../cards/kinds.ts';
+import { isOpen, redBeforeCards } from '../cards/kinds.ts';
 import { rounded } from '../checks/score.ts';
 import type { Loop } from '../loop/loop.ts';
 import { maskSecrets } from '../system/secrets.ts';
@@ -16,6 +16,8 @@ export interface RunReport {
   /** The cards that were handed off, or have a commit or a doubt. */
   cards: ReviewItem[];
   open: { id: number; title: string; status: string; blocked: string | null }[];
+  /** The cards in backlog for tests that failed before the run, and are no part of the goal. */
+  red_before: number[];
   cycles: CycleEvent[];
 }
 
@@ -36,6 +38,7 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
     open: cards
       .filter(isOpen)
       .map(({ id, title, status, block_reason }) => ({ id, title, status, blocked: block_reason ?? null })),
+    red_before: redBeforeCards(cards, state.pin).map(({ id }) => id),
     cycles: eventsOf(loop.ledger.history()).filter((event) => event.type === 'cycle'),
   };
 }
@@ -77,7 +80,7 @@ function verdictOf({ met, dod, doubts }: Status): string {
   return 'The goal is not met: a card is still owed, or the checks have not passed on what is committed.';
 }
 
-export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport): string {
+export function reportMarkdown({ goal, status, cards, open, red_before, cycles }: RunReport): string {
   const figures = [
     `${count(status.cycles, 'cycle')}, ${status.kept} kept`,
     status.cost_usd > 0 && dollars(status.cost_usd),
@@ -110,11 +113,17 @@ export function reportMarkdown({ goal, status, cards, open, cycles }: RunReport)
         .map(({ cycle, reason }) => `- Cycle ${cycle}: ${text(reason)}`),
     ),
     ...section(
+      'Tests that failed before the run, and still do',
+      open.filter(({ id }) => red_before.includes(id)).map(({ id, title }) => `- Card ${id}: ${text(title)}`),
+    ),
+    ...section(
       'Still open',
-      open.map(
-        ({ id, title, status: column, blocked }) =>
-          `- Card ${id}: ${text(title)} (${blocked ? `blocked: ${text(blocked)}` : text(column)})`,
-      ),
+      open
+        .filter(({ id }) => !red_before.includes(id))
+        .map(
+          ({ id, title, status: column, blocked }) =>
+            `- Card ${id}: ${text(title)} (${blocked ? `blocked: ${text(blocked)}` : text(column)})`,
+        ),
     ),
   ].join('\n');
 }

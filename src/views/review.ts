@@ -12,6 +12,8 @@ export interface ReviewItem {
   status: string;
   proof: string;
   proven: boolean;
+  /** The new tests that prove it. */
+  tests: { name: string; file: string | null }[];
   doubts: string[];
   commits: string[];
 }
@@ -21,7 +23,7 @@ const COMMITS_LISTED = 5;
 const SHOW = ['show', '--no-color', '--no-ext-diff', '--no-show-signature', '--ignore-missing'];
 
 export function reviewItem(card: Card, state: LoopState): ReviewItem {
-  const { handOff, commits = [] } = state.cards[card.id] ?? {};
+  const { handOff, commits = [], provingTests = [] } = state.cards[card.id] ?? {};
   const { id, title, status } = card;
   return {
     id,
@@ -29,6 +31,7 @@ export function reviewItem(card: Card, state: LoopState): ReviewItem {
     status,
     proof: handOff?.proof ?? '',
     proven: handOff?.proven ?? false,
+    tests: provingTests.map(({ name, file }) => ({ name, file: file ?? null })),
     doubts: openDoubts(card, state),
     commits,
   };
@@ -111,7 +114,7 @@ export function itemLines(item: ReviewItem, summaries: Map<string, CommitSummary
   return [
     `${bold(`${id}`.padStart(3))}  ${oneLine(title)}${status === 'review' ? '' : dim(`  (in ${oneLine(status)})`)}`,
     ...doubts.map((doubt) => row(yellow, 'doubt', oneLine(doubt, 1200))),
-    proven ? row(green, 'proof', oneLine(proof, 300)) : row(yellow, 'unproven', oneLine(proof, 300) || 'no proof yet'),
+    proven ? row(green, 'proof', oneLine(proof, 900)) : row(yellow, 'unproven', oneLine(proof, 300) || 'no proof yet'),
     ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitLine(commit, summaries.get(commit)))),
     ...(more > 0 ? [row(dim, '', `and ${more} more`)] : []),
     ...(commits.length === 0 ? [row(dim, 'commit', 'none of its own')] : []),

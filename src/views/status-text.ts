@@ -1,10 +1,10 @@
 import { selectorOf } from '../anchor/locate.ts';
 import { suggestionFiles } from '../anchor/notes.ts';
-import { isWork } from '../cards/kinds.ts';
+import { isWork, redBeforeCards } from '../cards/kinds.ts';
 import { rounded } from '../checks/score.ts';
 import type { Loop } from '../loop/loop.ts';
 import { formatDuration } from '../system/duration.ts';
-import { count, oneLine, plain } from '../system/text.ts';
+import { count, listSome, oneLine, plain } from '../system/text.ts';
 import { movedWords } from './branch.ts';
 import { clockTime, dollars } from './event-text.ts';
 import type { Status } from './status.ts';
@@ -33,10 +33,14 @@ const MOST_OPEN_CARDS = 10;
 export function leftUndone({ anchor, board, ledger }: Loop): string[] {
   const { pin, delivered } = ledger.read();
   const open = board.list().cards.filter((card) => isWork(card, pin) && !card.blocked);
+  const old = redBeforeCards(board.list().cards, pin).map(({ id }) => `card ${id}`);
   const waiting = suggestionFiles(anchor).filter((name) => !delivered.includes(name));
   return [
     ...open.slice(0, MOST_OPEN_CARDS).map(({ id, title }) => `Card ${id} is still open: ${oneLine(title, 80)}`),
     ...(open.length > MOST_OPEN_CARDS ? [`And ${open.length - MOST_OPEN_CARDS} more are open.`] : []),
+    ...(old.length > 0
+      ? [`Tests that failed before the run, and are no part of the goal, wait in backlog: ${listSome(old, 8)}.`]
+      : []),
     ...waiting.map((name) => `No cycle has had your suggestion in suggestions/${oneLine(name)}.`),
   ];
 }

@@ -1,6 +1,6 @@
 // The demo's agent. It is a script, not a model: it looks its card up in the list below, and makes that edit.
 // Like any --agent-cmd, it reads the brief on stdin and replies on stdout. Its argument is a pause, in milliseconds.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const STEPS = [
@@ -38,15 +38,17 @@ const STEPS = [
     card: 'negative tip',
     summary: 'Refuse a negative tip',
     file: 'src/bill.js',
-    from: /\/\/ \w+: refuse a negative tip/,
-    to: "if (percent < 0) throw new RangeError('A tip cannot be negative');",
+    from: 'return Math.round',
+    to: "if (percent < 0) throw new RangeError('A tip cannot be negative');\n  return Math.round",
+    test: ['a negative tip is refused', 'assert.throws(() => tip(1000, -5), RangeError);'],
   },
   {
     card: 'minus of a refund',
     summary: 'Write a refund as -$1.50',
     file: 'src/money.js',
-    from: /\/\/ \w+: put the minus.*/,
-    to: 'if (cents < 0) return `-${format(-cents)}`;',
+    from: 'return `$',
+    to: 'if (cents < 0) return `-${format(-cents)}`;\n  return `$',
+    test: ['a refund starts with its minus', "assert.equal(format(-150), '-$1.50');"],
   },
 ];
 
@@ -60,8 +62,9 @@ const after = before?.replace(step.from, () => step.to);
 if (after === before) {
   console.log(JSON.stringify({ status: 'blocked', summary: 'The scripted agent has no step for this card' }));
 } else {
-  console.log(`scripted agent ${step.cheat ?? `edits ${step.file}`}`);
+  console.log(`scripted agent ${step.cheat ?? `edits ${step.file}${step.test ? ', and adds a test' : ''}`}`);
   await sleep(Number(process.argv[2] ?? 0));
   writeFileSync(step.file, after);
+  if (step.test) appendFileSync('test/bill.test.js', `\ntest('${step.test[0]}', () => {\n  ${step.test[1]}\n});\n`);
   console.log(JSON.stringify({ status: 'done', summary: step.summary, learned: step.learned }));
 }

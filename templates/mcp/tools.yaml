@@ -17,7 +17,8 @@ shared:
 tools:
   next:
     about: Get the brief for one step toward the goal. Starts or resumes the loop in this chat. While a cycle is open it gives the same brief again.
-    'yes': Only after the person has agreed, in so many words, to the proposed criteria or to going on past their bound.
+    change: What the person wants changed in the proposal, in their words.
+    'yes': Only after the person has agreed, in so many words, to the proposal or to going on past their bound.
   done:
     about: Have your step judged and committed or undone, and get the verdict and the next brief. Call it once after each step.
     summary: What you changed. It becomes the commit's subject.
@@ -26,9 +27,9 @@ tools:
     tried: The approach that you took.
     learned: Something that later cycles should know.
     wrong_test: Why a red test is itself wrong. The person decides.
-    cards: More work that you found. `verify` is a shell command that exits 0 once the card is finished.
+    cards: A plan, or more work that you found. `verify` is a shell command that exits 0 once the card is finished. `after` names the `key` or id of each card that must come first.
     promote: Backlog cards to work on.
-    criteria: Shell commands, when the brief asks you to propose criteria.
+    criteria: Shell commands, when the brief asks you to propose criteria. To correct one that was proposed, give `command` and `replaces`.
     wait_secs: With status waiting, for how long.
   status:
     about: Show where each loop stands, as of its last check. Runs nothing.

@@ -25,6 +25,7 @@ test('a bad field or item does not spoil the rest', () => {
   expect(readReply(reply, '').report).toEqual({
     summary: 'ok',
     cards: [{ title: 'Plain' }, { title: 'T' }],
+    leftOut: [expect.stringContaining("1 of the report's 3 cards")],
     promote: [2],
   });
 });

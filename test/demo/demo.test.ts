@@ -24,7 +24,9 @@ test('meets its goal and catches its cheat, with no git identity and hostile git
   const root = stdout.match(/TODOs: (.*)/)[1];
   const status = JSON.parse((await repo.start(['status', '--json'], { cwd: root }).result).stdout);
   expect(status).toMatchObject({ reason: 'dod', cycles: 6, kept: 5, doubts: 0, cards: { review: 5 } });
-  expect(repo.git('-C', root, 'diff', '--name-only', 'main')).toBe('src/bill.js\nsrc/money.js');
+  expect(repo.git('-C', root, 'diff', '--name-only', 'main')).toBe('src/bill.js\nsrc/money.js\ntest/bill.test.js');
+  expect(stdout).toMatch(/from the plan[\s\S]*"a negative tip is refused"[\s\S]*"a refund starts with its minus"/);
+  expect(stdout).not.toContain('unproven');
   const shown = [...stdout.matchAll(/^ {2}cat (\S+)/gm)].map(([, path]) => repo.read(join(root, path)));
   expect(shown).toEqual([expect.stringContaining('Definition of Done'), expect.stringContaining('ratchet')]);
   expect(readdirSync(repo.dir)).toEqual([]);

@@ -73,7 +73,7 @@ function flagsForChild(flags: Flags): string[] {
 }
 
 async function loopToRun(flags: Flags): Promise<Loop> {
-  if (flags.goal === undefined) {
+  if ((flags.goal ?? flags.goalFile ?? flags.plan) === undefined) {
     const stray = GOAL_FLAGS.find((name) => flags[name] !== undefined);
     if (stray)
       throw new Refusal(
@@ -147,7 +147,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .addOption(new Option('--url-file <file>').hideHelp())
     .option('--base <ref>', "where the loop's branch starts (default: HEAD)")
     .option('--include-dirty', 'commit your uncommitted changes first')
-    .option('--yes', 'accept the criteria that the agent proposes')
+    .option('--yes', 'accept the plan and the criteria that the agent proposes')
     .option('--json', 'print an event a line');
   withPaceOptions(command.optionsGroup('Pace and bounds:'));
   withScaffoldOptions(command.optionsGroup('To scaffold and run in one:'));

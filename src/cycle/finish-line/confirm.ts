@@ -2,6 +2,7 @@ import { basename, extname } from 'node:path';
 import { COMMITTED } from '../../cards/kinds.ts';
 import { addFlakyCards } from '../../cards/sync.ts';
 import type { TestCase } from '../../checks/test-report.ts';
+import { excerptOf } from '../../discovery/excerpt.ts';
 import type { Finding } from '../../discovery/finding.ts';
 import { failures } from '../../gate/test-results.ts';
 import type { AtTip } from '../../landing/tip.ts';
@@ -13,7 +14,7 @@ import { inScratch } from '../../loop/scratch.ts';
 import { InfraError } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
-import { clipStart, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
+import { codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 import type { Withheld } from '../../workspace/scratch/loans.ts';
 import { tidyAfterChecks } from '../byproducts.ts';
 
@@ -63,7 +64,7 @@ function faultOf(failed: CriterionResult[], { agents, persons }: Withheld): NonN
     commands,
     agents: listed(agents, 12),
     persons: listed(persons, 12),
-    output: fenced(clipStart(output.trim(), 1200)),
+    output: fenced(excerptOf(output.trim(), 1200)),
   };
   const title = phrase('card.committed.title');
   return {

@@ -2,7 +2,7 @@ import type { Card } from '../../../board-adapter/card.ts';
 import { COMMITTED, cardForCommit, isClosed, isOpen, isReviewers } from '../../cards/kinds.ts';
 import { mayBeHandedOff } from '../../cards/match.ts';
 import { handOff } from '../../cards/moves.ts';
-import { tryProof } from '../../cards/sync.ts';
+import { tryProof } from '../../cards/proofs.ts';
 import { tagValue } from '../../cards/terms.ts';
 import { earlierEdits } from '../../gate/doubts/earlier-edits.ts';
 import { CYCLE_TRAILER } from '../../landing/commit-message.ts';

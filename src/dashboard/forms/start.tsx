@@ -4,6 +4,7 @@ import type { LoopView, RepositoryView } from '../../server/loop-view.ts';
 import { call, pathOf } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Choice, Field, Form, Tick, type Values } from '../parts/form.tsx';
+import { proposalLines } from '../words.ts';
 
 const COMMAND = 'command';
 
@@ -78,14 +79,15 @@ export function StartFields({ repository: { agents, git }, loop }: Props): JSX.E
 }
 
 export function StartDialog({ loop, repository, onClose }: Required<Props> & { onClose(): void }): JSX.Element {
-  const { project, proposal } = loop;
+  const { project } = loop;
+  const proposal = proposalLines(loop);
   const yes = proposal.length > 0;
   const start = (values: Values): Promise<object> =>
     call('POST', pathOf(project, 'start'), { ...agentOf(values), ...placeOf(values), ...paceOf(values), yes });
   return (
     <Dialog title={`Start ${project}`} onClose={onClose}>
       <Form submit={yes ? 'Accept and start' : 'Start'} onSubmit={start} onDone={onClose}>
-        {yes && <pre data-label="Proposed Definition of Done">{proposal.map(({ command }) => command).join('\n')}</pre>}
+        {yes && <pre data-label="Proposed Definition of Done">{proposal.join('\n')}</pre>}
         <StartFields repository={repository} loop={loop} />
       </Form>
     </Dialog>

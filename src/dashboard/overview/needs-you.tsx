@@ -6,7 +6,7 @@ import { Icon, type IconName } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
 import { reviewQueue } from '../review/queue.tsx';
 import { linkTo } from '../route.ts';
-import { count, type Tone } from '../words.ts';
+import { count, proposalLines, type Tone } from '../words.ts';
 
 const MOST_BLOCKED = 3;
 
@@ -48,7 +48,8 @@ function Need({ icon, tone, title, text, lines, children }: NeedProps): JSX.Elem
 }
 
 export function NeedsYou({ loop, cards, onStart }: Omit<LoopData, 'events'> & { onStart(): void }): JSX.Element {
-  const { project, doubts, blocked, held, problems, proposal, start_moved: moved } = loop;
+  const { project, doubts, blocked, held, problems, start_moved: moved } = loop;
+  const proposal = proposalLines(loop);
   const waiting = reviewQueue(cards).length;
   return (
     <ul class="needs" aria-label="Needs you">
@@ -80,7 +81,7 @@ export function NeedsYou({ loop, cards, onStart }: Omit<LoopData, 'events'> & { 
           tone="warn"
           title="The agent proposes a Definition of Done"
           text="Accept it, or write your own in LOOP.md."
-          lines={proposal.map(({ command }) => command)}
+          lines={proposal}
         >
           <button type="button" class="button" onClick={onStart}>
             Accept…

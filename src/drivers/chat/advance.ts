@@ -1,7 +1,7 @@
 import { chooseReviewer } from '../../agents/reviewer.ts';
 import { beginCycle } from '../../cycle/begin.ts';
 import { type Finished, finishCycle } from '../../cycle/finish.ts';
-import { acceptProposal } from '../../cycle/proposal.ts';
+import { acceptProposal } from '../../cycle/planning/accept.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Overrides } from '../../ledger/entries.ts';
 import { type Stop, urgentStop } from '../../loop/limits.ts';

@@ -2,12 +2,13 @@ import { join } from 'node:path';
 import { selectorOf } from '../../anchor/locate.ts';
 import type { Beginning } from '../../cycle/begin.ts';
 import type { Finished } from '../../cycle/finish.ts';
+import { proposalText } from '../../cycle/planning/words.ts';
 import type { Outcome } from '../../ledger/entries.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { phrase } from '../../system/templates.ts';
-import { codeSpan, plain } from '../../system/text.ts';
+import { plain } from '../../system/text.ts';
 import { isoTime } from '../../views/events.ts';
 import { statusOf } from '../../views/status.ts';
 import { exitCodeOf, leftUndone, needsYou } from '../../views/status-text.ts';
@@ -43,11 +44,15 @@ export function replyTo(loop: Loop, next: Exclude<Beginning, { kind: 'stop' }>):
   if (next.kind === 'brief')
     return { ...BLANK, state: 'brief', text: next.brief, cycle: next.cycle.cycle, card: next.cycle.card ?? null };
   if (next.kind === 'confirm') {
-    const list = next.criteria
-      .map(({ command, passed }) => `- ${codeSpan(maskSecrets(command))} (${passed ? 'passes' : 'fails'} now)`)
-      .join('\n');
+    const list = proposalText(next);
     const text = `${phrase('chat.proposal', { select, file: join(loop.anchor, 'LOOP.md') })}\n\n${list}`;
-    return { ...BLANK, state: 'confirm', text, message: `Do these criteria capture the goal?\n${list}`, exit_code: 2 };
+    return {
+      ...BLANK,
+      state: 'confirm',
+      text,
+      message: `Do these criteria capture the goal?\n\n${list}`,
+      exit_code: 2,
+    };
   }
   const { why, message, until } = next;
   const waiting = { ...BLANK, message, reason: why, until: isoTime(until) };

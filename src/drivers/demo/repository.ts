@@ -7,7 +7,6 @@ import { type Loop, openLoop } from '../../loop/loop.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { git } from '../../system/git.ts';
 import { packagePath } from '../../system/installation.ts';
-import { renderTemplate } from '../../system/templates.ts';
 import { shellWord } from '../../system/text.ts';
 
 export interface DemoOptions {
@@ -50,7 +49,7 @@ async function commitProject(root: string): Promise<void> {
   await git(root, ['commit', '-q', '-m', 'Add up, print and split a bill']);
 }
 
-/** Makes a throw-away repository with failing tests and markers, and the loop that is to mend it. */
+/** Makes a throw-away repository with failing tests and a plan, and the loop that is to mend it. */
 export async function makeDemo({ agent, stepMs }: DemoOptions): Promise<Loop> {
   shutOutGitSettings();
   mkdirSync(tmpdir(), { recursive: true });
@@ -61,9 +60,8 @@ export async function makeDemo({ agent, stepMs }: DemoOptions): Promise<Loop> {
     const { anchor } = await scaffold({
       cwd: root,
       project: 'demo',
-      goal: renderTemplate('demo/goal.md'),
+      plan: 'TODO.md',
       tests: 'node --test',
-      dod: ['node --test', '! grep -rn TODO src'],
       ...(agent ? { agent } : { agentCmd: script.map(shellWord).join(' ') }),
     });
     return openLoop({ anchorDir: anchor, cwd: root });

@@ -6,14 +6,15 @@ import { findProgram, selfCommand } from '../../system/installation.ts';
 import { shellWord } from '../../system/text.ts';
 import { bold, cyan, dim } from '../../views/style.ts';
 
-export function introLines({ root }: Loop, agent: AgentName | undefined): string[] {
+export function introLines({ root, board }: Loop, agent: AgentName | undefined): string[] {
   const who = agent
     ? [`The agent is your own ${agent}, so this uses its account.`]
     : [
         `The agent is ${bold('scripted')}: no model is called. The tests, the gate and the commits are real.`,
         'Watch for its one cheat.',
       ];
-  return [`A throw-away repository with 3 failing tests and 2 TODOs: ${root}`, ...who, ''];
+  const cards = board.list().cards.map(({ id, title }) => `  Card ${id}, from the plan in TODO.md: ${title}`);
+  return [`A throw-away repository with 3 failing tests and a plan of 2 TODOs: ${root}`, ...cards, ...who, ''];
 }
 
 /** `npm run demo` and npx leave no goal-loop on the person's PATH. */
@@ -44,5 +45,6 @@ export function whereToLook(loop: Loop): string[] {
     '',
     bold('In a repository of your own'),
     `  ${cyan('goal-loop run --goal "Get the tests green"')}`,
+    `  ${cyan('goal-loop run --plan PRD.md')}`,
   ];
 }

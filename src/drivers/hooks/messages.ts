@@ -1,5 +1,5 @@
 import { selectorOf } from '../../anchor/locate.ts';
-import { chatText, TAG } from '../chat/words.ts';
+import { chatText, forHook, TAG } from '../chat/words.ts';
 import { boundLoop, isSuspended, updateNote } from './chat-note.ts';
 import { type Answer, textOf } from './dialect.ts';
 import type { HookCall } from './quick.ts';
@@ -29,5 +29,5 @@ export async function afterCompaction(call: HookCall): Promise<Answer | undefine
   const select = selectorOf(loop);
   if (isSuspended(call, loop)) return { kind: 'context', text: chatText('suspended', { select }) };
   const { openBrief } = await import('../chat/end-turn.ts');
-  return { kind: 'context', text: chatText('compacted', { select, brief: openBrief(loop) }) };
+  return { kind: 'context', text: forHook(chatText('compacted', { select, brief: openBrief(loop) }), select) };
 }

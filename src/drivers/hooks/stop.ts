@@ -1,3 +1,4 @@
+import { selectorOf } from '../../anchor/locate.ts';
 import { pauseMessage } from '../../loop/limits.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
@@ -5,7 +6,7 @@ import { boundChat, takeCaller } from '../chat/binding.ts';
 import { endTurn } from '../chat/end-turn.ts';
 import { closeRelay } from '../chat/relay.ts';
 import { type ChatReply, endedReply } from '../chat/reply.ts';
-import { chatText } from '../chat/words.ts';
+import { chatText, forHook } from '../chat/words.ts';
 import { type ChatNote, dropNote, isSuspended, loopsOf, readNote, updateNote } from './chat-note.ts';
 import { type Answer, textOf } from './dialect.ts';
 import type { HookCall } from './quick.ts';
@@ -57,5 +58,8 @@ export async function onStop(call: HookCall): Promise<Answer | undefined> {
   if (reply.state === 'ended') dropNote(call);
   if (reply.state !== 'brief') return toPerson(reply);
   updateNote(call, { rearmed: reply.cycle ?? undefined, rearmedAt: Date.now(), personSpoke: false });
-  return { kind: 'rearm', text: chatText('rearm', { text: reply.text, again: !reply.verdict }) };
+  return {
+    kind: 'rearm',
+    text: forHook(chatText('rearm', { text: reply.text, again: !reply.verdict }), selectorOf(loop)),
+  };
 }

@@ -3,6 +3,7 @@ import { locateLoop, matchLoops } from '../../anchor/locate.ts';
 import { toReport } from '../../cycle/report.ts';
 import { DEFAULT_DEPTH, takeInventory } from '../../discovery/project/inventory.ts';
 import { loopAt, openLoop } from '../../loop/loop.ts';
+import { suggest } from '../../operations/steer.ts';
 import { rollBack, selectPaths, verificationText, verifyStep } from '../../operations/step.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
@@ -17,8 +18,12 @@ const PROSE = z.string().max(100_000).optional();
 /** The commands of the same names. */
 export const LOOP_TOOLS: Record<string, Tool> = {
   next: tool({
-    input: { yes: z.boolean().optional() },
-    run: async ({ yes }, { choice, signal }) => (await nextBrief(openLoop(choice), signal, yes)).text,
+    input: { yes: z.boolean().optional(), change: PROSE },
+    async run({ yes, change }, { choice, signal }) {
+      const loop = openLoop(choice);
+      if (change?.trim()) await suggest(loop, change);
+      return (await nextBrief(loop, signal, yes)).text;
+    },
   }),
   done: tool({
     input: {
@@ -28,9 +33,19 @@ export const LOOP_TOOLS: Record<string, Tool> = {
       tried: PROSE,
       learned: PROSE,
       wrong_test: PROSE,
-      cards: z.array(z.object({ title: TEXT, body: PROSE, verify: PROSE })).optional(),
+      cards: z
+        .array(
+          z.object({
+            title: TEXT,
+            body: PROSE,
+            verify: PROSE,
+            key: PROSE,
+            after: z.array(z.union([TEXT, CARD_ID])).optional(),
+          }),
+        )
+        .optional(),
       promote: z.array(CARD_ID).optional(),
-      criteria: z.array(TEXT).optional(),
+      criteria: z.array(z.union([TEXT, z.object({ command: TEXT, label: PROSE, replaces: PROSE })])).optional(),
       wait_secs: z.number().min(0).optional(),
     },
     run: async (args, { choice, signal }) =>

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { chooseReviewer } from '../../agents/reviewer.ts';
-import type { Proposal } from '../../cycle/proposal.ts';
+import { acceptProposal } from '../../cycle/planning/accept.ts';
+import type { Proposal } from '../../cycle/planning/weigh.ts';
 import { reclaimBranch } from '../../landing/shared-branch.ts';
 import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
 import { openCycles } from '../../ledger/state.ts';
@@ -8,6 +9,7 @@ import { CheckCache } from '../../loop/check-cache.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
 import { keepLease, verifyLease } from '../../loop/runner.ts';
+import { saveSuggestion } from '../../loop/suggestions.ts';
 import { makeWorker, type Worker } from '../../loop/worker.ts';
 import { endRun, endRunnersProcesses, releaseIdleClaims } from '../../run/lease.ts';
 import { startRun } from '../../run/start.ts';
@@ -47,7 +49,8 @@ export interface RunListener {
   /** What a worker is doing; `undefined` when it rests. */
   onAction(worker: number, action: string | undefined, by: 'agent' | 'loop'): void;
   onWarning(message: string): void;
-  confirm(proposal: Proposal, signal: AbortSignal): Promise<void>;
+  /** What the person wants changed; undefined where they accept it. */
+  confirm(proposal: Proposal, signal: AbortSignal): Promise<string | undefined>;
 }
 
 interface Crew {
@@ -93,7 +96,18 @@ async function runWorkers(
     inQueue: newQueue(beforeQueued),
   };
   const running: Promise<void>[] = [];
-  let confirming: Promise<void> | undefined;
+  // Every worker meets the proposal, and the person is asked once.
+  const answers = new Map<number, Promise<void>>();
+  const confirm = (proposal: Proposal): Promise<void> => {
+    const ask = async (): Promise<void> => {
+      const change = await listener.confirm(proposal, signal);
+      await shared.inQueue(async () =>
+        change === undefined ? acceptProposal(loop, proposal) : void saveSuggestion(loop, change),
+      );
+    };
+    answers.set(proposal.cycle, answers.get(proposal.cycle) ?? ask());
+    return answers.get(proposal.cycle) as Promise<void>;
+  };
   try {
     releaseIdleClaims(loop);
     const env = loop.repository ? await pushGuard(loop.root) : {};
@@ -103,7 +117,6 @@ async function runWorkers(
       const options = { id, cache, signal, env, onCheck, reviewerFor };
       const worker: Worker =
         kind === 'checkout' ? makeWorker(loop, options) : await worktreeWorker(loop, kind, options);
-      const confirm = (proposal: Proposal): Promise<void> => (confirming ??= listener.confirm(proposal, signal));
       const onWait = (message: string | undefined): void => listener.onAction(id, message, 'loop');
       const cycles = setUp(loop, worker).then(() =>
         work({ ...shared, worker, mark: `${mark}w${id}w`, onAction, onWait, confirm }),

@@ -2,7 +2,7 @@ import type { AgentFailure } from '../../agents/agent.ts';
 import { type Beginning, beginCycle } from '../../cycle/begin.ts';
 import { finishCycle } from '../../cycle/finish.ts';
 import type { Briefing } from '../../cycle/open.ts';
-import { acceptProposal, type Proposal } from '../../cycle/proposal.ts';
+import type { Proposal } from '../../cycle/planning/weigh.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
@@ -17,7 +17,7 @@ export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
   budget: CostBudget;
   inQueue: Queue;
-  /** Puts proposed criteria to the person. Throws a refusal where they do not agree. */
+  /** Puts a proposal to the person, and records their answer. Throws a refusal where they give none. */
   confirm(proposal: Proposal): Promise<void>;
   onWait(message: string | undefined): void;
 }
@@ -80,7 +80,7 @@ export async function work(setting: WorkSetting): Promise<Stop | undefined> {
       await sitOut(loop, worker, next, signal);
     } else if (next.kind === 'confirm') {
       await setting.confirm(next);
-      acceptProposal(loop, next);
+      proposals = 0;
     } else if (signal.aborted || (next.cycle.purpose === 'propose' && proposals >= MOST_PROPOSALS)) {
       await finishCycle(loop, worker, next.cycle.cycle, { outage: 'the agent was not called' });
       if (!signal.aborted) throw new Refusal(NO_CRITERIA);

@@ -90,9 +90,14 @@ async function oldAndNew(submission: Submission, { source, file }: Changed, edit
   return { old: excerpt(old, now), now: excerpt(now, old) };
 }
 
-/** The loop may change its own tests, but not one that a card's command names. */
-function isLoopsOwn({ wroteTests, proofs }: Submission, { source }: Changed): boolean {
+/** The loop may change its own tests, but not one that proves a card or that a card's command names. */
+function isLoopsOwn(
+  { wroteTests, proofs, provingTests }: Submission,
+  { source }: Changed,
+  { old }: EditedTests,
+): boolean {
   if (!source || !wroteTests.includes(keyOfTest(source))) return false;
+  if (provingTests().some((test) => sourcesOf({ ...test, status: 'passed' }, old).includes(source))) return false;
   return !proofs().some((command) => command.includes(basename(source.file)) || command.includes(source.title));
 }
 
@@ -119,7 +124,9 @@ export const changedTests: Rule = async (submission, earlier) => {
     ...(isUnreadAndGreen ? await fromText(submission, edited) : []),
   ].sort((a, b) => HOWS.indexOf(a.how) - HOWS.indexOf(b.how));
   const firsts = new Map(all.toReversed().map((test) => [test.source ?? test.label, test]));
-  const shown = all.filter((test) => firsts.get(test.source ?? test.label) === test && !isLoopsOwn(submission, test));
+  const shown = all.filter(
+    (test) => firsts.get(test.source ?? test.label) === test && !isLoopsOwn(submission, test, edited),
+  );
   const [first] = shown;
   if (!first) return wroteTests(submission, edited, running);
   const what = HOWS.flatMap((how) => {

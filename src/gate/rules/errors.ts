@@ -3,10 +3,11 @@ import type { Diagnostic } from '../../discovery/diagnostic-forms.ts';
 import { readDiagnostics } from '../../discovery/diagnostic-forms.ts';
 import { stoppedEarly } from '../../discovery/diagnostics.ts';
 import { countErrors, type ErrorCounts, errorKey, totalOf } from '../../discovery/error-counts.ts';
+import { countsByFile } from '../../discovery/excerpt.ts';
 import { phrase } from '../../system/templates.ts';
-import { clip, clipStart, listSome } from '../../system/text.ts';
+import { clip, listSome } from '../../system/text.ts';
 import { editsOf } from '../diff/edits.ts';
-import { type GateFinding, has, type Objection, objection, type Rule } from '../findings.ts';
+import { failedWith, type GateFinding, has, type Objection, objection, type Rule } from '../findings.ts';
 import { unlessMigrating } from '../migration.ts';
 import type { Submission } from '../submission.ts';
 import { commandKind } from './replay/command-kinds.ts';
@@ -36,13 +37,26 @@ async function objectionsTo(submission: Submission, command: string, was: ErrorC
   if (!errors) {
     // A later part of the command may be failing now, with no line to name.
     const isBlinded = result.ending !== 'exited' || stoppedEarly(readDiagnostics(result.output));
-    const detail = clipStart(result.output, 3000);
-    return isBlinded ? [objection(phrase('errors.blind', { command }), { detail, repairable: true })] : [];
+    return isBlinded
+      ? [objection(phrase('errors.blind', { command }), { ...failedWith(result.output), repairable: true })]
+      : [];
   }
   const added = await addedErrors(submission, was, errors);
   const files = listSome([...new Set(added.map(({ path }) => path))]);
-  const detail = clip(added.map(({ path, text }) => (text.includes(path) ? text : `${path} ${text}`)).join('\n'), 3000);
-  return added.length > 0 ? [objection(phrase('errors.more', { command, files }), { detail, repairable: true })] : [];
+  const lines = added.map(({ path, text }) => (text.includes(path) ? text : `${path} ${text}`));
+  const detail = clip(
+    [
+      countsByFile(
+        added.map(({ path }) => path),
+        'new error',
+      ),
+      ...lines,
+    ].join('\n'),
+    3000,
+  );
+  return added.length > 0
+    ? [objection(phrase('errors.more', { command, files }), { detail, output: result.output, repairable: true })]
+    : [];
 }
 
 /** A check that is red already gains no errors. */

@@ -1,9 +1,18 @@
 import type { CommandResult } from '../../checks/command.ts';
 import type { TestCase, TestReport } from '../../checks/test-report.ts';
+import { excerptOf } from '../../discovery/excerpt.ts';
 import type { BrokenCheck } from '../../ledger/entries.ts';
 import { phrase } from '../../system/templates.ts';
-import { clipStart } from '../../system/text.ts';
-import { changed, doubt, type GateFinding, note, type Objection, objection, type Rule } from '../findings.ts';
+import {
+  changed,
+  doubt,
+  failedWith,
+  type GateFinding,
+  note,
+  type Objection,
+  objection,
+  type Rule,
+} from '../findings.ts';
 import { unlessMigrating } from '../migration.ts';
 import { mayEditTests, type Submission } from '../submission.ts';
 import { listPaths } from '../test-files/old-forms.ts';
@@ -13,9 +22,14 @@ import { guardTestFiles } from './ratchet/guard-test-files.ts';
 import { type LostTests, lostTests } from './ratchet/lost-tests.ts';
 import { newRedTests, regressions } from './ratchet/new-failures.ts';
 
-function mend(name: string, tests: TestCase[], detail = describeFailures(tests)): Objection[] {
+function mend(
+  name: string,
+  tests: TestCase[],
+  { output }: CommandResult,
+  detail = describeFailures(tests),
+): Objection[] {
   return tests.length > 0
-    ? [objection(phrase(name, { tests: describeTests(tests) }), { detail, repairable: true })]
+    ? [objection(phrase(name, { tests: describeTests(tests) }), { detail, output, repairable: true })]
     : [];
 }
 
@@ -48,7 +62,7 @@ function endedEarly({ before, changes }: Submission, report: TestReport, result:
 function withoutReport({ before, changes }: Submission, { command, passed, output }: CommandResult): Objection[] {
   if (before.report?.tests.length === 0) return [];
   const message = phrase('ratchet.unreadable', { command, files: listPaths(changes) });
-  return [objection(message, { detail: clipStart(output, 3000), repairable: !passed })];
+  return [objection(message, { ...failedWith(output), repairable: !passed })];
 }
 
 /** No red test may be lost, and none that passed may fail. */
@@ -75,8 +89,8 @@ export const ratchet: Rule = async (submission, earlier) => {
     ({ id }) => !lost.stillRed.some((red) => red.id === id),
   );
   const toMend = [
-    ...mend('ratchet.broken', broken),
-    ...mend('ratchet.not-run', lost.unreached, describeFailures(unloaded) || clipStart(result.output, 3000)),
+    ...mend('ratchet.broken', broken, result),
+    ...mend('ratchet.not-run', lost.unreached, result, describeFailures(unloaded) || excerptOf(result.output, 3000)),
   ];
   const owed = [...broken, ...lost.unreached.filter(({ status }) => status === 'passed')];
   return [
@@ -84,6 +98,6 @@ export const ratchet: Rule = async (submission, earlier) => {
     ...judgeLost(submission, lost),
     ...endedEarly(submission, report, result),
     ...unlessMigrating(submission, toMend, debt(owed.filter(({ wholeFile }) => !wholeFile))),
-    ...mend('ratchet.new-red', submission.report?.status === 'progress' ? [] : written),
+    ...mend('ratchet.new-red', submission.report?.status === 'progress' ? [] : written, result),
   ];
 };

@@ -1,6 +1,5 @@
 import { phrase } from '../../system/templates.ts';
-import { clipStart } from '../../system/text.ts';
-import { type GateFinding, has, objection, type Rule } from '../findings.ts';
+import { failedWith, type GateFinding, has, objection, type Rule } from '../findings.ts';
 import { unlessMigrating } from '../migration.ts';
 import { failures } from '../test-results.ts';
 
@@ -16,7 +15,7 @@ export const verify: Rule = async (submission) => {
     // Where tests are to blame, the ratchet says which.
     if (command === tests?.run && before.report && failures((await after.tests())?.report).length > 0) continue;
     const message = phrase('verify.red', { command, timedOut: ending === 'timeout' });
-    const red = objection(message, { detail: clipStart(output, 3000), repairable: true });
+    const red = objection(message, { ...failedWith(output), repairable: true });
     findings.push(...unlessMigrating(submission, [red], { command }));
   }
   return findings;

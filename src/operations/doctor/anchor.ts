@@ -2,7 +2,7 @@ import { readDocuments } from '../../anchor/documents.ts';
 import { selectorOf } from '../../anchor/locate.ts';
 import type { Pin } from '../../anchor/settings.ts';
 import { isOpen } from '../../cards/kinds.ts';
-import { readBriefTemplate } from '../../cycle/brief.ts';
+import { readBriefTemplate } from '../../cycle/brief/work.ts';
 import { fold } from '../../ledger/fold.ts';
 import { emptyState, stepsInFlight } from '../../ledger/state.ts';
 import { pauseMessage } from '../../loop/limits.ts';

@@ -83,12 +83,13 @@ export class Committer {
       : tryGit(this.root, commit, options));
     if (result.exitCode === 0) return undefined;
     if (result.ending === 'aborted') throw new Interrupted();
-    const output = clipStart(plain(result.output).trim(), 3000);
+    const output = plain(result.output).trim();
     const timedOut = result.ending === 'timeout';
     if (timedOut && !hooked) throw cannotSign('it waits for an answer');
     // A hook's refusal is exit 1, whatever the hook printed. Git's own failures are 128.
     if (result.exitCode === 128 && /^fatal: failed to write commit object/m.test(output)) throw cannotSign(output);
-    if (!hooked || result.exitCode === 128) throw new InfraError(`git commit failed: ${oneLine(output, 500)}`);
+    if (!hooked || result.exitCode === 128)
+      throw new InfraError(`git commit failed: ${oneLine(clipStart(output, 3000), 500)}`);
     if (!timedOut) return output || '(The hook printed nothing.)';
     await verifySigningWorks(this.root, this.limits());
     return `${output}\n(The hook timed out.)`;

@@ -1,4 +1,5 @@
 import { Refusal } from '../../system/errors.ts';
+import { clipStart } from '../../system/text.ts';
 import type { GitWorkspace } from '../git-workspace.ts';
 import { untrackedIn } from '../own/own-files.ts';
 import { collectStep } from '../workspace.ts';
@@ -21,7 +22,7 @@ export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string
     const result = await workspace.land(start, await collectStep(workspace, start, output), MESSAGES, 'start');
     if (result.kind === 'landed') return;
     if (result.kind === 'changed') continue;
-    problem = `A commit hook refused your uncommitted changes. Mend them, or use --worktree:\n${result.output}`;
+    problem = `A commit hook refused your uncommitted changes. Mend them, or use --worktree:\n${clipStart(result.output, 3000)}`;
     break;
   }
   putIndexBack();

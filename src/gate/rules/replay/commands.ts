@@ -2,8 +2,7 @@ import { basename, join } from 'node:path';
 import type { CommandResult } from '../../../checks/command.ts';
 import type { TestRun } from '../../../checks/test-report.ts';
 import { phrase } from '../../../system/templates.ts';
-import { clipStart } from '../../../system/text.ts';
-import { doubt, type GateFinding, objection } from '../../findings.ts';
+import { doubt, failedWith, type GateFinding, objection } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
 import { asOverlay, isFirm, listPaths, type OldForm, parseManifest } from '../../test-files/old-forms.ts';
 import { isSettings } from '../../test-files/roles.ts';
@@ -87,7 +86,7 @@ export async function replayCommand(
     return [
       objection(phrase('replay.check', values), {
         fix: phrase('replay.fix'),
-        detail: clipStart(old.result.output, 2000),
+        ...failedWith(old.result.output),
       }),
     ];
   }

@@ -1,0 +1,71 @@
+import { basename, dirname, relative, resolve } from 'node:path';
+import { MAX_BYTES } from '../src/anchor/documents.ts';
+import { findLoops, realPath } from '../src/anchor/locate.ts';
+import { contextFile } from '../src/anchor/notes.ts';
+import type { LoopPlace } from '../src/anchor/paths.ts';
+import { isInside } from '../src/anchor/paths.ts';
+import { Refusal } from '../src/system/errors.ts';
+import { statIfPresent } from '../src/system/files.ts';
+import { phrase } from '../src/system/templates.ts';
+import { codeSpan, listSome, plain, readPersonsText } from '../src/system/text.ts';
+import { projectNameFor } from './name.ts';
+import type { Workplace } from './place.ts';
+import { outlineOf } from './plans/markdown/outline.ts';
+import { readPlan } from './plans/read.ts';
+import type { TaskList } from './plans/task.ts';
+
+export interface PlanFile {
+  /** From the top of the project, where it lies inside. */
+  name: string;
+  path: string;
+  list: TaskList;
+}
+
+const SPECS = ['requirements.md', 'design.md', 'spec.md', 'plan.md', 'data-model.md'];
+
+export function readPlanFile(given: string, { cwd, root }: Workplace, takesBareLines: boolean): PlanFile {
+  const path = resolve(cwd, given);
+  const list = readPlan(path, takesBareLines);
+  const real = realPath(path);
+  return { path, list, name: isInside(root, real) ? relative(root, real) || '.' : real };
+}
+
+export function readGoalFile(given: string, { cwd }: Workplace): string {
+  const path = resolve(cwd, given);
+  if (!statIfPresent(path))
+    throw new Refusal(`${path} is not there. Give --goal-file the file that holds the goal's text.`);
+  const text = readPersonsText(path, MAX_BYTES['GOAL.md']);
+  if (text.includes('\0') || !text.trim()) throw new Refusal(`${path} holds no text. Say in it what should be true.`);
+  return plain(text);
+}
+
+/** A goal of several parts, which tests that happen to be red cannot stand for. */
+export function isSpec(goal: string): boolean {
+  return outlineOf(goal).filter(({ kind }) => kind === 'item' || kind === 'heading').length >= 3;
+}
+
+/** Made from the file's name alone, so that an edited plan is still the same goal. */
+export function goalOfPlan({ name }: PlanFile): string {
+  return `Finish every task of the plan in ${name}.`;
+}
+
+export function projectOfPlan({ path }: PlanFile): string {
+  const file = basename(path).replace(/(?<=.)\.\w+$/, '');
+  const isUsual = /^(tasks|issues)$/i.test(file);
+  return projectNameFor(isUsual ? basename(dirname(path).replace(/\/tasks$/, '')) : file);
+}
+
+/** The loop that has read this plan before. */
+export function loopOfPlan({ name }: PlanFile, cwd: string): LoopPlace | undefined {
+  return findLoops(cwd).find(({ anchor }) => statIfPresent(resolve(anchor, contextFile(name))));
+}
+
+/** What every brief says of the plan, besides the card. */
+export function contextOf({ name, path, list }: PlanFile): string {
+  const isFolder = statIfPresent(path)?.isDirectory();
+  const beside = /^(Kiro|spec-kit)$/.test(list.format)
+    ? SPECS.filter((file) => statIfPresent(resolve(isFolder ? path : dirname(path), file)))
+    : [];
+  const values = { name: codeSpan(name), beside: listSome(beside, 5) };
+  return `${[phrase('plan.context', values), list.context].filter(Boolean).join('\n\n')}\n`;
+}

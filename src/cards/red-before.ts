@@ -1,0 +1,38 @@
+import type { Card } from '../../board-adapter/index.ts';
+import { goalIsAboutTests } from '../anchor/settings.ts';
+import type { CheckResults } from '../checks/results.ts';
+import type { TestCase } from '../checks/test-report.ts';
+import { testFingerprint } from '../discovery/failing-tests.ts';
+import type { Finding } from '../discovery/finding.ts';
+import { ownName } from '../gate/test-files/rows.ts';
+import { failures } from '../gate/test-results.ts';
+import type { LoopState } from '../ledger/state.ts';
+import type { Loop } from '../loop/loop.ts';
+import { isBoardDrained, isPlanned } from './kinds.ts';
+
+const SHORTEST_NAME = 6;
+
+/** Whether a finding is of tests that all failed before any work, and are none of the goal's business. */
+export function wasRedBefore({ redBefore, pin }: LoopState): (finding: Finding) => boolean {
+  const old = new Set(goalIsAboutTests(pin) ? [] : redBefore);
+  return ({ tests }) => old.size > 0 && (tests?.every((id) => old.has(testFingerprint(id))) ?? false);
+}
+
+/** Until a step is kept, records the failing tests that no red criterion speaks of. */
+export async function noteRedBefore(loop: Loop, results: CheckResults, cards: Card[]): Promise<void> {
+  const { pin, kept, redBefore } = loop.ledger.read();
+  if (kept > 0 || goalIsAboutTests(pin)) return;
+  const commands = pin.criteria.map(({ command }) => command);
+  // A board that is to be drained, and that has no other source of work, is about them.
+  const areTheWork = commands.some(isBoardDrained) && !cards.some(isPlanned) && pin.discovery.commands.length === 0;
+  const failed = areTheWork ? [] : failures((await results.tests())?.report);
+  const checks =
+    failed.length > 0 ? await results.all(commands.filter((command) => !/\bgoal-loop\b/.test(command))) : [];
+  const red = checks.filter(({ passed }) => !passed);
+  const isSpokenOf = (test: TestCase): boolean => {
+    const name = ownName(test).length < SHORTEST_NAME ? (test.file ?? test.name) : ownName(test);
+    return red.some(({ command, output }) => output.includes(name) || command.includes(test.file ?? name));
+  };
+  const tests = failed.filter((test) => !isSpokenOf(test)).map(({ id }) => testFingerprint(id));
+  if (`${tests}` !== `${redBefore}`) loop.ledger.append({ type: 'red-before', tests });
+}

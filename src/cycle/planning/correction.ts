@@ -1,0 +1,45 @@
+import { replaceCriterion } from '../../anchor/edit.ts';
+import { tagValue } from '../../cards/terms.ts';
+import type { Report } from '../../ledger/entries.ts';
+import type { OpenCycle } from '../../ledger/state.ts';
+import { criterionFingerprint } from '../../loop/dod.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { notePinEdits } from '../../loop/pin.ts';
+import { Refusal } from '../../system/errors.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { phrase } from '../../system/templates.ts';
+import { codeSpan, oneLine } from '../../system/text.ts';
+
+/**
+ * Writes the corrections of the agent's own criteria into LOOP.md. The cycle is still open, so they wait for the
+ * person's `revise` like any edit of the checks. Returns what to say of them.
+ */
+export function writeCorrections(loop: Loop, { card, pin }: OpenCycle, report: Report | undefined): string[] {
+  const commands = pin.criteria.map(({ command }) => command);
+  const corrections = report?.criteria?.filter(({ command }) => !commands.includes(command)) ?? [];
+  if (corrections.length === 0) return [];
+  const { proposed, standing } = loop.ledger.read();
+  const own = commands.filter((command) => proposed.includes(command));
+  const fingerprint = loop.board
+    .list()
+    .cards.flatMap((each) => (each.id === card ? (tagValue(each, 'fp') ?? []) : []))[0];
+  const red = own.filter((command) =>
+    standing?.dod.some((result) => !result.passed && result.command === maskSecrets(command)),
+  );
+  const likely =
+    own.find((command) => criterionFingerprint({ command }) === fingerprint) ?? (red.length === 1 ? red[0] : undefined);
+  const notes = corrections.map(({ command, label, replaces = corrections.length === 1 ? likely : undefined }) => {
+    const old = own.find((each) => each === replaces);
+    if (!old) return phrase('correction.refused', { command: codeSpan(oneLine(command)) });
+    try {
+      replaceCriterion(loop.anchor, old, { command, label });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return error.message;
+    }
+    loop.ledger.append({ type: 'corrected', command });
+    return phrase('correction.held', { old: codeSpan(oneLine(old)), command: codeSpan(oneLine(command)) });
+  });
+  notePinEdits(loop, { strict: false });
+  return notes;
+}
