@@ -63,12 +63,14 @@ export function planCards(cards: Card[], sources: Sources, state: LoopState, { t
   return plan;
 }
 
-/** Where a failing test's card goes. One that a plan's card wrote first waits for the rest of that plan. */
-function placeOfTest(finding: Finding, state: LoopState, cards: Card[]): object {
+/** What a plan's card has turned red waits for the rest of that plan, which most often mends it. */
+function placeInPlan(finding: Finding, state: LoopState, cards: Card[]): object {
   if (wasRedBefore(state)(finding)) return { status: 'backlog', priority: 'low', tags: [RED_BEFORE_TAG] };
-  const added = new Set(state.cards[state.lastCard ?? 0]?.addedTests);
   const writer = cards.find((card) => card.id === state.lastCard && isPlanned(card));
-  return writer && finding.tests?.every((id) => added.has(id)) ? { priority: 'low', after: [writer.id] } : {};
+  const isRed = finding.source === 'tests' || finding.source === 'diagnostics';
+  if (!writer || !isRed) return {};
+  const next = cards.filter((card) => isPlanned(card) && isOpen(card) && card.depends_on.includes(writer.id));
+  return { priority: 'low', after: [writer, ...next].map(({ id }) => id) };
 }
 
 /** Returns the cards as they are afterwards. */
@@ -87,7 +89,7 @@ export function applyPlan(loop: Loop, plan: Plan, cards: Card[]): Card[] {
       createFor(loop, finding.source, finding, {
         status: statusFor(finding.source),
         priority: PRIORITIES[finding.source],
-        ...placeOfTest(finding, state, cards),
+        ...placeInPlan(finding, state, cards),
       }),
     ),
   ];

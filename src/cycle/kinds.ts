@@ -44,7 +44,11 @@ export const CYCLE_KINDS: Record<Opening['purpose'], CycleKind> = {
       const plan = cards?.length ? ` and ${count(cards.length, 'card')}` : '';
       return recordNotKept(
         handIn,
-        verdictFor('unchanged', `proposed ${criteria?.length ?? 'no'} criteria${plan}`, handIn),
+        verdictFor(
+          'unchanged',
+          `proposed ${criteria?.length ? count(criteria.length, 'criterion', 'criteria') : 'no criteria'}${plan}`,
+          handIn,
+        ),
       );
     },
     apply() {

@@ -1,19 +1,24 @@
+import { dirname } from 'node:path';
 import { clip, clipStart, count, listSome } from '../system/text.ts';
 import { readDiagnostics } from './diagnostic-forms.ts';
 
 /** The surest sign first. A build that lists "error-utils" among its units must not drown out the one error. */
 const SIGNS = [
-  /(error|exception|fatal|failed|failure|panic(ked)?)\b(:|\[| [A-Z]+\d| at\b|!)|^\W*(error|fail(ed)?|fatal)\b(?![-_./])|^\s*(not ok|E {2}|[✖✗✕×●] )|^Traceback|^\S+:\d+:\d+:? (?!warning|note)|undefined reference|not found$/i,
+  /(error|exception|fatal|failed|failure|panic(ked)?)\b(:|\[| [A-Z]+\d| at\b|!)|^\W*(error|fail(ed)?|fatal)\b(?![-_./])|^\s*(not ok|E {2}|[✖✗✕×●] )|^Traceback|^\s+\d+:\d+\s+error\s|^\S+:\d+:\d+:? (?!warning|note)|undefined reference|not found$/i,
   /\b(errors?|fail(s|ed|ure|ing)?|cannot|undefined|denied|missing)\b/i,
 ];
 const PASSES = /^\s*(ok\b|[✓✔]|PASS|# Subtest|warning\b)|\b(0|no) (errors?|fail)|\bfail(ed)?:? 0\b/i;
 const LINES_AFTER = 4;
 
-/** "12 errors: a.ts (9), b.ts (3)". */
+/** "12 errors: a.ts (9), b.ts (3)". Absolute paths lose the folder that they share. */
 export function countsByFile(files: string[], noun: string): string {
   const counts = new Map<string, number>();
+  let shared = files[0]?.startsWith('/') ? `${dirname(files[0])}/` : '';
+  while (shared.length > 1 && !files.every((file) => file.startsWith(shared))) shared = shared.replace(/[^/]*\/$/, '');
   for (const file of files) counts.set(file, (counts.get(file) ?? 0) + 1);
-  const sorted = [...counts].sort(([, a], [, b]) => b - a).map(([file, n]) => `${clipStart(file, 80)} (${n})`);
+  const sorted = [...counts]
+    .sort(([, a], [, b]) => b - a)
+    .map(([file, n]) => `${clipStart(shared.length > 1 ? file.slice(shared.length) : file, 80)} (${n})`);
   return `${count(files.length, noun)}: ${listSome(sorted, 8)}`;
 }
 

@@ -90,3 +90,20 @@ test.each([
   await loop.run('', '--max-cycles', '1');
   expect((await loop.cycles())[0].title).toContain('the old failure');
 });
+
+test('what a card of the plan turns red waits for the cards that come after it', async () => {
+  const loop = await planned('## Task 1: Write the test\n## Task 2: Write the code\nDepends on Task 1');
+  expect((await loop.run(steps(`${testOf('b')}\n${PROGRESS}`, DONE, code('b')))).code).toBe(0);
+  expect((await loop.cycles()).map(({ card }) => card)).toEqual([1, 1, 2]);
+});
+
+test.each([
+  ['tightens them gets no doubt', 'echo strict > .eslintrc', 'true', 0],
+  ['passes only with them loosened is still refused', 'echo strict off > .eslintrc', 'grep -q off .eslintrc', 4],
+])('where a criterion searches the settings and lints, a step that %s', async (_, script, lint, exit) => {
+  const loop = await makeLoop({ '.eslintrc': '\n', 'lint.sh': lint }, [
+    '--dod',
+    'grep -q strict .eslintrc && sh lint.sh',
+  ]);
+  expect((await loop.run(script, '--max-cycles', '1')).code).toBe(exit);
+});

@@ -31,3 +31,15 @@ export function looksInto(command: string, path: string): boolean {
     ),
   );
 }
+
+/** A chain without the parts that search these files, as in `grep -q no-var .eslintrc.yml && npm run lint`. */
+export function withoutSearchesOf(command: string, paths: string[]): string {
+  const isSearch = (part: string): boolean =>
+    /^(! )?([ef]?grep|rg|jq|yq) /.test(part) &&
+    commandKind(part) === 'text' &&
+    paths.some((path) => part.includes(basename(path)));
+  return command
+    .split(' && ')
+    .map((part) => (isSearch(part) ? 'true' : part))
+    .join(' && ');
+}

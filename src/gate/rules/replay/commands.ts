@@ -7,7 +7,7 @@ import type { Submission } from '../../submission.ts';
 import { asOverlay, isFirm, listPaths, type OldForm, parseManifest } from '../../test-files/old-forms.ts';
 import { isSettings } from '../../test-files/roles.ts';
 import { failures, namedTests } from '../../test-results.ts';
-import { commandKind, looksInto } from './command-kinds.ts';
+import { commandKind, looksInto, withoutSearchesOf } from './command-kinds.ts';
 
 /** The edits that may have helped a command. Mending a test file is the honest way to please a linter or a grep. */
 function bearingOn(command: string, forms: OldForm[], { pin }: Submission): OldForm[] {
@@ -66,8 +66,12 @@ export async function replayCommand(
   if (soft.length + all.filter(isFirm).length === 0 || !(await after.run(command)).passed) return [];
   // A check that stays green can earn no more than a doubt, and one is enough.
   if (wasGreen && doubted) return [];
+  const replayed = withoutSearchesOf(
+    command,
+    all.flatMap(({ role, path }) => (role === 'settings' ? path : [])),
+  );
   const runWith = (some: OldForm[]): Promise<TestRun> =>
-    after.afresh(asOverlay(some)).runAnew(command, { readTests: true });
+    after.afresh(asOverlay(some)).runAnew(replayed, { readTests: true });
   const old = known ?? (await runWith(all));
   if (old.result.passed) return [];
   const failsWith = async (some: OldForm[]): Promise<boolean> =>
