@@ -1,6 +1,8 @@
 // Runs `go test -json` in place of `go test`, records the events, and prints what go would have printed.
-const { resolve } = require('node:path');
+const { spawnSync } = require('node:child_process');
+const { dirname, resolve } = require('node:path');
 const { record, release } = require('./recording.cjs');
+const { noteSelected, selection } = require('./selection.cjs');
 const { eachLine, parseJson, runInstead } = require('./wrap.cjs');
 
 const args = process.argv.slice(2);
@@ -26,11 +28,46 @@ function quietPrinter() {
   };
 }
 
+/** The arguments, with only the packages whose tests are built from a changed file in the place of `./...`. */
+function withAffectedPackages(rest, cwd) {
+  const isPattern = (arg, index) =>
+    arg.endsWith('/...') && !arg.startsWith('-') && !/^--?coverpkg$/.test(rest[index - 1]);
+  const patterns = rest.filter(isPattern);
+  if (!selection?.changed.every((path) => path.endsWith('.go')) || patterns.length === 0) return rest;
+  const tags = rest.filter((arg, index) => /^--?tags(=|$)/.test(arg) || /^--?tags$/.test(rest[index - 1]));
+  const format = '{{.ImportPath}}\t{{.Dir}}\t{{.DepOnly}}\t{{join .Deps "\t"}}';
+  const listed = spawnSync('go', ['list', '-e', '-test', '-deps', ...tags, '-f', format, ...patterns], {
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
+  if (listed.status !== 0) return rest;
+  const rows = listed.stdout
+    .trim()
+    .split('\n')
+    .map((row) => row.split('\t').map((word) => word.replace(/ \[\S+\]$/, '')));
+  const folders = (paths) => new Set(paths.map(dirname));
+  const [touched, rebuilt] = [
+    folders(selection.changed),
+    folders(selection.changed.filter((path) => !path.endsWith('_test.go'))),
+  ];
+  const changed = new Set(rows.filter(([, folder]) => rebuilt.has(folder)).map(([name]) => name));
+  const affected = rows.filter(
+    ([, folder, isDependency, ...needs]) =>
+      isDependency === 'false' && (touched.has(folder) || needs.some((name) => changed.has(name))),
+  );
+  const names = [...new Set(affected.map(([, folder]) => folder))];
+  if (names.length === 0) return rest;
+  noteSelected();
+  const first = rest.findIndex(isPattern);
+  return rest.flatMap((arg, index) => (index === first ? names : isPattern(arg, index) ? [] : [arg]));
+}
+
 function recordTests(rest, cwd) {
   const write = record('go test', { cwd, args: rest });
   release();
   const before = args.slice(0, args.length - rest.length);
-  const child = runInstead('go', [...before, '-json', ...rest], ['inherit', 'pipe', 'pipe']);
+  const child = runInstead('go', [...before, '-json', ...withAffectedPackages(rest, cwd)], ['inherit', 'pipe', 'pipe']);
   const wantsJson = has('json');
   const print = has('v|bench|fuzz') ? ({ Output }) => Output && process.stdout.write(Output) : quietPrinter();
   eachLine(child.stdout, (line) => {

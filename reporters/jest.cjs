@@ -1,7 +1,16 @@
 const { describeError, record, release } = require('./recording.cjs');
 
+const { noteSelected, selection } = require('./selection.cjs');
+
 let write;
 let hasStarted = false;
+
+/** What `--findRelatedTests` sets. It would displace a choice of files that the command makes itself. */
+function related(argv) {
+  if (!selection || argv._?.length > 0 || argv.testPathPattern || argv.testPathPatterns) return {};
+  noteSelected();
+  return { findRelatedTests: true, nonFlagArgs: selection.changed, passWithNoTests: true };
+}
 
 /** Adds the reporter to the settings that jest has resolved, beside whichever reporters they name. */
 function withReporter(jestConfig) {
@@ -13,7 +22,7 @@ function withReporter(jestConfig) {
     // With no test files jest exits before it makes any reporter.
     process.once('exit', () => hasStarted || write({ end: true }));
     const reporters = [...(configs.globalConfig.reporters ?? [['default', {}]]), [__filename, {}]];
-    return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters }) };
+    return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, ...related(argv), reporters }) };
   }
   return { ...jestConfig, __esModule: true, readConfigs };
 }

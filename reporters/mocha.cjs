@@ -32,6 +32,7 @@ function watchLoading(write) {
 
 module.exports = function recordMocha(root) {
   const write = record('mocha', { program: process.argv[1] });
+  require('./selection.cjs').recordLoads();
   release();
   const setLoading = watchLoading(write);
   const keys = new Map();

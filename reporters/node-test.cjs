@@ -1,6 +1,8 @@
 const { resolve } = require('node:path');
 const { describeError, record, release } = require('./recording.cjs');
 
+const { noteSelected, recordLoads, selection } = require('./selection.cjs');
+
 const EVENTS = new Set(['test:enqueue', 'test:start', 'test:pass', 'test:fail']);
 
 /** A reason for a skip may be empty. What is not set is left out, as a large suite has many events. */
@@ -9,9 +11,26 @@ const flag = (value) => (value === undefined || value === false ? undefined : tr
 /** An event names the file that called test(), which may be a helper. The file that was run travels with it. */
 function tagEvents() {
   const entry = process.argv[1];
+  if (entry) recordLoads(entry);
   release();
   return (_source, type, data) => {
     if (EVENTS.has(type) && data && entry) data.entryFile ??= entry;
+  };
+}
+
+const skipped = new Set(process.execArgv.includes('--test') ? selection?.skip : []);
+const leftOut = new Set();
+
+/** The runner still finds its own files. For one that is left out it starts `true`, which costs next to nothing. */
+function skipFiles() {
+  const { prototype } = require('node:child_process').ChildProcess;
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const file = resolve(options.args?.at(-1) ?? '');
+    if (!skipped.has(file)) return spawn.call(this, options);
+    if (leftOut.size === 0) noteSelected();
+    leftOut.add(file);
+    return spawn.call(this, { ...options, file: 'true', args: ['true'] });
   };
 }
 
@@ -25,6 +44,7 @@ function recordEvents() {
   return (source, type, data) => {
     if (!type.startsWith('test:') || source.constructor.name !== 'TestsStream') return;
     const isFile = !data.entryFile && data.nesting === 0 && (!data.file || resolve(data.name ?? '') === data.file);
+    if (isFile && leftOut.has(resolve(data.name ?? ''))) return;
     if (!released && !isFile) {
       release();
       released = true;
@@ -49,4 +69,4 @@ function recordEvents() {
   };
 }
 
-module.exports = { recordEvents, tagEvents };
+module.exports = { recordEvents, skipFiles, tagEvents };

@@ -56,18 +56,54 @@ function keepShimFirst() {
   };
 }
 
+/** mocha and tape each take a flag for the files to pass over. */
+function ignoreSkipped(flagsFor) {
+  const { selection, noteSelected } = require('./selection.cjs');
+  const paths = selection?.skip.map((path) => require('node:path').relative(process.cwd(), path)) ?? [];
+  const plain = paths.filter((path) => /^\w[\w./@+-]*$/.test(path));
+  if (plain.length === 0) return;
+  process.argv.splice(2, 0, ...flagsFor(plain));
+  noteSelected();
+}
+
+/** What is done for a program before it starts, by the end of its path. */
+const PROGRAMS = {
+  '/vitest.mjs': (program) => require('./vitest.cjs').addReporter(program),
+  '/tape/bin/tape'() {
+    listen = require('./tape.cjs')();
+    ignoreSkipped((paths) => [`--ignore-pattern=${paths.map((path) => `/${path}`).join(' ')}`]);
+  },
+  '/mocha/bin/mocha.js': () =>
+    ignoreSkipped((paths) => paths.flatMap((path) => [`--ignore=${path}`, `--ignore=./${path}`])),
+  '/ava/entrypoints/cli.mjs': () => require('./ava.cjs')(),
+  '/ava/entrypoints/cli.js': () => require('./ava.cjs')(),
+  '/playwright/cli.js': addPlaywrightReporter,
+  '/@playwright/test/cli.js': addPlaywrightReporter,
+  '/turbo/bin/turbo': () => require('./monorepo.cjs').turbo(),
+  '/bin/nx.js': () => require('./monorepo.cjs').nx(),
+};
+
+function addPlaywrightReporter() {
+  if (process.argv[2] === 'test' && !process.argv.includes('--list'))
+    env.PW_TEST_REPORTER ??= `${__dirname}/playwright.cjs`;
+}
+
 function start() {
   // The node shim takes itself off the PATH, but a script that this process starts may need it again.
   if (env.GOAL_LOOP_NODE_SHIM && !`:${env.PATH}:`.includes(`:${env.GOAL_LOOP_NODE_SHIM}:`)) {
     env.PATH = `${env.GOAL_LOOP_NODE_SHIM}:${env.PATH}`;
   }
   if (env.GOAL_LOOP_NODE_SHIM && /\/yarn[^/]*$/.test(process.argv[1] ?? '')) keepShimFirst();
-  const program = /(vitest|tape)[^/]*$/.test(process.argv[1] ?? '') ? entryScript() : '';
+  const program = /(vitest|tape|mocha|ava|playwright|turbo|nx|cli)[^/]*$/.test(process.argv[1] ?? '')
+    ? entryScript()
+    : '';
+  const known = Object.keys(PROGRAMS).find((end) => program.endsWith(end));
   if (env.NODE_TEST_CONTEXT) listen = require('./node-test.cjs').tagEvents();
   else if (env.MOCHA_WORKER_ID) return require('./recording.cjs').release();
-  else if (program.endsWith('/vitest.mjs')) return require('./vitest.cjs').addReporter(program);
-  else if (program.endsWith('/tape/bin/tape')) listen = require('./tape.cjs')();
-  else listenForJest();
+  else if (known) PROGRAMS[known](program);
+  else if (env.GOAL_LOOP_SELECTION && process.execArgv.includes('--test')) require('./node-test.cjs').skipFiles();
+  if (!env.GOAL_LOOP_RECORDINGS && !listen) return;
+  if (!listen) listenForJest();
   listenToEvents();
 }
 

@@ -2,11 +2,15 @@
 const { mkdirSync, openSync, writeSync } = require('node:fs');
 const { join } = require('node:path');
 
+// Loaded before any release, since it reads the environment.
+require('./selection.cjs');
+
 const { env } = process;
 const folder = env.GOAL_LOOP_RECORDINGS;
 const started = { cwd: process.cwd(), args: process.argv.slice(2), nodeArgs: [...process.execArgv] };
 const scripts = `${env.GOAL_LOOP_TEST_COMMAND} ${env.npm_lifecycle_script}`;
 
+const OURS = ['RECORDINGS', 'PRELOAD', 'NODE', 'NODE_SHIM', 'TEST_COMMAND', 'SELECTION', 'LOADS'];
 const SETTINGS = /^(NODE_(OPTIONS|ENV)|TS_NODE_\w+|BABEL_ENV|TZ|GOFLAGS|CGO_ENABLED|RUSTFLAGS|CARGO_TARGET_DIR)$/;
 
 function withoutOurs(name) {
@@ -24,7 +28,7 @@ function release() {
     env[name] = withoutOurs(name);
     if (!env[name]) delete env[name];
   }
-  for (const name of ['RECORDINGS', 'PRELOAD', 'NODE', 'NODE_SHIM', 'TEST_COMMAND']) delete env[`GOAL_LOOP_${name}`];
+  for (const name of OURS) delete env[`GOAL_LOOP_${name}`];
 }
 
 /** Only variables that the command spells out, or that are known to be settings: the others may hold secrets. */
@@ -67,4 +71,4 @@ function describeError(error) {
   return [`${kind}${error.message}`.trim().slice(0, 8000), diff, ...frames].filter(Boolean).join('\n');
 }
 
-module.exports = { describeError, record, release };
+module.exports = { describeError, folder, record, release };

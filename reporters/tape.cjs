@@ -20,6 +20,7 @@ function textOf(result) {
 
 module.exports = function recordTape() {
   const write = record('tape', { program: process.argv[1] });
+  require('./selection.cjs').recordLoads();
   release();
   const tests = new Map();
   let results;

@@ -2,6 +2,8 @@ const { dirname, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { describeError, record, release } = require('./recording.cjs');
 
+const { noteSelected, selection } = require('./selection.cjs');
+
 const state = {};
 
 function addReporter(entry) {
@@ -64,6 +66,11 @@ class Reporter {
 
   async onInit(vitest) {
     this.vitest = vitest;
+    if (selection && !vitest.config.related && !vitest.config.changed) {
+      // What `vitest related` sets.
+      Object.assign(vitest.config, { related: selection.changed, passWithNoTests: true });
+      noteSelected();
+    }
     if (state.displaces) await restoreReporters(vitest);
   }
 

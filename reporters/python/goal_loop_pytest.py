@@ -3,30 +3,16 @@
 pytest finds this through the entry point beside it. Unlike `-p`, that does no harm where PYTHONPATH is lost.
 """
 
-import json
 import os
 import re
 import sys
-import time
 
 import pytest
 
-REPORTERS = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-SETTINGS = {"PYTHONPATH", "PYTEST_ADDOPTS", "DJANGO_SETTINGS_MODULE", "TZ"}
+import goal_loop_recording
+from goal_loop_selection import Selector
+
 WORST_LAST = ["unfinished", "passed", "skipped", "todo", "failed"]
-
-
-def release():
-    """Hides the recorder from test runs that the tests start."""
-    env = os.environ
-    for name in ("PATH", "PYTHONPATH"):
-        env[name] = ":".join(part for part in env.get(name, "").split(":") if not part.startswith(REPORTERS + "/"))
-    env["NODE_OPTIONS"] = env.get("NODE_OPTIONS", "").replace(env.get("GOAL_LOOP_PRELOAD", ""), "").strip()
-    for name in ("PYTHONPATH", "NODE_OPTIONS"):
-        if not env[name]:
-            del env[name]
-    for name in ("RECORDINGS", "PRELOAD", "NODE", "NODE_SHIM", "TEST_COMMAND"):
-        env.pop("GOAL_LOOP_" + name, None)
 
 
 def failure_of(report):
@@ -37,21 +23,13 @@ def failure_of(report):
 
 
 class Recorder:
-    def __init__(self, config, folder):
+    def __init__(self, config, recording):
         self.config = config
         self.statuses = {}
         self.finished = 0
         self.failed_to_collect = False
         self.went_on = False
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-        name = "%d-%d.jsonl" % (time.time() * 1000, os.getpid())
-        self.file = os.open(os.path.join(folder, name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-
-    def write(self, **entry):
-        try:
-            os.write(self.file, (json.dumps(entry) + "\n").encode())
-        except OSError:
-            pass  # A recording without its end is read as incomplete.
+        self.write = recording.write
 
     def report(self, nodeid, status, failure=None, whole_file=False):
         path, _, name = nodeid.partition("::")
@@ -109,21 +87,15 @@ def pytest_load_initial_conftests(early_config):
     options = early_config.known_args_namespace
     if not folder or any(getattr(options, name, None) for name in ("collectonly", "help", "version", "showfixtures")):
         return
-    scripts = os.environ.get("GOAL_LOOP_TEST_COMMAND", "") + " " + os.environ.get("npm_lifecycle_script", "")
-    unquoted = re.sub("[\"']", "", scripts)
-    # Other variables may hold secrets.
-    names = SETTINGS | {name for name, value in os.environ.items() if name != "PATH" and name + "=" + value in unquoted}
-    release()
+    is_script = os.path.basename(sys.argv[0]) in ("pytest", "py.test", "pytest-3")
+    selector = Selector(folder)
     try:
-        recorder = Recorder(early_config, folder)
+        recording = goal_loop_recording.start(
+            "pytest",
+            args=[str(arg) for arg in early_config.invocation_params.args],
+            start=[os.path.abspath(sys.argv[0])] if is_script else [sys.executable, "-m", "pytest"],
+        )
     except OSError:
         return
-    is_script = os.path.basename(sys.argv[0]) in ("pytest", "py.test", "pytest-3")
-    recorder.write(
-        runner="pytest",
-        cwd=os.getcwd(),
-        args=[str(arg) for arg in early_config.invocation_params.args],
-        env={name: os.environ[name] for name in sorted(names) if name in os.environ},
-        start=[os.path.abspath(sys.argv[0])] if is_script else [sys.executable, "-m", "pytest"],
-    )
-    early_config.pluginmanager.register(recorder, "goal-loop-recorder")
+    early_config.pluginmanager.register(Recorder(early_config, recording), "goal-loop-recorder")
+    early_config.pluginmanager.register(selector, "goal-loop-selector")

@@ -4,6 +4,7 @@ shim_folder=${0%/*}
 shim_name=${0##*/}
 shim_reporters=${shim_folder%/shims/*}
 
+shim_whole_path=$PATH
 # Off the PATH for good: a version manager's own shim may search it again.
 shim_path=:$PATH:
 while case $shim_path in *":$shim_folder:"*) true ;; *) false ;; esac do
@@ -27,7 +28,14 @@ node)
     ;;
   esac
   ;;
+bun)
+  # Its scripts may call `bun test` in turn, so they get the shim back.
+  shim_program=$(command -v bun)
+  [ "${1-}" = test ] || PATH=$shim_whole_path exec "$shim_program" "$@"
+  exec "$GOAL_LOOP_NODE" "$shim_reporters/junit.cjs" bun "$@"
+  ;;
 go | cargo)
+  case "$shim_name ${1-} ${2-}" in "cargo nextest run" | "cargo nextest r") exec "$GOAL_LOOP_NODE" "$shim_reporters/junit.cjs" cargo "$@" ;; esac
   for shim_word; do
     case $shim_word in test | t) exec "$GOAL_LOOP_NODE" "$shim_reporters/$shim_name.cjs" "$@" ;; esac
   done

@@ -63,6 +63,11 @@ const score = keys({
   timeout: optional(positiveDuration),
 });
 
+const affected = scalar(
+  (written) => readBoolean(written) ?? (written || undefined),
+  'Give auto, true, false or a shell command.',
+);
+
 const reviewer = expanded(
   (when) => ({ when: readBoolean(when) === undefined ? when : readBoolean(when) ? 'finish' : 'off' }),
   keys({ when: optional(oneOf(['off', 'finish', 'step'])), agent: fallback }),
@@ -85,7 +90,17 @@ const schema = keys({
   agent: optional(expanded((name) => ({ name }), keys({ ...agentKeys, fallback }))),
   ...agentOptions,
   fallback,
-  tests: optional(expanded((run) => ({ run }), keys({ run: command, allow_edits: optional(flag) }))),
+  tests: optional(
+    expanded(
+      (run) => ({ run }),
+      keys({
+        run: command,
+        allow_edits: optional(flag),
+        affected: optional(affected),
+        full_every: optional(wholeNumber(1)),
+      }),
+    ),
+  ),
   verify: optional(list(command)),
   target: optional(list(pattern)),
   protect: optional(list(pattern)),
@@ -144,7 +159,14 @@ export function readSettings(parts: Parts): Settings {
   const given: Partial<Settings> = {
     dir: written.dir,
     ...toAgents(written, refuse),
-    tests: tests && { run: tests.run, allowEdits: tests.allow_edits ?? false },
+    tests: tests && {
+      run: tests.run,
+      allowEdits: tests.allow_edits ?? false,
+      ...withoutUndefined({
+        affected: /^auto$/i.test(`${tests.affected}`) ? undefined : tests.affected,
+        fullEvery: tests.full_every,
+      }),
+    },
     verify: written.verify,
     target: written.target,
     protect: written.protect,
@@ -163,6 +185,7 @@ export function readSettings(parts: Parts): Settings {
     intervalMs: written.interval,
     cycleTimeoutMs: written.cycle_timeout,
     checkTimeoutMs: written.check_timeout,
+    checkTimeoutIsSet: written.check_timeout === DEFAULT_SETTINGS.checkTimeoutMs || undefined,
     repairs: written.repairs,
     cardAttempts: written.card_attempts,
     patience: written.patience,

@@ -42,7 +42,8 @@ export interface Settings {
   /** Absent: the first agent CLI that is installed. */
   agent?: AgentChoice;
   fallback?: AgentChoice;
-  tests?: { run: string; allowEdits: boolean };
+  /** `affected` is absent for `auto`, and a string is a command. */
+  tests?: { run: string; allowEdits: boolean; affected?: boolean | string | undefined; fullEvery?: number | undefined };
   verify: string[];
   target: string[];
   protect: string[];
@@ -55,6 +56,8 @@ export interface Settings {
   intervalMs: number;
   cycleTimeoutMs: number;
   checkTimeoutMs: number;
+  /** The person wrote the default's value, so it is a limit all the same. */
+  checkTimeoutIsSet?: true | undefined;
   repairs: number;
   cardAttempts: number;
   patience: number;
@@ -78,6 +81,13 @@ export const DEFAULT_SETTINGS: Settings = {
   patience: 20,
   mode: 'auto',
 };
+
+export const DEFAULT_FULL_EVERY = 10;
+
+/** Undefined where the person set no limit on checks. */
+export function fixedTimeoutOf({ checkTimeoutMs, checkTimeoutIsSet }: Settings): number | undefined {
+  return checkTimeoutIsSet || checkTimeoutMs !== DEFAULT_SETTINGS.checkTimeoutMs ? checkTimeoutMs : undefined;
+}
 
 export type SourceName = 'tests' | 'diagnostics' | 'todo';
 

@@ -48,7 +48,7 @@ export function chooseCard(state: LoopState, { cards, findings, criteria, claims
   const red = criteria.filter(({ passed }) => !passed);
   const wanted =
     red.length > 0
-      ? cards.filter((card) => !isCriterions(card) || state.cards[card.id]?.sentBack)
+      ? cards.filter((card) => !isCriterions(card) || (state.cards[card.id]?.sentBack ?? state.cards[card.id]?.broke))
       : owedCards(cards, state);
   const free = wanted.filter(isFree);
   const inHand = free.find(({ id, status }) => status === 'in-progress' && claims[id] === 'own');

@@ -29,7 +29,9 @@ const PROOFS: Record<string, string> = {
 export function mayBeHandedOff(card: Card, state: LoopState): boolean {
   const record = state.cards[card.id];
   const inFlight = stepsInFlight(state).some((open) => open.card === card.id);
-  return isOpen(card) && !inFlight && (!record?.sentBack || (record.worked === true && !record.unfinished));
+  return (
+    isOpen(card) && !inFlight && !record?.broke && (!record?.sentBack || (record.worked === true && !record.unfinished))
+  );
 }
 
 /** With `topUp`, cards that are still open count against the cap, so that pass after pass does not flood the board. */
@@ -66,6 +68,8 @@ export function planCards(cards: Card[], sources: Sources, state: LoopState, { t
 /** What a plan's card has turned red waits for the rest of that plan, which most often mends it. */
 function placeInPlan(finding: Finding, state: LoopState, cards: Card[]): object {
   if (wasRedBefore(state)(finding)) return { status: 'backlog', priority: 'low', tags: [RED_BEFORE_TAG] };
+  const culprit = cards.find(({ id }) => finding.tests?.some((test) => state.cards[id]?.broke?.tests?.includes(test)));
+  if (culprit) return { after: [culprit.id] };
   const writer = cards.find((card) => card.id === state.lastCard && isPlanned(card));
   const isRed = finding.source === 'tests' || finding.source === 'diagnostics';
   if (!writer || !isRed) return {};

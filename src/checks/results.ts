@@ -1,19 +1,38 @@
-import type { Pin } from '../anchor/settings.ts';
+import { fixedTimeoutOf, type Pin } from '../anchor/settings.ts';
 import { Interrupted } from '../system/errors.ts';
+import { shortHash } from '../system/hash.ts';
 import type { Overlay } from '../workspace/swap.ts';
+import type { Change } from '../workspace/workspace.ts';
+import { type Basis, runAffected } from './affected/run.ts';
 import type { CommandResult } from './command.ts';
-import type { CheckRequest, RunChecks } from './run-checks.ts';
+import type { CheckOrder, CheckRequest, RunChecks } from './run-checks.ts';
+import type { Tape } from './tape.ts';
 import type { TestRun } from './test-report.ts';
+
+export interface Knowledge {
+  known?: Map<string, TestRun> | undefined;
+  /** With it, the suite runs only the tests that may have changed. */
+  basis?: Basis | undefined;
+  tape?: Tape | undefined;
+}
 
 /** The checks' results on one state of the files. Each distinct command runs once, when it is first asked for. */
 export class CheckResults {
+  readonly known: Map<string, TestRun>;
+  private basis: Basis | undefined;
+  private readonly tape: Tape | undefined;
+
   constructor(
     readonly pin: Pin,
     private readonly runChecks: RunChecks,
     private readonly files: Pick<CheckRequest, 'tree' | 'overlay'> = {},
-    readonly known: Map<string, TestRun> = new Map(),
+    { known = new Map(), basis, tape }: Knowledge = {},
     private readonly started = { commands: 0 },
-  ) {}
+  ) {
+    this.known = known;
+    this.basis = basis;
+    this.tape = tape;
+  }
 
   /** How many commands this object and its second looks have started. */
   get ran(): number {
@@ -29,6 +48,15 @@ export class CheckResults {
     return tests && this.read(tests.run);
   }
 
+  /** The suite's result with nothing left out, which is then its result from here on. */
+  async allTests(): Promise<TestRun | undefined> {
+    const run = await this.tests();
+    if (!run?.isPartial) return run;
+    this.basis = undefined;
+    this.forget(run.result.command);
+    return this.tests();
+  }
+
   async all(commands: string[]): Promise<CommandResult[]> {
     const results: CommandResult[] = [];
     for (const command of commands) results.push(await this.run(command));
@@ -36,20 +64,12 @@ export class CheckResults {
   }
 
   /** Runs a command whatever is known of it, and keeps no result. */
-  async runAnew(command: string, how: { readTests?: boolean; timeoutMs?: number | undefined }): Promise<TestRun> {
-    const { settings, discovery } = this.pin;
-    const { readTests = false, timeoutMs = settings.checkTimeoutMs } = how;
-    const commands = [{ command, readTests }];
-    this.started.commands++;
-    const [run] = await this.runChecks({
-      ...this.files,
-      commands,
-      dir: settings.dir,
-      timeoutMs,
-      junit: discovery.junit,
-    });
-    if (!run || run.result.ending === 'aborted') throw new Interrupted();
-    return run;
+  runAnew(
+    command: string,
+    { readTests = false, timeoutMs }: { readTests?: boolean; timeoutMs?: number | undefined },
+  ): Promise<TestRun> {
+    const run = (): Promise<TestRun> => this.start({ command, readTests }, timeoutMs);
+    return readTests ? this.taped('anew', command, run) : run();
   }
 
   forget(command: string): void {
@@ -59,21 +79,67 @@ export class CheckResults {
   /** A commit or a moved card changes no file, and so only what asks git or goal-loop itself. */
   forgetBoardReaders(): void {
     const { tests, verify } = this.pin.settings;
-    for (const command of this.known.keys()) {
-      const asks = /(^|[\s;&|(`/])(goal-loop|kanban-md|git)\s/.test(command);
-      if (asks && command !== tests?.run && !verify.includes(command)) this.forget(command);
-    }
+    for (const command of this.known.keys())
+      if (readsBoard(command) && command !== tests?.run && !verify.includes(command)) this.forget(command);
   }
 
-  /** A second look at the same files, or with an overlay a look at other contents. */
-  afresh(overlay: Overlay | undefined = this.files.overlay): CheckResults {
-    return new CheckResults(this.pin, this.runChecks, { ...this.files, overlay }, new Map(), this.started);
+  /** A second look at the same files, or with an overlay a look at other contents, in which only those files' tests run. */
+  afresh(overlay?: Overlay): CheckResults {
+    if (!overlay) return this.lookingAt(this.files.overlay, this.basis);
+    const standing = this.known.get(this.pin.settings.tests?.run ?? '');
+    const changes = overlay.map(
+      ({ path, content }): Change => ({ path, kind: content === undefined ? 'deleted' : 'modified' }),
+    );
+    return this.lookingAt(overlay, standing && { standing, changes });
+  }
+
+  lookingAt(overlay: Overlay | undefined, basis: Basis | undefined): CheckResults {
+    return new CheckResults(
+      this.pin,
+      this.runChecks,
+      { ...this.files, overlay },
+      { basis, tape: this.tape },
+      this.started,
+    );
+  }
+
+  private taped(how: string, command: string, run: () => Promise<TestRun>): Promise<TestRun> {
+    if (!this.tape || readsBoard(command)) return run();
+    return this.tape.play(shortHash(how, command, JSON.stringify(this.files.overlay ?? [])), run);
+  }
+
+  private async start(order: CheckOrder, timeoutMs = fixedTimeoutOf(this.pin.settings)): Promise<TestRun> {
+    const { settings, discovery } = this.pin;
+    this.started.commands++;
+    const [run] = await this.runChecks({
+      ...this.files,
+      commands: [order],
+      dir: settings.dir,
+      timeoutMs,
+      junit: discovery.junit,
+    });
+    if (!run || run.result.ending === 'aborted') throw new Interrupted();
+    return run;
+  }
+
+  private runSuite(suite: string): Promise<TestRun> {
+    const { settings } = this.pin;
+    const recordsLoads = settings.tests?.affected === undefined || settings.tests.affected === true;
+    const run = (command: string, selection?: CheckOrder['selection']): Promise<TestRun> =>
+      this.start({ command, readTests: true, selection, recordsLoads });
+    return this.basis ? runAffected(settings, this.basis, run) : run(suite);
   }
 
   private async read(command: string): Promise<TestRun> {
-    const readTests = command === this.pin.settings.tests?.run;
-    const run = this.known.get(command) ?? (await this.runAnew(command, { readTests }));
+    const isSuite = command === this.pin.settings.tests?.run;
+    const start = (): Promise<TestRun> =>
+      isSuite ? this.runSuite(command) : this.start({ command, readTests: false });
+    const run = this.known.get(command) ?? (await this.taped('read', command, start));
     this.known.set(command, run);
     return run;
   }
+}
+
+export function readsBoard(command: string): boolean {
+  return /(^|[\s;&|(`/])(goal-loop|kanban-md|git)\s/.test(command);
 }

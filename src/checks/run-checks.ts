@@ -1,37 +1,82 @@
 import { join } from 'node:path';
 import type { Overlay } from '../workspace/swap.ts';
 import { type CheckContext, runCommand } from './command.ts';
+import { progressWords, type TestCounter, type Timings } from './progress.ts';
 import { runTests } from './run-tests.ts';
-import type { TestRun } from './test-report.ts';
+import type { Choice, TestRun } from './test-report.ts';
+import { isOverdue } from './time-limit.ts';
+
+export interface CheckOrder extends Choice {
+  command: string;
+  readTests: boolean;
+}
 
 /** Plain JSON, like the answer. */
 export interface CheckRequest {
   /** The files to check. Absent for whatever the working tree holds. */
   tree?: string | undefined;
   overlay?: Overlay | undefined;
-  commands: { command: string; readTests: boolean }[];
+  commands: CheckOrder[];
   dir: string;
-  timeoutMs: number;
+  /** Absent: the limit follows the command's last time. */
+  timeoutMs: number | undefined;
   junit: string[];
 }
 
 export type RunChecks = (request: CheckRequest) => Promise<TestRun[]>;
 
 export interface CheckPlace extends Pick<CheckContext, 'root' | 'env' | 'signal'> {
-  onCheck?: ((command: string) => void) | undefined;
+  /** Called with the command as it starts, and then each second with how far it is. */
+  onCheck?: ((words: string) => void) | undefined;
+  timings?: Timings | undefined;
+  /** How many times the usual limit a check has here. */
+  slowness?: number;
+}
+
+const LOOK_EVERY_MS = 250;
+
+async function runOne(place: CheckPlace, { dir, timeoutMs, junit }: CheckRequest, order: CheckOrder): Promise<TestRun> {
+  const { root, env, onCheck, timings, slowness = 1 } = place;
+  const { command, readTests, selection } = order;
+  const limit = new AbortController();
+  const started = Date.now();
+  let counter: TestCounter | undefined;
+  let [looks, finished, finishedAt] = [0, 0, 0];
+  const look = (): void => {
+    const [elapsedMs, lastMs, seen] = [Date.now() - started, timings?.lastMs(command), counter?.look()];
+    if (seen && seen.finished > finished && elapsedMs < (timeoutMs ?? Infinity) * slowness)
+      [finished, finishedAt] = [seen.finished, elapsedMs];
+    if (++looks % 4 === 0) onCheck?.(progressWords(command, elapsedMs, selection ? undefined : lastMs, finished));
+    if (!timeoutMs && isOverdue({ elapsedMs: elapsedMs / slowness, lastMs, quietMs: seen?.quietMs })) limit.abort();
+  };
+  const abort = (): void => limit.abort();
+  place.signal?.addEventListener('abort', abort);
+  if (place.signal?.aborted) abort();
+  const timer = setInterval(look, LOOK_EVERY_MS);
+  onCheck?.(command);
+  try {
+    const context = { root, cwd: join(root, dir), env, timeoutMs: (timeoutMs ?? 0) * slowness, signal: limit.signal };
+    const onStart = (own: TestCounter): void => {
+      counter = own;
+    };
+    const run = readTests
+      ? await runTests(command, context, { ...order, junit, onStart })
+      : { result: await runCommand(command, context) };
+    const { ending, durationMs } = run.result;
+    if (ending === 'exited' && !selection) timings?.note(command, durationMs);
+    if (ending === 'aborted' && !place.signal?.aborted) return { ...run, result: { ...run.result, ending: 'timeout' } };
+    return ending === 'timeout' && finishedAt > (context.timeoutMs * 2) / 3 ? { ...run, wasBusy: true } : run;
+  } finally {
+    clearInterval(timer);
+    place.signal?.removeEventListener('abort', abort);
+  }
 }
 
 /** Runs checks in a working tree, which must hold the request's tree and overlay already. */
-export function checksIn({ root, env, signal, onCheck }: CheckPlace): RunChecks {
-  return async ({ commands, dir, timeoutMs, junit }) => {
-    const context = { root, cwd: join(root, dir), env, timeoutMs, signal };
+export function checksIn(place: CheckPlace): RunChecks {
+  return async (request) => {
     const runs: TestRun[] = [];
-    for (const { command, readTests } of commands) {
-      onCheck?.(command);
-      runs.push(
-        readTests ? await runTests(command, context, { junit }) : { result: await runCommand(command, context) },
-      );
-    }
+    for (const order of request.commands) runs.push(await runOne(place, request, order));
     return runs;
   };
 }

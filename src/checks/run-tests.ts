@@ -1,18 +1,30 @@
+import { rmSync } from 'node:fs';
 import { type CheckContext, runCommand } from './command.ts';
+import { TestCounter } from './progress.ts';
 import { findJunitFiles } from './runners/junit-files.ts';
 import { readRun } from './runners/read-run.ts';
-import { keepingPlugin, recordingEnv, recordingsFolder, takeRecordings } from './runners/recordings.ts';
-import type { TestRun } from './test-report.ts';
+import { keepingPlugin, readRecordingsIn, recordingEnv, recordingsFolder } from './runners/recordings.ts';
+import type { Choice, TestRun } from './test-report.ts';
 
-/** Runs the person's test command once, and reads it test by test where it can. `junit` holds globs from `cwd`. */
-export async function runTests(command: string, context: CheckContext, options: { junit: string[] }): Promise<TestRun> {
+export interface TestOptions extends Choice {
+  /** Globs from `cwd`. */
+  junit: string[];
+  onStart?: (counter: TestCounter) => void;
+}
+
+/** Runs the person's test command once, and reads it test by test where it can. */
+export async function runTests(command: string, context: CheckContext, options: TestOptions): Promise<TestRun> {
   const folder = recordingsFolder();
-  const before = await findJunitFiles(command, context.cwd, options.junit);
-  const env = recordingEnv(folder, command, context);
-  const result = { ...(await runCommand(keepingPlugin(command), { ...context, env })), command };
-  const recordings = takeRecordings(folder);
-  const after = await findJunitFiles(command, context.cwd, options.junit);
-  const junitFiles = [...after].filter(([path, stamp]) => before.get(path) !== stamp).map(([path]) => path);
-  const report = await readRun({ result, recordings, junitFiles }, context);
-  return report ? { result, report } : { result };
+  try {
+    const before = await findJunitFiles(command, context.cwd, options.junit);
+    const env = recordingEnv(folder, command, context, options);
+    options.onStart?.(new TestCounter(folder));
+    const result = { ...(await runCommand(keepingPlugin(command), { ...context, env })), command };
+    const after = await findJunitFiles(command, context.cwd, options.junit);
+    const junitFiles = [...after].filter(([path, stamp]) => before.get(path) !== stamp).map(([path]) => path);
+    const report = await readRun({ result, recordings: readRecordingsIn(folder), junitFiles }, context);
+    return report ? { result, report } : { result };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

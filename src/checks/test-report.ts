@@ -22,10 +22,32 @@ export interface TestReport {
   tests: TestCase[];
   /** False where a runner crashed, hung or gave up half-way. */
   complete: boolean;
+  /** For each file that node:test, mocha, tape or pytest loaded: the project's files that it loads in turn. */
+  loads?: Record<string, string[]> | undefined;
+  /** A runner left out files, or a monorepo's tool packages. */
+  selected?: 'files' | 'packages' | undefined;
 }
 
 export interface TestRun {
   result: CommandResult;
   /** Absent where the output could not be read test by test. */
   report?: TestReport;
+  /** When its time was up, tests were still finishing. */
+  wasBusy?: boolean | undefined;
+  /** Some results stand from an earlier run. Then `wholeMs` is the time of the last run that left nothing out. */
+  isPartial?: boolean | undefined;
+  wholeMs?: number | undefined;
+  /** A selection of this suite's tests has failed where the whole passed, so it is always run whole. */
+  needsWhole?: boolean | undefined;
+}
+
+/** What a run may leave out. Runners that follow imports themselves go by `changed`, and the others by `skip`. */
+export interface Selection {
+  changed: string[];
+  skip: string[];
+}
+
+export interface Choice {
+  selection?: Selection | undefined;
+  recordsLoads?: boolean | undefined;
 }

@@ -4,6 +4,7 @@ import { dollars, EventPrinter } from '../views/event-text.ts';
 import type { LoopEvent } from '../views/events.ts';
 import { cyan, dim } from '../views/style.ts';
 import { print } from './output.ts';
+import { ProgressPacer } from './progress-pacer.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const REDRAW_MS = 120;
@@ -22,6 +23,7 @@ export class LiveDisplay {
   private readonly workers = new Map<number, { action: string; since: number; logged: number }>();
   private readonly live = process.stdout.isTTY === true && process.env.TERM !== 'dumb';
   private timer: NodeJS.Timeout | undefined;
+  private readonly pacer = new ProgressPacer();
   private drawn = 0;
   private cost = 0;
 
@@ -45,7 +47,7 @@ export class LiveDisplay {
     if (action === undefined) this.workers.delete(worker);
     else this.workers.set(worker, Object.assign(known, { action }));
     if (this.live) this.timer ??= setInterval(() => this.draw(), REDRAW_MS).unref();
-    else if (by === 'agent' && known.logged++ < ACTIONS_LOGGED_A_CYCLE)
+    else if (by === 'agent' ? known.logged++ < ACTIONS_LOGGED_A_CYCLE : this.pacer.isDue(worker, action))
       print(`    ${this.several ? `worker ${worker}: ` : ''}${action}`);
   }
 

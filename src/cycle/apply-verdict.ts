@@ -112,7 +112,7 @@ export function moveOwnCard(loop: Loop, open: Recorded): void {
   const { outcome, report, reason } = verdict;
   if (card.status !== 'in-progress' || card.blocked || !record) return;
   if (leavesStepPending(verdict) || outcome === 'interrupted') return;
-  const hasProof = open.terms.verify !== undefined || !hasNoFinding(card);
+  const hasProof = record.broke !== undefined || open.terms.verify !== undefined || !hasNoFinding(card);
   const needsNoStep = open.terms.research || !loop.repository;
   const isDone = saysDone(verdict) && (outcome === 'kept' || outcome === 'unchanged');
   if (verdict.dispute)

@@ -8,7 +8,7 @@ import { archiveOldCriteria, createForCriterion, handOffMetCriteria, syncCards }
 import { NO_TERMS, termsOf } from '../cards/terms.ts';
 import { beginMerge } from '../landing/merge-step.ts';
 import { type AtTip, branchProblem, goToTip, tipOf } from '../landing/tip.ts';
-import { openCycles } from '../ledger/state.ts';
+import { openCycles, stepsInFlight } from '../ledger/state.ts';
 import { recordStanding, runCriteria } from '../loop/dod.ts';
 import { BUSY, reasonToRest, type Stop, urgentStop, type Waiting } from '../loop/limits.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
@@ -25,12 +25,13 @@ import { type Action, decide } from './decide.ts';
 import type { Confirmation } from './finish-line/confirm.ts';
 import { confirmOnCommit } from './finish-line/confirm.ts';
 import { crossFinishLine, tryRemainingProofs } from './finish-line/cross.ts';
-import { recordBranchWait, startHold, wakeIfChanged } from './hold.ts';
+import { recordBranchWait, stampOfFiles, startHold, wakeIfChanged } from './hold.ts';
 import { type Briefing, briefAgain, openCycle, reopenStep, type Task } from './open.ts';
 import { type Proposal, weighProposal } from './planning/weigh.ts';
 import { completeVerdicts } from './recover.ts';
 import { settleReview } from './review/findings.ts';
 import { runReviewer } from './review/run.ts';
+import { followUpSelections, verifySuiteEnds } from './selection/follow-up.ts';
 
 export type Beginning = Briefing | Waiting | Stop | Proposal;
 
@@ -43,10 +44,10 @@ interface Reassessed {
 }
 
 /** Brings the board, the score and the standing up to date with the checks, and assesses the result. */
-async function syncAndAssess(
-  { loop, worker, results, status }: AtTip,
-  confirmation?: Confirmation,
-): Promise<Assessment> {
+async function syncAndAssess(tip: AtTip, confirmation?: Confirmation): Promise<Assessment> {
+  const { loop, worker, results, status } = tip;
+  await verifySuiteEnds(tip);
+  await followUpSelections(tip);
   settleReview(loop);
   results.forgetBoardReaders();
   const { cards, findings } = await syncCards(loop, worker, results, status.head);
@@ -118,6 +119,9 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
       return afterMove(tip, assessment, reopen(loop, action.card, 'todo'));
     case 'reassess':
       return { kind: 'reassessed', assessment: await syncAndAssess(tip, assessment.confirmation) };
+    case 'full-run':
+      await tip.results.allTests();
+      return { kind: 'reassessed', assessment: await syncAndAssess(tip) };
     case 'confirm': {
       const confirmation = await confirmOnCommit(tip);
       // The person may have committed while that ran.
@@ -171,6 +175,7 @@ async function begin(loop: Loop, worker: Worker, withTurns = true): Promise<Begi
   const problem = await branchProblem(loop, worker, status);
   if (problem) return recordBranchWait(loop, problem);
   wakeIfChanged(loop, status);
+  worker.cache.noteOwnFiles(stampOfFiles(loop, status), { resting: false });
   const tip: AtTip = {
     loop,
     worker,
@@ -189,9 +194,15 @@ async function begin(loop: Loop, worker: Worker, withTurns = true): Promise<Begi
 /** Assesses, decides, and carries the action out. With a cycle open for this worker, it returns that brief again. */
 export function beginCycle(loop: Loop, worker: Worker): Promise<Beginning> {
   return withLongLock(queueLock(loop), async () => {
-    worker.cache.noteBeginning(worker.id);
     const beginning = await begin(loop, worker);
-    if (beginning.kind === 'wait' && beginning.why !== 'busy') worker.cache.noteWait(worker.id);
+    const waits = beginning.kind === 'wait' && beginning.why !== 'busy';
+    const isLastCall = beginning.kind === 'confirm' || loop.ledger.read().run?.driver.kind === 'chat';
+    if (waits) worker.cache.noteChangeOutsideTree();
+    if (beginning.kind === 'confirm' || (waits && !stepsInFlight(loop.ledger.read()).length))
+      worker.cache.noteOwnFiles(stampOfFiles(loop, await worker.workspace.tidy(loop.ledger.read().byproducts)), {
+        resting: true,
+      });
+    if (isLastCall) worker.cache.save();
     return beginning;
   });
 }

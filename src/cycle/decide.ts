@@ -1,3 +1,4 @@
+import { DEFAULT_FULL_EVERY } from '../anchor/settings.ts';
 import { type Choice, chooseCard } from '../cards/choose.ts';
 import { cardForCommit, correctedCriteria, isBoardDrained, isOpen, owedCards } from '../cards/kinds.ts';
 import type { Finding } from '../discovery/finding.ts';
@@ -9,7 +10,7 @@ export type Action =
   | Waiting
   | Choice
   /** `reassess` runs the criteria that read the board again; `confirm` runs all of them on the commit alone. */
-  | { kind: 'met' | 'propose' | 'angle' | 'reassess' | 'confirm' }
+  | { kind: 'met' | 'propose' | 'angle' | 'reassess' | 'confirm' | 'full-run' }
   | { kind: 'review'; final: boolean }
   | { kind: 'add-finding'; finding: Finding }
   | { kind: 'hold'; cause: string };
@@ -56,14 +57,20 @@ export function decide(state: LoopState, assessment: Assessment, now: number): A
   if (needsCriteria(state, assessment)) return othersAreBusy ? BUSY : (rest ?? { kind: 'propose' });
   if (looksMet(state, assessment)) {
     if (othersAreBusy) return BUSY;
+    // Where the suite is a criterion, the run on the commit is a whole one.
+    if (state.unverified && !criteria.some(({ command }) => command === state.pin.settings.tests?.run))
+      return { kind: 'full-run' };
     return boardChanged ? { kind: 'reassess' } : atFinishLine(state, assessment, rest);
   }
   if (isStepUnreviewed(state, assessment)) return { kind: 'review', final: false };
   if (rest) return rest;
+  if ((state.unverified?.steps ?? 0) >= (state.pin.settings.tests?.fullEvery ?? DEFAULT_FULL_EVERY))
+    return { kind: 'full-run' };
   const choice = reasonToHold(state, true) ? undefined : chooseCard(state, assessment);
   if (choice) return choice;
   if (othersAreBusy) return BUSY;
   if (boardChanged) return { kind: 'reassess' };
+  if (state.unverified) return { kind: 'full-run' };
   // No agent can list the tickets in the place of a source that fails.
   const awaitsSource =
     state.sourceProblem && criteria.every(({ passed, command }) => passed || isBoardDrained(command));

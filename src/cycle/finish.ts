@@ -51,7 +51,9 @@ async function notesOn({ worker: { workspace }, open, start, step, turn }: HandI
 async function recordVerdict(loop: Loop, worker: Worker, open: OpenCycle, given: Turn): Promise<void> {
   notePinEdits(loop, { strict: false });
   noteBoardEdits(loop);
-  const { start, step } = await resumeStep(loop, worker, open);
+  const { start, step: read } = await resumeStep(loop, worker, open);
+  // What the checks wrote in an earlier judging is not the agent's.
+  const step = { ...read, leftOut: given.leftOut ?? read.leftOut };
   const notes = await notesOn({ loop, worker, open, start, step, turn: given });
   const isWork = open.purpose !== 'propose';
   const report = isWork ? withNewCardsOnly(loop, given.report) : given.report;
@@ -91,7 +93,7 @@ export function finishCycle(loop: Loop, worker: Worker, cycle: number, turn: Tur
     await completeVerdicts(loop);
     const open = loop.ledger.read().open[cycle];
     if (!open) return fromHistory(loop, cycle);
-    worker.cache.noteTurn(worker.ref);
+    worker.cache.noteTurn(open.pin, worker.workspace.inGit);
     let recorded: Recorded | undefined;
     try {
       await recordVerdict(

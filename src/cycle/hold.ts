@@ -13,21 +13,26 @@ import { isToolState } from '../workspace/loop-files.ts';
 import type { TreeStatus } from '../workspace/workspace.ts';
 import type { Assessment } from './assess.ts';
 
-/** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
-export function holdFingerprint(loop: Loop, status: TreeStatus): string {
+/** Stands for the uncommitted files that a person may have saved. */
+export function stampOfFiles(loop: Loop, status: TreeStatus): string {
   const isByproduct = coveredBy(loop.ledger.read().byproducts);
   const files = [...status.files]
     .filter(
       ([path, { kind }]) => !path.endsWith('.log') && !isByproduct(path) && !(kind === 'added' && isToolState(path)),
     )
     .map(([path, { stamp }]) => `${path}:${stamp}`);
+  return shortHash(JSON.stringify(files));
+}
+
+/** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
+export function holdFingerprint(loop: Loop, status: TreeStatus): string {
   const cards = loop.board.list().cards.map(({ stamp }) => stamp);
   const parts = [
     status.head,
     status.branch ?? '',
     documentsStamp(loop.anchor),
     suggestionFiles(loop.anchor),
-    files,
+    stampOfFiles(loop, status),
     cards,
   ];
   return shortHash(JSON.stringify(parts));

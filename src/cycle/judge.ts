@@ -1,4 +1,5 @@
 import type { CheckResults } from '../checks/results.ts';
+import { Tape } from '../checks/tape.ts';
 import { doubt, type GateFinding, has } from '../gate/findings.ts';
 import { EMPTY_STEP_RULES, rulesFor, runGate } from '../gate/gate.ts';
 import { scope } from '../gate/rules/scope.ts';
@@ -18,6 +19,8 @@ import type { Change, Step, Write } from '../workspace/workspace.ts';
 import { noteByproducts } from './byproducts.ts';
 import type { OldCodeRun } from './new-tests.ts';
 import { runOnOldCode, testsOfCard } from './new-tests.ts';
+import { knowledgeFor, soundBaseline } from './selection/baseline.ts';
+import { tapeFor } from './selection/earlier-judging.ts';
 import { submissionOfStep } from './submission.ts';
 import type { HandIn } from './verdict.ts';
 export interface Judgement extends Judged {
@@ -25,6 +28,7 @@ export interface Judgement extends Judged {
   results: CheckResults;
   /** There is something to keep: changed files, or a gain outside the tree. */
   gained: boolean;
+  tape?: Tape;
   tests?: Pick<Verdict, 'addedTests' | 'provingTests'>;
 }
 
@@ -34,15 +38,17 @@ const MOST_RESTARTS = 2;
 /** Runs the suite and `verify` until the files stand still under them. `edits` are the files that never did. */
 async function runChecksOn(
   handIn: HandIn,
-): Promise<{ step: Step; results: CheckResults; edits: string[]; old: OldCodeRun | undefined }> {
+): Promise<{ step: Step; results: CheckResults; edits: string[]; old: OldCodeRun | undefined; tape: Tape }> {
   const { loop, worker, open, start } = handIn;
   let { step } = handIn;
   let edits: string[] = [];
-  const old = await runOnOldCode(handIn, freshResults(worker, open.pin, step.tree));
+  let tape = tapeFor(handIn, step.tree);
+  const old = await runOnOldCode(handIn, freshResults(worker, open.pin, step.tree, { tape }));
   const isOnlySwapped = ({ path, same }: Write): boolean =>
     same === true && old?.swapped.get(path) === stampOf(worker.workspace.root, path);
   for (let restarts = 0; ; restarts++) {
-    const results = freshResults(worker, open.pin, step.tree);
+    if (restarts > 0) tape = new Tape();
+    const results = freshResults(worker, open.pin, step.tree, { ...(await knowledgeFor(handIn, step)), tape });
     await results.tests();
     await results.all(open.pin.settings.verify);
     const written =
@@ -51,7 +57,7 @@ async function runChecksOn(
     edits = sorted.edits;
     const again = edits.length > 0 && restarts < MOST_RESTARTS;
     if (again || sorted.learned) step = await readStep(loop, worker, start);
-    if (!again) return { step, results, edits, old };
+    if (!again) return { step, results, edits, old, tape };
   }
 }
 
@@ -94,9 +100,10 @@ export async function judgeStep(handIn: HandIn): Promise<Judgement> {
   const outOfScope = await runGate({ scope }, submissionOfStep(handIn, handIn.step, unrun));
   if (outOfScope.length > 0) return { start, step: handIn.step, findings: outOfScope, results: unrun, gained: false };
 
-  const { step, results, edits, old } = await runChecksOn(handIn);
-  const submission = submissionOfStep(handIn, step, results);
+  const { step, results, edits, old, tape } = await runChecksOn(handIn);
   const ranBefore = results.ran;
+  const before = await soundBaseline(handIn, step, results);
+  const submission = submissionOfStep({ ...handIn, start: { ...start, before } }, step, results);
   const isEmpty = step.changes.length === 0;
   const findings = await runGate(isEmpty ? EMPTY_STEP_RULES : rulesFor(open.pin), submission);
   const gained = !has(findings, 'objection') && (!isEmpty || (await gainedOutsideTree(submission, findings)));
@@ -106,5 +113,5 @@ export async function judgeStep(handIn: HandIn): Promise<Judgement> {
     await noteByproducts(loop, worker, made, step.changes, []);
   }
   if (edits.length > 0) findings.push(doubt('doubt.unsettled', { files: listSome(edits) }));
-  return { start, step, findings, results, gained, tests: testsOfCard(handIn, await results.tests(), old) };
+  return { start, step, findings, results, gained, tape, tests: testsOfCard(handIn, await results.tests(), old) };
 }

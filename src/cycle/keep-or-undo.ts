@@ -39,7 +39,7 @@ async function cacheResults(
   commit?: string,
 ): Promise<void> {
   // With no commit, a worker's tree may be behind the tip.
-  if (!commit && worker.ref.kind === 'worker') return gained ? worker.cache.noteGainOutsideTree() : undefined;
+  if (!commit && worker.ref.kind === 'worker') return gained ? worker.cache.noteChangeOutsideTree() : undefined;
   worker.cache.keepRuns(await worker.workspace.treeOf(commit ?? start.base), open.pin, results.known);
   if (commit) worker.cache.noteCommit(start.base, commit, step.changes);
 }
@@ -59,6 +59,9 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
     ...verdictFor(gained ? 'kept' : 'unchanged', reason, handIn),
     dispute: gained ? undefined : disputeOf(handIn),
     ...judgement.tests,
+    selected:
+      (step.changes.length > 0 && judgement.results.known.get(open.pin.settings.tests?.run ?? '')?.isPartial) ||
+      undefined,
   };
   const verdict = withFindings(plain, findings, open);
   appendVerdict(loop, open, verdict);

@@ -67,14 +67,18 @@ async function oldCode(submission: Submission): Promise<Overlay> {
  * checks, so that whatever a run builds is built from the new code last.
  */
 export async function runOnOldCode(handIn: HandIn, results: CheckResults): Promise<OldCodeRun | undefined> {
-  const { loop, worker, start, turn } = handIn;
+  const { loop, worker, open, start, turn } = handIn;
   if ((turn.report?.status ?? 'done') !== 'done' || turn.timedOut || !cardToProve(handIn)) return undefined;
   const origins = await originsOf(handIn);
   const changes = [...origins.keys()].map((path): Change => ({ path, kind: 'modified' }));
   const files = { changes, before: start.before, after: results };
-  const overlay = await oldCode(submissionOfFiles(loop, worker, files, (path) => origins.get(path) ?? start.base));
+  const submission = submissionOfFiles(loop, worker, files, (path) => origins.get(path) ?? start.base);
+  const overlay = await oldCode(submission);
   if (overlay.length === 0) return undefined;
-  const run = await results.afresh(overlay).tests();
+  const standing = worker.cache.latest(open.pin)?.runs.get(open.pin.settings.tests?.run ?? '');
+  const kinds = new Map(handIn.step.changes.map(({ path, kind }) => [path, kind]));
+  const tests = changesToChecks(submission).map(({ path }): Change => ({ path, kind: kinds.get(path) ?? 'modified' }));
+  const run = await results.lookingAt(overlay, standing && { standing, changes: tests }).tests();
   return { run, swapped: new Map(overlay.map(({ path }) => [path, stampOf(worker.workspace.root, path)])) };
 }
 

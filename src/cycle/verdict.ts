@@ -17,6 +17,7 @@ export interface Turn {
   spend?: Spend | undefined;
   conversation?: Conversation | undefined;
   notes?: string[] | undefined;
+  leftOut?: string[] | undefined;
   /** The turn did not end well, so the step is not judged. */
   cutShort?: { outcome: 'interrupted' | 'error' | 'rejected'; reason: string };
   /** The turn was ended at its time limit, with these words. Its step is judged, if it has one. */
@@ -104,6 +105,7 @@ export function refusal(handIn: HandIn, objection: Objection): Verdict {
   const { loop, worker, open, turn } = handIn;
   const { message, detail, output, repairable, free, questioned } = objection;
   const repair = repairable && (free ? turn.report?.status !== 'blocked' : mayRepair(handIn));
+  if (repairable && !repair) worker.cache.noteFailedRepairs();
   return {
     ...verdictFor(repair ? 'repair' : 'rejected', message, handIn),
     detail: detail ? clip(detail, 4000) : undefined,

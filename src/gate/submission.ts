@@ -13,6 +13,8 @@ import type { Change } from '../workspace/workspace.ts';
 export interface Baseline {
   passed: Record<string, boolean>;
   report?: TestReport | undefined;
+  /** Some tests' results stood from an earlier commit. */
+  isPartial?: boolean | undefined;
   /** For each red check whose errors can be read. */
   errors?: Record<string, ErrorCounts> | undefined;
 }

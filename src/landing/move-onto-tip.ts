@@ -44,21 +44,39 @@ export async function moveOntoTip(
   if (worker.ref.kind !== 'worker' || !(workspace instanceof GitWorkspace)) return undefined;
   const { root } = workspace;
   if (step.status.branch !== undefined) await git(root, ['checkout', '-q', '--detach']);
-  // These stay where they are for the gate to refuse: on the tip, old markers would pass for the step's own text.
-  const unresolved = start.conflicts.some((path) => CONFLICT_MARKER.test(readIfPresent(join(root, path)) ?? ''));
-  if (step.changes.length === 0 || step.touchedOwn.length > 0 || unresolved) return undefined;
+  if (!mayMove(root, start, step)) return undefined;
   const tip = await tipOf(loop);
-  if (tip === start.base) return undefined;
-  const results = await resultsAt(worker, open.pin, tip);
-  const moved: StepStart = { ...start, base: tip, conflicts: [] };
-  const carried = isKnownAtTip(results, open.pin, start.before) && (await carryOver(root, start, step, tip));
+  if (tip === start.base && !start.hasOldBaseline) return undefined;
+  return moveOnto({ loop, worker, open, start, step }, tip, await resultsAt(worker, open.pin, tip));
+}
+
+/** Conflict markers stay where they are for the gate to refuse: on the tip, they would pass for the step's own text. */
+export function mayMove(root: string, { conflicts }: StepStart, step: Step): boolean {
+  const unresolved = conflicts.some((path) => CONFLICT_MARKER.test(readIfPresent(join(root, path)) ?? ''));
+  return step.changes.length > 0 && step.touchedOwn.length === 0 && !unresolved;
+}
+
+/** Puts a worker's step on another commit. With that commit's `results`, it takes its baseline there too. */
+export async function moveOnto(
+  { loop, worker, open, start, step }: { loop: Loop; worker: Worker; open: OpenCycle; start: StepStart; step: Step },
+  tip: string,
+  results?: CheckResults,
+): Promise<StepStart> {
+  const workspace = worker.workspace as GitWorkspace;
+  const { root } = workspace;
+  const moved: StepStart = { ...start, base: tip, conflicts: [], hasOldBaseline: !results };
+  const carried =
+    (!results || isKnownAtTip(results, open.pin, start.before)) && (await carryOver(root, start, step, tip));
   const shelf = carried ? undefined : await shelve(workspace, start, step, `${open.cycle}-shelved`, tip);
   saveStepStart(worker, moved);
   try {
-    const commands = Object.keys(start.before.passed).filter((command) => !carried || results.known.has(command));
-    const { passed, ...rest } = await baselineOf(worker, results, commands);
-    moved.before = { passed: { ...start.before.passed, ...passed }, ...rest };
-    if (!carried) await workspace.tidy(loop.ledger.read().byproducts);
+    if (results) {
+      const isKnown = isKnownAtTip(results, open.pin, start.before);
+      const commands = Object.keys(start.before.passed).filter((command) => !isKnown || results.known.has(command));
+      const { passed, ...rest } = await baselineOf(worker, results, commands);
+      moved.before = { passed: { ...start.before.passed, ...passed }, ...rest };
+      if (!carried) await workspace.tidy(loop.ledger.read().byproducts);
+    }
   } finally {
     // Also when the checks were interrupted: the step is then saved from the files like any other.
     moved.conflicts = shelf ? await unshelve(root, shelf) : [];

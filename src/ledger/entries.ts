@@ -137,6 +137,15 @@ export interface BrokenCheck {
   errors?: number;
 }
 
+/** What a kept step broke that its selection of tests did not show. With no `tests`, the suite as a whole fails. */
+export interface MissedBreak extends BrokenCheck {
+  commit: string;
+  card?: number | undefined;
+  failure: string;
+  /** How its card had been handed off. */
+  handOff?: { proof: string; proven: boolean } | undefined;
+}
+
 export interface ProvingTest {
   id: string;
   name: string;
@@ -189,6 +198,8 @@ export interface Verdict {
   addedTests?: string[] | undefined;
   /** Of those that its card has added, the ones that fail on the code before the card and pass now. */
   provingTests?: ProvingTest[] | undefined;
+  /** It was judged by the tests that it can reach, and not by all. */
+  selected?: true | undefined;
   /** For a repair: the hashes of the lines that look like shortcuts. */
   questioned?: string[];
   /** The agent's case against a red test, which the person is to decide. */
@@ -262,6 +273,9 @@ export type Entry =
   | { type: 'created'; project: string; root: string }
   /** `proposed` are the commands that the agent proposed. */
   | { type: 'pinned'; pin: Pin; stamp: string; inferred?: boolean; revised?: boolean; proposed?: string[] }
+  /** The whole suite has run on the tip, after steps that were judged by a selection. */
+  | { type: 'full-run'; breaks: MissedBreak[] }
+  | { type: 'mended'; card: number }
   | { type: 'corrected'; command: string }
   | { type: 'imported'; plan: string; tasks: ImportedTask[] }
   /** The fingerprints of the tests that fail before any work, and that the DoD does not ask about. */

@@ -53,7 +53,7 @@ export function addDoubts(record: CardRecord, doubts: string[], commit: string |
   record.doubts = [...new Set([...record.doubts, ...doubts.map((doubt) => withCommit(doubt, commit))])];
 }
 
-function foldBroken(state: LoopState, check: BrokenCheck): void {
+export function foldBroken(state: LoopState, check: BrokenCheck): void {
   const known = state.broken.find(({ command }) => command === check.command);
   if (!known) state.broken.push(check);
   else if (known.tests && check.tests) known.tests = [...new Set([...known.tests, ...check.tests])];
@@ -99,6 +99,8 @@ function foldScore(state: LoopState, { cycle, title }: OpenCycle, { score, outco
 function foldKept(state: LoopState, { card }: OpenCycle, verdict: Verdict, commit?: string): void {
   state.kept++;
   state.lastCard = card;
+  if (verdict.selected)
+    state.unverified = { since: state.unverified?.since ?? verdict.base, steps: (state.unverified?.steps ?? 0) + 1 };
   const { reason: summary, files, fileCount } = verdict;
   state.keptSteps = [...state.keptSteps, { card, commit, summary, files: files.slice(0, 4), fileCount }].slice(
     -STEPS_KEPT,

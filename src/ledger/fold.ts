@@ -8,7 +8,7 @@ import {
   type Standing,
   unreadableWords,
 } from './entries.ts';
-import { addDoubts, addSpend, foldFinished, foldOpening, noteNewBest, withCommit } from './fold-cycle.ts';
+import { addDoubts, addSpend, foldBroken, foldFinished, foldOpening, noteNewBest, withCommit } from './fold-cycle.ts';
 import { checksOf, type LoopState, openCycles, recordOf } from './state.ts';
 
 type Folds = {
@@ -56,6 +56,13 @@ const FOLDS: Folds = {
     delete state.unadoptedEdit;
     if (revised) state.pinnedTerms = {};
   },
+  'full-run'(state, { breaks }) {
+    delete state.unverified;
+    for (const { command, tests } of breaks) foldBroken(state, { command, tests });
+    for (const broke of breaks) if (broke.card !== undefined) recordOf(state, broke.card).broke = broke;
+    if (breaks.length > 0) delete state.best;
+  },
+  mended: (state, { card }) => delete recordOf(state, card).broke,
   corrected: (state, { command }) => state.proposed.push(command),
   imported() {
     // Only the next reading of that plan asks for it.

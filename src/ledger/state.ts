@@ -8,6 +8,7 @@ import type {
   Driver,
   Landing,
   Met,
+  MissedBreak,
   Opening,
   Overrides,
   PauseCause,
@@ -89,6 +90,7 @@ export interface CardRecord {
   /** How often in a row its agent has called it done, with nothing changed. */
   callsWithoutChange?: number;
   doubtsUntilWork?: string[];
+  broke?: MissedBreak | undefined;
   addedTests?: string[];
   provingTests?: ProvingTest[];
   /** Set from its hand-off until it is reopened or sent back. `commit` was the tip then. */
@@ -114,7 +116,7 @@ interface ScoreRecord {
   tried: { cycle: number; what: string; score: Score; kept: boolean }[];
 }
 
-export interface AgentsProposal {
+interface AgentsProposal {
   cycle: number;
   criteria: Criterion[];
   cards: ReportedCard[];
@@ -141,6 +143,8 @@ export interface LoopState {
   /** The criteria that are the agent's own. */
   proposed: string[];
   redBefore: string[];
+  /** The steps that were kept on a selection of tests, and the commit before them. */
+  unverified?: { since: string; steps: number };
   /** The last few, the newest last. */
   keptSteps: KeptStep[];
   /** By card, with 0 for none: the last step that was undone since one was kept. */

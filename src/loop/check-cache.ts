@@ -1,7 +1,11 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
+import { asChanges } from '../checks/affected/run.ts';
+import type { Knowledge } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { Finding } from '../discovery/finding.ts';
-import type { WorkspaceRef } from '../ledger/entries.ts';
+import { readCache, writeAtomic } from '../system/files.ts';
 import type { Change } from '../workspace/workspace.ts';
 
 interface Markers {
@@ -12,16 +16,65 @@ interface Markers {
   changed: string[];
 }
 
-/** What one process knows of the branch's tip: check results by tree and command, and markers. Its workers share it. */
-export class CheckCache {
-  private checks: { tree: string; pin: Pin; runs: Map<string, TestRun> } | undefined;
-  private markers: Markers | undefined;
-  private readonly waiting = new Set<number>();
+interface Checks {
+  tree: string;
+  /** Stands for the settings that a result depends on. */
+  settings: string;
+  runs: Map<string, TestRun>;
+  /** Something outside the tree may have changed since. */
+  isStale?: boolean;
+  /** Stands for the person's uncommitted files, as they were when the results were set aside. */
+  ownFiles?: string | undefined;
+  /** Steps in a row that failed a check on this tree, to the last repair. */
+  refusals?: number;
+}
 
-  /** The runs on this tree so far. What the caller adds, later callers share. */
-  runsOn(tree: string, pin: Pin): Map<string, TestRun> {
-    if (this.checks?.tree !== tree || this.checks.pin !== pin) this.checks = { tree, pin, runs: new Map() };
-    return this.checks.runs;
+const settingsOf = ({ settings: { dir, tests, checkTimeoutMs }, discovery }: Pin): string =>
+  JSON.stringify([dir, tests?.run, tests?.affected, checkTimeoutMs, discovery.junit]);
+
+const fileIn = (store: string): string => join(store, 'checks.json');
+
+/** The results that stand where something outside the tree may have changed: those of green checks, and green tests. */
+export function withRedAskedAgain(
+  runs: Map<string, TestRun>,
+  { settings, criteria }: Pin,
+): Knowledge & { known: Map<string, TestRun> } {
+  const checks = [settings.tests?.run, ...settings.verify, ...criteria.map(({ command }) => command)];
+  const standing = runs.get(settings.tests?.run ?? '');
+  const red = standing?.report?.tests.flatMap(({ file, status }) => (status === 'failed' ? (file ?? []) : [])) ?? [];
+  return {
+    known: new Map([...runs].filter(([command, { result }]) => result.passed && checks.includes(command))),
+    basis: standing && { standing, changes: asChanges(red), isRepeat: true },
+  };
+}
+
+/** What is known of the branch's tip: check results by tree and command, and markers. A runner's workers share it. */
+export class CheckCache {
+  private checks: Checks | undefined;
+  private markers: Markers | undefined;
+
+  /** With a store, it starts from what an earlier process has set aside there. */
+  constructor(private readonly store?: string) {
+    const saved = store && readCache<Omit<Checks, 'runs'> & { runs: [string, TestRun][] }>(fileIn(store));
+    if (saved) this.checks = { ...saved, runs: new Map(saved.runs) };
+  }
+
+  static forgetSaved(store: string): void {
+    rmSync(fileIn(store), { force: true });
+  }
+
+  /** What is known of this tree. What the caller adds, later callers share. */
+  knowledgeOf(tree: string, pin: Pin): Knowledge {
+    const checks = this.latest(pin)?.tree === tree ? this.checks : undefined;
+    if (checks && !checks.isStale) return { known: checks.runs };
+    const knowledge = withRedAskedAgain(checks?.runs ?? new Map(), pin);
+    this.keepRuns(tree, pin, knowledge.known);
+    return knowledge;
+  }
+
+  /** The tree that was checked last, with its results. */
+  latest(pin: Pin): Pick<Checks, 'tree' | 'runs'> | undefined {
+    return this.checks?.settings === settingsOf(pin) ? this.checks : undefined;
   }
 
   markersAt(commit: string, pin: Pin): Markers | undefined {
@@ -34,7 +87,7 @@ export class CheckCache {
 
   /** The gate's runs on a kept step serve the DoD, discovery and the next brief. */
   keepRuns(tree: string, pin: Pin, runs: Map<string, TestRun>): void {
-    this.checks = { tree, pin, runs };
+    this.checks = { tree, settings: settingsOf(pin), runs };
   }
 
   noteCommit(base: string, commit: string, changes: Change[]): void {
@@ -43,22 +96,35 @@ export class CheckCache {
       this.markers = { ...this.markers, commit, changed: [...this.markers.changed, ...paths] };
   }
 
-  /** An agent may have changed what no tree shows. That spares the tip of several workers, where no agent works. */
-  noteTurn({ kind }: WorkspaceRef): void {
-    if (kind !== 'worker') this.checks = undefined;
+  /** A command that lists tickets says something else after any turn, whatever the tree. Outside git no tree stands for the files. */
+  noteTurn({ discovery }: Pin, inGit: boolean): void {
+    if (!inGit) this.checks = undefined;
+    for (const command of discovery.commands) this.checks?.runs.delete(command);
   }
 
-  /** A step has changed what the checks say, and no tree. */
-  noteGainOutsideTree(): void {
-    this.checks = undefined;
+  /** Where step after step fails a green check, that may have turned red by itself. */
+  noteFailedRepairs(): void {
+    if (this.checks?.refusals) this.checks = undefined;
+    else if (this.checks) this.checks.refusals = 1;
   }
 
-  noteWait(worker: number): void {
-    this.waiting.add(worker);
+  /** The loop has waited, or a step has changed what the checks say and no tree. */
+  noteChangeOutsideTree(): void {
+    if (this.checks) this.checks.isStale = true;
+    this.markers = undefined;
   }
 
-  /** Anything may change during a wait, so nothing is used again after one. */
-  noteBeginning(worker: number): void {
-    if (this.waiting.delete(worker)) this.checks = this.markers = undefined;
+  /** The checks see the person's uncommitted files too. `resting` says that they may change before the next call. */
+  noteOwnFiles(stamp: string, { resting }: { resting: boolean }): void {
+    if (this.checks && !resting && (this.checks.ownFiles ?? stamp) !== stamp) this.checks = undefined;
+    if (this.checks) this.checks.ownFiles = resting ? stamp : undefined;
+  }
+
+  /** For the next process: a chat's next call, or the run that accepts a proposal. */
+  save(): void {
+    if (!this.store) return;
+    if (this.checks)
+      writeAtomic(fileIn(this.store), JSON.stringify({ ...this.checks, runs: [...this.checks.runs] }), 0o600);
+    else CheckCache.forgetSaved(this.store);
   }
 }

@@ -1,3 +1,4 @@
+import { Timings } from '../checks/progress.ts';
 import { CheckResults } from '../checks/results.ts';
 import { checksIn } from '../checks/run-checks.ts';
 import { InfraError } from '../system/errors.ts';
@@ -49,8 +50,17 @@ export async function inScratch<T>(
     const redirect = { from: [root, loop.root], to: path, dir: settings.dir, commands, home: root };
     const env = { ...worker.env, ...(await redirectedEnv(redirect, worker.env)) };
     const onCheck = (command: string): void => worker.onCheck?.(`${command}, ${label}`);
-    const pin = { ...state.pin, settings: { ...settings, checkTimeoutMs: settings.checkTimeoutMs * TIMEOUT_FACTOR } };
-    const results = new CheckResults(pin, checksIn({ root: path, env, signal: worker.signal, onCheck }));
+    const results = new CheckResults(
+      state.pin,
+      checksIn({
+        root: path,
+        env,
+        signal: worker.signal,
+        onCheck,
+        timings: new Timings(loop.store),
+        slowness: TIMEOUT_FACTOR,
+      }),
+    );
     return work({ path, env, results, withheld });
   };
   return withScratch(workspace, commit, loans, there, options);

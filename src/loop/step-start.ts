@@ -20,6 +20,8 @@ export interface StepStart extends TreeAtStart {
   /** Files that were handed back with conflict markers. */
   conflicts: string[];
   brief: string;
+  /** The step has been moved to another base, and `before` is still that of the old one. */
+  hasOldBaseline?: boolean | undefined;
   /** The record was lost, and this one is made up. */
   lost?: boolean;
 }
@@ -44,9 +46,14 @@ export function errorsOfChecks(worker: Worker, { pin, known }: CheckResults): Re
 
 export async function baselineOf(worker: Worker, results: CheckResults, commands: string[]): Promise<Baseline> {
   const passed = Object.fromEntries((await results.all(commands)).map(({ command, passed }) => [command, passed]));
-  const report = (await results.tests())?.report;
+  const { report, isPartial } = (await results.tests()) ?? {};
   const tests = report?.tests.map(({ id, name, file, status, wholeFile }) => ({ id, name, file, status, wholeFile }));
-  return { passed, report: report && tests && { ...report, tests }, errors: errorsOfChecks(worker, results) };
+  return {
+    passed,
+    report: report && tests && { ...report, tests, loads: undefined },
+    isPartial,
+    errors: errorsOfChecks(worker, results),
+  };
 }
 
 export function saveStepStart({ store }: Worker, start: StepStart): void {

@@ -2,8 +2,11 @@ import { delimiter, join } from 'node:path';
 import type { Reviewer } from '../agents/reviewer.ts';
 import type { Pin, Settings } from '../anchor/settings.ts';
 import type { CheckContext } from '../checks/command.ts';
+import { Timings } from '../checks/progress.ts';
+import type { Knowledge } from '../checks/results.ts';
 import { CheckResults } from '../checks/results.ts';
 import { checksIn, type RunChecks } from '../checks/run-checks.ts';
+import type { TestRun } from '../checks/test-report.ts';
 import type { WorkspaceRef } from '../ledger/entries.ts';
 import { InfraError } from '../system/errors.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
@@ -15,12 +18,17 @@ import { PlainWorkspace } from '../workspace/plain-workspace.ts';
 import { withOverlay } from '../workspace/swap.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { CheckCache } from './check-cache.ts';
+import type { CheckSlots } from './check-slots.ts';
 import type { Loop } from './loop.ts';
 
 export interface WorkerOptions {
   id?: number;
   ref?: WorkspaceRef;
   cache?: CheckCache;
+  /** The result of a command that need not be run. */
+  answer?: (command: string) => TestRun | undefined;
+  /** Absent where no other worker runs checks. */
+  slots?: CheckSlots | undefined;
   /** Aborting it ends the check that is running, and the cycle counts as interrupted. */
   signal?: AbortSignal;
   /** For the checks and the agent, besides the loop's own variables. */
@@ -61,6 +69,12 @@ export function loopEnv({ store, project, anchor }: Loop): NodeJS.ProcessEnv {
   return { GOAL_LOOP_PROJECT: project, GOAL_LOOP_ANCHOR: anchor, PATH: `${bin}${delimiter}${process.env.PATH ?? ''}` };
 }
 
+/** So that tests which run at once need not share a port or a database. The ports lie below those that systems hand out. */
+function workerEnv(id: number): NodeJS.ProcessEnv {
+  const first = 20_000 + 100 * id;
+  return { GOAL_LOOP_WORKER: `${id}`, GOAL_LOOP_PORT: `${first}`, GOAL_LOOP_PORTS: `${first}-${first + 99}` };
+}
+
 export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
   const { id = 1, ref = { kind: 'checkout' }, cache = new CheckCache(), signal, onCheck } = options;
   const { project, anchor } = loop;
@@ -84,10 +98,15 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
         notice: (message) => loop.ledger.append({ type: 'noticed', message }),
       })
     : new PlainWorkspace(loop.root, anchor, store);
-  const env = { ...loopEnv(loop), ...options.env };
-  const inTree = checksIn({ root: workspace.root, env, signal, onCheck });
-  const runChecks: RunChecks = (request) =>
+  const env = { ...loopEnv(loop), ...workerEnv(id), ...options.env };
+  const inTree = checksIn({ root: workspace.root, env, signal, onCheck, timings: new Timings(loop.store) });
+  const overlaid: RunChecks = (request) =>
     withOverlay(workspace.root, swapJournal(store), request.overlay ?? [], () => inTree(request));
+  const runChecks: RunChecks = async (request) => {
+    const answers = request.commands.flatMap(({ command }) => options.answer?.(command) ?? []);
+    if (answers.length === request.commands.length) return answers;
+    return options.slots?.use(() => overlaid(request)) ?? overlaid(request);
+  };
   return { ...options, id, ref, cache, store, workspace, env, runChecks, claim: claimOf(loop, id) };
 }
 
@@ -96,14 +115,14 @@ export function checkContext({ workspace: { root }, env, signal }: Worker, { set
 }
 
 /** Results that nobody else shares. */
-export function freshResults(worker: Worker, pin: Pin, tree?: string): CheckResults {
-  return new CheckResults(pin, worker.runChecks, { tree });
+export function freshResults(worker: Worker, pin: Pin, tree?: string, knowledge?: Knowledge): CheckResults {
+  return new CheckResults(pin, worker.runChecks, { tree }, knowledge);
 }
 
 /** The results for a commit that the worker's tree is on, shared through the cache. */
 export async function resultsAt(worker: Worker, pin: Pin, commit: string): Promise<CheckResults> {
   const tree = await worker.workspace.treeOf(commit);
-  return new CheckResults(pin, worker.runChecks, { tree }, worker.cache.runsOn(tree, pin));
+  return new CheckResults(pin, worker.runChecks, { tree }, worker.cache.knowledgeOf(tree, pin));
 }
 
 export function swapJournal(store: string): string {

@@ -4,10 +4,12 @@ import { isInside } from '../anchor/paths.ts';
 import { judgeStep } from '../cycle/judge.ts';
 import { saveAndUndo } from '../cycle/record.ts';
 import { completeVerdicts } from '../cycle/recover.ts';
+import { keepRunsOf } from '../cycle/selection/earlier-judging.ts';
 import { messagesOf, ofKind } from '../gate/findings.ts';
 import { branchProblem } from '../landing/tip.ts';
 import type { Report } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
+import { CheckCache } from '../loop/check-cache.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { resumeStep, type StepStart } from '../loop/step-start.ts';
 import { makeWorker, type Worker } from '../loop/worker.ts';
@@ -41,7 +43,12 @@ function withStep<T>(
     restoreLosses(loop);
     await completeVerdicts(loop);
     const open = ownCycle(loop);
-    const worker = makeWorker(loop, { id: open.worker, ref: open.workspace, env: { GOAL_LOOP_CYCLE: undefined } });
+    const worker = makeWorker(loop, {
+      id: open.worker,
+      ref: open.workspace,
+      cache: new CheckCache(loop.store),
+      env: { GOAL_LOOP_CYCLE: undefined },
+    });
     const { start, step } = await resumeStep(loop, worker, open);
     const problem = open.workspace.kind === 'worker' ? undefined : await branchProblem(loop, worker, step.status);
     if (problem) throw new Refusal(problem);
@@ -77,9 +84,11 @@ export interface Verification {
 /** Runs the gate and leaves the cycle open. A pass is noted with its tree, for the pre-commit hook. */
 export function verifyStep(loop: Loop, report?: Report): Promise<Verification> {
   return withStep(loop, async (worker, open, start, first) => {
-    const { findings, step } = await judgeStep({ loop, worker, open, start, step: first, turn: { report } });
+    const handIn = { loop, worker, open, start, step: first, turn: { report } };
+    const { findings, step, tape } = await judgeStep(handIn);
     const [objection] = ofKind(findings, 'objection');
     if (!objection) loop.ledger.append({ type: 'verified', cycle: open.cycle, tree: step.tree });
+    if (!objection && tape && step.changes.length > 0) keepRunsOf(handIn, step.tree, tape);
     return {
       passed: !objection,
       reason: objection?.message ?? null,

@@ -7,6 +7,7 @@ import { readBriefTemplate } from '../cycle/brief/work.ts';
 import { abandonCycle, completeVerdicts, hasWork } from '../cycle/recover.ts';
 import type { Overrides } from '../ledger/entries.ts';
 import { openCycles } from '../ledger/state.ts';
+import { CheckCache } from '../loop/check-cache.ts';
 import { type Loop, queueLock } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { checkCommands } from '../loop/step-start.ts';
@@ -110,6 +111,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     if (!inherited) notePinEdits(loop, { strict: true });
     const warnings = inherited ? [] : await enterBranch(loop, options);
     noteBoardEdits(loop);
+    if (!inherited && !loop.ledger.read().proposal) CheckCache.forgetSaved(loop.store);
     const state = loop.ledger.append({ type: 'started', driver, workspace, overrides, agent });
     const broken = loop.board
       .list()

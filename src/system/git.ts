@@ -64,6 +64,17 @@ export async function changedPaths(cwd: string, from: string, to: string): Promi
   return new Set(splitNul(await git(cwd, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to])));
 }
 
+export async function changesBetween(
+  cwd: string,
+  from: string,
+  to: string,
+): Promise<{ path: string; kind: 'added' | 'modified' | 'deleted' }[]> {
+  const words = splitNul(await git(cwd, ['diff-tree', '-r', '-z', '--name-status', '--no-renames', from, to]));
+  const kindOf = (letter: string | undefined): 'added' | 'modified' | 'deleted' =>
+    letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified';
+  return words.flatMap((path, index) => (index % 2 === 1 ? { path, kind: kindOf(words[index - 1]) } : []));
+}
+
 export interface LineChange {
   path: string;
   added: number;

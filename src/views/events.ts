@@ -59,6 +59,8 @@ function noteOf(entry: Stamped): string | undefined {
   if (entry.type === 'sources-read' && entry.problem) return `Discovery cannot look: ${entry.problem}`;
   if (entry.type === 'doubt-gone') return `The branch no longer has what this doubt was about: ${entry.doubt}`;
   if (entry.type === 'reviewed') return reviewWords(entry);
+  if (entry.type === 'full-run' && entry.breaks.length > 0)
+    return `The whole suite shows what a selection missed, in ${entry.breaks.map(({ commit }) => `commit ${commit.slice(0, 7)}`).join(' and ')}.`;
   if (entry.type === 'continued') return 'Going on.';
   if (entry.type === 'woke') return 'Woken by a change.';
   if (entry.type === 'suggested') return `The suggestion ${entry.file} goes into the next brief.`;

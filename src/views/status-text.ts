@@ -93,6 +93,7 @@ export function statusLines(status: Status, select: string): string[] {
       const doing = [formatDuration(Math.max(1000, Date.now() - Date.parse(since))), action].filter(Boolean).join(', ');
       return `${cyan(`cycle ${cycle}`)}  ${card === null ? '' : `card ${card}: `}${oneLine(title, 80)} ${dim(`(${oneLine(doing)})`)}`;
     }),
+    ...(working.length > 0 ? [] : status.checking.map((words) => dim(oneLine(words)))),
     dim(figures(status)),
     dim(`Cards: ${cards.join(', ') || 'none yet'}`),
     ...needsYou(status, select),

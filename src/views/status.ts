@@ -10,7 +10,7 @@ import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
 import { Refusal } from '../system/errors.ts';
-import { readCache } from '../system/files.ts';
+import { listIfPresent, readCache } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import type { StartMoved } from './branch.ts';
 import { branchFacts } from './branch.ts';
@@ -52,6 +52,8 @@ export interface Status {
     since: string;
     action: string | null;
   }[];
+  /** The checks that have been running for a second or more, each with how far it is. */
+  checking: string[];
   /** Edits to the checks that wait for `revise`. */
   held: string[];
   /** Files that cannot be read, and discovery commands that fail. */
@@ -62,6 +64,17 @@ export interface Status {
 
 export function activityFile(loop: Loop, worker: number): string {
   return join(loop.store, `activity-${worker}.json`);
+}
+
+/** A check that is running says so each second. */
+export function runningChecks({ store }: Loop): string[] {
+  const names = listIfPresent(store).filter((name) => /^activity-\d+\.json$/.test(name));
+  const latest = names.flatMap(
+    (name) => readCache<{ at: number; action: string; by?: string }>(join(store, name)) ?? [],
+  );
+  return latest
+    .filter(({ at, by, action }) => by === 'loop' && Date.now() - at < 2500 && / \(\d/.test(action))
+    .map(({ action }) => action);
 }
 
 function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until'> {
@@ -196,6 +209,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
       const action = activity && activity.at >= openedAt ? activity.action : null;
       return { worker, cycle, card: card ?? null, title, since: new Date(openedAt).toISOString(), action };
     }),
+    checking: state.run && !crashed ? runningChecks(loop) : [],
     held: [...held, ...Object.keys(state.pinnedTerms).map((id) => `~ card ${id}: its proof or tags`)],
     problems: [
       ...problems,

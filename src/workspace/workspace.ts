@@ -52,7 +52,7 @@ export interface Step {
   /** The person's files that were changed or removed. They are never among the changes. */
   touchedOwn: string[];
   /** What was written during the step and is no part of it. */
-  leftOut?: string[];
+  leftOut?: string[] | undefined;
   /** Submodules that the step sets to a commit that their remote lacks. */
   unpushed?: string[];
   status: TreeStatus;

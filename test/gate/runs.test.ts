@@ -15,6 +15,5 @@ test('a step that is out of scope is refused before any check runs', async () =>
   const loop = await makeLoop({}, ['--dod', 'test -f done', '--verify', check, '--target', 'done']);
   await loop.run(': > ../runs; touch other', '--max-cycles', '1');
   expect(await loop.cycles()).toMatchObject([{ outcome: 'rejected' }]);
-  // The one run is of the tree as it is after the undo.
-  expect(loop.read('../runs')).toBe('check\n');
+  expect(loop.read('../runs')).toBe('');
 });

@@ -1,14 +1,26 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-const VERSIONS = { pnpm: '9.15.9', yarn: '1.22.22', jest: '30.5.2', mocha: '12.0.3', tape: '5.11.0' };
+const VERSIONS = {
+  pnpm: '9.15.9',
+  yarn: '1.22.22',
+  jest: '30.5.2',
+  mocha: '12.0.3',
+  tape: '5.11.0',
+  ava: '6.4.1',
+  '@playwright/test': '1.66.1',
+  bun: '1.5.0',
+  turbo: '2.11.14',
+  nx: '24.1.1',
+  eslint: '9.39.1',
+};
 
 /** The node_modules that holds a pinned runner, installed on first use. */
 export function npmRunner(name) {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'goal-loop-tests');
-  const folder = join(cache, `${name}-${VERSIONS[name]}`);
+  const folder = join(cache, `${name.replace('/', '-')}-${VERSIONS[name]}`);
   if (!existsSync(folder)) {
     mkdirSync(cache, { recursive: true });
     // Moved into place whole, so that an install that was cut short is not taken for a good one.
@@ -18,6 +30,15 @@ export function npmRunner(name) {
     renameSync(partial, folder);
   }
   return join(folder, 'node_modules');
+}
+
+/** The package's own launcher needs an install script, which npm may not run. */
+export function bunProgram() {
+  const builds = join(npmRunner('bun'), '@oven');
+  return readdirSync(builds)
+    .sort()
+    .map((name) => join(builds, name, 'bin/bun'))
+    .find((path) => spawnSync(path, ['--version']).status === 0);
 }
 
 export function requireProgram(name, ...args) {

@@ -15,7 +15,7 @@ function read(name: string) {
 
 test('there are four skills, and they name no other', () => {
   expect(SKILLS).toEqual(['goal-flash', 'goal-init', 'goal-loop', 'goal-run']);
-  const named = SKILLS.flatMap((name) => read(name).body.match(/\bgoal-[a-z]+/g));
+  const named = SKILLS.flatMap((name) => read(name).body.match(/(?<!-)\bgoal-[a-z]+/g));
   expect([...new Set(named)].sort()).toEqual(SKILLS);
 });
 

@@ -2,17 +2,20 @@ import { realpathSync } from 'node:fs';
 import { clipStart } from '../../system/text.ts';
 import type { CheckContext, CommandResult } from '../command.ts';
 import type { TestReport } from '../test-report.ts';
+import { readAva } from './ava.ts';
 import { readCargo } from './cargo.ts';
 import { readGo } from './go.ts';
 import { readJest } from './jest.ts';
 import { readMocha } from './mocha.ts';
 import { readNodeTest } from './node-test.ts';
+import { readPlaywright } from './playwright.ts';
 import { readPytest } from './pytest.ts';
 import type { Recording } from './recordings.ts';
 import { buildReport } from './report.ts';
 import type { Reading, Runner } from './runner.ts';
 import { readTap } from './tap.ts';
 import { readTape } from './tape.ts';
+import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
 
 const RUNNERS: Record<string, Runner<never, never>> = {
@@ -24,6 +27,9 @@ const RUNNERS: Record<string, Runner<never, never>> = {
   pytest: readPytest,
   'go test': readGo,
   'cargo test': readCargo,
+  ava: readAva,
+  playwright: readPlaywright,
+  unittest: readUnittest,
 };
 
 /** What a test command left behind. */
@@ -33,10 +39,19 @@ export interface Traces {
   junitFiles: string[];
 }
 
-function readRecordings(recordings: Recording[], context: CheckContext): Reading[] {
+async function readRecordings(recordings: Recording[], context: CheckContext): Promise<Reading[]> {
+  // These load the XML parser, which most runs can do without.
+  const wrapped = recordings.some(({ invocation }) => 'report' in invocation)
+    ? await import('./wrapped.ts')
+    : undefined;
+  const runners: Partial<typeof RUNNERS> = {
+    ...RUNNERS,
+    'bun test': wrapped?.readBun,
+    'cargo nextest': wrapped?.readNextest,
+  };
   return recordings.flatMap(({ invocation, entries }) => {
     // Each runner is written together with the reporter whose recording it reads.
-    const reading = RUNNERS[invocation.runner]?.(invocation as never, entries as never[], context);
+    const reading = runners[invocation.runner]?.(invocation as never, entries as never[], context);
     return reading ? [{ runner: invocation.runner, ...reading }] : [];
   });
 }
@@ -67,18 +82,37 @@ function withBreakdown(reading: Reading, { output, command }: CommandResult): Re
   return { ...reading, tests: [...reading.tests, { name: '', status: 'failed', wholeFile: true, failure, command }] };
 }
 
+/** What reporters/selection.cjs and its like have recorded. */
+function selectionOf(recordings: Recording[], root: string): Pick<TestReport, 'loads' | 'selected'> {
+  const notes = recordings.map(({ invocation }) => invocation);
+  const loads: Record<string, string[]> = {};
+  const inside = (path: string): string => path.slice(root.length + 1);
+  for (const [file, loaded] of notes.flatMap((note) => Object.entries(note.loads ?? {})))
+    loads[inside(file)] = [...new Set([...(loads[inside(file)] ?? []), ...loaded.map(inside)])];
+  const selected = notes.filter(({ runner }) => runner === 'selected');
+  return {
+    ...(notes.some((note) => note.loads) && { loads }),
+    ...(selected.length > 0 && { selected: selected.some(({ byPackage }) => byPackage) ? 'packages' : 'files' }),
+  };
+}
+
 export async function readRun(traces: Traces, context: CheckContext): Promise<TestReport | undefined> {
-  const { result, recordings, junitFiles } = traces;
+  const { result, junitFiles } = traces;
+  const recordings = traces.recordings.filter(({ invocation }) => !['loads', 'selected'].includes(invocation.runner));
   const tap = recordings.length === 0 ? readTap(result.stdout) : undefined;
   if (!tap && recordings.length === 0 && junitFiles.length === 0) return undefined;
   // Runners report paths with their links resolved.
   const real = { ...context, root: realpathSync(context.root), cwd: realpathSync(context.cwd) };
-  const direct = tap ? [tap] : readRecordings(recordings, real);
+  const direct = tap ? [tap] : await readRecordings(recordings, real);
   const readings = [...direct, ...withoutRepeats(await readJunitFiles(junitFiles, result.command, real.cwd), direct)];
   if (readings.length === 0) return undefined;
   const report = buildReport(
     readings.map((reading) => withBreakdown(reading, result)),
     real.root,
   );
-  return { ...report, complete: report.complete && result.ending === 'exited' };
+  return {
+    ...report,
+    ...selectionOf(traces.recordings, real.root),
+    complete: report.complete && result.ending === 'exited',
+  };
 }

@@ -1,10 +1,11 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { listIfPresent, statIfPresent } from '../../system/files.ts';
+import { listIfPresent } from '../../system/files.ts';
 import { findProgram, packagePath } from '../../system/installation.ts';
 import { parseJson, shellWord } from '../../system/text.ts';
 import type { CheckContext } from '../command.ts';
+import type { Choice } from '../test-report.ts';
 import type { Invocation } from './runner.ts';
 
 export interface Recording {
@@ -12,7 +13,7 @@ export interface Recording {
   entries: unknown[];
 }
 
-const SHIMS = ['node', 'go', 'cargo', 'pytest', 'python', 'python3'];
+const SHIMS = ['node', 'go', 'cargo', 'pytest', 'python', 'python3', 'bun'];
 const shimsByPath = new Map<string, string[]>();
 
 /** Only for programs that are there: a script may ask `command -v cargo`. */
@@ -25,24 +26,51 @@ function shimsFor(path: string, cwd: string): string[] {
   return shims;
 }
 
-/** The first runner makes the folder, so a command that starts none costs nothing. */
 export function recordingsFolder(): string {
-  return join(tmpdir(), `goal-loop-recordings-${crypto.randomUUID()}`);
+  return realpathSync(mkdtempSync(join(tmpdir(), 'goal-loop-recordings-')));
+}
+
+/** The variables for the runners that can leave tests out. They report paths with their links resolved. */
+function selectionEnv(folder: string, root: string, { selection, recordsLoads }: Choice): NodeJS.ProcessEnv {
+  const real = realpathSync(root);
+  const file = join(folder, 'selection.json');
+  const absolute = (paths: string[]): string[] => paths.map((path) => join(real, path));
+  if (selection)
+    writeFileSync(file, JSON.stringify({ changed: absolute(selection.changed), skip: absolute(selection.skip) }));
+  return { GOAL_LOOP_SELECTION: selection && file, GOAL_LOOP_LOADS: recordsLoads ? real : undefined };
+}
+
+/** turbo passes NODE_OPTIONS on to its tasks and drops the rest, so the file that this names puts the rest back. */
+function writePreload(file: string, variables: NodeJS.ProcessEnv): void {
+  const { GOAL_LOOP_SELECTION: _, ...always } = variables;
+  const restore = `if (!process.env.GOAL_LOOP_RECORDINGS && process.env.TURBO_HASH && process.env.NODE_OPTIONS?.includes(__dirname)) Object.assign(process.env, ${JSON.stringify(always)});`;
+  writeFileSync(file, `${restore}\nrequire(${JSON.stringify(packagePath('reporters', 'preload.cjs'))});\n`);
 }
 
 /** The environment in which every known runner, whatever starts it, records its tests in `folder`. */
-export function recordingEnv(folder: string, command: string, context: CheckContext): NodeJS.ProcessEnv {
+export function recordingEnv(
+  folder: string,
+  command: string,
+  context: CheckContext,
+  choice: Choice,
+): NodeJS.ProcessEnv {
   const given = (name: string): string | undefined => (name in context.env ? context.env : process.env)[name];
-  const preload = `--require "${packagePath('reporters', 'preload.cjs').replace(/["\\]/g, '\\$&')}"`;
+  const preloadFile = join(folder, 'preload.cjs');
+  const preload = `--require "${preloadFile.replace(/["\\]/g, '\\$&')}"`;
   const path = given('PATH') ?? '/usr/bin:/bin';
   const shims = shimsFor(path, context.cwd);
-  return {
-    ...context.env,
+  const ours = {
+    ...selectionEnv(folder, context.root, choice),
     GOAL_LOOP_RECORDINGS: folder,
     GOAL_LOOP_TEST_COMMAND: command,
     GOAL_LOOP_PRELOAD: preload,
     GOAL_LOOP_NODE: process.execPath,
     GOAL_LOOP_NODE_SHIM: shims.find((shim) => shim.endsWith('/node')),
+  };
+  writePreload(preloadFile, ours);
+  return {
+    ...context.env,
+    ...ours,
     NODE_OPTIONS: [preload, given('NODE_OPTIONS')].filter(Boolean).join(' '),
     // Inherited where goal-loop itself runs under node:test; `node --test` would then run nothing.
     NODE_TEST_CONTEXT: undefined,
@@ -63,17 +91,17 @@ function parseLines(text: string): unknown[] {
   return text.split('\n').flatMap((line) => parseJson(line) ?? []);
 }
 
-/** Reads the recordings in the order that their runners started, and removes them. */
-export function takeRecordings(folder: string): Recording[] {
-  if (!statIfPresent(folder)) return [];
-  try {
-    return listIfPresent(folder)
-      .sort()
-      .flatMap((name) => {
-        const [invocation, ...entries] = parseLines(readFileSync(join(folder, name), 'utf8'));
-        return invocation ? [{ invocation: invocation as Invocation, entries }] : [];
-      });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+export function recordingFiles(folder: string): string[] {
+  return listIfPresent(folder)
+    .filter((name) => name.endsWith('.jsonl'))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+/** In the order that their runners started. */
+export function readRecordingsIn(folder: string): Recording[] {
+  return recordingFiles(folder).flatMap((file) => {
+    const [invocation, ...entries] = parseLines(readFileSync(file, 'utf8'));
+    return invocation ? [{ invocation: invocation as Invocation, entries }] : [];
+  });
 }

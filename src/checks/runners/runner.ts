@@ -27,6 +27,9 @@ export interface Invocation {
   nodeArgs?: string[];
   /** The runner's own script or program. */
   program?: string;
+  /** In the recordings named `loads` and `selected`, which are no runs. */
+  loads?: Record<string, string[]>;
+  byPackage?: boolean;
 }
 
 /** Reads what one of the files in reporters/ recorded of one run. */

@@ -7,7 +7,7 @@ import { openLoop } from '../../loop/loop.ts';
 import { messageOf, Refusal } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { decodeText, oneLine, readPersonsText } from '../../system/text.ts';
-import { printReply } from '../chat-output.ts';
+import { printReply, withProgress } from '../chat-output.ts';
 import { collect, duration, withLoopOptions } from '../options.ts';
 import type { SetExitCode } from '../program.ts';
 
@@ -62,7 +62,8 @@ async function done(flags: Flags): Promise<number> {
   for (const [key, value] of Object.entries(fromFlags))
     if (value !== undefined) whole[key] = Array.isArray(value) ? [whole[key] ?? [], value].flat() : value;
   const report = toReport(whole);
-  return printReply(await chatDone(openLoop(flags), { report }), flags.json);
+  const loop = openLoop(flags);
+  return printReply(await withProgress(loop, chatDone(loop, { report })), flags.json);
 }
 
 export function define(command: Command, setExitCode: SetExitCode): void {

@@ -6,7 +6,7 @@ import { serveJob } from '../../drivers/chat/job.ts';
 import { endedReply } from '../../drivers/chat/reply.ts';
 import { openLoop } from '../../loop/loop.ts';
 import { phrase } from '../../system/templates.ts';
-import { printReply } from '../chat-output.ts';
+import { printReply, withProgress } from '../chat-output.ts';
 import { withLoopOptions } from '../options.ts';
 import type { SetExitCode } from '../program.ts';
 
@@ -16,7 +16,8 @@ async function next(flags: Flags): Promise<number> {
   const loop = openLoop(flags);
   if (flags.job) return serveJob(loop, flags.job).then(() => 0);
   const spent = chatHasSpentBounds(loop);
-  if (!spent || flags.yes) return printReply(await chatNext(loop, { yes: flags.yes && !spent }), flags.json);
+  if (!spent || flags.yes)
+    return printReply(await withProgress(loop, chatNext(loop, { yes: flags.yes && !spent })), flags.json);
   const ended = await endedReply(loop);
   return printReply(
     { ...ended, text: `${ended.text}\n${phrase('chat.spent', { select: selectorOf(loop) })}` },

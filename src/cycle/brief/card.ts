@@ -44,7 +44,11 @@ export function cardValues(
   const finding = findingOf(card, subject);
   const record = state.cards[card.id];
   // A card that was sent back still has the words of a failure that is gone.
-  const isMended = !hasNoFinding(card) && record?.sentBack && !finding && criterionOf(card, subject)?.passed !== false;
+  const isMended =
+    !hasNoFinding(card) &&
+    (record?.sentBack ?? record?.broke) &&
+    !finding &&
+    criterionOf(card, subject)?.passed !== false;
   const failure = finding ? undefined : failedCheckOf(card, subject)?.output.trim();
   const found = isMended ? '' : (finding?.body ?? storedFinding(card) ?? '');
   // Cut short, its own fences may be left open.
@@ -58,8 +62,12 @@ export function cardValues(
     check: check && !found.includes(check) && check.length < size(1000) && codeSpan(check),
     log: log && codeSpan(log),
     isMended: isMended && subject.assessment !== undefined,
-    wantsTest: isPlanned(card) && state.pin.settings.tests && !subject.opening.terms.research,
-    isBegun: record?.worked && hasNoFinding(card),
+    wantsTest: isPlanned(card) && !record?.broke && state.pin.settings.tests && !subject.opening.terms.research,
+    broke: record?.broke && {
+      commit: record.broke.commit.slice(0, 7),
+      failure: fenced(clip(record.broke.failure, size(2500))),
+    },
+    isBegun: record?.worked && !record.broke && hasNoFinding(card),
     wasUnchanged: !record?.worked && hasNoFinding(card) && !subject.opening.terms.verify && record?.callsWithoutChange,
   };
 }

@@ -87,7 +87,13 @@ export async function confirmOnCommit(tip: AtTip): Promise<Confirmation | undefi
   const { loop, worker, results } = tip;
   if (!worker.workspace.inGit) return {};
   const first = await failuresOnCommit(tip);
-  if (first.failed.length === 0) return {};
+  const isUnverified = loop.ledger.read().unverified !== undefined;
+  if (first.failed.length === 0) {
+    if (isUnverified) loop.ledger.append({ type: 'full-run', breaks: [] });
+    return {};
+  }
+  // The selections may have missed it, and then the working tree fails too.
+  if (isUnverified) return results.allTests().then(() => undefined);
   const { failed, withheld } = await failuresOnCommit(tip);
   if (failed.length === 0) {
     addFlakyCards(loop, first.failedTests);

@@ -55,6 +55,7 @@ export function Now({ loop }: { loop: LoopView }): JSX.Element {
             </div>
           </div>
         ))}
+        {working.length === 0 && loop.checking.map((words, index) => <samp key={index}>{words}</samp>)}
         {suggestions.map((suggestion, index) => (
           <p key={index} class="suggestion">
             <Icon name="speak" />

@@ -4,6 +4,7 @@ import { type Finished, finishCycle } from '../../cycle/finish.ts';
 import { acceptProposal } from '../../cycle/planning/accept.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Overrides } from '../../ledger/entries.ts';
+import { CheckCache } from '../../loop/check-cache.ts';
 import { type Stop, urgentStop } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
 import { isTouched, resumeStep } from '../../loop/step-start.ts';
@@ -15,6 +16,7 @@ import { sleep } from '../../system/duration.ts';
 import { asInfraError, Interrupted } from '../../system/errors.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { pushGuard } from '../../workspace/push-guard.ts';
+import { activityWriter } from '../activity.ts';
 import { Milestones } from '../milestones.ts';
 import { watchForStop } from '../watch-for-stop.ts';
 import { type ChatReply, endedReply, replyTo, withVerdict } from './reply.ts';
@@ -85,7 +87,15 @@ export async function advance(loop: Loop, request: ChatRequest): Promise<ChatRep
   let finished: Finished | undefined;
   try {
     const env = loop.repository ? await pushGuard(loop.root) : {};
-    const worker = makeWorker(loop, { signal, env, reviewerFor: (settings) => chooseReviewer(settings, {}) });
+    const onAction = activityWriter(loop, 1, () => {});
+    const onCheck = (words: string): void => onAction(`checking ${words}`, 'loop');
+    const worker = makeWorker(loop, {
+      signal,
+      env,
+      onCheck,
+      cache: new CheckCache(loop.store),
+      reviewerFor: (settings) => chooseReviewer(settings, {}),
+    });
     const cutShort = stop && { outcome: 'interrupted' as const, reason: 'the loop was stopped' };
     if (finish && (stop || !finish.onlyIfTouched || (await hasStep(loop, worker, finish.cycle))))
       finished = await finishCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });

@@ -47,7 +47,7 @@ export async function recall(loop: Loop): Promise<object> {
     goal: clip(readGoalText(loop.anchor), GOAL_BYTES),
     ...{ state, reason, cycles, dod, working, phase },
     instruction: run?.message || null,
-    next: next ?? null,
+    next: next?.text ?? null,
     tried: [...tried].slice(-RECENT).map(([cycle, approach]) => ({ cycle, approach })),
     verdicts: verdicts.slice(-RECENT),
     learnings: readLearnings(loop.anchor),

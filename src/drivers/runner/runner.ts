@@ -1,11 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { chooseReviewer } from '../../agents/reviewer.ts';
+import { answerDrained } from '../../cards/drained.ts';
 import { acceptProposal } from '../../cycle/planning/accept.ts';
 import type { Proposal } from '../../cycle/planning/weigh.ts';
+import { Line } from '../../landing/line.ts';
 import { reclaimBranch } from '../../landing/shared-branch.ts';
 import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
 import { openCycles } from '../../ledger/state.ts';
 import { CheckCache } from '../../loop/check-cache.ts';
+import { CheckSlots } from '../../loop/check-slots.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
 import { keepLease, verifyLease } from '../../loop/runner.ts';
@@ -21,9 +24,9 @@ import { PROCESS_PLACE, thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
 import { EventReader, type LoopEvent } from '../../views/events.ts';
 import { pushGuard } from '../../workspace/push-guard.ts';
+import { activityWriter } from '../activity.ts';
 import { Milestones } from '../milestones.ts';
 import { watchForStop } from '../watch-for-stop.ts';
-import { activityWriter } from './activity.ts';
 import { type AgentFlags, AgentPool, chooseAgent } from './agent-pool.ts';
 import { keepClaimsFresh } from './claims.ts';
 import { CostBudget } from './cost-budget.ts';
@@ -83,7 +86,10 @@ async function runWorkers(
   if (outer.aborted) onSignal();
   const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail, mark);
   const stopRenewing = keepClaimsFresh(loop);
-  const cache = new CheckCache();
+  const cache = new CheckCache(loop.store);
+  // It would be out of date after the first step, and an agent's `verify` would read it.
+  CheckCache.forgetSaved(loop.store);
+  const slots = size > 1 ? new CheckSlots() : undefined;
   const beforeQueued = async (): Promise<void> => {
     verifyLease(loop.ledger.read(), mark);
     if (kind === 'worker') await withLongLock(queueLock(loop), () => reclaimBranch(loop));
@@ -94,6 +100,7 @@ async function runWorkers(
     pool,
     budget: new CostBudget(size),
     inQueue: newQueue(beforeQueued),
+    line: new Line(),
   };
   const running: Promise<void>[] = [];
   // Every worker meets the proposal, and the person is asked once.
@@ -114,7 +121,16 @@ async function runWorkers(
     for (let id = 1; id <= size && !signal.aborted; id++) {
       const onAction = activityWriter(loop, id, (action, by) => listener.onAction(id, action, by));
       const onCheck = (command: string): void => onAction(`checking ${command}`, 'loop');
-      const options = { id, cache, signal, env, onCheck, reviewerFor };
+      const options = {
+        id,
+        cache,
+        slots,
+        answer: (command: string) => answerDrained(loop, command),
+        signal,
+        env,
+        onCheck,
+        reviewerFor,
+      };
       const worker: Worker =
         kind === 'checkout' ? makeWorker(loop, options) : await worktreeWorker(loop, kind, options);
       const onWait = (message: string | undefined): void => listener.onAction(id, message, 'loop');

@@ -16,7 +16,7 @@ import type { ProcessId } from '../../system/process-id.ts';
 import { endProcessTree, MARKS } from '../../system/process-tree.ts';
 import { listSome } from '../../system/text.ts';
 import { agentsGitEnv } from '../../workspace/under-way.ts';
-import type { OnAction } from './activity.ts';
+import type { OnAction } from '../activity.ts';
 import { isOutage } from './agent-pool.ts';
 import { watchHead, writesToCheckout } from './watch-turn.ts';
 

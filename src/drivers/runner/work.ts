@@ -3,6 +3,9 @@ import { type Beginning, beginCycle } from '../../cycle/begin.ts';
 import { finishCycle } from '../../cycle/finish.ts';
 import type { Briefing } from '../../cycle/open.ts';
 import type { Proposal } from '../../cycle/planning/weigh.ts';
+import { judgeInLine } from '../../cycle/selection/judge-in-line.ts';
+import type { Turn } from '../../cycle/verdict.ts';
+import type { Line } from '../../landing/line.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
@@ -17,6 +20,7 @@ export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
   budget: CostBudget;
   inQueue: Queue;
+  line: Line;
   /** Puts a proposal to the person, and records their answer. Throws a refusal where they give none. */
   confirm(proposal: Proposal): Promise<void>;
   onWait(message: string | undefined): void;
@@ -50,21 +54,19 @@ async function runCycle(
   // Recorded ahead of the queue, in which other workers would open cycles that meet the same outage.
   let outage = failure && isOutage(failure) ? noteOutage(failure) : undefined;
   // One place in the queue serves for both: the worktree is then on the tip, and its agent waits for no other landing.
-  return inQueue(async () => {
+  const finish = async (judged: Turn, leaveLine: () => void): ReturnType<typeof runCycle> => {
     await waitToLand(loop, worker, signal);
-    const finished = await finishCycle(
-      loop,
-      worker,
-      order.cycle,
-      mayNotStart ? { ...turn, outage: failure.message } : turn,
-    );
+    const finished = await finishCycle(loop, worker, order.cycle, judged);
+    leaveLine();
     budget.takeBack(worker.id);
     if (mayNotStart && !finished) outage = noteOutage({ kind: 'start', message: failure.message });
     else if (!outage && (!failedAtOnce || finished?.verdict.fileCount)) pool.noteAnswer(agent);
     if (leftJobs && finished && finished.verdict.outcome !== 'waiting') await endProcessTree({ mark });
     if (outage?.type === 'hopeless') throw new InfraError(outage.message);
     return { next: signal.aborted ? undefined : await beginCycle(loop, worker), answered: !outage };
-  });
+  };
+  const ended = mayNotStart ? { ...turn, outage: failure.message } : turn;
+  return judgeInLine(setting, order.cycle, ended, (judged, leaveLine) => inQueue(() => finish(judged, leaveLine)));
 }
 
 /** One worker's cycles, until the loop says stop. Undefined where the signal ended them. */

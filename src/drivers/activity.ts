@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import type { Loop } from '../../loop/loop.ts';
-import { maskSecrets } from '../../system/secrets.ts';
-import { oneLine } from '../../system/text.ts';
-import { activityFile } from '../../views/status.ts';
+import type { Loop } from '../loop/loop.ts';
+import { maskSecrets } from '../system/secrets.ts';
+import { oneLine } from '../system/text.ts';
+import { activityFile } from '../views/status.ts';
 
 export type OnAction = (action: string, by: 'agent' | 'loop') => void;
 
@@ -10,7 +10,7 @@ const WRITE_EVERY_MS = 250;
 
 /** Lets `status` and the dashboard see what a worker is doing, with no more than a few writes a second. */
 export function activityWriter(loop: Loop, worker: number, onAction: OnAction): OnAction {
-  let latest = { at: 0, action: '' };
+  let latest = { at: 0, action: '', by: '' };
   let timer: NodeJS.Timeout | undefined;
   const write = (): void => {
     timer = undefined;
@@ -22,7 +22,7 @@ export function activityWriter(loop: Loop, worker: number, onAction: OnAction): 
     }
   };
   return (action, by) => {
-    latest = { at: Date.now(), action: oneLine(maskSecrets(action), 160) };
+    latest = { at: Date.now(), action: oneLine(maskSecrets(action), 160), by };
     if (!timer) timer = setTimeout(write, WRITE_EVERY_MS).unref();
     onAction(latest.action, by);
   };

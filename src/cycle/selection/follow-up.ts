@@ -1,0 +1,92 @@
+import { isOpen } from '../../cards/kinds.ts';
+import { mayBeHandedOff } from '../../cards/match.ts';
+import { handOff, reopen } from '../../cards/moves.ts';
+import { tagValue } from '../../cards/terms.ts';
+import type { TestCase, TestRun } from '../../checks/test-report.ts';
+import { findFailingTests, testFingerprint } from '../../discovery/failing-tests.ts';
+import { describeFailures, describeTests, failures } from '../../gate/test-results.ts';
+import type { AtTip } from '../../landing/tip.ts';
+import type { MissedBreak } from '../../ledger/entries.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { formatDuration } from '../../system/duration.ts';
+import { Refusal } from '../../system/errors.ts';
+import { phrase } from '../../system/templates.ts';
+import { clip, oneLine } from '../../system/text.ts';
+import { bisect, wholeSuite } from './bisect.ts';
+
+/** A suite that needs more time has no fault that an agent could mend. */
+export async function verifySuiteEnds({ loop, results }: AtTip): Promise<void> {
+  const run = await results.tests();
+  const state = loop.ledger.read();
+  if (!run?.wasBusy || state.run?.cycles) return;
+  results.forget(run.result.command);
+  throw new Refusal(
+    `\`${oneLine(run.result.command)}\` was still finishing tests after ${formatDuration(state.pin.settings.checkTimeoutMs)}. Raise check_timeout in LOOP.md, or remove it: the limit then follows the suite's own time.`,
+  );
+}
+
+/** The failures that no open card and no earlier finding accounts for. */
+function suspectsIn(run: TestRun, { board, ledger }: Loop): TestCase[] {
+  const { flaky, broken, redBefore } = ledger.read();
+  const failed = failures(run.report);
+  if (failed.length === 0) return run.result.passed || run.result.ending !== 'exited' ? [] : [wholeSuite(run)];
+  const open = new Set(
+    board
+      .list()
+      .cards.filter(isOpen)
+      .flatMap((card) => tagValue(card, 'fp') ?? []),
+  );
+  const carded = findFailingTests(run, open).findings.flatMap(({ fingerprint, tests = [] }) =>
+    open.has(fingerprint) ? tests : [],
+  );
+  const known = new Set([...carded, ...flaky, ...broken.flatMap(({ tests = [] }) => tests)]);
+  const old = new Set(redBefore);
+  return failed.filter(({ id }) => !known.has(id) && !old.has(testFingerprint(id)));
+}
+
+async function findBreaks(tip: AtTip, since: string, run: TestRun): Promise<MissedBreak[]> {
+  const { loop } = tip;
+  const suspects = suspectsIn(run, loop);
+  const culprits = suspects.length > 0 ? await bisect(tip, since, run, suspects) : [];
+  const { cards } = loop.ledger.read();
+  return culprits.map(({ commit, lost, failed }) => {
+    const card = loop.board
+      .list()
+      .cards.find(({ id, status }) => status !== 'archived' && cards[id]?.commits.includes(commit));
+    const { handOff, broke } = cards[card?.id ?? 0] ?? {};
+    // A card that is reopened first is harmless after a crash, since the search is then made again.
+    if (card && !isOpen(card))
+      reopen(loop, card, 'todo', phrase('card.broke', { commit: commit.slice(0, 7), tests: describeTests(failed) }));
+    const tests = lost.length > 0 ? [...(broke?.tests ?? []), ...lost] : undefined;
+    return {
+      command: run.result.command,
+      tests,
+      commit,
+      card: card?.id,
+      failure: clip(describeFailures(failed), 4000),
+      handOff: handOff ?? broke?.handOff,
+    };
+  });
+}
+
+/** A card goes back to review, as it was there, once what it broke passes again. */
+function handOffMended(loop: Loop, run: TestRun): void {
+  const passing = new Set(run.report?.tests.flatMap(({ id, status }) => (status === 'passed' ? id : [])));
+  for (const [id, { broke }] of Object.entries(loop.ledger.read().cards)) {
+    if (!broke || !(run.result.passed || broke.tests?.every((test) => passing.has(test)))) continue;
+    const state = loop.ledger.append({ type: 'mended', card: Number(id) });
+    const card = loop.board.list().cards.find((each) => each.id === Number(id));
+    if (card && broke.handOff && mayBeHandedOff(card, state))
+      handOff(loop, card, broke.handOff.proof, broke.handOff.proven);
+  }
+}
+
+/** Once the whole suite has run on the tip, traces what the selections before it missed to its step, and reopens that card. */
+export async function followUpSelections(tip: AtTip): Promise<void> {
+  const { loop, results } = tip;
+  const run = await results.tests();
+  const { unverified } = loop.ledger.read();
+  if (unverified && !run?.isPartial)
+    loop.ledger.append({ type: 'full-run', breaks: run ? await findBreaks(tip, unverified.since, run) : [] });
+  if (run) handOffMended(loop, run);
+}

@@ -1,0 +1,121 @@
+import { isDeepStrictEqual } from 'node:util';
+import { readsBoard } from '../../checks/results.ts';
+import { has } from '../../gate/findings.ts';
+import type { Line, Place } from '../../landing/line.ts';
+import { mayMove, moveOnto } from '../../landing/move-onto-tip.ts';
+import { tipOf } from '../../landing/tip.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { checkCommands, readStep, resumeStep } from '../../loop/step-start.ts';
+import type { Worker } from '../../loop/worker.ts';
+import { InfraError, Interrupted } from '../../system/errors.ts';
+import { changedPaths, git, lineChanges, tryGit } from '../../system/git.ts';
+import { identityFor } from '../../workspace/commit/committer.ts';
+import { judgeStep } from '../judge.ts';
+import type { HandIn, Turn } from '../verdict.ts';
+import { keepRunsOf } from './earlier-judging.ts';
+
+/*
+ * Workers judge their steps at the same time, outside the queue's lock, each on top of the steps that are ahead of it.
+ * That records nothing. The verdict is given under the lock as ever, and uses these runs only where the files are the same.
+ */
+
+/** A commit that no ref holds, and that never reaches the branch. */
+async function draftCommit(root: string, tree: string, parent: string): Promise<string> {
+  return git(root, ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', 'goal-loop: a step that waits to land', tree], {
+    env: await identityFor(root),
+  });
+}
+
+/** Whether the step goes on the commit with no conflict, and with all of its own lines, so that it can come off again. */
+async function fitsOn(root: string, { start, step }: HandIn, commit: string): Promise<boolean> {
+  const theirs = await changedPaths(root, start.base, commit);
+  const isUnder = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`);
+  if (!step.changes.some(({ path }) => [...theirs].some((other) => isUnder(path, other) || isUnder(other, path))))
+    return true;
+  const sides = [
+    await draftCommit(root, `${commit}^{tree}`, start.base),
+    await draftCommit(root, step.tree, start.base),
+  ];
+  // git 2.38 brought this. An older one fails, and the step then waits.
+  const { exitCode, stdout } = await tryGit(root, ['merge-tree', '--write-tree', ...sides]);
+  const merged = stdout.split('\n')[0] ?? '';
+  return (
+    exitCode === 0 &&
+    isDeepStrictEqual(await lineChanges(root, start.base, step.tree), await lineChanges(root, commit, merged))
+  );
+}
+
+/** Judges the step on a commit, and tells those behind it what to build on. */
+async function judgeOn(
+  given: HandIn,
+  base: string,
+  isFirst: boolean,
+  expect: (head: string | undefined) => void,
+): Promise<HandIn> {
+  const { loop, worker, open } = given;
+  const { root } = worker.workspace;
+  if (base !== given.start.base && !(await fitsOn(root, given, base))) {
+    expect(isFirst ? base : undefined);
+    return given;
+  }
+  const start = base === given.start.base ? given.start : await moveOnto(given, base);
+  const handIn = { ...given, start, step: start === given.start ? given.step : await readStep(loop, worker, start) };
+  expect(await draftCommit(root, handIn.step.tree, base));
+  const { findings, step, results, tape } = await judgeStep(handIn);
+  if (has(findings, 'objection')) expect(base);
+  else {
+    // The next cycle begins under the lock, and needs these.
+    await results.all(open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command)));
+    if (step.tree !== handIn.step.tree) expect(await draftCommit(root, step.tree, base));
+  }
+  if (tape) keepRunsOf(handIn, step.tree, tape);
+  return { ...handIn, step };
+}
+
+/** The step, where it is going to meet the gate and has checks to run. Scores are measured alone. */
+async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<HandIn | undefined> {
+  const open = loop.ledger.read().open[cycle];
+  if (!open || worker.ref.kind !== 'worker' || open.purpose === 'propose' || open.pin.settings.score) return undefined;
+  if (turn.cutShort || turn.outage || turn.report?.status === 'waiting') return undefined;
+  if (checkCommands(open.pin, open.terms).every(readsBoard)) return undefined;
+  const { start, step } = await resumeStep(loop, worker, open);
+  const isPlain =
+    !start.merge &&
+    !start.lost &&
+    step.status.branch === undefined &&
+    !step.status.underWay &&
+    step.status.head === start.base;
+  return isPlain && mayMove(worker.workspace.root, start, step) ? { loop, worker, open, start, step, turn } : undefined;
+}
+
+/** Runs a step's checks ahead of its verdict, again whenever what is ahead of it changes. `finish` runs once it is first. */
+export async function judgeInLine<T>(
+  { loop, worker, line }: { loop: Loop; worker: Worker; line: Line },
+  cycle: number,
+  turn: Turn,
+  finish: (turn: Turn, leave: () => void) => Promise<T>,
+): Promise<T> {
+  let handIn = await stepToJudge(loop, worker, cycle, turn);
+  if (!handIn) return finish(turn, () => {});
+  const judged = { ...turn, leftOut: handIn.step.leftOut ?? [] };
+  const place: Place = line.join();
+  try {
+    for (let judgedOn: string | undefined; !worker.signal?.aborted; ) {
+      const [changed, ahead] = [line.changed(), line.ahead(place)];
+      const base = ahead ? ahead.head : await tipOf(loop);
+      const tree = base && (await worker.workspace.treeOf(base));
+      if (base && tree !== judgedOn) {
+        judgedOn = tree;
+        handIn = await judgeOn(handIn, base, !ahead, (head) => line.expect(place, head));
+      } else if (ahead) await changed;
+      else break;
+    }
+  } catch (error) {
+    // The verdict meets the same, and saves the step.
+    if (!(error instanceof Interrupted || error instanceof InfraError)) {
+      line.leave(place);
+      throw error;
+    }
+  }
+  return finish(judged, () => line.leave(place)).finally(() => line.leave(place));
+}
