@@ -8,6 +8,7 @@ const BENCHES = [
   'board-list',
   'markers',
   'test-results',
+  'affected',
   'workers',
   'kills',
   'large-trees',

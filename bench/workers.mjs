@@ -2,8 +2,8 @@ import { makeCardLoop } from '../test/overnight/support/card-loop.mjs';
 
 const CARDS = 24;
 
-async function secondsWith(workers) {
-  const loop = makeCardLoop(CARDS, 'sleep 2; echo ok > done/$GOAL_LOOP_CARD');
+async function secondsWith(workers, pause) {
+  const loop = makeCardLoop(CARDS, 'sleep 2; echo ok > done/$GOAL_LOOP_CARD', pause);
   try {
     const start = performance.now();
     const { code, output } = await loop.start(workers).result;
@@ -17,6 +17,19 @@ async function secondsWith(workers) {
 }
 
 export default async function workers() {
-  const what = `${CARDS} cards with a 2 s agent: 4 workers against one`;
-  return [{ what, measured: await secondsWith(4), floor: await secondsWith(1), unit: 's', target: 1 / 3.3 }];
+  const rows = [];
+  for (const [check, pause] of [
+    ['', ''],
+    [' and a 2 s check', 'sleep 2; '],
+  ]) {
+    const what = `${CARDS} cards with a 2 s agent${check}: 4 workers against one`;
+    rows.push({
+      what,
+      measured: await secondsWith(4, pause),
+      floor: await secondsWith(1, pause),
+      unit: 's',
+      target: 1 / 3.3,
+    });
+  }
+  return rows;
 }

@@ -66,12 +66,41 @@ function ignoreSkipped(flagsFor) {
   noteSelected();
 }
 
+const LINTERS = [
+  '/eslint/bin/eslint.js',
+  '/standard/bin/cmd.cjs',
+  '/standard/bin/cmd.js',
+  '/xo/cli.js',
+  '/xo/dist/cli.js',
+  '/prettier/bin/prettier.cjs',
+  '/biome/bin/biome',
+];
+
+/** In `lint && jest`, a red lint would hide every test. Its failure is recorded, and the command goes on. */
+function goOnAfterLint(program) {
+  // A script of the project's own may start a linter as a test, and must see how it ends.
+  const isInChain = /lint|standard|xo|prettier|biome/.test(env.npm_lifecycle_script ?? env.GOAL_LOOP_TEST_COMMAND);
+  if (
+    !isInChain ||
+    /\|\||(^|\s)(!|if|while|until)\s|\$\?/.test(`${env.GOAL_LOOP_TEST_COMMAND} ${env.npm_lifecycle_script}`)
+  )
+    return;
+  const { record, release } = require('./recording.cjs');
+  release();
+  process.on('exit', (code) => {
+    if (code !== 1) return;
+    record('lint', { program });
+    process.exitCode = 0;
+  });
+}
+
 /** What is done for a program before it starts, by the end of its path. */
 const PROGRAMS = {
   '/vitest.mjs': (program) => require('./vitest.cjs').addReporter(program),
   '/tape/bin/tape'() {
     listen = require('./tape.cjs')();
-    ignoreSkipped((paths) => [`--ignore-pattern=${paths.map((path) => `/${path}`).join(' ')}`]);
+    if (process.argv.some((arg) => arg.startsWith('--ignore-pattern'))) return;
+    ignoreSkipped((paths) => [`--ignore-pattern=${paths.join('\n')}`]);
   },
   '/mocha/bin/mocha.js': () =>
     ignoreSkipped((paths) => paths.flatMap((path) => [`--ignore=${path}`, `--ignore=./${path}`])),
@@ -79,6 +108,7 @@ const PROGRAMS = {
   '/ava/entrypoints/cli.js': () => require('./ava.cjs')(),
   '/playwright/cli.js': addPlaywrightReporter,
   '/@playwright/test/cli.js': addPlaywrightReporter,
+  ...Object.fromEntries(LINTERS.map((end) => [end, goOnAfterLint])),
   '/turbo/bin/turbo': () => require('./monorepo.cjs').turbo(),
   '/bin/nx.js': () => require('./monorepo.cjs').nx(),
 };
@@ -94,7 +124,9 @@ function start() {
     env.PATH = `${env.GOAL_LOOP_NODE_SHIM}:${env.PATH}`;
   }
   if (env.GOAL_LOOP_NODE_SHIM && /\/yarn[^/]*$/.test(process.argv[1] ?? '')) keepShimFirst();
-  const program = /(vitest|tape|mocha|ava|playwright|turbo|nx|cli)[^/]*$/.test(process.argv[1] ?? '')
+  const program = /(vitest|tape|mocha|ava|playwright|turbo|nx|cli|cmd|eslint|standard|xo|prettier|biome)[^/]*$/.test(
+    process.argv[1] ?? '',
+  )
     ? entryScript()
     : '';
   const known = Object.keys(PROGRAMS).find((end) => program.endsWith(end));

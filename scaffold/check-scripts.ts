@@ -20,6 +20,8 @@ const TEST_FILE =
 /** Follows shell commands, through package scripts, makefiles and shell scripts, to the files that they run. */
 class ScriptFinder {
   readonly files = new Set<string>();
+  /** Each simple command on the way. */
+  readonly commands: string[] = [];
   private readonly seen = new Set<string>();
   private readonly root: string;
 
@@ -33,6 +35,7 @@ class ScriptFinder {
     let cwd = from;
     for (const { words } of simpleCommands(script)) {
       const [program = '', ...args] = words.slice(words.findIndex((word) => !LAUNCHER.test(word)));
+      this.commands.push(words.join(' '));
       const operands = args.filter((arg, index) => !arg.startsWith('-') && !TAKES_VALUE.test(args[index - 1] ?? ''));
       if (program === 'cd') cwd = resolve(cwd, operands[0] ?? '.');
       if (program === 'make') for (const target of operands) this.followTarget(target, cwd);
@@ -81,6 +84,13 @@ function isCheckScript(path: string, { root, cwd }: Project, measures: boolean):
   if (manifest?.entries.some((entry) => join(manifest.folder, entry) === path)) return false;
   if (CHECK_WORD.test(basename(file).replace(/([a-z])([A-Z])/g, '$1-$2')) || CHECK_FOLDER.test(file)) return true;
   return MEASURE_WORD.test(basename(file)) && (shell || inScripts || measures);
+}
+
+/** All that a command runs, as far as that can be read. */
+export function commandsBehind(project: Project, command: string): string[] {
+  const finder = new ScriptFinder(project.root);
+  finder.follow(command, project.cwd);
+  return finder.commands;
 }
 
 /**

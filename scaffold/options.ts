@@ -54,6 +54,8 @@ export interface ScaffoldResult {
   /** With `from`: the tool, and what could not be converted. */
   converted?: { tool: string; needsPerson: string[] };
   warnings: string[];
+  /** What the checks will not see. */
+  limits: string[];
   /** What to add to a command so that it finds this loop; empty where it is the only one. */
   select: string;
 }

@@ -8,6 +8,7 @@ import { isInside, LEDGER_FILE } from '../src/anchor/paths.ts';
 import type { Pin } from '../src/anchor/settings.ts';
 import { DRAINED, DRAINED_LABEL, isBoardDrained } from '../src/cards/kinds.ts';
 import { noteBoardEdits } from '../src/cards/outside-edits.ts';
+import { Project } from '../src/discovery/project/project.ts';
 import { openLoop, writeAnchorFile } from '../src/loop/loop.ts';
 import { registerLoop, restoreAnchor, verifyMayRewrite } from '../src/operations/register.ts';
 import { Refusal } from '../src/system/errors.ts';
@@ -19,6 +20,7 @@ import { verifyFlags } from './flags.ts';
 import { copyState, readForeignLoop } from './from/index.ts';
 import type { PlanFile } from './inputs.ts';
 import { contextOf, goalOfPlan, loopOfPlan, projectOfPlan, readGoalFile, readPlanFile } from './inputs.ts';
+import { limitsOf } from './limits.ts';
 import { projectNameFor, verifyProjectName } from './name.ts';
 import type { ScaffoldOptions, ScaffoldResult } from './options.ts';
 import { anchorFor, anchorsFolder, workplaceOf } from './place.ts';
@@ -142,6 +144,7 @@ export async function scaffold(given: ScaffoldOptions): Promise<ScaffoldResult> 
     backup,
     converted: foreign && created ? { tool: foreign.tool, needsPerson: foreign.needsPerson } : undefined,
     warnings,
+    limits: created ? limitsOf(new Project(cwd, root), pin) : [],
     select: isOnlyLoop(anchor, cwd) ? '' : select,
   };
 }

@@ -125,6 +125,7 @@ export function scaffoldLines(result: ScaffoldResult, cwd: string, next = true):
     ...result.plans.map(planLines),
     needs.length > 0 ? [yellow(`${count(needs.length, 'thing needs', 'things need')} you:`)] : [],
     needs.map((need) => `  - ${oneLine(need, 500)}`),
+    result.limits,
     endingNotes(result),
     next
       ? [
@@ -158,5 +159,6 @@ export function scaffoldJson(result: ScaffoldResult): Record<string, unknown> {
     backup: result.backup ?? null,
     needs_person: result.converted?.needsPerson ?? [],
     warnings: result.warnings,
+    limits: result.limits,
   };
 }

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { type CheckContext, runCommand } from './command.ts';
 import { TestCounter } from './progress.ts';
 import { findJunitFiles } from './runners/junit-files.ts';
-import { readRun } from './runners/read-run.ts';
+import { lintFailures, readRun } from './runners/read-run.ts';
 import { keepingPlugin, readRecordingsIn, recordingEnv, recordingsFolder } from './runners/recordings.ts';
 import type { Choice, TestRun } from './test-report.ts';
 
@@ -19,10 +19,13 @@ export async function runTests(command: string, context: CheckContext, options: 
     const before = await findJunitFiles(command, context.cwd, options.junit);
     const env = recordingEnv(folder, command, context, options);
     options.onStart?.(new TestCounter(folder));
-    const result = { ...(await runCommand(keepingPlugin(command), { ...context, env })), command };
+    const ran = { ...(await runCommand(keepingPlugin(command), { ...context, env })), command };
+    const recordings = readRecordingsIn(folder);
+    const isLintRed = lintFailures({ result: ran, recordings }).length > 0;
+    const result = isLintRed ? { ...ran, passed: false, exitCode: ran.exitCode || 1 } : ran;
     const after = await findJunitFiles(command, context.cwd, options.junit);
     const junitFiles = [...after].filter(([path, stamp]) => before.get(path) !== stamp).map(([path]) => path);
-    const report = await readRun({ result, recordings: readRecordingsIn(folder), junitFiles }, context);
+    const report = await readRun({ result, recordings, junitFiles }, context);
     return report ? { result, report } : { result };
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -22,10 +22,10 @@ export function testFingerprint(id: string): string {
 
 /**
  * What fails to compile may have no tests of its own to appear: a Rust module, or a Go package without
- * test files, which is named by its import path alone.
+ * test files, which is named by its import path alone. A linter in the test command is like them.
  */
 function isPackage({ file, name }: TestCase): boolean {
-  return file ? file.endsWith('.rs') : /^[\w.-]+(?:\/[\w.~-]+)+$/.test(name);
+  return file ? file.endsWith('.rs') : /^[\w.-]+(?:\/[\w.~-]+)+$|^the linter /.test(name);
 }
 
 function ownFingerprint(test: TestCase): string {

@@ -98,7 +98,8 @@ describe.each([
   ['nx', monorepo('nx run-many -t test', NX), 'npm test', 'packages/%/index.js', from('nx')],
 ])('%s', (_, files, tests, source, modules) => {
   test('a step runs only the tests that reach it, and one that breaks a test is not kept', async () => {
-    const loop = await makeLoop(files, ['--dod', tests, '--verify', 'true']);
+    const env = { PATH: process.env.PATH, PYENV_ROOT: process.env.PYENV_ROOT };
+    const loop = await makeLoop(files, ['--dod', tests, '--verify', 'true'], { moreEnv: env });
     const ran = join(loop.outside, 'ran');
     Object.assign(loop.env, {
       RAN: ran,

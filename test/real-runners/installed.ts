@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
@@ -30,15 +30,6 @@ export function npmRunner(name) {
     renameSync(partial, folder);
   }
   return join(folder, 'node_modules');
-}
-
-/** The package's own launcher needs an install script, which npm may not run. */
-export function bunProgram() {
-  const builds = join(npmRunner('bun'), '@oven');
-  return readdirSync(builds)
-    .sort()
-    .map((name) => join(builds, name, 'bin/bun'))
-    .find((path) => spawnSync(path, ['--version']).status === 0);
 }
 
 export function requireProgram(name, ...args) {

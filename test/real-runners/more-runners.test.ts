@@ -1,7 +1,7 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageJson, project } from '../checks/project.ts';
-import { bunProgram, npmRunner, requireProgram } from './installed.ts';
+import { npmRunner, requireProgram } from './installed.ts';
 
 test('bun test is read behind a script, with a file that does not load', async () => {
   const head = "import { describe, expect, test } from 'bun:test';\n";
@@ -10,7 +10,7 @@ test('bun test is read behind a script, with a file that does not load', async (
     'a.test.ts': `${head}describe('sum', () => { describe('of two', () => { test('adds', () => expect(1).toBe(2)); test('is there', () => {}); }); }); test.skip('later', () => {});`,
     'b.test.ts': "import './none';",
   });
-  const env = { PATH: `${dirname(bunProgram())}:${process.env.PATH}` };
+  const env = { PATH: `${join(npmRunner('bun'), '.bin')}:${process.env.PATH}` };
   const run = await app.run('bun run test', { env });
   expect(run.statuses).toEqual({
     'a.test.ts::sum > of two > adds': 'failed',

@@ -10,6 +10,8 @@ import { isPlaceableByName, relevantChanges, selectionFor, testFilesOf } from '.
 export interface Basis {
   standing: TestRun;
   changes: Change[];
+  /** Test files that run whatever has changed. */
+  own?: string[];
   /** The files are the same, and `changes` only names the tests to ask again. */
   isRepeat?: boolean;
   /** A new failure in the test files that the step changed, or that were red, is answer enough. */
@@ -106,7 +108,8 @@ export async function runAffected(settings: Settings, given: Basis, run: Run): P
     return standing.result.passed || standing.report ? { ...standing, isPartial: true } : whole();
   if (typeof affected === 'string')
     return named((await runOwnCommand(affected, settings.dir, basis, run)) ?? (await whole()));
-  const selection = standing.report && selectionFor(standing.report, changes);
+  const own = asChanges(basis.own ?? []).filter(({ path }) => !changes.some((change) => change.path === path));
+  const selection = standing.report && selectionFor(standing.report, [...changes, ...own]);
   const ran = selection ? await runSelection(command, basis, selection, run) : await whole();
   if (!('untold' in ran)) return named(ran);
   const all = await whole();

@@ -11,6 +11,11 @@ export const readAva: Runner<{ text: string }> = (invocation, entries, context) 
   const { tests = [], complete = false } = readTap(entries.map(({ text }) => text).join('')) ?? {};
   const alone = (...words: string[]): string =>
     commandLine(invocation, [...nodeProgram('ava', invocation), ...words], context);
+  // An error outside any test comes as a point of its own, and its file as a later one.
+  const errors = tests.filter(
+    ({ name, status }) => status === 'failed' && /^(\w*(Error|Exception)\b[^›]*: |Error$)/.test(name),
+  );
+  const hasFileFault = tests.some(({ name }) => FILE_FAULT.test(name));
   const read = (test: Found): Found => {
     const [, crashed, exited] = (test.status === 'failed' && FILE_FAULT.exec(test.name)) || [];
     const path = crashed ?? exited;
@@ -22,9 +27,9 @@ export const readAva: Runner<{ text: string }> = (invocation, entries, context) 
       name: '',
       file,
       wholeFile: true,
-      failure: test.failure ?? test.name,
+      failure: [...errors, test].map(({ name }) => name).join('\n'),
       command: alone(pathFrom(invocation.cwd, file)),
     };
   };
-  return { tests: tests.map(read), complete };
+  return { tests: tests.filter((test) => !hasFileFault || !errors.includes(test)).map(read), complete };
 };

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { clipStart } from '../../system/text.ts';
+import { clip, clipStart } from '../../system/text.ts';
 import type { CheckContext, CommandResult } from '../command.ts';
 import type { TestReport } from '../test-report.ts';
 import { readAva } from './ava.ts';
@@ -12,7 +12,7 @@ import { readPlaywright } from './playwright.ts';
 import { readPytest } from './pytest.ts';
 import type { Recording } from './recordings.ts';
 import { buildReport } from './report.ts';
-import type { Reading, Runner } from './runner.ts';
+import type { Found, Reading, Runner } from './runner.ts';
 import { readTap } from './tap.ts';
 import { readTape } from './tape.ts';
 import { readUnittest } from './unittest.ts';
@@ -96,9 +96,25 @@ function selectionOf(recordings: Recording[], root: string): Pick<TestReport, 'l
   };
 }
 
+/** The linters that failed in the test command, which reporters/preload.cjs let go on to the tests. */
+export function lintFailures({ recordings, result }: Omit<Traces, 'junitFiles'>): Found[] {
+  const programs = recordings.flatMap(({ invocation }) =>
+    invocation.runner === 'lint' ? (invocation.program ?? '') : [],
+  );
+  const names = programs.map((program) => /([\w-]+)\/(?:bin\/|dist\/)?[^/]+$/.exec(program)?.[1]);
+  return names.map((name) => ({
+    name: `the linter ${name}`,
+    status: 'failed',
+    wholeFile: true,
+    failure: clip(result.output.trim(), 3000),
+  }));
+}
+
 export async function readRun(traces: Traces, context: CheckContext): Promise<TestReport | undefined> {
   const { result, junitFiles } = traces;
-  const recordings = traces.recordings.filter(({ invocation }) => !['loads', 'selected'].includes(invocation.runner));
+  const recordings = traces.recordings.filter(
+    ({ invocation }) => !['loads', 'selected', 'lint'].includes(invocation.runner),
+  );
   const tap = recordings.length === 0 ? readTap(result.stdout) : undefined;
   if (!tap && recordings.length === 0 && junitFiles.length === 0) return undefined;
   // Runners report paths with their links resolved.
@@ -106,10 +122,8 @@ export async function readRun(traces: Traces, context: CheckContext): Promise<Te
   const direct = tap ? [tap] : await readRecordings(recordings, real);
   const readings = [...direct, ...withoutRepeats(await readJunitFiles(junitFiles, result.command, real.cwd), direct)];
   if (readings.length === 0) return undefined;
-  const report = buildReport(
-    readings.map((reading) => withBreakdown(reading, result)),
-    real.root,
-  );
+  const lints = lintFailures(traces).map((test): Reading => ({ runner: 'lint', tests: [test], complete: true }));
+  const report = buildReport([...lints, ...readings.map((reading) => withBreakdown(reading, result))], real.root);
   return {
     ...report,
     ...selectionOf(traces.recordings, real.root),

@@ -53,7 +53,10 @@ export const readBun: Wrapped = (invocation, entries, context) => {
       : [];
   });
   return {
-    tests: [...tests.map(read), ...unloaded],
+    tests: [
+      ...tests.map(read).filter(({ name }) => name !== '(unhandled error)' || unloaded.length === 0),
+      ...unloaded,
+    ],
     complete: complete || (unloaded.length > 0 && tests.length === 0),
   };
 };

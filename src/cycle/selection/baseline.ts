@@ -1,16 +1,38 @@
+import { tagValue } from '../../cards/terms.ts';
 import { asChanges, selects } from '../../checks/affected/run.ts';
 import type { CheckResults, Knowledge } from '../../checks/results.ts';
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
+import { findFailingTests } from '../../discovery/failing-tests.ts';
 import type { Baseline } from '../../gate/submission.ts';
 import { byId, failures } from '../../gate/test-results.ts';
 import { withRedAskedAgain } from '../../loop/check-cache.ts';
+import { criterionFingerprint } from '../../loop/dod.ts';
 import { changesBetween, modeAt } from '../../system/git.ts';
 import type { Overlay } from '../../workspace/swap.ts';
 import type { Change, Step } from '../../workspace/workspace.ts';
 import type { HandIn } from '../verdict.ts';
 
+/** The files of the red tests that the cycle is about. They run whatever it changed, since an import may not show the link. */
+function ownTestFiles({ loop, open }: HandIn, standing: TestRun): string[] {
+  const card = loop.board.list().cards.find(({ id }) => id === open.card);
+  const fingerprint = card && tagValue(card, 'fp');
+  const found = fingerprint ? findFailingTests(standing, new Set([fingerprint])).findings : [];
+  const own = new Set([
+    ...(found.find((each) => each.fingerprint === fingerprint)?.tests ?? []),
+    ...(loop.ledger.read().cards[open.card ?? 0]?.broke?.tests ?? []),
+  ]);
+  const isAboutAll = !card || fingerprint === criterionFingerprint(standing.result);
+  return (
+    standing.report?.tests.flatMap(({ id, file, status, wholeFile }) => {
+      const isBroken = wholeFile && [...own].some((each) => each.startsWith(`${file}::`));
+      return status === 'failed' && file && (isAboutAll || own.has(id) || isBroken) ? file : [];
+    }) ?? []
+  );
+}
+
 /** What is known before a step's checks run: the last results, so that only what the step can reach runs again. */
-export async function knowledgeFor({ worker, open, start, turn }: HandIn, step: Step): Promise<Knowledge> {
+export async function knowledgeFor(handIn: HandIn, step: Step): Promise<Knowledge> {
+  const { worker, open, start, turn } = handIn;
   const { cache, workspace } = worker;
   const latest = cache.latest(open.pin);
   const standing = latest?.runs.get(open.pin.settings.tests?.run ?? '');
@@ -18,10 +40,11 @@ export async function knowledgeFor({ worker, open, start, turn }: HandIn, step: 
   if (step.changes.length === 0)
     return latest.tree === (await workspace.treeOf(start.base)) ? withRedAskedAgain(latest.runs, open.pin) : {};
   if (!standing) return {};
-  const changes = selects(open.pin.settings, standing)
-    ? await changesBetween(workspace.root, latest.tree, step.tree)
-    : [];
-  return { basis: { standing, changes, stopsEarly: turn.report?.status !== 'progress' } };
+  if (!selects(open.pin.settings, standing)) return { basis: { standing, changes: [] } };
+  const changes = await changesBetween(workspace.root, latest.tree, step.tree);
+  return {
+    basis: { standing, changes, own: ownTestFiles(handIn, standing), stopsEarly: turn.report?.status !== 'progress' },
+  };
 }
 
 function brokenSince({ report }: Baseline, run: TestRun | undefined): TestCase[] {

@@ -1,4 +1,5 @@
 import { chooseReviewer } from '../../agents/reviewer.ts';
+import { answerDrained } from '../../cards/drained.ts';
 import { beginCycle } from '../../cycle/begin.ts';
 import { type Finished, finishCycle } from '../../cycle/finish.ts';
 import { acceptProposal } from '../../cycle/planning/accept.ts';
@@ -93,6 +94,7 @@ export async function advance(loop: Loop, request: ChatRequest): Promise<ChatRep
       signal,
       env,
       onCheck,
+      answer: (command) => answerDrained(loop, command),
       cache: new CheckCache(loop.store),
       reviewerFor: (settings) => chooseReviewer(settings, {}),
     });

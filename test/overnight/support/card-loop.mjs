@@ -8,9 +8,9 @@ const BIN = fileURLToPath(new URL('../../../dist/goal-loop.js', import.meta.url)
 
 /**
  * A loop with a board of cards, for the benchmarks too, which run without vitest. The agent is a shell script that
- * must write done/<card>; a file there that holds BAD fails the gate.
+ * must write done/<card>; a file there that holds BAD fails the gate. `pause` is put before that check.
  */
-export function makeCardLoop(cards, agent) {
+export function makeCardLoop(cards, agent, pause = '') {
   const outside = realpathSync(mkdtempSync(join(tmpdir(), 'goal-loop-cards-')));
   const dir = join(outside, 'repo');
   const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, HOME: outside, OUT: outside };
@@ -29,7 +29,14 @@ export function makeCardLoop(cards, agent) {
   run('git', 'commit', '-q', '-m', 'Start');
   cli(
     ...['scaffold', '--project', 'x', '--goal', 'Write every part', '--seed-backlog', '../cards.txt'],
-    ...['--dod', `test $(ls done | wc -l) -eq ${cards}`, '--verify', '! grep -rq BAD done', '--target', 'done/**'],
+    ...[
+      '--dod',
+      `test $(ls done | wc -l) -eq ${cards}`,
+      '--verify',
+      `${pause}! grep -rq BAD done`,
+      '--target',
+      'done/**',
+    ],
   );
   return {
     outside,
