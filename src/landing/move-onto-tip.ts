@@ -24,7 +24,17 @@ function isKnownAtTip({ known }: CheckResults, { settings }: Pin, { passed }: Ba
 }
 
 /** Git takes uncommitted changes along to a commit that leaves their files alone, and otherwise does nothing. */
-async function carryOver(root: string, { base }: StepStart, step: Step, tip: string): Promise<boolean> {
+async function carryOver(
+  workspace: GitWorkspace,
+  { base, hasOldBaseline }: StepStart,
+  step: Step,
+  tip: string,
+): Promise<boolean> {
+  const { root } = workspace;
+  if (hasOldBaseline && step.status.head === base && (await workspace.treeOf(base)) === (await workspace.treeOf(tip))) {
+    await git(root, ['update-ref', '--no-deref', 'HEAD', tip]);
+    return true;
+  }
   // It would quietly bring back a deleted file that the tip has changed.
   if (step.status.head !== base || step.changes.some(({ kind }) => kind === 'deleted')) return false;
   // It would leave a submodule on its old commit, which then reads as a change.
@@ -66,7 +76,7 @@ export async function moveOnto(
   const { root } = workspace;
   const moved: StepStart = { ...start, base: tip, conflicts: [], hasOldBaseline: !results };
   const carried =
-    (!results || isKnownAtTip(results, open.pin, start.before)) && (await carryOver(root, start, step, tip));
+    (!results || isKnownAtTip(results, open.pin, start.before)) && (await carryOver(workspace, start, step, tip));
   const shelf = carried ? undefined : await shelve(workspace, start, step, `${open.cycle}-shelved`, tip);
   saveStepStart(worker, moved);
   try {

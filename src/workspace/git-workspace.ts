@@ -64,7 +64,7 @@ export class GitWorkspace implements Workspace {
   hookedCommit: HookedCommit | undefined;
   private ignoresCase: boolean | undefined;
   private flagged: string[] = [];
-  private lastTree: { commit: string; tree: string } | undefined;
+  private readonly lastTrees = new Map<string, string>();
   private readonly isLoopFile: (path: string) => boolean;
   /** What has been said since the step began. */
   private readonly said: Set<string> = new Set();
@@ -178,9 +178,10 @@ export class GitWorkspace implements Workspace {
   }
 
   async treeOf(commit: string): Promise<string> {
-    if (this.lastTree?.commit !== commit)
-      this.lastTree = { commit, tree: await git(this.root, ['rev-parse', `${commit}^{tree}`]) };
-    return this.lastTree.tree;
+    const tree = this.lastTrees.get(commit) ?? (await git(this.root, ['rev-parse', `${commit}^{tree}`]));
+    if (this.lastTrees.size > 8) this.lastTrees.clear();
+    this.lastTrees.set(commit, tree);
+    return tree;
   }
 
   fileAt(commit: string, path: string): Promise<Buffer | undefined> {
@@ -224,7 +225,7 @@ export class GitWorkspace implements Workspace {
     const result = await landStep(this, start, step, messages, name);
     if (result.kind !== 'landed') return result;
     this.own.reportRemoved();
-    if (result.commit) this.lastTree = { commit: result.commit, tree: step.tree };
+    if (result.commit) this.lastTrees.set(result.commit, step.tree);
     return result;
   }
 

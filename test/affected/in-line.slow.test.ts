@@ -3,7 +3,7 @@ import { makeLoop, says } from '../support/loop.ts';
 
 /** The worker of card 2 ends its turn once a check of card 1's step has begun, and that check waits for card 2's. */
 async function twoInLine({ first, second, check, files = {} }) {
-  const meet = `echo $GOAL_LOOP_WORKER $GOAL_LOOP_PORTS $(ls) >> $SIDE/checks
+  const meet = `echo $GOAL_LOOP_WORKER $GOAL_LOOP_PORTS $(ls) >> $SIDE/checks; sleep 0.2
 if [ -f two ]; then touch $SIDE/second; elif [ -f one ]; then touch $SIDE/first; until [ -f $SIDE/second ]; do sleep 0.05; done; fi`;
   const loop = await makeLoop({ ...files, '.check': `${meet}\n${check}` }, [
     '--dod',

@@ -126,7 +126,7 @@ describe.each([
       .read('../ran')
       .split('\n')
       .map((names) => [...names].sort().join(''));
-    // The last line also has the run at the finish line.
-    expect([start, new Set(broken), fixed]).toEqual(['abc', new Set('c'), 'aabbc']);
+    // The card's own test always runs, and the last line also has the run at the finish line.
+    expect([start, new Set(broken), fixed]).toEqual(['abc', new Set('ac'), 'aabbc']);
   });
 });

@@ -5,11 +5,11 @@ import type { Line, Place } from '../../landing/line.ts';
 import { mayMove, moveOnto } from '../../landing/move-onto-tip.ts';
 import { tipOf } from '../../landing/tip.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { checkCommands, readStep, resumeStep } from '../../loop/step-start.ts';
+import { readStep, resumeStep } from '../../loop/step-start.ts';
 import type { Worker } from '../../loop/worker.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { changedPaths, git, lineChanges, tryGit } from '../../system/git.ts';
-import { identityFor } from '../../workspace/commit/committer.ts';
+import { AS_THE_LOOP } from '../../workspace/saves/saves.ts';
 import { judgeStep } from '../judge.ts';
 import type { HandIn, Turn } from '../verdict.ts';
 import { keepRunsOf } from './earlier-judging.ts';
@@ -19,10 +19,13 @@ import { keepRunsOf } from './earlier-judging.ts';
  * That records nothing. The verdict is given under the lock as ever, and uses these runs only where the files are the same.
  */
 
+/** Below this, moving a step twice takes longer than its checks do. */
+const QUICK_CHECKS_MS = 150;
+
 /** A commit that no ref holds, and that never reaches the branch. */
-async function draftCommit(root: string, tree: string, parent: string): Promise<string> {
+function draftCommit(root: string, tree: string, parent: string): Promise<string> {
   return git(root, ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', 'goal-loop: a step that waits to land', tree], {
-    env: await identityFor(root),
+    env: AS_THE_LOOP,
   });
 }
 
@@ -77,7 +80,9 @@ async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn
   const open = loop.ledger.read().open[cycle];
   if (!open || worker.ref.kind !== 'worker' || open.purpose === 'propose' || open.pin.settings.score) return undefined;
   if (turn.cutShort || turn.outage || turn.report?.status === 'waiting') return undefined;
-  if (checkCommands(open.pin, open.terms).every(readsBoard)) return undefined;
+  const known = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])];
+  const tookMs = known.reduce((sum, { result, wholeMs }) => sum + (wholeMs ?? result.durationMs), 0);
+  if (tookMs < QUICK_CHECKS_MS && open.terms.verify === undefined) return undefined;
   const { start, step } = await resumeStep(loop, worker, open);
   const isPlain =
     !start.merge &&
