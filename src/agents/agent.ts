@@ -1,4 +1,4 @@
-import type { Conversation, Spend } from '../ledger/entries.ts';
+import type { Conversation, Spend } from '../ledger/verdict.ts';
 import type { ProcessId } from '../system/process-id.ts';
 
 export type Session = Omit<Conversation, 'agent'>;

@@ -2,7 +2,7 @@ import { hashOfLine } from '../gate/diff/edits.ts';
 import { sourceOf } from '../gate/diff/source.ts';
 import { declarationsIn } from '../gate/test-files/declarations.ts';
 import { hashOfTest } from '../gate/test-files/edited-tests.ts';
-import type { DoubtSubject } from '../ledger/entries.ts';
+import type { DoubtSubject } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { changedPaths, resolveCommit } from '../system/git.ts';

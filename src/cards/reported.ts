@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { ReportedCard } from '../ledger/entries.ts';
+import type { ReportedCard } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { phrase } from '../system/templates.ts';

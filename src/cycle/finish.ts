@@ -1,7 +1,7 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { branchProblem } from '../landing/tip.ts';
-import type { Landing, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle, Recorded } from '../ledger/state.ts';
+import type { Landing, Verdict } from '../ledger/verdict.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { isTouched, resumeStep } from '../loop/step-start.ts';

@@ -1,7 +1,7 @@
 import { failedWith, type Objection, objection, ofKind } from '../gate/findings.ts';
 import { land } from '../landing/land.ts';
 import { moveOntoTip } from '../landing/move-onto-tip.ts';
-import type { Verdict } from '../ledger/entries.ts';
+import type { Verdict } from '../ledger/verdict.ts';
 import { readStep } from '../loop/step-start.ts';
 import { formatDuration } from '../system/duration.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';

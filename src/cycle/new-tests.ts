@@ -7,7 +7,7 @@ import type { Submission } from '../gate/submission.ts';
 import { withOldInlineTests } from '../gate/test-files/inline-tests.ts';
 import { changesToChecks, unitOf } from '../gate/test-files/roles.ts';
 import { byId, failures, isInside, namedTests } from '../gate/test-results.ts';
-import type { Verdict } from '../ledger/entries.ts';
+import type { Verdict } from '../ledger/verdict.ts';
 import { changedPaths, resolveCommit } from '../system/git.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
 import type { Overlay } from '../workspace/swap.ts';

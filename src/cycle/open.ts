@@ -1,6 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Conversation, Opening } from '../ledger/entries.ts';
+import type { Opening } from '../ledger/entries.ts';
 import type { OpenCycle, PendingStep } from '../ledger/state.ts';
+import type { Conversation } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { readStepStart, recoverStepStart, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { waitingSuggestions } from '../loop/suggestions.ts';

@@ -1,5 +1,5 @@
-import type { Landing, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
+import type { Landing, Verdict } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { readStep, recoverStepStart, type StepStart } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod/mini';
-import type { Report, ReviewFinding } from '../ledger/entries.ts';
+import type { ReviewFinding } from '../ledger/entries.ts';
+import type { Report } from '../ledger/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { clip, parseJson, plain } from '../system/text.ts';
 

@@ -1,7 +1,7 @@
 import { type GateFinding, messagesOf, type Objection, ofKind } from '../gate/findings.ts';
 import { mayEditTests } from '../gate/submission.ts';
-import type { Conversation, Outcome, Report, Spend, Verdict } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
+import type { Conversation, Outcome, Report, Spend, Verdict } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { saveLog } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';

@@ -1,4 +1,4 @@
-import type { Outcome } from '../ledger/entries.ts';
+import type { Outcome } from '../ledger/verdict.ts';
 import type { LoopView } from '../server/loop-view.ts';
 import type { Status } from '../views/status.ts';
 import type { IconName } from './parts/icon.tsx';

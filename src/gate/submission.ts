@@ -4,8 +4,9 @@ import type { CheckResults } from '../checks/results.ts';
 import type { TestReport } from '../checks/test-report.ts';
 import type { Diagnostic } from '../discovery/diagnostic-forms.ts';
 import type { ErrorCounts } from '../discovery/error-counts.ts';
-import type { CardTerms, DoubtSubject, ProvingTest, Report } from '../ledger/entries.ts';
+import type { CardTerms } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
+import type { DoubtSubject, ProvingTest, Report } from '../ledger/verdict.ts';
 import type { LineChange } from '../system/git.ts';
 import type { Change } from '../workspace/workspace.ts';
 

@@ -1,5 +1,5 @@
-import type { Report } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
+import type { Report } from '../ledger/verdict.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
 

@@ -1,5 +1,5 @@
-import type { Report } from '../ledger/entries.ts';
 import type { OpenCycle } from '../ledger/state.ts';
+import type { Report } from '../ledger/verdict.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { Interrupted } from '../system/errors.ts';

@@ -1,6 +1,7 @@
-import type { BrokenCheck, Entry, Opening, Report, Spend, Verdict } from './entries.ts';
+import type { Entry, Opening } from './entries.ts';
 import type { CardRecord } from './state.ts';
 import { type LoopState, type OpenCycle, recordOf, settingsOf } from './state.ts';
+import type { BrokenCheck, Report, Spend, Verdict } from './verdict.ts';
 
 const REJECTIONS_KEPT = 4;
 const SCORES_KEPT = 10;

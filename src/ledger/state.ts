@@ -2,28 +2,30 @@ import { type Criterion, DEFAULT_DISCOVERY, DEFAULT_SETTINGS, type Pin, type Set
 import { shortHash } from '../system/hash.ts';
 import type {
   Amendment,
-  BrokenCheck,
   CardTerms,
-  DoubtGround,
   Driver,
-  Landing,
   Met,
-  MissedBreak,
   Opening,
   Overrides,
   PauseCause,
-  ProvingTest,
-  Report,
-  ReportedCard,
   Review,
-  Score,
   ScoreStanding,
   Standing,
   StopReason,
-  Verdict,
   Wait,
   WorkspaceRef,
 } from './entries.ts';
+import type {
+  BrokenCheck,
+  DoubtGround,
+  Landing,
+  MissedBreak,
+  ProvingTest,
+  Report,
+  ReportedCard,
+  Score,
+  Verdict,
+} from './verdict.ts';
 
 /** What counts against the bounds. */
 interface Used {

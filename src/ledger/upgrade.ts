@@ -1,4 +1,5 @@
-import type { Conversation, Stamped } from './entries.ts';
+import type { Stamped } from './entries.ts';
+import type { Conversation } from './verdict.ts';
 
 /** Version 1 wrote the agent, the id and three amounts in one string. */
 function unpackConversation(packed: string): Conversation {

@@ -1,14 +1,14 @@
 import { relative, resolve } from 'node:path';
 import { selectorOf } from '../anchor/locate.ts';
 import { isInside } from '../anchor/paths.ts';
+import { keepRunsOf } from '../cycle/ahead/earlier-judging.ts';
 import { judgeStep } from '../cycle/judge.ts';
 import { saveAndUndo } from '../cycle/record.ts';
 import { completeVerdicts } from '../cycle/recover.ts';
-import { keepRunsOf } from '../cycle/selection/earlier-judging.ts';
 import { messagesOf, ofKind } from '../gate/findings.ts';
 import { branchProblem } from '../landing/tip.ts';
-import type { Report } from '../ledger/entries.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
+import type { Report } from '../ledger/verdict.ts';
 import { CheckCache } from '../loop/check-cache.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { resumeStep, type StepStart } from '../loop/step-start.ts';

@@ -1,5 +1,5 @@
 import { rounded } from '../checks/score.ts';
-import type { Outcome } from '../ledger/entries.ts';
+import type { Outcome } from '../ledger/verdict.ts';
 import { count, oneLine, plain } from '../system/text.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
 import type { CycleEvent, LoopEvent } from './events.ts';

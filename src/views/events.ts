@@ -1,6 +1,7 @@
 import { rounded } from '../checks/score.ts';
-import type { Outcome, Review, Stamped, StopReason, Verdict } from '../ledger/entries.ts';
+import type { Review, Stamped, StopReason } from '../ledger/entries.ts';
 import { incompleteWords, unreadableWords } from '../ledger/entries.ts';
+import type { Outcome, Verdict } from '../ledger/verdict.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
 import { gainWords } from './gain.ts';

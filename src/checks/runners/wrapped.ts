@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { statIfPresent } from '../../system/files.ts';
 import { commandLine, exactly, pathFrom } from './alone.ts';
-import { readCargo } from './cargo.ts';
+import { readCargo } from './cargo/cargo.ts';
 import { readJunit } from './junit.ts';
 import type { Found, Invocation, Reading, Runner } from './runner.ts';
 

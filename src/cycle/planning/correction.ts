@@ -1,7 +1,7 @@
 import { replaceCriterion } from '../../anchor/edit.ts';
 import { tagValue } from '../../cards/terms.ts';
-import type { Report } from '../../ledger/entries.ts';
 import type { OpenCycle } from '../../ledger/state.ts';
+import type { Report } from '../../ledger/verdict.ts';
 import { criterionFingerprint } from '../../loop/dod.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { notePinEdits } from '../../loop/pin.ts';

@@ -5,7 +5,7 @@ import { inOrderOfWork, orderProblems } from '../../cards/reported.ts';
 import { missingProgram } from '../../checks/programs.ts';
 import { excerptOf } from '../../discovery/excerpt.ts';
 import type { AtTip } from '../../landing/tip.ts';
-import type { ReportedCard } from '../../ledger/entries.ts';
+import type { ReportedCard } from '../../ledger/verdict.ts';
 import { waitingSuggestions } from '../../loop/suggestions.ts';
 import { checkContext } from '../../loop/worker.ts';
 import { phrase } from '../../system/templates.ts';

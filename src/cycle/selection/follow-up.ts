@@ -6,7 +6,7 @@ import type { TestCase, TestRun } from '../../checks/test-report.ts';
 import { findFailingTests, testFingerprint } from '../../discovery/failing-tests.ts';
 import { describeFailures, describeTests, failures } from '../../gate/test-results.ts';
 import type { AtTip } from '../../landing/tip.ts';
-import type { MissedBreak } from '../../ledger/entries.ts';
+import type { MissedBreak } from '../../ledger/verdict.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';

@@ -3,7 +3,7 @@ import { selectorOf } from '../../anchor/locate.ts';
 import type { Beginning } from '../../cycle/begin.ts';
 import type { Finished } from '../../cycle/finish.ts';
 import { proposalText } from '../../cycle/planning/words.ts';
-import type { Outcome } from '../../ledger/entries.ts';
+import type { Outcome } from '../../ledger/verdict.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { maskSecrets } from '../../system/secrets.ts';

@@ -1,4 +1,4 @@
-import type { Report } from '../../ledger/entries.ts';
+import type { Report } from '../../ledger/verdict.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
 import { hasSpentPersonsBounds, lastRunsFlags } from '../chat/bounds.ts';

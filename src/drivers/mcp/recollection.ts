@@ -1,8 +1,8 @@
 import { readGoalText } from '../../anchor/goal-text.ts';
 import { readLearnings } from '../../anchor/notes.ts';
 import { toReport } from '../../cycle/report.ts';
-import type { Report } from '../../ledger/entries.ts';
 import { openCycles } from '../../ledger/state.ts';
+import type { Report } from '../../ledger/verdict.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { ownCycle } from '../../operations/step.ts';
 import { clip, clipStart, oneLine } from '../../system/text.ts';

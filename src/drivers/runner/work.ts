@@ -1,9 +1,9 @@
 import type { AgentFailure } from '../../agents/agent.ts';
+import { judgeInLine } from '../../cycle/ahead/judge-in-line.ts';
 import { type Beginning, beginCycle } from '../../cycle/begin.ts';
 import { finishCycle } from '../../cycle/finish.ts';
 import type { Briefing } from '../../cycle/open.ts';
 import type { Proposal } from '../../cycle/planning/weigh.ts';
-import { judgeInLine } from '../../cycle/selection/judge-in-line.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Line } from '../../landing/line.ts';
 import type { Stop } from '../../loop/limits.ts';

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { listIfPresent, readIfPresent, statIfPresent } from '../../system/files.ts';
+import { listIfPresent, readIfPresent, statIfPresent } from '../../../system/files.ts';
 
 export interface GoPackage {
   folder: string;

@@ -1,4 +1,4 @@
-import type { Found } from './runner.ts';
+import type { Found } from '../runner.ts';
 
 export interface Libtest {
   /** In the order of their names: threads finish in any order. */

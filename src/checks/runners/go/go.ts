@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
-import { commandLine, exactly, type Flags, keptFlags, pathFrom } from './alone.ts';
-import { findGoPackage, type GoPackage, goModules, readGoPackage } from './go-sources.ts';
-import { type Found, type Runner, UNFINISHED } from './runner.ts';
+import { commandLine, exactly, type Flags, keptFlags, pathFrom } from '../alone.ts';
+import { type Found, type Runner, UNFINISHED } from '../runner.ts';
+import { findGoPackage, type GoPackage, goModules, readGoPackage } from './sources.ts';
 
 interface Event {
   Action: string;

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from 'node:path';
-import { statIfPresent } from '../../system/files.ts';
-import { commandLine, type Flags, keptFlags, pathFrom } from './alone.ts';
+import { statIfPresent } from '../../../system/files.ts';
+import { commandLine, type Flags, keptFlags, pathFrom } from '../alone.ts';
+import { type Found, type Runner, UNFINISHED } from '../runner.ts';
 import { readLibtest } from './libtest.ts';
-import { type Found, type Runner, UNFINISHED } from './runner.ts';
 
 interface Target {
   name: string;
