@@ -252,10 +252,12 @@ export class GitWorkspace implements Workspace {
 
   private async statusAgainstIndex(): Promise<TreeStatus> {
     const { holds } = this.index;
+    // Asked twice: a command that ends while git reads the tree has moved HEAD from under that reading.
+    const wasUnderWay = await this.underWay();
     const status = await readStatus(this.root, this.index.env, this.isLoopFile);
     if (holds) this.index.nowHolds(holds);
     await this.own.sift(status);
-    status.underWay = await this.underWay();
+    status.underWay = wasUnderWay ?? (await this.underWay());
     return status;
   }
 }
