@@ -21,16 +21,18 @@ function tagEvents() {
 const skipped = new Set(process.execArgv.includes('--test') ? selection?.skip : []);
 const leftOut = new Set();
 
-/** The runner still finds its own files. For one that is left out it starts `true`, which costs next to nothing. */
+/** The runner still finds its own files. For one that is left out no process starts: it sees a child that ends at once. */
 function skipFiles() {
   const { prototype } = require('node:child_process').ChildProcess;
+  const { Readable } = require('node:stream');
   const { spawn } = prototype;
   prototype.spawn = function (options) {
     const file = resolve(options.args?.at(-1) ?? '');
     if (!skipped.has(file)) return spawn.call(this, options);
     if (leftOut.size === 0) noteSelected();
     leftOut.add(file);
-    return spawn.call(this, { ...options, file: 'true', args: ['true'] });
+    Object.assign(this, { stdout: Readable.from([]), stderr: Readable.from([]) });
+    setImmediate(() => this.emit('exit', 0, null));
   };
 }
 
