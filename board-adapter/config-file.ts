@@ -10,6 +10,12 @@ import { parseYaml, readMapping } from './yaml-document.ts';
 
 const NEXT_ID = /^(next_id: +)(\d{1,15})(?=\s|$)/m;
 const CACHE = 'config.json';
+const REWRITE_MS = 1500;
+
+/** kanban-md writes the counter last, so a file without it may still be growing. */
+export function readWholeConfig(path: string): Buffer {
+  return readWhole(path, (bytes) => /next_id["']?: *["']?\d+\D/.test(decodeText(bytes)), REWRITE_MS);
+}
 
 interface Parsed {
   /** The text without the id counter, which changes at every new card. */
@@ -56,7 +62,7 @@ export class ConfigFile {
   }
 
   private text(): string {
-    const bytes = ifPresent(() => readWhole(this.path));
+    const bytes = ifPresent(() => readWholeConfig(this.path));
     if (bytes) return decodeText(bytes).replace(/\r(?!\n)/g, '\n');
     throw new BoardError('INTERNAL_ERROR', `There is no board in ${this.dir}. Name the folder that holds config.yml.`);
   }

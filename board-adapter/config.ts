@@ -26,7 +26,7 @@ export interface BoardConfig {
 }
 
 export const ARCHIVED = 'archived';
-const NEWEST_VERSION = 11;
+const WRITTEN_VERSION = 11;
 const ADDED_IN_VERSION_3 = {
   claim_timeout: '1h',
   classes: [{ name: 'expedite', wip_limit: '1', bypass_column_wip: 'true' }, 'fixed-date', 'standard', 'intangible'],
@@ -48,14 +48,13 @@ function milliseconds(written: unknown): number | undefined {
   return parseDuration(String(written || '0').replace(/([\d.]+)(ns|us|µs)/g, inMs));
 }
 
-/** An older version is read as kanban-md would migrate it, and is left as it is on disk. */
+/** An older version is read as kanban-md would migrate it, and a newer one for the keys that it shares. Both stay as they are on disk. */
 export function parseConfig(text: string, file: string): BoardConfig {
   const written = readMapping(text, file);
   const fail = (key: string, fix: string): never => {
     throw new FileError(file, `\`${key}\` is not valid. ${fix}.`, lineOfKey(text, key));
   };
-  const version = readId(written.version) || fail('version', `Write \`version: ${NEWEST_VERSION}\``);
-  if (version > NEWEST_VERSION) fail('version', `Versions up to ${NEWEST_VERSION} can be read. Upgrade goal-loop`);
+  const version = readId(written.version) || fail('version', `Write \`version: ${WRITTEN_VERSION}\``);
   const values: Record<string, unknown> = version < 3 ? { ...ADDED_IN_VERSION_3, ...written } : written;
 
   const named = (key: string, least: number): (Record<string, unknown> & { name: string })[] => {

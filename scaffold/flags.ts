@@ -27,8 +27,15 @@ export function notInstalled(command: string, cwd: string): string | undefined {
   return `"${oneLine(command, 80)}" needs ${program}, which is not installed. ${fix}`;
 }
 
-function verifyCommands({ cwd, dod, tests, verify, score, agentCmd }: ScaffoldOptions): void {
-  const flags = { '--dod': dod, '--tests': tests, '--verify': verify, '--score': score, '--agent-cmd': agentCmd };
+function verifyCommands({ cwd, dod, tests, verify, score, agentCmd, acp }: ScaffoldOptions): void {
+  const flags = {
+    '--dod': dod,
+    '--tests': tests,
+    '--verify': verify,
+    '--score': score,
+    '--agent-cmd': agentCmd,
+    '--acp': acp,
+  };
   for (const [flag, commands = []] of Object.entries(flags)) {
     for (const command of [commands].flat()) {
       if (command.trim() === '') refuse(flag, command, 'Give a shell command.');
@@ -59,6 +66,8 @@ export function verifyFlags(options: ScaffoldOptions): void {
     throw new Refusal('There is no goal. Say what should be true, as in --goal "Get the tests green".');
   }
   if (agent !== undefined && agentCmd !== undefined) throw new Refusal('Give --agent or --agent-cmd, not both.');
+  if (options.acp !== undefined && (agent ?? agentCmd) !== undefined)
+    throw new Refusal('--acp names the agent. Leave out --agent and --agent-cmd.');
   if (agent !== undefined && !AGENT_NAMES.some((name) => name === agent.toLowerCase())) {
     refuse('--agent', agent, `Give one of ${AGENT_NAMES.join(', ')}, or any command with --agent-cmd.`);
   }

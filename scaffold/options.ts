@@ -31,6 +31,8 @@ export interface ScaffoldOptions extends GoalOptions {
   anchorDir?: string;
   agent?: string;
   agentCmd?: string;
+  acp?: string;
+  sandbox?: boolean;
   /** Another tool's loop to convert. */
   from?: string;
   force?: boolean;

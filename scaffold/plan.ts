@@ -1,5 +1,5 @@
 import { isAbsolute, posix, relative } from 'node:path';
-import { installedAgents } from '../src/agents/detect.ts';
+import { defaultAgent } from '../src/agents/detect.ts';
 import { isInside } from '../src/anchor/paths.ts';
 import type { Criterion } from '../src/anchor/settings.ts';
 import { DRAINED, DRAINED_LABEL, isBoardDrained } from '../src/cards/kinds.ts';
@@ -77,8 +77,12 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
   const scripts = checkScripts(new Project(place.cwd, place.root), checks, options.score).map(literalGlob);
   const protect = (options.protect ?? []).map((pattern) => fromRoot(pattern, place));
   const { agent: draftAgent, ...draftSettings } = draft.loopSettings ?? {};
-  const named = options.agentCmd ? { command: options.agentCmd } : options.agent?.toLowerCase();
-  const agent = named ?? draftAgent ?? installedAgents()[0];
+  const named = options.agentCmd
+    ? { command: options.agentCmd }
+    : options.acp
+      ? { acp: options.acp }
+      : options.agent?.toLowerCase();
+  const agent = named ?? draftAgent ?? defaultAgent();
   return {
     goal: (options.goal ?? draft.goal ?? '').replace(/\r\n?/g, '\n').trim(),
     criteria,
@@ -87,7 +91,8 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
     loopSettings: {
       dir: relative(place.root, place.cwd) || '.',
       agent,
-      reviewer: typeof agent === 'string' && place.inGit ? 'finish' : undefined,
+      sandbox: options.sandbox,
+      reviewer: (typeof agent === 'string' || options.acp) && place.inGit ? 'finish' : undefined,
       tests: tests && (options.allowTestEdits ? { run: tests, allow_edits: true } : tests),
       verify: unlessEmpty(verify),
       score: scoreOf(options),

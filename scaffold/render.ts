@@ -10,6 +10,7 @@ export type AnchorTexts = Record<'GOAL.md' | 'LOOP.md' | 'README.md', string>;
 
 const NOTES: Record<string, string> = {
   dir: 'where commands run',
+  sandbox: 'or {network: [hosts], write: [paths]} to open more',
   tests: 'read test by test: a test that passes must go on passing',
   verify: 'green before a step means green after it',
   score: 'the last number printed; a step must beat the code before it',

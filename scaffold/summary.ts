@@ -1,17 +1,16 @@
 import { relative } from 'node:path';
 import type { Card } from '../board-adapter/index.ts';
-import { installedAgents } from '../src/agents/detect.ts';
-import { AGENT_NAMES, type AgentChoice, type ScoreSettings } from '../src/anchor/settings.ts';
+import { defaultAgent, isInstalled } from '../src/agents/detect.ts';
+import { type AgentChoice, CLIENT_NAMES, type ScoreSettings } from '../src/anchor/settings.ts';
 import { tagValue } from '../src/cards/terms.ts';
 import { count, listSome, oneLine } from '../src/system/text.ts';
 import { bold, cyan, dim, yellow } from '../src/views/style.ts';
 import type { ScaffoldResult } from './options.ts';
 
 function agentText(agent: AgentChoice | undefined): string {
-  if (agent?.name === 'command') return agent.command;
-  const installed = installedAgents();
-  if (agent) return installed.includes(agent.name) ? agent.name : `${agent.name} (not installed)`;
-  return installed[0] ?? `none found: install one of ${AGENT_NAMES.join(', ')}, or give run --agent-cmd`;
+  if (agent && 'command' in agent) return agent.command;
+  if (agent) return isInstalled(agent) ? agent.name : `${agent.name} (not installed)`;
+  return defaultAgent() ?? `none found: install one of ${CLIENT_NAMES.join(', ')}, or give run --agent-cmd`;
 }
 
 function scoreText({ run, better, goal }: ScoreSettings): string {
@@ -33,6 +32,7 @@ function choiceLines({ goal, pin: { criteria, settings }, seeded }: ScaffoldResu
     Folder: settings.dir === '.' ? undefined : settings.dir,
     'Set-up': settings.setup,
     Agent: agentText(settings.agent),
+    Sandbox: settings.sandbox && 'on',
     Reviewer:
       settings.reviewer &&
       `a fresh agent reads the diff ${settings.reviewer.when === 'step' ? 'after each kept step' : 'at the finish'}`,

@@ -14,6 +14,7 @@ const LAYERS = [
   ['src/loop'],
   ['src/gate', 'src/discovery', 'src/agents'],
   ['src/workspace', 'src/checks'],
+  ['src/sandbox'],
   ['src/anchor', 'src/ledger', 'board-adapter'],
   ['src/system'],
 ];

@@ -18,6 +18,25 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      # Codex's sandbox needs the user namespaces that Ubuntu restricts.
+      # The sandboxes need the user namespaces that Ubuntu restricts.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest]
+        node: [20, 22, 24, 26]
+        exclude:
+          - { os: ubuntu-latest, node: 20 }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: ${{ matrix.node }}
+          cache: npm
+      - run: npm ci
+      - run: npm test

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { findFile } from '../../src/anchor/documents.ts';
-import { AGENT_NAMES } from '../../src/anchor/settings.ts';
+import { CLIENT_NAMES } from '../../src/anchor/settings.ts';
 import { Refusal } from '../../src/system/errors.ts';
 import { shellWord } from '../../src/system/text.ts';
 import { asMap, asNumber, asText, type ForeignLoop, readForeignYaml } from './foreign-loop.ts';
@@ -15,7 +15,7 @@ function agentOf(config: Record<string, unknown>, needsPerson: string[]): unknow
   const program = asText(config.command);
   if (!program) return undefined;
   const args = textsOf(config.args);
-  const name = AGENT_NAMES.find((known) => known === basename(program));
+  const name = CLIENT_NAMES.find((known) => known === basename(program));
   if (name && args.length > 0) {
     needsPerson.push(
       `goal-loop gives ${name} its own flags, so "${args.join(' ')}" was left out. Set model or args in LOOP.md if you need them.`,

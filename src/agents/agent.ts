@@ -1,4 +1,5 @@
 import type { Conversation, Spend } from '../ledger/verdict.ts';
+import type { Sandbox } from '../sandbox/rules.ts';
 import type { ProcessId } from '../system/process-id.ts';
 
 export type Session = Omit<Conversation, 'agent'>;
@@ -13,6 +14,7 @@ export interface TurnRequest {
   /** What is left of `max_cost`, for a CLI that can hold itself to it. */
   budgetUsd?: number | undefined;
   timeoutMs: number;
+  sandbox?: Sandbox | undefined;
   signal: AbortSignal;
   /** Where the raw output is appended, masked and capped. */
   logFile: string;
@@ -42,13 +44,24 @@ export interface TurnResult {
   usage: Spend;
   /** The tool calls that the CLI refused. */
   denied: string[];
+  /** Where the CLI found an API key that the environment does not show. */
+  keySource?: string | undefined;
+}
+
+export interface Payer {
+  /** Such as `your Claude sign-in`. */
+  who: string;
+  /** The variable whose key is used even where the person has a subscription. */
+  overriding?: string;
 }
 
 export interface Agent {
   name: string;
   /** One line that tells the person what the agent is allowed to do. */
   permissions: string;
-  reportsCost: boolean;
+  /** Undefined where only a turn can tell. */
+  reportsCost: boolean | undefined;
+  payer: Payer | undefined;
   /** Never throws for a failure of the agent. What it left in the background is the caller's to end. */
   run(request: TurnRequest): Promise<TurnResult>;
 }

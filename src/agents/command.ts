@@ -26,17 +26,20 @@ function actionReader(onAction: (action: string) => void): (chunk: Buffer) => vo
 }
 
 /** Any shell command: the brief is its stdin, and its stdout is its reply. */
-export function commandAgent({ command, args = [], model }: AgentChoice & { name: 'command' }): Agent {
+export function commandAgent({ command, args = [], model }: AgentChoice & { command: string }): Agent {
   const script = [command.trimEnd(), ...args.map(shellWord)].join(' ');
   return {
     name: 'command',
-    permissions: 'runs with all your rights: goal-loop cannot narrow what a command of your own may do',
+    permissions: 'may do all that its own settings allow',
     reportsCost: false,
+    payer: undefined,
     async run(request: TurnRequest): Promise<TurnResult> {
       const { onAction } = request;
       const readers = onAction && { stdout: actionReader(onAction), stderr: actionReader(onAction) };
       const turn = model ? { ...request, env: { ...request.env, GOAL_LOOP_MODEL: model } } : request;
-      const result = await launch('/bin/sh', ['-c', script], turn, (chunk, stream) => readers?.[stream](chunk));
+      const result = await launch({ name: 'command', command }, ['/bin/sh', '-c', script], turn, (chunk, stream) =>
+        readers?.[stream](chunk),
+      );
       const failure = cutShort(result, request) ?? failureOf(result);
       return { reply: result.stdout, ...(failure && { failure }), usage: {}, denied: [] };
     },

@@ -1,4 +1,5 @@
 import type { AgentFailure } from './agent.ts';
+import { quoted } from './launch.ts';
 
 /** A CLI that means to wait longer than this for a limit is ended: the runner waits better, or turns to its fallback. */
 export const LONGEST_WAIT_MS = 60_000;
@@ -13,6 +14,41 @@ export function kindOfStatus(status: number | null | undefined): AgentFailure['k
 
 export function failure(kind: AgentFailure['kind'], message: string, resetsAt?: number): AgentFailure {
   return kind === 'limit' && resetsAt ? { kind, message, resetsAt } : { kind, message };
+}
+
+/** The first match counts. */
+const WORDINGS: [RegExp, AgentFailure['kind']][] = [
+  [/hit your usage limit|rate limit (?:reached|exceeded)|too many requests/i, 'limit'],
+  [
+    /quota exceeded|exceeded your current quota|credit balance is too low|out of credits|spend cap|upgrade to plus/i,
+    'billing',
+  ],
+  [
+    /access token could not be refreshed|(?:log|sign) in again|missing environment variable|(?:invalid|incorrect) (?:x-)?api.key|API key (?:not valid|expired|is missing)/i,
+    'sign-in',
+  ],
+  [/high demand|at capacity|overloaded/i, 'overload'],
+  [
+    /connection failed|error sending request|waiting for network|stream disconnected|fetch failed|cannot connect|timed out/i,
+    'network',
+  ],
+];
+
+/** For an error that has only prose. It must be the agent program's own, and never the model's. */
+export function kindOfWords(message: string): AgentFailure['kind'] | undefined {
+  return WORDINGS.find(([wording]) => wording.test(message))?.[1];
+}
+
+export interface Fixes {
+  title: string;
+  signInFix: string;
+  billingFix: string;
+}
+
+export function withFix(client: Fixes, failure: AgentFailure): AgentFailure {
+  const said = `${client.title}: ${quoted(failure.message, 400)}`;
+  const fix = failure.kind === 'sign-in' ? client.signInFix : failure.kind === 'billing' && client.billingFix;
+  return { ...failure, message: fix ? `${said.replace(/\.$/, '')}. ${fix}` : said };
 }
 
 const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };

@@ -1,14 +1,19 @@
 import type { AgentChoice, AgentName } from '../anchor/settings.ts';
+import { acpAgent } from './acp/agent.ts';
 import type { Agent } from './agent.ts';
-import { claude } from './claude.ts';
-import { type Client, clientAgent } from './client.ts';
-import { codex } from './codex.ts';
+import { CATALOGUE } from './catalogue.ts';
+import { claude } from './clients/claude.ts';
+import { type Client, clientAgent } from './clients/client.ts';
+import { codex } from './clients/codex.ts';
+import { gemini } from './clients/gemini.ts';
+import { opencode } from './clients/opencode.ts';
 import { commandAgent } from './command.ts';
-import { gemini } from './gemini.ts';
-import { opencode } from './opencode.ts';
 
-const CLIENTS: Record<AgentName, Client> = { claude, codex, gemini, opencode };
+const CLIENTS: Partial<Record<AgentName, Client>> = { claude, codex, gemini, opencode };
 
 export function createAgent(choice: AgentChoice): Agent {
-  return choice.name === 'command' ? commandAgent(choice) : clientAgent(CLIENTS[choice.name], choice);
+  if ('command' in choice) return choice.name === 'acp' ? acpAgent(choice, choice.command) : commandAgent(choice);
+  const client = CLIENTS[choice.name];
+  const { program, acp } = CATALOGUE[choice.name];
+  return client ? clientAgent(client, choice) : acpAgent(choice, `${program} ${acp}`);
 }

@@ -1,8 +1,12 @@
+import type { AgentChoice } from '../anchor/settings.ts';
+import { alsoOpening } from '../sandbox/rules.ts';
+import { runInside } from '../sandbox/run.ts';
 import { formatDuration } from '../system/duration.ts';
-import { type ProcessResult, runProcess } from '../system/process.ts';
+import type { ProcessOptions, ProcessResult } from '../system/process.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clipStart, oneLine, plain } from '../system/text.ts';
 import type { AgentFailure, TurnRequest } from './agent.ts';
+import { needsOf } from './needs.ts';
 import { type Stream, TurnLog } from './turn-log.ts';
 
 export const REPLY_BYTES = 256 << 10;
@@ -19,20 +23,22 @@ const OUTER_SESSION: NodeJS.ProcessEnv = {
   OPENCODE_PID: undefined,
 };
 
-/** Runs an agent's program with the brief on stdin, and logs what it prints. */
+/** Runs an agent's program with the brief on stdin, or with `input`, and logs what it prints. */
 export async function launch(
-  file: string,
-  args: string[],
-  request: TurnRequest,
+  choice: AgentChoice,
+  [file, ...args]: [string, ...string[]],
+  request: TurnRequest & Pick<ProcessOptions, 'input'>,
   onOutput: (chunk: Buffer, stream: Stream) => void,
 ): Promise<ProcessResult> {
   const log = new TurnLog(request.logFile);
+  const { sandbox } = request;
+  const own = sandbox && alsoOpening(sandbox, needsOf(choice, { ...process.env, ...request.env }));
   try {
-    return await runProcess(file, args, {
+    return await runInside(own, file, args, {
       cwd: request.cwd,
       // OpenCode believes PWD over its real working folder.
       env: { ...request.env, ...OUTER_SESSION, PWD: request.cwd },
-      input: request.brief,
+      input: request.input ?? request.brief,
       timeoutMs: request.timeoutMs,
       signal: request.signal,
       keepBytes: REPLY_BYTES,

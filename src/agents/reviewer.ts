@@ -1,5 +1,5 @@
 import type { AgentChoice, ReviewerSettings, Settings } from '../anchor/settings.ts';
-import { installedAgents } from './detect.ts';
+import { defaultAgent, isInstalled } from './detect.ts';
 
 export interface Reviewer extends ReviewerSettings {
   agent: AgentChoice;
@@ -24,8 +24,7 @@ export function chooseReviewer(
   // Scaffold wrote `finish` for the CLI beside it. Nobody has asked for that of a command that takes the CLI's place.
   if (agentCmd !== undefined && when === 'finish' && named && named.name !== 'command') return undefined;
   if (working) return { when, agent: working };
-  const installed = installedAgents();
-  const usable = named && (named.name === 'command' || installed.includes(named.name));
-  const agent = usable ? named : installed[0] && { name: installed[0] };
+  const name = defaultAgent();
+  const agent = named && isInstalled(named) ? named : name && { name };
   return agent && { when, agent };
 }

@@ -18,6 +18,7 @@ export function describeCall(tool: string, input: Record<string, unknown> = {}):
 export class Turn {
   readonly resumed: Session | undefined;
   conversationId: string | undefined;
+  keySource: string | undefined;
   reply = '';
   usage: Spend = {};
   /** The CLI's own account of how the turn ended. `finished` takes in turn limits and budget stops. */
@@ -81,6 +82,7 @@ export class Turn {
       ...(id && { conversation: { id, used } }),
       usage: this.usage,
       denied: [...this.denied],
+      ...(this.keySource && { keySource: this.keySource }),
     };
   }
 }

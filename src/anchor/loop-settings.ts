@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import * as z from 'zod/mini';
+import { AGENT_KEYS, anAgent, toAgent, toAgents } from './agent-settings.ts';
 import type { Parts } from './front-matter.ts';
-import { AGENT_NAMES, type AgentChoice, type Amount, DEFAULT_SETTINGS, type Settings } from './settings.ts';
+import { type Amount, DEFAULT_SETTINGS, type Settings } from './settings.ts';
 import {
   command,
   duration,
@@ -46,14 +47,6 @@ function expandNotify(written: string): object {
   return WEB_ADDRESS.test(written) ? { webhook: written } : { command: written };
 }
 
-const agentOptions = {
-  model: optional(text("Give the model's name.")),
-  args: optional(list(scalar((written) => written, 'Give a list of words.'))),
-  network: optional(flag),
-};
-const agentKeys = { name: optional(oneOf(AGENT_NAMES)), command: optional(command), ...agentOptions };
-const fallback = optional(expanded((name) => ({ name }), keys(agentKeys)));
-
 const score = keys({
   run: command,
   better: oneOf(['lower', 'higher']),
@@ -70,7 +63,7 @@ const affected = scalar(
 
 const reviewer = expanded(
   (when) => ({ when: readBoolean(when) === undefined ? when : readBoolean(when) ? 'finish' : 'off' }),
-  keys({ when: optional(oneOf(['off', 'finish', 'step'])), agent: fallback }),
+  keys({ when: optional(oneOf(['off', 'finish', 'step'])), agent: anAgent }),
 );
 
 const notify = keys({
@@ -87,9 +80,7 @@ const notify = keys({
 const schema = keys({
   format: optional(wholeNumber(1)),
   dir: optional(scalar(readDir, 'Give a folder inside the repository, from its root.')),
-  agent: optional(expanded((name) => ({ name }), keys({ ...agentKeys, fallback }))),
-  ...agentOptions,
-  fallback,
+  ...AGENT_KEYS,
   tests: optional(
     expanded(
       (run) => ({ run }),
@@ -123,29 +114,6 @@ const schema = keys({
 });
 
 type Written = z.infer<typeof schema>;
-
-function toAgent(written: Written['fallback'], path: string[], refuse: RefuseKey): AgentChoice | undefined {
-  if (!written) return undefined;
-  const { name, command, model, args, network } = written;
-  if (name && command) refuse(path, 'has both a name and a command. Keep one.');
-  if (command) return { name: 'command', command, model, args, network };
-  if (name) return { name, model, args, network };
-  return refuse(path, `names no agent. Give it a name (${AGENT_NAMES.join(', ')}) or a command.`);
-}
-
-function toAgents(written: Written, refuse: RefuseKey): Pick<Settings, 'agent' | 'fallback'> {
-  const { agent, model, args, network } = written;
-  for (const key of ['model', 'args', 'network', 'fallback'] as const) {
-    if (written[key] === undefined) continue;
-    if (agent?.[key] !== undefined) refuse([key], 'is also set under agent. Remove one of them.');
-    if (!agent && key !== 'fallback') refuse([key], 'belongs to an agent. Add a line such as agent: claude.');
-  }
-  return {
-    agent: toAgent(agent && { model, args, network, ...agent }, ['agent'], refuse),
-    fallback:
-      toAgent(written.fallback, ['fallback'], refuse) ?? toAgent(agent?.fallback, ['agent', 'fallback'], refuse),
-  };
-}
 
 function toReviewer({ reviewer }: Written, refuse: RefuseKey): Settings['reviewer'] {
   const { when = 'finish', agent } = reviewer ?? { when: 'off' };

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { readWholeConfig } from '../../board-adapter/config-file.ts';
 import { ifPresent, listIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { HOME_FOLDER, LEDGER_FILE } from './paths.ts';
 
@@ -10,7 +11,8 @@ const VITAL = /^(goal\.md|loop\.md|board|\.gitignore)$/i;
 const MOST_BYTES = 16 << 20;
 
 function readUnlessHuge(file: string): Buffer | undefined {
-  return (statIfPresent(file)?.size ?? 0) > MOST_BYTES ? undefined : ifPresent(() => readFileSync(file));
+  if ((statIfPresent(file)?.size ?? 0) > MOST_BYTES) return undefined;
+  return ifPresent(() => (file.endsWith('/board/config.yml') ? readWholeConfig(file) : readFileSync(file)));
 }
 
 /** A copy of the anchor in git's own folder, from which a vanished anchor is restored. */

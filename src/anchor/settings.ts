@@ -1,13 +1,27 @@
-export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+/** The CLIs that have an adapter, in the order of preference. Gemini CLI serves no personal accounts, so it comes last. */
+export const CLIENT_NAMES = ['claude', 'codex', 'opencode', 'gemini'] as const;
+/** These speak the Agent Client Protocol. Other programs have some of these names, so none is chosen unasked. */
+const ACP_NAMES = ['copilot', 'cursor', 'kiro', 'goose', 'qwen', 'auggie'] as const;
+export const AGENT_NAMES = [...CLIENT_NAMES, ...ACP_NAMES] as const;
+export type ClientName = (typeof CLIENT_NAMES)[number];
 export type AgentName = (typeof AGENT_NAMES)[number];
 
-/** One of the agent CLIs that goal-loop knows, or any shell command. */
-export type AgentChoice = ({ name: AgentName } | { name: 'command'; command: string }) & {
+/** An agent that goal-loop knows by name, any shell command, or any command that speaks ACP. */
+export type AgentChoice = ({ name: AgentName } | { name: 'command' | 'acp'; command: string }) & {
   model?: string;
   args?: string[];
   /** Whether the agent's commands may use the network, where its CLI can tell. */
   network?: boolean;
 };
+
+/** What the person opens in the sandbox, beyond what is open in any. */
+export interface SandboxSettings {
+  write?: string[] | undefined;
+  /** Paths, and `$NAME` for a variable. */
+  read?: string[] | undefined;
+  network?: string[] | undefined;
+  sockets?: boolean | undefined;
+}
 
 export interface ScoreSettings {
   run: string;
@@ -42,6 +56,9 @@ export interface Settings {
   /** Absent: the first agent CLI that is installed. */
   agent?: AgentChoice;
   fallback?: AgentChoice;
+  /** With no name: the loop's own agent, with this model or these arguments. */
+  escalate?: AgentChoice | Pick<AgentChoice, 'model' | 'args'>;
+  sandbox?: SandboxSettings;
   /** `affected` is absent for `auto`, and a string is a command. */
   tests?: { run: string; allowEdits: boolean; affected?: boolean | string | undefined; fullEvery?: number | undefined };
   verify: string[];

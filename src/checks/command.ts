@@ -1,4 +1,6 @@
-import { type ProcessResult, runProcess } from '../system/process.ts';
+import type { Sandbox } from '../sandbox/rules.ts';
+import { runInside } from '../sandbox/run.ts';
+import type { ProcessResult } from '../system/process.ts';
 import { plain } from '../system/text.ts';
 
 /** Where and how the checks of one working tree run. */
@@ -11,6 +13,8 @@ export interface CheckContext {
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
   signal?: AbortSignal | undefined;
+  /** Asked at each command, since the settings may change during a run. */
+  sandbox?: (() => Sandbox | undefined) | undefined;
 }
 
 export interface CommandResult {
@@ -30,12 +34,17 @@ export async function runCommand(command: string, context: CheckContext): Promis
   const { cwd, timeoutMs, signal } = context;
   // Python trusts its cache for a file of the same size and second, which a replay or an undo can produce.
   const env = { CI: '1', PYTHONDONTWRITEBYTECODE: process.env.PYTHONDONTWRITEBYTECODE ?? '1', ...context.env };
-  const { exitCode, ending, stdout, output, durationMs } = await runProcess('/bin/sh', ['-c', command], {
-    cwd,
-    env,
-    timeoutMs,
-    signal,
-  });
+  const { exitCode, ending, stdout, output, durationMs } = await runInside(
+    context.sandbox?.(),
+    '/bin/sh',
+    ['-c', command],
+    {
+      cwd,
+      env,
+      timeoutMs,
+      signal,
+    },
+  );
   const passed = exitCode === 0 && ending === 'exited';
   return { command, passed, exitCode, ending, stdout: plain(stdout), output: plain(output), durationMs };
 }

@@ -25,7 +25,7 @@ export interface CheckRequest {
 
 export type RunChecks = (request: CheckRequest) => Promise<TestRun[]>;
 
-export interface CheckPlace extends Pick<CheckContext, 'root' | 'env' | 'signal'> {
+export interface CheckPlace extends Pick<CheckContext, 'root' | 'env' | 'signal' | 'sandbox'> {
   /** Called with the command as it starts, and then each second with how far it is. */
   onCheck?: ((words: string) => void) | undefined;
   timings?: Timings | undefined;
@@ -36,7 +36,7 @@ export interface CheckPlace extends Pick<CheckContext, 'root' | 'env' | 'signal'
 const LOOK_EVERY_MS = 250;
 
 async function runOne(place: CheckPlace, { dir, timeoutMs, junit }: CheckRequest, order: CheckOrder): Promise<TestRun> {
-  const { root, env, onCheck, timings, slowness = 1 } = place;
+  const { root, env, sandbox, onCheck, timings, slowness = 1 } = place;
   const { command, readTests, selection } = order;
   const limit = new AbortController();
   const started = Date.now();
@@ -55,7 +55,14 @@ async function runOne(place: CheckPlace, { dir, timeoutMs, junit }: CheckRequest
   const timer = setInterval(look, LOOK_EVERY_MS);
   onCheck?.(command);
   try {
-    const context = { root, cwd: join(root, dir), env, timeoutMs: (timeoutMs ?? 0) * slowness, signal: limit.signal };
+    const context = {
+      root,
+      cwd: join(root, dir),
+      env,
+      sandbox,
+      timeoutMs: (timeoutMs ?? 0) * slowness,
+      signal: limit.signal,
+    };
     const onStart = (own: TestCounter): void => {
       counter = own;
     };

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { alsoOpening } from '../sandbox/rules.ts';
 import { type CheckContext, runCommand } from './command.ts';
 import { TestCounter } from './progress.ts';
 import { findJunitFiles } from './runners/junit-files.ts';
@@ -19,7 +20,8 @@ export async function runTests(command: string, context: CheckContext, options: 
     const before = await findJunitFiles(command, context.cwd, options.junit);
     const env = recordingEnv(folder, command, context, options);
     options.onStart?.(new TestCounter(folder));
-    const ran = { ...(await runCommand(keepingPlugin(command), { ...context, env })), command };
+    const sandbox: CheckContext['sandbox'] = () => alsoOpening(context.sandbox?.(), { write: [folder] });
+    const ran = { ...(await runCommand(keepingPlugin(command), { ...context, env, sandbox })), command };
     const recordings = readRecordingsIn(folder);
     const isLintRed = lintFailures({ result: ran, recordings }).length > 0;
     const result = isLintRed ? { ...ran, passed: false, exitCode: ran.exitCode || 1 } : ran;

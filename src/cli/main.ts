@@ -19,6 +19,9 @@ async function runCommand(): Promise<number> {
 async function main(): Promise<void> {
   if (argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V')) {
     writeSync(1, `${version}\n`);
+  } else if (argv[0] === '--in-sandbox') {
+    process.exitCode = 1;
+    process.exitCode = await (await import('#warden')).runWarden(argv.slice(1));
   } else if (isChatHook(argv)) {
     const call = readHookCall(argv);
     if (!call) return;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isInside } from '../anchor/paths.ts';
 import { stepsInFlight } from '../ledger/state.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
+import { sandboxOf } from '../loop/sandbox.ts';
 import { Refusal } from '../system/errors.ts';
 import { changedPaths, git, splitNul, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
@@ -49,7 +50,10 @@ async function applyAndCommit(loop: Loop, root: string, command: string[], messa
     await undo();
     throw new Refusal(`${branchOf(loop)} has that change already, so there is nothing to commit.`);
   }
-  const committer = new Committer(root, () => ({ timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs }));
+  const committer = new Committer(root, () => ({
+    timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs,
+    sandbox: sandboxOf(loop, root),
+  }));
   try {
     let refusal: string | undefined;
     for (const message of messages) {

@@ -143,7 +143,14 @@ export type Entry =
   | { type: 'card-held'; card: number; terms: CardTerms }
   | { type: 'tuned'; overrides: Overrides; by?: 'agent'; message?: string }
   | { type: 'branched'; branch: string; from: string; base: string }
-  | { type: 'started'; driver: Driver; workspace: WorkspaceRef['kind']; overrides: Overrides; agent?: string }
+  | {
+      type: 'started';
+      driver: Driver;
+      workspace: WorkspaceRef['kind'];
+      overrides: Overrides;
+      agent?: string;
+      sandboxed?: boolean | undefined;
+    }
   | { type: 'chat-bound'; chat: string }
   | { type: 'stop-asked'; afterCycle: boolean }
   | { type: 'given-up' }

@@ -90,7 +90,8 @@ const FOLDS: Folds = {
     state.branch = { branch, from, base };
     state.lastCommit = base;
   },
-  started(state, { driver, workspace, overrides, agent }, at) {
+  started(state, { driver, workspace, overrides, agent, sandboxed }, at) {
+    state.sandboxed = sandboxed;
     const used = driver.kind === 'runner' ? state.used : undefined;
     state.run = {
       driver,

@@ -155,6 +155,8 @@ export interface LoopState {
   pinnedTerms: Record<number, CardTerms>;
   branch?: { branch: string; from: string; base: string };
   run?: Run;
+  /** The last run was started with `--sandbox`. */
+  sandboxed?: boolean | undefined;
   ended?: { reason: StopReason | null; message: string; at: number };
   /** What a runner that crashed had used, for the run that resumes it. */
   used?: Used;

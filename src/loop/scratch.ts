@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { Timings } from '../checks/progress.ts';
 import { CheckResults } from '../checks/results.ts';
 import { checksIn } from '../checks/run-checks.ts';
+import { alsoOpening, type Sandbox } from '../sandbox/rules.ts';
 import { InfraError } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
@@ -23,6 +25,7 @@ export interface Scratch {
   env: NodeJS.ProcessEnv;
   results: CheckResults;
   withheld: Withheld;
+  sandbox(): Sandbox | undefined;
 }
 
 /** A new checkout may have to build all from nothing. */
@@ -47,7 +50,19 @@ export async function inScratch<T>(
     prepared: worker.ref.kind === 'checkout' ? [] : state.byproducts,
   });
   const there = async (path: string): Promise<T> => {
-    const redirect = { from: [root, loop.root], to: path, dir: settings.dir, commands, home: root };
+    const redirect = {
+      from: [root, loop.root],
+      to: path,
+      dir: settings.dir,
+      commands,
+      home: root,
+      sandbox: worker.sandbox(),
+    };
+    // What is lent is linked to the worker's tree, and tools write their caches through such links.
+    const sandbox = (): Sandbox | undefined => {
+      const own = alsoOpening(worker.sandbox(), { write: [path] });
+      return own && { ...own, guarded: [...own.guarded, join(path, '.git')] };
+    };
     const env = { ...worker.env, ...(await redirectedEnv(redirect, worker.env)) };
     const onCheck = (command: string): void => worker.onCheck?.(`${command}, ${label}`);
     const results = new CheckResults(
@@ -56,12 +71,13 @@ export async function inScratch<T>(
         root: path,
         env,
         signal: worker.signal,
+        sandbox,
         onCheck,
         timings: new Timings(loop.store),
         slowness: TIMEOUT_FACTOR,
       }),
     );
-    return work({ path, env, results, withheld });
+    return work({ path, env, results, withheld, sandbox });
   };
   return withScratch(workspace, commit, loans, there, options);
 }

@@ -8,11 +8,13 @@ import { CheckResults } from '../checks/results.ts';
 import { checksIn, type RunChecks } from '../checks/run-checks.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { WorkspaceRef } from '../ledger/entries.ts';
+import type { Sandbox } from '../sandbox/rules.ts';
 import { InfraError } from '../system/errors.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { selfCommand } from '../system/installation.ts';
 import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
+import type { CommitLimits } from '../workspace/commit/committer.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { PlainWorkspace } from '../workspace/plain-workspace.ts';
 import { withOverlay } from '../workspace/swap.ts';
@@ -20,6 +22,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { CheckCache } from './check-cache.ts';
 import type { CheckSlots } from './check-slots.ts';
 import type { Loop } from './loop.ts';
+import { sandboxOf } from './sandbox.ts';
 
 export interface WorkerOptions {
   id?: number;
@@ -48,6 +51,7 @@ export interface Worker extends WorkerOptions {
   store: string;
   workspace: Workspace;
   runChecks: RunChecks;
+  sandbox(): Sandbox | undefined;
 }
 
 function claimOf({ project }: Loop, worker: number): string {
@@ -82,7 +86,9 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
   const repository = ref.path ? findRepository(ref.path) : loop.repository;
   if (ref.path && repository?.root !== ref.path)
     throw new InfraError(`The worktree ${ref.path} is gone. Run the same command again.`);
-  const commitLimits = (): { timeoutMs: number; signal: AbortSignal | undefined } => ({
+  const sandbox = (): Sandbox | undefined => sandboxOf(loop, ref.path ?? loop.root);
+  const commitLimits = (): CommitLimits => ({
+    sandbox: sandbox(),
     timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs,
     signal,
   });
@@ -99,7 +105,7 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
       })
     : new PlainWorkspace(loop.root, anchor, store);
   const env = { ...loopEnv(loop), ...workerEnv(id), ...options.env };
-  const inTree = checksIn({ root: workspace.root, env, signal, onCheck, timings: new Timings(loop.store) });
+  const inTree = checksIn({ root: workspace.root, env, signal, sandbox, onCheck, timings: new Timings(loop.store) });
   const overlaid: RunChecks = (request) =>
     withOverlay(workspace.root, swapJournal(store), request.overlay ?? [], () => inTree(request));
   const runChecks: RunChecks = async (request) => {
@@ -107,11 +113,11 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
     if (answers.length === request.commands.length) return answers;
     return options.slots?.use(() => overlaid(request)) ?? overlaid(request);
   };
-  return { ...options, id, ref, cache, store, workspace, env, runChecks, claim: claimOf(loop, id) };
+  return { ...options, id, ref, cache, store, workspace, env, runChecks, sandbox, claim: claimOf(loop, id) };
 }
 
-export function checkContext({ workspace: { root }, env, signal }: Worker, { settings }: Pin): CheckContext {
-  return { root, cwd: join(root, settings.dir), env, timeoutMs: settings.checkTimeoutMs, signal };
+export function checkContext({ workspace: { root }, env, signal, sandbox }: Worker, { settings }: Pin): CheckContext {
+  return { root, cwd: join(root, settings.dir), env, timeoutMs: settings.checkTimeoutMs, signal, sandbox };
 }
 
 /** Results that nobody else shares. */

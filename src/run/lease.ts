@@ -10,12 +10,12 @@ import { type Loop, loopAt, queueLock, restoreLosses } from '../loop/loop.ts';
 import { holdsLease, lastSeen, runnerOf } from '../loop/runner.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import { Refusal } from '../system/errors.ts';
-import { listIfPresent, readCache } from '../system/files.ts';
+import { listIfPresent } from '../system/files.ts';
 import { isLocked, withLongLock } from '../system/lock.ts';
-import { isAlive, type ProcessId } from '../system/process-id.ts';
 import { endProcessTree, markAllChildren } from '../system/process-tree.ts';
 import { plain } from '../system/text.ts';
 import { removeScratch } from '../workspace/scratch/checkout.ts';
+import { notedProcesses } from './agent-processes.ts';
 import { leaveWorktrees } from './leave-worktrees.ts';
 import { clearStaleGitLocks } from './stale-git-locks.ts';
 
@@ -56,18 +56,13 @@ export function verifyCheckoutIsFree(loop: Loop): void {
   }
 }
 
-/** Where a worker notes its agent's process, which may have cleared its environment. */
-export function agentFile(workerStore: string): string {
-  return join(workerStore, 'agent.json');
-}
-
 /** Ends all that a runner started. */
 export async function endRunnersProcesses(loop: Loop, mark: string): Promise<void> {
   const workers = join(loop.store, 'workers');
-  const agents = listIfPresent(workers).flatMap((name) => readCache<ProcessId>(agentFile(join(workers, name))) ?? []);
   // After a lost lease, the notes are another runner's.
-  const known = holdsLease(loop.ledger.read(), mark) ? agents.filter(isAlive) : [];
-  await Promise.all([undefined, ...known].map((root) => endProcessTree({ mark, root })));
+  const names = holdsLease(loop.ledger.read(), mark) ? listIfPresent(workers) : [];
+  const noted = names.map((name) => notedProcesses(join(workers, name)));
+  await endProcessTree({ mark, seen: noted.flatMap(({ root, seen = [] }) => [...(root ? [root] : []), ...seen]) });
 }
 
 /** Frees every card that the loop has claimed and has no step for. */

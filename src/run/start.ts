@@ -10,11 +10,14 @@ import { openCycles } from '../ledger/state.ts';
 import { CheckCache } from '../loop/check-cache.ts';
 import { type Loop, queueLock } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
+import { isSandboxed, sandboxOf } from '../loop/sandbox.ts';
 import { checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
 import { loopEnv } from '../loop/worker.ts';
+import { verifySandboxStarts } from '../sandbox/run.ts';
 import { Refusal } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
+import { skipCheckoutHooks } from '../system/git.ts';
 import { withLongLock } from '../system/lock.ts';
 import { shellWord } from '../system/text.ts';
 import { verifyHasCommit } from '../workspace/branch.ts';
@@ -31,6 +34,8 @@ import {
 
 export interface StartOptions extends BranchOptions {
   overrides: Overrides;
+  /** `--sandbox` was given. */
+  sandboxed?: boolean | undefined;
   /** Called once the settings are pinned, before anything changes. Returns the agent's name, or refuses. */
   chooseAgent?: () => string;
 }
@@ -68,6 +73,21 @@ function placeOfText(anchor: string, command: string): string {
   return at === -1 ? path : `${path}:${text.slice(0, at).split('\n').length}`;
 }
 
+/** Refuses where a sandbox is asked for and cannot be had. Returns warnings. */
+async function prepareSandbox(loop: Loop, { sandboxed, driver }: StartOptions): Promise<string[]> {
+  const state = loop.ledger.read();
+  const sandbox = sandboxOf(loop, loop.root, isSandboxed({ ...state, sandboxed }));
+  skipCheckoutHooks(sandbox !== undefined);
+  if (!sandbox)
+    return state.sandboxed && !sandboxed
+      ? ['The last run had --sandbox, and this one has no sandbox. To keep it on, set `sandbox: true` in LOOP.md.']
+      : [];
+  await verifySandboxStarts(sandbox);
+  return driver.kind === 'chat'
+    ? ["The checks run in the sandbox. The chat's agent does not, since goal-loop did not start it."]
+    : [];
+}
+
 /** A chat's step that has work in it goes on under the runner. Returns whether there is one. */
 async function takeOverFromChat(loop: Loop, { workspace }: StartOptions): Promise<boolean> {
   const keeps = await withLongLock(queueLock(loop), async () => {
@@ -86,7 +106,7 @@ async function takeOverFromChat(loop: Loop, { workspace }: StartOptions): Promis
 /** Takes the right to drive, once any crash is recovered and nothing speaks against a run. Returns warnings. */
 export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
   return withLeaseLock(loop, async () => {
-    const { driver, workspace, overrides } = options;
+    const { driver, workspace, overrides, sandboxed } = options;
     verifyNoRunner(loop);
     const cleanedUp = await noticesDuring(loop, () => recoverDeadRunner(loop));
     const chat = loop.ledger.read().run;
@@ -98,6 +118,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     verifyCheckable(loop);
     verifyBoardHasColumns(loop);
     const agent = options.chooseAgent?.();
+    const aboutSandbox = await prepareSandbox(loop, options);
     if (workspace === 'checkout') verifyCheckoutIsFree(loop);
     else if (!loop.repository)
       throw new Refusal('--worktree and --workers need a git repository. Run git init, and make a first commit.');
@@ -112,12 +133,18 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     const warnings = inherited ? [] : await enterBranch(loop, options);
     noteBoardEdits(loop);
     if (!inherited && !loop.ledger.read().proposal) CheckCache.forgetSaved(loop.store);
-    const state = loop.ledger.append({ type: 'started', driver, workspace, overrides, agent });
+    const state = loop.ledger.append({ type: 'started', driver, workspace, overrides, agent, sandboxed });
     const broken = loop.board
       .list()
       .broken.map(({ file, problem }) => `${file} is not a readable card, and is passed over: ${problem}`);
     // A runner shows the notices among its events.
     const notices = [...(driver.kind === 'chat' ? cleanedUp.notices : []), ...state.problems];
-    return [...notices, ...warnings, ...broken, ...(state.unadoptedEdit ? [] : readDocuments(loop.anchor).warnings)];
+    return [
+      ...notices,
+      ...aboutSandbox,
+      ...warnings,
+      ...broken,
+      ...(state.unadoptedEdit ? [] : readDocuments(loop.anchor).warnings),
+    ];
   });
 }

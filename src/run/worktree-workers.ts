@@ -88,7 +88,7 @@ async function keepOffCheckout(loop: Loop, worker: Worker): Promise<void> {
       `In the worktree ${root}, ${listSome(links)} leads to code in your checkout, so the checks would never see a step. Have \`setup\` in LOOP.md install the packages there (npm ci) in place of linking them.`,
     );
   const env = await redirectedEnv(
-    { from: [loop.root], to: root, dir, commands: checkCommands(pin), home: root },
+    { from: [loop.root], to: root, dir, commands: checkCommands(pin), home: root, sandbox: worker.sandbox() },
     worker.env,
   );
   Object.assign(worker.env, env);

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { installedAgents } from '../agents/detect.ts';
+import { isInstalled } from '../agents/detect.ts';
 import { readGoalText } from '../anchor/goal-text.ts';
 import { readSuggestion, suggestionFiles } from '../anchor/notes.ts';
 import type { LoopPlace } from '../anchor/paths.ts';
@@ -60,12 +60,11 @@ export interface LoopView extends Status {
 
 export function repositoryView({ cwd, first }: Loops): RepositoryView {
   const repository = findRepository(cwd);
-  const installed = installedAgents();
   return {
     name: basename(repository?.root ?? cwd),
     git: repository !== undefined,
     project: first?.project ?? null,
-    agents: AGENT_NAMES.map((name) => ({ name, installed: installed.includes(name) })),
+    agents: AGENT_NAMES.map((name) => ({ name, installed: isInstalled({ name }) })),
   };
 }
 

@@ -8,10 +8,24 @@ const AMBIENT: NodeJS.ProcessEnv = { GIT_DIR: undefined, GIT_WORK_TREE: undefine
 
 export const NO_HOOKS: string[] = ['-c', 'core.hooksPath=/dev/null'];
 
+let skipsCheckoutHooks = false;
+
+/** A hook after a checkout or a merge may run the project's scripts, which under a sandbox must not run outside it. */
+export function skipCheckoutHooks(skips: boolean): void {
+  skipsCheckoutHooks = skips;
+}
+
 /** Runs git with an argument list, in which every word stays as it is, and leaves the exit code to the caller. */
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<ProcessResult> {
   const env = { ...AMBIENT, GIT_TERMINAL_PROMPT: '0', ...options.env };
-  const result = await runProcess('git', args, { leaveChildren: true, ...options, cwd, env, keepBytes: 256 << 20 });
+  const isHookless = skipsCheckoutHooks && /^(checkout|switch|worktree|merge)$/.test(args[0] ?? '');
+  const result = await runProcess('git', isHookless ? [...NO_HOOKS, ...args] : args, {
+    leaveChildren: true,
+    ...options,
+    cwd,
+    env,
+    keepBytes: 256 << 20,
+  });
   if (result.ending === 'not-started')
     throw new InfraError(
       `git could not be started in ${cwd} (${result.stderr.trim()}). Install git, or put it on PATH.`,

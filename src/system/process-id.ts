@@ -1,5 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { errorCode } from './errors.ts';
 import { shortHash } from './hash.ts';
 
 /** A pid alone can be reused; with its start time it names one process for good. */
@@ -59,16 +60,33 @@ export function thisProcess(): ProcessId {
   return self;
 }
 
-export function isAlive({ pid, start }: ProcessId): boolean {
+/** A sandbox that forbids `ps` sees no process, not even its own. */
+export const canSeeProcesses = (): boolean => thisProcess().start !== '';
+
+/** Whether some process, or with a negative number some group, has that id. */
+export function isInUse(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) !== 'ESRCH';
+  }
+}
+
+/** It is that very process. Only such a one may be sent a signal. */
+export function isSurelyAlive({ pid, start }: ProcessId): boolean {
   return pid === process.pid ? start === thisProcess().start : statProcess(pid)?.start === start;
+}
+
+/** A process whose start cannot be compared is unknown, and counts as alive for as long as its id is in use. */
+export function isAlive(id: ProcessId): boolean {
+  return HAS_PROC || (id.start && canSeeProcesses()) ? isSurelyAlive(id) : isInUse(id.pid);
 }
 
 function pidNamespace(): string {
   try {
     return readlinkSync('/proc/self/ns/pid');
   } catch {
-    // A sandbox that forbids `ps` sees no process, not even its own.
-    return thisProcess().start ? '' : `${process.pid}`;
+    return canSeeProcesses() ? '' : `${process.pid}`;
   }
 }
 

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { Readable } from 'node:stream';
 import { LONGEST_TIMER_MS } from './duration.ts';
 import { errorCode } from './errors.ts';
 import { type ProcessId, statProcess } from './process-id.ts';
@@ -10,7 +11,7 @@ export interface ProcessOptions {
   /** Laid over this process's environment; undefined removes a variable. */
   env?: NodeJS.ProcessEnv | undefined;
   /** Written to stdin, which is then closed. Without it stdin is closed from the start. */
-  input?: string | Buffer | undefined;
+  input?: string | Buffer | Readable | undefined;
   timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
   /** How much of the end of each stream the result holds. 8 MB unless given. */
@@ -87,9 +88,16 @@ export async function runProcess(file: string, args: string[], options: ProcessO
     });
   }
   // A program may exit without reading its input.
-  child.stdin?.on('error', () => {}).end(options.input ?? '');
+  child.stdin?.on('error', () => {});
+  if (options.input instanceof Readable && child.stdin) options.input.pipe(child.stdin);
+  else child.stdin?.end(options.input ?? '');
 
-  const tree = (): ProcessTree => ({ mark, root, firstPid: Date.now() - started < YOUNG_MS ? pid : undefined });
+  const tree = (): ProcessTree => ({
+    mark,
+    root,
+    group: pid,
+    firstPid: Date.now() - started < YOUNG_MS ? pid : undefined,
+  });
   let ending: ProcessResult['ending'] = 'exited';
   let ended: Promise<number> | undefined;
   const end = (why: ProcessResult['ending']): void => {

@@ -16,12 +16,20 @@ function headline({ project, state, reason, message, until, crashed, doubts, met
   return `${bold(project)}  ${paint(words)}  ${plain(message)}${until ? ` Until ${clockTime(until)}.` : ''}`;
 }
 
-function figures({ cycles, kept, cost_usd, input_tokens, output_tokens, branch }: Status): string {
+function figures({
+  cycles,
+  kept,
+  cost_usd,
+  cost_per_kept_step_usd: each,
+  input_tokens,
+  output_tokens,
+  branch,
+}: Status): string {
   const tokens = input_tokens + output_tokens;
   return [
     `${count(cycles, 'cycle')}, ${kept} kept${branch ? ` on ${branch}` : ''}`,
     tokens > 0 && `${tokens} tokens`,
-    cost_usd > 0 && dollars(cost_usd),
+    cost_usd > 0 && `${dollars(cost_usd)}${each ? `, ${dollars(each)} for each kept step` : ''}`,
   ]
     .filter(Boolean)
     .join(' · ');

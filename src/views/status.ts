@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Card } from '../../board-adapter/index.ts';
+import { agentWords } from '../agents/detect.ts';
 import { selectorOf } from '../anchor/locate.ts';
 import type { Pin } from '../anchor/settings.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
@@ -33,6 +34,8 @@ export interface Status {
   cycles: number;
   kept: number;
   cost_usd: number;
+  /** All that was spent, failed turns included, divided by the kept steps. */
+  cost_per_kept_step_usd: number | null;
   input_tokens: number;
   output_tokens: number;
   doubts: number;
@@ -109,9 +112,7 @@ function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until
   return {
     ...rest,
     state: 'running',
-    message: runner
-      ? `With ${state.run.agent === 'command' ? 'your command' : state.run.agent}, pid ${runner.pid}.`
-      : 'In a chat.',
+    message: runner ? `With ${agentWords(state.run.agent)}, pid ${runner.pid}.` : 'In a chat.',
   };
 }
 
@@ -193,6 +194,8 @@ export async function statusOf(loop: Loop): Promise<Status> {
     cycles: state.cycles,
     kept: state.kept,
     cost_usd: Number(state.spend.costUsd.toFixed(6)),
+    cost_per_kept_step_usd:
+      state.kept && state.spend.costUsd ? Number((state.spend.costUsd / state.kept).toFixed(6)) : null,
     input_tokens: state.spend.inputTokens,
     output_tokens: state.spend.outputTokens,
     doubts,

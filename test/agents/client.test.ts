@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { clockReset } from '../../src/agents/codex.ts';
+import { clockReset } from '../../src/agents/clients/codex.ts';
 import { installedAgents } from '../../src/agents/detect.ts';
 import { hintedReset } from '../../src/agents/failure.ts';
 import { makeRepo, writeFiles } from '../support/repo.ts';

@@ -1,4 +1,15 @@
-import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -152,12 +163,25 @@ test.each([
   expect((await boardWorthCaching(files)).list().cards).toHaveLength(40);
 });
 
-test('a version 1 config is read as kanban-md would migrate it, and a newer one than 11 is refused', () => {
+test('a version 1 config is read as kanban-md would migrate it, and a newer one for the keys that it shares', () => {
   const old = 'version: 1\nstatuses: [a, b]\npriorities: [p]\ndefaults: {status: a, priority: p}\nnext_id: 1\n';
   const board = makeBoard({ 'config.yml': old });
   expect([board.statuses(), board.claimTimeoutMs()]).toEqual([['a', 'b', 'archived'], 3_600_000]);
-  writeFiles(board.dir, { 'config.yml': old.replace('version: 1', 'version: 12') });
-  expect(() => board.list()).toThrow('config.yml:1: `version`');
+  writeFiles(board.dir, { 'config.yml': old.replace('version: 1', 'version: 13\ntui: {wide: true}') });
+  expect([board.create({ title: 'a' }).id, board.statuses()]).toEqual([1, ['a', 'b']]);
+  expect(readFileSync(join(board.dir, 'config.yml'), 'utf8')).toMatch(/^version: 13\ntui: \{wide: true\}\n/);
+  writeFiles(board.dir, { 'config.yml': old.replace('version: 1', 'version: 14').replace('[a, b]', '{a: b}') });
+  expect(() => board.list()).toThrow('config.yml:2: `statuses`');
+});
+
+test.each([0, 12, 200])('a config of which %i bytes are written so far is read again', async (bytes) => {
+  const board = makeBoard({});
+  const [file, statuses] = [join(board.dir, 'config.yml'), board.statuses()];
+  const whole = readFileSync(file, 'utf8');
+  writeFiles(board.dir, { 'config.yml': whole.slice(0, bytes), rest: whole.slice(bytes) });
+  const writer = spawn('sh', ['-c', 'sleep 0.4; cat rest >> config.yml'], { cwd: board.dir });
+  expect(board.statuses()).toEqual(statuses);
+  await once(writer, 'exit');
 });
 
 test('the activity log is cut back to its last 10,000 lines as it grows', () => {

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { makeRepo } from '../support/repo.ts';
 import { ANCHORS, openScene } from './scene.ts';
 
-test.each(['format-1', 'format-2'])('an anchor of %s opens whole, and its loop goes on', async (name) => {
+test.each(['format-1', 'format-2', 'format-3'])('an anchor of %s opens whole, and its loop goes on', async (name) => {
   const repo = makeRepo({ 'keep.txt': 'keep\n', a: '', b: '' });
   cpSync(join(ANCHORS, name), repo.path('.goal-loop/x'), { recursive: true });
   repo.write({ '.goal-loop/.gitignore': '*\n' });

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { installedAgents, installHint } from '../../agents/detect.ts';
+import { installHint, isInstalled } from '../../agents/detect.ts';
 import { AGENT_NAMES, type AgentName } from '../../anchor/settings.ts';
 import { makeDemo } from '../../drivers/demo/repository.ts';
 import { introLines, whereToLook } from '../../drivers/demo/tour.ts';
@@ -51,7 +51,7 @@ async function showWithDashboard(loop: Loop, { agent, port }: Flags): Promise<nu
 async function demo(flags: Flags): Promise<number> {
   const { agent, serve, port } = flags;
   if (port !== undefined && !serve) throw new Refusal('--port is for the dashboard. Add --serve.');
-  if (agent && !installedAgents().includes(agent))
+  if (agent && !isInstalled({ name: agent }))
     throw new Refusal(`${agent} is not on PATH. Install it (${installHint(agent)}), or leave --agent out.`);
   const stepMs = STEP_MS[serve ? 'dashboard' : process.stdout.isTTY ? 'terminal' : 'piped'];
   const loop = await makeDemo({ agent, stepMs });

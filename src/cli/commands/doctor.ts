@@ -1,10 +1,10 @@
-import { type Command, Option } from 'commander';
-import { AGENT_NAMES } from '../../anchor/settings.ts';
+import type { Command } from 'commander';
 import { installedState } from '../../install/state.ts';
 import { type DoctorOptions, examine, type Result } from '../../operations/doctor/doctor.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { count } from '../../system/text.ts';
 import { bold, cyan, dim, green, red, tick, yellow } from '../../views/style.ts';
+import { withAgentOptions } from '../agent-options.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson, untilInterrupted } from '../output.ts';
 import type { SetExitCode } from '../program.ts';
@@ -44,12 +44,8 @@ async function doctor(flags: Flags): Promise<number> {
 }
 
 export function define(command: Command, setExitCode: SetExitCode): void {
-  withLoopOptions(command)
+  withAgentOptions(withLoopOptions(command))
     .option('--smoke', 'also make one real agent call, in a scratch folder')
-    .addOption(
-      new Option('--agent <name>', "an agent CLI other than the loop's").choices(AGENT_NAMES).conflicts('agentCmd'),
-    )
-    .option('--agent-cmd <command>', 'a shell command as the agent')
     .option('--json', 'print JSON')
     .action(async (flags: Flags) => setExitCode(await doctor(flags)));
 }

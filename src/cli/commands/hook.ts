@@ -1,5 +1,7 @@
 import { type Command, Option } from 'commander';
-import { warn } from '../output.ts';
+import { answerPermission } from '../../drivers/hooks/permission.ts';
+import { readPayload } from '../../drivers/hooks/quick.ts';
+import { print, warn } from '../output.ts';
 import type { SetExitCode } from '../program.ts';
 
 const EVENTS = "a client's stop, tool, prompt or start, with its JSON on stdin; or git's pre-commit or pre-push";
@@ -10,11 +12,14 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .argument('<event>', EVENTS)
     .option('--agent <name>', 'the client that calls')
     .addOption(new Option('--mailbox <dir>').hideHelp())
-    .action(async (event: string, { mailbox }: { mailbox?: string }) => {
+    .addOption(new Option('--folder <dir>').hideHelp())
+    .action(async (event: string, { mailbox, folder }: { mailbox?: string; folder?: string }) => {
       if (event === 'pre-commit' || event === 'pre-push') {
         await (await import('../../drivers/hooks/git.ts')).verifyGitMay(event, process.cwd());
       } else if (event === 'relay' && mailbox) {
         await (await import('../../drivers/chat/relay-server.ts')).serveRelay(mailbox, process.cwd());
+      } else if (event === 'permission' && folder) {
+        print(answerPermission(readPayload(), folder));
       } else {
         warn(`There is no hook named ${JSON.stringify(event)}. Give ${EVENTS}.`);
         // A client reads exit 2 as "do not stop".

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { GoalOptions } from '../../../scaffold/scaffold.ts';
 import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
-import { AGENT_NAMES } from '../../anchor/settings.ts';
 import { type Loop, openLoop } from '../../loop/loop.ts';
 import { runDetached } from '../../operations/detach.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
 import { readIfPresent, writeAtomic } from '../../system/files.ts';
+import { withAgentOptions } from '../agent-options.ts';
 import { type ForegroundOptions, runInForeground } from '../foreground.ts';
 import { portNumber, wholeNumber, withLoopOptions } from '../options.ts';
 import { print, printJson, warn } from '../output.ts';
@@ -38,6 +38,8 @@ const GOAL_FLAGS = [
 const PASSED_ON = [
   'agent',
   'agentCmd',
+  'acp',
+  'sandbox',
   'reviewerCmd',
   'model',
   'mode',
@@ -134,9 +136,7 @@ async function run(name: string | undefined, given: Flags): Promise<number> {
 }
 
 export function define(command: Command, setExitCode: SetExitCode): void {
-  withLoopOptions(command.argument('[name]', 'the project, where there is more than one'))
-    .addOption(new Option('--agent <name>', 'the agent CLI').choices(AGENT_NAMES).conflicts('agentCmd'))
-    .option('--agent-cmd <command>', 'any shell command: it gets the brief on stdin, and its stdout is its reply')
+  withAgentOptions(withLoopOptions(command.argument('[name]', 'the project, where there is more than one')))
     .option('--model <model>', "the agent's model")
     .option('--reviewer-cmd <command>', 'any shell command that reviews the diff: it ends its reply with its findings')
     .option('--detach', 'run in the background, beyond this terminal')

@@ -7,6 +7,7 @@ import { rounded } from '../../checks/score.ts';
 import { ruleFiles } from '../../discovery/project/rule-files.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { saveLog } from '../../loop/loop.ts';
+import { isSandboxed } from '../../loop/sandbox.ts';
 import type { Worker } from '../../loop/worker.ts';
 import { Refusal } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
@@ -74,6 +75,8 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
         noise: rounded(state.score.noise, 2),
         mustGain: isAboutScore(state, card),
       },
+    sandboxed: state.run?.driver.kind === 'runner' && isSandboxed(state),
+    jobsEnd: isSandboxed(state) || state.run?.agent === 'codex',
     worktree: worker.ref.path && codeSpan(worker.ref.path),
     invariants: renderTemplate('invariants.md').trimEnd(),
     ruleFiles: listSome(ruleFiles(root, join(root, settings.dir)), 6),

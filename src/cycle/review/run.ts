@@ -26,21 +26,26 @@ async function callAgent(
   const state = loop.ledger.read();
   const lending = { loop, worker, status: await tidyAfterChecks(tip) };
   worker.onCheck?.('the diff, with the reviewer');
-  return inScratch(lending, status.head, { label: 'for the reviewer', withoutAnchor: true }, async ({ path, env }) => {
-    const mark = newMark();
-    try {
-      return await createAgent(agent).run({
-        ...{ brief, budgetUsd, timeoutMs: settingsOf(state).cycleTimeoutMs },
-        cwd: join(path, state.pin.settings.dir),
-        // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
-        env: { ...env, GOAL_LOOP_CYCLE: '0', [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':') },
-        signal: worker.signal ?? new AbortController().signal,
-        logFile: join(loop.anchor, 'logs', 'review.log'),
-      });
-    } finally {
-      await endProcessTree({ mark });
-    }
-  });
+  return inScratch(
+    lending,
+    status.head,
+    { label: 'for the reviewer', withoutAnchor: true },
+    async ({ path, env, sandbox }) => {
+      const mark = newMark();
+      try {
+        return await createAgent(agent).run({
+          ...{ brief, budgetUsd, sandbox: sandbox(), timeoutMs: settingsOf(state).cycleTimeoutMs },
+          cwd: join(path, state.pin.settings.dir),
+          // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
+          env: { ...env, GOAL_LOOP_CYCLE: '0', [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':') },
+          signal: worker.signal ?? new AbortController().signal,
+          logFile: join(loop.anchor, 'logs', 'review.log'),
+        });
+      } finally {
+        await endProcessTree({ mark });
+      }
+    },
+  );
 }
 
 /** An outage or a broken reply is a problem to note, and never a verdict. */

@@ -7,7 +7,7 @@ import { messageOf, Refusal } from '../../system/errors.ts';
 import { ifPresent, listIfPresent, readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { selfCommand } from '../../system/installation.ts';
 import { runProcess } from '../../system/process.ts';
-import { isAlive, type ProcessId } from '../../system/process-id.ts';
+import { isSurelyAlive, type ProcessId } from '../../system/process-id.ts';
 import { findRepository } from '../../system/repository.ts';
 import { BEAT_MS, CHAT_COMMANDS, choiceOf, type RelayAnswer, type RelayRequest, readRelay } from './relay.ts';
 
@@ -34,7 +34,7 @@ async function run(root: string, file: string): Promise<RelayAnswer> {
   let child: ProcessId | undefined;
   // Once its caller has gone the command must not fetch the answer. Its job goes on, for the next call to join.
   const watch = setInterval(
-    () => child && ageOf(file) > CALLER_GONE_MS && isAlive(child) && process.kill(child.pid),
+    () => child && ageOf(file) > CALLER_GONE_MS && isSurelyAlive(child) && process.kill(child.pid),
     BEAT_MS,
   );
   try {

@@ -1,4 +1,5 @@
 import { matchLoops, selectorOf } from '../../anchor/locate.ts';
+import type { ProgramCall } from '../../anchor/program-calls.ts';
 import { type Loop, loopAt, openLoop } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
 import { findRepository } from '../../system/repository.ts';
@@ -8,7 +9,6 @@ import { chatText } from '../chat/words.ts';
 import { boundLoop, isSuspended, updateNote } from './chat-note.ts';
 import type { Answer } from './dialect.ts';
 import type { HookCall } from './quick.ts';
-import type { ProgramCall } from './shell-line.ts';
 import { brokenRule, loopCalls, personsCommand, readToolUse, type ToolUse } from './tool-use.ts';
 
 const deny = (name: string, values: object = {}): Answer => ({ kind: 'deny', text: chatText(name, values) });

@@ -26,7 +26,7 @@ export function isChatHook(argv: string[]): boolean {
   return argv[0] === 'hook' && EVENTS.includes(argv[1] ?? '') && !asksForHelp;
 }
 
-function readPayload(): Payload {
+export function readPayload(): Payload {
   const chunks: Buffer[] = [];
   for (let size = fstatSync(0).isCharacterDevice() ? 0 : 1; size > 0; ) {
     const chunk = Buffer.allocUnsafe(1 << 16);

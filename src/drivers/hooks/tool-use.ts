@@ -1,10 +1,10 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { realPath } from '../../anchor/locate.ts';
+import { isPush, type ProgramCall, programCalls } from '../../anchor/program-calls.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { COMMAND_OF_TOOL } from '../mcp/kirocrew.ts';
 import { textOf } from './dialect.ts';
 import type { Payload } from './quick.ts';
-import { type ProgramCall, programCalls } from './shell-line.ts';
 
 /** What a tool call is about to do, whichever client makes it. A call of goal-loop's MCP tool reads as its command. */
 export interface ToolUse {
@@ -46,11 +46,6 @@ export function loopCalls({ commands }: ToolUse): ProgramCall[] {
   return commands.filter(
     ({ program, args }) => program === 'goal-loop' && !args.includes('--help') && !args.includes('-h'),
   );
-}
-
-function isPush({ program, args }: ProgramCall): boolean {
-  const takesValue = (at: number): boolean => /^(-[Cc]|--git-dir|--work-tree)$/.test(args[at] ?? '');
-  return program === 'git' && args.find((arg, at) => !arg.startsWith('-') && !takesValue(at - 1)) === 'push';
 }
 
 /** The acts that the loop's rules forbid, unless the person asks for them. */

@@ -1,7 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 import { findLoops, type LoopChoice, realPath } from '../../anchor/locate.ts';
 import { asInfraError, Refusal } from '../../system/errors.ts';
@@ -57,23 +56,27 @@ function register(server: McpServer, name: string, tool: Tool, fallback: LoopCho
       inputSchema: name in KIROCREW_TOOLS ? z.object(shape) : z.strictObject(shape),
       annotations: { readOnlyHint: tool.readOnly === true, destructiveHint: false },
     },
-    async ({ project, ...args }: Record<string, unknown>, extra) => {
+    async ({ project, ...args }: Record<string, unknown>, { mcpReq }) => {
       const choice = { ...(project ? { project: String(project) } : fallback), cwd: await workingFolder(server) };
       const patience = new AbortController();
       const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
-      const signal = AbortSignal.any([extra.signal, patience.signal]);
+      const signal = AbortSignal.any([mcpReq.signal, patience.signal]);
       return answerCall(name, tool, args, { choice, signal }).finally(() => clearTimeout(timer));
     },
   );
 }
 
-/** Serves until the client closes stdin. `fallback` chooses the loop for a call that names none. */
-export async function serveMcp(version: string, fallback: LoopChoice): Promise<void> {
+function newServer(version: string, fallback: LoopChoice): McpServer {
   const server = new McpServer({ name: 'goal-loop', version }, { instructions: WORDS.instructions });
   for (const [name, tool] of Object.entries({ ...LOOP_TOOLS, ...BOARD_TOOLS, ...KIROCREW_TOOLS }))
     register(server, name, tool, fallback);
+  return server;
+}
+
+/** Serves until the client closes stdin, in the revision that it speaks. `fallback` chooses the loop for a call that names none. */
+export async function serveMcp(version: string, fallback: LoopChoice): Promise<void> {
   const ended = new Promise((resolve) => process.stdin.once('end', resolve).once('close', resolve));
-  await server.connect(new StdioServerTransport());
+  const serving = serveStdio(() => newServer(version, fallback));
   await ended;
-  await server.close();
+  await serving.close();
 }

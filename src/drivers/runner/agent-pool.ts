@@ -1,15 +1,10 @@
 import type { Agent, AgentFailure } from '../../agents/agent.ts';
-import { installedAgents, installHint } from '../../agents/detect.ts';
+import { type AgentFlags, agentWords, installHint, isInstalled, pickAgent } from '../../agents/detect.ts';
 import { createAgent } from '../../agents/index.ts';
-import type { AgentChoice, AgentName, Settings } from '../../anchor/settings.ts';
-import type { Entry } from '../../ledger/entries.ts';
+import type { AgentChoice, Settings } from '../../anchor/settings.ts';
+import type { Entry, Opening } from '../../ledger/entries.ts';
+import type { LoopState } from '../../ledger/state.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
-
-export interface AgentFlags {
-  agent?: AgentName | undefined;
-  agentCmd?: string | undefined;
-  model?: string | undefined;
-}
 
 /** The waits before a fault that will not pass by itself is given up on. */
 const RETRIES_MS: Partial<Record<AgentFailure['kind'], number[]>> = {
@@ -30,19 +25,22 @@ export function isOutage({ kind }: AgentFailure): boolean {
   return kind in RETRIES_MS || kind in BACKOFF;
 }
 
-export function chooseAgent({ agent, agentCmd, model }: AgentFlags, settings: Settings): AgentChoice {
-  if (agentCmd !== undefined) return { name: 'command', command: agentCmd };
-  const installed = installedAgents();
-  const name = agent ?? installed[0];
-  // A model or arguments that LOOP.md gives one CLI mean nothing to another.
-  const choice = settings.agent && (!agent || agent === settings.agent.name) ? settings.agent : name && { name };
+export function chooseAgent(flags: AgentFlags, settings: Settings): AgentChoice {
+  const choice = pickAgent(flags, settings);
   if (!choice)
     throw new Refusal(
       `No agent CLI is installed. Install one (${installHint('claude')}), or give any command with --agent-cmd.`,
     );
-  if (choice.name !== 'command' && !installed.includes(choice.name))
-    throw new InfraError(`${choice.name} is not on PATH. ${installHint(choice.name)}`);
-  return model ? { ...choice, model } : choice;
+  if (!('command' in choice) && !isInstalled(choice))
+    throw new InfraError(`${choice.name} is not on PATH. To install it: ${installHint(choice.name)}`);
+  return choice;
+}
+
+const FAILURES_BEFORE_ESCALATING = 2;
+
+/** Planning, and a card that the usual agent has failed on. */
+export function needsStrongerAgent({ cards }: LoopState, { purpose, card }: Opening): boolean {
+  return purpose !== 'card' || (cards[card ?? 0]?.attempts ?? 0) >= FAILURES_BEFORE_ESCALATING;
 }
 
 /** What follows an outage: a wait, a turn to the other agent, or the end of the run. */
@@ -60,21 +58,24 @@ interface Health {
   faults: Map<AgentFailure['kind'], { count: number; at: number }>;
 }
 
-/** The agent and its fallback, and what is known of their limits. All workers share it. */
+/** The agent, its fallback and the stronger one, and what is known of their limits. All workers share it. */
 export class AgentPool {
   readonly agents: ChosenAgent[];
+  readonly stronger: ChosenAgent | undefined;
   private readonly health = new Map<Agent, Health>();
 
-  constructor(first: AgentChoice, fallback: AgentChoice | undefined) {
-    const usable = fallback && (fallback.name === 'command' || installedAgents().includes(fallback.name));
-    this.agents = [first, ...(usable ? [fallback] : [])].map((choice) => ({ ...createAgent(choice), choice }));
+  /** `isUsable` leaves out a fallback or a stronger agent that cannot be run. */
+  constructor(first: AgentChoice, { fallback, escalate }: Settings, isUsable = isInstalled) {
+    const chosen = (choice: AgentChoice): ChosenAgent => ({ ...createAgent(choice), choice });
+    const stronger = escalate && ('name' in escalate ? escalate : { ...first, ...escalate });
+    this.agents = [first, ...(fallback && isUsable(fallback) ? [fallback] : [])].map(chosen);
+    this.stronger = stronger && isUsable(stronger) ? chosen(stronger) : undefined;
   }
 
   /** The first that is not at its limit. */
-  current(): ChosenAgent {
-    return (
-      this.agents.find((agent) => this.healthOf(agent).limitedUntil <= Date.now()) ?? (this.agents[0] as ChosenAgent)
-    );
+  current(wantsStronger = false): ChosenAgent {
+    const wanted = wantsStronger && this.stronger ? [this.stronger, ...this.agents] : this.agents;
+    return wanted.find((agent) => this.healthOf(agent).limitedUntil <= Date.now()) ?? (this.agents[0] as ChosenAgent);
   }
 
   noteAnswer(agent: Agent): void {
@@ -105,7 +106,11 @@ export class AgentPool {
     if (pause !== undefined) return { type: 'waiting', wait: { kind: 'backoff', message, until: now + pause } };
     // A fallback that does not work must not end a run that only has to wait.
     if (agent !== this.agents[0])
-      return this.setAside(agent, Number.POSITIVE_INFINITY, `The fallback failed. ${message}`);
+      return this.setAside(
+        agent,
+        Number.POSITIVE_INFINITY,
+        `The ${agent === this.stronger ? 'agent under `escalate`' : 'fallback'} failed. ${message}`,
+      );
     const fix = FIXES[kind] ?? '';
     return { type: 'hopeless', message: `${message}${fix}` };
   }
@@ -130,6 +135,9 @@ export class AgentPool {
     const until = Math.min(...this.agents.map((other) => this.healthOf(other).limitedUntil));
     return until > Date.now()
       ? { type: 'waiting', wait: { kind: 'limit', message, until } }
-      : { type: 'noticed', message: `${message.replace(/\.?$/, '.')} Going on with ${this.current().name}.` };
+      : {
+          type: 'noticed',
+          message: `${message.replace(/\.?$/, '.')} Going on with ${agentWords(this.current().name)}.`,
+        };
   }
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { AgentFlags } from '../../agents/detect.ts';
 import { chooseReviewer } from '../../agents/reviewer.ts';
 import { answerDrained } from '../../cards/drained.ts';
 import { acceptProposal } from '../../cycle/planning/accept.ts';
@@ -19,6 +20,7 @@ import { startRun } from '../../run/start.ts';
 import { setUp, worktreeWorker } from '../../run/worktree-workers.ts';
 import { keepAwake } from '../../system/awake.ts';
 import { asInfraError, Interrupted, messageOf } from '../../system/errors.ts';
+import { skipCheckoutHooks } from '../../system/git.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { PROCESS_PLACE, thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
@@ -27,7 +29,7 @@ import { pushGuard } from '../../workspace/push-guard.ts';
 import { activityWriter } from '../activity.ts';
 import { Milestones } from '../milestones.ts';
 import { watchForStop } from '../watch-for-stop.ts';
-import { type AgentFlags, AgentPool, chooseAgent } from './agent-pool.ts';
+import { AgentPool, chooseAgent } from './agent-pool.ts';
 import { keepClaimsFresh } from './claims.ts';
 import { CostBudget } from './cost-budget.ts';
 import { openingLines } from './opening.ts';
@@ -40,6 +42,7 @@ export interface RunOptions extends AgentFlags {
   base?: string | undefined;
   includeDirty?: boolean | undefined;
   worktree?: boolean | undefined;
+  sandbox?: boolean | undefined;
   workers?: number | undefined;
   /** Aborting it ends the run now, as STOP does. Its reason is the message. */
   signal: AbortSignal;
@@ -191,7 +194,7 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
   let pool: AgentPool | undefined;
   const poolOf = (): AgentPool => {
     const { settings } = loop.ledger.read().pin;
-    pool ??= new AgentPool(chooseAgent(options, settings), settings.fallback);
+    pool ??= new AgentPool(chooseAgent(options, settings), settings);
     return pool;
   };
   const driver = { kind: 'runner', process: thisProcess(), mark, place: PROCESS_PLACE } as const;
@@ -201,6 +204,7 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     overrides,
     base,
     includeDirty,
+    sandboxed: options.sandbox,
     chooseAgent: () => poolOf().current().name,
   });
   const reviewerFor: Crew['reviewerFor'] = (settings) =>
@@ -215,6 +219,7 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     await runToEnd(crew, milestones, options.signal);
   } finally {
     markAllChildren(undefined);
+    skipCheckoutHooks(false);
     dropLease();
     await milestones.flush();
     await letSleep();

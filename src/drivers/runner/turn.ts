@@ -11,9 +11,8 @@ import type { Conversation } from '../../ledger/verdict.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Worker } from '../../loop/worker.ts';
 import { spendFile } from '../../loop/worker.ts';
-import { agentFile } from '../../run/lease.ts';
-import type { ProcessId } from '../../system/process-id.ts';
-import { endProcessTree, MARKS } from '../../system/process-tree.ts';
+import { AgentProcesses } from '../../run/agent-processes.ts';
+import { MARKS } from '../../system/process-tree.ts';
 import { listSome } from '../../system/text.ts';
 import { agentsGitEnv } from '../../workspace/under-way.ts';
 import type { OnAction } from '../activity.ts';
@@ -45,18 +44,18 @@ export interface TurnOrder {
 }
 
 const LOGS_KEPT = 100;
-const QUICK_TURN_MS = 2000;
+const toldOfKey = new WeakSet<Loop>();
 
 function logFile(loop: Loop, cycle: number): string {
   return join(loop.anchor, 'logs', `${String(cycle).padStart(3, '0')}.log`);
 }
 
-/** By such a note the next command finds an agent that has cleared its environment, and what its turn had cost. */
+/** By such a note the next command finds what a turn had cost. */
 function noteForCrash(file: string, value: object): void {
   try {
     writeFileSync(file, JSON.stringify(value));
   } catch {
-    // On a full disk its mark still finds the agent, and the verdict's write reports the fault.
+    // On a full disk the verdict's write reports the fault.
   }
 }
 
@@ -97,38 +96,41 @@ export async function runTurn(
   { agent: choice, cycle, card, dir, brief, limits, resume, hadJobs }: TurnOrder,
 ): Promise<{ turn: Turn; failure: AgentFailure | undefined; leftJobs: boolean }> {
   const agent = createAgent(choice);
-  let root: ProcessId | undefined;
+  const processes = new AgentProcesses(worker.store, mark, hadJobs);
   const started = Date.now();
   rmSync(logFile(loop, cycle - LOGS_KEPT), { force: true });
   const cut = new AbortController();
   const stopWatching = watchHead(loop, worker, () => cut.abort());
   signal.addEventListener('abort', () => cut.abort(), { signal: cut.signal });
   if (signal.aborted) cut.abort();
-  const result = await agent.run({
-    ...{ brief, signal: cut.signal, ...limits },
-    onAction: (action) => onAction(action, 'agent'),
-    logFile: logFile(loop, cycle),
-    cwd: join(worker.workspace.root, dir),
-    env: {
-      ...worker.env,
-      GOAL_LOOP_CYCLE: `${cycle}`,
-      GOAL_LOOP_CARD: `${card ?? ''}`,
-      ...agentsGitEnv(worker.store, cycle),
-      [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':'),
-    },
-    onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
-    resume: resume?.agent === agent.name ? resume : undefined,
-    onStart(id) {
-      root = id;
-      noteForCrash(agentFile(worker.store), id);
-    },
-  });
-  cut.abort();
+  const result = await agent
+    .run({
+      ...{ brief, signal: cut.signal, sandbox: worker.sandbox(), ...limits },
+      onAction: (action) => onAction(action, 'agent'),
+      logFile: logFile(loop, cycle),
+      cwd: join(worker.workspace.root, dir),
+      env: {
+        ...worker.env,
+        GOAL_LOOP_CYCLE: `${cycle}`,
+        GOAL_LOOP_CARD: `${card ?? ''}`,
+        ...agentsGitEnv(worker.store, cycle),
+        [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':'),
+      },
+      onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
+      resume: resume?.agent === agent.name ? resume : undefined,
+      onStart: (id) => processes.follow(id),
+    })
+    .finally(() => cut.abort());
   const cutShort = await stopWatching();
+  if (result.keySource && !toldOfKey.has(loop)) {
+    toldOfKey.add(loop);
+    const message = `${agent.name} uses an API key from its settings (${result.keySource}), so that account pays by the token, and no subscription.`;
+    loop.ledger.append({ type: 'noticed', message });
+  }
   const turn = { ...toTurn(agent, result, brief), ...(cutShort && { cutShort }) };
   turn.notes = [...(turn.notes ?? []), ...(await writesToCheckout(loop, worker, started))];
   const leftJobs = turn.report?.status === 'waiting' || (hadJobs && turn.outage !== undefined);
-  const quick = !hadJobs && Date.now() - started < QUICK_TURN_MS;
-  if (!leftJobs) await endProcessTree({ mark, firstPid: quick ? root?.pid : undefined });
+  if (leftJobs) processes.leave();
+  else await processes.end();
   return { turn, failure: result.failure, leftJobs };
 }

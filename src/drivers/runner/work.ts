@@ -1,4 +1,5 @@
 import type { AgentFailure } from '../../agents/agent.ts';
+import { choiceWords } from '../../agents/detect.ts';
 import { judgeInLine } from '../../cycle/ahead/judge-in-line.ts';
 import { type Beginning, beginCycle } from '../../cycle/begin.ts';
 import { finishCycle } from '../../cycle/finish.ts';
@@ -7,10 +8,11 @@ import type { Proposal } from '../../cycle/planning/weigh.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Line } from '../../landing/line.ts';
 import type { Stop } from '../../loop/limits.ts';
+import { notedProcesses } from '../../run/agent-processes.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
 import type { Aftermath } from './agent-pool.ts';
-import { type AgentPool, isOutage } from './agent-pool.ts';
+import { type AgentPool, isOutage, needsStrongerAgent } from './agent-pool.ts';
 import type { CostBudget } from './cost-budget.ts';
 import type { Queue } from './queue.ts';
 import { orderFor, runTurn, type TurnSetting } from './turn.ts';
@@ -38,11 +40,12 @@ async function runCycle(
   briefing: Briefing,
 ): Promise<{ next: Beginning | undefined; answered: boolean }> {
   const { loop, worker, signal, pool, budget, mark, inQueue } = setting;
-  const agent = pool.current();
-  const calledAt = Date.now();
   const state = loop.ledger.read();
+  const agent = pool.current(needsStrongerAgent(state, briefing.cycle));
+  const calledAt = Date.now();
   const order = orderFor(state, briefing, agent.choice, budget.lend(state, worker.id));
   const { turn, failure, leftJobs } = await runTurn(setting, order);
+  if (agent === pool.stronger) turn.notes = [`Escalated to ${choiceWords(agent.choice)}.`, ...(turn.notes ?? [])];
   const failedAtOnce = failure?.kind === 'crash' && Date.now() - calledAt < AT_ONCE_MS && !turn.spend?.outputTokens;
   // As with any outage the cycle is then withdrawn, unless the agent has changed files.
   const mayNotStart = failedAtOnce && pool.blamesAgent(agent, order.card);
@@ -61,7 +64,8 @@ async function runCycle(
     budget.takeBack(worker.id);
     if (mayNotStart && !finished) outage = noteOutage({ kind: 'start', message: failure.message });
     else if (!outage && (!failedAtOnce || finished?.verdict.fileCount)) pool.noteAnswer(agent);
-    if (leftJobs && finished && finished.verdict.outcome !== 'waiting') await endProcessTree({ mark });
+    if (leftJobs && finished && finished.verdict.outcome !== 'waiting')
+      await endProcessTree({ mark, ...notedProcesses(worker.store) });
     if (outage?.type === 'hopeless') throw new InfraError(outage.message);
     return { next: signal.aborted ? undefined : await beginCycle(loop, worker), answered: !outage };
   };

@@ -1,5 +1,7 @@
 import { resolve } from 'node:path';
-import { installedAgents, installHint } from '../../agents/detect.ts';
+import { CATALOGUE } from '../../agents/catalogue.ts';
+import { agentWords, installHint, isInstalled } from '../../agents/detect.ts';
+import { createAgent } from '../../agents/index.ts';
 import type { AgentChoice } from '../../anchor/settings.ts';
 import { missingProgram } from '../../checks/programs.ts';
 import { statIfPresent } from '../../system/files.ts';
@@ -21,7 +23,7 @@ export async function examineAgent(
       'No agent CLI is installed, and goal-loop run needs one.',
       `${installHint('claude')}, or give any command with --agent-cmd.`,
     );
-  if (choice.name === 'command') {
+  if ('command' in choice) {
     if (!choice.command.trim())
       return fault('agent', 'The agent command is empty.', 'Give a shell command that reads the brief on stdin.');
     const command = codeSpan(oneLine(choice.command, 120));
@@ -34,15 +36,34 @@ export async function examineAgent(
       : ok('agent', `${command} is installed.`);
   }
   const { name } = choice;
-  if (!installedAgents().includes(name)) return fault('agent', `${name} is not on PATH.`, installHint(name));
-  const { exitCode, stdout, output } = await runProcess(name, ['--version'], { timeoutMs: VERSION_TIMEOUT_MS, signal });
+  if (!isInstalled(choice)) return fault('agent', `${name} is not on PATH.`, installHint(name));
+  const { exitCode, stdout, output } = await runProcess(CATALOGUE[name].program, ['--version'], {
+    timeoutMs: VERSION_TIMEOUT_MS,
+    signal,
+  });
   return exitCode === 0
     ? ok('agent', `${name} starts: ${oneLine(stdout, 80)}`)
     : fault('agent', `${name} --version fails: ${oneLine(output) || `exit ${exitCode}`}`, installHint(name));
 }
 
-/** A loop runs without its fallback, and waits out a limit instead. */
-export async function examineFallback(choice: AgentChoice, cwd: string, signal: AbortSignal): Promise<Diagnosis> {
+export function examinePayer(choice: AgentChoice): Diagnosis[] {
+  const { payer } = createAgent(choice);
+  if (!payer) return [];
+  const message = `Who pays for ${agentWords(choice.name)}: ${payer.who}.`;
+  return [
+    payer.overriding
+      ? warning('agent', message, `If you meant to use a subscription: unset ${payer.overriding}`)
+      : ok('agent', message),
+  ];
+}
+
+/** A loop runs without its fallback, or its stronger agent. `role` is what to call it. */
+export async function examineReserve(
+  role: string,
+  choice: AgentChoice,
+  cwd: string,
+  signal: AbortSignal,
+): Promise<Diagnosis> {
   const { message, fix } = await examineAgent(choice, cwd, signal);
-  return fix === null ? ok('agent', `The fallback: ${message}`) : warning('agent', `The fallback: ${message}`, fix);
+  return fix === null ? ok('agent', `${role}: ${message}`) : warning('agent', `${role}: ${message}`, fix);
 }

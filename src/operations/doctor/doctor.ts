@@ -1,33 +1,29 @@
 import { join } from 'node:path';
-import { installedAgents } from '../../agents/detect.ts';
+import { type AgentFlags, pickAgent } from '../../agents/detect.ts';
 import { findLoops, type LoopChoice, matchLoops } from '../../anchor/locate.ts';
-import {
-  type AgentChoice,
-  type AgentName,
-  DEFAULT_DISCOVERY,
-  DEFAULT_SETTINGS,
-  type Pin,
-} from '../../anchor/settings.ts';
+import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS, type Pin } from '../../anchor/settings.ts';
 import { detectCommands } from '../../discovery/project/commands.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
 import { type Loop, loopAt } from '../../loop/loop.ts';
+import { isSandboxed, sandboxOf } from '../../loop/sandbox.ts';
 import { loopEnv } from '../../loop/worker.ts';
+import type { Sandbox } from '../../sandbox/rules.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { findProgram } from '../../system/installation.ts';
 import { findRepository } from '../../system/repository.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { plain } from '../../system/text.ts';
-import { examineAgent, examineFallback } from './agent.ts';
+import { examineAgent, examinePayer, examineReserve } from './agent.ts';
 import { examineBoard, examineDocuments, examineRun } from './anchor.ts';
 import { examineCommands } from './commands.ts';
-import { type Area, type Diagnosis, faultOf, warning } from './diagnosis.ts';
+import { type Area, causeAndFix, type Diagnosis, faultOf, warning } from './diagnosis.ts';
 import { examineGit } from './git.ts';
 import { examineHooks, type Installation } from './hooks.ts';
+import { examineSandbox } from './sandbox.ts';
 import { smokeTest } from './smoke.ts';
 
-export interface DoctorOptions extends LoopChoice {
-  agent?: AgentName | undefined;
-  agentCmd?: string | undefined;
+export interface DoctorOptions extends LoopChoice, AgentFlags {
+  sandbox?: boolean | undefined;
   smoke?: boolean | undefined;
   /** Given by the caller, since installing lies above this layer. */
   installation(root: string): Promise<Installation>;
@@ -55,33 +51,51 @@ async function* guarded(area: Area, diagnoses: Diagnoses): AsyncGenerator<Diagno
   }
 }
 
-function agentOf({ agent, agentCmd }: Visit, { settings }: Pin): AgentChoice | undefined {
-  if (agentCmd !== undefined) return { name: 'command', command: agentCmd };
-  if (settings.agent && (!agent || agent === settings.agent.name)) return settings.agent;
-  const name = agent ?? installedAgents()[0];
-  return name && { name };
-}
-
-async function* examineWork(visit: Visit, pin: Pin, root: string, env: NodeJS.ProcessEnv): AsyncGenerator<Diagnosis> {
+async function* examineWork(visit: Visit, pin: Pin, root: string, loop?: Loop): AsyncGenerator<Diagnosis> {
   const { signal, smoke, called, busy } = visit;
-  const { dir, fallback, checkTimeoutMs } = pin.settings;
+  const { dir, fallback, escalate, checkTimeoutMs } = pin.settings;
   const cwd = join(root, dir);
-  const choice = agentOf(visit, pin);
+  const choice = pickAgent(visit, pin.settings);
   const agent = await examineAgent(choice, cwd, signal);
   yield agent;
+  if (choice && agent.status === 'ok') yield* examinePayer(choice);
+  const blocked = new Set<string>();
+  const isOn = visit.sandbox || pin.settings.sandbox || (loop && isSandboxed(loop.ledger.read()));
+  const sandbox: Sandbox | undefined = isOn
+    ? {
+        root,
+        guarded: [],
+        ...(loop && sandboxOf(loop, root, true)),
+        opened: [pin.settings.sandbox ?? {}],
+        onBlocked: (message) => blocked.add(message),
+      }
+    : undefined;
+  const tried = sandbox && (await examineSandbox(sandbox, signal));
+  if (tried) yield tried;
+  if (tried?.status === 'fault') return;
   if (smoke && choice && agent.status === 'ok' && !called.has(JSON.stringify(choice))) {
     called.add(JSON.stringify(choice));
-    yield await smokeTest(choice, cwd, signal);
+    yield await smokeTest(choice, cwd, signal, sandbox);
   }
-  if (fallback) yield await examineFallback(fallback, cwd, signal);
-  yield* guarded('commands', examineCommands(pin, { root, cwd, env, timeoutMs: checkTimeoutMs, signal }, !busy));
+  if (fallback) yield await examineReserve('The fallback', fallback, cwd, signal);
+  if (escalate && 'name' in escalate) yield await examineReserve('To escalate to', escalate, cwd, signal);
+  const context = {
+    root,
+    cwd,
+    env: loop ? loopEnv(loop) : {},
+    timeoutMs: checkTimeoutMs,
+    signal,
+    sandbox: () => sandbox,
+  };
+  yield* guarded('commands', examineCommands(pin, context, !busy));
+  for (const message of blocked) yield warning('sandbox', ...causeAndFix(message, 'Open it under sandbox in LOOP.md.'));
 }
 
 async function* examineLoop(visit: Visit, loop: Loop): AsyncGenerator<Diagnosis> {
   const pin = yield* examineDocuments(loop);
   yield* guarded('board', examineBoard(loop));
   yield* guarded('loop', examineRun(loop));
-  yield* examineWork(visit, pin, loop.root, loopEnv(loop));
+  yield* examineWork(visit, pin, loop.root, loop);
 }
 
 /** With no loop yet, it looks at what scaffold would choose. */
@@ -97,7 +111,7 @@ async function* examineProject(visit: Visit, cwd: string, root: string): AsyncGe
     setup,
     tests: tests ? { run: tests, allowEdits: false } : undefined,
   };
-  yield* examineWork(visit, { criteria: [], settings, discovery: DEFAULT_DISCOVERY }, root, {});
+  yield* examineWork(visit, { criteria: [], settings, discovery: DEFAULT_DISCOVERY }, root);
   if (!tests) yield warning('commands', 'No test command was found.', 'Give scaffold your own, with --dod or --tests.');
 }
 

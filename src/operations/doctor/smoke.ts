@@ -2,9 +2,11 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import type { TurnResult } from '../../agents/agent.ts';
+import { agentWords } from '../../agents/detect.ts';
 import { createAgent } from '../../agents/index.ts';
 import type { AgentChoice } from '../../anchor/settings.ts';
 import { simpleCommands } from '../../anchor/shell.ts';
+import type { Sandbox } from '../../sandbox/rules.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { tryGit } from '../../system/git.ts';
@@ -20,7 +22,7 @@ const FILE = 'smoke.txt';
 
 /** A file that the command names from the project's folder, and so would not find from any other. */
 function projectFileIn(choice: AgentChoice, cwd: string): string | undefined {
-  const words = choice.name === 'command' ? [...simpleCommands(choice.command)].flatMap(({ words }) => words) : [];
+  const words = 'command' in choice ? [...simpleCommands(choice.command)].flatMap(({ words }) => words) : [];
   return words.find(
     (word) => /^[\w./ -]{1,200}$/.test(word) && !isAbsolute(word) && statIfPresent(join(cwd, word))?.isFile(),
   );
@@ -48,7 +50,12 @@ function verdictOn(name: string, result: TurnResult, wrote: boolean, ms: number)
 }
 
 /** One real call, made as a cycle makes it, in a scratch repository. `cwd` is where the agent would work. */
-export async function smokeTest(choice: AgentChoice, cwd: string, signal: AbortSignal): Promise<Diagnosis> {
+export async function smokeTest(
+  choice: AgentChoice,
+  cwd: string,
+  signal: AbortSignal,
+  sandbox?: Sandbox,
+): Promise<Diagnosis> {
   const file = projectFileIn(choice, cwd);
   if (file)
     return warning(
@@ -69,10 +76,11 @@ export async function smokeTest(choice: AgentChoice, cwd: string, signal: AbortS
       cwd: folder,
       env: { [MARKS]: mark },
       timeoutMs: TIMEOUT_MS,
+      sandbox: sandbox && { ...sandbox, root: folder },
       signal,
       logFile: join(scratch, 'agent.log'),
     });
-    const name = choice.name === 'command' ? 'Your command' : choice.name;
+    const name = agentWords(choice.name).replace(/^your/, 'Your');
     return verdictOn(name, result, statIfPresent(join(folder, FILE)) !== undefined, Date.now() - started);
   } finally {
     await endProcessTree({ mark });

@@ -1,13 +1,16 @@
 import { join, resolve } from 'node:path';
+import type { Sandbox } from '../../sandbox/rules.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { listIfPresent } from '../../system/files.ts';
 import { git, tryGit } from '../../system/git.ts';
 import { isExecutable } from '../../system/installation.ts';
+import type { ProcessResult } from '../../system/process.ts';
 import { findRepository } from '../../system/repository.ts';
 import { clipStart, oneLine, plain } from '../../system/text.ts';
 import { stampOf } from '../file-stamps.ts';
 import { pushGuard } from '../push-guard.ts';
 import { AS_THE_LOOP } from '../saves/saves.ts';
+import { withSandboxedHooks } from './sandboxed-hooks.ts';
 
 /** Set while the loop itself commits, for its own pre-commit hook to see. */
 export const LANDING = 'GOAL_LOOP_LANDING';
@@ -25,6 +28,7 @@ const SIGNING_FIX =
 export interface CommitLimits {
   timeoutMs: number;
   signal?: AbortSignal | undefined;
+  sandbox?: Sandbox | undefined;
 }
 
 function signingTimeout(checkTimeoutMs: number): number {
@@ -63,8 +67,9 @@ export class Committer {
 
   /** Returns what a hook said in refusing, or undefined once the commit is made. */
   async commit(message: string, env: NodeJS.ProcessEnv = {}): Promise<string | undefined> {
-    const hooked = (await this.hooks()).length > 0;
-    const { timeoutMs, signal } = this.limits();
+    const hooks = { names: await this.hooks(), folder: (await this.look()).hooks };
+    const hooked = hooks.names.length > 0;
+    const { timeoutMs, signal, sandbox } = this.limits();
     const options = {
       env: {
         ...(await this.look()).identity,
@@ -78,9 +83,12 @@ export class Committer {
       timeoutMs: hooked ? timeoutMs : signingTimeout(timeoutMs),
     };
     const commit = [...NO_UPKEEP, 'commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'];
-    const result = await (signal
-      ? withGrace(signal, (late) => tryGit(this.root, commit, { ...options, signal: late }))
-      : tryGit(this.root, commit, options));
+    const run = (first: string[]): Promise<ProcessResult> =>
+      signal
+        ? withGrace(signal, (late) => tryGit(this.root, [...first, ...commit], { ...options, signal: late }))
+        : tryGit(this.root, [...first, ...commit], options);
+    const repository = sandbox && hooked && findRepository(this.root);
+    const result = await (repository ? withSandboxedHooks(sandbox, repository, hooks, run) : run([]));
     if (result.exitCode === 0) return undefined;
     if (result.ending === 'aborted') throw new Interrupted();
     const output = plain(result.output).trim();

@@ -1,8 +1,9 @@
 import { delimiter, isAbsolute, join, relative } from 'node:path';
 import { realPath } from '../../anchor/locate.ts';
 import { isInside } from '../../anchor/paths.ts';
+import type { Sandbox } from '../../sandbox/rules.ts';
+import { runInside } from '../../sandbox/run.ts';
 import { statIfPresent } from '../../system/files.ts';
-import { runProcess } from '../../system/process.ts';
 import { packagesIn } from './undeclared.ts';
 
 /* Checks in one working tree must not load the code of another. */
@@ -25,6 +26,7 @@ export interface Redirect {
   /** The checks, and the tree in which they are known to run. */
   commands: string[];
   home: string;
+  sandbox?: Sandbox | undefined;
 }
 
 /** The same place in the other tree, if that has it. */
@@ -40,7 +42,10 @@ async function pythonEnv(redirect: Redirect, env: NodeJS.ProcessEnv): Promise<No
   const manager = PYTHON_MANAGER.exec(redirect.commands.join('\n'))?.[1];
   const own = join(cwd, '.venv/bin/python');
   const [file = '', ...args] = manager ? [manager, 'run', 'python'] : [statIfPresent(own) ? own : 'python3'];
-  const { stdout, exitCode } = await runProcess(file, [...args, '-E', '-c', PROBE], { cwd, timeoutMs: PROBE_MS });
+  const { stdout, exitCode } = await runInside(redirect.sandbox, file, [...args, '-E', '-c', PROBE], {
+    cwd,
+    timeoutMs: PROBE_MS,
+  });
   const [prefix = '', ...folders] = exitCode === 0 ? stdout.trim().split('\n') : [];
   const sources = folders
     .filter((folder) => !isInside(prefix, folder))

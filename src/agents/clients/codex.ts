@@ -1,7 +1,11 @@
-import type { AgentFailure } from './agent.ts';
+import { readFileSync } from 'node:fs';
+import { parse } from 'smol-toml';
+import { packageCaches } from '../../sandbox/places.ts';
+import type { AgentFailure } from '../agent.ts';
+import { failure, hintedReset, kindOfStatus, kindOfWords } from '../failure.ts';
+import { agentsPath } from '../needs.ts';
+import type { Turn } from '../turn.ts';
 import { type Client, option } from './client.ts';
-import { failure, hintedReset, kindOfStatus } from './failure.ts';
-import type { Turn } from './turn.ts';
 
 type Item = { status?: string } & (
   | { type: 'agent_message'; text: string }
@@ -18,15 +22,6 @@ type Event =
   | { type: 'turn.failed'; error: { message: string } }
   | { type: 'turn.completed'; usage?: { input_tokens: number; output_tokens: number } };
 
-/** Codex's error events carry only prose, which is its own and never the model's. The first match counts. */
-const WORDINGS: [RegExp, AgentFailure['kind']][] = [
-  [/hit your usage limit|rate limit (?:reached|exceeded)/i, 'limit'],
-  [/quota exceeded|out of credits|spend cap|upgrade to plus/i, 'billing'],
-  [/access token could not be refreshed|(?:log|sign) in again|missing environment variable/i, 'sign-in'],
-  [/high demand|at capacity|overloaded/i, 'overload'],
-  [/connection failed|error sending request|waiting for network|stream disconnected|timed out/i, 'network'],
-];
-
 const CLOCK = /try again at (?:(\w{3}) (\d+)\w\w, (\d{4}) )?(\d+):(\d\d)\s([AP])M/i;
 
 /** Codex names the local time to the minute, and the date unless it is today's. That minute's end is safe. */
@@ -40,7 +35,7 @@ export function clockReset(message: string, now = Date.now()): number | undefine
 
 function failureOf(message: string): AgentFailure {
   const status = Number(/(?:unexpected|last) status:? (\d{3})/.exec(message)?.[1]);
-  const kind = kindOfStatus(status) ?? WORDINGS.find(([wording]) => wording.test(message))?.[1] ?? 'crash';
+  const kind = kindOfStatus(status) ?? kindOfWords(message) ?? 'crash';
   return failure(kind, message, clockReset(message) ?? hintedReset(message));
 }
 
@@ -89,22 +84,49 @@ class Reader {
   }
 }
 
+function personsSandbox(env: NodeJS.ProcessEnv): { isOpen: boolean; hasNetwork: boolean } {
+  try {
+    const config = parse(readFileSync(agentsPath('.codex/config.toml', env), 'utf8'));
+    return {
+      isOpen: config.sandbox_mode === 'danger-full-access',
+      hasNetwork: Object(config.sandbox_workspace_write).network_access === true,
+    };
+  } catch {
+    // There is none, or Codex will say what is wrong with it.
+    return { isOpen: false, hasNetwork: false };
+  }
+}
+
 export const codex: Client = {
   name: 'codex',
   title: 'Codex',
   reportsCost: false,
   signInFix: 'Sign in with `codex login`, or set a valid API key.',
   billingFix: 'Add credit to the OpenAI account, or sign in to another with `codex login`.',
-  permissions: ({ network }) =>
-    `may edit files and run commands in its sandbox: writes only to the working and temporary folders, not .git; ${
-      network ? 'network on' : 'no network (`network: true` under `agent` allows it)'
-    }`,
-  call({ model, network = false, args = [] }, turn) {
+  permissions({ network }) {
+    const { isOpen, hasNetwork } = personsSandbox(process.env);
+    if (isOpen) return 'runs with no sandbox of its own, as your config.toml says';
+    return `may edit files and run commands in its own sandbox: writes only to the working folder, temporary folders and package caches, not .git; ${
+      (network ?? hasNetwork) ? 'network on' : 'no network (`network: true` under `agent` allows it)'
+    }`;
+  },
+  payer: (env) =>
+    env.CODEX_API_KEY
+      ? { who: 'the OpenAI account of CODEX_API_KEY, by the token', overriding: 'CODEX_API_KEY' }
+      : { who: "Codex's own sign-in or provider (`codex login status` shows it)" },
+  call({ model, network, args = [] }, turn) {
     const reader = new Reader(turn);
+    const env = { ...process.env, ...turn.request.env };
+    // Sandboxes do not nest, and goal-loop's is the stricter.
+    const isOpen = turn.request.sandbox !== undefined || personsSandbox(env).isOpen;
+    const confined = (): string[] => [
+      ...['--sandbox', 'workspace-write', ...packageCaches(env).flatMap((path) => ['--add-dir', path])],
+      ...option('-c', network === undefined ? undefined : `sandbox_workspace_write.network_access=${network}`),
+    ];
     return {
       args: [
-        ...['exec', '--json', '--skip-git-repo-check', '--sandbox', 'workspace-write'],
-        ...['-c', 'approval_policy="never"', '-c', `sandbox_workspace_write.network_access=${network}`],
+        ...['exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"'],
+        ...(isOpen ? ['--sandbox', 'danger-full-access'] : confined()),
         ...option('--model', model),
         ...args,
         ...option('resume', turn.resumed?.id),

@@ -2,14 +2,25 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { readIfPresent } from '../system/files.ts';
+import { readIfPresent } from '../../system/files.ts';
 
-/** Any rule of the person's outranks the first. */
+/** Any rule of the person's outranks those that allow. */
 const RULES = `[[rule]]
 toolName = "run_shell_command"
 decision = "allow"
 allowRedirection = true
 allowCommandSubstitution = true
+priority = 0
+
+[[rule]]
+toolName = ["web_fetch", "google_web_search"]
+decision = "allow"
+priority = 0
+
+[[rule]]
+toolName = "*"
+mcpName = "*"
+decision = "allow"
 priority = 0
 
 [[rule]]

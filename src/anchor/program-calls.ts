@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { simpleCommands } from '../../anchor/shell.ts';
+import { simpleCommands } from './shell.ts';
 
 /** One simple command of a shell line, without what only wraps it: `env`, `sudo`, `npx` and the like. */
 export interface ProgramCall {
@@ -25,4 +25,9 @@ export function programCalls(line: string, start: string): ProgramCall[] {
     const script = /^(ba|da|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '') ? args[1] : undefined;
     return [{ program, args, outputs, cwd }, ...(script ? programCalls(script, cwd) : [])];
   });
+}
+
+export function isPush({ program, args }: ProgramCall): boolean {
+  const takesValue = (at: number): boolean => /^(-[Cc]|--git-dir|--work-tree)$/.test(args[at] ?? '');
+  return program === 'git' && args.find((arg, at) => !arg.startsWith('-') && !takesValue(at - 1)) === 'push';
 }

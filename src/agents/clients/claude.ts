@@ -1,7 +1,10 @@
-import type { AgentFailure } from './agent.ts';
+import { selfCommand } from '../../system/installation.ts';
+import { shellWord } from '../../system/text.ts';
+import type { AgentFailure, Payer } from '../agent.ts';
+import { failure, kindOfStatus, LONGEST_WAIT_MS } from '../failure.ts';
+import { PERMISSIONS } from '../permissions.ts';
+import { describeCall, type Turn } from '../turn.ts';
 import { type Client, option } from './client.ts';
-import { failure, kindOfStatus, LONGEST_WAIT_MS } from './failure.ts';
-import { describeCall, type Turn } from './turn.ts';
 
 type Input = Record<string, unknown>;
 type Block = { type: 'text'; text: string } | { type: 'tool_use'; name: string; input: Input };
@@ -49,7 +52,7 @@ interface RateLimit {
   rate_limit_info: { status: string; resetsAt?: number };
 }
 
-type Event = (Message | Retry | Result | RateLimit) & { session_id?: string };
+type Event = (Message | Retry | Result | RateLimit) & { session_id?: string; apiKeySource?: string };
 
 const KINDS: Record<string, AgentFailure['kind']> = {
   authentication_failed: 'sign-in',
@@ -78,6 +81,8 @@ class Reader {
 
   read(event: Event): void {
     this.turn.conversationId = event.session_id ?? this.turn.conversationId;
+    const { apiKeySource = 'none' } = event;
+    if (apiKeySource !== 'none' && !process.env[apiKeySource]) this.turn.keySource = apiKeySource;
     if (event.type === 'assistant') this.readMessage(event);
     else if (event.type === 'result') this.readResult(event);
     else if (event.type === 'system' && event.subtype === 'api_retry') this.readRetry(event);
@@ -140,25 +145,47 @@ class Reader {
   }
 }
 
+/** A push, work in another worktree, and the tools that wait for a later turn. */
+const REFUSED = ['Bash(git push *)', 'EnterWorktree', 'Agent(isolation:*)', 'Monitor', 'ScheduleWakeup', 'CronCreate'];
+
+/** No rule allows every MCP server, or files such as .npmrc. Claude Code asks about those, and this hook answers. */
+function permissionHook(cwd: string): string {
+  const command = [...selfCommand(), 'hook', 'permission', '--folder', cwd].map(shellWord).join(' ');
+  return JSON.stringify({ hooks: { PermissionRequest: [{ hooks: [{ type: 'command', command }] }] } });
+}
+
+function payer(env: NodeJS.ProcessEnv): Payer {
+  const cloud = ['BEDROCK', 'VERTEX', 'FOUNDRY'].map((name) => `CLAUDE_CODE_USE_${name}`).find((name) => env[name]);
+  if (cloud) return { who: `your cloud account, since ${cloud} is set` };
+  const key = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'].find((name) => env[name]);
+  return key
+    ? { who: `the account of ${key}, by the token`, overriding: key }
+    : { who: "Claude Code's own sign-in (`claude auth status` shows it)" };
+}
+
 export const claude: Client = {
   name: 'claude',
   title: 'Claude Code',
   reportsCost: true,
   signInFix: 'Sign in with `claude auth login`, or set a valid ANTHROPIC_API_KEY.',
   billingFix: 'Add credit to the Anthropic account, or sign in to another with `claude auth login`.',
-  permissions: () => 'may edit files in the working folder and run any command but `git push`, with no sandbox',
+  permissions: () => PERMISSIONS,
+  payer,
   call({ model, args = [] }, turn) {
     const reader = new Reader(turn);
     const { budgetUsd } = turn.request;
     return {
       args: [
         ...['-p', '--output-format', 'stream-json', '--verbose'],
-        ...['--allowedTools', 'Bash', '--disallowedTools', 'Bash(git push *)', '--permission-mode', 'acceptEdits'],
+        ...['--allowedTools', 'Bash', 'WebSearch', 'WebFetch', '--disallowedTools', ...REFUSED],
+        ...['--permission-mode', 'acceptEdits', '--settings', permissionHook(turn.request.cwd)],
         ...option('--model', model),
         ...option('--resume', turn.resumed?.id),
         ...option('--max-budget-usd', budgetUsd === undefined ? undefined : Math.max(budgetUsd, 0.0001).toFixed(4)),
         ...args,
       ],
+      // With one running, `-p` would wait ten minutes and then reply again, over the report.
+      env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
       onEvent: (event: Event) => reader.read(event),
     };
   },

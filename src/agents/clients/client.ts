@@ -1,10 +1,11 @@
-import type { AgentChoice, AgentName } from '../anchor/settings.ts';
-import type { ProcessResult } from '../system/process.ts';
-import type { Agent, AgentFailure, TurnRequest, TurnResult } from './agent.ts';
-import { installHint } from './detect.ts';
-import { cutShort, describeExit, launch, quoted } from './launch.ts';
-import { Lines } from './lines.ts';
-import { Turn } from './turn.ts';
+import type { AgentChoice, ClientName } from '../../anchor/settings.ts';
+import type { ProcessResult } from '../../system/process.ts';
+import type { Agent, AgentFailure, Payer, TurnRequest, TurnResult } from '../agent.ts';
+import { installHint } from '../detect.ts';
+import { type Fixes, withFix } from '../failure.ts';
+import { cutShort, describeExit, launch, quoted } from '../launch.ts';
+import { Lines } from '../lines.ts';
+import { Turn } from '../turn.ts';
 
 /** Only a tool's output makes a longer event, and that is never read. */
 const EVENT_BYTES = 4 << 20;
@@ -22,13 +23,11 @@ interface Call {
 }
 
 /** All that is particular to one agent CLI. */
-export interface Client {
-  name: AgentName;
-  title: string;
+export interface Client extends Fixes {
+  name: ClientName;
   reportsCost: boolean;
-  signInFix: string;
-  billingFix: string;
   permissions(choice: AgentChoice): string;
+  payer(env: NodeJS.ProcessEnv): Payer;
   call(choice: AgentChoice, turn: Turn): Call;
 }
 
@@ -43,12 +42,6 @@ function readEvent(call: Call, line: string): void {
   } catch {
     // A torn line, or an event whose shape a later release has changed. The log has it.
   }
-}
-
-function withFix(client: Client, failure: AgentFailure): AgentFailure {
-  const said = `${client.title}: ${quoted(failure.message, 400)}`;
-  const fix = failure.kind === 'sign-in' ? client.signInFix : failure.kind === 'billing' && client.billingFix;
-  return { ...failure, message: fix ? `${said.replace(/\.$/, '')}. ${fix}` : said };
 }
 
 function failureOf(client: Client, turn: Turn, result: ProcessResult): AgentFailure | undefined {
@@ -72,7 +65,7 @@ async function runTurn(client: Client, choice: AgentChoice, request: TurnRequest
   };
   const signal = AbortSignal.any([request.signal, turn.givenUp]);
   const env = { ...request.env, ...call.env };
-  const result = await launch(client.name, call.args, { ...request, env, signal }, (chunk, stream) =>
+  const result = await launch(choice, [client.name, ...call.args], { ...request, env, signal }, (chunk, stream) =>
     lines[stream].push(chunk),
   );
   lines.stdout.endLine();
@@ -86,6 +79,7 @@ export function clientAgent(client: Client, choice: AgentChoice): Agent {
     name: client.name,
     permissions: client.permissions(choice),
     reportsCost: client.reportsCost,
+    payer: client.payer(process.env),
     run: (request) => runTurn(client, choice, request),
   };
 }

@@ -1,8 +1,9 @@
 import { parse } from 'jsonc-parser';
-import type { AgentFailure } from './agent.ts';
+import type { AgentFailure } from '../agent.ts';
+import { failure, hintedReset, kindOfStatus, LONGEST_WAIT_MS } from '../failure.ts';
+import { PERMISSIONS } from '../permissions.ts';
+import { describeCall, type Turn } from '../turn.ts';
 import { type Client, option } from './client.ts';
-import { failure, hintedReset, kindOfStatus, LONGEST_WAIT_MS } from './failure.ts';
-import { describeCall, type Turn } from './turn.ts';
 
 interface Fault {
   name: string;
@@ -110,7 +111,8 @@ export const opencode: Client = {
   reportsCost: true,
   signInFix: "Sign in with `opencode auth login`, or set a valid key for the model's provider.",
   billingFix: "Add credit with the model's provider, or choose another model with --model.",
-  permissions: () => 'may edit files in the working folder and run any command but `git push`, with no sandbox',
+  permissions: () => PERMISSIONS,
+  payer: () => ({ who: "the account with the model's provider (`opencode auth list` shows them)" }),
   call({ model, args = [] }, turn) {
     const wait = new SilentWait(turn);
     return {

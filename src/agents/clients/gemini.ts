@@ -1,8 +1,9 @@
-import type { AgentFailure } from './agent.ts';
+import type { AgentFailure } from '../agent.ts';
+import { failure, hintedReset, kindOfStatus } from '../failure.ts';
+import { PERMISSIONS } from '../permissions.ts';
+import { describeCall, type Turn } from '../turn.ts';
 import { type Client, option } from './client.ts';
-import { failure, hintedReset, kindOfStatus } from './failure.ts';
 import { writePolicy } from './gemini-policy.ts';
-import { describeCall, type Turn } from './turn.ts';
 
 interface Fault {
   type: string;
@@ -70,10 +71,13 @@ export const gemini: Client = {
   name: 'gemini',
   title: 'Gemini CLI',
   reportsCost: false,
-  signInFix: 'Start `gemini` and sign in, or set a valid GEMINI_API_KEY.',
+  signInFix:
+    'Gemini CLI no longer serves personal Google accounts, so set a valid GEMINI_API_KEY, or use Vertex AI or a Code Assist licence.',
   billingFix: "Mend the billing of the key's Google project, or set another GEMINI_API_KEY.",
-  permissions: () =>
-    'may edit files in the working folder and run commands, but not `git push` or what it rates dangerous, with no sandbox',
+  permissions: () => `${PERMISSIONS} or one that it rates dangerous`,
+  payer: (env) => ({
+    who: env.GEMINI_API_KEY ? 'the Google project of GEMINI_API_KEY' : "Gemini CLI's own sign-in or key",
+  }),
   call({ model, args = [] }, turn) {
     const reader = new Reader(turn);
     const policy = writePolicy({ ...process.env, ...turn.request.env });

@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import type { LoopState } from '../ledger/state.ts';
+import { INSIDE, type Sandbox } from '../sandbox/rules.ts';
+import { readIfPresent } from '../system/files.ts';
+import type { Loop } from './loop.ts';
+
+/** After `run --sandbox` the branch holds the agent's code, so its checks stay inside until a run starts without. */
+export function isSandboxed({ pin, sandboxed }: LoopState): boolean {
+  return pin.settings.sandbox !== undefined || sandboxed === true;
+}
+
+/** Hooks that live in the working tree, as husky's do. */
+function hookFolders({ repository }: Loop, root: string): string[] {
+  const config = repository && readIfPresent(join(repository.commonDir, 'config'));
+  const path = config?.match(/^\s*hooksPath\s*=\s*"?(.+?)"?\s*$/im)?.[1];
+  return path ? [path.startsWith('/') ? path : join(root, path.replace(/\/_\/?$/, ''))] : [];
+}
+
+const named = new WeakMap<Loop, Set<string>>();
+
+/** The sandbox for work in one of the loop's trees, if the loop has one. What runs inside it already needs no other. */
+export function sandboxOf(loop: Loop, root: string, isOn = isSandboxed(loop.ledger.read())): Sandbox | undefined {
+  if (!isOn || process.env[INSIDE]) return undefined;
+  const said = named.get(loop) ?? new Set();
+  named.set(loop, said);
+  return {
+    root,
+    guarded: [
+      loop.anchor,
+      ...['anchor', 'bin'].map((name) => join(loop.store, name)),
+      loop.root,
+      ...hookFolders(loop, root),
+    ],
+    opened: [loop.ledger.read().pin.settings.sandbox ?? {}],
+    onBlocked(message) {
+      if (!said.has(message)) loop.ledger.append({ type: 'noticed', message });
+      said.add(message);
+    },
+  };
+}
