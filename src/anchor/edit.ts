@@ -7,12 +7,19 @@ import { readDocument } from './documents.ts';
 import { type Parts, splitDocument, verifiedYaml } from './front-matter.ts';
 import { readSettings } from './loop-settings.ts';
 import { listItems } from './markdown.ts';
+import { goalMarkdown, goalProse } from './prose.ts';
 import type { Criterion } from './settings.ts';
 
 /** The line of templates/LOOP.md that stands where the list is empty. */
 const PLACEHOLDER = /^<!-- No criteria\b.*-->\s*$/;
 
-/** Writes only what can be read back, and keeps the file's line endings. */
+/** Keeps the file's line endings. */
+function rewrite(path: string, text: string): void {
+  const crlf = decodeText(readFileSync(path)).includes('\r\n');
+  writeAtomic(realpathSync(path), crlf ? text.replaceAll('\n', '\r\n') : text);
+}
+
+/** Writes only what can be read back. */
 function editLoop(anchor: string, edit: (parts: Parts, text: string) => string): void {
   const { path, text } = readDocument(anchor, 'LOOP.md');
   const edited = edit(splitDocument(path, text), text);
@@ -20,8 +27,18 @@ function editLoop(anchor: string, edit: (parts: Parts, text: string) => string):
   const parts = splitDocument(path, edited);
   readSettings(parts);
   readCriteria(parts);
-  const crlf = decodeText(readFileSync(path)).includes('\r\n');
-  writeAtomic(realpathSync(path), crlf ? edited.replaceAll('\n', '\r\n') : edited);
+  rewrite(path, edited);
+}
+
+/** Replaces the goal's words in GOAL.md. Its settings and comments stay. */
+export function setGoal(anchor: string, goal: string): void {
+  const { path, text } = readDocument(anchor, 'GOAL.md');
+  const { body } = splitDocument(path, text);
+  const [old, written] = [goalMarkdown(goalProse(body)), goalMarkdown(goal)];
+  const comments = body.match(/(?<!\\)<!--[\s\S]*?-->/g) ?? [];
+  const edited =
+    old && body.includes(old) ? body.replace(old, () => written) : `${['# Goal', written, ...comments].join('\n\n')}\n`;
+  rewrite(path, text.slice(0, text.length - body.length) + edited);
 }
 
 /** Appends to the Definition of Done those criteria whose command it does not have yet. */
@@ -48,8 +65,8 @@ export function addCriteria(anchor: string, criteria: Criterion[]): void {
   });
 }
 
-/** Puts another command in the place of a criterion's. */
-export function replaceCriterion(anchor: string, old: string, criterion: Criterion): void {
+/** Puts another command in the place of a criterion's, or with none takes it out. */
+export function replaceCriterion(anchor: string, old: string, criterion?: Criterion): void {
   editLoop(anchor, (parts, text) => {
     const placed = readCriteria(parts).find(({ command }) => command === old);
     const item = listItems(findDodSection(parts).tokens).find(({ start }) => parts.bodyLine + start === placed?.line);
@@ -58,8 +75,8 @@ export function replaceCriterion(anchor: string, old: string, criterion: Criteri
     const [, indent = '', bullet] = lines[item.start]?.match(/^( *)(\S+)/) ?? [];
     let { end } = item;
     while (lines[end - 1]?.trim() === '') end--;
-    const written = criterionItem({ ...criterion, label: criterion.label || placed.label }, bullet);
-    lines.splice(item.start, end - item.start, written.replace(/^/gm, indent));
+    const written = criterion ? [criterionItem({ ...criterion, label: criterion.label || placed.label }, bullet)] : [];
+    lines.splice(item.start, end - item.start, ...written.map((each) => each.replace(/^/gm, indent)));
     return text.slice(0, text.length - parts.body.length) + lines.join('\n');
   });
 }

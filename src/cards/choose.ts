@@ -2,7 +2,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
-import { correctedCriteria, isBoardDrained, isOpen, isParked, owedCards } from './kinds.ts';
+import { correctedCriteria, isBoardDrained, isDisputed, isOpen, isParked, owedCards } from './kinds.ts';
 import { tagValue } from './terms.ts';
 
 /** All that choosing a card depends on, besides the ledger's state. */
@@ -61,11 +61,11 @@ export function chooseCard(state: LoopState, { cards, findings, criteria, claims
   // While others work on cards, a red criterion may only be waiting for those.
   if (!taken.every(isCriterions) || unclaimed.length < free.length) return undefined;
   // The suite stays red until the person has decided on the test, and a card for it would only say so again.
-  const isDisputed = cards.some((card) => isOpen(card) && card.blocked && state.cards[card.id]?.dispute);
+  const hasDispute = cards.some((card) => isDisputed(card, state));
   const waits = (command: string): boolean =>
     isBoardDrained(command) ||
     correctedCriteria(state).includes(command) ||
-    (isDisputed && command === state.pin.settings.tests?.run);
+    (hasDispute && command === state.pin.settings.tests?.run);
   for (const criterion of red.filter(({ command }) => !waits(command))) {
     const card = cards.find((known) => tagValue(known, 'fp') === criterionFingerprint(criterion));
     if (!card) return { kind: 'add-card', criterion };

@@ -110,3 +110,19 @@ export function isAboutScore(state: LoopState, card: Card | undefined): boolean 
   const isAllThatIsLeft = state.standing?.dod.every(({ passed, isScore }) => passed || isScore) ?? false;
   return tagValue(card, 'fp') === SCORE_CARD || (hasTag(card, AGENT_TAG) && isAllThatIsLeft);
 }
+
+/** It is open again after a review, and no new step has been kept for it. */
+export function awaitsNewStep(card: Card, state: LoopState): boolean {
+  const record = state.cards[card.id];
+  return isOpen(card) && (record?.handOff !== undefined || (record?.sentBack !== undefined && !record.worked));
+}
+
+/** The cards in review, and any other with a doubt, unless it was sent back. */
+export function waitsForReview(card: Card, state: LoopState): boolean {
+  return card.status === 'review' || (openDoubts(card, state).length > 0 && !awaitsNewStep(card, state));
+}
+
+/** It is blocked since its agent calls a red test wrong. */
+export function isDisputed(card: Card, state: LoopState): boolean {
+  return isOpen(card) && Boolean(card.blocked) && state.cards[card.id]?.dispute !== undefined;
+}

@@ -13,6 +13,8 @@ export interface Plan {
   create: Finding[];
   reopen: Card[];
   gone: Card[];
+  /** Cards, open or finished, whose test no longer exists. That proves nothing. */
+  removed: Card[];
   /** Findings that get no card in this pass. */
   overCap: number;
 }
@@ -25,6 +27,8 @@ const PROOFS: Record<string, string> = {
   command: 'its command no longer lists it',
 };
 
+const REMOVED = 'its test was removed or renamed';
+
 /** A card that was sent back needs a new step that its agent calls done, whatever its proof says. */
 export function mayBeHandedOff(card: Card, state: LoopState): boolean {
   const record = state.cards[card.id];
@@ -36,11 +40,11 @@ export function mayBeHandedOff(card: Card, state: LoopState): boolean {
 
 /** With `topUp`, cards that are still open count against the cap, so that pass after pass does not flood the board. */
 export function planCards(cards: Card[], sources: Sources, state: LoopState, { topUp }: { topUp: boolean }): Plan {
-  const plan: Plan = { create: [], reopen: [], gone: [], overCap: 0 };
+  const plan: Plan = { create: [], reopen: [], gone: [], removed: [], overCap: 0 };
   const found = cards.filter((card) => tagValue(card, 'fp'));
   const byFingerprint = new Map(found.map((card) => [tagValue(card, 'fp'), card]));
   const wasRed = wasRedBefore(state);
-  for (const [source, { findings, isGone }] of Object.entries(sources)) {
+  for (const [source, { findings, isGone, wasRemoved }] of Object.entries(sources)) {
     const open = found.filter((card) => isOpen(card) && tagValue(card, 'source') === source);
     const gone = open.filter((card) => isGone(tagValue(card, 'fp') ?? '') && mayBeHandedOff(card, state));
     const waiting = topUp ? open.filter((card) => !card.blocked && !gone.includes(card)) : [];
@@ -48,8 +52,18 @@ export function planCards(cards: Card[], sources: Sources, state: LoopState, { t
     // A card that a person closed while its finding was there has not come back; it never left.
     const back = findings
       .flatMap(({ fingerprint }) => byFingerprint.get(fingerprint) ?? [])
-      .filter(({ id, status }) => (status === 'review' || status === 'done') && state.cards[id]?.handOff?.proven);
+      .filter(
+        ({ id, status }) =>
+          (status === 'review' || status === 'done') &&
+          (state.cards[id]?.handOff?.proven || state.cards[id]?.handOff?.proof === REMOVED),
+      );
+    const proved = found.filter(
+      (card) => tagValue(card, 'source') === source && !isOpen(card) && state.cards[card.id]?.handOff?.proven,
+    );
+    const isRemoved = (card: Card): boolean =>
+      Boolean(wasRemoved?.(tagValue(card, 'fp') ?? '')) && isGone(tagValue(card, 'fp') ?? '');
     plan.gone.push(...gone);
+    plan.removed.push(...[...gone, ...proved].filter(isRemoved));
     plan.reopen.push(...back);
     // Old failures have a cap of their own, so that they leave room for new ones.
     for (const old of [false, true]) {
@@ -79,6 +93,8 @@ function placeInPlan(finding: Finding, state: LoopState, cards: Card[]): object 
 
 /** Returns the cards as they are afterwards. */
 export function applyPlan(loop: Loop, plan: Plan, cards: Card[]): Card[] {
+  for (const { id } of plan.removed.filter((card) => !isOpen(card)))
+    loop.ledger.append({ type: 'unproven', card: id, why: REMOVED });
   if (plan.create.length + plan.reopen.length + plan.gone.length === 0) return cards;
   const state = loop.ledger.read();
   const { pin } = state;
@@ -87,7 +103,11 @@ export function applyPlan(loop: Loop, plan: Plan, cards: Card[]): Card[] {
   const changed = [
     ...plan.gone
       .filter((card) => !isClaimedByOthers(loop, card))
-      .map((card) => handOff(loop, card, PROOFS[tagValue(card, 'source') ?? ''] ?? '', true)),
+      .map((card) =>
+        plan.removed.includes(card)
+          ? handOff(loop, card, REMOVED, false)
+          : handOff(loop, card, PROOFS[tagValue(card, 'source') ?? ''] ?? '', true),
+      ),
     ...plan.reopen.map((card) => reopen(loop, card, statusFor(tagValue(card, 'source')))),
     ...plan.create.map((finding) =>
       createFor(loop, finding.source, finding, {

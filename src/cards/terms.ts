@@ -20,10 +20,10 @@ export function hasTag(card: Card, tag: string): boolean {
   return card.tags.some((own) => own.toLowerCase() === tag);
 }
 
-/** The body with this command as its proof. */
+/** The body with this command as its proof, or with an empty one with none. */
 export function withVerify(body: string, command: string): string {
   const rest = body.replace(CODE_BLOCK, (block, _fence, info) => (isProof(info) ? '' : block)).trim();
-  return `${rest}${rest && '\n\n'}${fenced(command, 'verify')}`;
+  return [rest, command && fenced(command, 'verify')].filter(Boolean).join('\n\n');
 }
 
 export function termsOnCard(card: Card): CardTerms {

@@ -34,3 +34,9 @@ export function withNote({ body }: Card, by: string, line: string, words = ''): 
 export function hasNoteOf({ body }: Card, cycle: number): boolean {
   return new RegExp(`^\\S+Z cycle-${cycle}: `, 'm').test(body);
 }
+
+/** The body with other words of the person's. Its finding and the loop's notes stay. */
+export function withOwnText({ body }: Card, text: string): string {
+  const notes = body.replace(FINDING, '').match(NOTE) ?? [];
+  return [FINDING.exec(body)?.[0], text, ...notes].flatMap((part) => part?.trim() || []).join('\n\n');
+}

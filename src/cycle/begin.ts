@@ -27,6 +27,7 @@ import { confirmOnCommit } from './finish-line/confirm.ts';
 import { crossFinishLine, tryRemainingProofs } from './finish-line/cross.ts';
 import { recordBranchWait, stampOfFiles, startHold, wakeIfChanged } from './hold.ts';
 import { type Briefing, briefAgain, openCycle, reopenStep, type Task } from './open.ts';
+import { saveProposal } from './planning/waiting.ts';
 import { type Proposal, weighProposal } from './planning/weigh.ts';
 import { completeVerdicts } from './recover.ts';
 import { settleReview } from './review/findings.ts';
@@ -66,7 +67,7 @@ async function syncAndAssess(tip: AtTip, confirmation?: Confirmation): Promise<A
     confirmation,
     review,
   };
-  recordStanding(loop, worker, criteria, results, findings.length);
+  recordStanding({ loop, worker, commit: status.head }, criteria, results, findings.length);
   return assess(loop, worker, synced);
 }
 
@@ -101,6 +102,7 @@ async function askForCriteria(tip: AtTip): Promise<Beginning> {
   if (weighed.kind === 'ask')
     return startStep(tip, { purpose: 'propose', title: 'Propose criteria', terms: NO_TERMS }, weighed);
   await tidyAfterChecks(tip);
+  saveProposal(tip.loop, weighed);
   return weighed;
 }
 

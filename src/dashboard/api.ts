@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
+import { forThePage } from './page-words.ts';
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
@@ -21,7 +22,7 @@ export async function call<Answer = { message?: string }>(
     throw new ApiError('The server does not answer. See whether goal-loop serve is still running.', 0);
   });
   const answer = await response.json();
-  if (!response.ok) throw new ApiError(answer.error, response.status);
+  if (!response.ok) throw new ApiError(forThePage(answer.error), response.status);
   return answer;
 }
 
@@ -30,15 +31,15 @@ export function pathOf(project: string, ...parts: (string | number)[]): string {
 }
 
 export function openStream(project: string): EventSource {
-  return new EventSource(`/api/stream?${new URLSearchParams({ project, token })}`);
+  return new EventSource(`/api/stream?${new URLSearchParams({ project, token, beat: '' })}`);
 }
 
 /** Asks again whenever `version` changes, and keeps the earlier answer for the same path until then. */
-export function useFetched<Answer>(path: string, version = ''): { data?: Answer; error?: string } {
+export function useFetched<Answer>(path: string, version = '', body?: object): { data?: Answer; error?: string } {
   const [result, setResult] = useState<{ path?: string; data?: Answer; error?: string }>({});
   useEffect(() => {
     let wanted = true;
-    call<Answer>('GET', path).then(
+    call<Answer>(body ? 'POST' : 'GET', path, body).then(
       (data) => wanted && setResult({ path, data }),
       (error: Error) => wanted && setResult({ path, error: error.message }),
     );

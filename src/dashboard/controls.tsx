@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { LoopView } from '../server/loop-view.ts';
 import { call, pathOf } from './api.ts';
+import { ArchiveDialog, EditDialog } from './forms/edit-loop.tsx';
 import { Action, type Work } from './parts/action.tsx';
 import { Dialog } from './parts/dialog.tsx';
 import { Field, Form } from './parts/form.tsx';
@@ -9,7 +10,7 @@ import { Icon } from './parts/icon.tsx';
 
 export function Controls({ loop, onStart }: { loop: LoopView; onStart(): void }): JSX.Element {
   const { project, driver, state, working } = loop;
-  const [dialog, setDialog] = useState<'suggest' | 'stop' | undefined>(undefined);
+  const [dialog, setDialog] = useState<'suggest' | 'stop' | 'edit' | 'archive' | undefined>(undefined);
   const close = (): void => setDialog(undefined);
   const post = (act: string, body?: object): ReturnType<Work> => call('POST', pathOf(project, act), body);
   /** The state shows the effect, and the server's words for it are a terminal's. */
@@ -17,6 +18,14 @@ export function Controls({ loop, onStart }: { loop: LoopView; onStart(): void })
   const paused = state === 'paused';
   return (
     <div class="controls">
+      <button type="button" class="button" onClick={() => setDialog('edit')}>
+        Edit
+      </button>
+      {!driver && (
+        <button type="button" class="button" onClick={() => setDialog('archive')}>
+          Archive
+        </button>
+      )}
       <button type="button" class="button" onClick={() => setDialog('suggest')}>
         <Icon name="speak" /> Suggest
       </button>
@@ -43,13 +52,20 @@ export function Controls({ loop, onStart }: { loop: LoopView; onStart(): void })
           <Icon name="play" /> Start
         </button>
       )}
+      {dialog === 'edit' && <EditDialog loop={loop} onClose={close} />}
+      {dialog === 'archive' && <ArchiveDialog loop={loop} onClose={close} />}
       {dialog === 'suggest' && (
         <Dialog title="Suggest" onClose={close}>
-          <Form submit="Send" onSubmit={({ text }) => post('suggest', { text })} onDone={close}>
+          <Form
+            submit="Send"
+            draft={`suggest ${project}`}
+            onSubmit={({ text }) => post('suggest', { text })}
+            onDone={close}
+          >
             <Field
               label="What should the agent know?"
               name="text"
-              hint="The next brief carries it, and a loop that holds wakes up."
+              hint="The next brief carries it, and a loop that is stuck tries again."
               rows={5}
               required
               focus

@@ -1,11 +1,13 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CycleDetail } from '../server/cycle-view.ts';
+import type { LoopView } from '../server/loop-view.ts';
 import type { CycleEvent, LoopEvent } from '../views/events.ts';
 import { call, pathOf, useFetched } from './api.ts';
+import { Diff } from './diff/diff.tsx';
 import type { LoopData } from './live.ts';
+import { forThePage } from './page-words.ts';
 import { Action } from './parts/action.tsx';
-import { Diff } from './parts/diff.tsx';
 import { Icon } from './parts/icon.tsx';
 import { Empty, Problem } from './parts/panel.tsx';
 import { Inline } from './parts/prose.tsx';
@@ -13,9 +15,17 @@ import { clock, count, figure, heading, money, OUTCOMES } from './words.ts';
 
 const ROWS_AT_ONCE = 100;
 
-export function CycleLine({ event }: { event: CycleEvent }): JSX.Element {
-  const { cycle, outcome, title, reason, doubts, commit, score, cost_usd, at } = event;
-  const { tone, icon } = OUTCOMES[outcome];
+const FATES = { ...OUTCOMES, adopted: OUTCOMES.kept, reverted: OUTCOMES.unchanged };
+
+/** Its outcome, unless a person has changed that since. */
+function fateOf({ adopted, reverted }: LoopView, { cycle, outcome }: CycleEvent): keyof typeof FATES {
+  return adopted.includes(cycle) ? 'adopted' : reverted.includes(cycle) ? 'reverted' : outcome;
+}
+
+export function CycleLine({ loop, event }: { loop: LoopView; event: CycleEvent }): JSX.Element {
+  const { cycle, title, reason, doubts, commit, score, cost_usd, at } = event;
+  const outcome = fateOf(loop, event);
+  const { tone, icon } = FATES[outcome];
   return (
     <>
       <span class="number">{cycle}</span>
@@ -41,12 +51,11 @@ export function CycleLine({ event }: { event: CycleEvent }): JSX.Element {
   );
 }
 
-function Step({ project, cycle }: { project: string; cycle: number }): JSX.Element {
+function Step({ project, cycle, fate }: { project: string; cycle: number; fate: string }): JSX.Element {
   const path = pathOf(project, 'cycles', cycle);
-  const [adopted, setAdopted] = useState('');
-  const { data, error } = useFetched<CycleDetail>(path, adopted);
+  const { data, error } = useFetched<CycleDetail>(path, fate);
   if (!data) return <div class="step">{error ? <Problem text={error} /> : <span class="spinner" />}</div>;
-  const { doubts, notes, detail, said, diff, saved, adoptable } = data;
+  const { doubts, notes, detail, said, changes, saved, adoptable } = data;
   return (
     <div class="step">
       {[...doubts, ...notes].map((words) => (
@@ -58,30 +67,38 @@ function Step({ project, cycle }: { project: string; cycle: number }): JSX.Eleme
       ))}
       {said && <pre data-label="The agent said">{said}</pre>}
       {detail && <pre data-label="Output">{detail}</pre>}
-      {diff ? <Diff diff={diff} /> : <p class="muted">There is no diff to show.</p>}
+      {changes.length > 0 ? (
+        <Diff project={project} changes={changes} />
+      ) : (
+        <p class="muted">There is no diff to show.</p>
+      )}
       {adoptable && (
         <div class="toolbar">
           <span class="muted grow">
-            Undone, and saved at <code>{saved}</code>
+            {saved ? (
+              <>
+                Undone, and saved at <code>{saved}</code>
+              </>
+            ) : (
+              'Reverted since'
+            )}
           </span>
-          <Action work={() => call('POST', `${path}/adopt`).finally(() => setAdopted('tried'))}>
-            Adopt this step anyway
-          </Action>
+          <Action work={() => call('POST', `${path}/adopt`)}>Adopt this step anyway</Action>
         </div>
       )}
     </div>
   );
 }
 
-function Cycle({ project, event, named }: { project: string; event: CycleEvent; named: boolean }): JSX.Element {
+function Cycle({ loop, event, named }: { loop: LoopView; event: CycleEvent; named: boolean }): JSX.Element {
   const [open, setOpen] = useState(named);
   return (
     <details id={`cycle-${event.cycle}`} open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary class="cycle">
-        <CycleLine event={event} />
+        <CycleLine loop={loop} event={event} />
         <Icon name="chevron" />
       </summary>
-      {open && <Step project={project} cycle={event.cycle} />}
+      {open && <Step project={loop.project} cycle={event.cycle} fate={fateOf(loop, event)} />}
     </details>
   );
 }
@@ -89,23 +106,24 @@ function Cycle({ project, event, named }: { project: string; event: CycleEvent; 
 /** What happened between cycles, where the cycles do not say it already. */
 function wordsOf(event: LoopEvent): string | undefined {
   if (event.type === 'start') return event.agent ? `Started with ${event.agent}.` : 'Started in a chat.';
-  if (event.type === 'wait' || event.type === 'note' || event.type === 'end') return event.message;
+  if (event.type === 'wait' || event.type === 'note' || event.type === 'end') return forThePage(event.message);
   if (event.type !== 'card' || event.action === 'review') return undefined;
   return `Card ${event.card}: ${event.action.replace('-', ' ')}${event.message && `: ${event.message}`}`;
 }
 
-export function Cycles({ loop: { project }, events, id }: LoopData & { id?: number }): JSX.Element {
+export function Cycles({ loop, events, id }: LoopData & { id?: number }): JSX.Element {
+  const { project } = loop;
   const [only, setOnly] = useState('');
   const rows = events
     .map((event, index) => ({ event, index }))
-    .filter(({ event }) => (event.type === 'cycle' ? !only || event.outcome === only : !only && wordsOf(event)))
+    .filter(({ event }) => (event.type === 'cycle' ? !only || fateOf(loop, event) === only : !only && wordsOf(event)))
     .reverse();
   const [shown, setShown] = useState(
     () => ROWS_AT_ONCE + 1 + rows.findIndex(({ event }) => event.type === 'cycle' && event.cycle === id),
   );
   useEffect(() => void document.getElementById(`cycle-${id}`)?.scrollIntoView({ block: 'nearest' }), [id]);
   const total = (outcome: string): number =>
-    events.filter((event) => event.type === 'cycle' && (!outcome || event.outcome === outcome)).length;
+    events.filter((event) => event.type === 'cycle' && (!outcome || fateOf(loop, event) === outcome)).length;
   if (rows.length === 0) {
     return (
       <Empty icon="again" title="No cycles yet">
@@ -117,7 +135,7 @@ export function Cycles({ loop: { project }, events, id }: LoopData & { id?: numb
     <div class="stack">
       <div class="toolbar">
         <div class="chips grow">
-          {['', ...Object.keys(OUTCOMES).filter(total)].map((outcome) => (
+          {['', ...Object.keys(FATES).filter(total)].map((outcome) => (
             <button key={outcome} type="button" aria-pressed={outcome === only} onClick={() => setOnly(outcome)}>
               {heading(outcome || 'all')} <small>{figure(total(outcome))}</small>
             </button>
@@ -130,7 +148,7 @@ export function Cycles({ loop: { project }, events, id }: LoopData & { id?: numb
       <div class="panel log">
         {rows.slice(0, shown).map(({ event, index }) =>
           event.type === 'cycle' ? (
-            <Cycle key={index} project={project} event={event} named={event.cycle === id} />
+            <Cycle key={index} loop={loop} event={event} named={event.cycle === id} />
           ) : (
             <p key={index} class="between">
               <span class="grow">{wordsOf(event)}</span> <time dateTime={event.at}>{clock(event.at)}</time>

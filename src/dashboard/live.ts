@@ -23,6 +23,8 @@ export interface Live extends Omit<LoopData, 'loop'> {
 }
 
 const RETRY_MS = 1000;
+/** The server sends something every three seconds. */
+const SILENCE_MS = 10_000;
 
 function merged(live: Live, { cards, order, events, ...rest }: Update): Live {
   const next = { ...live, ...rest };
@@ -39,17 +41,28 @@ export function useLive(project: string): Live {
   useEffect(() => {
     let source: EventSource;
     let retry: number | undefined;
+    const retryIn = (ms: number, then: () => void): void => {
+      clearTimeout(retry);
+      retry = window.setTimeout(then, ms);
+    };
     const connect = (): void => {
       source = openStream(project);
-      source.onmessage = ({ data }) =>
+      const lose = (): void => {
+        source.close();
+        retryIn(RETRY_MS, connect);
+        setLive((now) => (now.connection === 'refused' ? now : { ...now, connection: 'lost' }));
+      };
+      retryIn(SILENCE_MS, lose);
+      source.onmessage = ({ data }) => {
+        retryIn(SILENCE_MS, lose);
+        if (data === '{}') return;
         setLive((now) => {
           const about = now.project === project ? now : { ...now, project, loop: undefined };
           return merged({ ...about, connection: 'open' }, JSON.parse(data));
         });
+      };
       source.onerror = () => {
-        source.close();
-        retry = window.setTimeout(connect, RETRY_MS);
-        setLive((now) => (now.connection === 'refused' ? now : { ...now, connection: 'lost' }));
+        lose();
         // An EventSource does not tell why it failed.
         call('GET', '/repository').catch(({ status }: ApiError) => {
           if (status === 401) setLive((now) => ({ ...now, connection: 'refused' }));

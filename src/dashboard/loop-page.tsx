@@ -4,7 +4,7 @@ import type { LoopView, RepositoryView } from '../server/loop-view.ts';
 import { Board } from './board/board.tsx';
 import { Controls } from './controls.tsx';
 import { Cycles } from './cycles.tsx';
-import { StartDialog } from './forms/start.tsx';
+import { StartDialog, type StartKind } from './forms/start.tsx';
 import type { LoopData } from './live.ts';
 import { Overview } from './overview/overview.tsx';
 import { Icon } from './parts/icon.tsx';
@@ -32,11 +32,15 @@ function Goal({ goal }: { goal: string }): JSX.Element {
   );
 }
 
-function Facts({ loop: { agent, driver, branch, started, pace } }: { loop: LoopView }): JSX.Element {
+function Facts({
+  loop: { agent, driver, branch, started, pace, workspace, workers, sandbox, reports_cost },
+}: {
+  loop: LoopView;
+}): JSX.Element {
   const bounds = [
     pace.max_cycles && count(pace.max_cycles, 'cycle'),
     pace.max_runtime_secs && span(pace.max_runtime_secs * 1000),
-    pace.max_cost && money(pace.max_cost),
+    pace.max_cost && reports_cost && money(pace.max_cost),
   ].filter(Boolean);
   return (
     <p class="facts">
@@ -50,8 +54,14 @@ function Facts({ loop: { agent, driver, branch, started, pace } }: { loop: LoopV
           <Icon name="branch" /> {branch}
         </span>
       )}
+      {workspace && (
+        <span title="Where it works">
+          in {workspace === 'checkout' ? 'this checkout' : workers > 1 ? `${workers} worktrees` : 'a worktree'}
+          {sandbox && ', sandboxed'}
+        </span>
+      )}
       {bounds.length > 0 && (
-        <span title="Bounds, counted for a run">
+        <span title="Limits, counted for a run">
           <Icon name="stop" /> at most {bounds.join(', ')}
         </span>
       )}
@@ -71,8 +81,7 @@ export function LoopPage({
 }: LoopData & { route: Route; repository: RepositoryView }): JSX.Element {
   const { loop, cards } = data;
   const { label, tone } = stateOf(loop);
-  const [starting, setStarting] = useState(false);
-  const onStart = (): void => setStarting(true);
+  const [starting, setStarting] = useState<StartKind | undefined>(undefined);
   const waiting = reviewQueue(cards).length;
   return (
     <>
@@ -83,7 +92,7 @@ export function LoopPage({
             <span class="dot" /> {loop.stopping ? 'Stopping' : label}
           </span>
         </div>
-        <Controls loop={loop} onStart={onStart} />
+        <Controls loop={loop} onStart={() => setStarting('start')} />
         <Goal goal={loop.goal} />
       </header>
       <div class="tabs">
@@ -96,11 +105,13 @@ export function LoopPage({
         </nav>
         <Facts loop={loop} />
       </div>
-      {route.tab === 'overview' && <Overview {...data} onStart={onStart} />}
+      {route.tab === 'overview' && <Overview {...data} onStart={setStarting} />}
       {route.tab === 'board' && <Board loop={loop} cards={cards} />}
       {route.tab === 'review' && <Review {...data} id={route.id} />}
       {route.tab === 'cycles' && <Cycles {...data} id={route.id} />}
-      {starting && <StartDialog loop={loop} repository={repository} onClose={() => setStarting(false)} />}
+      {starting && (
+        <StartDialog loop={loop} repository={repository} kind={starting} onClose={() => setStarting(undefined)} />
+      )}
     </>
   );
 }

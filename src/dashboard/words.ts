@@ -1,5 +1,4 @@
 import type { Outcome } from '../ledger/verdict.ts';
-import type { LoopView } from '../server/loop-view.ts';
 import type { Status } from '../views/status.ts';
 import type { IconName } from './parts/icon.tsx';
 
@@ -17,23 +16,24 @@ export const OUTCOMES: Record<Outcome, { tone: Tone; icon: IconName }> = {
 
 export function stateOf({ state, reason, crashed, doubts, met }: Status): { label: string; tone: Tone } {
   if (crashed) return { label: 'Runner died', tone: 'bad' };
+  if (reason === 'proposal') return { label: 'Waits for you', tone: 'warn' };
   if (reason === 'dod' && !met) return { label: 'Not met on the branch', tone: 'warn' };
   if (reason === 'dod')
     return doubts > 0 ? { label: 'Passes, with doubts', tone: 'warn' } : { label: 'Goal met', tone: 'good' };
   if (reason === 'infra') return { label: 'Stopped by a fault', tone: 'bad' };
   if (state === 'running') return { label: 'Running', tone: 'busy' };
   if (state === 'paused') return { label: 'Paused', tone: 'warn' };
-  if (reason === 'hold') return { label: 'Holding', tone: 'warn' };
+  if (reason === 'hold') return { label: 'Stuck', tone: 'warn' };
   if (state === 'waiting') return { label: 'Waiting', tone: 'busy' };
   if (state === 'idle') return { label: 'Not started', tone: 'quiet' };
   return reason && reason !== 'sentinel'
-    ? { label: 'Stopped at a bound', tone: 'warn' }
+    ? { label: 'Stopped at a limit', tone: 'warn' }
     : { label: 'Stopped', tone: 'quiet' };
 }
 
 /** How many things wait for a person. */
-export function needsOf({ cards, doubts, blocked, held, problems }: Status): number {
-  return (cards.review || Math.sign(doubts)) + blocked.length + Math.sign(held.length) + problems.length;
+export function needsOf({ to_review, reason, blocked, held, problems }: Status): number {
+  return to_review + Number(reason === 'proposal') + blocked.length + Math.sign(held.length) + problems.length;
 }
 
 export function count(n: number, one: string, many = `${one}s`): string {
@@ -67,12 +67,4 @@ export function clock(at: string): string {
 
 export function heading(name: string): string {
   return name.replaceAll('-', ' ').replace(/^./, (letter) => letter.toUpperCase());
-}
-
-/** The criteria that the agent proposes, then the cards of its plan. */
-export function proposalLines({ proposal, proposed_cards }: Pick<LoopView, 'proposal' | 'proposed_cards'>): string[] {
-  return [
-    ...proposal.map(({ command }) => command),
-    ...proposed_cards.map(({ title }, index) => `Card ${index + 1}: ${title}`),
-  ];
 }

@@ -92,24 +92,32 @@ function loadedFiles({ tests }: TestReport): Set<string> {
   return new Set([...new Set(tests.filter(ran).flatMap(holders))].map((file) => fingerprintOf('file', file)));
 }
 
-function goneTest(report: TestReport, failed: TestCase[], findings: Finding[]): SourceResult['isGone'] {
+function goneTest(
+  report: TestReport,
+  failed: TestCase[],
+  findings: Finding[],
+): Pick<SourceResult, 'isGone' | 'wasRemoved'> {
   const sawEverything = report.complete && !failed.some(({ wholeFile }) => wholeFile);
   const someRan = report.tests.some(ran);
   const standing = new Set([...findings.map(({ fingerprint }) => fingerprint), ...failed.map(ownFingerprint)]);
   // Hashing every test of a large suite can wait until a card asks for it.
   let statuses: Map<string, TestCase['status']> | undefined;
   let loaded: Set<string> | undefined;
-  return (fingerprint) => {
+  const statusOf = (fingerprint: string): TestCase['status'] | undefined => {
+    statuses ??= new Map(report.tests.map(({ id, status }) => [testFingerprint(id), status]));
+    return statuses.get(fingerprint);
+  };
+  const isGone = (fingerprint: string): boolean => {
     if (standing.has(fingerprint)) return false;
     if (fingerprint.startsWith(KIND.cause) || fingerprint.startsWith(KIND.package)) return sawEverything && someRan;
     if (fingerprint.startsWith(KIND.file)) {
       loaded ??= loadedFiles(report);
       return loaded.has(fingerprint);
     }
-    statuses ??= new Map(report.tests.map(({ id, status }) => [testFingerprint(id), status]));
-    const status = statuses.get(fingerprint);
+    const status = statusOf(fingerprint);
     return status ? status === 'passed' : sawEverything;
   };
+  return { isGone, wasRemoved: (fingerprint) => fingerprint.startsWith(KIND.test) && !statusOf(fingerprint) };
 }
 
 /** `known` holds the fingerprints on the board: what has a card keeps it, as a group or alone. */
@@ -122,5 +130,5 @@ export function findFailingTests({ result, report }: TestRun, known: ReadonlySet
   const failed = report.tests.filter(({ status }) => status === 'failed');
   const findings = findingsOf(failed, known);
   const problem = report.complete ? {} : { problem: `${command} ended before all of its tests had run.` };
-  return { findings, isGone: goneTest(report, failed, findings), ...problem };
+  return { findings, ...goneTest(report, failed, findings), ...problem };
 }

@@ -21,6 +21,8 @@ export interface SourceResult {
   findings: Finding[];
   /** Whether an earlier finding is known to be gone. Not being listed is not enough: the source may not have got to it. */
   isGone(fingerprint: string): boolean;
+  /** Whether it is gone only since what it was about no longer exists, as a test that was deleted. */
+  wasRemoved?(fingerprint: string): boolean;
   /** Why the source could not look at everything, for the person. */
   problem?: string;
 }

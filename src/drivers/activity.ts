@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import type { Loop } from '../loop/loop.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
-import { activityFile } from '../views/status.ts';
+import { activityFile } from '../views/activity.ts';
 
 export type OnAction = (action: string, by: 'agent' | 'loop') => void;
 

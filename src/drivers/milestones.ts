@@ -1,15 +1,16 @@
+import { countDoubts, waitsForReview } from '../cards/kinds.ts';
 import type { Stamped } from '../ledger/entries.ts';
 import type { Loop } from '../loop/loop.ts';
 import { type Milestone, notify } from '../notify/notify.ts';
 import { count } from '../system/text.ts';
 import { clockTime } from '../views/event-text.ts';
-import { waitingForReview } from '../views/review.ts';
 
 const LONG_WAIT_MS = 10 * 60_000;
 
 function reviewWords(loop: Loop): string {
-  const items = waitingForReview(loop);
-  const doubts = items.flatMap((item) => item.doubts).length;
+  const state = loop.ledger.read();
+  const items = loop.board.list().cards.filter((card) => waitsForReview(card, state));
+  const doubts = countDoubts(items, state);
   return items.length > 0
     ? ` ${count(items.length, 'card waits', 'cards wait')} in review${doubts > 0 ? `, with ${count(doubts, 'doubt')}` : ''}.`
     : '';

@@ -1,3 +1,4 @@
+import type { Card } from '../../board-adapter/index.ts';
 import { isOpen } from '../cards/kinds.ts';
 import { handOff, reopen } from '../cards/moves.ts';
 import { termsOf } from '../cards/terms.ts';
@@ -11,6 +12,7 @@ import { withLongLock } from '../system/lock.ts';
 import { endProcessTree, markAllChildren, newMark } from '../system/process-tree.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clip, oneLine, plain } from '../system/text.ts';
+import { isCommandTitle } from './commit-message.ts';
 import { clearHalfCommit, commitOnBranch, mergeCommand } from './on-branch.ts';
 import { tipOf } from './tip.ts';
 
@@ -32,7 +34,7 @@ function planOf(loop: Loop, amendment: Amendment): Plan | undefined {
     case 'reject': {
       const { card, title, note, revert } = amendment;
       const messages = [
-        `Revert card ${card}\n\nCard ${card}: ${oneLine(title)}\n\n${plain(note)}`,
+        `Revert card ${card}\n\n${isCommandTitle(title) ? '' : `Card ${card}: ${oneLine(title)}\n\n`}${plain(note)}`,
         `revert: card ${card}`,
       ];
       const command = ['revert', '--no-commit', '--mainline', '1', ...revert.toReversed()];
@@ -58,20 +60,19 @@ function commitPlan(loop: Loop, { command, messages, trailer }: Plan): Promise<s
   return commitOnBranch(loop, command, whole);
 }
 
-/** One commit may have proved several cards. A card's own command may have been run long after the commit that made it pass. */
-async function takeProofs(
-  loop: Loop,
-  { card: rejected, revert }: Extract<Amendment, { kind: 'reject' }>,
-): Promise<void> {
+/** The other cards that these commits of a card proved. A card's own command may have been run long after the commit that made it pass. */
+export async function cardsProvedBy(loop: Loop, owner: number, ids: string[]): Promise<Card[]> {
   const state = loop.ledger.read();
-  for (const card of loop.board.list().cards) {
+  const proved: Card[] = [];
+  for (const card of ids.length > 0 ? loop.board.list().cards : []) {
     const { handOff, commits = [] } = state.cards[card.id] ?? {};
-    if (card.id === rejected || isOpen(card) || card.status === 'archived' || !handOff?.proven || !handOff.commit)
+    if (card.id === owner || isOpen(card) || card.status === 'archived' || !handOff?.proven || !handOff.commit)
       continue;
     const isLate = commits.length === 0 && termsOf(card, state).verify !== undefined;
-    if (revert.includes(handOff.commit) || (isLate && (await isAncestor(loop.root, revert[0] ?? '', handOff.commit))))
-      reopen(loop, card, 'todo', `the commit that proved it was reverted with card ${rejected}`);
+    if (ids.includes(handOff.commit) || (isLate && (await isAncestor(loop.root, ids[0] ?? '', handOff.commit))))
+      proved.push(card);
   }
+  return proved;
 }
 
 /** May be repeated. */
@@ -88,7 +89,8 @@ async function record(loop: Loop, amendment: Amendment, commit: string | undefin
         block: null,
         body: withNote(now, 'loop', line, clip(note, 600)),
       }));
-    if (commit) await takeProofs(loop, amendment);
+    for (const other of commit ? await cardsProvedBy(loop, amendment.card, amendment.revert) : [])
+      reopen(loop, other, 'todo', `the commit that proved it was reverted with card ${amendment.card}`);
   } else if (amendment.kind === 'adopt' && commit) {
     loop.ledger.append({ type: 'adopted', cycle: amendment.cycle, card: amendment.card, commit });
     if (card && isOpen(card)) handOff(loop, card, `you adopted cycle ${amendment.cycle}`, false);

@@ -33,7 +33,13 @@ export async function land(
   { start, step }: Judged,
   report: Report | undefined,
 ): Promise<LandingResult> {
-  const result = await worker.workspace.land(start, step, commitMessages(loop.project, open, report), `${open.cycle}`);
+  const messages = commitMessages(
+    loop.project,
+    open,
+    report,
+    step.changes.map(({ path }) => path),
+  );
+  const result = await worker.workspace.land(start, step, messages, `${open.cycle}`);
   if (result.kind === 'landed' && result.commit && worker.ref.kind === 'worker')
     await advanceTip(loop, start.base, result.commit);
   return result;

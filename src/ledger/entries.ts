@@ -150,6 +150,7 @@ export type Entry =
       overrides: Overrides;
       agent?: string;
       sandboxed?: boolean | undefined;
+      workers?: number | undefined;
     }
   | { type: 'chat-bound'; chat: string }
   | { type: 'stop-asked'; afterCycle: boolean }
@@ -191,9 +192,12 @@ export type Entry =
   /** The review's findings are on the board. */
   | { type: 'review-settled' }
   | { type: 'handed-off'; card: number; title: string; proof: string; proven: boolean; persons: boolean }
+  /** The proof that a card was handed off with has gone. */
+  | { type: 'unproven'; card: number; why: string }
   | { type: 'reopened'; card: number; why?: string }
   | { type: 'blocked'; card: number; title: string; reason: string }
-  | { type: 'approved'; card: number }
+  /** With `staysOpen`, only the doubts of an unfinished card were accepted. */
+  | { type: 'approved'; card: number; staysOpen?: boolean | undefined }
   | { type: 'sent-back'; card: number; note: string; reverted?: string }
   | { type: 'adopted'; cycle: number; card?: number; commit: string }
   | { type: 'amending'; amendment: Amendment; base: string; mark: string }

@@ -90,7 +90,8 @@ const FOLDS: Folds = {
     state.branch = { branch, from, base };
     state.lastCommit = base;
   },
-  started(state, { driver, workspace, overrides, agent, sandboxed }, at) {
+  started(state, { driver, workspace, overrides, agent, sandboxed, workers = 1 }, at) {
+    state.place = { workspace, workers };
     state.sandboxed = sandboxed;
     const used = driver.kind === 'runner' ? state.used : undefined;
     state.run = {
@@ -214,12 +215,17 @@ const FOLDS: Folds = {
     if (state.merging?.card === card) delete state.merging;
     if (persons) noteNewBest(state);
   },
+  unproven: (state, { card, why }) => Object.assign(recordOf(state, card).handOff ?? {}, { proof: why, proven: false }),
   reopened: (state, { card }) => delete recordOf(state, card).handOff,
   blocked(state, { card }) {
     recordOf(state, card).attempts = 0;
   },
-  approved: (state, { card }) =>
-    Object.assign(recordOf(state, card), { doubts: [], sentBack: undefined, closedInCycle: false }),
+  approved: (state, { card, staysOpen }) =>
+    Object.assign(
+      recordOf(state, card),
+      { doubts: [], closedInCycle: false },
+      staysOpen ? {} : { sentBack: undefined },
+    ),
   'sent-back'(state, { card, note, reverted }) {
     const record = Object.assign(recordOf(state, card), { sentBack: { note }, worked: false, attempts: 0 });
     Object.assign(record, { handOff: undefined, provingTests: undefined, callsWithoutChange: 0 });

@@ -155,6 +155,8 @@ export interface LoopState {
   pinnedTerms: Record<number, CardTerms>;
   branch?: { branch: string; from: string; base: string };
   run?: Run;
+  /** Where the last run worked. */
+  place?: { workspace: WorkspaceRef['kind']; workers: number };
   /** The last run was started with `--sandbox`. */
   sandboxed?: boolean | undefined;
   ended?: { reason: StopReason | null; message: string; at: number };

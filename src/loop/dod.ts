@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { CheckResults } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import { readDiagnostics } from '../discovery/diagnostic-forms.ts';
@@ -13,6 +12,7 @@ import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
+import { checkedCommitFile, outputsFile } from './checked.ts';
 import type { Loop } from './loop.ts';
 import { errorsOfChecks } from './step-start.ts';
 import type { Worker } from './worker.ts';
@@ -55,14 +55,8 @@ export async function runCriteria(state: LoopState, results: CheckResults): Prom
   });
 }
 
-/** Each criterion's last output, for the views. */
-export function outputsFile(loop: Loop): string {
-  return join(loop.store, 'outputs.json');
-}
-
 export function recordStanding(
-  loop: Loop,
-  worker: Worker,
+  { loop, worker, commit }: { loop: Loop; worker: Worker; commit: string },
   criteria: CriterionResult[],
   results: CheckResults,
   findings: number,
@@ -89,6 +83,7 @@ export function recordStanding(
     Object.fromEntries(criteria.map(({ command, output }) => [maskSecrets(command), output])),
   );
   if (readIfPresent(outputsFile(loop)) !== outputs) writeAtomic(outputsFile(loop), outputs);
+  if (readIfPresent(checkedCommitFile(loop)) !== commit) writeAtomic(checkedCommitFile(loop), commit);
 }
 
 export const SCORE_CARD: string = shortHash('criterion', 'score');

@@ -54,7 +54,7 @@ export interface Worker extends WorkerOptions {
   sandbox(): Sandbox | undefined;
 }
 
-function claimOf({ project }: Loop, worker: number): string {
+export function claimOf({ project }: Loop, worker: number): string {
   return worker === 1 ? `loop-${project}` : `loop-${project}-${worker}`;
 }
 

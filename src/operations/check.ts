@@ -44,7 +44,7 @@ export async function checkDod(loop: Loop): Promise<CriterionResult[]> {
       : scoreCriterion(state).map((result) => ({ ...result, passed: false }));
   const criteria = [...(await runCriteria(state, results)), ...scored];
   // Once there is a branch, the checkout may be somewhere else, and the standing is the loop's to keep.
-  if (!state.run && !state.branch) recordStanding(loop, worker, criteria, results, 0);
+  if (!state.run && !state.branch) recordStanding({ loop, worker, commit: '' }, criteria, results, 0);
   return criteria;
 }
 

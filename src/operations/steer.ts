@@ -1,3 +1,4 @@
+import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
 import { saveSuggestion } from '../loop/suggestions.ts';
@@ -51,8 +52,12 @@ export async function pauseLoop(loop: Loop, caller: Caller = 'command'): Promise
 export async function continueLoop(loop: Loop, caller: Caller = 'command'): Promise<string> {
   if (loop.ledger.read().paused !== 'chat') verifyIsPerson(loop, 'Letting the loop go on', caller);
   await completeUnfinished(loop);
-  const { paused, wait, run } = loop.ledger.read();
-  if (!paused && !wait) return `${loop.project} is not paused.${run ? '' : ' Start it with goal-loop run.'}`;
+  const state = loop.ledger.read();
+  const { paused, wait, run } = state;
+  const isResting =
+    run && [1, ...Object.keys(state.pending)].some((worker) => currentWait(state, Number(worker), Date.now()));
+  if (!paused && !wait && !isResting)
+    return `${loop.project} is not paused.${run ? '' : ' Start it with goal-loop run.'}`;
   loop.ledger.append({ type: 'continued' });
   if (!run) return `${loop.project} will go on when you start it with goal-loop run.`;
   return run.driver.kind === 'chat'

@@ -17,7 +17,7 @@ import { phrase } from '../system/templates.ts';
 import { codeSpan, listSome } from '../system/text.ts';
 import { statusOf } from '../views/status.ts';
 import { treesWith } from '../workspace/worktrees.ts';
-import { verifyIsPerson } from './person.ts';
+import { type Caller, verifyIsPerson } from './person.ts';
 
 export interface Synced {
   from: string;
@@ -47,8 +47,7 @@ function askForMerge(loop: Loop, from: string, commit: string, files: string[]):
 function judgeMerged(loop: Loop): Promise<boolean> {
   return withLeaseLock(loop, async () => {
     if (loop.ledger.read().run) return false;
-    const started = loop.ledger.history().findLast(({ type }) => type === 'started');
-    const kind = started?.type === 'started' ? started.workspace : 'checkout';
+    const kind = loop.ledger.read().place?.workspace ?? 'checkout';
     const [holder] = await treesWith(loop.root, branchOf(loop));
     if (holder ? holder !== loop.root : kind === 'checkout') return false;
     try {
@@ -63,8 +62,8 @@ function judgeMerged(loop: Loop): Promise<boolean> {
 }
 
 /** Merges the starting branch into the loop's. A conflict becomes a card, whose step is the merge; so does each new failure. */
-export async function syncLoop(loop: Loop): Promise<Synced> {
-  verifyIsPerson(loop, 'Merging the starting branch');
+export async function syncLoop(loop: Loop, caller: Caller = 'command'): Promise<Synced> {
+  verifyIsPerson(loop, 'Merging the starting branch', caller);
   await completeUnfinished(loop);
   const { branch } = loop.ledger.read();
   if (!branch)

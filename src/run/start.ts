@@ -34,6 +34,7 @@ import {
 
 export interface StartOptions extends BranchOptions {
   overrides: Overrides;
+  workers?: number | undefined;
   /** `--sandbox` was given. */
   sandboxed?: boolean | undefined;
   /** Called once the settings are pinned, before anything changes. Returns the agent's name, or refuses. */
@@ -106,7 +107,7 @@ async function takeOverFromChat(loop: Loop, { workspace }: StartOptions): Promis
 /** Takes the right to drive, once any crash is recovered and nothing speaks against a run. Returns warnings. */
 export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
   return withLeaseLock(loop, async () => {
-    const { driver, workspace, overrides, sandboxed } = options;
+    const { driver, workspace, overrides, sandboxed, workers } = options;
     verifyNoRunner(loop);
     const cleanedUp = await noticesDuring(loop, () => recoverDeadRunner(loop));
     const chat = loop.ledger.read().run;
@@ -133,7 +134,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     const warnings = inherited ? [] : await enterBranch(loop, options);
     noteBoardEdits(loop);
     if (!inherited && !loop.ledger.read().proposal) CheckCache.forgetSaved(loop.store);
-    const state = loop.ledger.append({ type: 'started', driver, workspace, overrides, agent, sandboxed });
+    const state = loop.ledger.append({ type: 'started', driver, workspace, overrides, agent, sandboxed, workers });
     const broken = loop.board
       .list()
       .broken.map(({ file, problem }) => `${file} is not a readable card, and is passed over: ${problem}`);

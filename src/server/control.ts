@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { readDocuments } from '../anchor/documents.ts';
+import { addCriteria, replaceCriterion, setGoal } from '../anchor/edit.ts';
 import { AGENT_NAMES } from '../anchor/settings.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import type { Overrides } from '../ledger/entries.ts';
@@ -8,6 +10,7 @@ import { runDetached } from '../operations/detach.ts';
 import { revise } from '../operations/revise.ts';
 import { Refusal } from '../system/errors.ts';
 import { withLongLock } from '../system/lock.ts';
+import { maskSecrets } from '../system/secrets.ts';
 import { statusOf } from '../views/status.ts';
 import { conflict, flag, orConflict, text, whole } from './json.ts';
 import { heldLines } from './loop-view.ts';
@@ -34,6 +37,7 @@ export const START_FIELDS = {
   base: z.optional(text),
   workers: z.optional(whole),
   worktree: z.optional(flag),
+  sandbox: z.optional(flag),
   include_dirty: z.optional(flag),
   yes: z.optional(flag),
   ...PACE_FIELDS,
@@ -45,10 +49,10 @@ export type StartFields = z.output<z.ZodMiniObject<typeof START_FIELDS>>;
 /** Each field is the flag of `run` that has its name; a bare number is seconds there too. */
 function flagsOf(fields: StartFields): string[] {
   return Object.entries(fields).flatMap(([name, value]) => {
-    if (value === undefined || value === false) return [];
-    if (value === 0 && name !== 'interval_secs') throw new Refusal(`${name} must be above 0 here. Or leave it out.`);
+    if (value === undefined || value === false) return name === 'worktree' && value === false ? '--no-worktree' : [];
+    if (value === 0 && name === 'workers') throw new Refusal(`${name} must be above 0 here. Or leave it out.`);
     const option = `--${name.replace(/_secs$/, '').replaceAll('_', '-')}`;
-    return value === true ? option : `${option}=${value}`;
+    return value === true ? option : `${option}=${value === 0 && name !== 'interval_secs' ? 'none' : value}`;
   });
 }
 
@@ -68,7 +72,12 @@ function overridesOf({ mode, interval_secs, max_cycles, max_runtime_secs, max_co
 }
 
 /** `revise` adopts all that is held, which may be the agent's work. So the caller must have seen exactly that. */
-export async function reviseAsSeen(loop: Loop, pace: PaceFields, seen: string[] = []): Promise<string[]> {
+export async function reviseAsSeen(
+  loop: Loop,
+  pace: PaceFields,
+  seen: string[] = [],
+  edit?: () => void,
+): Promise<string[]> {
   noteBoardEdits(loop);
   const held = heldLines(loop, await statusOf(loop));
   if (held.length > 0 && JSON.stringify(held) !== JSON.stringify(seen)) {
@@ -78,5 +87,26 @@ export async function reviseAsSeen(loop: Loop, pace: PaceFields, seen: string[] 
         : 'The checks were edited during a cycle, and this would adopt that edit. Adopt or undo it first: goal-loop status shows it.',
     );
   }
+  edit?.();
   return orConflict(revise(loop, overridesOf(pace), 'dashboard'));
+}
+
+/** What the API sends is masked, so text that comes back with a mask in it must not be written over the real one. */
+export function verifyUnmasked(text: string, file: string): void {
+  if (text.includes('[masked]')) throw new Refusal(`That text has a masked secret in it. Edit it in ${file}.`);
+}
+
+/** Writes a new goal and Definition of Done into the loop's documents. A criterion that stays keeps its place and its words. */
+export function editDocuments({ anchor }: Loop, goal: string | undefined, dod: string[] | undefined): void {
+  const known = readDocuments(anchor).pin.criteria.map(({ command }) => command);
+  const wanted = dod?.map((command) => command.trim()) ?? known.map(maskSecrets);
+  const added = wanted.filter((command) => !known.map(maskSecrets).includes(command));
+  verifyUnmasked(goal ?? '', 'GOAL.md');
+  verifyUnmasked(added.join(), 'LOOP.md');
+  addCriteria(
+    anchor,
+    added.map((command) => ({ command, label: '' })),
+  );
+  for (const command of known) if (!wanted.includes(maskSecrets(command))) replaceCriterion(anchor, command);
+  if (goal !== undefined) setGoal(anchor, goal.trim());
 }

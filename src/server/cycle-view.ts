@@ -1,8 +1,10 @@
 import { HTTPException } from 'hono/http-exception';
 import type { Loop } from '../loop/loop.ts';
-import { tryGit } from '../system/git.ts';
-import { clip, plain } from '../system/text.ts';
+import { plain } from '../system/text.ts';
+import { diffText, isObjectName } from '../views/diff.ts';
 import type { CycleEvent } from '../views/events.ts';
+import { isOnBranch, workOf } from '../views/work.ts';
+import { type Change, changeBetween } from './change-view.ts';
 import { eventsSoFar } from './history.ts';
 
 export interface CycleDetail extends CycleEvent {
@@ -11,11 +13,10 @@ export interface CycleDetail extends CycleEvent {
   /** The agent's last words. */
   said: string;
   diff: string;
-  /** The step was undone, and can still be put on the branch. */
+  changes: Change[];
+  /** The step was undone or reverted, and can still be put on the branch. */
   adoptable: boolean;
 }
-
-const MOST_DIFF_BYTES = 2 << 20;
 
 export async function cycleDetail(loop: Loop, cycle: number): Promise<CycleDetail> {
   const event = eventsSoFar(loop).findLast((found) => found.type === 'cycle' && found.cycle === cycle);
@@ -24,15 +25,16 @@ export async function cycleDetail(loop: Loop, cycle: number): Promise<CycleDetai
   if (event?.type !== 'cycle' || !verdict)
     throw new HTTPException(404, { message: `There is no finished cycle ${cycle}. goal-loop log lists them.` });
   const { base, tree, fileCount, detail = '', said = '' } = verdict;
-  // The ledger is a file like any other, so what it names is given to git only where it is an object's name.
-  const hasStep = loop.repository !== undefined && fileCount > 0 && /^[\da-f]+ [\da-f]+$/.test(`${base} ${tree}`);
-  const args = ['diff-tree', '-p', '-M', '--no-color', base, tree, '--'];
+  const hasStep = loop.repository !== undefined && fileCount > 0 && [base, tree].every(isObjectName);
+  const work = await workOf(loop);
+  const wasReverted = work.reverted.some((commit) => commit.cycle === cycle);
   return {
     ...event,
     detail: plain(detail),
     said: plain(said),
-    diff: hasStep ? clip((await tryGit(loop.root, args)).stdout, MOST_DIFF_BYTES) : '',
+    diff: hasStep ? await diffText(loop, ['diff-tree', '-p', '-M'], [base, tree]) : '',
+    changes: hasStep ? [await changeBetween(loop, base, tree, event.doubts)] : [],
     adoptable:
-      hasStep && event.saved !== null && event.outcome !== 'kept' && !entries.some(({ type }) => type === 'adopted'),
+      hasStep && !isOnBranch(work, cycle) && (wasReverted || (event.saved !== null && event.outcome !== 'kept')),
   };
 }

@@ -36,7 +36,9 @@ export class Feed {
       const loops = await summaries(this.loops);
       const status = loops.find(({ project }) => project === this.project);
       const loop = status && !('error' in status) && this.loops.find(status.project);
-      update = loop ? { loops, loop: loopView(loop, status), ...this.changesOf(loop) } : { loops, loop: null };
+      update = loop
+        ? { loops, loop: await loopView(loop, status), ...(await this.changesOf(loop)) }
+        : { loops, loop: null };
       update.error = null;
     } catch (error) {
       update = { error: explain(error) };
@@ -50,8 +52,8 @@ export class Feed {
     return update;
   }
 
-  private changesOf(loop: Loop): Update {
-    const [all, events] = [cardSummaries(loop), eventsSoFar(loop)];
+  private async changesOf(loop: Loop): Promise<Update> {
+    const [all, events] = [await cardSummaries(loop), eventsSoFar(loop)];
     const update: Update = { order: all.map(({ id }) => id) };
     const now = new Map(all.map((card) => [card.id, JSON.stringify(card)]));
     const cards = all.filter(({ id }) => now.get(id) !== this.sentCards.get(id));

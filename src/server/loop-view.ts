@@ -1,22 +1,26 @@
 import { basename } from 'node:path';
-import { isInstalled } from '../agents/detect.ts';
+import { defaultAgent, isInstalled } from '../agents/detect.ts';
+import { createAgent } from '../agents/index.ts';
 import { readGoalText } from '../anchor/goal-text.ts';
 import { readSuggestion, suggestionFiles } from '../anchor/notes.ts';
 import type { LoopPlace } from '../anchor/paths.ts';
 import { AGENT_NAMES, type Criterion } from '../anchor/settings.ts';
-import { inOrderOfWork } from '../cards/reported.ts';
 import { termsOnCard } from '../cards/terms.ts';
-import type { CardTerms } from '../ledger/entries.ts';
+import { waitingProposal } from '../cycle/planning/waiting.ts';
+import type { CardTerms, Review } from '../ledger/entries.ts';
 import { type LoopState, settingsOf } from '../ledger/state.ts';
 import type { ReportedCard } from '../ledger/verdict.ts';
-import { outputsFile } from '../loop/dod.ts';
+import { outputsFile } from '../loop/checked.ts';
 import type { Loop } from '../loop/loop.ts';
+import { isSandboxed } from '../loop/sandbox.ts';
+import { runsWarnings } from '../loop/warnings.ts';
 import { Refusal } from '../system/errors.ts';
 import { readCache } from '../system/files.ts';
 import { findRepository } from '../system/repository.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clip, plain } from '../system/text.ts';
-import { type Status, statusOf } from '../views/status.ts';
+import { type Status, shownPin, statusOf } from '../views/status.ts';
+import { type BranchCommit, isOnBranch, workOf } from '../views/work.ts';
 import { explain } from './json.ts';
 import type { Loops } from './loops.ts';
 
@@ -42,21 +46,38 @@ export interface Pace {
 
 export interface LoopView extends Status {
   goal: string;
+  /** False where `goal` is only its start. */
+  whole_goal: boolean;
+  /** The commands that LOOP.md lists. */
+  criteria: string[];
   dod: (Status['dod'][number] & { label: string; output: string })[];
   /** Of the run, or else of LOOP.md. */
   agent: string | null;
+  /** False where `max_cost` cannot stop that agent. */
+  reports_cost: boolean;
+  workers: number;
+  sandbox: boolean;
+  /** What the run that is under way warned of as it started. */
+  warnings: string[];
+  /** The reviewer's last word. */
+  review: Pick<Review, 'commit' | 'final' | 'findings' | 'problem'> | null;
+  /** The cycles whose fate a person has changed since. */
+  adopted: number[];
+  reverted: number[];
   started: string | null;
   stopping: boolean;
   pace: Pace;
   score_better: 'lower' | 'higher' | null;
   /** The criteria that the agent proposed, while they wait to be accepted. */
-  proposal: Criterion[];
+  proposal: (Criterion & { passed: boolean; output: string })[];
   proposed_cards: ReportedCard[];
   /** Those that no brief has carried yet. */
   suggestions: string[];
   statuses: string[];
   priorities: string[];
 }
+
+const GOAL_BYTES = 20_000;
 
 export function repositoryView({ cwd, first }: Loops): RepositoryView {
   const repository = findRepository(cwd);
@@ -127,27 +148,50 @@ export function heldLines(loop: Loop, { held }: Status): string[] {
   return [...held.filter((line) => !line.startsWith('~ card ')), ...cards].map(maskSecrets);
 }
 
-export function loopView(loop: Loop, status: Status): LoopView {
-  const state = loop.ledger.read();
-  const { criteria, settings } = state.pin;
+export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
+  const [{ pin }, work] = [await shownPin(loop, loop.ledger.read()), await workOf(loop)];
+  const state = { ...loop.ledger.read(), pin };
+  const { criteria, settings } = pin;
+  const { review } = state;
+  const goal = goalOf(loop);
   const outputs = new Map(Object.entries(readCache<Record<string, string>>(outputsFile(loop)) ?? {}));
   const run = status.driver ? state.run : undefined;
+  const agent = (run ? run.agent : settings.agent?.name) ?? null;
+  const known = AGENT_NAMES.find((name) => name === (agent ?? defaultAgent()));
+  const proposal = run?.driver.kind === 'runner' ? undefined : waitingProposal(loop);
+  const cyclesOf = (commits: BranchCommit[] = []): number[] => commits.flatMap(({ cycle }) => cycle ?? []);
   return {
     ...status,
     held: heldLines(loop, status),
-    goal: clip(goalOf(loop), 20_000),
+    goal: clip(goal, GOAL_BYTES),
+    whole_goal: Buffer.byteLength(goal) <= GOAL_BYTES,
+    criteria: criteria.map(({ command }) => command),
     dod: status.dod.map((criterion) => ({
       ...criterion,
       label: criteria.find(({ command }) => maskSecrets(command) === criterion.command)?.label ?? '',
       output: plain(outputs.get(criterion.command) ?? ''),
     })),
-    agent: (run ? run.agent : settings.agent?.name) ?? null,
+    agent,
+    reports_cost: status.cost_usd > 0 || (known !== undefined && createAgent({ name: known }).reportsCost === true),
+    workers: state.place?.workers ?? 1,
+    sandbox: isSandboxed(state),
+    warnings: run ? runsWarnings(loop) : [],
+    review: review
+      ? { commit: review.commit, final: review.final, findings: review.findings, problem: review.problem }
+      : null,
+    adopted: cyclesOf(work.commits?.filter(({ isAdopted }) => isAdopted)),
+    reverted: cyclesOf(work.reverted).filter((cycle) => !isOnBranch(work, cycle)),
     started: run ? new Date(run.startedAt).toISOString() : null,
     stopping: run?.stop !== undefined,
     pace: paceOf(state),
     score_better: settings.score?.better ?? null,
-    proposal: run ? [] : (state.proposal?.criteria ?? []),
-    proposed_cards: run ? [] : inOrderOfWork(state.proposal?.cards ?? []),
+    proposal: (proposal?.criteria ?? []).map(({ command, label, passed, output }) => ({
+      command,
+      label,
+      passed,
+      output,
+    })),
+    proposed_cards: proposal?.cards ?? [],
     suggestions: waitingSuggestions(loop).map((words) => clip(words, 600)),
     statuses: loop.board.statuses(),
     priorities: loop.board.priorities(),

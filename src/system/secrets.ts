@@ -27,7 +27,27 @@ export function credentialsIn(text: string): string[] {
   return (text.match(anyOf(CREDENTIALS)) ?? []).filter(isReal);
 }
 
+/** Code that only names the two ends of a key, as a parser does, has these between them. A key has none. */
+const CODE = /[(){};]|\w = /;
+
+function masked(found: string, mask: (secret: string) => string): string {
+  if (/^-----BEGIN [A-Z ]*-----$/.test(found)) return found;
+  if (!found.startsWith('-----') || !CODE.test(found)) return mask(found);
+  // What lies between is looked at again, since it may hold secrets of its own.
+  const between = found.replace(/[A-Za-z\d+/]{40,}={0,2}/g, mask);
+  return between.slice(0, 5) + between.slice(5).replace(SHAPES, (inner) => masked(inner, mask));
+}
+
 /** Masks secrets of well-known shapes. Everything that is written down or sent passes through here. */
 export function maskSecrets(text: string): string {
-  return text.replace(SHAPES, '[masked]');
+  return text.replace(SHAPES, (found) => masked(found, () => '[masked]'));
+}
+
+/** Masks lines that belong together, and leaves each in its place. */
+export function maskEachLine(lines: string[]): string[] {
+  const mask = (secret: string): string => secret.replace(/[^\n]+/g, '[masked]');
+  return lines
+    .join('\n')
+    .replace(SHAPES, (found) => masked(found, mask))
+    .split('\n');
 }

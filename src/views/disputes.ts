@@ -1,7 +1,6 @@
-import { isOpen } from '../cards/kinds.ts';
+import { isDisputed } from '../cards/kinds.ts';
 import type { Loop } from '../loop/loop.ts';
-import { tryGit } from '../system/git.ts';
-import { clip } from '../system/text.ts';
+import { diffText } from './diff.ts';
 
 /** A card that is blocked since its agent calls a red test wrong. */
 export interface Dispute {
@@ -12,18 +11,15 @@ export interface Dispute {
   diff: string;
 }
 
-const MOST_DIFF_BYTES = 256 << 10;
-
 export async function openDisputes(loop: Loop): Promise<Dispute[]> {
-  const { cards } = loop.ledger.read();
+  const state = loop.ledger.read();
   const disputes: Dispute[] = [];
   for (const card of loop.board.list().cards) {
-    const { dispute } = cards[card.id] ?? {};
-    if (!dispute || !isOpen(card) || !card.blocked) continue;
+    const { dispute } = state.cards[card.id] ?? {};
+    if (!dispute || !isDisputed(card, state)) continue;
     const judged = loop.ledger.history().findLast((entry) => entry.type === 'verdict' && entry.cycle === dispute.cycle);
     const trees = judged?.type === 'verdict' && loop.repository && [judged.verdict.base, judged.verdict.tree];
-    const shown = trees && (await tryGit(loop.root, ['diff', '--no-color', '--no-ext-diff', ...trees, '--']));
-    disputes.push({ card: card.id, ...dispute, diff: clip(shown ? shown.stdout : '', MOST_DIFF_BYTES) });
+    disputes.push({ card: card.id, ...dispute, diff: trees ? await diffText(loop, ['diff'], trees) : '' });
   }
   return disputes;
 }

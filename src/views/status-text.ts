@@ -59,7 +59,7 @@ export function needsYou(status: Status, select: string): string[] {
   const waiting = cards.review ?? 0;
   return [
     ...(waiting > 0 ? [`${count(waiting, 'card waits', 'cards wait')} in review: goal-loop review${select}`] : []),
-    ...(doubts > 0
+    ...(doubts > 0 && status.to_review > 0
       ? [yellow(`${count(doubts, 'doubt waits', 'doubts wait')} for you to judge: goal-loop review${select}`)]
       : []),
     ...blocked

@@ -1,18 +1,20 @@
-import { join } from 'node:path';
 import type { Card } from '../../board-adapter/index.ts';
 import { agentWords } from '../agents/detect.ts';
 import { selectorOf } from '../anchor/locate.ts';
 import type { Pin } from '../anchor/settings.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
-import { countDoubts, isOpen, isReviewers, owedCards } from '../cards/kinds.ts';
+import { countDoubts, DRAINED, isOpen, isReviewers, isWork, owedCards, waitsForReview } from '../cards/kinds.ts';
+import { waitingProposal } from '../cycle/planning/waiting.ts';
 import type { Interval, Standing } from '../ledger/entries.ts';
 import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } from '../ledger/state.ts';
+import { checkedCommitFile } from '../loop/checked.ts';
 import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
 import { Refusal } from '../system/errors.ts';
-import { listIfPresent, readCache } from '../system/files.ts';
+import { readCache, readIfPresent } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
+import { activityFile, runningChecks } from './activity.ts';
 import type { StartMoved } from './branch.ts';
 import { branchFacts } from './branch.ts';
 import { isoTime } from './events.ts';
@@ -39,6 +41,8 @@ export interface Status {
   input_tokens: number;
   output_tokens: number;
   doubts: number;
+  /** How many cards `review` lists. */
+  to_review: number;
   /** `passed` is as of the last check, and false where `checked` is. */
   dod: { command: string; passed: boolean; checked: boolean }[];
   failing_tests: number | null;
@@ -62,22 +66,9 @@ export interface Status {
   /** Files that cannot be read, and discovery commands that fail. */
   problems: string[];
   branch: string | null;
+  /** Where the loop works, or last did. */
+  workspace: 'checkout' | 'worktree' | null;
   anchor: string;
-}
-
-export function activityFile(loop: Loop, worker: number): string {
-  return join(loop.store, `activity-${worker}.json`);
-}
-
-/** A check that is running says so each second. */
-export function runningChecks({ store }: Loop): string[] {
-  const names = listIfPresent(store).filter((name) => /^activity-\d+\.json$/.test(name));
-  const latest = names.flatMap(
-    (name) => readCache<{ at: number; action: string; by?: string }>(join(store, name)) ?? [],
-  );
-  return latest
-    .filter(({ at, by, action }) => by === 'loop' && Date.now() - at < 2500 && / \(\d/.test(action))
-    .map(({ action }) => action);
 }
 
 function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until'> {
@@ -91,6 +82,13 @@ function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until
       message: `The runner (pid ${runner.pid}) died. goal-loop run picks up where it was.`,
     };
   }
+  if (!state.run && waitingProposal(loop))
+    return {
+      ...rest,
+      state: 'stopped',
+      reason: 'proposal',
+      message: `The agent's proposal waits for you. To see it and accept it: goal-loop run${selectorOf(loop)}`,
+    };
   if (!state.run) {
     const { ended } = state;
     return ended
@@ -117,7 +115,10 @@ function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until
 }
 
 /** An edit that the next cycle will adopt is shown as adopted. Only then are the documents parsed. */
-async function shownPin(loop: Loop, state: LoopState): Promise<{ pin: Pin; held: string[]; problems: string[] }> {
+export async function shownPin(
+  loop: Loop,
+  state: LoopState,
+): Promise<{ pin: Pin; held: string[]; problems: string[] }> {
   const pinned = { pin: state.pin, held: state.unadoptedEdit ?? [], problems: [] };
   if (documentsStamp(loop.anchor) === state.stamp) return pinned;
   const [{ readDocuments }, { pinDifference }] = await Promise.all([
@@ -141,6 +142,8 @@ function whyOutdated(state: LoopState, pin: Pin, cards: Card[], tip: string | un
   if (owed)
     return owed.id === state.merging?.card ? `card ${owed.id} has a merge to resolve` : `card ${owed.id} was sent back`;
   if (!state.met) return 'a check has failed';
+  const work = pin.criteria.some(({ command }) => command === DRAINED) && cards.find((card) => isWork(card, pin));
+  if (work) return `card ${work.id} was opened`;
   if (state.met.checks !== checksOf(pin)) return 'the checks have changed';
   return state.met.commit === (tip ?? '') ? undefined : 'the branch has changed';
 }
@@ -179,8 +182,14 @@ export async function statusOf(loop: Loop): Promise<Status> {
   const doubts = countDoubts(cards, state);
   const outdated = whyOutdated(state, pin, cards, tip);
   const met = !outdated && !(state.met?.uncommitted && doubts > 0);
-  // Green results are of the commit that met the goal, unless a run is keeping them up to date.
-  const isOld = !state.run && state.met !== undefined && state.met.commit !== (tip ?? '');
+  // Results are of one commit, unless a run is keeping them up to date.
+  const checkedOn = state.met?.commit ?? readIfPresent(checkedCommitFile(loop));
+  const isOld = !state.run && checkedOn !== undefined && tip !== undefined && checkedOn !== tip;
+  const hasWork = cards.some((card) => isWork(card, pin));
+  const standing = ((!isOld && state.standing?.dod) || []).map((each) =>
+    hasWork && each.command === DRAINED ? { ...each, passed: false } : each,
+  );
+  const dod = dodOf(standing, pin, state);
   const shown = phase(loop);
   if (shown.reason === 'dod' && outdated)
     shown.message = `The last run met the goal, but ${outdated} since. To go on: goal-loop run${selectorOf(loop)}`;
@@ -199,7 +208,8 @@ export async function statusOf(loop: Loop): Promise<Status> {
     input_tokens: state.spend.inputTokens,
     output_tokens: state.spend.outputTokens,
     doubts,
-    dod: dodOf((!isOld && state.standing?.dod) || [], pin, state),
+    to_review: cards.filter((card) => waitsForReview(card, state)).length,
+    dod,
     failing_tests: state.standing?.failing ?? null,
     score: scoreOf(state, tip),
     cards: countByStatus(loop.board.statuses(), cards),
@@ -221,6 +231,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
       ...broken.map(({ file, problem }) => `${file}: ${problem}`),
     ],
     branch: state.branch?.branch ?? null,
+    workspace: state.place ? (state.place.workspace === 'checkout' ? 'checkout' : 'worktree') : null,
     anchor: loop.anchor,
   };
 }

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { clockReset } from '../../src/agents/clients/codex.ts';
-import { installedAgents } from '../../src/agents/detect.ts';
+import { defaultAgent } from '../../src/agents/detect.ts';
 import { hintedReset } from '../../src/agents/failure.ts';
 import { makeRepo, writeFiles } from '../support/repo.ts';
 import { fakeClient } from './fake-client.ts';
@@ -8,12 +8,12 @@ import { takeTurn } from './take-turn.ts';
 
 const NAMES = ['claude', 'codex', 'gemini', 'opencode'];
 
-test('installed agents are the executable files on PATH, in the order of preference', () => {
+test('the default agent is the first executable file on PATH, in the order of preference', () => {
   const repo = makeRepo({}, { git: false });
-  writeFiles(repo.bin, { opencode: '#!/bin/sh', codex: '#!/bin/sh', gemini: 'not executable', 'claude/folder': '' });
+  writeFiles(repo.bin, { opencode: '#!/bin/sh', gemini: '#!/bin/sh', codex: 'not executable', 'claude/folder': '' });
   vi.stubEnv('PATH', repo.bin);
   onTestFinished(() => void vi.unstubAllEnvs());
-  expect(installedAgents()).toEqual(['codex', 'opencode']);
+  expect(defaultAgent()).toBe('opencode');
 });
 
 test.each(NAMES)('%s that is not installed is missing, with the command that installs it', async (name) => {

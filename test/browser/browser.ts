@@ -44,8 +44,13 @@ export function useBrowser() {
         const dialog = page.getByRole('dialog');
         await ((await dialog.count()) ? dialog : page).getByRole('button', { name, exact: true }).click();
       },
+      /** With $SCREENSHOTS naming a folder, saves the page there. */
+      shot: (name) =>
+        process.env.SCREENSHOTS && page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, fullPage: true }),
       fill: (label, text) => page.getByLabel(label, { exact: true }).fill(text),
       tab: (name) => page.getByLabel('Views').getByRole('link', { name }).click(),
     };
   };
 }
+
+export const PHONE = { viewport: { width: 360, height: 700 } };

@@ -108,7 +108,7 @@ test("a refusal to start shows in the dialog, and the agent's criteria are accep
   await see('a.txt', 'Start x');
   await page.getByLabel('Works in').selectOption('include_dirty');
   await press('Start');
-  await see('test -f done', 'Needs you');
+  await see('test -f done', "The agent's proposal");
   await press('Accept…');
   await press('Accept and start');
   await see('Goal met', 'State');

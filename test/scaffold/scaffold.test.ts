@@ -162,7 +162,7 @@ test('bad input is refused in one line, and nothing is written', async () => {
     [{ score: 'echo 1' }, /--better lower or --better higher/],
     [{ scoreGoal: '3' }, /--score-goal needs a score/],
     [{ score: 'echo 1', better: 'lower', scoreGoal: 'fast' }, /--score-goal cannot be "fast"/],
-    [{ agent: 'cursor' }, /--agent-cmd/],
+    [{ agent: 'nobody' }, /--agent-cmd/],
     [{ discovery: 'tests,jira' }, /--discovery/],
     [{ target: ['/(/'] }, /--target/],
     [{ protect: ['../x'] }, /is outside/],

@@ -72,7 +72,7 @@ export const gemini: Client = {
   title: 'Gemini CLI',
   reportsCost: false,
   signInFix:
-    'Gemini CLI no longer serves personal Google accounts, so set a valid GEMINI_API_KEY, or use Vertex AI or a Code Assist licence.',
+    'Since `gemini` no longer serves personal Google accounts, set a valid GEMINI_API_KEY, or use Vertex AI or a Code Assist licence.',
   billingFix: "Mend the billing of the key's Google project, or set another GEMINI_API_KEY.",
   permissions: () => `${PERMISSIONS} or one that it rates dangerous`,
   payer: (env) => ({

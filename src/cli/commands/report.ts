@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { reportMarkdown, reportOf } from '../../views/report.ts';
+import { reportOf } from '../../views/report.ts';
+import { reportMarkdown } from '../../views/report-text.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 

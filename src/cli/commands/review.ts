@@ -8,18 +8,12 @@ import { count, oneLine } from '../../system/text.ts';
 import { movedWords } from '../../views/branch.ts';
 import type { Dispute } from '../../views/disputes.ts';
 import { openDisputes } from '../../views/disputes.ts';
+import { restingOn } from '../../views/resting.ts';
 import type { ReviewItem } from '../../views/review.ts';
-import {
-  diffLines,
-  itemLines,
-  refusedSteps,
-  reviewDetail,
-  reviewItem,
-  summariesOf,
-  waitingForReview,
-} from '../../views/review.ts';
+import { diffLines, itemLines, refusedSteps, reviewDetail, reviewItem, waitingForReview } from '../../views/review.ts';
 import { statusOf } from '../../views/status.ts';
 import { bold, dim } from '../../views/style.ts';
+import { type Work, workOf } from '../../views/work.ts';
 import { wholeNumber, withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 
@@ -47,11 +41,11 @@ function hints(loop: Loop, id: number | 'ID', first: [string, string][]): string
   ];
 }
 
-function refusedLines(loop: Loop): string[] {
-  const refused = refusedSteps(loop);
+function refusedLines(loop: Loop, work: Work): string[] {
+  const refused = refusedSteps(loop, work);
   if (refused.length === 0) return [];
   const rows = refused.slice(-3).map(({ cycle, reason }) => `  cycle ${cycle}: ${oneLine(reason, 100)}`);
-  const heading = `The gate refused ${count(refused.length, 'step')}. To take one after all: ${call(loop, 'review adopt CYCLE')}`;
+  const heading = `goal-loop refused ${count(refused.length, 'step')}. To take one after all: ${call(loop, 'review adopt CYCLE')}`;
   return ['', ...[heading, ...rows].map(dim)];
 }
 
@@ -73,32 +67,32 @@ function disputeLines(
 }
 
 async function list(loop: Loop): Promise<Answer> {
-  const [items, lines] = await listCards(loop);
+  const work = await workOf(loop);
+  const [items, lines] = await listCards(loop, work);
   const disputes = await openDisputes(loop);
   const state = loop.ledger.read();
   const others = disputes.filter(({ card }) => !items.some(({ id }) => id === card));
-  const all = [...items, ...others.map(({ card }) => reviewItem(loop.board.get(card), state))];
+  const all = [...items, ...others.map(({ card }) => reviewItem(loop.board.get(card), state, work))];
   return [
     all.map((item) => ({ ...item, wrong_test: disputes.find(({ card }) => card === item.id) })),
     [
       ...disputes.flatMap((dispute) => disputeLines(loop, dispute, DIFF_LINES_LISTED)),
       ...(all.length === 0 ? [NOTHING] : lines),
-      ...refusedLines(loop),
+      ...refusedLines(loop, work),
     ],
   ];
 }
 
-async function listCards(loop: Loop): Promise<[ReviewItem[], string[]]> {
-  const items = waitingForReview(loop);
+async function listCards(loop: Loop, work: Work): Promise<[ReviewItem[], string[]]> {
+  const items = await waitingForReview(loop);
   if (items.length === 0) return [items, []];
-  const summaries = await summariesOf(loop, items);
   const doubted = items.filter(({ doubts }) => doubts.length > 0).length;
   const heading = `${count(items.length, 'card waits', 'cards wait')} for you${doubted > 0 ? `, ${doubted} with a doubt` : ''}.`;
   const next = hints(loop, 'ID', [
     ['show ID', 'see its diff'],
     ['approve ID', 'move it to done; --all for every card'],
   ]);
-  return [items, [bold(heading), ...items.flatMap((item) => ['', ...itemLines(item, summaries)]), ...next]];
+  return [items, [bold(heading), ...items.flatMap((item) => ['', ...itemLines(item, work)]), ...next]];
 }
 
 async function show(loop: Loop, id: number): Promise<Answer> {
@@ -106,14 +100,14 @@ async function show(loop: Loop, id: number): Promise<Answer> {
   const diff = detail.diff ? ['', ...diffLines(detail.diff)] : [];
   const next = detail.status === 'review' ? hints(loop, id, [[`approve ${id}`, 'move it to done']]) : [];
   const dispute = (await openDisputes(loop)).find(({ card }) => card === id);
-  const lines = [...itemLines(detail, await summariesOf(loop, [detail])), ...diff, ...next];
+  const lines = [...itemLines(detail, await workOf(loop)), ...diff, ...next];
   return [{ ...detail, wrong_test: dispute }, [...(dispute ? disputeLines(loop, dispute) : []), ...lines]];
 }
 
 /** What is left to do after a verdict, where no run is under way to do it. */
 async function whatNext(loop: Loop): Promise<string[]> {
   const state = loop.ledger.read();
-  if (state.run || waitingForReview(loop).length > 0) return [];
+  if (state.run || (await waitingForReview(loop)).length > 0) return [];
   const { met, start_moved } = await statusOf(loop);
   if (!met) return [`To go on: ${call(loop, 'run')}`];
   if (start_moved) return [`${movedWords(start_moved)} To merge and check it: ${call(loop, 'sync')}`];
@@ -133,6 +127,7 @@ async function approveCards(loop: Loop, ids: number[], { all }: Flags): Promise<
 }
 
 async function rejectCard(loop: Loop, id: number, { note = '', revert }: Flags): Promise<Answer> {
+  const resting = await restingOn(loop, id);
   const reverted = await reject(loop, id, { note, revert });
   const commits = reverted
     ? `Its commits are reverted in ${reverted.slice(0, 7)}.`
@@ -140,7 +135,8 @@ async function rejectCard(loop: Loop, id: number, { note = '', revert }: Flags):
       ? 'It has no commit of its own to revert.'
       : 'Its commits stay on the branch.';
   const said = `Card ${id} is back in todo${note && ', and its next brief carries your note'}. ${commits}`;
-  return [{ id, reverted: reverted ?? null }, [said, ...(await whatNext(loop))]];
+  const others = resting.map((card) => `Card ${card.id} rests on them: ${oneLine(card.why)}.`);
+  return [{ id, reverted: reverted ?? null, resting }, [said, ...others, ...(await whatNext(loop))]];
 }
 
 async function adoptCycle(loop: Loop, cycle: number): Promise<Answer> {

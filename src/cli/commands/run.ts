@@ -65,11 +65,13 @@ function workerCount(text: string): number {
 
 function flagsForChild(flags: Flags): string[] {
   return [
-    ...PASSED_ON.filter((name) => flags[name] !== undefined).map((name) =>
-      flags[name] === true ? flagOf(name) : `${flagOf(name)}=${flags[name]}`,
-    ),
+    ...PASSED_ON.filter((name) => flags[name] !== undefined).map((name) => {
+      const value = flags[name];
+      if (typeof value === 'boolean') return flagOf(value ? name : `no-${name}`);
+      return `${flagOf(name)}=${value === 0 && name !== 'port' ? 'none' : value}`;
+    }),
     ...DURATIONS.filter((name) => flags[name] !== undefined).map(
-      (name) => `${flagOf(name)}=${formatDuration(flags[name] ?? 0)}`,
+      (name) => `${flagOf(name)}=${name === 'maxRuntime' && !flags[name] ? 'none' : formatDuration(flags[name] ?? 0)}`,
     ),
   ];
 }
@@ -141,6 +143,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .option('--reviewer-cmd <command>', 'any shell command that reviews the diff: it ends its reply with its findings')
     .option('--detach', 'run in the background, beyond this terminal')
     .option('--worktree', 'work in a git worktree, and leave your checkout alone')
+    .option('--no-worktree', 'work in your checkout, though the last run did not')
     .option('--workers <n>', 'run this many agents at once, each in a worktree', workerCount)
     .option('--serve', 'open the dashboard too')
     .option('--port <port>', "the dashboard's port; 0 picks one", portNumber)
@@ -149,7 +152,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .option('--include-dirty', 'commit your uncommitted changes first')
     .option('--yes', 'accept the plan and the criteria that the agent proposes')
     .option('--json', 'print an event a line');
-  withPaceOptions(command.optionsGroup('Pace and bounds:'));
+  withPaceOptions(command.optionsGroup('Pace and bounds:'), { removable: true });
   withScaffoldOptions(command.optionsGroup('To scaffold and run in one:'));
   command.action(async (name: string | undefined, flags: Flags) => setExitCode(await run(name, flags)));
 }

@@ -8,17 +8,22 @@ import { Icon } from '../parts/icon.tsx';
 import { reviewQueue } from '../review/queue.tsx';
 import { linkTo } from '../route.ts';
 import { count, heading } from '../words.ts';
-import { CardDialog, NewCardDialog } from './card-dialogs.tsx';
-import { CARD_TYPE, CardTile } from './card-tile.tsx';
+import { CardDialog, DoubtsDialog, dropsDoubts, NewCardDialog } from './card-dialogs.tsx';
+import { CARD_TYPE, CardTile, shownTags } from './card-tile.tsx';
 
 const CARDS_AT_ONCE = 40;
 const CARDS_IN_BRIEF = 3;
 
+/** It looks only at what a card shows. */
 function matches(card: CardSummary, filter: string): boolean {
-  const { id, title, tags, priority, blocked, doubts } = card;
-  const words = [`#${id}`, title, ...tags, priority, blocked !== null && 'blocked', doubts.length > 0 && 'doubt'];
-  const text = words.filter(Boolean).join(' ').toLowerCase();
-  return filter.split(/\s+/).every((word) => text.includes(word));
+  const { id, title, priority, blocked, doubts } = card;
+  const text = [title, ...shownTags(card), priority, blocked !== null && 'blocked', doubts.length > 0 && 'doubt']
+    .filter(Boolean)
+    .join(' ')
+    .toLowerCase();
+  return filter
+    .split(/\s+/)
+    .every((word) => (/^#\d+$/.test(word) ? word === `#${id}` : word === `${id}` || text.includes(word)));
 }
 
 /** Work to come is in the order in which the loop takes it, and finished work has the latest on top. */
@@ -79,6 +84,7 @@ export function Board({ loop, cards, brief }: Omit<LoopData, 'events'> & { brief
   const [filter, setFilter] = useState('');
   const [archived, setArchived] = useState(false);
   const [open, setOpen] = useState<number | 'new' | undefined>(undefined);
+  const [asked, setAsked] = useState<{ card: CardSummary; status: string } | undefined>(undefined);
   const followed = useRef<{ id: number; status: string } | undefined>(undefined);
   const known = new Set([...loop.statuses, ...cards.map(({ status }) => status)]);
   const statuses = [...known].filter((status) => archived || status !== 'archived');
@@ -94,9 +100,11 @@ export function Board({ loop, cards, brief }: Omit<LoopData, 'events'> & { brief
   }, [cards]);
 
   function move(id: number, status: string | undefined): void {
-    if (!status || cards.find((card) => card.id === id)?.status === status) return;
+    const card = cards.find((each) => each.id === id);
+    if (!card || !status || card.status === status) return;
     followed.current = { id, status };
-    void report(() => call('PATCH', pathOf(project, 'cards', id), { status }));
+    if (dropsDoubts(card, status)) setAsked({ card, status });
+    else void report(() => call('PATCH', pathOf(project, 'cards', id), { status }));
   }
   const tile = (card: CardSummary): JSX.Element => (
     <CardTile
@@ -144,8 +152,16 @@ export function Board({ loop, cards, brief }: Omit<LoopData, 'events'> & { brief
             : 'No cards yet. The loop makes them from failing tests and red criteria, or add your own.'}
         </p>
       )}
+      {asked && <DoubtsDialog loop={loop} {...asked} onClose={() => setAsked(undefined)} />}
       {open === 'new' && <NewCardDialog loop={loop} onClose={() => setOpen(undefined)} />}
-      {opened && <CardDialog loop={loop} card={opened} onClose={() => setOpen(undefined)} />}
+      {opened && (
+        <CardDialog
+          loop={loop}
+          card={opened}
+          onAsk={(status) => setAsked({ card: opened, status })}
+          onClose={() => setOpen(undefined)}
+        />
+      )}
     </div>
   );
 }

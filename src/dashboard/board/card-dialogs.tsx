@@ -1,16 +1,20 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { CardDetail, CardSummary } from '../../server/card-view.ts';
 import type { LoopView } from '../../server/loop-view.ts';
 import { call, pathOf, useFetched } from '../api.ts';
+import { forThePage } from '../page-words.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Choice, Field, Form, type Values } from '../parts/form.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Problem } from '../parts/panel.tsx';
-import { waitsForReview } from '../review/queue.tsx';
+import { Inline } from '../parts/prose.tsx';
 import { linkTo } from '../route.ts';
 import { heading } from '../words.ts';
 import { CardBody } from './card-body.tsx';
 import { Badges } from './card-tile.tsx';
+
+const PROOF_HINT = 'A shell command that exits 0 once the card is finished. Optional.';
 
 interface Props {
   loop: LoopView;
@@ -49,45 +53,121 @@ export function NewCardDialog({ loop, onClose }: Props): JSX.Element {
   }
   return (
     <Dialog title="Add a card" onClose={onClose}>
-      <Form submit="Add" onSubmit={add} onDone={onClose}>
+      <Form submit="Add" draft={`new card ${project}`} onSubmit={add} onDone={onClose}>
         <Field label="Title" name="title" required focus />
         <Field label="Details" name="body" rows={4} />
-        <Field
-          label="Proof"
-          name="verify"
-          hint="A shell command that exits 0 once the card is finished. Optional."
-          code
-        />
+        <Field label="Proof" name="verify" hint={PROOF_HINT} code />
         <Placing loop={loop} status="todo" priority={priorities[(priorities.length - 1) >> 1] ?? ''} />
       </Form>
     </Dialog>
   );
 }
 
-export function CardDialog({ loop, card, onClose }: Props & { card: CardSummary }): JSX.Element {
-  const { id, title, status, priority, blocked, updated } = card;
+export function dropsDoubts({ doubts }: CardSummary, status: string | undefined): boolean {
+  return doubts.length > 0 && (status === 'done' || status === 'archived');
+}
+
+export function DoubtsDialog({
+  loop: { project },
+  card,
+  status,
+  onClose,
+}: Props & { card: CardSummary; status: string }): JSX.Element {
+  return (
+    <Dialog title={`Card ${card.id} has a doubt`} onClose={onClose}>
+      <Form
+        submit={`Accept it, and move to ${heading(status)}`}
+        onSubmit={() => call('PATCH', pathOf(project, 'cards', card.id), { status })}
+        onDone={onClose}
+      >
+        {card.doubts.map((doubt) => (
+          <p key={doubt} class="callout warn">
+            <span>
+              <Inline text={doubt} />
+            </span>
+          </p>
+        ))}
+        <a href={linkTo(project, 'review', card.id)}>See its diff first</a>
+      </Form>
+    </Dialog>
+  );
+}
+
+function Wording({ card: { title, text, verify } }: { card: CardDetail }): JSX.Element {
+  return (
+    <>
+      <Field label="Title" name="title" initial={title} required />
+      <Field label="Details" name="text" initial={text} rows={8} />
+      {verify !== null && (
+        <Field
+          label="Proof"
+          name="verify"
+          initial={verify}
+          hint={PROOF_HINT}
+          rows={verify.includes('\n') ? 4 : 1}
+          code
+        />
+      )}
+    </>
+  );
+}
+
+export function CardDialog({
+  loop,
+  card,
+  onAsk,
+  onClose,
+}: Props & { card: CardSummary; onAsk(status: string): void }): JSX.Element {
+  const { id, title, status, priority, blocked, updated, waits, has_commits } = card;
   const path = pathOf(loop.project, 'cards', id);
   const { data, error } = useFetched<CardDetail>(path, updated);
-  const save = (values: Values): Promise<object> =>
-    call('PATCH', path, {
-      status: values.status === status ? undefined : values.status,
-      priority: values.priority === priority ? undefined : values.priority,
+  /** The card as it was when the editing began. Only what differs from that is sent. */
+  const [edited, setEdited] = useState<CardDetail | undefined>(undefined);
+  async function save(values: Values): Promise<undefined> {
+    const changed = (name: string, was: string | null | undefined): string | undefined =>
+      typeof was === 'string' && (values[name] ?? '') !== was.trim() ? (values[name] ?? '') : undefined;
+    const mustAsk = values.status !== status && dropsDoubts(card, values.status);
+    await call('PATCH', path, {
+      ...{
+        title: changed('title', edited?.title),
+        text: changed('text', edited?.text),
+        verify: changed('verify', edited?.verify),
+      },
+      status: mustAsk ? undefined : changed('status', status),
+      priority: changed('priority', priority),
       blocked: values.other ? false : undefined,
     });
+    if (mustAsk) onAsk(values.status ?? '');
+  }
   return (
     <Dialog title={title} wide onClose={onClose}>
-      <Form submit="Save" other={blocked === null ? undefined : 'Unblock'} onSubmit={save} onDone={onClose}>
+      <Form
+        submit="Save"
+        other={blocked === null ? undefined : 'Unblock'}
+        draft={edited && `card ${path}`}
+        onSubmit={save}
+        onDone={onClose}
+      >
         <div class="toolbar">
-          <Badges card={card} />
-          {waitsForReview(card) && <a href={linkTo(loop.project, 'review', id)}>Review its diff</a>}
+          <span class="grow">
+            <Badges card={card} />
+          </span>
+          {(waits || has_commits) && (
+            <a href={linkTo(loop.project, 'review', id)}>{waits ? 'Review its diff' : 'See its diff'}</a>
+          )}
+          {data && !edited && (
+            <button type="button" class="button small" onClick={() => setEdited(data)}>
+              Edit
+            </button>
+          )}
         </div>
         {blocked && (
           <p class="callout bad">
-            <Icon name="blocked" /> <span>{blocked}</span>
+            <Icon name="blocked" /> <span>{forThePage(blocked)}</span>
           </p>
         )}
         <Problem text={error} />
-        {data && <CardBody body={data.body} />}
+        {edited ? <Wording card={edited} /> : data && <CardBody body={data.body} />}
         <Placing loop={loop} status={status} priority={priority} />
       </Form>
     </Dialog>

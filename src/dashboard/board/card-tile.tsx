@@ -5,10 +5,14 @@ import { count } from '../words.ts';
 
 export const CARD_TYPE = 'application/x-goal-loop-card';
 
+export function shownTags({ tags }: CardSummary): string[] {
+  return tags.filter((tag) => !tag.startsWith('fp:')).map((tag) => tag.replace(/^(source|key):/, ''));
+}
+
 export function Badges({ card, cycle }: { card: CardSummary; cycle?: number | undefined }): JSX.Element {
-  const { id, priority, blocked, doubts, tags, claimed_by, status } = card;
+  const { id, priority, blocked, doubts, claimed_by, status } = card;
   const isOpen = status !== 'review' && status !== 'done';
-  const shown = tags.filter((tag) => !tag.startsWith('fp:')).slice(0, 3);
+  const shown = shownTags(card).slice(0, 3);
   return (
     <span class="badges">
       <small>#{id}</small>
@@ -18,7 +22,7 @@ export function Badges({ card, cycle }: { card: CardSummary; cycle?: number | un
       {doubts.length > 0 && <span class="badge warn">{count(doubts.length, 'doubt')}</span>}
       {shown.map((tag) => (
         <span key={tag} class={`badge ${tag === 'unproven' ? 'warn' : 'quiet'}`}>
-          {tag.replace(/^source:/, '')}
+          {tag}
         </span>
       ))}
       {isOpen && (priority === 'high' || priority === 'critical') && <small class="priority">{priority}</small>}

@@ -4,14 +4,23 @@ import { call, pathOf } from '../api.ts';
 import { report } from '../parts/action.tsx';
 import { Field, Form, type Values } from '../parts/form.tsx';
 import { linkTo } from '../route.ts';
-import { agentOf, paceOf, placeOf, StartFields } from './start.tsx';
+import { paceOf } from './pace.tsx';
+import { agentOf, placeOf, StartFields } from './start.tsx';
 
 async function create(values: Values): Promise<undefined> {
   const { goal, dod, other: later } = values;
-  const { project, warnings } = await call<{ project: string; warnings: string[] }>('POST', '/loops', {
-    ...{ goal, project: values.project, ...agentOf(values) },
-    dod: dod?.split('\n').filter((line) => line.trim()),
-  });
+  const { project, created, warnings } = await call<{ project: string; created: boolean; warnings: string[] }>(
+    'POST',
+    '/loops',
+    {
+      ...{ goal, project: values.project, sandbox: !!values.sandbox || undefined, ...agentOf(values) },
+      dod: dod?.split('\n').filter((line) => line.trim()),
+    },
+  );
+  if (!created)
+    throw new Error(
+      `The loop ${project} has this goal already, and was left as it is. Open it and press Edit, or give this one another name.`,
+    );
   // From here on the loop is there, so a refusal to start belongs on its own page.
   await report(async () => {
     await call('POST', pathOf(project, 'revise'), paceOf(values));

@@ -4,9 +4,12 @@ import type { LoopView, RepositoryView } from '../../server/loop-view.ts';
 import { call, pathOf } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Choice, Field, Form, Tick, type Values } from '../parts/form.tsx';
-import { proposalLines } from '../words.ts';
+import { count } from '../words.ts';
+import { PaceFields, paceOf } from './pace.tsx';
 
 const COMMAND = 'command';
+/** These agents are listed even where they are not installed. */
+const BEST_KNOWN = 4;
 
 interface Props {
   repository: RepositoryView;
@@ -17,27 +20,26 @@ export function agentOf({ agent, agent_cmd }: Values): object {
   return agent === COMMAND ? { agent_cmd } : { agent };
 }
 
-export function paceOf({ max_cycles, hours, max_cost, copilot }: Values): object {
+export function placeOf({ where, workers, sandbox }: Values): object {
+  const many = where === 'worktree' && Number(workers) > 1;
   return {
-    max_cycles: max_cycles && Number(max_cycles),
-    max_runtime_secs: hours && Math.round(Number(hours) * 3600),
-    max_cost: max_cost && Number(max_cost),
-    mode: copilot && 'copilot',
+    worktree: where === 'worktree',
+    include_dirty: where === 'include_dirty',
+    workers: many ? Number(workers) : undefined,
+    sandbox: !!sandbox,
   };
-}
-
-export function placeOf({ where }: Values): object {
-  return where ? { [where]: true } : {};
 }
 
 export function StartFields({ repository: { agents, git }, loop }: Props): JSX.Element {
   const options = [
     ...(loop?.agent ? [{ value: '', label: `As in LOOP.md (${loop.agent})` }] : []),
-    ...agents.map(({ name, installed }) => ({
-      value: name,
-      label: installed ? name : `${name} (not installed)`,
-      disabled: !installed,
-    })),
+    ...agents
+      .filter(({ installed }, index) => installed || index < BEST_KNOWN)
+      .map(({ name, installed }) => ({
+        value: name,
+        label: installed ? name : `${name} (not installed)`,
+        disabled: !installed,
+      })),
     { value: COMMAND, label: 'A shell command' },
   ];
   const [agent, setAgent] = useState(options.find((option) => !('disabled' in option && option.disabled))?.value);
@@ -46,14 +48,14 @@ export function StartFields({ repository: { agents, git }, loop }: Props): JSX.E
     { value: 'worktree', label: 'A worktree, leaving the checkout alone' },
     { value: 'include_dirty', label: 'This checkout, committing my changes first' },
   ];
-  const bound = (value: number | undefined): string => (value ? `${+value.toFixed(2)}` : 'No bound');
-  const pace = loop?.pace;
+  const [where, setWhere] = useState(loop?.workspace === 'worktree' ? 'worktree' : '');
   return (
     <>
       <div class="fields">
         <Choice label="Agent" name="agent" options={options} initial={agent} onChange={setAgent} />
-        {git && <Choice label="Works in" name="where" options={places} />}
+        {git && <Choice label="Works in" name="where" options={places} initial={where} onChange={setWhere} />}
       </div>
+      {where === 'worktree' && <Field label="Agents at once" name="workers" step={1} initial={loop?.workers ?? 1} />}
       {agent === COMMAND && (
         <Field
           label="Command"
@@ -63,31 +65,51 @@ export function StartFields({ repository: { agents, git }, loop }: Props): JSX.E
           required
         />
       )}
-      <div class="fields">
-        <Field label="Cycles, at most" name="max_cycles" step={1} placeholder={bound(pace?.max_cycles)} />
-        <Field
-          label="Hours, at most"
-          name="hours"
-          step={0.01}
-          placeholder={bound(pace && pace.max_runtime_secs / 3600)}
-        />
-        <Field label="Dollars, at most" name="max_cost" step={0.01} placeholder={bound(pace?.max_cost)} />
-      </div>
-      {pace?.mode !== 'copilot' && <Tick name="copilot">Wait for me after each kept step</Tick>}
+      <PaceFields pace={loop?.pace} />
+      <Tick name="sandbox" initial={loop?.sandbox}>
+        Run the agent and the checks in a sandbox
+      </Tick>
     </>
   );
 }
 
-export function StartDialog({ loop, repository, onClose }: Required<Props> & { onClose(): void }): JSX.Element {
-  const { project } = loop;
-  const proposal = proposalLines(loop);
-  const yes = proposal.length > 0;
-  const start = (values: Values): Promise<object> =>
-    call('POST', pathOf(project, 'start'), { ...agentOf(values), ...placeOf(values), ...paceOf(values), yes });
+/** `change` asks for another proposal, where any other start accepts the one that waits. */
+export type StartKind = 'start' | 'change';
+
+export function StartDialog({
+  loop,
+  repository,
+  kind,
+  onClose,
+}: Required<Props> & { kind: StartKind; onClose(): void }): JSX.Element {
+  const { project, proposal, proposed_cards } = loop;
+  const yes = kind === 'start' && proposal.length > 0;
+  async function start(values: Values): Promise<object> {
+    if (values.change && !loop.suggestions.includes(values.change))
+      await call('POST', pathOf(project, 'suggest'), { text: values.change });
+    return call('POST', pathOf(project, 'start'), {
+      ...agentOf(values),
+      ...placeOf(values),
+      ...paceOf(values, loop.pace),
+      yes,
+    });
+  }
   return (
-    <Dialog title={`Start ${project}`} onClose={onClose}>
-      <Form submit={yes ? 'Accept and start' : 'Start'} onSubmit={start} onDone={onClose}>
-        {yes && <pre data-label="Proposed Definition of Done">{proposal.join('\n')}</pre>}
+    <Dialog title={kind === 'change' ? 'Ask for another proposal' : `Start ${project}`} onClose={onClose}>
+      <Form
+        submit={kind === 'change' ? 'Ask again' : yes ? 'Accept and start' : 'Start'}
+        draft={`start ${project}`}
+        onSubmit={start}
+        onDone={onClose}
+      >
+        {kind === 'change' && <Field label="What should change?" name="change" rows={4} required focus />}
+        {yes && (
+          <pre
+            data-label={`You accept ${proposed_cards.length > 0 ? `a plan of ${count(proposed_cards.length, 'card')}, and ` : ''}these criteria`}
+          >
+            {proposal.map(({ command }) => command).join('\n')}
+          </pre>
+        )}
         <StartFields repository={repository} loop={loop} />
       </Form>
     </Dialog>

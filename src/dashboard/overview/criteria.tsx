@@ -3,7 +3,14 @@ import type { LoopView } from '../../server/loop-view.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Panel } from '../parts/panel.tsx';
 
-function Criterion({ command, label, passed, checked, output }: LoopView['dod'][number]): JSX.Element {
+export function Criterion({
+  command,
+  label,
+  passed,
+  checked,
+  output,
+  open,
+}: LoopView['dod'][number] & { open?: boolean }): JSX.Element {
   const [tone, icon, word] = passed
     ? (['good', 'check', 'passes'] as const)
     : checked
@@ -13,7 +20,7 @@ function Criterion({ command, label, passed, checked, output }: LoopView['dod'][
   const showEnd = ({ currentTarget }: Event): void =>
     (currentTarget as HTMLElement).querySelector('pre')?.scrollTo(0, output.length * 100);
   return (
-    <details class="criterion" onToggle={showEnd}>
+    <details class="criterion" {...(open && { open })} onToggle={showEnd}>
       <summary>
         <span class={`mark ${tone}`} role="img" aria-label={word}>
           <Icon name={icon} />

@@ -1,12 +1,13 @@
 import type { ComponentChildren, JSX } from 'preact';
+import type { Synced } from '../../operations/sync.ts';
 import { call, pathOf } from '../api.ts';
 import type { LoopData } from '../live.ts';
+import { forThePage } from '../page-words.ts';
 import { Action } from '../parts/action.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
-import { reviewQueue } from '../review/queue.tsx';
 import { linkTo } from '../route.ts';
-import { count, proposalLines, type Tone } from '../words.ts';
+import { count, type Tone } from '../words.ts';
 
 const MOST_BLOCKED = 3;
 
@@ -30,7 +31,7 @@ function Need({ icon, tone, title, text, lines, children }: NeedProps): JSX.Elem
       <div class="grow">
         <strong>{title}</strong>
         <p class="muted">
-          <Inline text={text} />
+          <Inline text={forThePage(text)} />
         </p>
       </div>
       {children}
@@ -47,12 +48,35 @@ function Need({ icon, tone, title, text, lines, children }: NeedProps): JSX.Elem
   );
 }
 
-export function NeedsYou({ loop, cards, onStart }: Omit<LoopData, 'events'> & { onStart(): void }): JSX.Element {
-  const { project, doubts, blocked, held, problems, start_moved: moved } = loop;
-  const proposal = proposalLines(loop);
-  const waiting = reviewQueue(cards).length;
+async function sync(project: string): Promise<{ message: string }> {
+  const { from, commit, conflicts, met, checked } = await call<Synced>('POST', pathOf(project, 'sync'));
+  if (!commit)
+    return {
+      message:
+        conflicts.length > 0
+          ? 'The merge conflicts, so it is now a card for the agent.'
+          : 'There was nothing to merge.',
+    };
+  const verdict = met
+    ? 'the Definition of Done passes'
+    : checked
+      ? 'the goal is not met on the merge'
+      : 'the next cycle checks it';
+  return { message: `Merged ${from}, and ${verdict}.` };
+}
+
+export function NeedsYou({ loop, cards }: Omit<LoopData, 'events'>): JSX.Element {
+  const { project, to_review: waiting, held, problems, warnings, reason, message, start_moved: moved } = loop;
+  const questions = cards.filter(({ waits }) => waits === 'question');
+  const blocked = loop.blocked.filter(({ id }) => !questions.some((card) => card.id === id));
+  const doubts = cards.flatMap((card) => (card.waits ? card.doubts : [])).length;
   return (
     <ul class="needs" aria-label="Needs you">
+      {reason === 'hold' && <Need icon="pause" tone="warn" title="The loop is stuck" text={message} />}
+      {reason === 'infra' && <Need icon="alert" tone="bad" title="A fault stopped the run" text={message} />}
+      {warnings.map((warning) => (
+        <Need key={warning} icon="alert" tone="warn" title="About this run" text={warning} />
+      ))}
       {problems.slice(0, 5).map((problem) => (
         <Need key={problem} icon="alert" tone="bad" title="Something cannot be read" text={problem} />
       ))}
@@ -61,8 +85,10 @@ export function NeedsYou({ loop, cards, onStart }: Omit<LoopData, 'events'> & { 
           icon="alert"
           tone="warn"
           title={`${moved.branch} has ${count(moved.commits, 'new commit')}${moved.conflicts?.length ? ', and a merge conflicts' : ''}`}
-          text="No check has seen the two branches together. `goal-loop sync` merges them, and checks the result."
-        />
+          text="No check has seen the two branches together."
+        >
+          <Action work={() => sync(project)}>Merge it in</Action>
+        </Need>
       )}
       {held.length > 0 && (
         <Need
@@ -75,19 +101,19 @@ export function NeedsYou({ loop, cards, onStart }: Omit<LoopData, 'events'> & { 
           <Action work={() => call('POST', pathOf(project, 'revise'), { held })}>Adopt</Action>
         </Need>
       )}
-      {proposal.length > 0 && (
+      {questions.slice(0, MOST_BLOCKED).map(({ id, title }) => (
         <Need
+          key={id}
           icon="speak"
           tone="warn"
-          title="The agent proposes a Definition of Done"
-          text="Accept it, or write your own in LOOP.md."
-          lines={proposal}
+          title="The agent says that a test is wrong"
+          text={`Card ${id}: ${title}`}
         >
-          <button type="button" class="button" onClick={onStart}>
-            Accept…
-          </button>
+          <a class="button" href={linkTo(project, 'review', id)}>
+            Decide
+          </a>
         </Need>
-      )}
+      ))}
       {waiting > 0 && (
         <Need
           icon="eye"

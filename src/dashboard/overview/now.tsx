@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { LoopView } from '../../server/loop-view.ts';
+import { forThePage } from '../page-words.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Panel } from '../parts/panel.tsx';
 import { Inline } from '../parts/prose.tsx';
@@ -14,8 +15,10 @@ function why({ state, reason, message, working, stopping, crashed, driver, branc
   if (reason === 'person') return working.length > 0 ? 'Paused. The open cycle finishes first.' : 'Paused by you.';
   if (reason === 'copilot') return 'A step was kept, and the loop waits for you to continue.';
   if (reason === 'dod' && met && branch && kept > 0)
-    return `${message} After your review, \`goal-loop finish\` shows how to merge the work.`;
-  if (state !== 'running') return message;
+    return `${message} After your review, Archive shows how to merge the work.`;
+  if (reason === 'hold') return 'No agent is at work.';
+  if (reason === 'infra') return 'Press Start once the fault is fixed.';
+  if (state !== 'running') return forThePage(message);
   if (working.length > 0) return '';
   return driver === 'chat'
     ? 'Waiting for the chat to take the next cycle.'

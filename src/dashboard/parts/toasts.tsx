@@ -1,18 +1,20 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { forThePage } from '../page-words.ts';
 import { Icon } from './icon.tsx';
 
 interface Toast {
   text: string;
   failed: boolean;
+  stays: boolean;
 }
 
 const SHOWN_MS = 4000;
 
 let show: ((toast: Toast) => void) | undefined;
 
-export function toast(text: string | undefined, failed = false): void {
-  if (text) show?.({ text, failed });
+export function toast(text: string | undefined, failed = false, stays = failed): void {
+  if (text) show?.({ text: forThePage(text), failed, stays });
 }
 
 /** A failure stays until it is dismissed, or until something else has been done. */
@@ -20,7 +22,7 @@ export function Toasts(): JSX.Element {
   const [current, setCurrent] = useState<Toast | undefined>(undefined);
   show = (added) => {
     setCurrent(added);
-    if (!added.failed) setTimeout(() => setCurrent((now) => (now === added ? undefined : now)), SHOWN_MS);
+    if (!added.stays) setTimeout(() => setCurrent((now) => (now === added ? undefined : now)), SHOWN_MS);
   };
   return (
     <div class="toasts" role="status">

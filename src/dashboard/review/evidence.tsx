@@ -1,67 +1,45 @@
-import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import type { ComponentChildren, JSX } from 'preact';
 import type { CardDetail } from '../../server/card-view.ts';
-import { call } from '../api.ts';
-import { CardBody } from '../board/card-body.tsx';
-import { Action } from '../parts/action.tsx';
-import { Dialog } from '../parts/dialog.tsx';
-import { Field, Form, Tick, type Values } from '../parts/form.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
 
-export function Evidence({ path, card }: { path: string; card: CardDetail }): JSX.Element {
-  const { id, proof, proven, doubts, commits, body } = card;
-  const [rejecting, setRejecting] = useState(false);
-  const close = (): void => setRejecting(false);
-  const reject = ({ note, revert }: Values): Promise<object> =>
-    call('POST', `${path}/reject`, { note, revert: !!revert });
+function Finding({
+  title,
+  good,
+  text,
+  children,
+}: {
+  title: string;
+  good?: boolean;
+  text: string;
+  children?: ComponentChildren;
+}): JSX.Element {
+  return (
+    <div class={`callout ${good ? 'good' : 'warn'}`}>
+      <Icon name={good ? 'check' : 'alert'} />
+      <span>
+        <strong>{title}</strong>
+        <Inline text={text} />
+        {children}
+      </span>
+    </div>
+  );
+}
+
+export function Evidence({ card: { proof, proven, doubts, tests, question } }: { card: CardDetail }): JSX.Element {
+  const files = [...new Set(tests.flatMap(({ file }) => file ?? []))];
   return (
     <>
-      <p class={`callout ${proven ? 'good' : 'warn'}`}>
-        <Icon name={proven ? 'check' : 'alert'} />
-        <span>
-          <strong>{proven ? 'Proof' : 'Unproven'}</strong>
-          <Inline text={proof || 'The loop has not handed this card off.'} />
-        </span>
-      </p>
-      {doubts.map((doubt) => (
-        <p key={doubt} class="callout warn">
-          <Icon name="alert" />
-          <span>
-            <strong>Doubt</strong>
-            <Inline text={doubt} />
-          </span>
-        </p>
-      ))}
-      <div class="verdicts">
-        <Action kind="primary" icon="check" work={() => call('POST', `${path}/approve`)}>
-          Approve
-        </Action>
-        <button type="button" class="button" onClick={() => setRejecting(true)}>
-          <Icon name="cross" /> Reject
-        </button>
-      </div>
-      <details class="fold">
-        <summary>
-          <Icon name="chevron" /> The card and its history
-        </summary>
-        <CardBody body={body} />
-      </details>
-      {rejecting && (
-        <Dialog title={`Reject card ${id}`} onClose={close}>
-          <Form submit="Send back" onSubmit={reject} onDone={close}>
-            <Field
-              label="What is wrong with it?"
-              name="note"
-              hint="The card goes back to todo, and the agent reads this."
-              rows={4}
-              required
-              focus
-            />
-            {commits.length > 0 && <Tick name="revert">Revert its commits too</Tick>}
-          </Form>
-        </Dialog>
+      {question ? (
+        <Finding title="The agent says that a test is wrong" text={question.reason} />
+      ) : (
+        <Finding title={proven ? 'Proof' : 'Unproven'} good={proven} text={proof || 'This card is not finished.'}>
+          {files.length > 0 && <p class="muted">In {files.join(', ')}</p>}
+        </Finding>
       )}
+      {doubts.map((doubt) => (
+        <Finding key={doubt} title="Doubt" text={doubt} />
+      ))}
     </>
   );
 }

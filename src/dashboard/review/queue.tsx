@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { CardSummary } from '../../server/card-view.ts';
 import { call, pathOf } from '../api.ts';
 import { Action } from '../parts/action.tsx';
@@ -6,16 +7,12 @@ import { Panel } from '../parts/panel.tsx';
 import { linkTo } from '../route.ts';
 import { count } from '../words.ts';
 
-const MOST_SHOWN = 50;
+const ROWS_AT_ONCE = 50;
+const MOST_URGENT_FIRST: CardSummary['waits'][] = ['question', 'doubt', 'unproven', 'proven'];
 
-export function waitsForReview({ status, doubts }: CardSummary): boolean {
-  return status === 'review' || doubts.length > 0;
-}
-
-/** What most needs a person comes first: doubts, then cards with no proof. */
 export function reviewQueue(cards: CardSummary[]): CardSummary[] {
-  const rank = ({ doubts, proven }: CardSummary): number => (doubts.length > 0 ? 0 : proven ? 2 : 1);
-  return cards.filter(waitsForReview).sort((a, b) => rank(a) - rank(b) || a.id - b.id);
+  const rank = ({ waits }: CardSummary): number => MOST_URGENT_FIRST.indexOf(waits);
+  return cards.filter(({ waits }) => waits).sort((a, b) => rank(a) - rank(b) || a.id - b.id);
 }
 
 export function Queue({
@@ -27,7 +24,8 @@ export function Queue({
   queue: CardSummary[];
   current: number;
 }): JSX.Element {
-  const sound = queue.filter(({ proven, doubts }) => proven && doubts.length === 0).map(({ id }) => id);
+  const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const sound = queue.filter(({ waits }) => waits === 'proven').map(({ id }) => id);
   const approveSound = sound.length > 1 && (
     <Action kind="small" work={() => call('POST', pathOf(project, 'review', 'approve'), { cards: sound })}>
       Approve {sound.length} proven, without doubts
@@ -35,14 +33,19 @@ export function Queue({
   );
   return (
     <Panel title="Waiting" aside={approveSound}>
-      {queue.slice(0, MOST_SHOWN).map(({ id, title, doubts, proven }) => (
+      {queue.slice(0, shown).map(({ id, title, waits }) => (
         <a key={id} class="queued" href={linkTo(project, 'review', id)} aria-current={id === current}>
           <small>#{id}</small>
           <span class="grow">{title}</span>
-          {(doubts.length > 0 || !proven) && <span class="badge warn">{doubts.length > 0 ? 'doubt' : 'unproven'}</span>}
+          {waits !== 'proven' && <span class="badge warn">{waits}</span>}
         </a>
       ))}
-      {queue.length > MOST_SHOWN && <p class="queued muted">And {count(queue.length - MOST_SHOWN, 'more', 'more')}</p>}
+      {queue.length === 0 && <p class="queued muted">Nothing waits for your review.</p>}
+      {queue.length > shown && (
+        <button type="button" class="more" onClick={() => setShown(shown + 4 * ROWS_AT_ONCE)}>
+          {count(queue.length - shown, 'more', 'more')}
+        </button>
+      )}
     </Panel>
   );
 }

@@ -11,16 +11,17 @@ import { openCycles } from '../../ledger/state.ts';
 import { CheckCache } from '../../loop/check-cache.ts';
 import { CheckSlots } from '../../loop/check-slots.ts';
 import type { Stop } from '../../loop/limits.ts';
-import { type Loop, queueLock } from '../../loop/loop.ts';
+import { branchOf, type Loop, queueLock } from '../../loop/loop.ts';
 import { keepLease, verifyLease } from '../../loop/runner.ts';
 import { saveSuggestion } from '../../loop/suggestions.ts';
+import { saveWarnings } from '../../loop/warnings.ts';
 import { makeWorker, type Worker } from '../../loop/worker.ts';
 import { endRun, endRunnersProcesses, releaseIdleClaims } from '../../run/lease.ts';
 import { startRun } from '../../run/start.ts';
 import { setUp, worktreeWorker } from '../../run/worktree-workers.ts';
 import { keepAwake } from '../../system/awake.ts';
 import { asInfraError, Interrupted, messageOf } from '../../system/errors.ts';
-import { skipCheckoutHooks } from '../../system/git.ts';
+import { currentBranch, skipCheckoutHooks } from '../../system/git.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { PROCESS_PLACE, thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
@@ -32,7 +33,7 @@ import { watchForStop } from '../watch-for-stop.ts';
 import { AgentPool, chooseAgent } from './agent-pool.ts';
 import { keepClaimsFresh } from './claims.ts';
 import { CostBudget } from './cost-budget.ts';
-import { openingLines } from './opening.ts';
+import { openingOf } from './opening.ts';
 import { newQueue } from './queue.ts';
 import { work } from './work.ts';
 
@@ -179,10 +180,17 @@ async function runToEnd(crew: Crew, milestones: Milestones, signal: AbortSignal)
   throw error;
 }
 
+/** A loop that worked in a worktree goes on there, unless the person has brought it into their checkout. */
+async function staysInWorktree(loop: Loop, { includeDirty }: RunOptions): Promise<boolean> {
+  const { workspace = 'checkout' } = loop.ledger.read().place ?? {};
+  return workspace !== 'checkout' && !includeDirty && (await currentBranch(loop.root)) !== branchOf(loop);
+}
+
 /** Drives a loop with headless agents until it stops. The ledger then says why. */
 export async function runLoop(loop: Loop, options: RunOptions, listener: RunListener): Promise<void> {
   const { overrides, base, includeDirty, workers: size = 1 } = options;
-  const kind = size > 1 ? 'worker' : options.worktree ? 'worktree' : 'checkout';
+  const kind =
+    size > 1 ? 'worker' : (options.worktree ?? (await staysInWorktree(loop, options))) ? 'worktree' : 'checkout';
   const mark = newMark();
   const events = new EventReader(openCycles(loop.ledger.read()));
   const milestones = new Milestones(loop, listener.onWarning);
@@ -205,6 +213,7 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     base,
     includeDirty,
     sandboxed: options.sandbox,
+    workers: size > 1 ? size : undefined,
     chooseAgent: () => poolOf().current().name,
   });
   const reviewerFor: Crew['reviewerFor'] = (settings) =>
@@ -214,7 +223,9 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
   const dropLease = keepLease(loop, mark);
   markAllChildren(mark);
   try {
-    listener.onStart(openingLines(loop, crew, kind, size));
+    const opening = openingOf(loop, crew, kind, size);
+    saveWarnings(loop, mark, [...opening.warnings, ...warnings]);
+    listener.onStart([...opening.facts, ...opening.warnings]);
     for (const warning of warnings) listener.onWarning(warning);
     await runToEnd(crew, milestones, options.signal);
   } finally {

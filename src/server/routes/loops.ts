@@ -2,8 +2,12 @@ import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { scaffold } from '../../../scaffold/scaffold.ts';
 import { adopt } from '../../operations/review.ts';
-import { reportMarkdown, reportOf } from '../../views/report.ts';
+import { Refusal } from '../../system/errors.ts';
+import { isObjectName } from '../../views/diff.ts';
+import { reportOf } from '../../views/report.ts';
+import { reportMarkdown } from '../../views/report-text.ts';
 import { statusOf } from '../../views/status.ts';
+import { doubtedLines } from '../change-view.ts';
 import { AGENT_FIELDS } from '../control.ts';
 import { cycleDetail } from '../cycle-view.ts';
 import { eventsSoFar } from '../history.ts';
@@ -24,6 +28,7 @@ const GOAL_FIELDS = {
   score_goal: z.optional(text),
   allow_test_edits: z.optional(flag),
   discovery: z.optional(text),
+  sandbox: z.optional(flag),
   ...AGENT_FIELDS,
 };
 
@@ -42,12 +47,23 @@ export function loopRoutes(loops: Loops): Hono {
     })
     .get('/loops/:project', async (c) => {
       const loop = loops.of(c);
-      return send(c, loopView(loop, await statusOf(loop)));
+      return send(c, await loopView(loop, await statusOf(loop)));
     })
     .get('/loops/:project/events', (c) =>
       send(c, eventsSoFar(loops.of(c)).slice(numberIn('from', c.req.query('from') ?? '0'))),
     )
     .get('/loops/:project/report', async (c) => send(c, { markdown: reportMarkdown(await reportOf(loops.of(c))) }))
+    .post('/loops/:project/lines', async (c) => {
+      const {
+        from,
+        to,
+        paths,
+        doubts = [],
+      } = await readBody(c, { from: text, to: text, paths: texts, doubts: z.optional(texts) });
+      if (![from, to].every(isObjectName) || paths.length === 0)
+        throw new Refusal('Give from, to and paths as a change lists them.');
+      return send(c, await doubtedLines(loops.of(c), from, to, paths, doubts));
+    })
     .get('/loops/:project/cycles/:cycle', async (c) =>
       send(c, await cycleDetail(loops.of(c), numberIn('The cycle', c.req.param('cycle')))),
     )

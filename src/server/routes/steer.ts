@@ -1,7 +1,10 @@
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
+import { runsWarnings } from '../../loop/warnings.ts';
+import { finishLoop } from '../../operations/finish.ts';
 import { continueLoop, pauseLoop, stopLoop, suggest } from '../../operations/steer.ts';
-import { PACE_FIELDS, reviseAsSeen, START_FIELDS, startLoop } from '../control.ts';
+import { syncLoop } from '../../operations/sync.ts';
+import { editDocuments, PACE_FIELDS, reviseAsSeen, START_FIELDS, startLoop } from '../control.ts';
 import { flag, orConflict, readBody, send, text, texts } from '../json.ts';
 import type { Loops } from '../loops.ts';
 
@@ -10,7 +13,7 @@ export function steerRoutes(loops: Loops): Hono {
     .post('/start', async (c) => {
       const loop = loops.of(c);
       const pid = await startLoop(loop, await readBody(c, START_FIELDS));
-      return send(c, { message: `${loop.project} has started.`, pid });
+      return send(c, { message: `${loop.project} has started.`, pid, warnings: runsWarnings(loop, { orLast: true }) });
     })
     .post('/pause', async (c) => {
       await readBody(c, {});
@@ -27,6 +30,25 @@ export function steerRoutes(loops: Loops): Hono {
     .post('/suggest', async (c) => {
       const { text: words } = await readBody(c, { text });
       return send(c, { message: await suggest(loops.of(c), words, 'dashboard') });
+    })
+    .patch('/', async (c) => {
+      const loop = loops.of(c);
+      const { goal, dod, held, ...pace } = await readBody(c, {
+        goal: z.optional(text),
+        dod: z.optional(texts),
+        held: z.optional(texts),
+        ...PACE_FIELDS,
+      });
+      const changes = await reviseAsSeen(loop, pace, held, () => editDocuments(loop, goal, dod));
+      return send(c, { message: 'Saved. It counts from the next cycle on.', changes });
+    })
+    .post('/sync', async (c) => {
+      await readBody(c, {});
+      return send(c, await orConflict(syncLoop(loops.of(c), 'dashboard')));
+    })
+    .post('/finish', async (c) => {
+      await readBody(c, {});
+      return send(c, await orConflict(finishLoop(loops.of(c), 'dashboard')));
     })
     .post('/revise', async (c) => {
       const { held, ...pace } = await readBody(c, { held: z.optional(texts), ...PACE_FIELDS });

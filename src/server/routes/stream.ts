@@ -8,6 +8,8 @@ import type { Watcher } from '../watcher.ts';
 
 /** Some clients give up on a connection that stays silent. */
 const KEEP_ALIVE_MS = 20_000;
+/** For a client that wants to tell a server that hangs from one with nothing to say. */
+const BEAT_MS = 3000;
 
 /** Server-sent events. Each connection starts with everything, so one that was lost catches up by opening anew. */
 export function streamRoutes(loops: Loops, watcher: Watcher, closing: AbortSignal): Hono {
@@ -19,7 +21,10 @@ export function streamRoutes(loops: Loops, watcher: Watcher, closing: AbortSigna
       let wake = (): void => {};
       const onChange = (): void => wake();
       const stopListening = watcher.listen(onChange);
-      const keepAlive = setInterval(() => stream.write(':\n\n'), KEEP_ALIVE_MS).unref();
+      const beats = c.req.query('beat') !== undefined;
+      const keepAlive = (
+        beats ? setInterval(onChange, BEAT_MS) : setInterval(() => stream.write(':\n\n'), KEEP_ALIVE_MS)
+      ).unref();
       stream.onAbort(onChange);
       closing.addEventListener('abort', onChange);
       try {
@@ -28,7 +33,7 @@ export function streamRoutes(loops: Loops, watcher: Watcher, closing: AbortSigna
           const isLast = closing.aborted;
           const changed = new Promise<void>((resolve) => (wake = resolve));
           const update = await feed.next();
-          if (Object.keys(update).length > 0) await stream.writeSSE({ data: maskedJson(update) });
+          if (beats || Object.keys(update).length > 0) await stream.writeSSE({ data: maskedJson(update) });
           if (isLast) return;
           await changed;
         }

@@ -65,7 +65,7 @@ const SET_UPS = {
           scripted: {
             npm: '@ai-sdk/openai-compatible',
             options: { baseURL: `${url}/v1`, apiKey: KEY },
-            models: { scripted: { cost: { input: 3, output: 15 } } },
+            models: { scripted: { cost: { input: 3, output: 15 }, limit: { context: 1_000_000, output: 8000 } } },
           },
         },
         ...settings,

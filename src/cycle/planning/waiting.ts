@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import { suggestionFiles } from '../../anchor/notes.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { readCache, writeAtomic } from '../../system/files.ts';
+import type { Proposal } from './weigh.ts';
+
+const proposalFile = ({ store }: Loop): string => join(store, 'proposal.json');
+
+/** Keeps a proposal as it was put to the person, with its criteria's output, for the views. */
+export function saveProposal(loop: Loop, proposal: Proposal): void {
+  writeAtomic(proposalFile(loop), JSON.stringify(proposal), 0o600);
+}
+
+/** The proposal that the person has neither accepted nor asked to have changed. */
+export function waitingProposal(loop: Loop): Proposal | undefined {
+  const { proposal, remarks, delivered } = loop.ledger.read();
+  const saved = proposal && readCache<Proposal>(proposalFile(loop));
+  if (!saved || saved.cycle !== proposal.cycle) return undefined;
+  return suggestionFiles(loop.anchor).every((name) => remarks.includes(name) || delivered.includes(name))
+    ? saved
+    : undefined;
+}
