@@ -1,7 +1,12 @@
 import { configDefaults, defineConfig } from 'vitest/config';
 
 // These suites need more than Node and git, so each has a command of its own.
-const suites = { runners: 'test/real-runners', agents: 'test/real-agents', browser: 'test/browser' };
+const suites = {
+  runners: 'test/real-runners',
+  agents: 'test/real-agents',
+  browser: 'test/browser',
+  distributed: 'test/distributed',
+};
 const limits = { testTimeout: 180_000, hookTimeout: 600_000 };
 
 const SLOW = 'test/**/*.slow.test.ts';

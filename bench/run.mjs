@@ -10,6 +10,7 @@ const BENCHES = [
   'test-results',
   'affected',
   'workers',
+  'distributed',
   'kills',
   'large-trees',
   'promises',

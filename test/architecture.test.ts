@@ -10,7 +10,7 @@ const LAYERS = [
   ['src/operations', 'src/views', 'src/notify'],
   ['src/run'],
   ['src/cycle'],
-  ['src/cards', 'src/landing'],
+  ['src/cards', 'src/landing', 'src/remote'],
   ['src/loop'],
   ['src/gate', 'src/discovery', 'src/agents'],
   ['src/workspace', 'src/checks'],

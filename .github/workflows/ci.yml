@@ -18,6 +18,8 @@ jobs:
         with:
           node-version: 20
           cache: npm
+      # .ci/run installs some programs from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
       # The sandboxes need the user namespaces that Ubuntu restricts.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

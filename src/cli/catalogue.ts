@@ -10,6 +10,7 @@ export const CATALOGUE: Record<string, Record<string, string>> = {
   },
   'Running:': {
     run: 'keep an agent working until the Definition of Done passes',
+    worker: "take a run's turns and checks from Temporal, on another machine",
     nudge: 'print the text that starts the loop in an agent chat',
     stop: 'end the running loop',
     pause: 'start no new cycle until continue',

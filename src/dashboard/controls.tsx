@@ -29,7 +29,7 @@ export function Controls({ loop, onStart }: { loop: LoopView; onStart(): void })
       <button type="button" class="button" onClick={() => setDialog('suggest')}>
         <Icon name="speak" /> Suggest
       </button>
-      {state === 'waiting' && (
+      {state === 'waiting' && loop.reason !== 'workers' && (
         <Action icon="play" work={quietly('continue')}>
           Go on now
         </Action>

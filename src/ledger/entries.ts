@@ -126,6 +126,13 @@ export interface Review {
   spend?: Spend | undefined;
 }
 
+/** How a run reaches workers on other machines. `prefix` is where its refs lie in the exchange repository. */
+export interface Remote {
+  temporal: string;
+  exchange: string;
+  prefix: string;
+}
+
 export type PauseCause = 'person' | 'copilot' | 'chat';
 
 export type Entry =
@@ -151,6 +158,7 @@ export type Entry =
       agent?: string;
       sandboxed?: boolean | undefined;
       workers?: number | undefined;
+      remote?: Remote | undefined;
     }
   | { type: 'chat-bound'; chat: string }
   | { type: 'stop-asked'; afterCycle: boolean }

@@ -90,8 +90,8 @@ const FOLDS: Folds = {
     state.branch = { branch, from, base };
     state.lastCommit = base;
   },
-  started(state, { driver, workspace, overrides, agent, sandboxed, workers = 1 }, at) {
-    state.place = { workspace, workers };
+  started(state, { driver, workspace, overrides, agent, sandboxed, workers = 1, remote }, at) {
+    state.place = { workspace, workers, remote };
     state.sandboxed = sandboxed;
     const used = driver.kind === 'runner' ? state.used : undefined;
     state.run = {

@@ -8,6 +8,7 @@ import type {
   Opening,
   Overrides,
   PauseCause,
+  Remote,
   Review,
   ScoreStanding,
   Standing,
@@ -156,7 +157,7 @@ export interface LoopState {
   branch?: { branch: string; from: string; base: string };
   run?: Run;
   /** Where the last run worked. */
-  place?: { workspace: WorkspaceRef['kind']; workers: number };
+  place?: { workspace: WorkspaceRef['kind']; workers: number; remote?: Remote | undefined };
   /** The last run was started with `--sandbox`. */
   sandboxed?: boolean | undefined;
   ended?: { reason: StopReason | null; message: string; at: number };

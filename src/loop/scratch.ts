@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { Timings } from '../checks/progress.ts';
 import { CheckResults } from '../checks/results.ts';
-import { checksIn } from '../checks/run-checks.ts';
 import { alsoOpening, type Sandbox } from '../sandbox/rules.ts';
 import { InfraError } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
@@ -67,15 +66,18 @@ export async function inScratch<T>(
     const onCheck = (command: string): void => worker.onCheck?.(`${command}, ${label}`);
     const results = new CheckResults(
       state.pin,
-      checksIn({
-        root: path,
-        env,
-        signal: worker.signal,
-        sandbox,
-        onCheck,
-        timings: new Timings(loop.store),
-        slowness: TIMEOUT_FACTOR,
-      }),
+      worker.executor.checksIn(
+        {
+          root: path,
+          env,
+          signal: worker.signal,
+          sandbox,
+          onCheck,
+          timings: new Timings(loop.store),
+          slowness: TIMEOUT_FACTOR,
+        },
+        true,
+      ),
     );
     return work({ path, env, results, withheld, sandbox });
   };

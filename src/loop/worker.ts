@@ -5,7 +5,7 @@ import type { CheckContext } from '../checks/command.ts';
 import { Timings } from '../checks/progress.ts';
 import type { Knowledge } from '../checks/results.ts';
 import { CheckResults } from '../checks/results.ts';
-import { checksIn, type RunChecks } from '../checks/run-checks.ts';
+import type { RunChecks } from '../checks/run-checks.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { WorkspaceRef } from '../ledger/entries.ts';
 import type { Sandbox } from '../sandbox/rules.ts';
@@ -21,6 +21,7 @@ import { withOverlay } from '../workspace/swap.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { CheckCache } from './check-cache.ts';
 import type { CheckSlots } from './check-slots.ts';
+import { type Executor, THIS_MACHINE } from './executor.ts';
 import type { Loop } from './loop.ts';
 import { sandboxOf } from './sandbox.ts';
 
@@ -28,6 +29,7 @@ export interface WorkerOptions {
   id?: number;
   ref?: WorkspaceRef;
   cache?: CheckCache;
+  executor?: Executor | undefined;
   /** The result of a command that need not be run. */
   answer?: (command: string) => TestRun | undefined;
   /** Absent where no other worker runs checks. */
@@ -46,6 +48,7 @@ export interface Worker extends WorkerOptions {
   id: number;
   ref: WorkspaceRef;
   cache: CheckCache;
+  executor: Executor;
   env: NodeJS.ProcessEnv;
   claim: string;
   store: string;
@@ -80,7 +83,14 @@ function workerEnv(id: number): NodeJS.ProcessEnv {
 }
 
 export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
-  const { id = 1, ref = { kind: 'checkout' }, cache = new CheckCache(), signal, onCheck } = options;
+  const {
+    id = 1,
+    ref = { kind: 'checkout' },
+    cache = new CheckCache(),
+    executor = THIS_MACHINE,
+    signal,
+    onCheck,
+  } = options;
   const { project, anchor } = loop;
   const store = workerStore(loop, id, ref);
   const repository = ref.path ? findRepository(ref.path) : loop.repository;
@@ -105,7 +115,14 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
       })
     : new PlainWorkspace(loop.root, anchor, store);
   const env = { ...loopEnv(loop), ...workerEnv(id), ...options.env };
-  const inTree = checksIn({ root: workspace.root, env, signal, sandbox, onCheck, timings: new Timings(loop.store) });
+  const inTree = executor.checksIn({
+    root: workspace.root,
+    env,
+    signal,
+    sandbox,
+    onCheck,
+    timings: new Timings(loop.store),
+  });
   const overlaid: RunChecks = (request) =>
     withOverlay(workspace.root, swapJournal(store), request.overlay ?? [], () => inTree(request));
   const runChecks: RunChecks = async (request) => {
@@ -113,7 +130,7 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
     if (answers.length === request.commands.length) return answers;
     return options.slots?.use(() => overlaid(request)) ?? overlaid(request);
   };
-  return { ...options, id, ref, cache, store, workspace, env, runChecks, sandbox, claim: claimOf(loop, id) };
+  return { ...options, id, ref, cache, executor, store, workspace, env, runChecks, sandbox, claim: claimOf(loop, id) };
 }
 
 export function checkContext({ workspace: { root }, env, signal, sandbox }: Worker, { settings }: Pin): CheckContext {

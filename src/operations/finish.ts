@@ -2,6 +2,7 @@ import { mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ARCHIVE_FOLDER, HOME_FOLDER, storesFolder } from '../anchor/paths.ts';
 import type { Loop } from '../loop/loop.ts';
+import { emptyExchanges } from '../remote/recall.ts';
 import { cleanUpAloud, endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock } from '../run/lease.ts';
 import { leaveWorktrees } from '../run/leave-worktrees.ts';
 import { Refusal } from '../system/errors.ts';
@@ -68,6 +69,7 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
       await endRun(loop, 'sentinel', 'Finished by goal-loop finish.');
     });
     const merge = await returnToStart(loop);
+    await cleanUpAloud(loop, () => emptyExchanges(loop));
     // One stamp for both archives, also where a kill comes between their moves.
     const stamp =
       loop.ledger.read().finishing ??

@@ -9,6 +9,7 @@ import { openCycles, stepsInFlight } from '../ledger/state.ts';
 import { type Loop, loopAt, queueLock, restoreLosses } from '../loop/loop.ts';
 import { holdsLease, lastSeen, runnerOf } from '../loop/runner.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
+import { recallJobs } from '../remote/recall.ts';
 import { Refusal } from '../system/errors.ts';
 import { listIfPresent } from '../system/files.ts';
 import { isLocked, withLongLock } from '../system/lock.ts';
@@ -99,6 +100,7 @@ export async function recoverDeadRunner(loop: Loop): Promise<boolean> {
   if (!runner || runner.alive) return false;
   await endRunnersProcesses(loop, runner.mark);
   await clearStaleGitLocks(loop);
+  await recallJobs(loop);
   // Should this process die as well, the next one finds what it started by the same mark.
   const earlier = markAllChildren(runner.mark);
   try {

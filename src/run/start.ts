@@ -5,7 +5,7 @@ import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { missingProgram } from '../checks/programs.ts';
 import { readBriefTemplate } from '../cycle/brief/work.ts';
 import { abandonCycle, completeVerdicts, hasWork } from '../cycle/recover.ts';
-import type { Overrides } from '../ledger/entries.ts';
+import type { Overrides, Remote } from '../ledger/entries.ts';
 import { openCycles } from '../ledger/state.ts';
 import { CheckCache } from '../loop/check-cache.ts';
 import { type Loop, queueLock } from '../loop/loop.ts';
@@ -14,6 +14,7 @@ import { isSandboxed, sandboxOf } from '../loop/sandbox.ts';
 import { checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
 import { loopEnv } from '../loop/worker.ts';
+import { staysHere } from '../remote/jobs.ts';
 import { verifySandboxStarts } from '../sandbox/run.ts';
 import { Refusal } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
@@ -35,13 +36,15 @@ import {
 export interface StartOptions extends BranchOptions {
   overrides: Overrides;
   workers?: number | undefined;
+  remote?: Remote | undefined;
   /** `--sandbox` was given. */
   sandboxed?: boolean | undefined;
   /** Called once the settings are pinned, before anything changes. Returns the agent's name, or refuses. */
   chooseAgent?: () => string;
 }
 
-export function verifyCheckable(loop: Loop): void {
+/** With `elsewhere`, the checks' programs need not be on this machine. */
+export function verifyCheckable(loop: Loop, elsewhere = false): void {
   const { pin } = loop.ledger.read();
   const { dir, score, brief } = pin.settings;
   const cwd = join(loop.root, dir);
@@ -50,7 +53,7 @@ export function verifyCheckable(loop: Loop): void {
   if (brief) readBriefTemplate(loop, brief);
   const path = loopEnv(loop).PATH ?? '';
   for (const command of [...checkCommands(pin), ...(score ? [score.run] : [])]) {
-    const program = missingProgram(command, cwd, path);
+    const program = (!elsewhere || staysHere(command, pin)) && missingProgram(command, cwd, path);
     if (program)
       throw new Refusal(
         `${placeOfText(loop.anchor, command)}: \`${command}\` needs ${program}, which is not installed. Install it, or mend the command.`,
@@ -75,7 +78,7 @@ function placeOfText(anchor: string, command: string): string {
 }
 
 /** Refuses where a sandbox is asked for and cannot be had. Returns warnings. */
-async function prepareSandbox(loop: Loop, { sandboxed, driver }: StartOptions): Promise<string[]> {
+async function prepareSandbox(loop: Loop, { sandboxed, driver, remote }: StartOptions): Promise<string[]> {
   const state = loop.ledger.read();
   const sandbox = sandboxOf(loop, loop.root, isSandboxed({ ...state, sandboxed }));
   skipCheckoutHooks(sandbox !== undefined);
@@ -83,7 +86,7 @@ async function prepareSandbox(loop: Loop, { sandboxed, driver }: StartOptions): 
     return state.sandboxed && !sandboxed
       ? ['The last run had --sandbox, and this one has no sandbox. To keep it on, set `sandbox: true` in LOOP.md.']
       : [];
-  await verifySandboxStarts(sandbox);
+  if (!remote) await verifySandboxStarts(sandbox);
   return driver.kind === 'chat'
     ? ["The checks run in the sandbox. The chat's agent does not, since goal-loop did not start it."]
     : [];
@@ -107,7 +110,7 @@ async function takeOverFromChat(loop: Loop, { workspace }: StartOptions): Promis
 /** Takes the right to drive, once any crash is recovered and nothing speaks against a run. Returns warnings. */
 export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
   return withLeaseLock(loop, async () => {
-    const { driver, workspace, overrides, sandboxed, workers } = options;
+    const { driver, workspace, overrides, sandboxed, workers, remote } = options;
     verifyNoRunner(loop);
     const cleanedUp = await noticesDuring(loop, () => recoverDeadRunner(loop));
     const chat = loop.ledger.read().run;
@@ -116,7 +119,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     const stopFile = await findStopFile(loop);
     if (stopFile)
       throw new Refusal(`${stopFile} is there, so the loop will not start. Clear it: rm ${shellWord(stopFile)}`);
-    verifyCheckable(loop);
+    verifyCheckable(loop, remote !== undefined);
     verifyBoardHasColumns(loop);
     const agent = options.chooseAgent?.();
     const aboutSandbox = await prepareSandbox(loop, options);
@@ -134,7 +137,16 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     const warnings = inherited ? [] : await enterBranch(loop, options);
     noteBoardEdits(loop);
     if (!inherited && !loop.ledger.read().proposal) CheckCache.forgetSaved(loop.store);
-    const state = loop.ledger.append({ type: 'started', driver, workspace, overrides, agent, sandboxed, workers });
+    const state = loop.ledger.append({
+      type: 'started',
+      driver,
+      workspace,
+      overrides,
+      agent,
+      sandboxed,
+      workers,
+      remote,
+    });
     const broken = loop.board
       .list()
       .broken.map(({ file, problem }) => `${file} is not a readable card, and is passed over: ${problem}`);

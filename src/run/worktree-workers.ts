@@ -1,14 +1,17 @@
 import { join } from 'node:path';
+import { DRAINED } from '../cards/kinds.ts';
 import { runCommand } from '../checks/command.ts';
 import { tipOf } from '../landing/tip.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { checkCommands } from '../loop/step-start.ts';
 import { checkContext, makeWorker, setupMarker, type Worker, type WorkerOptions } from '../loop/worker.ts';
+import { staysHere } from '../remote/jobs.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';
 import { readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { git } from '../system/git.ts';
 import { clipStart, listSome } from '../system/text.ts';
 import { switchTo } from '../workspace/branch.ts';
+import { Committer } from '../workspace/commit/committer.ts';
 import { removeFolder } from '../workspace/folders.ts';
 import { howToGetBack } from '../workspace/saves/saves.ts';
 import { linksToCheckout, redirectedEnv } from '../workspace/scratch/redirect.ts';
@@ -98,9 +101,17 @@ async function keepOffCheckout(loop: Loop, worker: Worker): Promise<void> {
   loop.ledger.append({ type: 'noticed', message });
 }
 
+/** With workers on other machines, commit hooks and some checks still run on this one. */
+async function runsSomethingHere(loop: Loop): Promise<boolean> {
+  const { pin } = loop.ledger.read();
+  const hooks = await new Committer(loop.root, () => ({ timeoutMs: pin.settings.checkTimeoutMs })).hooks();
+  const commands = checkCommands(pin).filter((command) => command !== DRAINED && staysHere(command, pin));
+  return hooks.length + commands.length > 0 || pin.settings.score !== undefined;
+}
+
 /** Makes a worktree ready for the checks. */
 export async function setUp(loop: Loop, worker: Worker): Promise<void> {
-  if (worker.ref.kind === 'checkout') return;
+  if (worker.ref.kind === 'checkout' || !(worker.executor.isLocal || (await runsSomethingHere(loop)))) return;
   await runSetup(loop, worker);
   await keepOffCheckout(loop, worker);
 }

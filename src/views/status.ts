@@ -11,6 +11,7 @@ import { checkedCommitFile } from '../loop/checked.ts';
 import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
+import { readStall } from '../remote/stall.ts';
 import { Refusal } from '../system/errors.ts';
 import { readCache, readIfPresent } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
@@ -104,6 +105,8 @@ function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until
       reason: state.paused ?? null,
       message: working ? `${wait.message} The open cycle finishes first.` : wait.message,
     };
+  const stall = runner && readStall(loop, runner.mark);
+  if (stall) return { ...rest, state: 'waiting', reason: 'workers', message: stall };
   if (state.wait?.kind === 'branch') return { ...rest, state: 'waiting', reason: 'hold', message: state.wait.message };
   if (wait && !working)
     return { state: 'waiting', reason: wait.why, message: wait.message, until: isoTime(wait.until) };

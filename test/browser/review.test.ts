@@ -121,6 +121,7 @@ test('a card is edited, found by what it shows, and worked on once it is dragged
   await fill('Details', 'New words');
   await fill('Proof', 'test -f made');
   await press('Save');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   await fill('Filter the cards', 'make');
   await page.locator('.card').dragTo(page.getByLabel('In progress'));
   await see('Make the file', 'In progress');

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { GoalOptions } from '../../../scaffold/scaffold.ts';
 import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
@@ -7,7 +7,7 @@ import { type Loop, openLoop } from '../../loop/loop.ts';
 import { runDetached } from '../../operations/detach.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
-import { readIfPresent, writeAtomic } from '../../system/files.ts';
+import { readIfPresent, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { withAgentOptions } from '../agent-options.ts';
 import { type ForegroundOptions, runInForeground } from '../foreground.ts';
 import { portNumber, wholeNumber, withLoopOptions } from '../options.ts';
@@ -51,6 +51,8 @@ const PASSED_ON = [
   'yes',
   'worktree',
   'workers',
+  'temporal',
+  'exchange',
   'serve',
   'port',
 ] as const;
@@ -118,7 +120,7 @@ async function run(name: string | undefined, given: Flags): Promise<number> {
   if (name !== undefined && (given.project ?? name) !== name)
     throw new Refusal(`Both ${name} and ${given.project} were named. Give one project.`);
   const flags = { ...given, project: name ?? given.project };
-  if (flags.includeDirty && (flags.worktree || (flags.workers ?? 1) > 1)) {
+  if (flags.includeDirty && (flags.worktree || flags.temporal || (flags.workers ?? 1) > 1)) {
     throw new Refusal(
       '--include-dirty commits your changes, while --worktree and --workers leave your checkout alone. Choose one.',
     );
@@ -127,6 +129,12 @@ async function run(name: string | undefined, given: Flags): Promise<number> {
     throw new Refusal('--agent-cmd is empty. Give a shell command that reads the brief on stdin.');
   if (flags.reviewerCmd?.trim() === '')
     throw new Refusal('--reviewer-cmd is empty. Give a shell command that reads the brief on stdin.');
+  if (Boolean(flags.temporal?.trim()) !== Boolean(flags.exchange?.trim()) || flags.temporal === '')
+    throw new Refusal(
+      '--temporal and --exchange go together. Give the address of Temporal, and an empty git repository that every machine can push to.',
+    );
+  // A detached runner starts in another folder.
+  if (flags.exchange && statIfPresent(flags.exchange)) flags.exchange = resolve(flags.exchange);
   if (flags.port !== undefined && !flags.serve) throw new Refusal('--port is for the dashboard. Add --serve.');
   const loop = await loopToRun(flags);
   if (!flags.detach) {
@@ -145,6 +153,8 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .option('--worktree', 'work in a git worktree, and leave your checkout alone')
     .option('--no-worktree', 'work in your checkout, though the last run did not')
     .option('--workers <n>', 'run this many agents at once, each in a worktree', workerCount)
+    .option('--temporal <address>', 'run turns and checks on the machines that run `goal-loop worker`')
+    .option('--exchange <url>', 'with --temporal: a git repository for the code to travel through')
     .option('--serve', 'open the dashboard too')
     .option('--port <port>', "the dashboard's port; 0 picks one", portNumber)
     .addOption(new Option('--url-file <file>').hideHelp())

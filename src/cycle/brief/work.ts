@@ -76,7 +76,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
         mustGain: isAboutScore(state, card),
       },
     sandboxed: state.run?.driver.kind === 'runner' && isSandboxed(state),
-    jobsEnd: isSandboxed(state) || state.run?.agent === 'codex',
+    jobsEnd: isSandboxed(state) || !worker.executor.isLocal || state.run?.agent === 'codex',
     worktree: worker.ref.path && codeSpan(worker.ref.path),
     invariants: renderTemplate('invariants.md').trimEnd(),
     ruleFiles: listSome(ruleFiles(root, join(root, settings.dir)), 6),

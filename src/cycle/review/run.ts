@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { TurnResult } from '../../agents/agent.ts';
-import { createAgent } from '../../agents/index.ts';
 import type { AgentChoice } from '../../anchor/settings.ts';
 import { tagValue } from '../../cards/terms.ts';
 import type { AtTip } from '../../landing/tip.ts';
@@ -33,7 +32,7 @@ async function callAgent(
     async ({ path, env, sandbox }) => {
       const mark = newMark();
       try {
-        return await createAgent(agent).run({
+        return await worker.executor.runAgent(agent, path, {
           ...{ brief, budgetUsd, sandbox: sandbox(), timeoutMs: settingsOf(state).cycleTimeoutMs },
           cwd: join(path, state.pin.settings.dir),
           // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.

@@ -6,6 +6,7 @@ import { call, pathOf } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Field, Form, type Values } from '../parts/form.tsx';
 import { toast } from '../parts/toasts.tsx';
+import { linkTo, NEW_GOAL } from '../route.ts';
 import { count } from '../words.ts';
 import { PaceFields, paceOf } from './pace.tsx';
 
@@ -55,7 +56,7 @@ export function EditDialog({ loop, onClose }: Props): JSX.Element {
 export function ArchiveDialog({ loop: { project, to_review, met }, onClose }: Props): JSX.Element {
   async function archive(): Promise<undefined> {
     const { archive, merge } = await call<Farewell>('POST', pathOf(project, 'finish'));
-    location.hash = '';
+    location.hash = linkTo(NEW_GOAL);
     toast(`${project} is archived in ${archive}.${merge ? ` To take its work: ${merge}` : ''}`, false, true);
   }
   return (

@@ -26,8 +26,12 @@ export function Queue({
 }): JSX.Element {
   const [shown, setShown] = useState(ROWS_AT_ONCE);
   const sound = queue.filter(({ waits }) => waits === 'proven').map(({ id }) => id);
+  const approve = (): Promise<object> =>
+    call('POST', pathOf(project, 'review', 'approve'), { cards: sound }).finally(() =>
+      location.replace(linkTo(project, 'review')),
+    );
   const approveSound = sound.length > 1 && (
-    <Action kind="small" work={() => call('POST', pathOf(project, 'review', 'approve'), { cards: sound })}>
+    <Action kind="small" work={approve}>
       Approve {sound.length} proven, without doubts
     </Action>
   );

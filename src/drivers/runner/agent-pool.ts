@@ -25,13 +25,13 @@ export function isOutage({ kind }: AgentFailure): boolean {
   return kind in RETRIES_MS || kind in BACKOFF;
 }
 
-export function chooseAgent(flags: AgentFlags, settings: Settings): AgentChoice {
+export function chooseAgent(flags: AgentFlags, settings: Settings, isUsable = isInstalled): AgentChoice {
   const choice = pickAgent(flags, settings);
   if (!choice)
     throw new Refusal(
       `No agent CLI is installed. Install one (${installHint('claude')}), or give any command with --agent-cmd.`,
     );
-  if (!('command' in choice) && !isInstalled(choice))
+  if (!('command' in choice) && !isUsable(choice))
     throw new InfraError(`${choice.name} is not on PATH. To install it: ${installHint(choice.name)}`);
   return choice;
 }

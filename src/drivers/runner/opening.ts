@@ -20,14 +20,17 @@ function place(loop: Loop, kind: WorkspaceRef['kind'], workers: number): Line {
   if (!loop.repository) return { warning: 'This folder is not in git, so steps are neither committed nor undone.' };
   if (kind === 'checkout')
     return `On ${branchOf(loop)}, in this checkout: what you save during a cycle joins its step (--worktree avoids that).`;
+  const { remote } = loop.ledger.read().place ?? {};
+  if (remote)
+    return `On ${branchOf(loop)}, with ${count(workers, 'agent')} at once on the machines of ${remote.temporal}. The code travels through ${remote.exchange}.`;
   const where = worktreesFolder(loop.root, loop.project);
   return `On ${branchOf(loop)}, ${workers > 1 ? `with ${workers} workers ` : ''}in ${where}. Your checkout does not change.`;
 }
 
-function reviewerLine(settings: Settings, reviewer: Reviewer | undefined): Line {
+function reviewerLine(settings: Settings, reviewer: Reviewer | undefined, isRemote: boolean): Line {
   if (!reviewer) return settings.reviewer && 'No reviewer in this run. To have one, give --reviewer-cmd.';
   const { when, agent } = reviewer;
-  if (!('command' in agent) && !isInstalled(agent))
+  if (!isRemote && !('command' in agent) && !isInstalled(agent))
     return {
       warning: `The reviewer, ${agent.name}, is not installed, so the work will not be reviewed. ${installHint(agent.name)}`,
     };
@@ -66,7 +69,7 @@ function agentLines(state: LoopState, { agents, stronger }: AgentPool): Line[] {
     stronger && `For planning, and after two failures on a card: ${choiceWords(stronger.choice)}.`,
     escalate &&
       !stronger && { warning: 'The agent under `escalate` is not installed, so every cycle goes to the usual one.' },
-    ...all.map(payerLine),
+    ...(state.place?.remote ? ["Who pays: each worker's own sign-in or key."] : all.map(payerLine)),
     ...(maxCost ? all.map(costLine) : []),
     confined
       ? `Sandbox: the agent and the checks write only to the working tree and caches, and reach only ${listSome(["the model's host", ...(sandbox?.network ?? [])], 6)}.`
@@ -107,7 +110,7 @@ export function openingOf(
   const lines: Line[] = [
     goals.length > 0 && `Done when: ${listSome(goals, 5)}`,
     ...agentLines(state, pool),
-    reviewerLine(settings, loop.repository && reviewerFor(settings)),
+    reviewerLine(settings, loop.repository && reviewerFor(settings), state.place?.remote !== undefined),
     place(loop, kind, workers),
     ...boundLines(state),
     pauseMessage(state),

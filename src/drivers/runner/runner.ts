@@ -1,41 +1,26 @@
-import { setMaxListeners } from 'node:events';
 import type { AgentFlags } from '../../agents/detect.ts';
+import { isInstalled } from '../../agents/detect.ts';
 import { chooseReviewer } from '../../agents/reviewer.ts';
-import { answerDrained } from '../../cards/drained.ts';
-import { acceptProposal } from '../../cycle/planning/accept.ts';
-import type { Proposal } from '../../cycle/planning/weigh.ts';
-import { Line } from '../../landing/line.ts';
-import { reclaimBranch } from '../../landing/shared-branch.ts';
-import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
+import type { Overrides } from '../../ledger/entries.ts';
 import { openCycles } from '../../ledger/state.ts';
-import { CheckCache } from '../../loop/check-cache.ts';
-import { CheckSlots } from '../../loop/check-slots.ts';
+import { THIS_MACHINE } from '../../loop/executor.ts';
 import type { Stop } from '../../loop/limits.ts';
-import { branchOf, type Loop, queueLock } from '../../loop/loop.ts';
+import { branchOf, type Loop } from '../../loop/loop.ts';
 import { keepLease, verifyLease } from '../../loop/runner.ts';
-import { saveSuggestion } from '../../loop/suggestions.ts';
 import { saveWarnings } from '../../loop/warnings.ts';
-import { makeWorker, type Worker } from '../../loop/worker.ts';
-import { endRun, endRunnersProcesses, releaseIdleClaims } from '../../run/lease.ts';
+import type { RemoteSession } from '../../remote/session.ts';
+import { endRun, endRunnersProcesses } from '../../run/lease.ts';
 import { startRun } from '../../run/start.ts';
-import { setUp, worktreeWorker } from '../../run/worktree-workers.ts';
 import { keepAwake } from '../../system/awake.ts';
-import { asInfraError, Interrupted, messageOf } from '../../system/errors.ts';
+import { asInfraError, messageOf } from '../../system/errors.ts';
 import { currentBranch, skipCheckoutHooks } from '../../system/git.ts';
-import { withLongLock } from '../../system/lock.ts';
 import { PROCESS_PLACE, thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
-import { EventReader, type LoopEvent } from '../../views/events.ts';
-import { pushGuard } from '../../workspace/push-guard.ts';
-import { activityWriter } from '../activity.ts';
+import { EventReader } from '../../views/events.ts';
 import { Milestones } from '../milestones.ts';
-import { watchForStop } from '../watch-for-stop.ts';
 import { AgentPool, chooseAgent } from './agent-pool.ts';
-import { keepClaimsFresh } from './claims.ts';
-import { CostBudget } from './cost-budget.ts';
+import { type Crew, type RunListener, runWorkers } from './crew.ts';
 import { openingOf } from './opening.ts';
-import { newQueue } from './queue.ts';
-import { work } from './work.ts';
 
 export interface RunOptions extends AgentFlags {
   overrides: Overrides;
@@ -45,117 +30,19 @@ export interface RunOptions extends AgentFlags {
   worktree?: boolean | undefined;
   sandbox?: boolean | undefined;
   workers?: number | undefined;
+  temporal?: string | undefined;
+  exchange?: string | undefined;
   /** Aborting it ends the run now, as STOP does. Its reason is the message. */
   signal: AbortSignal;
 }
 
-/** Whoever shows the run. */
-export interface RunListener {
-  onStart(lines: string[]): void;
-  onEvent(event: LoopEvent): void;
-  /** What a worker is doing; `undefined` when it rests. */
-  onAction(worker: number, action: string | undefined, by: 'agent' | 'loop'): void;
-  onWarning(message: string): void;
-  /** What the person wants changed; undefined where they accept it. */
-  confirm(proposal: Proposal, signal: AbortSignal): Promise<string | undefined>;
-}
-
-interface Crew {
-  loop: Loop;
-  kind: WorkspaceRef['kind'];
-  size: number;
-  mark: string;
-  pool: AgentPool;
-  reviewerFor: NonNullable<Worker['reviewerFor']>;
-  listener: RunListener;
-}
-
-/** Runs the workers until one of them stops, a stop is asked for, or one fails. */
-async function runWorkers(
-  { loop, kind, size, mark, pool, reviewerFor, listener }: Crew,
-  outer: AbortSignal,
-): Promise<Stop> {
-  const controller = new AbortController();
-  const { signal } = controller;
-  // Every worker listens, and Node takes more than ten listeners for a leak.
-  setMaxListeners(0, signal);
-  let ending: { stop: Stop } | { error: unknown } | undefined;
-  const end = (how: NonNullable<typeof ending>): void => {
-    ending ??= how;
-    controller.abort();
-  };
-  const fail = (error: unknown): void => void (error instanceof Interrupted || end({ error }));
-  const onSignal = (): void => end({ stop: { kind: 'stop', reason: 'sentinel', message: String(outer.reason) } });
-  outer.addEventListener('abort', onSignal);
-  if (outer.aborted) onSignal();
-  const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail, mark);
-  const stopRenewing = keepClaimsFresh(loop);
-  const cache = new CheckCache(loop.store);
-  // It would be out of date after the first step, and an agent's `verify` would read it.
-  CheckCache.forgetSaved(loop.store);
-  const slots = size > 1 ? new CheckSlots() : undefined;
-  const beforeQueued = async (): Promise<void> => {
-    verifyLease(loop.ledger.read(), mark);
-    if (kind === 'worker') await withLongLock(queueLock(loop), () => reclaimBranch(loop));
-  };
-  const shared = {
-    loop,
-    signal,
-    pool,
-    budget: new CostBudget(size),
-    inQueue: newQueue(beforeQueued),
-    line: new Line(),
-  };
-  const running: Promise<void>[] = [];
-  // Every worker meets the proposal, and the person is asked once.
-  const answers = new Map<number, Promise<void>>();
-  const confirm = (proposal: Proposal): Promise<void> => {
-    const ask = async (): Promise<void> => {
-      const change = await listener.confirm(proposal, signal);
-      await shared.inQueue(async () =>
-        change === undefined ? acceptProposal(loop, proposal) : void saveSuggestion(loop, change),
-      );
-    };
-    answers.set(proposal.cycle, answers.get(proposal.cycle) ?? ask());
-    return answers.get(proposal.cycle) as Promise<void>;
-  };
-  try {
-    releaseIdleClaims(loop);
-    const env = loop.repository ? await pushGuard(loop.root) : {};
-    for (let id = 1; id <= size && !signal.aborted; id++) {
-      const onAction = activityWriter(loop, id, (action, by) => listener.onAction(id, action, by));
-      const onCheck = (command: string): void => onAction(`checking ${command}`, 'loop');
-      const options = {
-        id,
-        cache,
-        slots,
-        answer: (command: string) => answerDrained(loop, command),
-        signal,
-        env,
-        onCheck,
-        reviewerFor,
-      };
-      const worker: Worker =
-        kind === 'checkout' ? makeWorker(loop, options) : await worktreeWorker(loop, kind, options);
-      const onWait = (message: string | undefined): void => listener.onAction(id, message, 'loop');
-      const cycles = setUp(loop, worker).then(() =>
-        work({ ...shared, worker, mark: `${mark}w${id}w`, onAction, onWait, confirm }),
-      );
-      running.push(cycles.then((stop) => stop && end({ stop }), fail));
-    }
-  } catch (error) {
-    fail(error);
-  }
-  await Promise.all(running);
-  stopWatching();
-  stopRenewing();
-  outer.removeEventListener('abort', onSignal);
-  if (!ending || 'error' in ending) throw ending?.error;
-  return ending.stop;
-}
-
 /** Runs the workers, leaves the loop at rest, and sees that the person hears of the end however it came. */
-async function runToEnd(crew: Crew, milestones: Milestones, signal: AbortSignal): Promise<void> {
+async function runToEnd(
+  crew: Crew,
+  milestones: Milestones,
+  signal: AbortSignal,
+  session?: RemoteSession,
+): Promise<void> {
   const { loop, mark } = crew;
   let stop: Stop | undefined;
   let error: unknown;
@@ -171,6 +58,7 @@ async function runToEnd(crew: Crew, milestones: Milestones, signal: AbortSignal)
     await milestones.flush();
     await endRunnersProcesses(loop, mark);
     verifyLease(loop.ledger.read(), mark);
+    await session?.tidy();
     await endRun(loop, stop?.reason ?? null, stop?.message ?? messageOf(error).split('\n')[0] ?? '');
     if (stop) return;
   } catch (closing) {
@@ -186,12 +74,20 @@ async function staysInWorktree(loop: Loop, { includeDirty }: RunOptions): Promis
   return workspace !== 'checkout' && !includeDirty && (await currentBranch(loop.root)) !== branchOf(loop);
 }
 
-/** Drives a loop with headless agents until it stops. The ledger then says why. */
-export async function runLoop(loop: Loop, options: RunOptions, listener: RunListener): Promise<void> {
+async function drive(
+  loop: Loop,
+  options: RunOptions,
+  listener: RunListener,
+  mark: string,
+  session?: RemoteSession,
+): Promise<void> {
   const { overrides, base, includeDirty, workers: size = 1 } = options;
   const kind =
-    size > 1 ? 'worker' : (options.worktree ?? (await staysInWorktree(loop, options))) ? 'worktree' : 'checkout';
-  const mark = newMark();
+    size > 1 || session
+      ? 'worker'
+      : (options.worktree ?? (await staysInWorktree(loop, options)))
+        ? 'worktree'
+        : 'checkout';
   const events = new EventReader(openCycles(loop.ledger.read()));
   const milestones = new Milestones(loop, listener.onWarning);
   loop.ledger.onEntry = (entry) => {
@@ -199,10 +95,12 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     if (event) listener.onEvent(event);
     milestones.see(entry);
   };
+  // Whether an agent is on the other machines shows only when it is called.
+  const isUsable = session ? (): boolean => true : isInstalled;
   let pool: AgentPool | undefined;
   const poolOf = (): AgentPool => {
     const { settings } = loop.ledger.read().pin;
-    pool ??= new AgentPool(chooseAgent(options, settings), settings);
+    pool ??= new AgentPool(chooseAgent(options, settings, isUsable), settings, isUsable);
     return pool;
   };
   const driver = { kind: 'runner', process: thisProcess(), mark, place: PROCESS_PLACE } as const;
@@ -212,13 +110,23 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     overrides,
     base,
     includeDirty,
+    remote: session?.remote,
     sandboxed: options.sandbox,
     workers: size > 1 ? size : undefined,
     chooseAgent: () => poolOf().current().name,
   });
   const reviewerFor: Crew['reviewerFor'] = (settings) =>
     chooseReviewer(settings, { ...options, working: poolOf().current().choice });
-  const crew: Crew = { loop, kind, size, mark, pool: poolOf(), reviewerFor, listener };
+  const crew: Crew = {
+    loop,
+    kind,
+    size,
+    mark,
+    pool: poolOf(),
+    reviewerFor,
+    listener,
+    executor: session?.executor ?? THIS_MACHINE,
+  };
   const letSleep = keepAwake();
   const dropLease = keepLease(loop, mark);
   markAllChildren(mark);
@@ -227,7 +135,8 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     saveWarnings(loop, mark, [...opening.warnings, ...warnings]);
     listener.onStart([...opening.facts, ...opening.warnings]);
     for (const warning of warnings) listener.onWarning(warning);
-    await runToEnd(crew, milestones, options.signal);
+    await session?.tidy();
+    await runToEnd(crew, milestones, options.signal, session);
   } finally {
     markAllChildren(undefined);
     skipCheckoutHooks(false);
@@ -235,4 +144,14 @@ export async function runLoop(loop: Loop, options: RunOptions, listener: RunList
     await milestones.flush();
     await letSleep();
   }
+}
+
+/** Drives a loop with headless agents until it stops. The ledger then says why. */
+export async function runLoop(loop: Loop, options: RunOptions, listener: RunListener): Promise<void> {
+  const [{ temporal, exchange }, mark] = [options, newMark()];
+  const session =
+    temporal && exchange
+      ? await (await import('../../remote/session.ts')).openSession(loop, mark, temporal, exchange)
+      : undefined;
+  await drive(loop, options, listener, mark, session).finally(() => session?.close());
 }

@@ -1,7 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Agent, AgentFailure, TurnResult } from '../../agents/agent.ts';
-import { createAgent } from '../../agents/index.ts';
+import type { AgentFailure, TurnResult } from '../../agents/agent.ts';
 import type { AgentChoice } from '../../anchor/settings.ts';
 import type { Briefing } from '../../cycle/open.ts';
 import { readReply } from '../../cycle/report.ts';
@@ -59,7 +58,7 @@ function noteForCrash(file: string, value: object): void {
   }
 }
 
-function toTurn(agent: Agent, { reply, failure, usage, conversation, denied }: TurnResult, brief: string): Turn {
+function toTurn(agent: AgentChoice, { reply, failure, usage, conversation, denied }: TurnResult, brief: string): Turn {
   const notes = denied.length > 0 ? [`${agent.name} was denied permission for: ${listSome(denied, 5)}`] : [];
   const turn = { spend: usage, notes, conversation: conversation && { ...conversation, agent: agent.name } };
   if (!failure) return { ...turn, ...readReply(reply, brief) };
@@ -93,9 +92,8 @@ export function orderFor(
  */
 export async function runTurn(
   { loop, worker, signal, mark, onAction }: TurnSetting,
-  { agent: choice, cycle, card, dir, brief, limits, resume, hadJobs }: TurnOrder,
+  { agent, cycle, card, dir, brief, limits, resume, hadJobs }: TurnOrder,
 ): Promise<{ turn: Turn; failure: AgentFailure | undefined; leftJobs: boolean }> {
-  const agent = createAgent(choice);
   const processes = new AgentProcesses(worker.store, mark, hadJobs);
   const started = Date.now();
   rmSync(logFile(loop, cycle - LOGS_KEPT), { force: true });
@@ -103,8 +101,8 @@ export async function runTurn(
   const stopWatching = watchHead(loop, worker, () => cut.abort());
   signal.addEventListener('abort', () => cut.abort(), { signal: cut.signal });
   if (signal.aborted) cut.abort();
-  const result = await agent
-    .run({
+  const result = await worker.executor
+    .runAgent(agent, worker.workspace.root, {
       ...{ brief, signal: cut.signal, sandbox: worker.sandbox(), ...limits },
       onAction: (action) => onAction(action, 'agent'),
       logFile: logFile(loop, cycle),

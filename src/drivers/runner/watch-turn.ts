@@ -63,8 +63,8 @@ export function watchHead(
 const named = new Set<string>();
 
 /** An agent in a worktree may follow a path back to the person's checkout, where no step sees what it writes. */
-export async function writesToCheckout(loop: Loop, { ref }: Worker, since: number): Promise<string[]> {
-  if (ref.kind === 'checkout') return [];
+export async function writesToCheckout(loop: Loop, { ref, executor }: Worker, since: number): Promise<string[]> {
+  if (ref.kind === 'checkout' || !executor.isLocal) return [];
   const isLoopFile = loopFiles(loop.root, loop.anchor);
   const { files } = await readStatus(loop.root, {}, (path) => isLoopFile(path) || isToolState(path) || isLitter(path));
   const written = [...files.keys()].filter((path) => {

@@ -45,8 +45,8 @@ export function makeCardLoop(cards, agent, pause = '') {
     git: (...args) => run('git', ...args),
     remove: () => rmSync(outside, { recursive: true, force: true, maxRetries: 5 }),
     /** The runner leads a process group of its own. */
-    start(workers, moreEnv = {}) {
-      const args = [BIN, 'run', '--agent-cmd', 'sh "$OUT/agent.sh"', '--workers', `${workers}`];
+    start(workers, moreEnv = {}, flags = ['--agent-cmd', 'sh "$OUT/agent.sh"']) {
+      const args = [BIN, 'run', ...flags, '--workers', `${workers}`];
       const child = spawn(process.execPath, args, { cwd: dir, env: { ...env, ...moreEnv }, detached: true });
       let output = '';
       for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
