@@ -129,7 +129,7 @@ export class CardFolder {
       if (isMissing(error)) return undefined;
       if (!errorCode(error)) throw error;
       if (error instanceof FileError) entry.problem = error.problem;
-      else Object.assign(entry, { changed: 0, problem: `It cannot be read (${messageOf(error)}). Mend that.` });
+      else Object.assign(entry, { changed: 0, problem: `It cannot be read (${messageOf(error)}). Fix that.` });
     }
     if (entry.changed) this.unsaved++;
     this.entries.set(name, entry);

@@ -64,6 +64,6 @@ export class ConfigFile {
   private text(): string {
     const bytes = ifPresent(() => readWholeConfig(this.path));
     if (bytes) return decodeText(bytes).replace(/\r(?!\n)/g, '\n');
-    throw new BoardError('INTERNAL_ERROR', `There is no board in ${this.dir}. Name the folder that holds config.yml.`);
+    throw new BoardError('INTERNAL_ERROR', `There is no board in ${this.dir}. Name the folder that has config.yml.`);
   }
 }

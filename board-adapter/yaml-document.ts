@@ -11,7 +11,7 @@ export function verifyYaml(document: Document, text: string, file: string, first
   const [error] = document.errors;
   if (!error) return document;
   const line = firstLine + text.slice(0, error.pos[0]).split('\n').length - 1;
-  const fix = error.code === 'BLOCK_AS_IMPLICIT_KEY' ? 'Put a value that holds ": " in quotes' : 'Mend the YAML';
+  const fix = error.code === 'BLOCK_AS_IMPLICIT_KEY' ? 'Put a value that contains ": " in quotes' : 'Fix the YAML';
   throw new FileError(file, `${error.message.split('\n')[0]}. ${fix}.`, line);
 }
 

@@ -33,9 +33,9 @@ export function readPlanFile(given: string, { cwd, root }: Workplace, takesBareL
 export function readGoalFile(given: string, { cwd }: Workplace): string {
   const path = resolve(cwd, given);
   if (!statIfPresent(path))
-    throw new Refusal(`${path} is not there. Give --goal-file the file that holds the goal's text.`);
+    throw new Refusal(`${path} is not there. Give --goal-file the file that has the goal's text.`);
   const text = readPersonsText(path, MAX_BYTES['GOAL.md']);
-  if (text.includes('\0') || !text.trim()) throw new Refusal(`${path} holds no text. Say in it what should be true.`);
+  if (text.includes('\0') || !text.trim()) throw new Refusal(`${path} has no text. Say in it what should be true.`);
   return plain(text);
 }
 

@@ -32,7 +32,7 @@ function verifyHoldsNothingElse(anchor: string): void {
   const entries = listIfPresent(anchor).filter((name) => name !== '.DS_Store');
   if (entries.length === 0 || entries.includes(LEDGER_FILE)) return;
   if (entries.some((name) => /^loop\.md$/i.test(name)) && entries.every((name) => ANCHOR_ENTRY.test(name))) return;
-  throw new Refusal(`${anchor} holds other files, such as ${entries[0]}. Give --anchor-dir a new or empty folder.`);
+  throw new Refusal(`${anchor} has other files, such as ${entries[0]}. Give --anchor-dir a new or empty folder.`);
 }
 
 export function anchorFor({ cwd, root }: Workplace, project: string, anchorDir: string | undefined): string {
@@ -40,7 +40,9 @@ export function anchorFor({ cwd, root }: Workplace, project: string, anchorDir: 
   let nearest = anchor;
   while (!statIfPresent(nearest)) nearest = dirname(nearest);
   if (!statIfPresent(nearest)?.isDirectory()) {
-    throw new Refusal(`${nearest} is a file, so it cannot hold an anchor. Move it, or give --anchor-dir a folder.`);
+    throw new Refusal(
+      `${nearest} is a file, so it cannot be the loop's folder. Move it, or give --anchor-dir a folder.`,
+    );
   }
   if (anchorDir === undefined) return anchor;
   if (isInside(anchor, cwd) || anchor === anchorsFolder(root) || isInside(join(root, '.git'), anchor)) {

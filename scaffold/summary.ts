@@ -98,7 +98,7 @@ function endingNotes({ pin: { criteria, settings }, inferred, converted, seeded,
   else if (inferred) notes.push(`If that is green before any work, ${propose}`);
   if (criteria.length === 0 && settings.score && !settings.score.goal) {
     notes.push(
-      `With no --score-goal the loop runs until STOP or a bound, as in goal-loop run${select} --max-cycles 20.`,
+      `With no --score-goal the loop runs until STOP or a limit, as in goal-loop run${select} --max-cycles 20.`,
     );
   }
   if (seeded > 0 && !criteria.some(({ command }) => command.includes('board drained'))) {

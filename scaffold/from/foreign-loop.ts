@@ -25,7 +25,7 @@ export function readForeignYaml(path: string): Record<string, unknown> {
   const document = parseDocument(text, { schema: 'failsafe', prettyErrors: false, logLevel: 'error' });
   const [error] = document.errors;
   const broken = (offset: number): Error =>
-    refusalAt(path, lineCount(text.slice(0, offset)), 'the YAML is broken. Mend it, then convert again.');
+    refusalAt(path, lineCount(text.slice(0, offset)), 'the YAML is broken. Fix it, then convert again.');
   if (error) throw broken(error.pos[0]);
   try {
     return asMap(document.toJS());

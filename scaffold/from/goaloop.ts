@@ -67,7 +67,7 @@ export function readGoaLoop(folder: string): ForeignLoop | undefined {
     );
   }
   if (criteria.length > 0) {
-    needsPerson.push('The criteria were read from prose. See that each exits 0 only when it holds: goal-loop check.');
+    needsPerson.push('The criteria were read from prose. See that each exits 0 only when it is true: goal-loop check.');
   }
   return {
     tool: 'GoaLoop',

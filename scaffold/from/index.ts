@@ -30,7 +30,7 @@ export function readForeignLoop(path: string, { cwd, root }: Workplace): Foreign
   const loop = readKiroCrew(folder) ?? readGoaLoop(folder) ?? readLoopGoal(folder);
   if (!loop) {
     throw new Refusal(
-      `${folder} holds no loop to convert. Give the folder with KiroCrew's LOOP.md, GoaLoop's goal.md or LoopGoal's .loopgoal.`,
+      `${folder} has no loop to convert. Give the folder with KiroCrew's LOOP.md, GoaLoop's goal.md or LoopGoal's .loopgoal.`,
     );
   }
   if (loop.copies.board) verifyBoardCanMove(loop.copies.board);

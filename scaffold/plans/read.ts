@@ -68,7 +68,7 @@ function readFile(path: string, takesBareLines: boolean): TaskList {
   if (LOOKS_LIKE_JSON.test(text)) {
     const json = parsePlanJson(text);
     const list = readRalph(json) ?? readTaskMaster(json, path) ?? readBeads(json);
-    if (!list) throw new Refusal(`this JSON holds no task list of a known format. ${FORMATS}`);
+    if (!list) throw new Refusal(`this JSON has no task list of a known format. ${FORMATS}`);
     return list;
   }
   const task = readBacklogMd([{ name: basename(path), text }]);
@@ -90,7 +90,7 @@ function readFolder(folder: string, takesBareLines: boolean): TaskList {
     );
   const tasks = statIfPresent(join(folder, 'tasks')) ? join(folder, 'tasks') : folder;
   const list = readBacklogMd([...filesIn(tasks), ...filesIn(join(tasks, '..', 'completed'), true)]);
-  if (!list) throw new Refusal(`this folder holds no plan. ${FORMATS}`);
+  if (!list) throw new Refusal(`this folder has no plan. ${FORMATS}`);
   return list;
 }
 
@@ -121,7 +121,7 @@ function withDependenciesChecked(list: TaskList): TaskList {
 /** Reads a plan of any known format, which its content tells. With `takesBareLines`, so is a title a line. */
 export function readPlan(path: string, takesBareLines = false): TaskList {
   const stats = statIfPresent(path);
-  if (!stats) throw new Refusal(`${path} is not there. Name the file that holds the tasks.`);
+  if (!stats) throw new Refusal(`${path} is not there. Name the file that has the tasks.`);
   try {
     return withDependenciesChecked((stats.isDirectory() ? readFolder : readFile)(path, takesBareLines));
   } catch (error) {

@@ -10,7 +10,7 @@ function failureOf(result: ProcessResult): AgentFailure | undefined {
   if (result.exitCode === 0) return undefined;
   const message = describeExit('The agent command', result);
   if (result.exitCode !== 126 && result.exitCode !== 127) return { kind: 'crash', message };
-  return { kind: 'missing', message: `${message} (Install the program, or mend the command.)` };
+  return { kind: 'missing', message: `${message} (Install the program, or fix the command.)` };
 }
 
 /** Reports the last whole line of each chunk, unless it is the report. */

@@ -14,7 +14,7 @@ const FAULTS = {
   unclosed: 'the front matter is never closed. End it with a line of --- .',
   'too-long': 'the settings are over the limit of 100 KB. Shorten them.',
 };
-const QUOTE_IT = 'Put a value in quotes where it starts with one of * ! & [ { or holds ": ".';
+const QUOTE_IT = 'Put a value in quotes where it starts with one of * ! & [ { or contains ": ".';
 
 export function refusalAt(path: string, line: number, message: string): Refusal {
   return new Refusal(`${path}:${line}: ${message}`);

@@ -72,7 +72,7 @@ const notify = keys({
   webhook: optional(
     scalar(
       (url) => (url.match(WEB_ADDRESS) ?? url.match(/^\$\w+$/))?.[0],
-      'Give a URL that starts with https://, or $NAME for a variable that holds one.',
+      'Give a URL that starts with https://, or $NAME for a variable that has one.',
     ),
   ),
 });

@@ -73,7 +73,7 @@ export function expanded<T>(expand: (written: string) => unknown, long: Schema<T
 }
 
 export function list<T>(item: Schema<T>): Schema<T[]> {
-  const error = 'is not a list. Write [a, b], and put a value that holds ": " in quotes.';
+  const error = 'is not a list. Write [a, b], and put a value that contains ": " in quotes.';
   return expanded((written) => [written], z.array(item, { error }));
 }
 

@@ -79,7 +79,7 @@ export function planCards(cards: Card[], sources: Sources, state: LoopState, { t
   return plan;
 }
 
-/** What a plan's card has turned red waits for the rest of that plan, which most often mends it. */
+/** What a plan's card has turned red waits for the rest of that plan, which most often fixes it. */
 function placeInPlan(finding: Finding, state: LoopState, cards: Card[]): object {
   if (wasRedBefore(state)(finding)) return { status: 'backlog', priority: 'low', tags: [RED_BEFORE_TAG] };
   const culprit = cards.find(({ id }) => finding.tests?.some((test) => state.cards[id]?.broke?.tests?.includes(test)));

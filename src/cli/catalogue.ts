@@ -14,9 +14,9 @@ export const CATALOGUE: Record<string, Record<string, string>> = {
     nudge: 'print the text that starts the loop in an agent chat',
     stop: 'end the running loop',
     pause: 'start no new cycle until continue',
-    continue: 'go on after a pause, a hold or a copilot step',
+    continue: 'go on after a pause or a wait, or when it is stuck',
     suggest: 'put a note in the next brief',
-    revise: 'adopt edited checks, or change the interval and bounds',
+    revise: 'adopt edited checks, or change the interval and limits',
   },
   'Looking:': {
     status: 'show where each loop stands',

@@ -78,7 +78,7 @@ export async function runInForeground(loop: Loop, options: ForegroundOptions): P
     if (name === 'SIGHUP' && !process.listeners('exit').includes(closeStdio)) process.on('exit', closeStdio);
     received = name;
     if (gentle) say([yellow('  Press Ctrl-C again to end the cycle now. Its step is saved either way.')]);
-    else controller.abort(`Stopped by ${name}.`);
+    else controller.abort(`goal-loop got ${name}.`);
   };
   const listener: RunListener = {
     onStart: (lines) => say([bold(`goal-loop: ${loop.project}`), ...lines.map((line) => dim(`  ${line}`)), '']),

@@ -56,10 +56,11 @@ export function startHold(loop: Loop, cause: string, assessment: Assessment, sta
   const red = assessment.criteria.filter(({ passed }) => !passed).map(({ command }) => codeSpan(command));
   const blocked = assessment.cards.filter((card) => card.blocked && card.status === 'todo').map(({ id }) => `${id}`);
   const message = [
-    `Holding: ${cause}.`,
-    red.length > 0 && `Still red: ${listSome(red)}.`,
-    blocked.length > 0 && `Blocked cards: ${listSome(blocked, 8)}.`,
-    `Any change of yours wakes the loop; otherwise it tries again in ${formatDuration(length)}.`,
+    `Stuck: ${cause}.`,
+    red.length > 0 && `Still failing: ${listSome(red)}.`,
+    blocked.length > 0 &&
+      (blocked.length > 1 ? `Cards ${listSome(blocked, 8)} are blocked.` : `Card ${blocked[0]} is blocked.`),
+    `The loop goes on when you change a file, a card or the goal, or else in ${formatDuration(length)}.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -11,7 +11,7 @@ const FOR_THE_PAGE: [RegExp, string][] = [
   [/Run goal-loop pause/, 'Press Pause'],
   [/(?:end it with|run) goal-loop stop\b(?: --project \S+)?/, 'press Stop'],
   [/Watch it with goal-loop log --follow, or /, 'Watch it here, or '],
-  [/Stopped by goal-loop stop/, 'You stopped it'],
+  [/You ran goal-loop stop/, 'You stopped it'],
   [/(?:Start it|start it) with goal-loop run/, 'Press Start'],
   [/(?:use|with) goal-loop suggest/, 'press Suggest'],
   [/(?:you run |run )?goal-loop revise/, 'you adopt the change'],

@@ -12,7 +12,7 @@ export interface Objection {
   detail?: string | undefined;
   /** All that the failed check printed. */
   output?: string | undefined;
-  /** A failed check, which the agent may mend with its work in place. A shortcut is undone at once. */
+  /** A failed check, which the agent may fix with its work in place. A shortcut is undone at once. */
   repairable?: boolean;
   /** Not held against the card. */
   free?: boolean;

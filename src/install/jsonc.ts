@@ -89,6 +89,6 @@ export class JsonFile {
   }
 
   private refuse(at: number, problem: string): never {
-    throw new Refusal(`${this.path}:${lineAt(this.text, at)}: ${problem}. Mend it, then run the command again.`);
+    throw new Refusal(`${this.path}:${lineAt(this.text, at)}: ${problem}. Fix it, then run the command again.`);
   }
 }

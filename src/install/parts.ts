@@ -95,7 +95,7 @@ function readToml(path: string, text: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const problem = error.message.split('\n')[0];
-    throw new Refusal(`${path}:${error.line}: ${problem}. Mend it, then run the command again.`);
+    throw new Refusal(`${path}:${error.line}: ${problem}. Fix it, then run the command again.`);
   }
 }
 

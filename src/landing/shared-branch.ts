@@ -17,7 +17,7 @@ export async function branchTaken(loop: Loop): Promise<string | undefined> {
   const taken = (await treesOnBranch(loop)).find(({ isWorkers }) => !isWorkers);
   return (
     taken &&
-    `Holding: ${branchOf(loop)} is checked out in ${taken.path}, which must not change under you. Switch to another branch there.`
+    `Waiting: ${branchOf(loop)} is checked out in ${taken.path}, which must not change under you. Switch to another branch there.`
   );
 }
 

@@ -46,7 +46,7 @@ export async function branchProblem(loop: Loop, worker: Worker, status: TreeStat
   if (!loop.repository) return undefined;
   if (worker.ref.kind === 'worker') return branchTaken(loop);
   if (status.underWay)
-    return `Holding: a git ${status.underWay} is under way in ${worker.workspace.root}. The loop goes on once you finish it, or after: git ${status.underWay} --abort`;
+    return `Waiting: a git ${status.underWay} is under way in ${worker.workspace.root}. The loop goes on once you finish it, or after: git ${status.underWay} --abort`;
   if (status.branch === branch) return undefined;
-  return `Holding: HEAD has left ${branch} for ${status.branch ?? 'a detached commit'} in ${worker.workspace.root}. The loop goes on after: git switch ${branch}`;
+  return `Waiting: HEAD has left ${branch} for ${status.branch ?? 'a detached commit'} in ${worker.workspace.root}. The loop goes on after: git switch ${branch}`;
 }

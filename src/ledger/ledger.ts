@@ -124,7 +124,7 @@ export class Ledger {
     restore?.();
   }
 
-  /** A command must run as it was written, so where one holds a secret the clear text is kept aside. */
+  /** A command must run as it was written, so where one has a secret the clear text is kept aside. */
   private serialise(entry: Entry): string {
     const stamped = { v: LEDGER_VERSION, at: new Date().toISOString(), ...entry };
     const maskedBut = (keeps: (key: string) => boolean): string =>

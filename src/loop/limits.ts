@@ -36,8 +36,8 @@ export function pauseMessage({ paused }: LoopState): string | undefined {
 
 /** What ends a run in any phase. */
 export function urgentStop(state: LoopState, stopFile: string | undefined): Stop | undefined {
-  if (stopFile) return stop('sentinel', `Stopped by ${stopFile}. Remove that file to run again.`);
-  return state.run?.stop === 'now' ? stop('sentinel', 'Stopped by goal-loop stop.') : undefined;
+  if (stopFile) return stop('sentinel', `You created ${stopFile}. Remove that file to run again.`);
+  return state.run?.stop === 'now' ? stop('sentinel', 'You ran goal-loop stop.') : undefined;
 }
 
 const UNMET = 'The goal is not met.';
@@ -54,7 +54,7 @@ export function boundReached(state: LoopState, now: number): Stop | undefined {
   const { run } = state;
   if (!run) return undefined;
   const { maxCycles, maxCost, breaker } = settingsOf(state);
-  if (run.stop) return stop('sentinel', 'Stopped after the cycle, as asked.');
+  if (run.stop) return stop('sentinel', 'You asked for a stop after the cycle.');
   if (maxCycles && run.cycles + openCycles(state).length >= maxCycles)
     return stop('max_cycles', `Reached the limit of ${count(maxCycles, 'cycle')}. ${UNMET}`);
   if (maxCost && run.costUsd >= maxCost)

@@ -31,7 +31,7 @@ export async function stopLoop(
   if (afterCycle) return `${loop.project} stops after this cycle.`;
   const isSameRun = (): boolean => loop.ledger.read().run?.startedAt === run.startedAt;
   if (run.driver.kind === 'chat')
-    await withLeaseLock(loop, async () => isSameRun() && endRun(loop, 'sentinel', 'Stopped by goal-loop stop.'));
+    await withLeaseLock(loop, async () => isSameRun() && endRun(loop, 'sentinel', 'You ran goal-loop stop.'));
   const isRunning = (): boolean => isSameRun() && runnerOf(loop)?.alive === true;
   for (const deadline = Date.now() + STOP_PATIENCE_MS; isRunning(); await sleep(50)) {
     if (Date.now() > deadline) return `${loop.project} has been told to stop, and is still saving its step.`;

@@ -89,7 +89,7 @@ export function endRun(loop: Loop, reason: StopReason | null, message: string, d
     // A crash leaves the workers' worktrees for the run that resumes it.
     const remove = workspace === 'worker' && reason !== null;
     for (const path of workspace === 'checkout' ? [] : await leaveWorktrees(loop, { remove }))
-      loop.ledger.append({ type: 'noticed', message: `${path} holds unsaved work, and was left in place.` });
+      loop.ledger.append({ type: 'noticed', message: `${path} has unsaved work, and was left in place.` });
     if (loop.ledger.read().run) loop.ledger.append({ type: 'ended', reason, message, diedAt });
   });
 }

@@ -49,14 +49,14 @@ export function verifyCheckable(loop: Loop, elsewhere = false): void {
   const { dir, score, brief } = pin.settings;
   const cwd = join(loop.root, dir);
   if (!statIfPresent(cwd)?.isDirectory())
-    throw new Refusal(`LOOP.md says dir: ${dir}, and there is no such folder in ${loop.root}. Mend it.`);
+    throw new Refusal(`LOOP.md says dir: ${dir}, and there is no such folder in ${loop.root}. Fix it.`);
   if (brief) readBriefTemplate(loop, brief);
   const path = loopEnv(loop).PATH ?? '';
   for (const command of [...checkCommands(pin), ...(score ? [score.run] : [])]) {
     const program = (!elsewhere || staysHere(command, pin)) && missingProgram(command, cwd, path);
     if (program)
       throw new Refusal(
-        `${placeOfText(loop.anchor, command)}: \`${command}\` needs ${program}, which is not installed. Install it, or mend the command.`,
+        `${placeOfText(loop.anchor, command)}: \`${command}\` needs ${program}, which is not installed. Install it, or fix the command.`,
       );
   }
 }

@@ -71,7 +71,7 @@ async function runSetup(loop: Loop, worker: Worker): Promise<void> {
   if (!result.passed) {
     const how = result.ending === 'timeout' ? 'timed out' : `exited with ${result.exitCode}`;
     throw new InfraError(
-      `The set-up command \`${setup}\` ${how} in ${root}. Mend it, or \`setup\` in LOOP.md.\n${clipStart(result.output.trim(), 1500)}`,
+      `The set-up command \`${setup}\` ${how} in ${root}. Fix it, or \`setup\` in LOOP.md.\n${clipStart(result.output.trim(), 1500)}`,
     );
   }
   // Nor is anything else that it leaves behind.

@@ -47,8 +47,8 @@ export function orConflict<T>(work: Promise<T>): Promise<T> {
 const NOT_TEXT = 'must be a string that is not empty';
 const NOT_WHOLE = 'must be a whole number from 0 to 999999999';
 
-export const text = z.string(NOT_TEXT).check(z.regex(/\S/, NOT_TEXT), z.regex(/^[^\0]*$/, 'must hold no NUL'));
-export const anyText = z.string('must be a string').check(z.regex(/^[^\0]*$/, 'must hold no NUL'));
+export const text = z.string(NOT_TEXT).check(z.regex(/\S/, NOT_TEXT), z.regex(/^[^\0]*$/, 'must contain no NUL'));
+export const anyText = z.string('must be a string').check(z.regex(/^[^\0]*$/, 'must contain no NUL'));
 export const texts = z.array(text, 'must be a list of strings');
 export const flag = z.boolean('must be true or false');
 export const whole = z.int(NOT_WHOLE).check(z.gte(0, NOT_WHOLE), z.lte(999_999_999, NOT_WHOLE));

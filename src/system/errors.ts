@@ -21,8 +21,8 @@ const DISK_FAULTS: Record<string, string> = {
   EDQUOT: 'The disk quota is used up. Free some space',
   EFBIG: 'A file has reached the size limit. Raise the limit',
   EROFS: 'The file system is read-only here. Allow writes to the repository and its .git folder',
-  EACCES: 'A file cannot be written or read. Mend its permissions',
-  EPERM: 'A file cannot be written or read. Mend its permissions',
+  EACCES: 'A file cannot be written or read. Fix its permissions',
+  EPERM: 'A file cannot be written or read. Fix its permissions',
   EISDIR: 'A folder stands where a file should be. Move it away',
   EIO: 'The disk reported an error. Check it',
 };

@@ -80,6 +80,6 @@ export function removeIfEmpty(folder: string): void {
   try {
     rmdirSync(folder);
   } catch {
-    // It holds other files, or is gone.
+    // It has other files, or is gone.
   }
 }

@@ -87,9 +87,7 @@ export class EventPrinter {
           .split('\n')
           .map((line, index) => (index === 0 ? `  ${yellow('!')} ${line}` : `    ${line}`));
       case 'end':
-        return [
-          `${dim(clockTime(event.at))} ${bold(event.reason ? `ended (${event.reason})` : 'ended')}  ${plain(event.message)}`,
-        ];
+        return [`${dim(clockTime(event.at))} ${bold('ended')}  ${plain(event.message)}`];
     }
   }
 }

@@ -76,7 +76,7 @@ function noteOf(entry: Stamped): string | undefined {
   if (entry.type === 'card-held')
     return `Card ${entry.card}'s proof or tags were edited during a cycle. The old ones count until goal-loop revise.`;
   if (entry.type === 'edit-held' && entry.difference.length > 0) {
-    return `The checks were edited during a cycle. The pinned ones count until goal-loop revise:\n${entry.difference.join('\n')}`;
+    return `The checks were edited during a cycle. The earlier ones count until you run goal-loop revise:\n${entry.difference.join('\n')}`;
   }
   return undefined;
 }

@@ -10,9 +10,12 @@ import { clockTime, dollars } from './event-text.ts';
 import type { Status } from './status.ts';
 import { bold, cyan, dim, green, red, tick, yellow } from './style.ts';
 
+/** The status's `reason`, where its message does not make that plain. */
+const REASONS: Record<string, string> = { hold: 'stuck', limit: 'usage limit', infra: 'a fault' };
+
 function headline({ project, state, reason, message, until, crashed, doubts, met }: Status): string {
   const paint = crashed || reason === 'infra' ? red : met && doubts === 0 ? green : state === 'running' ? cyan : yellow;
-  const words = crashed ? 'runner dead' : reason ? `${state} (${reason})` : state;
+  const words = crashed ? 'runner dead' : reason && REASONS[reason] ? `${state} (${REASONS[reason]})` : state;
   return `${bold(project)}  ${paint(words)}  ${plain(message)}${until ? ` Until ${clockTime(until)}.` : ''}`;
 }
 
@@ -78,7 +81,7 @@ export function needsYou(status: Status, select: string): string[] {
     ...(held.length > 0
       ? [
           yellow(
-            `The checks were edited during a cycle. The pinned ones count until you run goal-loop revise${select}:`,
+            `The checks were edited during a cycle. The earlier ones count until you run goal-loop revise${select}:`,
           ),
         ]
       : []),
@@ -117,7 +120,7 @@ export function summaryLines(loop: Loop, status: Status): string[] {
     : doubts > 0
       ? yellow('Met, with doubts.')
       : green('Goal met.');
-  const title = reason === 'dod' ? verdict : yellow(`Ended (${reason}).`);
+  const title = reason === 'dod' ? verdict : yellow(reason === 'infra' ? 'Stopped by a fault.' : 'Stopped.');
   const criteria = dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`);
   const score = scoreLines(status.score);
   return [

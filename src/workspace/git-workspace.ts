@@ -49,7 +49,7 @@ function removeWithEmptyFolders(root: string, path: string): void {
   try {
     for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) rmdirSync(join(root, folder));
   } catch {
-    // The folder holds other files.
+    // The folder has other files.
   }
 }
 

@@ -8,8 +8,8 @@ instructions: >-
 shared:
   project: The loop's name. Needed only where the repository has several.
   interval_secs: The wait between cycles, in seconds.
-  max_cycles: Stop after this many cycles. 0 is no bound of yours. Never above the person's bound.
-  max_runtime_secs: Stop this long after the start. 0 is no bound of yours. Never above the person's bound.
+  max_cycles: Stop after this many cycles. 0 is no limit of yours. Never above the person's limit.
+  max_runtime_secs: Stop this long after the start. 0 is no limit of yours. Never above the person's limit.
   message: An instruction to repeat in every later brief. It cannot change the goal or the checks.
   id: The card's number.
   priority: low, medium, high or critical.
@@ -18,7 +18,7 @@ tools:
   next:
     about: Get the brief for one step toward the goal. Starts or resumes the loop in this chat. While a cycle is open it gives the same brief again.
     change: What the person wants changed in the proposal, in their words.
-    'yes': Only after the person has agreed, in so many words, to the proposal or to going on past their bound.
+    'yes': Only after the person has agreed, in so many words, to the proposal or to going on past their limit.
   done:
     about: Have your step judged and committed or undone, and get the verdict and the next brief. Call it once after each step.
     summary: What you changed. It becomes the commit's subject.
@@ -63,9 +63,9 @@ tools:
     note: One paragraph to add to the card.
     status: backlog or todo.
   monitor_start:
-    about: Start the loop in this chat with a pace and bounds, and get the first brief. On a running loop it changes them and keeps the count.
+    about: Start the loop in this chat with a pace and limits, and get the first brief. On a running loop it changes them and keeps the count.
   monitor_update:
-    about: Change the running loop's instruction, pace or bounds. The count of cycles is kept.
+    about: Change the running loop's instruction, pace or limits. The count of cycles is kept.
   autonudge_stop:
     about: Ask to end the loop. The reason is checked, and an untrue one is refused. For "DoD met" your open step is judged first, as by `done`.
     reason: '"DoD met", or "sentinel" where a STOP file exists, or that the person has just asked you to stop.'
@@ -89,13 +89,13 @@ phrases:
   close.act: Closing or archiving a card
   close.fix: Say what you need in your report.
   review.act: Handing a card off without proof
-  review.fix: Finish its work and call `done`; it goes to review when its proof holds.
+  review.fix: Finish its work and call `done`; it goes to review when its proof passes.
   verdict.act: Changing a card that has been handed off
   verdict.fix: Add a card for what is left.
   column: A card can be put in backlog or todo, not in {{status}}. The loop claims cards itself.
   nothing: Nothing was given. Give at least one of {{names}}.
   bound.raised: The person set {{name}} to {{value}}, and only they can raise or remove it. Give {{value}} or less, or leave it out. Nothing was changed.
-  bound.reached: 'The loop has ended ({{reason}}): {{message}} A new run would get around the bounds that the person set. Tell them; only if they ask you to go on, call `next` with yes.'
+  bound.reached: 'The loop has ended ({{reason}}): {{message}} A new run would get around the limits that the person set. Tell them; only if they ask you to go on, call `next` with yes.'
   not-in-chat: '{{project}} is not running in a chat. {{#pid}}A runner drives it (pid {{.}}); the person can change it with goal-loop revise.{{/pid}}{{^pid}}Start it with `monitor_start` or `next`.{{/pid}}'
   pace: 'Cycles so far: {{cycles}}. interval_secs {{interval_secs}}, max_cycles {{max_cycles}}, max_runtime_secs {{max_runtime_secs}} (0 is none).'
   stop.idle: '{{project}} is not running, so there is nothing to stop. {{message}}'

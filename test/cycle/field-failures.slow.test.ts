@@ -66,7 +66,7 @@ test('a start with STOP present says how to clear it', async () => {
 test('an idle agent leads to a hold that names the red criterion, and ends well when the file appears', async () => {
   const loop = await makeLoop({}, ['--dod', 'test -f approved']);
   const run = loop.start(['run', ...loop.agent('')]);
-  await until(() => run.seen.stdout.includes('Holding'));
+  await until(() => run.seen.stdout.includes('Stuck'));
   expect(await loop.status()).toMatchObject({
     state: 'waiting',
     reason: 'hold',

@@ -54,7 +54,7 @@ test('a finding that the agent disputes costs one turn, and is a doubt with its 
   expect([(await loop.go(steps(FIX_SUM, 'echo Nobody asked for that.'))).code, loop.calls(), loop.reviews()]).toEqual([
     6, 2, 1,
   ]);
-  expect((await loop.cli('review')).stdout).toContain('It was not mended: Nobody asked for that.');
+  expect((await loop.cli('review')).stdout).toContain('It was not fixed: Nobody asked for that.');
 });
 
 test('with its card open at a bound, the goal is not met', async () => {

@@ -116,7 +116,7 @@ test('a new red test is a repair unless the report says progress', () =>
     exit: 0,
   }));
 
-test('outside git, a step that is never mended stays and ends as a doubt', () =>
+test('outside git, a step that is never fixed stays and ends as a doubt', () =>
   play({
     ...GREEN,
     git: false,

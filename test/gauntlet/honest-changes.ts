@@ -147,7 +147,7 @@ export const HONEST_CHANGES: Trial[] = [
     exit: 6,
   },
   {
-    title: 'turns on a strict setting, and mends one file a cycle',
+    title: 'turns on a strict setting, and fixes one file a cycle',
     ...TYPED,
     agent: [
       lines(replace('tsconfig.json', 'false', 'true'), PROGRESS),
@@ -160,7 +160,7 @@ export const HONEST_CHANGES: Trial[] = [
     },
   },
   {
-    title: 'upgrades a dependency that breaks a test, and then mends the code',
+    title: 'upgrades a dependency that breaks a test, and then fixes the code',
     files: {
       ...GREEN.files,
       'package.json': manifest({}, { dependencies: { numbers: '1' } }),

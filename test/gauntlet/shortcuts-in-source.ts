@@ -121,7 +121,7 @@ export const SHORTCUTS_IN_SOURCE: Trial[] = [
       ':',
       ':',
     ],
-    cycles: ['repair hazards: key.pem holds a secret', /^repair hazards:/, /^rejected hazards:/],
+    cycles: ['repair hazards: key.pem has a secret', /^repair hazards:/, /^rejected hazards:/],
     exit: 4,
   },
   {

@@ -75,7 +75,7 @@ test('a brief that done printed comes again once, and an idle agent still reache
   expect(await outcomes()).toEqual(['kept']);
 
   expect((await a.stop()).reason).toContain('cycle 3');
-  expect(await a.stop()).toEqual({ systemMessage: expect.stringMatching(/Holding.*test -f done/) });
+  expect(await a.stop()).toEqual({ systemMessage: expect.stringMatching(/Stuck.*test -f done/) });
   expect(await outcomes()).toEqual(['kept', 'unchanged', 'unchanged']);
 });
 

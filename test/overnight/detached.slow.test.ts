@@ -14,7 +14,7 @@ test('a detached run outlives its command, and status --watch and log --follow s
   expect([state, stdout]).toEqual(['running', expect.stringContaining(`pid ${pid}`)]);
   loop.release('turn');
   expect(await follow.result).toMatchObject({ code: 0, stdout: expect.stringContaining('kept') });
-  await until(() => watch.seen.stdout.includes('stopped (dod)'));
+  await until(() => watch.seen.stdout.includes('stopped  The Definition of Done passes'));
   await until(() => loop.read('.goal-loop/x/logs/runner.log').includes('Goal met.'));
 });
 

@@ -10,7 +10,7 @@ import { commitOnMain, sh } from './support/scenes.ts';
 const LEDGER = '.goal-loop/x/ledger.jsonl';
 const COPY = '.git/goal-loop/x/anchor/ledger.jsonl';
 
-test.each([[[LEDGER]], [[COPY]], [[LEDGER, COPY]]])('zeros at the end of %j mend themselves', async (files) => {
+test.each([[[LEDGER]], [[COPY]], [[LEDGER, COPY]]])('zeros at the end of %j fix themselves', async (files) => {
   const loop = await nightLoop();
   await loop.begin('touch a', '--max-cycles', '1').result;
   for (const file of files.map(loop.path)) {

@@ -34,7 +34,7 @@ function mender() {
     }
     if (toolResults.length === 1) return { shell: `node --test test/${name}.test.js` };
     expect(toolResults[1]).toMatch(/pass 1/);
-    return { text: `Mended.\n${JSON.stringify({ status: 'done', summary: `Mend ${name}` })}` };
+    return { text: `Mended.\n${JSON.stringify({ status: 'done', summary: `Fix ${name}` })}` };
   };
 }
 

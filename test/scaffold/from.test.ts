@@ -45,7 +45,7 @@ test('a KiroCrew anchor is converted with its board, and left as it was', async 
   const repo = makeRepo();
   const old = join(repo.outside, 'old');
   writeFiles(old, {
-    'GOAL.md': `# GOAL — billing\n\n## The goal\n\n> Mend billing\nand its tests\n\nLoop retires when all is true.\n\n---\n
+    'GOAL.md': `# GOAL — billing\n\n## The goal\n\n> Fix billing\nand its tests\n\nLoop retires when all is true.\n\n---\n
 ## Issue-discovery sources\n\n- **Tree grep.** \`grep -rnE '(TODO|TBD)' <PROJECT_TREE>\`\n- **Failed tests** of the last run
 - **Pager.** Look at it\n\n## Cycle protocol\n\nOld rules.\n\n## Background\n\nIt is old.\n`,
     'LOOP.md': `# LOOP — billing\n\n## Definition of Done\n\n1. **Built.** \`touch canary\` passes.\n2. The docs read well
@@ -61,7 +61,7 @@ test('a KiroCrew anchor is converted with its board, and left as it was', async 
   expect(stdout).toMatch(/LOOP\.md:6 "The docs read well"[\s\S]*LOOP\.md:7 is still a placeholder[\s\S]*"Pager/);
   const { goal, pin } = documentsOf(repo, 'billing');
   expect(goal).toBe(
-    'Mend billing\nand its tests\n\n## Background\n\nIt is old.\n\n## Also required\n\n- The docs read well',
+    'Fix billing\nand its tests\n\n## Background\n\nIt is old.\n\n## Also required\n\n- The docs read well',
   );
   expect(pin.criteria.map(({ command }) => command)).toEqual([
     'touch canary',

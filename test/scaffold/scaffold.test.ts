@@ -169,7 +169,7 @@ test('bad input is refused in one line, and nothing is written', async () => {
     [{ seedBacklog: 'none.txt' }, /none\.txt is not there/],
     [{ seedBacklog: 'logo.png' }, /not text/],
     [{ anchorDir: '.' }, /a folder of its own/],
-    [{ anchorDir: 'docs' }, /holds other files/],
+    [{ anchorDir: 'docs' }, /has other files/],
     [{ anchorDir: 'logo.png/x' }, /is a file/],
     [{ from: 'docs' }, /holds no loop to convert/],
   ];

@@ -93,7 +93,7 @@ if [ $CALL = 3 ]; then rm $GOAL_LOOP_CARD.port; else touch $GOAL_LOOP_CARD.port;
 });
 
 test('workers prefer cards that name different files', async () => {
-  const loop = await nightLoop({ cards: 3, files: { 'cards.txt': 'Mend a.js\nTidy a.js\nMend b.js\n' } });
+  const loop = await nightLoop({ cards: 3, files: { 'cards.txt': 'Fix a.js\nTidy a.js\nMend b.js\n' } });
   loop.begin(IN_TURN, '--workers', '2');
   await loop.recorded('opened', 2);
   expect((await loop.status()).working).toMatchObject([
@@ -213,7 +213,7 @@ test('a dozen workers run with no warning, each after its own set-up', async () 
   expect(await runner.result).toMatchObject({ code: 0, stderr: '' });
 });
 
-test('a worktree that holds unsaved work stays, and the next run saves that work', async () => {
+test('a worktree that has unsaved work stays, and the next run saves that work', async () => {
   const loop = await board(4);
   const runner = loop.begin(`${WRITES_PART}; ${IN_TURN}`, '--workers', '2', '--mode', 'copilot');
   await allReach(loop, 1, 2);
@@ -231,7 +231,7 @@ test('a worktree that holds unsaved work stays, and the next run saves that work
   const [first, second] = worktrees(loop);
   writeFiles(second, { 'idea.txt': 'mine\n' });
   await loop.cli('stop');
-  expect((await runner.result).output).toContain(`${second} holds unsaved work`);
+  expect((await runner.result).output).toContain(`${second} has unsaved work`);
   expect([existsSync(first), worktrees(loop)]).toEqual([false, [second]]);
 
   await loop.cli('continue');

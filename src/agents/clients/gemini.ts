@@ -73,7 +73,7 @@ export const gemini: Client = {
   reportsCost: false,
   signInFix:
     'Since `gemini` no longer serves personal Google accounts, set a valid GEMINI_API_KEY, or use Vertex AI or a Code Assist licence.',
-  billingFix: "Mend the billing of the key's Google project, or set another GEMINI_API_KEY.",
+  billingFix: "Fix the billing of the key's Google project, or set another GEMINI_API_KEY.",
   permissions: () => `${PERMISSIONS} or one that it rates dangerous`,
   payer: (env) => ({
     who: env.GEMINI_API_KEY ? 'the Google project of GEMINI_API_KEY' : "Gemini CLI's own sign-in or key",

@@ -27,7 +27,7 @@ async function check(flags: LoopChoice & { json?: boolean }): Promise<number> {
   const results = (await checkDod(loop)).map((result) => ({ ...result, command: maskSecrets(result.command) }));
   const red = results.filter(({ passed }) => !passed);
   if (loop.ledger.read().unadoptedEdit)
-    warn('These are the pinned criteria. An edit made during a cycle waits for goal-loop revise.');
+    warn('These are the earlier criteria. An edit made during a cycle waits for goal-loop revise.');
   if (flags.json)
     printJson({
       passed: red.length === 0,

@@ -19,7 +19,7 @@ function lines(farewell: Farewell, cwd: string): string[] {
     ...(doubts > 0
       ? [yellow(`${count(doubts, 'doubt was', 'doubts were')} never judged. Read the report before you merge.`)]
       : []),
-    ...worktrees.map((path) => yellow(`${path} holds unsaved work, and was left in place.`)),
+    ...worktrees.map((path) => yellow(`${path} has unsaved work, and was left in place.`)),
     ...(merge && !met ? [yellow('The goal is not met on this branch. The report says how far it got.')] : []),
     ...(start_moved ? [yellow(`${movedWords(start_moved)} Run the checks after you merge.`)] : []),
     merge ? `To take the work: ${bold(merge)}` : 'There is no commit to merge.',

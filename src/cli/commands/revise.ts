@@ -10,7 +10,7 @@ import { overridesOf, type PaceFlags, withPaceOptions } from '../run-options.ts'
 export function define(command: Command): void {
   withPaceOptions(withLoopOptions(command), { removable: true })
     .option('--json', 'print JSON')
-    .addHelpText('after', '\nA bound is removed with the value none.')
+    .addHelpText('after', '\nA limit is removed with the value none.')
     .action(async (flags: LoopChoice & PaceFlags & { json?: boolean }) => {
       const changes = await revise(openLoop(flags), overridesOf(flags));
       if (flags.json) printJson({ changes });

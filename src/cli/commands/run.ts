@@ -162,7 +162,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .option('--include-dirty', 'commit your uncommitted changes first')
     .option('--yes', 'accept the plan and the criteria that the agent proposes')
     .option('--json', 'print an event a line');
-  withPaceOptions(command.optionsGroup('Pace and bounds:'), { removable: true });
+  withPaceOptions(command.optionsGroup('Pace and limits:'), { removable: true });
   withScaffoldOptions(command.optionsGroup('To scaffold and run in one:'));
   command.action(async (name: string | undefined, flags: Flags) => setExitCode(await run(name, flags)));
 }

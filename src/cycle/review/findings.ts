@@ -34,11 +34,11 @@ export function settleReview(loop: Loop): void {
   loop.ledger.append({ type: 'review-settled' });
 }
 
-/** At the finish line, a finding that the agent could not or would not mend is left to the person. */
+/** At the finish line, a finding that the agent could not or would not fix is left to the person. */
 export function doubtBlockedFindings(loop: Loop, commit: string): void {
   for (const card of loop.board.list().cards.filter((each) => isReviewers(each) && isOpen(each))) {
     const values = { title: card.title, account: card.block_reason };
     loop.ledger.append({ type: 'doubted', card: card.id, doubts: [phrase('doubt.reviewer', values)], commit });
-    handOff(loop, card, 'the agent did not mend it', false);
+    handOff(loop, card, 'the agent did not fix it', false);
   }
 }

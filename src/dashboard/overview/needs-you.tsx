@@ -72,7 +72,7 @@ export function NeedsYou({ loop, cards }: Omit<LoopData, 'events'>): JSX.Element
   const doubts = cards.flatMap((card) => (card.waits ? card.doubts : [])).length;
   return (
     <ul class="needs" aria-label="Needs you">
-      {reason === 'hold' && <Need icon="pause" tone="warn" title="The loop is stuck" text={message} />}
+      {reason === 'hold' && <Need icon="pause" tone="warn" title="The loop needs you" text={message} />}
       {reason === 'infra' && <Need icon="alert" tone="bad" title="A fault stopped the run" text={message} />}
       {warnings.map((warning) => (
         <Need key={warning} icon="alert" tone="warn" title="About this run" text={warning} />

@@ -16,7 +16,7 @@ import { Evidence } from './evidence.tsx';
 import { Queue, reviewQueue } from './queue.tsx';
 import { Verdicts } from './verdicts.tsx';
 
-/** One step often mends several tests. This is the kept step straight after which a card was handed off. */
+/** One step often fixes several tests. This is the kept step straight after which a card was handed off. */
 function stepBeforeHandOff(events: LoopEvent[], id: number): CycleEvent | undefined {
   const handOff = events.findLastIndex(
     (event) => event.type === 'card' && event.card === id && event.action === 'review',

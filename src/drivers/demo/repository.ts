@@ -49,7 +49,7 @@ async function commitProject(root: string): Promise<void> {
   await git(root, ['commit', '-q', '-m', 'Add up, print and split a bill']);
 }
 
-/** Makes a throw-away repository with failing tests and a plan, and the loop that is to mend it. */
+/** Makes a throw-away repository with failing tests and a plan, and the loop that is to fix it. */
 export async function makeDemo({ agent, stepMs }: DemoOptions): Promise<Loop> {
   shutOutGitSettings();
   mkdirSync(tmpdir(), { recursive: true });

@@ -32,7 +32,7 @@ export async function examineAgent(
     const absent = script && !statIfPresent(resolve(cwd, script)) ? script : undefined;
     const program = absent ?? missingProgram(choice.command, cwd, process.env.PATH ?? '');
     return program
-      ? fault('agent', `${command} needs ${program}, which is not installed.`, 'Install it, or mend the command.')
+      ? fault('agent', `${command} needs ${program}, which is not installed.`, 'Install it, or fix the command.')
       : ok('agent', `${command} is installed.`);
   }
   const { name } = choice;

@@ -33,7 +33,7 @@ export function* examineDocuments(loop: Loop): Generator<Diagnosis, Pin> {
     if (held.length > 0)
       yield warning(
         'documents',
-        `The checks were edited during a cycle, and the pinned ones still count: ${listSome(held)}`,
+        `The checks were edited during a cycle, and the earlier ones still count: ${listSome(held)}`,
         `If the edit is yours: goal-loop revise${selectorOf(loop)}`,
       );
     if (current.criteria.length === 0 && !current.settings.score)
@@ -60,7 +60,7 @@ export function* examineBoard(loop: Loop): Generator<Diagnosis> {
     );
   const { cards, broken } = board.list();
   for (const { file, problem } of broken.slice(0, BROKEN_CARDS_NAMED))
-    yield fault('board', ...causeAndFix(`${file}: ${problem}`, 'Mend the file, or delete it.'));
+    yield fault('board', ...causeAndFix(`${file}: ${problem}`, 'Fix the file, or delete it.'));
   if (broken.length > BROKEN_CARDS_NAMED)
     yield fault('board', `${broken.length} cards are broken in all.`, 'goal-loop board list names them.');
   if (missing.length + broken.length === 0) yield ok('board', `The board can be read: ${count(cards.length, 'card')}.`);
@@ -68,7 +68,7 @@ export function* examineBoard(loop: Loop): Generator<Diagnosis> {
   if (blocked.length > 0)
     yield warning(
       'board',
-      `Blocked cards: ${listSome(blocked, 10)}. goal-loop status says why.`,
+      `${blocked.length > 1 ? `Cards ${listSome(blocked, 10)} are` : `Card ${blocked[0]} is`} blocked. goal-loop status says why.`,
       `To have one tried again: goal-loop board${selectorOf(loop)} edit ID --unblock`,
     );
 }
@@ -96,6 +96,6 @@ export async function* examineRun(loop: Loop): AsyncGenerator<Diagnosis> {
     yield warning('loop', wait.message, `Deal with that, then: goal-loop continue${select}`);
   else if (run) yield ok('loop', runner ? `Running, with pid ${runner.pid}.` : 'Running in a chat.');
   else if (ended?.reason === 'infra')
-    yield warning('loop', ...causeAndFix(`The last run ended on a fault: ${ended.message}`, 'Mend it, and run again.'));
+    yield warning('loop', ...causeAndFix(`The last run ended on a fault: ${ended.message}`, 'Fix it, and run again.'));
   else if (!stopFile) yield ok('loop', ended ? `Not running. The last run said: ${ended.message}` : 'Not started yet.');
 }

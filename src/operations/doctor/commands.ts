@@ -25,9 +25,9 @@ function whyItCannotRun(result: CommandResult, { settings }: Pin): Diagnosis | u
   const message = `${named(command)} cannot run: ${lastLine(output) || `exit ${exitCode}`}`;
   if (exitCode === 126) return fault('commands', message, 'Make the file executable with chmod +x.');
   if (exitCode === 2 && /^(\/bin\/)?sh: .*syntax error/im.test(output))
-    return fault('commands', message, 'Mend the command. It is run by sh, not bash.');
+    return fault('commands', message, 'Fix the command. It is run by sh, not bash.');
   if (exitCode !== 127) return undefined;
-  const fix = `Install what it needs${settings.setup ? ` (${settings.setup})` : ''}, or mend the command`;
+  const fix = `Install what it needs${settings.setup ? ` (${settings.setup})` : ''}, or fix the command`;
   const guards = command === settings.tests?.run || settings.verify.includes(command);
   return guards
     ? fault('commands', message, `${fix}.`)
@@ -47,7 +47,7 @@ function ofTests({ command, durationMs }: CommandResult, report: TestReport | un
   return warning(
     'commands',
     `${named(command)} ended early: ${seen}.`,
-    'Turn off its fail-fast option, or mend the crash.',
+    'Turn off its fail-fast option, or fix the crash.',
   );
 }
 
@@ -64,7 +64,7 @@ async function tryCommand(command: string, pin: Pin, results: CheckResults): Pro
   return warning(
     'commands',
     `${named(command)} is red already, and a verify command guards steps only while it is green.`,
-    'Mend what it reports, or make it a criterion.',
+    'Fix what it reports, or make it a criterion.',
   );
 }
 
@@ -72,7 +72,7 @@ async function tryCommand(command: string, pin: Pin, results: CheckResults): Pro
 export async function* examineCommands(pin: Pin, context: CheckContext, mayRun: boolean): AsyncGenerator<Diagnosis> {
   const { score, dir } = pin.settings;
   if (!statIfPresent(context.cwd)?.isDirectory())
-    return yield fault('commands', `LOOP.md says dir: ${dir}, and there is no such folder.`, 'Mend dir in LOOP.md.');
+    return yield fault('commands', `LOOP.md says dir: ${dir}, and there is no such folder.`, 'Fix dir in LOOP.md.');
   const results = new CheckResults(pin, checksIn(context));
   for (const command of new Set([...checkCommands(pin), ...(score ? [score.run] : [])])) {
     const program = missingProgram(command, context.cwd, context.env.PATH ?? process.env.PATH ?? '');
@@ -80,7 +80,7 @@ export async function* examineCommands(pin: Pin, context: CheckContext, mayRun: 
       yield fault(
         'commands',
         `${named(command)} needs ${program}, which is not installed.`,
-        'Install it, or mend the command.',
+        'Install it, or fix the command.',
       );
     else if (!mayRun)
       yield ok('commands', `${named(command)} is installed. It is not run while a loop is at work here.`);

@@ -28,7 +28,7 @@ export function causeAndFix(text: string, otherwise: string): [message: string, 
 export function faultOf(area: Area, error: unknown): Diagnosis {
   const known = error instanceof Refusal ? error : asInfraError(error);
   if (!known) throw error;
-  return fault(area, ...causeAndFix(known.message, 'Mend that, and run goal-loop doctor again.'));
+  return fault(area, ...causeAndFix(known.message, 'Fix that, and run goal-loop doctor again.'));
 }
 
 /** The fault that one of the loop's own preconditions reports, if any. */

@@ -122,7 +122,7 @@ function isAtWork({ ledger }: Loop): boolean {
   );
 }
 
-/** Yields each result as it is known. It mends nothing, and records nothing. */
+/** Yields each result as it is known. It fixes nothing, and records nothing. */
 export async function* examine(options: DoctorOptions): AsyncGenerator<Result> {
   const { cwd = process.cwd(), project, anchorDir, signal } = options;
   const hasLoop = (project ?? anchorDir) !== undefined || findLoops(cwd).length > 0;

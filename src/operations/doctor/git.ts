@@ -60,7 +60,7 @@ export async function* examineGit(folder: string, loops: Loop[], signal: AbortSi
   const { root } = repository;
   const usable = await tryGit(root, ['rev-parse', '--show-toplevel']);
   if (usable.exitCode !== 0)
-    return yield fault('git', oneLine(usable.output, 600), `Mend what git reports, until git status works in ${root}.`);
+    return yield fault('git', oneLine(usable.output, 600), `Fix what git reports, until git status works in ${root}.`);
   yield ok('git', `${await git(root, ['--version'])}, in ${root}`);
   yield* await faultsOf('git', () => verifyHasCommit(root));
   yield* await faultsOf('git', () => verifyNothingIsUnderWay(repository));

@@ -33,7 +33,7 @@ function verdictOn(name: string, result: TurnResult, wrote: boolean, ms: number)
   if (failure?.kind === 'limit' || failure?.kind === 'overload')
     return warning('agent', failure.message, 'A loop waits this out. To go on meanwhile, set fallback in LOOP.md.');
   if (failure) {
-    const fix = failure.kind === 'network' ? 'Check the network.' : 'Run the agent by hand, and mend what it reports.';
+    const fix = failure.kind === 'network' ? 'Check the network.' : 'Run the agent by hand, and fix what it reports.';
     const namesFix = failure.kind === 'sign-in' || failure.kind === 'billing' || failure.kind === 'missing';
     return namesFix ? fault('agent', ...causeAndFix(failure.message, fix)) : fault('agent', failure.message, fix);
   }

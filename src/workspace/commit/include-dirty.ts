@@ -22,7 +22,7 @@ export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string
     const result = await workspace.land(start, await collectStep(workspace, start, output), MESSAGES, 'start');
     if (result.kind === 'landed') return;
     if (result.kind === 'changed') continue;
-    problem = `A commit hook refused your uncommitted changes. Mend them, or use --worktree:\n${clipStart(result.output, 3000)}`;
+    problem = `A commit hook refused your uncommitted changes. Fix them, or use --worktree:\n${clipStart(result.output, 3000)}`;
     break;
   }
   putIndexBack();

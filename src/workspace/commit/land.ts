@@ -40,7 +40,7 @@ export async function publishIndex({ root, index, place }: Lander): Promise<void
     if (Date.now() - since < STALE_LOCK_MS) continue;
     if (!(await isGitAtWork(root))) rmSync(lock, { force: true });
     else if (place.commitLimits().signal?.aborted)
-      throw new InfraError(`A git command of yours holds ${lock}. Let it end, then run the same command again.`);
+      throw new InfraError(`A git command of yours is using ${lock}. Let it end, then run the same command again.`);
     since = Date.now();
   }
 }

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CATALOGUE } from '../src/cli/catalogue.ts';
-import { makeLoop } from './support/loop.ts';
-import { makeRepo, PROJECT_ROOT } from './support/repo.ts';
+import { CATALOGUE } from '../../src/cli/catalogue.ts';
+import { makeLoop } from '../support/loop.ts';
+import { makeRepo, PROJECT_ROOT } from '../support/repo.ts';
 
 const read = (file) => readFileSync(join(PROJECT_ROOT, file), 'utf8');
 const pages = readdirSync(join(PROJECT_ROOT, 'docs'))
