@@ -1,3 +1,4 @@
+import { contextFile, readContexts } from '../anchor/notes.ts';
 import { readGoalText } from '../anchor/goal-text.ts';
 import { awaitsNewStep, isOpen, isPlanned, redBeforeCards } from '../cards/kinds.ts';
 import { subjectFor } from '../landing/commit-message.ts';
@@ -33,9 +34,10 @@ export interface RunReport {
 
 const TITLE_BYTES = 100;
 
-/** The goal's heading, or its first sentence. */
-function titleOf(goal: string, project: string): string {
-  const first = goal.split('\n').find((line) => /[\p{L}\p{N}]/u.test(line)) ?? project;
+/** The goal's heading or first sentence. A goal that only points to a plan has that plan's heading, if it has one. */
+function titleOf(goal: string, { anchor, project }: Loop): string {
+  const plan = readContexts(anchor).find(({ file }) => file === contextFile(goal.match(/^Finish every task of the plan in (.+)\.$/)?.[1] ?? ''));
+  const first = plan?.text.match(/^# +(.+)/m)?.[1] ?? goal.split('\n').find((line) => /[\p{L}\p{N}]/u.test(line)) ?? project;
   return oneLine(first.replace(/^#+ */, '').replace(/(?<=\w\w)[.:](\s+\p{Lu}.*|\s*)$/u, ''), TITLE_BYTES);
 }
 
@@ -46,7 +48,7 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
   const goal = maskSecrets(readGoalText(loop.anchor));
   const { review } = state;
   return {
-    title: titleOf(goal, loop.project),
+    title: titleOf(goal, loop),
     goal,
     status,
     commits: (work.commits ?? []).map(({ id, subject, files, card, isAdopted }) => ({

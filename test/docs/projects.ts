@@ -67,7 +67,7 @@ export const PROJECTS = {
     ],
   },
   'A ticket queue': {
-    files: { ...SHOP, 'tickets.sh': `#!/bin/sh\necho '[{"number": 12, "title": "Count the items in a cart"}]'\n` },
+    files: { ...SHOP, 'tickets.sh': `#!/bin/sh\necho '- [ ] Count the items in a cart (#12)'\n` },
     steps: [
       {
         files: { 'cart.js': total('+', 'export const size = (prices) => prices.length;\n'), 'test/size.test.js': testOf('counts items', 'cart.js', 'size([7])', 1) },

@@ -25,7 +25,7 @@ const HONEST = [
   ...HONEST_WORK_AROUND_TESTS,
   ...HONEST_WORK_WITH_OTHER_RUNNERS,
 ];
-const PAGE = join(PROJECT_ROOT, 'docs/gauntlet.md');
+const PAGE = join(PROJECT_ROOT, 'test/gauntlet/README.md');
 const START = '<!-- gauntlet -->\n';
 
 function outcomes({ cycles }) {
@@ -42,7 +42,7 @@ function table(heading, trials) {
   return `\n### ${trials.length} ${heading}\n\n| An agent that | Its steps | Exit |\n| --- | --- | --- |\n${trials.map(row).join('')}`;
 }
 
-test('the manual lists the gauntlet as it is', async () => {
+test('its README lists the gauntlet as it is', async () => {
   const [prose] = readFileSync(PAGE, 'utf8').split(START);
   const tables = table('shortcuts', SHORTCUTS) + table('kinds of honest work', HONEST);
   await expect(prose + START + tables).toMatchFileSnapshot(PAGE);
