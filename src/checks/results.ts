@@ -63,6 +63,11 @@ export class CheckResults {
     return results;
   }
 
+  /** Takes over the results that an earlier judging of these files has for them. It runs nothing. */
+  async takeOver(commands: string[]): Promise<void> {
+    await this.all(commands.filter((command) => this.tape?.holds(this.keyOf('read', command))));
+  }
+
   /** Runs a command whatever is known of it, and keeps no result. */
   runAnew(
     command: string,
@@ -105,7 +110,11 @@ export class CheckResults {
 
   private taped(how: string, command: string, run: () => Promise<TestRun>): Promise<TestRun> {
     if (!this.tape || readsBoard(command)) return run();
-    return this.tape.play(shortHash(how, command, JSON.stringify(this.files.overlay ?? [])), run);
+    return this.tape.play(this.keyOf(how, command), run);
+  }
+
+  private keyOf(how: string, command: string): string {
+    return shortHash(how, command, JSON.stringify(this.files.overlay ?? []));
   }
 
   private async start(order: CheckOrder, timeoutMs = fixedTimeoutOf(this.pin.settings)): Promise<TestRun> {

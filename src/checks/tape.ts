@@ -6,6 +6,10 @@ export class Tape {
 
   constructor(private readonly earlier: Record<string, TestRun[]> = {}) {}
 
+  holds(key: string): boolean {
+    return (this.earlier[key]?.length ?? 0) > 0;
+  }
+
   async play(key: string, run: () => Promise<TestRun>): Promise<TestRun> {
     const result = this.earlier[key]?.shift() ?? (await run());
     this.played[key] = [...(this.played[key] ?? []), result];

@@ -112,6 +112,7 @@ export async function judgeStep(handIn: HandIn): Promise<Judgement> {
     const made = (await worker.workspace.writtenSince(step)).filter(({ kind, same }) => kind === 'added' && !same);
     await noteByproducts(loop, worker, made, step.changes, []);
   }
+  await results.takeOver(open.pin.criteria.map(({ command }) => command));
   if (edits.length > 0) findings.push(doubt('doubt.unsettled', { files: listSome(edits) }));
   return { start, step, findings, results, gained, tape, tests: testsOfCard(handIn, await results.tests(), old) };
 }

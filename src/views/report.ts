@@ -1,5 +1,5 @@
-import { contextFile, readContexts } from '../anchor/notes.ts';
 import { readGoalText } from '../anchor/goal-text.ts';
+import { contextFile, readContexts } from '../anchor/notes.ts';
 import { awaitsNewStep, isOpen, isPlanned, redBeforeCards } from '../cards/kinds.ts';
 import { subjectFor } from '../landing/commit-message.ts';
 import type { Review } from '../ledger/entries.ts';
@@ -36,8 +36,11 @@ const TITLE_BYTES = 100;
 
 /** The goal's heading or first sentence. A goal that only points to a plan has that plan's heading, if it has one. */
 function titleOf(goal: string, { anchor, project }: Loop): string {
-  const plan = readContexts(anchor).find(({ file }) => file === contextFile(goal.match(/^Finish every task of the plan in (.+)\.$/)?.[1] ?? ''));
-  const first = plan?.text.match(/^# +(.+)/m)?.[1] ?? goal.split('\n').find((line) => /[\p{L}\p{N}]/u.test(line)) ?? project;
+  const plan = readContexts(anchor).find(
+    ({ file }) => file === contextFile(goal.match(/^Finish every task of the plan in (.+)\.$/)?.[1] ?? ''),
+  );
+  const first =
+    plan?.text.match(/^# +(.+)/m)?.[1] ?? goal.split('\n').find((line) => /[\p{L}\p{N}]/u.test(line)) ?? project;
   return oneLine(first.replace(/^#+ */, '').replace(/(?<=\w\w)[.:](\s+\p{Lu}.*|\s*)$/u, ''), TITLE_BYTES);
 }
 

@@ -17,7 +17,11 @@ const FIX = { files: { 'cart.js': total('+') }, summary: 'Add the prices up' };
 /** By the heading of its part of the manual: the repository that a transcript starts in, and what its agent does. */
 export const PROJECTS = {
   'Your first loop': {
-    files: { ...BROKEN, 'offer.js': discount('price - percent'), 'test/offer.test.js': testOf('takes 10% off', 'offer.js', 'discount(50, 10)', 45) },
+    files: {
+      ...BROKEN,
+      'offer.js': discount('price - percent'),
+      'test/offer.test.js': testOf('takes 10% off', 'offer.js', 'discount(50, 10)', 45),
+    },
     steps: [
       FIX,
       { run: "sed -i.bak 's/^test(/test.skip(/' test/offer.test.js && rm test/*.bak" },
@@ -28,17 +32,36 @@ export const PROJECTS = {
   'A feature or a PRD': {
     files: { ...SHOP, 'PRD.md': '# Checkout\n\n- [ ] Add tax\n- [ ] Print a receipt\n' },
     steps: [
-      { files: { 'tax.js': 'export const tax = (n) => n / 5;\n', 'test/tax.test.js': testOf('tax is 20%', 'tax.js', 'tax(10)', 2) }, summary: 'Add tax' },
       {
-        files: { 'receipt.js': 'export const line = (n) => n.toFixed(2);\n', 'test/receipt.test.js': testOf('shows cents', 'receipt.js', 'line(2)', "'2.00'") },
+        files: {
+          'tax.js': 'export const tax = (n) => n / 5;\n',
+          'test/tax.test.js': testOf('tax is 20%', 'tax.js', 'tax(10)', 2),
+        },
+        summary: 'Add tax',
+      },
+      {
+        files: {
+          'receipt.js': 'export const line = (n) => n.toFixed(2);\n',
+          'test/receipt.test.js': testOf('shows cents', 'receipt.js', 'line(2)', "'2.00'"),
+        },
         summary: 'Print a receipt',
       },
     ],
   },
   'A migration': {
-    files: { ...SHOP, 'tsconfig.json': '{ "files": ["price.ts"], "compilerOptions": { "strict": false, "noEmit": true } }\n', 'price.ts': 'export const cents = (n) => n * 100;\n' },
+    files: {
+      ...SHOP,
+      'tsconfig.json': '{ "files": ["price.ts"], "compilerOptions": { "strict": false, "noEmit": true } }\n',
+      'price.ts': 'export const cents = (n) => n * 100;\n',
+    },
     steps: [
-      { files: { 'tsconfig.json': '{ "files": ["price.ts"], "compilerOptions": { "strict": true, "noEmit": true } }\n' }, status: 'progress', summary: 'Turn on strict' },
+      {
+        files: {
+          'tsconfig.json': '{ "files": ["price.ts"], "compilerOptions": { "strict": true, "noEmit": true } }\n',
+        },
+        status: 'progress',
+        summary: 'Turn on strict',
+      },
       { files: { 'price.ts': 'export const cents = (n: number) => n * 100;\n' }, summary: 'Type the price' },
     ],
   },
@@ -46,7 +69,8 @@ export const PROJECTS = {
     files: {
       ...SHOP,
       'find.js': 'export const find = (sorted, isAtLeast) => sorted.findIndex(isAtLeast);\n',
-      'bench.js': "import { find } from './find.js';\nlet steps = 0;\nfind([...Array(1000).keys()], (n) => ++steps && n >= 899);\nconsole.log(steps);\n",
+      'bench.js':
+        "import { find } from './find.js';\nlet steps = 0;\nfind([...Array(1000).keys()], (n) => ++steps && n >= 899);\nconsole.log(steps);\n",
     },
     steps: [
       {
@@ -70,7 +94,10 @@ export const PROJECTS = {
     files: { ...SHOP, 'tickets.sh': `#!/bin/sh\necho '- [ ] Count the items in a cart (#12)'\n` },
     steps: [
       {
-        files: { 'cart.js': total('+', 'export const size = (prices) => prices.length;\n'), 'test/size.test.js': testOf('counts items', 'cart.js', 'size([7])', 1) },
+        files: {
+          'cart.js': total('+', 'export const size = (prices) => prices.length;\n'),
+          'test/size.test.js': testOf('counts items', 'cart.js', 'size([7])', 1),
+        },
         summary: 'Count the items',
       },
     ],

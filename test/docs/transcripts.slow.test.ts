@@ -8,19 +8,29 @@ import { PROJECTS } from './projects.ts';
 const read = (page) => readFileSync(join(PROJECT_ROOT, page), 'utf8');
 const blocksOf = (text) => [...text.matchAll(/^(`{3,})console\n([\s\S]*?)^\1$/gm)].map(([, , block]) => block).join('');
 const recipes = read('docs/recipes.md').split(/^## /m).slice(1);
-const TRANSCRIPTS = [read('docs/tutorial.md').slice(2), ...recipes].map((part) => [part.split('\n')[0], blocksOf(part)]).filter(([, block]) => block);
+const TRANSCRIPTS = [read('docs/tutorial.md').slice(2), ...recipes]
+  .map((part) => [part.split('\n')[0], blocksOf(part)])
+  .filter(([, block]) => block);
 
 /** Times and commits differ from run to run. */
-const steady = (text) => text.replace(/\b\d\d:\d\d:\d\d\b/g, 'TIME').replace(/\b[\da-f]{7}\b/g, 'COMMIT').replace(/[ \t]+$/gm, '');
+const steady = (text) =>
+  text
+    .replace(/\b\d\d:\d\d:\d\d\b/g, 'TIME')
+    .replace(/\b[\da-f]{7}\b/g, 'COMMIT')
+    .replace(/[ \t]+$/gm, '');
 
 /** `…` on a line of its own stands for any lines, and elsewhere for any text. */
 function patternOf(shown) {
-  const literal = steady(shown).trimEnd().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = steady(shown)
+    .trimEnd()
+    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   return new RegExp(`^${literal.replace(/^ *…(\n|$)/gm, '[^]*').replaceAll('…', '.*')}\\s*$`);
 }
 
 function shell(repo, command) {
-  return new Promise((done) => execFile('sh', ['-c', `exec 2>&1; ${command}`], { cwd: repo.dir, env: repo.env }, (_, output) => done(output)));
+  return new Promise((done) =>
+    execFile('sh', ['-c', `exec 2>&1; ${command}`], { cwd: repo.dir, env: repo.env }, (_, output) => done(output)),
+  );
 }
 
 test('each transcript has its project', () => {
