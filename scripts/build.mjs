@@ -41,7 +41,8 @@ await build({
 });
 await build({
   ...shared,
-  entryPoints,
+  // Temporal's worker is given the workflow as a file.
+  entryPoints: [...entryPoints, 'src/remote/workflow.ts'],
   entryNames: '[name]',
   outdir: join(dist, 'chunks'),
   splitting: true,

@@ -57,15 +57,19 @@ export class CheckResults {
     return this.tests();
   }
 
+  /** They run in order. Plain commands go in one request, which on another machine is one trip. */
   async all(commands: string[]): Promise<CommandResult[]> {
+    const due = [...new Set(commands)].filter((command) => !this.known.has(command) && !this.isTaped(command));
+    const hasSuite = due.some((command) => command === this.pin.settings.tests?.run);
+    const runs = hasSuite ? [] : await this.startAll(due.map((command) => ({ command, readTests: false })));
     const results: CommandResult[] = [];
-    for (const command of commands) results.push(await this.run(command));
+    for (const command of commands) results.push((await this.read(command, runs[due.indexOf(command)])).result);
     return results;
   }
 
   /** Takes over the results that an earlier judging of these files has for them. It runs nothing. */
   async takeOver(commands: string[]): Promise<void> {
-    await this.all(commands.filter((command) => this.tape?.holds(this.keyOf('read', command))));
+    await this.all(commands.filter((command) => this.isTaped(command)));
   }
 
   /** Runs a command whatever is known of it, and keeps no result. */
@@ -113,22 +117,32 @@ export class CheckResults {
     return this.tape.play(this.keyOf(how, command), run);
   }
 
+  private isTaped(command: string): boolean {
+    return this.tape?.holds(this.keyOf('read', command)) ?? false;
+  }
+
   private keyOf(how: string, command: string): string {
     return shortHash(how, command, JSON.stringify(this.files.overlay ?? []));
   }
 
-  private async start(order: CheckOrder, timeoutMs = fixedTimeoutOf(this.pin.settings)): Promise<TestRun> {
+  private async start(order: CheckOrder, timeoutMs?: number): Promise<TestRun> {
+    return (await this.startAll([order], timeoutMs))[0] as TestRun;
+  }
+
+  private async startAll(commands: CheckOrder[], timeoutMs = fixedTimeoutOf(this.pin.settings)): Promise<TestRun[]> {
+    if (commands.length === 0) return [];
     const { settings, discovery } = this.pin;
-    this.started.commands++;
-    const [run] = await this.runChecks({
+    this.started.commands += commands.length;
+    const runs = await this.runChecks({
       ...this.files,
-      commands: [order],
+      commands,
       dir: settings.dir,
       timeoutMs,
       junit: discovery.junit,
     });
-    if (!run || run.result.ending === 'aborted') throw new Interrupted();
-    return run;
+    if (runs.length < commands.length || runs.some(({ result }) => result.ending === 'aborted'))
+      throw new Interrupted();
+    return runs;
   }
 
   private runSuite(suite: string): Promise<TestRun> {
@@ -139,10 +153,10 @@ export class CheckResults {
     return this.basis ? runAffected(settings, this.basis, run) : run(suite);
   }
 
-  private async read(command: string): Promise<TestRun> {
+  private async read(command: string, made?: TestRun): Promise<TestRun> {
     const isSuite = command === this.pin.settings.tests?.run;
-    const start = (): Promise<TestRun> =>
-      isSuite ? this.runSuite(command) : this.start({ command, readTests: false });
+    const start = async (): Promise<TestRun> =>
+      made ?? (isSuite ? this.runSuite(command) : this.start({ command, readTests: false }));
     const run = this.known.get(command) ?? (await this.taped('read', command, start));
     this.known.set(command, run);
     return run;

@@ -38,6 +38,7 @@ const MOST_RESTARTS = 2;
 /** Runs the suite and `verify` until the files stand still under them. `edits` are the files that never did. */
 async function runChecksOn(
   handIn: HandIn,
+  alongside: string[],
 ): Promise<{ step: Step; results: CheckResults; edits: string[]; old: OldCodeRun | undefined; tape: Tape }> {
   const { loop, worker, open, start } = handIn;
   let { step } = handIn;
@@ -50,7 +51,7 @@ async function runChecksOn(
     if (restarts > 0) tape = new Tape();
     const results = freshResults(worker, open.pin, step.tree, { ...(await knowledgeFor(handIn, step)), tape });
     await results.tests();
-    await results.all(open.pin.settings.verify);
+    await results.all([...open.pin.settings.verify, ...alongside]);
     const written =
       results.ran > 0 ? (await worker.workspace.writtenSince(step)).filter((write) => !isOnlySwapped(write)) : [];
     const sorted = await noteByproducts(loop, worker, written, handIn.step.changes, edits);
@@ -84,8 +85,11 @@ async function judgeMerge(
     : [doubt('doubt.merge', { files: listPaths(checks) })];
 }
 
-/** Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are. */
-export async function judgeStep(handIn: HandIn): Promise<Judgement> {
+/**
+ * Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are.
+ * `alongside` are commands to run together with `verify`.
+ */
+export async function judgeStep(handIn: HandIn, alongside: string[] = []): Promise<Judgement> {
   const { loop, worker, open, start } = handIn;
   const unrun = freshResults(worker, open.pin);
   if (start.merge) {
@@ -100,7 +104,7 @@ export async function judgeStep(handIn: HandIn): Promise<Judgement> {
   const outOfScope = await runGate({ scope }, submissionOfStep(handIn, handIn.step, unrun));
   if (outOfScope.length > 0) return { start, step: handIn.step, findings: outOfScope, results: unrun, gained: false };
 
-  const { step, results, edits, old, tape } = await runChecksOn(handIn);
+  const { step, results, edits, old, tape } = await runChecksOn(handIn, alongside);
   const ranBefore = results.ran;
   const before = await soundBaseline(handIn, step, results);
   const submission = submissionOfStep({ ...handIn, start: { ...start, before } }, step, results);

@@ -31,7 +31,7 @@ export async function connectionSettings(address: string): Promise<ClientConnect
   }
 }
 
-export function unreachable(address: string, error: unknown): InfraError {
+function unreachable(address: string, error: unknown): InfraError {
   return new InfraError(
     `Temporal at ${address} cannot be used (${oneLine(messageOf(error))}). Start it, or check the address, TEMPORAL_NAMESPACE, TEMPORAL_TLS and TEMPORAL_API_KEY.`,
   );

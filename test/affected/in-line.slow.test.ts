@@ -55,3 +55,13 @@ test('a step keeps the edit that it shares with a failed step ahead of it', asyn
   });
   expect([outcomes, git('show', 'goal-loop/x:shared')]).toEqual([['1 rejected', '2 kept'], 'new']);
 });
+
+test.each(['', 'sleep 0.2; '])('the criterion `%s…` runs once for each step, before the lock', async (pause) => {
+  const dod = `${pause}echo $(ls) >> $SIDE/runs; test -f 1 -a -f 2`;
+  const loop = await makeLoop({}, ['--dod', dod, '--verify', 'sleep 0.2']);
+  loop.env.SIDE = loop.outside;
+  for (const title of ['One', 'Two']) await loop.cli('board', 'create', title, '--status', 'todo');
+  const script = `[ $GOAL_LOOP_CARD = 1 ] || until grep -qx 1 $SIDE/runs; do sleep 0.05; done; touch $GOAL_LOOP_CARD`;
+  expect((await loop.run(`${script}\n${says({})}`, '--workers', '2')).code).toBe(0);
+  expect(loop.read('../runs').match(/^1$/gm)).toHaveLength(1);
+});

@@ -33,6 +33,20 @@ test('prints only the protocol, outlives a line that is not JSON, and ends with 
   expect(code).toBe(0);
 });
 
+test('answers a call in revision 2026-07-28, which has no handshake', async () => {
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientInfo': { name: 'test', version: '1' },
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  const { child, seen } = (await makeLoop({}, ['--dod', 'test -f done'])).start(['mcp']);
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'status', arguments: {}, _meta } };
+  child.stdin.write(`${JSON.stringify(call)}\n`);
+  await until(() => seen.stdout.endsWith('\n'));
+  const { result } = JSON.parse(seen.stdout);
+  expect([result.resultType, JSON.parse(result.content[0].text).project]).toEqual(['complete', 'x']);
+});
+
 test("started outside the project, works in the client's root", async () => {
   const loop = await makeLoop({}, ['--dod', 'test -f done']);
   const { data } = await connect(loop, { cwd: loop.home, root: loop.dir });

@@ -64,11 +64,15 @@ async function judgeOn(
   const start = base === given.start.base ? given.start : await moveOnto(given, base);
   const handIn = { ...given, start, step: start === given.start ? given.step : await readStep(loop, worker, start) };
   expect(await draftCommit(root, handIn.step.tree, base));
-  const { findings, step, results, tape } = await judgeStep(handIn);
+  const criteria = open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command));
+  const known = worker.cache.latest(open.pin)?.runs;
+  const isQuick = (command: string): boolean => (known?.get(command)?.result.durationMs ?? Infinity) < QUICK_CHECKS_MS;
+  // A quick one is not worth a trip of its own to another machine. A slow one waits for the step to pass.
+  const { findings, step, results, tape } = await judgeStep(handIn, criteria.filter(isQuick));
   if (has(findings, 'objection')) expect(base);
   else {
     // The next cycle begins under the lock, and needs these.
-    await results.all(open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command)));
+    await results.all(criteria);
     if (step.tree !== handIn.step.tree) expect(await draftCommit(root, step.tree, base));
   }
   if (tape) keepRunsOf(handIn, step.tree, tape);
