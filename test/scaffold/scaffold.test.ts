@@ -48,7 +48,7 @@ test('a criterion that runs a suite is the test command, and a written DoD is no
 test('a score goal infers no criterion, and says so where nothing will end the loop', async () => {
   const repo = makeRepo({ ...PROJECT, 'bench.sh': '#!/bin/sh\n' });
   const { stdout } = await repo.cli(...ARGS, '--score', './bench.sh', '--better', 'lower');
-  expect(stdout).toContain('runs until STOP or a bound');
+  expect(stdout).toContain('runs until STOP or a limit');
   const { pin, inferred } = await make(repo, { project: 'y', score: './bench.sh', better: 'lower', scoreGoal: '30%' });
   expect([inferred, pin.criteria, pin.settings.score.goal]).toEqual([false, [], { value: 30, percent: true }]);
   expect(pin.settings.protect).toContain('bench.sh');
@@ -171,7 +171,7 @@ test('bad input is refused in one line, and nothing is written', async () => {
     [{ anchorDir: '.' }, /a folder of its own/],
     [{ anchorDir: 'docs' }, /has other files/],
     [{ anchorDir: 'logo.png/x' }, /is a file/],
-    [{ from: 'docs' }, /holds no loop to convert/],
+    [{ from: 'docs' }, /has no loop to convert/],
   ];
   for (const [options, message] of cases) {
     const error = await make(repo, options).catch((thrown) => thrown);
