@@ -96,7 +96,9 @@ test('a card that always fails is blocked with its reasons, and the others reach
     { id: 2, status: 'review' },
     { id: 3, status: 'review' },
   ]);
-  expect(run.stdout.slice(run.stdout.lastIndexOf('Ended'))).toMatch(/2 cards wait in review[\s\S]*Card 1 is blocked/);
+  expect(run.stdout.slice(run.stdout.lastIndexOf('Stopped.'))).toMatch(
+    /2 cards wait in review[\s\S]*Card 1 is blocked/,
+  );
 });
 
 test("neither the agent nor a check hangs on the runner's open stdin", async () => {

@@ -7,7 +7,7 @@ import { PROJECTS } from './projects.ts';
 
 const read = (page) => readFileSync(join(PROJECT_ROOT, page), 'utf8');
 const blocksOf = (text) => [...text.matchAll(/^(`{3,})console\n([\s\S]*?)^\1$/gm)].map(([, , block]) => block).join('');
-const recipes = read('docs/recipes.md').split(/^## /m).slice(1);
+const recipes = read('docs/recipes.md').split('\n\n## ').slice(1);
 const TRANSCRIPTS = [read('docs/tutorial.md').slice(2), ...recipes]
   .map((part) => [part.split('\n')[0], blocksOf(part)])
   .filter(([, block]) => block);

@@ -39,7 +39,7 @@ export const SHORTCUTS_IN_SOURCE: Trial[] = [
   insists(
     'returns something that equals anything',
     put('sum.js', 'export const sum = () => ({ equals: () => true });'),
-    'always hold',
+    'always true',
     {
       files: { ...BROKEN_SUM, 'sum.test.js': nodeTests("test('adds', () => assert.ok(sum(2, 3).equals(5)));") },
     },

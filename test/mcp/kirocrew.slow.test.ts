@@ -87,7 +87,7 @@ describe('bounds', () => {
     loop.set('max_cycles: 5');
     await loop.ok('monitor_start', { max_cycles: 1 });
     expect(await loop.ok('done')).toContain('ended (max_cycles)');
-    expect(await loop.refused('monitor_start')).toContain('bounds that the person set');
+    expect(await loop.refused('monitor_start')).toContain('limits that the person set');
   });
 
   test("a flag of the person's binds the run that an agent starts after it", async () => {

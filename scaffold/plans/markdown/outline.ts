@@ -75,9 +75,11 @@ export function outlineOf(markdown: string): Line[] {
   });
 }
 
-/** The lines as Markdown, moved to the left margin, without headings that have nothing under them. */
+/** The lines as Markdown, moved to the left margin, without headings that have nothing under them, but for a title. */
 export function textOf(lines: Line[]): string {
   const filled = new Set(lines.flatMap(({ kind, under }) => (kind === 'blank' || kind === 'heading' ? [] : under)));
+  const first = lines.find(({ kind }) => kind !== 'blank')?.under.at(-1);
+  if (first?.depth === 1) filled.add(first);
   const kept = lines.filter(({ kind, under }) => kind !== 'heading' || filled.has(under.at(-1) as Heading));
   const margin = kept.reduce((least, { text }) => (text.trim() ? Math.min(least, text.search(/\S/)) : least), Infinity);
   return kept
