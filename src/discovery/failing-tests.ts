@@ -127,7 +127,10 @@ export function findFailingTests({ result, report }: TestRun, known: ReadonlySet
     const problem = `The output of ${command} could not be read test by test. Have it write JUnit XML, and name the file under discovery in GOAL.md.`;
     return { findings: [], isGone: () => false, problem };
   }
-  const failed = report.tests.filter(({ status }) => status === 'failed');
+  // Files end in any order, and the cards should not.
+  const failed = report.tests
+    .filter(({ status }) => status === 'failed')
+    .sort((a, b) => (a.file ?? '').localeCompare(b.file ?? '', 'en'));
   const findings = findingsOf(failed, known);
   const problem = report.complete ? {} : { problem: `${command} ended before all of its tests had run.` };
   return { findings, ...goneTest(report, failed, findings), ...problem };

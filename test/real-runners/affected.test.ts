@@ -126,7 +126,9 @@ describe.each([
       .read('../ran')
       .split('\n')
       .map((names) => [...names].sort().join(''));
-    // The card's own test always runs, and the last line also has the run at the finish line.
-    expect([start, new Set(broken), fixed]).toEqual(['abc', new Set('ac'), 'aabbc']);
+    // The card's own test always runs, in a monorepo with the packages that depend on its own.
+    const own = source.startsWith('packages/') ? 'ab' : 'a';
+    // The last line also has the run at the finish line.
+    expect([start, new Set(broken), fixed]).toEqual(['abc', new Set(`${own}c`), 'aabbc']);
   });
 });

@@ -9,7 +9,7 @@ import { makeRepo, PROJECT_ROOT } from '../support/repo.ts';
 
 const NPM_TOOLS = ['eslint@9.39.1', 'eslint-formatter-unix@8.40.0'];
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'goal-loop-tests');
-const PREFIX = join(CACHE, NPM_TOOLS[0].replace('@', '-'));
+const PREFIX = join(CACHE, NPM_TOOLS.join('-').replaceAll('@', '-'));
 const PATH = [join(PREFIX, 'node_modules/.bin'), join(PROJECT_ROOT, 'node_modules/.bin'), process.env.PATH].join(':');
 
 beforeAll(() => {
