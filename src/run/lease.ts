@@ -66,11 +66,11 @@ export async function endRunnersProcesses(loop: Loop, mark: string): Promise<voi
   await endProcessTree({ mark, seen: noted.flatMap(({ root, seen = [] }) => [...(root ? [root] : []), ...seen]) });
 }
 
-/** Frees every card that the loop has claimed and has no step for. */
-export function releaseIdleClaims(loop: Loop): void {
+/** Frees every card that the loop has claimed and has no step for, but for those with the claim `kept`. */
+export function releaseIdleClaims(loop: Loop, kept?: string): void {
   const inFlight = new Set(stepsInFlight(loop.ledger.read()).map(({ card }) => card));
   for (const { id, claimed_by } of loop.board.list().cards)
-    if (isLoopsClaim(loop, claimed_by) && !inFlight.has(id)) release(loop, id);
+    if (isLoopsClaim(loop, claimed_by) && claimed_by !== kept && !inFlight.has(id)) release(loop, id);
 }
 
 /** Leaves no step in any tree and no claim on the board, and gives the lease up. */

@@ -12,7 +12,7 @@ import type { Stop } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
 import { verifyLease } from '../../loop/runner.ts';
 import { saveSuggestion } from '../../loop/suggestions.ts';
-import { makeWorker, type Worker } from '../../loop/worker.ts';
+import { claimOf, makeWorker, type Worker } from '../../loop/worker.ts';
 import { releaseIdleClaims } from '../../run/lease.ts';
 import { setUp, worktreeWorker } from '../../run/worktree-workers.ts';
 import { Interrupted } from '../../system/errors.ts';
@@ -99,7 +99,8 @@ export async function runWorkers(
     return answers.get(proposal.cycle) as Promise<void>;
   };
   try {
-    releaseIdleClaims(loop);
+    // A card that the person put in progress for the loop is the first worker's.
+    releaseIdleClaims(loop, claimOf(loop, 1));
     const env = loop.repository ? await pushGuard(loop.root) : {};
     for (let id = 1; id <= size && !signal.aborted; id++) {
       const onAction = activityWriter(loop, id, (action, by) => listener.onAction(id, action, by));
