@@ -51,9 +51,7 @@ async function notesOn({ worker: { workspace }, open, start, step, turn }: HandI
 async function recordVerdict(loop: Loop, worker: Worker, open: OpenCycle, given: Turn): Promise<void> {
   notePinEdits(loop, { strict: false });
   noteBoardEdits(loop);
-  const { start, step: read } = await resumeStep(loop, worker, open);
-  // What the checks wrote in an earlier judging is not the agent's.
-  const step = { ...read, leftOut: given.leftOut ?? read.leftOut };
+  const { start, step } = await resumeStep(loop, worker, open, given.read);
   const notes = await notesOn({ loop, worker, open, start, step, turn: given });
   const isWork = open.purpose !== 'propose';
   const report = isWork ? withNewCardsOnly(loop, given.report) : given.report;

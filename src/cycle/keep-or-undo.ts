@@ -80,11 +80,10 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
 
 async function judgeOnTip(handIn: HandIn): Promise<void> {
   const { loop, worker, open } = handIn;
-  const start = await moveOntoTip(loop, worker, open, handIn.start, handIn.step);
-  if (!start) return judgeAndLand(handIn);
-  const moved = { ...handIn, start, step: await readStep(loop, worker, start) };
-  if (start.conflicts.length === 0) return judgeAndLand(moved);
-  const message = phrase('landing.conflict', { files: listSome(start.conflicts) });
+  const onTip = await moveOntoTip(loop, worker, open, handIn.start, handIn.step);
+  const moved = { ...handIn, ...onTip };
+  if (!onTip?.start.conflicts.length) return judgeAndLand(moved);
+  const message = phrase('landing.conflict', { files: listSome(onTip.start.conflicts) });
   await recordNotKept(moved, refusal(moved, objection(message, { repairable: true, free: true })));
 }
 

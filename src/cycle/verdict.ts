@@ -17,7 +17,8 @@ export interface Turn {
   spend?: Spend | undefined;
   conversation?: Conversation | undefined;
   notes?: string[] | undefined;
-  leftOut?: string[] | undefined;
+  /** The step as it was read while it stood in line. */
+  read?: Step | undefined;
   /** The turn did not end well, so the step is not judged. */
   cutShort?: { outcome: 'interrupted' | 'error' | 'rejected'; reason: string };
   /** The turn was ended at its time limit, with these words. Its step is judged, if it has one. */

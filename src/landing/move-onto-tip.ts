@@ -4,7 +4,7 @@ import type { CheckResults } from '../checks/results.ts';
 import type { Baseline } from '../gate/submission.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
-import { baselineOf, type StepStart, saveStepStart } from '../loop/step-start.ts';
+import { baselineOf, readStep, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { resultsAt, type Worker } from '../loop/worker.ts';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
@@ -13,6 +13,11 @@ import { fillSubmodules } from '../workspace/submodules.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { shelve, unshelve } from '../workspace/worktrees.ts';
 import { tipOf } from './tip.ts';
+
+interface Moved {
+  start: StepStart;
+  step: Step;
+}
 
 const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
 
@@ -49,7 +54,7 @@ export async function moveOntoTip(
   open: OpenCycle,
   start: StepStart,
   step: Step,
-): Promise<StepStart | undefined> {
+): Promise<Moved | undefined> {
   const { workspace } = worker;
   if (worker.ref.kind !== 'worker' || !(workspace instanceof GitWorkspace)) return undefined;
   const { root } = workspace;
@@ -71,7 +76,7 @@ export async function moveOnto(
   { loop, worker, open, start, step }: { loop: Loop; worker: Worker; open: OpenCycle; start: StepStart; step: Step },
   tip: string,
   results?: CheckResults,
-): Promise<StepStart> {
+): Promise<Moved> {
   const workspace = worker.workspace as GitWorkspace;
   const { root } = workspace;
   const moved: StepStart = { ...start, base: tip, conflicts: [], hasOldBaseline: !results };
@@ -94,5 +99,7 @@ export async function moveOnto(
     saveStepStart(worker, moved);
   }
   if (shelf) await git(root, ['update-ref', '-d', shelf]);
-  return moved;
+  const isAsRead = carried && (await workspace.treeOf(start.base)) === (await workspace.treeOf(tip));
+  const status = { ...step.status, head: tip, branch: undefined };
+  return { start: moved, step: isAsRead ? { ...step, status } : await readStep(loop, worker, moved) };
 }

@@ -77,15 +77,20 @@ export function readStep(loop: Loop, { workspace }: Worker, start: TreeAtStart):
   return collectStep(workspace, start, loop.ledger.read().byproducts);
 }
 
-/** Takes up an open cycle's step, perhaps in another process than the one that began it. */
+/** Takes up an open cycle's step, perhaps in another process than the one that began it. `read` is an earlier reading of it. */
 export async function resumeStep(
   loop: Loop,
   worker: Worker,
   open: OpenCycle,
+  read?: Step,
 ): Promise<{ start: StepStart; step: Step }> {
   swapBack(worker.workspace.root, swapJournal(worker.store));
   const start = await recoverStepStart(worker, open);
-  return { start, step: await readStep(loop, worker, start) };
+  if (read?.status.head === start.base && (await worker.workspace.writtenSince(read)).length === 0)
+    return { start, step: read };
+  const step = await readStep(loop, worker, start);
+  // What the checks have written since that reading is not the agent's.
+  return { start, step: { ...step, leftOut: (read ?? step).leftOut } };
 }
 
 /** Whether the files have changed since the cycle's brief was written. */

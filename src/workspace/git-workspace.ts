@@ -15,7 +15,7 @@ import { PrivateIndex } from './private-index.ts';
 import { readGitStep } from './read-step.ts';
 import { lastMover, personMerged } from './reflog.ts';
 import { saveStaged, saveStep, takeBackBranch } from './saves/save-step.ts';
-import { savesPrefix, takenOut } from './saves/saves.ts';
+import { AS_THE_LOOP, savesPrefix, takenOut } from './saves/saves.ts';
 import { Strays } from './saves/strays.ts';
 import { readStatus } from './status.ts';
 import type { Keeping } from './submodules.ts';
@@ -36,6 +36,14 @@ export interface GitPlace {
   marksAgent(): boolean;
   /** Tells the person what happened to a file of theirs. */
   notice?(message: string): void;
+}
+
+/** The trees of the commits that any worker has met last. */
+const lastTrees = new Map<string, string>();
+
+function noteTree(commit: string, tree: string): void {
+  if (lastTrees.size > 200) lastTrees.clear();
+  lastTrees.set(commit, tree);
 }
 
 /** Whether an undo might harm the person's work: HEAD has left the branch, or they have merged or are merging. */
@@ -64,7 +72,6 @@ export class GitWorkspace implements Workspace {
   hookedCommit: HookedCommit | undefined;
   private ignoresCase: boolean | undefined;
   private flagged: string[] = [];
-  private readonly lastTrees = new Map<string, string>();
   private readonly isLoopFile: (path: string) => boolean;
   /** What has been said since the step began. */
   private readonly said: Set<string> = new Set();
@@ -178,10 +185,17 @@ export class GitWorkspace implements Workspace {
   }
 
   async treeOf(commit: string): Promise<string> {
-    const tree = this.lastTrees.get(commit) ?? (await git(this.root, ['rev-parse', `${commit}^{tree}`]));
-    if (this.lastTrees.size > 8) this.lastTrees.clear();
-    this.lastTrees.set(commit, tree);
+    const tree = lastTrees.get(commit) ?? (await git(this.root, ['rev-parse', `${commit}^{tree}`]));
+    noteTree(commit, tree);
     return tree;
+  }
+
+  /** A commit that no ref holds, and that never reaches the branch. */
+  async draftCommit(tree: string, parent: string): Promise<string> {
+    const args = ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', 'goal-loop: a step that waits to land', tree];
+    const commit = await git(this.root, args, { env: AS_THE_LOOP });
+    noteTree(commit, tree);
+    return commit;
   }
 
   fileAt(commit: string, path: string): Promise<Buffer | undefined> {
@@ -225,7 +239,7 @@ export class GitWorkspace implements Workspace {
     const result = await landStep(this, start, step, messages, name);
     if (result.kind !== 'landed') return result;
     this.own.reportRemoved();
-    if (result.commit) this.lastTrees.set(result.commit, step.tree);
+    if (result.commit) noteTree(result.commit, step.tree);
     return result;
   }
 

@@ -4,10 +4,10 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
 import { isInside } from '../anchor/paths.ts';
 import { Refusal } from '../system/errors.ts';
-import { statIfPresent } from '../system/files.ts';
+import { listIfPresent, readIfPresent, statIfPresent } from '../system/files.ts';
 import { git, splitNul, tryGit } from '../system/git.ts';
 import { shortHash } from '../system/hash.ts';
-import { findRepository } from '../system/repository.ts';
+import { findRepository, type Repository } from '../system/repository.ts';
 import { identityFor } from './commit/committer.ts';
 import { removeFolder } from './folders.ts';
 import type { GitWorkspace } from './git-workspace.ts';
@@ -49,8 +49,19 @@ export async function removeWorktree(root: string, path: string): Promise<void> 
   await tryGit(root, ['worktree', 'remove', '--force', '--force', path]);
 }
 
+/** Every landing asks, and nearly always no HEAD names the branch. With reftable each file says `.invalid`. */
+function mayBeCheckedOut({ commonDir }: Repository, branch: string): boolean {
+  const gitDirs = [
+    commonDir,
+    ...listIfPresent(join(commonDir, 'worktrees')).map((id) => join(commonDir, 'worktrees', id)),
+  ];
+  const names = [branch, '.invalid'].map((name) => `ref: refs/heads/${name}`);
+  return gitDirs.some((gitDir) => names.includes(readIfPresent(join(gitDir, 'HEAD'))?.trim() ?? ''));
+}
+
 /** The working trees that have the branch checked out. */
 export async function treesWith(root: string, branch: string): Promise<string[]> {
+  if (!mayBeCheckedOut(findRepository(root) as Repository, branch)) return [];
   const blocks = (await git(root, ['worktree', 'list', '--porcelain'])).split('\n\n').map((block) => block.split('\n'));
   return blocks.filter((lines) => lines.includes(`branch refs/heads/${branch}`)).map(([first = '']) => first.slice(9));
 }

@@ -5,11 +5,11 @@ import type { Line, Place } from '../../landing/line.ts';
 import { mayMove, moveOnto } from '../../landing/move-onto-tip.ts';
 import { tipOf } from '../../landing/tip.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { readStep, resumeStep } from '../../loop/step-start.ts';
+import { resumeStep } from '../../loop/step-start.ts';
 import type { Worker } from '../../loop/worker.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
-import { changedPaths, git, lineChanges, tryGit } from '../../system/git.ts';
-import { AS_THE_LOOP } from '../../workspace/saves/saves.ts';
+import { changedPaths, lineChanges, tryGit } from '../../system/git.ts';
+import type { GitWorkspace } from '../../workspace/git-workspace.ts';
 import { judgeStep } from '../judge.ts';
 import type { HandIn, Turn } from '../verdict.ts';
 import { keepRunsOf } from './earlier-judging.ts';
@@ -22,22 +22,16 @@ import { keepRunsOf } from './earlier-judging.ts';
 /** Below this, moving a step twice takes longer than its checks do. */
 const QUICK_CHECKS_MS = 150;
 
-/** A commit that no ref holds, and that never reaches the branch. */
-function draftCommit(root: string, tree: string, parent: string): Promise<string> {
-  return git(root, ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', 'goal-loop: a step that waits to land', tree], {
-    env: AS_THE_LOOP,
-  });
-}
-
 /** Whether the step goes on the commit with no conflict, and with all of its own lines, so that it can come off again. */
-async function fitsOn(root: string, { start, step }: HandIn, commit: string): Promise<boolean> {
+async function fitsOn(workspace: GitWorkspace, { start, step }: HandIn, commit: string): Promise<boolean> {
+  const { root } = workspace;
   const theirs = await changedPaths(root, start.base, commit);
   const isUnder = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`);
   if (!step.changes.some(({ path }) => [...theirs].some((other) => isUnder(path, other) || isUnder(other, path))))
     return true;
   const sides = [
-    await draftCommit(root, `${commit}^{tree}`, start.base),
-    await draftCommit(root, step.tree, start.base),
+    await workspace.draftCommit(await workspace.treeOf(commit), start.base),
+    await workspace.draftCommit(step.tree, start.base),
   ];
   // git 2.38 brought this. An older one fails, and the step then waits.
   const { exitCode, stdout } = await tryGit(root, ['merge-tree', '--write-tree', ...sides]);
@@ -55,15 +49,14 @@ async function judgeOn(
   isFirst: boolean,
   expect: (head: string | undefined) => void,
 ): Promise<HandIn> {
-  const { loop, worker, open } = given;
-  const { root } = worker.workspace;
-  if (base !== given.start.base && !(await fitsOn(root, given, base))) {
+  const { worker, open } = given;
+  const workspace = worker.workspace as GitWorkspace;
+  if (base !== given.start.base && !(await fitsOn(workspace, given, base))) {
     expect(isFirst ? base : undefined);
     return given;
   }
-  const start = base === given.start.base ? given.start : await moveOnto(given, base);
-  const handIn = { ...given, start, step: start === given.start ? given.step : await readStep(loop, worker, start) };
-  expect(await draftCommit(root, handIn.step.tree, base));
+  const handIn = base === given.start.base ? given : { ...given, ...(await moveOnto(given, base)) };
+  expect(await workspace.draftCommit(handIn.step.tree, base));
   const criteria = open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command));
   const known = worker.cache.latest(open.pin)?.runs;
   const isQuick = (command: string): boolean => (known?.get(command)?.result.durationMs ?? Infinity) < QUICK_CHECKS_MS;
@@ -73,7 +66,7 @@ async function judgeOn(
   else {
     // The next cycle begins under the lock, and needs these.
     await results.all(criteria);
-    if (step.tree !== handIn.step.tree) expect(await draftCommit(root, step.tree, base));
+    if (step.tree !== handIn.step.tree) expect(await workspace.draftCommit(step.tree, base));
   }
   if (tape) keepRunsOf(handIn, step.tree, tape);
   return { ...handIn, step };
@@ -106,7 +99,7 @@ export async function judgeInLine<T>(
 ): Promise<T> {
   let handIn = await stepToJudge(loop, worker, cycle, turn);
   if (!handIn) return finish(turn, () => {});
-  const judged = { ...turn, leftOut: handIn.step.leftOut ?? [] };
+  const { leftOut } = handIn.step;
   const place: Place = line.join();
   try {
     for (let judgedOn: string | undefined; !worker.signal?.aborted; ) {
@@ -126,5 +119,7 @@ export async function judgeInLine<T>(
       throw error;
     }
   }
-  return finish(judged, () => line.leave(place)).finally(() => line.leave(place));
+  return finish({ ...turn, read: { ...handIn.step, leftOut } }, () => line.leave(place)).finally(() =>
+    line.leave(place),
+  );
 }

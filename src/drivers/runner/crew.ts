@@ -84,6 +84,7 @@ export async function runWorkers(
     budget: new CostBudget(size),
     inQueue: newQueue(beforeQueued),
     line: new Line(),
+    idle: {},
   };
   const running: Promise<void>[] = [];
   // Every worker meets the proposal, and the person is asked once.

@@ -106,7 +106,7 @@ async function sitOutHold(
 }
 
 /** Changes when an idle worker may find something to do: a step has ended, or the person has added a card. */
-function progressOf(loop: Loop): string {
+export function progressOf(loop: Loop): string {
   const state = loop.ledger.read();
   return `${state.cycles} ${stepsInFlight(state).length} ${state.run?.stop} ${statIfPresent(join(loop.board.dir, 'tasks'))?.mtimeMs}`;
 }

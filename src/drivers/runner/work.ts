@@ -7,7 +7,8 @@ import type { Briefing } from '../../cycle/open.ts';
 import type { Proposal } from '../../cycle/planning/weigh.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Line } from '../../landing/line.ts';
-import type { Stop } from '../../loop/limits.ts';
+import { stepsInFlight } from '../../ledger/state.ts';
+import { BUSY, type Stop } from '../../loop/limits.ts';
 import { notedProcesses } from '../../run/agent-processes.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
@@ -16,13 +17,15 @@ import { type AgentPool, isOutage, needsStrongerAgent } from './agent-pool.ts';
 import type { CostBudget } from './cost-budget.ts';
 import type { Queue } from './queue.ts';
 import { orderFor, runTurn, type TurnSetting } from './turn.ts';
-import { sitOut, waitToLand } from './waits.ts';
+import { progressOf, sitOut, waitToLand } from './waits.ts';
 
 export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
   budget: CostBudget;
   inQueue: Queue;
   line: Line;
+  /** Where the work stood when a worker last found that the others have all of it. */
+  idle: { at?: string };
   /** Puts a proposal to the person, and records their answer. Throws a refusal where they give none. */
   confirm(proposal: Proposal): Promise<void>;
   onWait(message: string | undefined): void;
@@ -33,6 +36,17 @@ const MOST_PROPOSALS = 2;
 const AT_ONCE_MS = 30_000;
 const NO_CRITERIA =
   'The goal has no check that is red now, and the agent proposed none that could be used. Write one under "Definition of Done" in LOOP.md, or scaffold with --dod.';
+
+const isBusy = (next: Beginning): boolean => next.kind === 'wait' && next.why === 'busy';
+
+/** Needs the queue. A worker that `wasIdle` does not look for a card where another has just found none. */
+async function beginNext({ loop, worker, signal, idle }: WorkSetting, wasIdle = false): Promise<Beginning | undefined> {
+  if (signal.aborted) return undefined;
+  if (wasIdle && idle.at === progressOf(loop) && stepsInFlight(loop.ledger.read()).length > 0) return BUSY;
+  const next = await beginCycle(loop, worker);
+  if (isBusy(next)) idle.at = progressOf(loop);
+  return next;
+}
 
 /** One turn and its verdict. Returns what comes next, and whether the agent could be reached. */
 async function runCycle(
@@ -67,7 +81,7 @@ async function runCycle(
     if (leftJobs && finished && finished.verdict.outcome !== 'waiting')
       await endProcessTree({ mark, ...notedProcesses(worker.store) });
     if (outage?.type === 'hopeless') throw new InfraError(outage.message);
-    return { next: signal.aborted ? undefined : await beginCycle(loop, worker), answered: !outage };
+    return { next: await beginNext(setting), answered: !outage };
   };
   const ended = mayNotStart ? { ...turn, outage: failure.message } : turn;
   return judgeInLine(setting, order.cycle, ended, (judged, leaveLine) => inQueue(() => finish(judged, leaveLine)));
@@ -76,8 +90,7 @@ async function runCycle(
 /** One worker's cycles, until the loop says stop. Undefined where the signal ended them. */
 export async function work(setting: WorkSetting): Promise<Stop | undefined> {
   const { loop, worker, signal, inQueue } = setting;
-  const begin = (): Promise<Beginning | undefined> =>
-    inQueue(async () => (signal.aborted ? undefined : beginCycle(loop, worker)));
+  const begin = (wasIdle?: boolean): Promise<Beginning | undefined> => inQueue(() => beginNext(setting, wasIdle));
   let proposals = 0;
   let next = await begin();
   while (next && next.kind !== 'stop') {
@@ -96,7 +109,7 @@ export async function work(setting: WorkSetting): Promise<Stop | undefined> {
       next = ran.next;
       continue;
     }
-    next = await begin();
+    next = await begin(isBusy(next));
   }
   return next;
 }
