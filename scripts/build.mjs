@@ -41,8 +41,8 @@ await build({
 });
 await build({
   ...shared,
-  // Temporal's worker is given the workflow as a file.
-  entryPoints: [...entryPoints, 'src/remote/workflow.ts'],
+  // Temporal's worker needs these two as files.
+  entryPoints: [...entryPoints, 'src/remote/workflow.ts', 'src/remote/bundle-workflow.ts'],
   entryNames: '[name]',
   outdir: join(dist, 'chunks'),
   splitting: true,

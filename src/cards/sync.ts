@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { CheckResults } from '../checks/results.ts';
+import { type CheckResults, readsBoard } from '../checks/results.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type CriterionResult, criterionFingerprint, SCORE_CARD } from '../loop/dod.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -35,7 +35,12 @@ export async function syncCards(
   const listed = noteBoardEdits(loop);
   recordSentBack(loop, listed);
   await results.tests();
-  await results.all(loop.ledger.read().pin.settings.verify);
+  const { settings, criteria } = loop.ledger.read().pin;
+  // The criteria are needed next, and on another machine they share the trip.
+  await results.all([
+    ...settings.verify,
+    ...criteria.map(({ command }) => command).filter((each) => !readsBoard(each)),
+  ]);
   await noteRedBefore(loop, results, listed);
   const sources = await readSources(loop, worker, results, commit, listed);
   const problem = whyBlind(sources, results);

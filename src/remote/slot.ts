@@ -111,7 +111,7 @@ export class Slot {
       for (const path of await ignored())
         if (!done?.made.some((own) => path.startsWith(own) || own.startsWith(path)))
           await removeFolder(join(root, path));
-    this.note({ scratch });
+    if (scratch !== this.notes.scratch) this.note({ scratch });
     if (!mustRun) return;
     await git(root, ['read-tree', tree]);
     const result = await runCommand(setup.command, {

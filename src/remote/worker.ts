@@ -1,15 +1,16 @@
 import { hostname } from 'node:os';
-import { messageOf, Refusal } from '../system/errors.ts';
+import { InfraError, messageOf, Refusal } from '../system/errors.ts';
 import { packagePath } from '../system/installation.ts';
+import { runProcess } from '../system/process.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { count, oneLine } from '../system/text.ts';
+import { clip, count, oneLine } from '../system/text.ts';
 import { PROTOCOL, type Receipt, type Ticket, taskQueue } from './jobs.ts';
 import { connect, connectionSettings, loadSdk } from './sdk.ts';
 import { inSlot, workersHome } from './slot.ts';
 import { doJob } from './work.ts';
 
 /** A worker hears of a stop in the answer to a heartbeat. */
-const BEAT_MS = 1000;
+const BEAT_MS = 3000;
 
 export interface WorkerSettings {
   temporal: string;
@@ -46,6 +47,13 @@ async function work(ticket: Ticket, { exchange }: WorkerSettings, say: (words: s
   }
 }
 
+async function bundleWorkflow(): Promise<string> {
+  const program = packagePath('dist', 'chunks', 'bundle-workflow.js');
+  const { exitCode, stdout, stderr } = await runProcess(process.execPath, [program]);
+  if (exitCode === 0) return stdout;
+  throw new InfraError(`Temporal's SDK cannot bundle the workflow. Install it again.\n${clip(stderr.trim(), 1500)}`);
+}
+
 /** Takes jobs until the process is told to end. */
 export async function runWorker(settings: WorkerSettings, say: (words: string) => void): Promise<void> {
   const { temporal, slots } = settings;
@@ -59,10 +67,10 @@ export async function runWorker(settings: WorkerSettings, say: (words: string) =
   const connection = await NativeConnection.connect(connectionOptions);
   const worker = await Worker.create({
     ...{ connection, namespace, taskQueue: taskQueue() },
-    workflowsPath: packagePath('dist', 'chunks', 'workflow.js'),
+    workflowBundle: { code: await bundleWorkflow() },
     activities: { work: (ticket: Ticket) => work(ticket, settings, say) },
     maxConcurrentActivityTaskExecutions: slots,
-    maxHeartbeatThrottleInterval: BEAT_MS,
+    maxHeartbeatThrottleInterval: BEAT_MS / 2,
     // With a cache, a workflow's next task would first wait for the worker that had it, dead or not.
     maxCachedWorkflows: 0,
   });

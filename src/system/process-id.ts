@@ -26,7 +26,7 @@ let boot: string | undefined;
 export function statProcess(pid: number): ProcessStat | undefined {
   try {
     if (!HAS_PROC) return listWithPs(['-p', String(pid)])[0];
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     // A thread has a folder too, though it is not listed; it alone has no exit signal.
     if (fields[0] === 'Z' || fields[0] === 'X' || fields[35] === '-1') return undefined;

@@ -54,7 +54,8 @@ type Candidate = ProcessStat & { marked: boolean };
 
 function hasMark(pid: number, mark: string): boolean {
   try {
-    return readFileSync(`/proc/${pid}/environ`).includes(mark);
+    // Any other way to read a file in /proc takes 64 KB of buffer, and keeps the garbage collector busy.
+    return readFileSync(`/proc/${pid}/environ`, 'utf8').includes(mark);
   } catch {
     return false;
   }
