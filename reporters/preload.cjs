@@ -46,12 +46,18 @@ function listenForJest() {
   };
 }
 
-/** yarn puts a `node` of its own first on a script's PATH, which would pass by the shim. */
-function keepShimFirst() {
+/** A package manager puts the project's own `bun` first on a script's PATH, and yarn a `node`. They would pass by the shims. */
+function keepShimsFirst(isYarn) {
+  const { existsSync } = require('node:fs');
   const { prototype } = require('node:child_process').ChildProcess;
   const { spawn } = prototype;
+  const withShims = (_, path) => {
+    const hasBun = path.split(':').some((folder) => existsSync(`${folder}/bun`));
+    const shims = [isYarn && env.GOAL_LOOP_NODE_SHIM, hasBun && `${__dirname}/shims/bun`].filter(Boolean);
+    return `PATH=${[...shims, path].join(':')}`;
+  };
   prototype.spawn = function (options) {
-    const envPairs = options.envPairs?.map((pair) => pair.replace(/^PATH=/, () => `PATH=${env.GOAL_LOOP_NODE_SHIM}:`));
+    const envPairs = options.envPairs?.map((pair) => pair.replace(/^PATH=(.*)/s, withShims));
     return spawn.call(this, { ...options, envPairs });
   };
 }
@@ -123,7 +129,8 @@ function start() {
   if (env.GOAL_LOOP_NODE_SHIM && !`:${env.PATH}:`.includes(`:${env.GOAL_LOOP_NODE_SHIM}:`)) {
     env.PATH = `${env.GOAL_LOOP_NODE_SHIM}:${env.PATH}`;
   }
-  if (env.GOAL_LOOP_NODE_SHIM && /\/yarn[^/]*$/.test(process.argv[1] ?? '')) keepShimFirst();
+  const manager = process.argv[1]?.match(/\/(p?np[mx]|yarn)[^/]*$/)?.[1];
+  if (manager) keepShimsFirst(manager === 'yarn');
   const program = /(vitest|tape|mocha|ava|playwright|turbo|nx|cli|cmd|eslint|standard|xo|prettier|biome)[^/]*$/.test(
     process.argv[1] ?? '',
   )

@@ -5,8 +5,7 @@ import { InfraError, messageOf } from '../system/errors.ts';
 import { type Receipt, type Ticket, taskQueue } from './jobs.ts';
 import { noteStall } from './stall.ts';
 
-const LOOK_EVERY_MS = 3000;
-const CALL_MS = 1000;
+const LOOK_EVERY_MS = 1000;
 /** No job has been at a worker for this long, while some wait. */
 const STALL_MS = 4000;
 /** A worker hears of a stop with its next heartbeat, ends its agent, and sends the files back. */
@@ -68,7 +67,7 @@ export class Dispatcher {
 
   /** For a call that nothing depends on. Undefined where it fails. */
   private briefly<T>(call: () => Promise<T>): Promise<T | undefined> {
-    return this.temporal.connection.withDeadline(Date.now() + CALL_MS, call).catch(() => undefined);
+    return this.temporal.connection.withDeadline(Date.now() + LOOK_EVERY_MS, call).catch(() => undefined);
   }
 
   private setStall(message: string | undefined): void {
@@ -108,7 +107,7 @@ export class Dispatcher {
       await this.briefly(() => handle.cancel());
       const { pendingActivities } = (await this.briefly(() => handle.describe()))?.raw ?? {};
       // A job that no worker has needs no time to end.
-      await sleep(pendingActivities?.length ? STOP_GRACE_MS : CALL_MS, over.signal);
+      await sleep(pendingActivities?.length ? STOP_GRACE_MS : LOOK_EVERY_MS, over.signal);
       over.abort();
     } catch {
       // The lease is lost or the disk is full, which the runner meets with its next entry.

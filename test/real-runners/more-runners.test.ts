@@ -24,6 +24,21 @@ test('bun test is read behind a script, with a file that does not load', async (
   });
 });
 
+test.each(['npm test', 'npx bun test', 'pnpm test', 'yarn test'])(
+  "the project's own bun is read behind %s",
+  async (command) => {
+    const tests =
+      "import { expect, test } from 'bun:test'; test('adds', () => expect(1).toBe(2)); test('is there', () => {});";
+    const app = project({ 'package.json': packageJson('bun test'), 'a.test.ts': tests }, { modules: npmRunner('bun') });
+    const env = {
+      PATH: [...['pnpm', 'yarn'].map((name) => join(npmRunner(name), '.bin')), process.env.PATH].join(':'),
+    };
+    const run = await app.run(command, { env });
+    expect(run.statuses).toEqual({ 'a.test.ts::adds': 'failed', 'a.test.ts::is there': 'passed' });
+    expect(await app.ranBy(run.test('adds'))).toEqual(['adds']);
+  },
+);
+
 test('ava is read, with a file that does not load', async () => {
   const app = project(
     {

@@ -30,14 +30,15 @@ export function commandLine(invocation: Invocation, words: string[], context: Ch
   return folder === '.' ? line : `cd ${shellWord(folder)} && ${line}`;
 }
 
+export function isProjectsOwn(name: string, folder: string): boolean {
+  if (statIfPresent(join(folder, 'node_modules', '.bin', name))) return true;
+  return folder !== dirname(folder) && isProjectsOwn(name, dirname(folder));
+}
+
 /** How to start an npm package's program again. */
-export function nodeProgram(name: string, invocation: Invocation): string[] {
-  const { cwd, nodeArgs = [], program } = invocation;
-  for (let folder = cwd; nodeArgs.length === 0; folder = dirname(folder)) {
-    if (statIfPresent(join(folder, 'node_modules', '.bin', name))) return ['npx', name];
-    if (folder === dirname(folder)) break;
-  }
-  return program ? ['node', ...nodeArgs, program] : ['npx', name];
+export function nodeProgram(name: string, { cwd, nodeArgs = [], program }: Invocation): string[] {
+  const isPlain = nodeArgs.length === 0 && isProjectsOwn(name, cwd);
+  return program && !isPlain ? ['node', ...nodeArgs, program] : ['npx', name];
 }
 
 export interface Flags {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { statIfPresent } from '../../system/files.ts';
-import { commandLine, exactly, pathFrom } from './alone.ts';
+import { findProgram } from '../../system/installation.ts';
+import { commandLine, exactly, isProjectsOwn, pathFrom } from './alone.ts';
 import { readCargo } from './cargo/cargo.ts';
 import { readJunit } from './junit.ts';
 import type { Found, Invocation, Reading, Runner } from './runner.ts';
@@ -23,8 +24,13 @@ export const readBun: Wrapped = (invocation, entries, context) => {
   const sections = new Map(
     printed.flatMap((part, index) => (index % 2 === 1 ? [[resolve(cwd, part), printed[index + 1] ?? '']] : [])),
   );
+  // A machine with bun may have no npx.
+  const bun =
+    !findProgram('bun', cwd, context.env.PATH ?? process.env.PATH) && isProjectsOwn('bun', cwd)
+      ? ['npx', 'bun']
+      : ['bun'];
   const alone = (file: string, ...filter: string[]): string =>
-    commandLine(invocation, ['bun', 'test', `./${pathFrom(cwd, file)}`, ...filter], context);
+    commandLine(invocation, [...bun, 'test', `./${pathFrom(cwd, file)}`, ...filter], context);
   const read = ({ file = cwd, ...test }: Found): Found => {
     // The file is the outermost suite, and the class name repeats the others.
     const titles = [...new Set(test.name.split(' > '))].filter((title) => resolve(cwd, title) !== file);
