@@ -42,7 +42,13 @@ export async function connect(address: string): Promise<{ client: Client; connec
   const sdk = await loadSdk(() => import('@temporalio/client'));
   const { connectionOptions, namespace } = await connectionSettings(address);
   const patience = sdk.defaultGrpcRetryOptions({ maxAttempts: Number.MAX_SAFE_INTEGER, maxIntervalMs: () => 1000 });
-  const interceptors = [sdk.makeGrpcRetryInterceptor(patience)];
+  // A call that has been tried until its deadline no longer says why, as for a certificate that is not trusted.
+  let fault: string | undefined;
+  const retryableDecider: typeof patience.retryableDecider = (attempt, status) => {
+    fault ??= status.details;
+    return patience.retryableDecider(attempt, status);
+  };
+  const interceptors = [sdk.makeGrpcRetryInterceptor({ ...patience, retryableDecider })];
   const channelArgs = { 'grpc.max_reconnect_backoff_ms': 2000 };
   const connection = sdk.Connection.lazy({
     ...connectionOptions,
@@ -56,7 +62,7 @@ export async function connect(address: string): Promise<{ client: Client; connec
     );
   } catch (error) {
     await connection.close();
-    throw unreachable(address, error);
+    throw unreachable(address, fault || error);
   }
   return { connection, client: new sdk.Client({ connection, namespace }) };
 }

@@ -10,7 +10,7 @@ import { inSlot, workersHome } from './slot.ts';
 import { doJob } from './work.ts';
 
 /** A worker hears of a stop in the answer to a heartbeat. */
-const BEAT_MS = 3000;
+const BEAT_MS = 1000;
 
 export interface WorkerSettings {
   temporal: string;
@@ -70,7 +70,7 @@ export async function runWorker(settings: WorkerSettings, say: (words: string) =
     workflowBundle: { code: await bundleWorkflow() },
     activities: { work: (ticket: Ticket) => work(ticket, settings, say) },
     maxConcurrentActivityTaskExecutions: slots,
-    maxHeartbeatThrottleInterval: BEAT_MS / 2,
+    maxHeartbeatThrottleInterval: BEAT_MS,
     // With a cache, a workflow's next task would first wait for the worker that had it, dead or not.
     maxCachedWorkflows: 0,
   });

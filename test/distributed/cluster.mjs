@@ -82,10 +82,10 @@ export async function startCluster() {
       execFileSync('git', ['for-each-ref', '--format=%(refname)'], { cwd: bare, encoding: 'utf8' })
         .split('\n')
         .filter(Boolean),
-    worker: (name, slots, env) =>
+    worker: (name, slots, env, temporal = address) =>
       start(
         process.execPath,
-        [BIN, 'worker', '--temporal', address, '--slots', `${slots}`],
+        [BIN, 'worker', '--temporal', temporal, '--slots', `${slots}`],
         join(outside, name),
         /Whoever/,
         env,
