@@ -6,6 +6,7 @@ import type { Loop } from '../loop/loop.ts';
 import { readStepStart, recoverStepStart, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { waitingSuggestions } from '../loop/suggestions.ts';
 import type { Worker } from '../loop/worker.ts';
+import { forgetCheckTimes } from '../workspace/patched-dependencies.ts';
 import type { Subject } from './brief/subject.ts';
 import { CYCLE_KINDS } from './kinds.ts';
 
@@ -38,6 +39,7 @@ export function openCycle(
   };
   const brief = CYCLE_KINDS[task.purpose].brief(loop, worker, { ...subject, opening });
   loop.mirror?.refresh();
+  if (!pending[worker.id]) forgetCheckTimes(worker.store);
   saveStepStart(worker, { ...start, brief });
   const cycle = loop.ledger.append({ type: 'opened', ...opening }).open[opening.cycle] as OpenCycle;
   return { kind: 'brief', cycle, brief, conversation: pending[worker.id]?.verdict.conversation };

@@ -104,6 +104,6 @@ export function submissionOfStep(handIn: HandIn, step: Step, after: CheckResults
       changes.some(({ path }) => decidesInstall(path))
         ? work(undefined)
         : withScoring({ loop, worker, status: step.status }, start.base, work),
-    patchedDependencies: () => patchedDependencies(root, start.ignored, begun, join(worker.store, 'begun')),
+    patchedDependencies: () => patchedDependencies(root, start.ignored, begun, worker.store),
   };
 }

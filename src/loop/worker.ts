@@ -16,6 +16,7 @@ import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
 import type { CommitLimits } from '../workspace/commit/committer.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
+import { notingTime } from '../workspace/patched-dependencies.ts';
 import { PlainWorkspace } from '../workspace/plain-workspace.ts';
 import { withOverlay } from '../workspace/swap.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -124,7 +125,9 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
     timings: new Timings(loop.store),
   });
   const overlaid: RunChecks = (request) =>
-    withOverlay(workspace.root, swapJournal(store), request.overlay ?? [], () => inTree(request));
+    withOverlay(workspace.root, swapJournal(store), request.overlay ?? [], () =>
+      notingTime(store, () => inTree(request)),
+    );
   const runChecks: RunChecks = async (request) => {
     const answers = request.commands.flatMap(({ command }) => options.answer?.(command) ?? []);
     if (answers.length === request.commands.length) return answers;

@@ -72,7 +72,7 @@ async function moveFilesOut(loop: Loop, { store, workspace: { root } }: Worker, 
       if ((lstatIfPresent(join(root, path))?.ctimeMs ?? 0) > ready.mtimeMs) return true;
     return false;
   };
-  const patched = await patchedDependencies(root, entries, ready.mtime, join(store, 'begun'));
+  const patched = await patchedDependencies(root, entries, ready.mtime, store);
   const paths = [...new Set(entries)].filter(isWritten).concat(patched);
   const stamp = new Date().toISOString().replace(/\D/g, '').slice(0, 17);
   const place = join(dirname(dirname(root)), '.kept', loop.project, `${stamp}-${basename(root)}`);

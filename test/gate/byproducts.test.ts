@@ -13,6 +13,20 @@ test("what a formatter among the checks does to the agent's code is committed wi
     check: (loop) => expect(loop.git('show', 'HEAD:a.js')).toBe('b'),
   }));
 
+test("an installed package that a check rewrites is not taken for the agent's edit, also in a repair", () =>
+  play({
+    files: { '.gitignore': 'node_modules/\n', 'node_modules/dep/index.js': '' },
+    flags: [
+      '--dod',
+      'test -f done',
+      '--verify',
+      'test -f quiet || date +%N > node_modules/dep/index.js; test ! -f bad',
+    ],
+    agent: ['touch done bad', 'mv bad quiet'],
+    cycles: [/^repair/, KEPT],
+    exit: 0,
+  }));
+
 test('prose that is saved during every run of the checks is kept with a doubt, and never put back', () =>
   play({
     files: { 'notes.md': '' },
