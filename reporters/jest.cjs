@@ -12,17 +12,22 @@ function related(argv) {
   return { findRelatedTests: true, nonFlagArgs: selection.changed, passWithNoTests: true };
 }
 
+function extended(configs, argv) {
+  // With no test files jest exits before it makes any reporter.
+  process.once('exit', () => hasStarted || write({ end: true }));
+  const reporters = [...(configs.globalConfig.reporters ?? [['default', {}]]), [__filename, {}]];
+  return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, ...related(argv), reporters }) };
+}
+
 /** Adds the reporter to the settings that jest has resolved, beside whichever reporters they name. */
 function withReporter(jestConfig) {
-  async function readConfigs(argv, ...rest) {
+  function readConfigs(argv, ...rest) {
     if (write || argv.listTests || argv.showConfig || argv.clearCache) return jestConfig.readConfigs(argv, ...rest);
     write = record('jest', { program: process.argv[1] });
     release();
-    const configs = await jestConfig.readConfigs(argv, ...rest);
-    // With no test files jest exits before it makes any reporter.
-    process.once('exit', () => hasStarted || write({ end: true }));
-    const reporters = [...(configs.globalConfig.reporters ?? [['default', {}]]), [__filename, {}]];
-    return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, ...related(argv), reporters }) };
+    const read = jestConfig.readConfigs(argv, ...rest);
+    // jest 24 does not wait for a promise.
+    return read.then ? read.then((configs) => extended(configs, argv)) : extended(read, argv);
   }
   return { ...jestConfig, __esModule: true, readConfigs };
 }
@@ -37,7 +42,7 @@ function placeOf({ path, context }) {
   return { file: path, project };
 }
 
-const keyOf = (test) => `${test.context.config.id} ${test.path}`;
+const keyOf = ({ context: { config }, path }) => `${config.id ?? config.name} ${path}`;
 
 module.exports = class Reporter {
   static withReporter = withReporter;
@@ -47,11 +52,11 @@ module.exports = class Reporter {
     hasStarted = true;
   }
 
-  onTestFileStart(test) {
+  onTestStart(test) {
     write({ ...placeOf(test), key: keyOf(test), wholeFile: true, status: 'unfinished' });
   }
 
-  onTestFileResult(test, { testExecError, testResults }) {
+  onTestResult(test, { testExecError, testResults }) {
     this.files++;
     const place = placeOf(test);
     const failure = testExecError && (describeError(testExecError) || testExecError.stack);

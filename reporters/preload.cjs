@@ -24,13 +24,21 @@ function recognise(source, type, data) {
   if (type === '_push' && typeof data?.deepLooseEqual === 'function') return require('./tape.cjs')();
 }
 
+function hear(source, args) {
+  if (!listen && /^(test:|pre-require$|start$|_push$)/.test(args[0]) && isFree()) listen = recognise(source, ...args);
+  listen?.(source, ...args);
+}
+
 /** node:test, mocha and tape announce their tests as events. Listening in leaves the person's reporters alone. */
 function listenToEvents() {
   const emit = EventEmitter.prototype.emit;
   EventEmitter.prototype.emit = function (...args) {
-    if (typeof args[0] === 'string') {
-      if (!listen && /^(test:|pre-require$|start$|_push$)/.test(args[0]) && isFree()) listen = recognise(this, ...args);
-      listen?.(this, ...args);
+    try {
+      if (typeof args[0] === 'string') hear(this, args);
+    } catch {
+      // A version with other events. The error would end its tests, and mocha 3 then exits 0.
+      listen = () => {};
+      require('./recording.cjs').discard();
     }
     return emit.apply(this, args);
   };
@@ -72,6 +80,11 @@ function ignoreSkipped(flagsFor) {
   noteSelected();
 }
 
+function skipInMocha(program) {
+  if (!require('./version.cjs')(`${program}/../..`, '7')) return;
+  ignoreSkipped((paths) => paths.flatMap((path) => [`--ignore=${path}`, `--ignore=./${path}`]));
+}
+
 const LINTERS = [
   '/eslint/bin/eslint.js',
   '/standard/bin/cmd.cjs',
@@ -108,8 +121,9 @@ const PROGRAMS = {
     if (process.argv.some((arg) => arg.startsWith('--ignore-pattern'))) return;
     ignoreSkipped((paths) => [`--ignore-pattern=${paths.join('\n')}`]);
   },
-  '/mocha/bin/mocha.js': () =>
-    ignoreSkipped((paths) => paths.flatMap((path) => [`--ignore=${path}`, `--ignore=./${path}`])),
+  '/mocha/bin/mocha.js': skipInMocha,
+  '/mocha/bin/mocha': skipInMocha,
+  '/ava/cli.js': () => require('./ava.cjs')(),
   '/ava/entrypoints/cli.mjs': () => require('./ava.cjs')(),
   '/ava/entrypoints/cli.js': () => require('./ava.cjs')(),
   '/playwright/cli.js': addPlaywrightReporter,

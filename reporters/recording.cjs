@@ -1,5 +1,5 @@
 // A recording is one file of JSON lines for one run of a test runner: a header, then what the runner reported.
-const { mkdirSync, openSync, writeSync } = require('node:fs');
+const { mkdirSync, openSync, rmSync, writeSync } = require('node:fs');
 const { join } = require('node:path');
 
 // Loaded before any release, since it reads the environment.
@@ -40,6 +40,7 @@ function settings() {
 }
 
 const startedEnv = settings();
+const paths = [];
 
 /** Starts a recording. Entries are written at once, so that they outlive a crash. Never fails the tests. */
 function record(runner, header = {}) {
@@ -48,7 +49,8 @@ function record(runner, header = {}) {
     try {
       if (file === undefined) {
         mkdirSync(folder, { recursive: true, mode: 0o700 });
-        file = openSync(join(folder, `${Date.now()}-${process.pid}-${process.hrtime.bigint()}.jsonl`), 'a');
+        paths.push(join(folder, `${Date.now()}-${process.pid}-${process.hrtime.bigint()}.jsonl`));
+        file = openSync(paths.at(-1), 'a');
       }
       writeSync(file, `${JSON.stringify(entry)}\n`);
     } catch {
@@ -57,6 +59,11 @@ function record(runner, header = {}) {
   };
   write({ runner, ...started, env: startedEnv, ...header });
   return write;
+}
+
+/** Takes back what this process has recorded, so that its runner is judged like one that is not known. */
+function discard() {
+  for (const path of paths) rmSync(path, { force: true });
 }
 
 /** The message first, then the stack. */
@@ -71,4 +78,4 @@ function describeError(error) {
   return [`${kind}${error.message}`.trim().slice(0, 8000), diff, ...frames].filter(Boolean).join('\n');
 }
 
-module.exports = { describeError, folder, record, release };
+module.exports = { describeError, discard, folder, record, release };

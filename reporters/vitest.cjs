@@ -3,18 +3,23 @@ const { pathToFileURL } = require('node:url');
 const { describeError, record, release } = require('./recording.cjs');
 
 const { noteSelected, selection } = require('./selection.cjs');
+const isAtLeast = require('./version.cjs');
 
 const state = {};
 
 function addReporter(entry) {
   const args = process.argv.slice(2);
   if (['list', 'bench', 'init'].includes(args[0]) || args.some((arg) => /^(-v|--version|-h|--help)$/.test(arg))) return;
-  state.write = record('vitest', { program: entry });
   state.folder = dirname(entry);
-  state.displaces = !args.some((arg) => /^--reporters?(=|$)/.test(arg));
+  if (!isAtLeast(state.folder, '0.30')) return;
+  state.write = record('vitest', { program: entry });
+  const displaces = !args.some((arg) => /^--reporters?(=|$)/.test(arg));
+  // Before version 1, the built-in reporters can only be had by a flag.
+  state.restores = displaces && isAtLeast(state.folder, '1');
+  const reporters = [...(displaces && !state.restores ? ['default'] : []), join(__dirname, 'vitest-entry.mjs')];
   release();
   const end = args.indexOf('--');
-  process.argv.splice(end < 0 ? process.argv.length : end + 2, 0, `--reporter=${join(__dirname, 'vitest-entry.mjs')}`);
+  process.argv.splice(end < 0 ? process.argv.length : end + 2, 0, ...reporters.map((name) => `--reporter=${name}`));
 }
 
 async function builtInReporters() {
@@ -66,12 +71,13 @@ class Reporter {
 
   async onInit(vitest) {
     this.vitest = vitest;
-    if (selection && !vitest.config.related && !vitest.config.changed) {
+    // Older versions may miss a test that reaches a file through another.
+    if (selection && isAtLeast(state.folder, '1.6') && !vitest.config.related && !vitest.config.changed) {
       // What `vitest related` sets.
       Object.assign(vitest.config, { related: selection.changed, passWithNoTests: true });
       noteSelected();
     }
-    if (state.displaces) await restoreReporters(vitest);
+    if (state.restores) await restoreReporters(vitest);
   }
 
   writeFile(file) {
@@ -100,7 +106,7 @@ class Reporter {
     if (reason !== 'interrupted' && !lostFile) state.write({ end: true });
   }
 
-  /** What vitest 1 and 2 call. */
+  /** What vitest calls before version 3. */
   onFinished(files, errors) {
     this.onTestRunEnd(files, errors);
   }

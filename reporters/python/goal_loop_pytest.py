@@ -9,9 +9,6 @@ import sys
 
 import pytest
 
-import goal_loop_recording
-from goal_loop_selection import Selector
-
 WORST_LAST = ["unfinished", "passed", "skipped", "todo", "failed"]
 
 
@@ -87,6 +84,12 @@ def pytest_load_initial_conftests(early_config):
     options = early_config.known_args_namespace
     if not folder or any(getattr(options, name, None) for name in ("collectonly", "help", "version", "showfixtures")):
         return
+    # Older than pytest 5.1, and perhaps on Python 2, where the imports below would fail and end the run.
+    if not hasattr(early_config, "invocation_params"):
+        return
+    import goal_loop_recording
+    from goal_loop_selection import Selector
+
     is_script = os.path.basename(sys.argv[0]) in ("pytest", "py.test", "pytest-3")
     selector = Selector(folder)
     try:

@@ -11,7 +11,7 @@ import type { BrokenCheck } from '../ledger/verdict.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { oneLine } from '../system/text.ts';
+import { codeSpan, oneLine } from '../system/text.ts';
 import { checkedCommitFile, outputsFile } from './checked.ts';
 import type { Loop } from './loop.ts';
 import { errorsOfChecks } from './step-start.ts';
@@ -62,7 +62,12 @@ export function recordStanding(
   findings: number,
 ): void {
   const state = loop.ledger.read();
-  const tests = results.known.get(state.pin.settings.tests?.run ?? '')?.report?.tests;
+  const run = results.known.get(state.pin.settings.tests?.run ?? '');
+  const tests = run?.report?.tests;
+  if (run && !tests && !state.best) {
+    const message = `${codeSpan(oneLine(maskSecrets(run.result.command)))} gave no results test by test. Until it does, it is judged by its exit code alone: see docs/test-runners.md in goal-loop.`;
+    loop.ledger.append({ type: 'noticed', message });
+  }
   const standing = {
     dod: criteria.map(({ command, passed, isScore, broke }) => ({
       command: maskSecrets(command),

@@ -38,5 +38,7 @@ test('scaffold says what it cannot read test by test, and which linter it left o
     expect.stringContaining('exit code alone'),
     expect.stringContaining("--verify 'npx eslint .'"),
   ]);
+  for (const test of ['nx affected -t test', 'turbo run test --affected', 'jest --changedSince=main'])
+    expect(await scaffold({ test })).toEqual([expect.stringContaining('can pass while tests are red')]);
   expect(await scaffold({ test: 'npm run unit', unit: 'jest', lint: 'eslint .' })).toEqual([]);
 });

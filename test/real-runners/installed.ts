@@ -18,15 +18,15 @@ const VERSIONS = {
 };
 
 /** The node_modules that holds a pinned runner, installed on first use. */
-export function npmRunner(name) {
+export function npmRunner(name, version = VERSIONS[name]) {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'goal-loop-tests');
-  const folder = join(cache, `${name.replace('/', '-')}-${VERSIONS[name]}`);
+  const folder = join(cache, `${name.replace('/', '-')}-${version}`);
   if (!existsSync(folder)) {
     mkdirSync(cache, { recursive: true });
     // Moved into place whole, so that an install that was cut short is not taken for a good one.
     const partial = mkdtempSync(`${folder}-partial-`);
     writeFileSync(join(partial, 'package.json'), '{}');
-    execFileSync('npm', ['install', '--no-audit', '--no-fund', `${name}@${VERSIONS[name]}`], { cwd: partial });
+    execFileSync('npm', ['install', '--no-audit', '--no-fund', `${name}@${version}`], { cwd: partial });
     renameSync(partial, folder);
   }
   return join(folder, 'node_modules');
