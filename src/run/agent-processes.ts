@@ -2,9 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readCache } from '../system/files.ts';
 import type { ProcessId } from '../system/process-id.ts';
-import { endProcessTree, lookAtTree, type ProcessTree } from '../system/process-tree.ts';
+import { endProcessTree, followTree, lookAtTree, type ProcessTree } from '../system/process-tree.ts';
 
-const LOOK_EVERY_MS = 500;
 const QUICK_TURN_MS = 2000;
 
 const noteFile = (workerStore: string): string => join(workerStore, 'agent.json');
@@ -19,7 +18,7 @@ export function notedProcesses(workerStore: string): Pick<ProcessTree, 'root' | 
 export class AgentProcesses {
   private readonly tree: ProcessTree;
   private readonly started = Date.now();
-  private timer: NodeJS.Timeout | undefined;
+  private stopFollowing: (() => void) | undefined;
 
   /** `hadJobs`: the turn before left some running. */
   constructor(
@@ -31,27 +30,22 @@ export class AgentProcesses {
   }
 
   follow(root: ProcessId): void {
-    Object.assign(this.tree, { root, group: root.pid });
+    this.tree.root = root;
     this.note();
-    this.timer = setInterval(() => this.look(), LOOK_EVERY_MS).unref();
+    this.stopFollowing = followTree(this.tree, () => this.note());
   }
 
   /** For a job that the agent waits for. */
   leave(): void {
-    clearInterval(this.timer);
-    this.look();
+    this.stopFollowing?.();
+    this.tree.seen = lookAtTree(this.tree);
+    this.note();
   }
 
   async end(): Promise<void> {
-    clearInterval(this.timer);
+    this.stopFollowing?.();
     const isQuick = !this.hadJobs && Date.now() - this.started < QUICK_TURN_MS;
     await endProcessTree({ ...this.tree, firstPid: isQuick ? this.tree.root?.pid : undefined });
-  }
-
-  private look(): void {
-    const earlier = JSON.stringify(this.tree.seen);
-    this.tree.seen = lookAtTree(this.tree);
-    if (JSON.stringify(this.tree.seen) !== earlier) this.note();
   }
 
   private note(): void {

@@ -11,8 +11,7 @@ export interface ProcessId {
 
 export interface ProcessStat extends ProcessId {
   parent: number;
-  /** The session on Linux, the process group elsewhere. */
-  session: number;
+  group: number;
 }
 
 export const HAS_PROC: boolean = process.platform === 'linux';
@@ -32,7 +31,7 @@ export function statProcess(pid: number): ProcessStat | undefined {
     if (fields[0] === 'Z' || fields[0] === 'X' || fields[35] === '-1') return undefined;
     // Start times count from boot, so they repeat after a restart of the machine.
     boot ??= readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').slice(0, 8);
-    return { pid, start: `${boot}.${fields[19]}`, parent: Number(fields[1]), session: Number(fields[3]) };
+    return { pid, start: `${boot}.${fields[19]}`, parent: Number(fields[1]), group: Number(fields[2]) };
   } catch {
     return undefined;
   }
@@ -49,7 +48,7 @@ export function listWithPs(args: string[]): (ProcessStat & { command: string })[
     const row = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\w+ \w+ +\d+ [\d:]+ \d+)\s+(.*)$/.exec(line);
     if (!row) return [];
     const start = String(Date.parse(`${row[5]} UTC`));
-    return { pid: Number(row[1]), parent: Number(row[2]), session: Number(row[3]), start, command: row[6] ?? '' };
+    return { pid: Number(row[1]), parent: Number(row[2]), group: Number(row[3]), start, command: row[6] ?? '' };
   });
 }
 
@@ -63,8 +62,8 @@ export function thisProcess(): ProcessId {
 /** A sandbox that forbids `ps` sees no process, not even its own. */
 export const canSeeProcesses = (): boolean => thisProcess().start !== '';
 
-/** Whether some process, or with a negative number some group, has that id. */
-export function isInUse(pid: number): boolean {
+/** Whether some process has that id. */
+function isInUse(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

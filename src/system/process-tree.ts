@@ -3,7 +3,6 @@ import { sleep } from './duration.ts';
 import {
   canSeeProcesses,
   HAS_PROC,
-  isInUse,
   isSurelyAlive,
   listWithPs,
   type ProcessId,
@@ -14,7 +13,8 @@ import {
 /**
  * Agents start their tools in new sessions, and orphans lose their parent. What they all keep is their
  * environment, so each process that goal-loop starts gets a random mark there and passes it on. A process may clear
- * it, and macOS hides a shell's, so parents, sessions and earlier sightings count as well.
+ * it, and macOS hides a shell's, so one that was seen to descend from a marked process counts as well.
+ * Nothing else does: an orphan left running is a lesser harm than a signal to a process of the person's.
  */
 export const MARKS = 'GOAL_LOOP_MARKS';
 
@@ -40,24 +40,29 @@ export function withMark(env: NodeJS.ProcessEnv, mark: string): NodeJS.ProcessEn
 
 export interface ProcessTree {
   mark: string;
-  /** Finds the tree's first process even if it has cleared its environment. */
+  /** The process that goal-loop started, as the leader of a new session. */
   root?: ProcessId | undefined;
   /** Others of its processes, as they were seen earlier. */
   seen?: ProcessId[] | undefined;
-  /** The session and group of a root that has only just ended, or is still running. */
-  group?: number | undefined;
   /** For a tree so young that pids cannot have come full circle: no older process needs a look. */
   firstPid?: number | undefined;
 }
 
 type Candidate = ProcessStat & { marked: boolean };
 
-function hasMark(pid: number, mark: string): boolean {
+/** The variable as /proc and `ps` show it. A process that only mentions a mark, such as a search for it, has none. */
+const MARKS_SETTING = new RegExp(`(?:^|[\\0 ])${MARKS}=([\\w:]+)`);
+
+function hasMark(environment: string, mark: string): boolean {
+  return MARKS_SETTING.exec(environment)?.[1]?.split(':').includes(mark) ?? false;
+}
+
+function environmentOf(pid: number): string {
   try {
     // Any other way to read a file in /proc takes 64 KB of buffer, and keeps the garbage collector busy.
-    return readFileSync(`/proc/${pid}/environ`, 'utf8').includes(mark);
+    return readFileSync(`/proc/${pid}/environ`, 'utf8');
   } catch {
-    return false;
+    return '';
   }
 }
 
@@ -70,38 +75,37 @@ function pidsFrom(firstPid: number | undefined): number[] {
 }
 
 function candidates({ mark, firstPid }: ProcessTree): Candidate[] {
-  if (!HAS_PROC) return listWithPs(['-axEww']).map((row) => ({ ...row, marked: row.command.includes(mark) }));
+  if (!HAS_PROC) return listWithPs(['-axEww']).map((row) => ({ ...row, marked: hasMark(row.command, mark) }));
   return pidsFrom(firstPid).flatMap((pid) => {
     const stat = statProcess(pid);
-    return stat ? { ...stat, marked: hasMark(pid, mark) } : [];
+    return stat ? { ...stat, marked: hasMark(environmentOf(pid), mark) } : [];
   });
-}
-
-const startTime = ({ start }: ProcessId): number => Number(start.split('.').at(-1));
-
-function members(tree: ProcessTree, known: ProcessId[]): ProcessId[] {
-  const all = candidates(tree).filter(({ pid }) => pid !== process.pid);
-  const isKnown = (row: ProcessId): boolean => known.some(({ pid, start }) => pid === row.pid && start === row.start);
-  const found = new Set(all.filter((row) => row.marked || isKnown(row)).map(({ pid }) => pid));
-  for (const leader of [tree.firstPid, tree.group]) if (leader) found.add(leader);
-  // While the turn is being followed, a process that has just ended may have left orphans in its session.
-  for (const { pid } of tree.group ? known : []) if (!all.some((row) => row.pid === pid)) found.add(pid);
-  // A session that has a process older than the tree is somebody else's, such as a daemon that ran a job for it.
-  const born = tree.root?.start ? startTime(tree.root) : Number.POSITIVE_INFINITY;
-  const older = new Set(all.filter((row) => startTime(row) < born).map(({ session }) => session));
-  for (let size = 0; size !== found.size; ) {
-    size = found.size;
-    for (const { pid, parent, session } of all) {
-      if (found.has(parent) || found.has(session)) found.add(pid);
-      if (found.has(pid) && !tree.firstPid && !older.has(session)) found.add(session);
-    }
-  }
-  return all.filter(({ pid }) => found.has(pid)).map(({ pid, start }) => ({ pid, start }));
 }
 
 /** The tree's processes as they are now. Asked often enough, it knows an orphan from when it had a parent. */
 export function lookAtTree(tree: ProcessTree): ProcessId[] {
-  return canSeeProcesses() ? members(tree, [...(tree.root ? [tree.root] : []), ...(tree.seen ?? [])]) : [];
+  if (!canSeeProcesses()) return [];
+  const { root, seen = [] } = tree;
+  const all = candidates(tree).filter(({ pid }) => pid !== process.pid);
+  const wasSeen = (row: ProcessId): boolean => seen.some(({ pid, start }) => pid === row.pid && start === row.start);
+  // Only the root's descendants can join its group. Once the root has ended, that number may be anybody's.
+  const ownGroup = root && isSurelyAlive(root) ? root.pid : undefined;
+  const found = new Set(all.filter((row) => row.marked || wasSeen(row) || row.group === ownGroup));
+  // The iteration also visits what is added on the way.
+  for (const { pid } of found) for (const row of all) if (row.parent === pid) found.add(row);
+  return [...found].map(({ pid, start }) => ({ pid, start }));
+}
+
+const LOOK_EVERY_MS = 500;
+
+/** Keeps `tree.seen` up to date until the result is called. */
+export function followTree(tree: ProcessTree, onChange?: () => void): () => void {
+  const timer = setInterval(() => {
+    const earlier = JSON.stringify(tree.seen);
+    tree.seen = lookAtTree(tree);
+    if (JSON.stringify(tree.seen) !== earlier) onChange?.();
+  }, LOOK_EVERY_MS).unref();
+  return () => clearInterval(timer);
 }
 
 function send(pid: number, name: NodeJS.Signals): void {
@@ -119,27 +123,26 @@ function signal(targets: ProcessId[], name: NodeJS.Signals): void {
 /** Gemini CLI needs two seconds to end its tools. */
 const GRACE_MS = 2500;
 
-/** Where no process can be seen, the group that goal-loop has just made is all that it can be sure of. */
-async function endGroup(group: number | undefined): Promise<number> {
-  if (!group || !isInUse(-group)) return 0;
-  send(-group, 'SIGTERM');
-  for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline && isInUse(-group); ) await sleep(10);
-  send(-group, 'SIGKILL');
-  return 1;
+/**
+ * For where no process can be seen. A child's pid, and so its group's, is not given out again until its parent has
+ * collected its exit, which `isRunning` must tell.
+ */
+export async function endGroupOfChild(pid: number, isRunning: () => boolean): Promise<void> {
+  if (isRunning()) send(-pid, 'SIGTERM');
+  for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline && isRunning(); ) await sleep(10);
+  if (isRunning()) send(-pid, 'SIGKILL');
 }
 
-/** Asks every process of the tree to end, kills what is left after the grace, and returns how many there were. */
-export async function endProcessTree(tree: ProcessTree): Promise<number> {
-  if (!canSeeProcesses()) return endGroup(tree.group);
+/** Asks every process of the tree to end, and kills what is left after the grace. */
+export async function endProcessTree(tree: ProcessTree): Promise<void> {
   const first = lookAtTree(tree);
-  if (first.length === 0) return 0;
+  if (first.length === 0) return;
   signal(first, 'SIGTERM');
   for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline && first.some(isSurelyAlive); ) await sleep(10);
-  let left = members(tree, first);
+  let left = lookAtTree({ ...tree, seen: first });
   for (let round = 0; left.length > 0 && round < 100; round++) {
     signal(left, 'SIGKILL');
     await sleep(10);
-    left = members(tree, left);
+    left = lookAtTree({ ...tree, seen: left });
   }
-  return first.length;
 }

@@ -2,8 +2,8 @@ import { constants } from 'node:os';
 import { Readable } from 'node:stream';
 import { LONGEST_TIMER_MS } from './duration.ts';
 import { errorCode } from './errors.ts';
-import { type ProcessId, statProcess } from './process-id.ts';
-import { endProcessTree, newMark, type ProcessTree, withMark } from './process-tree.ts';
+import { canSeeProcesses, type ProcessId, statProcess } from './process-id.ts';
+import { endGroupOfChild, endProcessTree, followTree, newMark, type ProcessTree, withMark } from './process-tree.ts';
 import { Tail } from './tail.ts';
 
 export interface ProcessOptions {
@@ -92,18 +92,18 @@ export async function runProcess(file: string, args: string[], options: ProcessO
   if (options.input instanceof Readable && child.stdin) options.input.pipe(child.stdin);
   else child.stdin?.end(options.input ?? '');
 
-  const tree = (): ProcessTree => ({
-    mark,
-    root,
-    group: pid,
-    firstPid: Date.now() - started < YOUNG_MS ? pid : undefined,
-  });
+  const tree: ProcessTree = { mark, root };
+  const stopFollowing = options.leaveChildren ? undefined : followTree(tree);
+  const endAll = (): Promise<void> =>
+    canSeeProcesses()
+      ? endProcessTree({ ...tree, firstPid: Date.now() - started < YOUNG_MS ? pid : undefined })
+      : endGroupOfChild(pid, () => child.exitCode === null && child.signalCode === null);
   let ending: ProcessResult['ending'] = 'exited';
-  let ended: Promise<number> | undefined;
+  let ended: Promise<void> | undefined;
   const end = (why: ProcessResult['ending']): void => {
     if (ended) return;
     ending = why;
-    ended = endProcessTree(tree());
+    ended = endAll();
   };
   const abort = (): void => end('aborted');
   const timer = options.timeoutMs && setTimeout(end, Math.min(options.timeoutMs, LONGEST_TIMER_MS), 'timeout');
@@ -112,8 +112,9 @@ export async function runProcess(file: string, args: string[], options: ProcessO
   // execa's own promise waits for the pipes too.
   await new Promise((resolve) => child.once('exit', resolve));
   clearTimeout(timer);
+  stopFollowing?.();
   options.signal?.removeEventListener('abort', abort);
-  await (ended ?? (options.leaveChildren ? undefined : endProcessTree(tree())));
+  await (ended ?? (options.leaveChildren ? undefined : endAll()));
   // The timer may fire while this process is busy: the immediate lets the pipes deliver what they hold first.
   const closePipes = (): void => {
     child.stdout?.destroy();

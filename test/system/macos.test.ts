@@ -20,18 +20,22 @@ test('where ps cannot run, a live runner is not taken for dead, and checks still
   expect((await running.result).code).toBe(0);
 });
 
-test.each([
-  ['shows no environment', { env: { NODE_OPTIONS } }, ['plain', 'apart']],
-  ['cannot run', BLIND, ['plain']],
-])("where ps %s, an agent's orphaned shells are ended", async (_, options, names) => {
+test("where ps shows no environment, an agent's orphaned shells are ended", async () => {
   const loop = await makeLoop({}, ['--dod', 'test -f done']);
   const shell = (name) => `echo $$ > ../${name}; while :; do sleep 1; done`;
   loop.write({
     '../apart.cjs': `require('child_process').spawn('sh', ['-c', '${shell('apart')}'], { detached: true, stdio: 'ignore' }).unref(); setTimeout(() => {}, 2500);`,
   });
-  const script = `(sh -c '${shell('plain')}' >/dev/null 2>&1 &); ${names.includes('apart') ? 'node ../apart.cjs' : 'sleep 1'}; touch done`;
-  const { code, output } = await loop.start(['run', ...loop.agent(script)], options).result;
-  const left = names.map((name) => Number(loop.read(`../${name}`))).filter(statProcess);
+  const script = `(sh -c '${shell('plain')}' >/dev/null 2>&1 &); node ../apart.cjs; touch done`;
+  const { code, output } = await loop.start(['run', ...loop.agent(script)], { env: { NODE_OPTIONS } }).result;
+  const left = ['plain', 'apart'].map((name) => Number(loop.read(`../${name}`))).filter(statProcess);
   for (const pid of left) process.kill(pid);
   expect([code, left], output).toEqual([0, []]);
+});
+
+test('where ps cannot run, an agent that is out of time is ended with its jobs', async () => {
+  const loop = await makeLoop({}, ['--dod', 'test -f done']);
+  const flags = ['--cycle-timeout', '2s', '--max-cycles', '1'];
+  await loop.start(['run', ...flags, ...loop.agent('sleep 600 & echo $! > ../job; wait')], BLIND).result;
+  expect(statProcess(Number(loop.read('../job')))).toBeUndefined();
 });
