@@ -18,7 +18,7 @@ import { staysHere } from '../remote/jobs.ts';
 import { verifySandboxStarts } from '../sandbox/run.ts';
 import { Refusal } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
-import { skipCheckoutHooks } from '../system/git.ts';
+import { skipGitHooks } from '../system/git.ts';
 import { withLongLock } from '../system/lock.ts';
 import { shellWord } from '../system/text.ts';
 import { verifyHasCommit } from '../workspace/branch.ts';
@@ -81,7 +81,7 @@ function placeOfText(anchor: string, command: string): string {
 async function prepareSandbox(loop: Loop, { sandboxed, driver, remote }: StartOptions): Promise<string[]> {
   const state = loop.ledger.read();
   const sandbox = sandboxOf(loop, loop.root, isSandboxed({ ...state, sandboxed }));
-  skipCheckoutHooks(sandbox !== undefined);
+  skipGitHooks(sandbox !== undefined);
   if (!sandbox)
     return state.sandboxed && !sandboxed
       ? ['The last run had --sandbox, and this one has no sandbox. To keep it on, set `sandbox: true` in LOOP.md.']

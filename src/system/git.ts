@@ -6,20 +6,54 @@ export type GitOptions = Pick<ProcessOptions, 'env' | 'input' | 'timeoutMs' | 's
 /** Git sets these for its hooks. Inherited, they would point every call at another index or tree. */
 const AMBIENT: NodeJS.ProcessEnv = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-export const NO_HOOKS: string[] = ['-c', 'core.hooksPath=/dev/null'];
+const HOOKS_FOLDER = 'core.hooksPath=';
 
-let skipsCheckoutHooks = false;
+/** Options under which git runs the hooks in this folder and no others: `tryGit` turns off those in git's settings. */
+export function onlyHooksIn(folder: string): string[] {
+  return ['-c', `${HOOKS_FOLDER}${folder}`];
+}
 
-/** A hook after a checkout or a merge may run the project's scripts, which under a sandbox must not run outside it. */
-export function skipCheckoutHooks(skips: boolean): void {
-  skipsCheckoutHooks = skips;
+export const NO_HOOKS: string[] = onlyHooksIn('/dev/null');
+
+/** These run no hook, and are how the person's hooks are looked up, so they must see the settings as they are. */
+const READS_SETTINGS = /^(config|rev-parse|hook)$/;
+
+let skipsHooks = false;
+
+/**
+ * A hook may run the project's scripts, which under a sandbox must not run outside it. Nearly every command has one:
+ * even `git status` may call post-index-change. A call that names a folder with `onlyHooksIn` still gets those.
+ */
+export function skipGitHooks(skips: boolean): void {
+  skipsHooks = skips;
+}
+
+/** The names of the hooks that stand in git's settings, as `hook.NAME.event`. Git runs them from 2.54 on. */
+export async function hooksInSettings(cwd: string, env?: NodeJS.ProcessEnv): Promise<string[]> {
+  const { stdout } = await tryGit(cwd, ['config', '-z', '--name-only', '--get-regexp', '^hook\\..*\\.event$'], { env });
+  return [...new Set(splitNul(stdout).map((key) => key.slice('hook.'.length, -'.event'.length)))];
+}
+
+/** Variables that turn off each hook in git's settings. `-c` would not do, since it cannot take a name with `=` in it. */
+async function withoutHooksInSettings(cwd: string, env: NodeJS.ProcessEnv | undefined): Promise<NodeJS.ProcessEnv> {
+  let count = Number({ ...process.env, ...env }.GIT_CONFIG_COUNT ?? 0);
+  const variables: NodeJS.ProcessEnv = {};
+  for (const name of await hooksInSettings(cwd, env)) {
+    variables[`GIT_CONFIG_KEY_${count}`] = `hook.${name}.enabled`;
+    variables[`GIT_CONFIG_VALUE_${count}`] = 'false';
+    variables.GIT_CONFIG_COUNT = String(++count);
+  }
+  return variables;
 }
 
 /** Runs git with an argument list, in which every word stays as it is, and leaves the exit code to the caller. */
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<ProcessResult> {
-  const env = { ...AMBIENT, GIT_TERMINAL_PROMPT: '0', ...options.env };
-  const isHookless = skipsCheckoutHooks && /^(checkout|switch|worktree|merge)$/.test(args[0] ?? '');
-  const result = await runProcess('git', isHookless ? [...NO_HOOKS, ...args] : args, {
+  const namesHooksFolder = args.some((word, index) => args[index - 1] === '-c' && word.startsWith(HOOKS_FOLDER));
+  if (skipsHooks && !namesHooksFolder && !READS_SETTINGS.test(args[0] ?? ''))
+    return tryGit(cwd, [...NO_HOOKS, ...args], options);
+  const hooksOff = namesHooksFolder ? await withoutHooksInSettings(cwd, options.env) : {};
+  const env = { ...AMBIENT, GIT_TERMINAL_PROMPT: '0', ...options.env, ...hooksOff };
+  const result = await runProcess('git', args, {
     leaveChildren: true,
     ...options,
     cwd,

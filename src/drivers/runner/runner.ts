@@ -13,7 +13,7 @@ import { endRun, endRunnersProcesses } from '../../run/lease.ts';
 import { startRun } from '../../run/start.ts';
 import { keepAwake } from '../../system/awake.ts';
 import { asInfraError, messageOf } from '../../system/errors.ts';
-import { currentBranch, skipCheckoutHooks } from '../../system/git.ts';
+import { currentBranch, skipGitHooks } from '../../system/git.ts';
 import { PROCESS_PLACE, thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
 import { EventReader } from '../../views/events.ts';
@@ -139,7 +139,7 @@ async function drive(
     await runToEnd(crew, milestones, options.signal, session);
   } finally {
     markAllChildren(undefined);
-    skipCheckoutHooks(false);
+    skipGitHooks(false);
     dropLease();
     await milestones.flush();
     await letSleep();

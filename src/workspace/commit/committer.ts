@@ -1,21 +1,19 @@
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Sandbox } from '../../sandbox/rules.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
-import { listIfPresent } from '../../system/files.ts';
-import { git, tryGit } from '../../system/git.ts';
-import { isExecutable } from '../../system/installation.ts';
+import { git, NO_HOOKS, tryGit } from '../../system/git.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import { findRepository } from '../../system/repository.ts';
 import { clipStart, oneLine, plain } from '../../system/text.ts';
 import { stampOf } from '../file-stamps.ts';
 import { pushGuard } from '../push-guard.ts';
 import { AS_THE_LOOP } from '../saves/saves.ts';
+import { findCommitHooks } from './hooks.ts';
 import { withSandboxedHooks } from './sandboxed-hooks.ts';
 
 /** Set while the loop itself commits, for its own pre-commit hook to see. */
 export const LANDING = 'GOAL_LOOP_LANDING';
 
-const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 /** With no hook to run, a commit that takes this long is waiting for a passphrase or a touch. */
 const SIGNING_TIMEOUT_MS = 30_000;
 /** How long a commit may take after a stop, so that a step that has passed is not lost for a few milliseconds. */
@@ -60,15 +58,16 @@ export class Committer {
     this.commonDir = findRepository(root)?.commonDir ?? root;
   }
 
+  /** The events of a commit that have a hook, such as `pre-commit`. */
   async hooks(): Promise<string[]> {
-    const { hooks } = await this.look();
-    return listIfPresent(hooks).filter((name) => COMMIT_HOOKS.includes(name) && isExecutable(join(hooks, name)));
+    return (await findCommitHooks(this.root, (await this.look()).hooks)).map(({ event }) => event);
   }
 
   /** Returns what a hook said in refusing, or undefined once the commit is made. */
   async commit(message: string, env: NodeJS.ProcessEnv = {}): Promise<string | undefined> {
-    const hooks = { names: await this.hooks(), folder: (await this.look()).hooks };
-    const hooked = hooks.names.length > 0;
+    const { hooks: folder } = await this.look();
+    const hooks = { folder, all: await findCommitHooks(this.root, folder) };
+    const hooked = hooks.all.length > 0;
     const { timeoutMs, signal, sandbox } = this.limits();
     const options = {
       env: {
@@ -88,7 +87,9 @@ export class Committer {
         ? withGrace(signal, (late) => tryGit(this.root, [...first, ...commit], { ...options, signal: late }))
         : tryGit(this.root, [...first, ...commit], options);
     const repository = sandbox && hooked && findRepository(this.root);
-    const result = await (repository ? withSandboxedHooks(sandbox, repository, hooks, run) : run([]));
+    const result = await (repository
+      ? withSandboxedHooks(sandbox, repository, hooks, options.env, run)
+      : run(sandbox ? NO_HOOKS : []));
     if (result.exitCode === 0) return undefined;
     if (result.ending === 'aborted') throw new Interrupted();
     const output = plain(result.output).trim();
