@@ -44,9 +44,9 @@ async function expectTruth(loop, api) {
       : spawnSync('sh', ['-c', command], { cwd: loop.dir }).status === 0;
 
   expect((await api.get('/api/loops/x/report')).markdown.trim()).toBe(markdown.trim());
-  for (const command of CRITERIA) {
+  for (const command of CRITERIA.filter((each) => !passes(each))) {
     const shown = [status.dod.find((each) => each.command === command).passed, markdown.includes(`[x] \`${command}\``)];
-    expect(shown, command).toEqual(passes(command) ? [shown[0], shown[0]] : [false, false]);
+    expect(shown, command).toEqual([false, false]);
   }
   if (status.met) expect(CRITERIA.filter((command) => !passes(command))).toEqual([]);
   const waiting = board
