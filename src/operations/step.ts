@@ -1,7 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { selectorOf } from '../anchor/locate.ts';
 import { isInside } from '../anchor/paths.ts';
-import { keepRunsOf } from '../cycle/ahead/earlier-judging.ts';
 import { judgeStep } from '../cycle/judge.ts';
 import { saveAndUndo } from '../cycle/record.ts';
 import { completeVerdicts } from '../cycle/recover.ts';
@@ -81,14 +80,15 @@ export interface Verification {
   tree: string;
 }
 
-/** Runs the gate and leaves the cycle open. A pass is noted with its tree, for the pre-commit hook. */
+/**
+ * Runs the gate and leaves the cycle open. A pass is noted with its tree, for the pre-commit hook. The runs are not
+ * kept for the verdict, since the agent chose the environment that they had.
+ */
 export function verifyStep(loop: Loop, report?: Report): Promise<Verification> {
   return withStep(loop, async (worker, open, start, first) => {
-    const handIn = { loop, worker, open, start, step: first, turn: { report } };
-    const { findings, step, tape } = await judgeStep(handIn);
+    const { findings, step } = await judgeStep({ loop, worker, open, start, step: first, turn: { report } });
     const [objection] = ofKind(findings, 'objection');
     if (!objection) loop.ledger.append({ type: 'verified', cycle: open.cycle, tree: step.tree });
-    if (!objection && tape && step.changes.length > 0) keepRunsOf(handIn, step.tree, tape);
     return {
       passed: !objection,
       reason: objection?.message ?? null,

@@ -84,7 +84,7 @@ test("a card's proof and the replay run only the files in question", async () =>
   expect(await loop.json('review')).toMatchObject([{ proven: true }]);
 });
 
-test('in a chat, the suite runs once before the first coding brief, and done uses what verify ran', async () => {
+test('in a chat, the suite runs once before the first coding brief', async () => {
   const loop = await makeLoop(modules(2), []);
   loop.env.RAN = `${loop.outside}/ran`;
   await loop.cli('next');
@@ -92,7 +92,6 @@ test('in a chat, the suite runs once before the first coding brief, and done use
   expect((await loop.cli('next', '--yes')).stdout).toContain('Your task: card');
   expect(loop.read('../ran')).toHaveLength(4);
   loop.write({ other: '' });
-  await loop.cli('verify', '--status', 'progress');
   expect((await loop.json('done', '--status', 'progress')).verdict.outcome).toBe('kept');
   expect(loop.read('../ran')).toHaveLength(8);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { makeLoop } from '../support/loop.ts';
 import { gitLoop, printedCommand } from '../workspace/support.ts';
 
 test('select narrows the step, verify judges it without finishing, and the objective is the subject', async () => {
@@ -53,4 +54,11 @@ test("the runner's agent may use them too", async () => {
   const loop = await gitLoop();
   const script = 'goal-loop select done; echo 1 > a.txt; goal-loop verify || goal-loop rollback; touch done';
   expect([(await loop.once(script, '--worktree')).code, loop.committed()]).toEqual([0, ['done']]);
+});
+
+test("what the agent's own verify saw is no part of the verdict", async () => {
+  const loop = await makeLoop({}, ['--dod', 'test -f done', '--verify', 'test -n "$LENIENT" || test ! -f done']);
+  await loop.run('touch done; LENIENT=1 goal-loop verify && touch "$OUT/passed"', '--max-cycles', '1');
+  expect(loop.has('../passed')).toBe(true);
+  expect(await loop.cycles()).toMatchObject([{ outcome: 'repair', reason: expect.stringContaining('verify') }]);
 });

@@ -18,7 +18,7 @@ export function keepRunsOf(handIn: HandIn, tree: string, tape: Tape): void {
   writeAtomic(fileOf(handIn), JSON.stringify(saved), 0o600);
 }
 
-/** A tape with the runs that `verify`, or the worker while it stood in line, has made on these very files. */
+/** A tape with the runs that the worker made on these very files while it stood in line. */
 export function tapeFor(handIn: HandIn, tree: string): Tape {
   const saved = readCache<Saved>(fileOf(handIn));
   if (saved) rmSync(fileOf(handIn), { force: true });
