@@ -1,3 +1,4 @@
+import { maskValues } from '../src/system/secrets.ts';
 import type { CardContent } from './card.ts';
 import { ARCHIVED, type BoardConfig, isTerminal } from './config.ts';
 import { BoardError } from './error.ts';
@@ -53,9 +54,28 @@ function verifyChange(card: CardContent, change: CardChange, config: BoardConfig
   if (due) verifyDate('due', due);
 }
 
+/** A code block marked `verify` is a command, which must run as it was written. */
+const COMMAND_OR_PROSE = /(^(`{3,}|~{3,})[ \t]*verify\s*\n.*?^\2)|.+?(?=^(?:`{3,}|~{3,})[ \t]*verify\s*\n|$(?!.))/gims;
+
+function maskProse(text: string): string {
+  return text.replace(COMMAND_OR_PROSE, (part, command) => command ?? maskValues(part));
+}
+
+/** Whoever writes to a card, the value of a secret does not reach it, nor its file's name or the activity log. */
+function withoutSecrets(change: CardChange): CardChange {
+  const { title, body, note, block } = change;
+  return {
+    ...change,
+    title: title && maskValues(title),
+    body: body && maskProse(body),
+    note: note && maskProse(note),
+    block: block && maskValues(block),
+  };
+}
+
 export function applyChange(card: CardContent, change: CardChange, config: BoardConfig, now: string): CardContent {
   verifyChange(card, change, config);
-  const { note, claim, block, ...fields } = change;
+  const { note, claim, block, ...fields } = withoutSecrets(change);
   const next: CardContent = { ...card, updated: now };
   for (const [name, value] of Object.entries(fields)) {
     if (value !== undefined) Object.assign(next, { [name]: value ?? undefined });

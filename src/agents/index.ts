@@ -1,4 +1,5 @@
 import type { AgentChoice, AgentName } from '../anchor/settings.ts';
+import { maskValues } from '../system/secrets.ts';
 import { acpAgent } from './acp/agent.ts';
 import type { Agent } from './agent.ts';
 import { CATALOGUE } from './catalogue.ts';
@@ -11,9 +12,15 @@ import { commandAgent } from './command.ts';
 
 const CLIENTS: Partial<Record<AgentName, Client>> = { claude, codex, gemini, opencode };
 
-export function createAgent(choice: AgentChoice): Agent {
+function agentFor(choice: AgentChoice): Agent {
   if ('command' in choice) return choice.name === 'acp' ? acpAgent(choice, choice.command) : commandAgent(choice);
   const client = CLIENTS[choice.name];
   const { program, acp } = CATALOGUE[choice.name];
   return client ? clientAgent(client, choice) : acpAgent(choice, `${program} ${acp}`);
+}
+
+/** No brief, whoever wrote it, takes the value of a secret to a model. */
+export function createAgent(choice: AgentChoice): Agent {
+  const agent = agentFor(choice);
+  return { ...agent, run: (request) => agent.run({ ...request, brief: maskValues(request.brief) }) };
 }

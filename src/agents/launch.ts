@@ -3,7 +3,7 @@ import { alsoOpening } from '../sandbox/rules.ts';
 import { runInside } from '../sandbox/run.ts';
 import { formatDuration } from '../system/duration.ts';
 import type { ProcessOptions, ProcessResult } from '../system/process.ts';
-import { maskSecrets } from '../system/secrets.ts';
+import { maskSecrets, maskStreamed } from '../system/secrets.ts';
 import { clipStart, oneLine, plain } from '../system/text.ts';
 import type { AgentFailure, TurnRequest } from './agent.ts';
 import { needsOf } from './needs.ts';
@@ -56,7 +56,7 @@ export async function launch(
 
 /** Another program's words, fit for one line of a terminal or the ledger. */
 export function quoted(text: string, maxBytes = 200): string {
-  return oneLine(maskSecrets(text.slice(0, 4096)), maxBytes);
+  return oneLine(maskStreamed(text.slice(0, 4096)), maxBytes);
 }
 
 /** The failure of a process that goal-loop ended. */

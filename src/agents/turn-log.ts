@@ -1,6 +1,7 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { maskSecrets } from '../system/secrets.ts';
+import { knownSecrets } from '../system/known-secrets.ts';
+import { maskStreamed } from '../system/secrets.ts';
 import { Tail } from '../system/tail.ts';
 
 export type Stream = 'stdout' | 'stderr';
@@ -12,17 +13,21 @@ const SECRET_CHARS = 8192;
 const KEY_START = /-----BEGIN [A-Z ]*PRIVATE KEY-----/g;
 const KEY_END = /-----END [A-Z ]*PRIVATE KEY-----/;
 
-/** In JSON a secret at the start of a line follows `\n`, whose `n` would hide where it begins. */
-function mask(text: string): string {
-  return maskSecrets(text.replace(/\\[nrt]/g, '$&\0')).replaceAll('\0', '');
+/** Where a private key, or a known secret of several lines, starts whose end has not come yet. */
+function openSecretsIn(lines: string): number[] {
+  const key = [...lines.matchAll(KEY_START)].at(-1)?.index;
+  const keys = key === undefined || KEY_END.test(lines.slice(key)) ? [] : [key];
+  const values = knownSecrets().flatMap(({ value, pattern }) => {
+    const start = value.includes('\n') ? lines.lastIndexOf(value.slice(0, value.indexOf('\n'))) : -1;
+    return start >= 0 && lines.slice(start).search(pattern) < 0 ? start : [];
+  });
+  return [...keys, ...values].filter((start) => lines.length - start < SECRET_CHARS);
 }
 
-/** How much of the text can be masked without knowing what follows: whole lines, short of an open private key. */
+/** How much of the text can be masked without knowing what follows: whole lines, short of an open secret. */
 function settledLength(text: string): number {
   const lines = text.slice(0, text.lastIndexOf('\n') + 1);
-  const key = [...lines.matchAll(KEY_START)].at(-1)?.index;
-  const isOpen = key !== undefined && lines.length - key < SECRET_CHARS && !KEY_END.test(lines.slice(key));
-  return isOpen ? lines.lastIndexOf('\n', key) + 1 : lines.length;
+  return Math.min(lines.length, ...openSecretsIn(lines).map((start) => lines.lastIndexOf('\n', start) + 1));
 }
 
 /** One stream's start goes out as it comes, and its end when it closes. Text is latin1, so bytes pass unchanged. */
@@ -61,11 +66,11 @@ class CappedStream {
     // A secret that a cut goes through has lost its shape. So mask first, and cut again where no piece can be left.
     const leftOut = Math.ceil((this.total - 2 * this.partBytes) / 1024);
     const gap = `\n[about ${leftOut} KB of output left out]\n`;
-    this.write(Buffer.from(mask(start).slice(0, -SECRET_CHARS) + gap + mask(end).slice(SECRET_CHARS)));
+    this.write(Buffer.from(maskStreamed(start).slice(0, -SECRET_CHARS) + gap + maskStreamed(end).slice(SECRET_CHARS)));
   }
 
   private emit(text: string): void {
-    if (text) this.write(Buffer.from(mask(text)));
+    if (text) this.write(Buffer.from(maskStreamed(text)));
   }
 }
 

@@ -1,7 +1,8 @@
+import { maskValues } from '../system/secrets.ts';
 import { plain } from '../system/text.ts';
 
 export function print(text = ''): void {
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(`${maskValues(text)}\n`);
 }
 
 export function printJson(value: unknown): void {
@@ -9,7 +10,7 @@ export function printJson(value: unknown): void {
 }
 
 export function warn(text: string): void {
-  process.stderr.write(`goal-loop: ${plain(text)}\n`);
+  process.stderr.write(`goal-loop: ${maskValues(plain(text))}\n`);
 }
 
 /** For commands that print until Ctrl-C, or until nobody reads them any more. */

@@ -9,17 +9,21 @@ export interface CommandModule {
   define(command: Command, setExitCode: SetExitCode): void;
 }
 
-function explain(error: unknown): number {
+async function explain(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (error instanceof Error && 'syscall' in error && error.syscall === 'uv_cwd') {
     return explain(new Refusal('The current folder has been deleted. Change to one that exists.'));
   }
+  // Loaded here so that help does not wait for it.
+  const { maskValues } = await import('../system/secrets.ts');
   const known = error instanceof Refusal ? error : asInfraError(error);
   if (known) {
-    process.stderr.write(`goal-loop: ${known.message}\n`);
+    process.stderr.write(`goal-loop: ${maskValues(known.message)}\n`);
     return known instanceof Refusal ? 2 : 5;
   }
-  process.stderr.write(`goal-loop hit a bug. Please report it.\n${error instanceof Error ? error.stack : error}\n`);
+  process.stderr.write(
+    maskValues(`goal-loop hit a bug. Please report it.\n${error instanceof Error ? error.stack : error}\n`),
+  );
   return 1;
 }
 

@@ -6,6 +6,7 @@ import type { Loop } from '../loop/loop.ts';
 import { readStepStart, recoverStepStart, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { waitingSuggestions } from '../loop/suggestions.ts';
 import type { Worker } from '../loop/worker.ts';
+import { maskValues } from '../system/secrets.ts';
 import { forgetCheckTimes } from '../workspace/patched-dependencies.ts';
 import type { Subject } from './brief/subject.ts';
 import { CYCLE_KINDS } from './kinds.ts';
@@ -37,7 +38,7 @@ export function openCycle(
     base: start.base,
     suggestions: waitingSuggestions(loop),
   };
-  const brief = CYCLE_KINDS[task.purpose].brief(loop, worker, { ...subject, opening });
+  const brief = maskValues(CYCLE_KINDS[task.purpose].brief(loop, worker, { ...subject, opening }));
   loop.mirror?.refresh();
   if (!pending[worker.id]) forgetCheckTimes(worker.store);
   saveStepStart(worker, { ...start, brief });
@@ -51,7 +52,7 @@ export function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefi
   const stored = takenOver ? undefined : readStepStart(worker)?.brief;
   const card = stored ? undefined : loop.board.list().cards.find(({ id }) => id === cycle.card);
   const brief = stored ?? CYCLE_KINDS[cycle.purpose].brief(loop, worker, { opening: cycle, card });
-  return { kind: 'brief', cycle, brief };
+  return { kind: 'brief', cycle, brief: maskValues(brief) };
 }
 
 /** Opens the next cycle of a step that went back for repair, or whose agent asked to wait. */

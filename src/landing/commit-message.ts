@@ -25,7 +25,8 @@ export function commitMessages(
   report: Report | undefined,
   files: string[],
 ): string[] {
-  const summary = oneLine(report?.summary ?? subjectFor(title, files), 1000);
+  // Masked before it is cut or its first letter is changed, after which a secret is no longer known.
+  const summary = oneLine(maskSecrets(report?.summary ?? subjectFor(title, files)), 1000);
   const subject = oneLine(summary, SUBJECT_BYTES);
   const body = [
     report?.summary && subject !== summary && summary,

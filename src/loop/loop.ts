@@ -7,6 +7,7 @@ import { LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf } from '../anchor/
 import { Ledger } from '../ledger/ledger.ts';
 import { Refusal } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
+import { watchSecretsOf } from '../system/known-secrets.ts';
 import { maskSecrets } from '../system/secrets.ts';
 
 /** One loop's three kinds of file. Opening it reads nothing but what it must restore. */
@@ -29,6 +30,7 @@ export function loopAt(place: LoopPlace): Loop {
     board: new Board(join(anchor, 'board'), { onWrite: (written) => mirror?.copy(written) }),
     ledger: new Ledger({ file, store, copy: mirror?.pathOf(file), restore: () => restore(loop) }),
   };
+  watchSecretsOf({ root: paths.root, anchor, startingCommit: () => loop.ledger.read().branch?.base });
   restoreLosses(loop);
   return loop;
 }

@@ -13,6 +13,7 @@ import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { dirtyFiles } from '../workspace/status.ts';
 import { verifyNothingIsUnderWay } from '../workspace/under-way.ts';
 import { verifyBranchIsFree, worktreesFolder } from '../workspace/worktrees.ts';
+import { verifyHasNoHazards } from './dirty-hazards.ts';
 
 export interface BranchOptions {
   driver: Driver;
@@ -42,7 +43,7 @@ async function enterCheckout(loop: Loop, { includeDirty }: BranchOptions, { made
     if (from !== branch) await switchTo(root, branch);
     if (!(workspace instanceof GitWorkspace)) return;
     workspace.index.forget();
-    if (includeDirty) await commitOwnFiles(workspace, loop.ledger.read().byproducts);
+    if (includeDirty) await commitOwnFiles(workspace, loop.ledger.read().byproducts, verifyHasNoHazards);
   } catch (error) {
     if ((await currentBranch(root)) !== from) await tryGit(root, ['checkout', '-q', from, '--']);
     if (made) await tryGit(root, ['branch', '-D', branch]);

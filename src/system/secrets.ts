@@ -1,3 +1,5 @@
+import { type KnownSecret, knownSecrets } from './known-secrets.ts';
+
 /** Shapes that nothing but a credential has. */
 const CREDENTIALS = [
   /-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\s\S]{0,16000}?-----END [A-Z ]*PRIVATE KEY-----|[\w+/=\s\\:,]*)/,
@@ -13,7 +15,7 @@ const LIKELY = [
   /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/, // JSON Web Token
   /(?<=hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{16,}/,
   /(?<=Bearer )[\w.~+/-]{20,}=*/,
-  /(?<=:\/\/[^\s:/@"]{1,64}:)[^\s/@"\\]{3,128}(?=@)/, // the password in a URL
+  /(?<=:\/\/[^\s:/@"]{0,64}:)[^\s/@"\\]{3,128}(?=@)/, // the password in a URL
 ];
 const anyOf = (shapes: RegExp[]): RegExp => new RegExp(shapes.map((shape) => shape.source).join('|'), 'g');
 const SHAPES = anyOf([...CREDENTIALS, ...LIKELY]);
@@ -38,16 +40,85 @@ function masked(found: string, mask: (secret: string) => string): string {
   return between.slice(0, 5) + between.slice(5).replace(SHAPES, (inner) => masked(inner, mask));
 }
 
-/** Masks secrets of well-known shapes. Everything that is written down or sent passes through here. */
+const MASK = '[masked]';
+/** A shorter piece of a secret tells little, and ordinary text may have it. */
+const SHORTEST_PIECE = 6;
+
+/** Tells from a piece of a value, and the three characters beyond it, whether that is where the value was cut. */
+type IsCut = (piece: string, beyond: string) => boolean;
+
+/** As `clip` and the test runners shorten a text. */
+const isAtEllipsis: IsCut = (_, beyond) => beyond.startsWith('…') || beyond === '...';
+/** A stream is cut anywhere, so there any piece counts that is not a plain word. */
+const isAnywhere: IsCut = (piece, beyond) => isAtEllipsis(piece, beyond) || /\d|[a-z][A-Z]|.{16}/.test(piece);
+
+const reversed = (text: string): string => text.split('').reverse().join('');
+
+/** Masks each start of the value that ends at a cut. */
+function maskStarts(text: string, value: string, mask: string, isCut: IsCut): string {
+  const start = value.slice(0, SHORTEST_PIECE);
+  let result = '';
+  let done = 0;
+  for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, Math.max(at + 1, done))) {
+    let end = at + start.length;
+    while (end - at < value.length && text[end] === value[end - at]) end++;
+    if (!isCut(text.slice(at, end), text.slice(end, end + 3))) continue;
+    result += text.slice(done, at) + mask;
+    done = end;
+  }
+  return result + text.slice(done);
+}
+
+/** Masks what a cut has left of a value: its start, or its end, which is its start when both are read backwards. */
+function maskPiecesOf(text: string, secret: KnownSecret, isCut: IsCut): string {
+  const { value } = secret;
+  const isSecretCut: IsCut = (piece, beyond) => isCut(piece, beyond) && secret.isConfirmed();
+  const rest = maskStarts(text, value, MASK, isSecretCut);
+  if (!rest.includes(value.slice(-SHORTEST_PIECE))) return rest;
+  const isSecretCutBackwards: IsCut = (piece, beyond) => isSecretCut(reversed(piece), beyond);
+  return reversed(maskStarts(reversed(rest), reversed(value), reversed(MASK), isSecretCutBackwards));
+}
+
+function maskPieces(text: string, isCut: IsCut): string {
+  // A line of a key is a secret by itself, and what it starts with in all keys is none.
+  const oneLiners = knownSecrets().filter(({ value }) => !/\n|\\n/.test(value));
+  return oneLiners.reduce((rest, secret) => maskPiecesOf(rest, secret, isCut), text);
+}
+
+function maskWholeValues(text: string, mask: (secret: string) => string): string {
+  return knownSecrets().reduce((rest, secret) => (secret.isIn(rest) ? rest.replace(secret.pattern, mask) : rest), text);
+}
+
+/** Values go first, since a shape may be only a part of one. */
+function maskAll(text: string, mask: (secret: string) => string, isCut: IsCut): string {
+  const withoutShapes = maskWholeValues(text, mask).replace(SHAPES, (found) => masked(found, mask));
+  return maskPieces(withoutShapes, isCut);
+}
+
+/**
+ * Masks only the values of the environment's and the project's secrets. For text that must otherwise stay exact, as a
+ * brief must: an example of a token in a failing test is what the agent has to work with.
+ */
+export function maskValues(text: string): string {
+  return maskPieces(
+    maskWholeValues(text, () => MASK),
+    isAtEllipsis,
+  );
+}
+
+/** Masks known values, and secrets of well-known shapes. Everything that is written down or sent passes through here. */
 export function maskSecrets(text: string): string {
-  return text.replace(SHAPES, (found) => masked(found, () => '[masked]'));
+  return maskAll(text, () => MASK, isAtEllipsis);
+}
+
+/** For a part of a program's output, in which a value may be split among chunks or events. */
+export function maskStreamed(text: string): string {
+  // In JSON a secret at the start of a line follows `\n`, whose `n` would hide where its shape begins.
+  const parted = maskWholeValues(text, () => MASK).replace(/\\[nrt]/g, '$&\0');
+  return maskAll(parted, () => MASK, isAnywhere).replaceAll('\0', '');
 }
 
 /** Masks lines that belong together, and leaves each in its place. */
 export function maskEachLine(lines: string[]): string[] {
-  const mask = (secret: string): string => secret.replace(/[^\n]+/g, '[masked]');
-  return lines
-    .join('\n')
-    .replace(SHAPES, (found) => masked(found, mask))
-    .split('\n');
+  return maskAll(lines.join('\n'), (secret) => secret.replace(/[^\n]+/g, MASK), isAtEllipsis).split('\n');
 }

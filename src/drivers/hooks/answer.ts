@@ -1,4 +1,5 @@
 import { messageOf } from '../../system/errors.ts';
+import { maskValues } from '../../system/secrets.ts';
 import { beforeTool } from './before-tool.ts';
 import { type Answer, inDialect } from './dialect.ts';
 import { afterCompaction, onPrompt } from './messages.ts';
@@ -19,5 +20,5 @@ export async function answerHook(call: HookCall): Promise<string> {
   } catch (error) {
     answer = { kind: 'tell', text: `The ${call.event} hook failed, and left this chat alone. ${messageOf(error)}` };
   }
-  return answer ? `${JSON.stringify(inDialect(call, answer))}\n` : '';
+  return answer ? `${maskValues(JSON.stringify(inDialect(call, answer)))}\n` : '';
 }

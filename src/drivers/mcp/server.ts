@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { findLoops, type LoopChoice, realPath } from '../../anchor/locate.ts';
 import { asInfraError, Refusal } from '../../system/errors.ts';
 import { findRepository } from '../../system/repository.ts';
-import { maskSecrets } from '../../system/secrets.ts';
+import { maskSecrets, maskValues } from '../../system/secrets.ts';
 import { BOARD_TOOLS } from './board-tools.ts';
 import { KIROCREW_TOOLS } from './kirocrew.ts';
 import { LOOP_TOOLS } from './loop-tools.ts';
@@ -18,7 +18,7 @@ const ROOTS_TIMEOUT_MS = 3000;
 
 function resultOf(answer: Answer, isError = false): CallToolResult {
   const masked = (_: string, value: unknown): unknown => (typeof value === 'string' ? maskSecrets(value) : value);
-  const text = typeof answer === 'string' ? answer : JSON.stringify(answer, masked);
+  const text = typeof answer === 'string' ? maskValues(answer) : JSON.stringify(answer, masked);
   return { content: [{ type: 'text', text }], isError };
 }
 

@@ -2,14 +2,18 @@ import { Refusal } from '../../system/errors.ts';
 import { clipStart } from '../../system/text.ts';
 import type { GitWorkspace } from '../git-workspace.ts';
 import { untrackedIn } from '../own/own-files.ts';
-import { collectStep } from '../workspace.ts';
+import { collectStep, type Step } from '../workspace.ts';
 
 const SUBJECT = 'your uncommitted changes from before goal-loop started';
 const MESSAGES = [`Keep ${SUBJECT}\n`, `chore: keep ${SUBJECT}\n`];
 const MOST_HOOK_ROUNDS = 3;
 
-/** `--include-dirty`: the person's changes and untracked files become a labelled commit. */
-export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string[]): Promise<void> {
+/** `--include-dirty`: the person's changes and untracked files become a labelled commit, unless `verify` throws. */
+export async function commitOwnFiles(
+  workspace: GitWorkspace,
+  byproducts: string[],
+  verify: (root: string, base: string, step: Step) => Promise<void>,
+): Promise<void> {
   workspace.strays.forget();
   const status = await workspace.tidy([]);
   await workspace.own.shieldLogs(status, untrackedIn(status));
@@ -19,7 +23,12 @@ export async function commitOwnFiles(workspace: GitWorkspace, byproducts: string
   const putIndexBack = workspace.index.keepReal();
   let problem = 'A commit hook keeps changing your uncommitted files. Commit them yourself, or use --worktree.';
   for (let round = 0; round < MOST_HOOK_ROUNDS; round++) {
-    const result = await workspace.land(start, await collectStep(workspace, start, output), MESSAGES, 'start');
+    const step = await collectStep(workspace, start, output);
+    await verify(workspace.root, start.base, step).catch((error) => {
+      putIndexBack();
+      throw error;
+    });
+    const result = await workspace.land(start, step, MESSAGES, 'start');
     if (result.kind === 'landed') return;
     if (result.kind === 'changed') continue;
     problem = `A commit hook refused your uncommitted changes. Fix them, or use --worktree:\n${clipStart(result.output, 3000)}`;
