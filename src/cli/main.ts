@@ -3,6 +3,9 @@ import { writeSync } from 'node:fs';
 import { version } from '../../package.json';
 import { isChatHook, readHookCall } from '../drivers/hooks/quick.ts';
 
+const NEEDS_WSL =
+  'It does not run on Windows itself, since it needs a POSIX shell and signals. Install WSL (wsl --install), then install Node and goal-loop inside it.';
+
 const argv = process.argv.slice(2);
 
 async function runCommand(): Promise<number> {
@@ -17,7 +20,10 @@ async function runCommand(): Promise<number> {
 }
 
 async function main(): Promise<void> {
-  if (argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V')) {
+  if (process.platform === 'win32') {
+    writeSync(2, `goal-loop: ${NEEDS_WSL}\n`);
+    process.exitCode = 2;
+  } else if (argv.length === 1 && (argv[0] === '--version' || argv[0] === '-V')) {
     writeSync(1, `${version}\n`);
   } else if (argv[0] === '--in-sandbox') {
     process.exitCode = 1;
