@@ -2,6 +2,7 @@ import { type Document, isMap, isScalar, type Node, Scalar, YAMLMap } from 'yaml
 import { messageOf } from '../src/system/errors.ts';
 import { type FrontMatter, parseYamlAsText, readFrontMatter } from '../src/system/front-matter.ts';
 import { shortHash } from '../src/system/hash.ts';
+import { mixedEncodings } from '../src/system/mixed-encodings.ts';
 import { decodeText } from '../src/system/text.ts';
 import {
   type Card,
@@ -16,15 +17,26 @@ import { FileError } from './error.ts';
 import { readFields } from './fields.ts';
 import { BOARD_TAGS, lineOfKey, mappingOf, textNode, verifyYaml, writeYaml } from './yaml-document.ts';
 
+/** A stretch beyond ASCII. The character before goes with it, or a U+FEFF would pass for a byte order mark. */
+const STRETCH = /.?[\x80-\xff]+/gs;
+
 /**
  * Several tools add to one card, each in its own encoding, and the loop writes it back. So that one's byte does not
- * garble another's text, each stretch beyond ASCII is decoded by itself. A file with a UTF-16 mark is one stretch.
- * The character before goes with it, or a U+FEFF would pass for such a mark.
+ * garble another's text, each stretch of such a card is decoded by itself.
  */
-const ENCODED = /^(?:\xff\xfe|\xfe\xff).*|.?[\x80-\xff]+/gs;
+function decodeCard(bytes: Buffer, file: string): string {
+  if (!mixedEncodings(bytes)) return decodeText(bytes);
+  const raw = bytes.toString('latin1');
+  return raw.replace(STRETCH, (part, offset) => {
+    const stretch = Buffer.from(part, 'latin1');
+    const fault = mixedEncodings(stretch);
+    if (fault) throw new FileError(file, fault.problem, raw.slice(0, offset + 1).split('\n').length);
+    return decodeText(stretch);
+  });
+}
 
 function readCardFile(bytes: Buffer, file: string): FrontMatter {
-  const text = bytes.toString('latin1').replace(ENCODED, (part) => decodeText(Buffer.from(part, 'latin1')));
+  const text = decodeCard(bytes, file);
   // Carriage returns in the body of a card with LF fences are content, which kanban-md keeps.
   const read = readFrontMatter(/^[^\n]*\r/.test(text) ? text.replace(/\r\n?/g, '\n') : text, {
     customTags: BOARD_TAGS,

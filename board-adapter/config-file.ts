@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, writeAtomic } from '../src/system/files.ts';
+import { mixedEncodings } from '../src/system/mixed-encodings.ts';
 import { decodeText } from '../src/system/text.ts';
 import { loadCache, saveCache } from './cache.ts';
 import { type BoardConfig, parseConfig } from './config.ts';
-import { BoardError } from './error.ts';
+import { BoardError, FileError } from './error.ts';
 import { readWhole } from './read-whole.ts';
 import { parseYaml, readMapping } from './yaml-document.ts';
 
@@ -63,6 +64,8 @@ export class ConfigFile {
 
   private text(): string {
     const bytes = ifPresent(() => readWholeConfig(this.path));
+    const fault = bytes && mixedEncodings(bytes);
+    if (fault) throw new FileError(this.path, fault.problem, fault.line);
     if (bytes) return decodeText(bytes).replace(/\r(?!\n)/g, '\n');
     throw new BoardError('INTERNAL_ERROR', `There is no board in ${this.dir}. Name the folder that has config.yml.`);
   }

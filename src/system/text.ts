@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { detect } from 'jschardet';
 import { Refusal } from './errors.ts';
+import { mixedEncodings } from './mixed-encodings.ts';
 
 /**
  * Decodes what editors save, and keeps line endings. jschardet stays at 3: 4 costs every command 50 MB and 100 ms.
@@ -21,7 +22,10 @@ export function readPersonsText(path: string, maxBytes: number): string {
   if (stats.size > maxBytes) {
     throw new Refusal(`${path} is ${sizeOf(stats.size)}, over the limit of ${sizeOf(maxBytes)}. Shorten it.`);
   }
-  return decodeText(readFileSync(path)).replace(/\r\n?/g, '\n');
+  const bytes = readFileSync(path);
+  const fault = mixedEncodings(bytes);
+  if (fault) throw new Refusal(`${path}:${fault.line}: ${fault.problem}`);
+  return decodeText(bytes).replace(/\r\n?/g, '\n');
 }
 
 function sizeOf(bytes: number): string {

@@ -147,3 +147,10 @@ test('a byte of another encoding garbles nothing else in a card', () => {
   const card = parseCard(Buffer.concat([Buffer.from(front), Buffer.from('café\n', 'latin1')]), '001-a.md');
   expect(card).toMatchObject({ title: 'Prüfe', body: '日本語 café\n' });
 });
+
+test('a card is read rightly, or refused with the line of its stray byte', () => {
+  const card = (body) =>
+    parseCard(Buffer.from(`---\nid: 1\ntitle: a\nstatus: todo\n---\n${body}`, 'latin1'), '001-a.md');
+  expect(card('\x84Fu\xdf\x93').body).toBe('„Fuß“');
+  expect(() => card('\nGr\xc3\xb6\xdfe')).toThrow('001-a.md:7: ');
+});

@@ -1,6 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeText } from '../../src/system/text.ts';
+import { decodeText, readPersonsText } from '../../src/system/text.ts';
+import { scratch } from '../support/repo.ts';
 
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
 
@@ -36,7 +39,24 @@ test('valid UTF-8 is never read as anything else', () => {
   );
 });
 
-test('a stray byte makes a file without a BOM Windows-1252', () => {
-  const bytes = Buffer.concat([Buffer.from('caf\xe9 ', 'latin1'), Buffer.from('Prüfe')]);
-  expect(decodeText(bytes)).toBe('café PrÃ¼fe');
+const read = (...parts) => {
+  const file = join(scratch(), 'LOOP.md');
+  writeFileSync(file, Buffer.concat(parts.map((part) => Buffer.from(part))));
+  return readPersonsText(file, 1 << 20);
+};
+
+test.each(['Größe', 'cœur', 'Δ', '日本語', 'Привет', 'it’s', '🙂', '\ufeff', 'ä ö ü '.repeat(20)])(
+  'a stray byte in a UTF-8 file that has %j is refused with its line',
+  (text) => {
+    expect(() => read(`${text}\r\n\r\ncaf`, [0xe9])).toThrow(/LOOP\.md:3: .*save the file as UTF-8/);
+    expect(() => read('\n', [0x92], `\n${text}`)).toThrow('LOOP.md:2: ');
+  },
+);
+
+test.each([
+  ['„Fuß“ und „süß“', '\x84Fu\xdf\x93 und \x84s\xfc\xdf\x93'],
+  ['«\xa0voilà\xa0»', '\xab\xa0voil\xe0\xa0\xbb'],
+  ['“café…” “CAFÉ”', '\x93caf\xe9\x85\x94 \x93CAF\xc9\x94'],
+])('%j in Windows-1252 is not taken for a mix', (text, saved) => {
+  expect(read(Buffer.from(saved, 'latin1'))).toBe(text);
 });

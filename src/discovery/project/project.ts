@@ -1,9 +1,9 @@
-import { type Dirent, readdirSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { statIfPresent } from '../../system/files.ts';
 import { findProgram } from '../../system/installation.ts';
-import { readPersonsText } from '../../system/text.ts';
+import { decodeText } from '../../system/text.ts';
 import { foldersDownTo } from './rule-files.ts';
 
 export interface DetectedCommands {
@@ -24,12 +24,15 @@ export interface PackageFile {
 }
 
 const NOT_THE_PROJECTS = /^(\.|(node_modules|vendor|target|venv|__pycache__)$)/;
+const MOST_BYTES = 4 << 20;
 const MOST_ENTRIES = 20_000;
 
 /** A project's file as text. One that cannot be read tells nothing, and is no reason to stop. */
 export function textOf(path: string): string {
   try {
-    return readPersonsText(path, 4 << 20);
+    const stats = statSync(path);
+    // A stray byte in a comment must not hide the commands that a Makefile has.
+    return stats.isFile() && stats.size <= MOST_BYTES ? decodeText(readFileSync(path)).replace(/\r\n?/g, '\n') : '';
   } catch {
     return '';
   }
