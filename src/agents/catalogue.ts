@@ -4,6 +4,8 @@ export interface KnownAgent {
   program: string;
   /** The arguments under which it speaks ACP, for one that has no adapter. */
   acp?: string;
+  /** Variables that it is started with over ACP. */
+  env?: NodeJS.ProcessEnv;
   install: string;
   /** Its own folders and files, from the home folder. */
   state: string[];
@@ -86,6 +88,8 @@ export const CATALOGUE: Record<AgentName, KnownAgent> = {
   auggie: {
     program: 'auggie',
     acp: '--acp',
+    // It would replace its own program while other workers run it.
+    env: { AUGMENT_DISABLE_AUTO_UPDATE: '1' },
     install: npm('@augmentcode/auggie'),
     state: ['.augment'],
     hosts: ['*.augmentcode.com'],

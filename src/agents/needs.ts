@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { AGENT_NAMES, type AgentChoice, type SandboxSettings } from '../anchor/settings.ts';
 import { homeOf } from '../sandbox/places.ts';
 import { readIfPresent } from '../system/files.ts';
-import { CATALOGUE } from './catalogue.ts';
+import { CATALOGUE, type KnownAgent } from './catalogue.ts';
 
 const MODEL_VARIABLE =
   /^(ANTHROPIC|OPENAI|AZURE_OPENAI|GOOGLE_GEMINI|GOOGLE_VERTEX|OLLAMA|COPILOT_PROVIDER)\w*_(BASE_URL|API_BASE|HOST|ENDPOINT)$/;
@@ -16,11 +16,16 @@ export function agentsPath(path: string, env: NodeJS.ProcessEnv): string {
   return join(env[HOME_VARIABLES[top] ?? ''] || join(homeOf(env), top), ...rest);
 }
 
-/** What a sandbox must open for this agent. A command of the person's gets what the agent that it names needs. */
-export function needsOf(choice: AgentChoice, env: NodeJS.ProcessEnv): SandboxSettings {
+/** For a command of the person's, the agent that it names. */
+export function knownAgentOf(choice: AgentChoice): KnownAgent | undefined {
   const words = 'command' in choice ? choice.command : choice.name;
   const name = AGENT_NAMES.find((each) => new RegExp(`(^|[\\s/])${each}(-[\\w-]+)?(@\\S*)?(\\s|$)`).test(words));
-  const { state = [], settings = [], hosts = [], tokens = [] } = name ? CATALOGUE[name] : {};
+  return name && CATALOGUE[name];
+}
+
+/** What a sandbox must open for this agent. */
+export function needsOf(choice: AgentChoice, env: NodeJS.ProcessEnv): SandboxSettings {
+  const { state = [], settings = [], hosts = [], tokens = [] } = knownAgentOf(choice) ?? {};
   const written = settings.map((path) => readIfPresent(agentsPath(path, env)) ?? '').join('\n');
   const addresses = [
     ...Object.entries(env).flatMap(([variable, value]) => (MODEL_VARIABLE.test(variable) && value) || []),

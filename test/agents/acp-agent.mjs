@@ -13,6 +13,8 @@ async function play({ params: { sessionId }, client }) {
   const send = (update) => client.notify('session/update', { sessionId, update });
   const say = (text) => send({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
   for (const act of acts) {
+    if (act.send) await send(act.send);
+    if (act.end) return { stopReason: 'end_turn', ...act.end };
     if (act.say) await say(act.say);
     if (act.cost)
       await send({ sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: act.cost, currency: 'USD' } });

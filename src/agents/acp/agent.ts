@@ -1,21 +1,33 @@
 import { PassThrough } from 'node:stream';
 import type { AgentChoice } from '../../anchor/settings.ts';
 import type { Spend } from '../../ledger/verdict.ts';
+import { formatDuration, LONGEST_TIMER_MS } from '../../system/duration.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
 import type { Agent, AgentFailure, TurnRequest, TurnResult } from '../agent.ts';
 import { withFix } from '../failure.ts';
 import { cutShort, describeExit, launch, quoted } from '../launch.ts';
 import { Lines } from '../lines.ts';
+import { knownAgentOf } from '../needs.ts';
 import { PERMISSIONS } from '../permissions.ts';
 import { Turn } from '../turn.ts';
 import { failureOfError, type RpcError } from './failure.ts';
+import { Updates } from './updates.ts';
 
 const MESSAGE_BYTES = 32 << 20;
 /** How long an agent has to end by itself, once it was cancelled or its input was closed. */
 const GRACE_MS = 2000;
 /** A program that has not said a word of the protocol by then is waiting for something else. */
 const SILENCE_MS = 120_000;
+/** A turn whose time ran out after this long a wait for the model, or after one of half its length, was held up. */
+const MODEL_SILENCE_MS = 5 * 60_000;
+
+/** Qwen and OpenCode sit out a usage limit without a word. That is no fault of the card's. */
+function silentLimit(title: string, quietMs: number, { timeoutMs }: TurnRequest): AgentFailure | undefined {
+  if (quietMs < Math.min(MODEL_SILENCE_MS, timeoutMs / 2)) return undefined;
+  const message = `${title} was silent for the last ${formatDuration(quietMs)} of its turn and ran no tool, as at a usage limit. If its model is only slow, raise --cycle-timeout.`;
+  return { kind: 'limit', message };
+}
 
 function failureOf(title: string, { ending }: Turn, result: ProcessResult): AgentFailure | undefined {
   if (ending === 'finished') return undefined;
@@ -42,10 +54,19 @@ async function runTurn(choice: AgentChoice, command: string, request: TurnReques
     if ((usage.costUsd ?? 0) > (request.budgetUsd ?? Number.POSITIVE_INFINITY)) stop();
   };
   const turn = new Turn({ ...request, resume: undefined, onUsage });
+  const updates = new Updates(turn);
   const silence = setTimeout(() => {
     turn.ending = { kind: 'start', message: 'It does not answer in the Agent Client Protocol. Check its command.' };
     end.abort();
   }, SILENCE_MS);
+  // Read ahead of the end, since an agent may speak as it is ended.
+  let quietMs = 0;
+  const timeUp = setTimeout(
+    () => {
+      quietMs = updates.quietMs;
+    },
+    Math.min(request.timeoutMs, LONGEST_TIMER_MS),
+  );
   const [input, output] = [new PassThrough(), new PassThrough()];
   // Some agents print a banner among their messages.
   const lines = new Lines(MESSAGE_BYTES, (line) => {
@@ -57,7 +78,7 @@ async function runTurn(choice: AgentChoice, command: string, request: TurnReques
   const exited = launch(
     choice,
     ['/bin/sh', '-c', script],
-    { ...request, input, signal: end.signal },
+    { ...request, env: { ...request.env, ...knownAgentOf(choice)?.env }, input, signal: end.signal },
     (chunk, stream) => {
       if (stream === 'stdout') lines.push(chunk);
     },
@@ -65,7 +86,7 @@ async function runTurn(choice: AgentChoice, command: string, request: TurnReques
   const talked = converse(
     input,
     output.on('error', () => {}),
-    { turn, model: choice.model, cancel: cancel.signal },
+    { turn, updates, model: choice.model, cancel: cancel.signal },
   )
     .catch((error: RpcError) => {
       if (typeof error.code === 'number') turn.ending = failureOfError(error);
@@ -76,13 +97,15 @@ async function runTurn(choice: AgentChoice, command: string, request: TurnReques
     });
   const [result] = await Promise.all([exited, talked]).finally(() => {
     clearTimeout(silence);
+    clearTimeout(timeUp);
     request.signal.removeEventListener('abort', stop);
   });
   // A stop at the budget is no failure.
   if (cancel.signal.aborted) turn.ending = 'finished';
   const ending = request.signal.aborted ? 'aborted' : result.ending === 'timeout' ? 'timeout' : 'exited';
   const title = choice.name === 'acp' ? `\`${oneLine(command, 60)}\`` : choice.name;
-  return turn.result(cutShort({ ...result, ending }, request) ?? failureOf(title, turn, result));
+  const heldUp = ending === 'timeout' ? silentLimit(title, quietMs, request) : undefined;
+  return turn.result(heldUp ?? cutShort({ ...result, ending }, request) ?? failureOf(title, turn, result));
 }
 
 /** Any agent that speaks the Agent Client Protocol on its standard streams. */

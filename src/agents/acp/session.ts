@@ -10,7 +10,8 @@ import { version } from '../../../package.json';
 import { phrase } from '../../system/templates.ts';
 import { failure } from '../failure.ts';
 import type { Turn } from '../turn.ts';
-import { Updates } from './updates.ts';
+import { failureOfLastWords } from './failure.ts';
+import type { Updates } from './updates.ts';
 
 /** The protocol has not settled where tokens go. */
 interface Answer {
@@ -25,6 +26,7 @@ const MOST_REFUSALS = 3;
 
 export interface Conversation {
   turn: Turn;
+  updates: Updates;
   model: string | undefined;
   /** Aborting it asks the agent to end its turn. */
   cancel: AbortSignal;
@@ -57,7 +59,7 @@ function countTokens(turn: Turn, { usage, _meta }: Answer): void {
   else turn.addUsage({ inputTokens: counted?.input_tokens, outputTokens: counted?.output_tokens });
 }
 
-async function prompt(agent: ClientContext, { turn, model, cancel }: Conversation, updates: Updates): Promise<void> {
+async function prompt(agent: ClientContext, { turn, updates, model, cancel }: Conversation): Promise<void> {
   const { cwd, brief } = turn.request;
   await agent.request('initialize', {
     protocolVersion: PROTOCOL_VERSION,
@@ -71,23 +73,31 @@ async function prompt(agent: ClientContext, { turn, model, cancel }: Conversatio
   cancel.addEventListener('abort', () => void agent.notify('session/cancel', { sessionId }).catch(() => {}));
   // Some agents take a refusal for the person's wish to speak, and end their turn at it.
   for (let sent = 0; sent === 0 || (updates.isCutOff && sent <= MOST_REFUSALS && !cancel.aborted); sent++) {
-    updates.isCutOff = false;
+    updates.notePrompt();
     const text = sent === 0 ? brief : phrase('agent.refused');
     const answer = await agent.request<Answer>('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
-    countTokens(turn, answer);
-    turn.ending = answer.stopReason === 'refusal' ? failure('crash', 'The model refused the task.') : 'finished';
+    if (!updates.toldTokens) countTokens(turn, answer);
+    const lastWords = {
+      text: updates.lastText,
+      calledTools: updates.calledTools,
+      hasTokens: !!turn.usage.outputTokens,
+    };
+    turn.ending =
+      answer.stopReason === 'refusal'
+        ? failure('crash', 'The model refused the task.')
+        : (failureOfLastWords(lastWords) ?? 'finished');
   }
 }
 
 /** Has one turn with the agent at the other end of the streams. Throws the agent's error, or where the streams end first. */
 export function converse(input: Writable, output: Readable, conversation: Conversation): Promise<void> {
-  const updates = new Updates(conversation.turn);
+  const { updates } = conversation;
   return client({ name: 'goal-loop' })
     .onNotification('session/update', ({ params }) => updates.read(params.update))
     .onRequest('session/request_permission', ({ params }) =>
       conversation.cancel.aborted ? { outcome: { outcome: 'cancelled' } } : updates.answer(params),
     )
     .connectWith(ndJsonStream(Writable.toWeb(input), Readable.toWeb(output) as ReadableStream<Uint8Array>), (agent) =>
-      prompt(agent, conversation, updates),
+      prompt(agent, conversation),
     );
 }
