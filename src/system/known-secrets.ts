@@ -19,8 +19,8 @@ export interface SecretsProject {
   startingCommit?(): string | undefined;
 }
 
-/** Far beyond any key. A pattern for a longer value would be more than the engine compiles. */
-const LONGEST_CHARS = 8192;
+/** The engine refuses a pattern for a much longer value. */
+const LONGEST_CHARS = 500;
 const LEAST_REST_MS = 200;
 /** In a large project, searching for `.env` files takes no more than one part in this many of the time. */
 const REST_PER_SEARCH = 50;
@@ -101,10 +101,18 @@ export function watchSecretsOf(next: SecretsProject): void {
   nextSearchAt = 0;
 }
 
+/** A long value is known as several of about one length, so that none is short enough to be ordinary text. */
+function partsOf(value: string): string[] {
+  const count = Math.ceil(value.length / LONGEST_CHARS);
+  const size = value.length / count;
+  return Array.from({ length: count }, (_, index) =>
+    value.slice(Math.round(index * size), Math.round((index + 1) * size)).trim(),
+  );
+}
+
 function add(variable: Variable): void {
-  for (const value of secretsOf(variable)) {
-    if (value.length <= LONGEST_CHARS && !secrets.some((known) => known.value === value))
-      secrets.push(new KnownSecret(variable.name, value));
+  for (const value of secretsOf(variable).flatMap(partsOf)) {
+    if (value && !secrets.some((known) => known.value === value)) secrets.push(new KnownSecret(variable.name, value));
   }
 }
 

@@ -68,3 +68,10 @@ test('a value of several lines is masked in a diff, and in a log that gets it in
   log.close();
   expect(repo.read('log')).toBe('[masked]\n[masked]\n{"delta":"[masked]"}\n{"delta":"[masked]"}');
 });
+
+test('a very long value is masked too', () => {
+  const value = JSON.stringify(Array.from({ length: 800 }, (_, n) => ({ é: n })));
+  vi.stubEnv('SERVICE_KEY', value);
+  projectWith({});
+  expect(maskValues(value).replaceAll('[masked]', '')).toBe('');
+});
