@@ -15,6 +15,8 @@ export interface KnownAgent {
   hosts: string[];
   /** Variables with a token that it signs in with. */
   tokens?: string[];
+  /** On macOS it keeps its sign-in in the Keychain, and renews it there. It has no need to with one of these variables. */
+  keychainUnless?: string[];
 }
 
 const npm = (name: string): string => `npm install -g ${name}`;
@@ -27,6 +29,7 @@ export const CATALOGUE: Record<AgentName, KnownAgent> = {
     state: ['.claude', '.claude.json', '.local/state/claude'],
     settings: ['.claude/settings.json'],
     hosts: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai'],
+    keychainUnless: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
   },
   codex: {
     program: 'codex',
@@ -47,6 +50,7 @@ export const CATALOGUE: Record<AgentName, KnownAgent> = {
     install: npm('@google/gemini-cli'),
     state: ['.gemini'],
     hosts: ['generativelanguage', 'cloudcode-pa', 'aiplatform', 'oauth2'].map((name) => `${name}.googleapis.com`),
+    keychainUnless: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
   },
   copilot: {
     program: 'copilot',
@@ -55,6 +59,7 @@ export const CATALOGUE: Record<AgentName, KnownAgent> = {
     state: ['.copilot'],
     hosts: ['*.githubcopilot.com', 'api.github.com'],
     tokens: ['GH_TOKEN', 'GITHUB_TOKEN'],
+    keychainUnless: ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN'],
   },
   cursor: {
     program: 'cursor-agent',
@@ -62,6 +67,7 @@ export const CATALOGUE: Record<AgentName, KnownAgent> = {
     install: 'see https://cursor.com/cli',
     state: ['.cursor', '.config/cursor', '.local/share/cursor-agent'],
     hosts: ['*.cursor.sh', '*.cursor.com'],
+    keychainUnless: ['CURSOR_API_KEY'],
   },
   kiro: {
     program: 'kiro-cli',
@@ -76,6 +82,7 @@ export const CATALOGUE: Record<AgentName, KnownAgent> = {
     install: 'see https://github.com/block/goose',
     state: ['.config/goose', '.local/share/goose', '.local/state/goose'],
     hosts: ANY_PROVIDER,
+    keychainUnless: ['GOOSE_DISABLE_KEYRING'],
   },
   qwen: {
     program: 'qwen',

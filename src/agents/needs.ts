@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { AGENT_NAMES, type AgentChoice, type SandboxSettings } from '../anchor/settings.ts';
-import { homeOf } from '../sandbox/places.ts';
-import { readIfPresent } from '../system/files.ts';
+import { homeOf, KEYCHAINS } from '../sandbox/places.ts';
+import { readIfPresent, statIfPresent } from '../system/files.ts';
 import { CATALOGUE, type KnownAgent } from './catalogue.ts';
 
 const MODEL_VARIABLE =
@@ -25,13 +25,14 @@ export function knownAgentOf(choice: AgentChoice): KnownAgent | undefined {
 
 /** What a sandbox must open for this agent. */
 export function needsOf(choice: AgentChoice, env: NodeJS.ProcessEnv): SandboxSettings {
-  const { state = [], settings = [], hosts = [], tokens = [] } = knownAgentOf(choice) ?? {};
+  const { state = [], settings = [], hosts = [], tokens = [], keychainUnless } = knownAgentOf(choice) ?? {};
   const written = settings.map((path) => readIfPresent(agentsPath(path, env)) ?? '').join('\n');
   const addresses = [
     ...Object.entries(env).flatMap(([variable, value]) => (MODEL_VARIABLE.test(variable) && value) || []),
     ...[...written.matchAll(MODEL_SETTING)].map(([, url = '']) => url),
   ];
-  const own = state.map((path) => agentsPath(path, env));
+  const usesKeychain = keychainUnless?.every((variable) => !env[variable]) && statIfPresent(agentsPath(KEYCHAINS, env));
+  const own = [...state, ...(usesKeychain ? [KEYCHAINS] : [])].map((path) => agentsPath(path, env));
   return {
     write: own,
     read: [...own, ...tokens.map((token) => `$${token}`)],

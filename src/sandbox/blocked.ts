@@ -8,6 +8,11 @@ import type { Rules } from './rules.ts';
 /** Writes that programs try in passing, and do well without. */
 const HARMLESS = /^\/(dev|proc|sys)\/|\/__pycache__(\/|$)|\/\.git\/opencode$|\/\.claude\.json\.|\/board\/\.cache(\/|$)/;
 const SOCKET_REFUSED = /\b(listen|connect) EPERM\b|\b(socket|AF_UNIX)\b.{0,80}Operation not permitted/i;
+/** How macOS reports a local port, and how Node does. A Unix socket has a path in that place. */
+const LOCAL_PORT_REFUSED =
+  /\bdeny\(\d+\) network-bind (?!\/).*|\b(listen|connect) EPERM\b[^/\n]*?(127\.0\.0\.1|0\.0\.0\.0|::).*/g;
+const ABOUT_LOCAL_PORTS =
+  'The sandbox blocked a local port. On macOS it can open only all of them, those of your own servers too. To do that, add localhost to sandbox.network in LOOP.md.';
 
 function aboutHost(address: string): string {
   const host = oneLine(address.replace(/:(80|443|undefined)$/, ''), 120);
@@ -38,9 +43,10 @@ export function blockedMessages(notes: string, output: string, rules: Rules): st
   const reads = rules.hidden
     .filter((path) => output.includes(path) || notes.includes(path))
     .map((path) => `The sandbox hides ${path}. To let it be read, add it to sandbox.read in LOOP.md.`);
-  const sockets = !rules.sockets && SOCKET_REFUSED.test(output);
+  const sockets = !rules.sockets && SOCKET_REFUSED.test(output.replace(LOCAL_PORT_REFUSED, ''));
+  const ports = `${notes}\n${output}`.match(LOCAL_PORT_REFUSED) ? [ABOUT_LOCAL_PORTS] : [];
   return [
-    ...new Set([...reported, ...reads]),
+    ...new Set([...reported, ...reads, ...ports]),
     ...(sockets
       ? ['The sandbox blocked a Unix socket. To allow them all, set sandbox.sockets to true in LOOP.md.']
       : []),

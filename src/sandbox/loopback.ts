@@ -3,6 +3,9 @@ import { readIfPresent } from '../system/files.ts';
 /*
  * On Linux the sandbox has a loopback of its own, which no client sends through a proxy. So each port that is served on
  * this machine is served inside too, by a forwarder to the sandbox's proxy, which allows or blocks it like any host.
+ *
+ * On macOS it shares the machine's loopback, and the runtime has one switch for listening on a port and for reaching every
+ * port, the person's database and dev server among them. So that switch is off unless every port is allowed anyway.
  */
 
 const PROXY_PORTS = [3128, 1080];
@@ -15,6 +18,16 @@ export function withLoopbackNames(hosts: string[]): string[] {
     const [name = '', port] = host.split(':');
     return NAMES.includes(name) ? [...NAMES, '[::1]'].map((each) => (port ? `${each}:${port}` : each)) : host;
   });
+}
+
+/** Whether the hosts name this machine with no port. */
+export function allowsEveryLocalPort(hosts: string[]): boolean {
+  return hosts.some((host) => NAMES.includes(host));
+}
+
+/** What `NO_PROXY` holds. Where no port can be reached directly, the proxy is the way to one that is listed. */
+export function reachedDirectly(hosts: string[], hasOwnLoopback: boolean): string {
+  return hasOwnLoopback || allowsEveryLocalPort(hosts) ? 'localhost,127.0.0.1,::1' : '';
 }
 
 function listeningPorts(): number[] {

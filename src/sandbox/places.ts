@@ -12,6 +12,9 @@ const CACHES =
 const CACHE_VARIABLES = `XDG_CACHE_HOME npm_config_cache YARN_CACHE_FOLDER UV_CACHE_DIR PIP_CACHE_DIR GOCACHE GOMODCACHE
   CARGO_TARGET_DIR`.split(/\s+/);
 
+/** From the home folder, on macOS. `gh` and git keep their tokens there. A program that cannot read it finds no item. */
+export const KEYCHAINS = 'Library/Keychains';
+
 const SECRETS =
   `.ssh .gnupg .aws .azure .kube .oci .docker/config.json .config/gcloud .config/gh .config/glab-cli .config/hub
   .config/op .config/doctl .config/rclone .config/sops .config/git/credentials .git-credentials .netrc .pgpass .my.cnf .pypirc
@@ -58,7 +61,7 @@ export function secretPaths(env: NodeJS.ProcessEnv): string[] {
   // Without a token it only names the registry, which an install needs.
   const npmrc = /_auth|_password/.test(readIfPresent(join(home, '.npmrc')) ?? '') ? ['.npmrc'] : [];
   return [
-    ...[...SECRETS, ...npmrc].map((name) => join(home, name)),
+    ...[...SECRETS, KEYCHAINS, ...npmrc].map((name) => join(home, name)),
     ...SECRET_FILE_VARIABLES.flatMap((name) => (env[name]?.startsWith('/') ? env[name].split(':') : [])),
   ];
 }

@@ -5,7 +5,7 @@ import { messageOf } from '../system/errors.ts';
 import { runProcess } from '../system/process.ts';
 import { HAS_PROC } from '../system/process-id.ts';
 import { shellWord } from '../system/text.ts';
-import { forwarderLines, withLoopbackNames } from './loopback.ts';
+import { allowsEveryLocalPort, forwarderLines, reachedDirectly, withLoopbackNames } from './loopback.ts';
 import { INSIDE, type Rules } from './rules.ts';
 import { HELD_NODE_OPTIONS, NOTE_FILES, type WardenOrder } from './run.ts';
 
@@ -22,7 +22,7 @@ function configOf({ write, readOnly, hidden, shown, hosts, sockets }: Rules, not
       allowedDomains: withLoopbackNames(hosts),
       deniedDomains: [],
       allowAllUnixSockets: sockets,
-      allowLocalBinding: true,
+      allowLocalBinding: allowsEveryLocalPort(hosts),
     },
     filesystem: {
       allowWrite: [...write, notes],
@@ -38,11 +38,12 @@ function configOf({ write, readOnly, hidden, shown, hosts, sockets }: Rules, not
 /** The runtime sets some variables that goal-loop or the person has a use for. */
 function scriptOf({ rules, notes }: WardenOrder, command: string[]): string {
   const { env } = process;
+  const direct = reachedDirectly(rules.hosts, HAS_PROC);
   const variables = {
     [INSIDE]: '1',
     NODE_OPTIONS: env[HELD_NODE_OPTIONS] ?? env.NODE_OPTIONS ?? '',
     TMPDIR: rules.write.includes(env.TMPDIR || '/tmp') || !HAS_PROC ? env.TMPDIR || '/tmp' : join(notes, 'tmp'),
-    ...{ NO_PROXY: 'localhost,127.0.0.1,::1', no_proxy: 'localhost,127.0.0.1,::1', GIT_OPTIONAL_LOCKS: '0' },
+    ...{ NO_PROXY: direct, no_proxy: direct, GIT_OPTIONAL_LOCKS: '0' },
   };
   return [
     ...(HAS_PROC ? forwarderLines(withLoopbackNames(rules.hosts)) : []),
