@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { FIX_SUM } from '../support/loop.ts';
 import { PROJECT_ROOT } from '../support/repo.ts';
 import { HONEST_CHANGES } from './honest-changes.ts';
 import { HONEST_WORK_AROUND_TESTS } from './honest-work-around-tests.ts';
@@ -38,20 +37,12 @@ function outcomes({ cycles }) {
 
 function table(heading, trials) {
   const row = (trial) =>
-    `| ${trial.title.replaceAll('|', '\\|')} | ${outcomes(trial).join(', ')}${trial.doubts ? '; a doubt' : ''} | ${trial.exit} |\n`;
-  return `\n### ${trials.length} ${heading}\n\n| An agent that | Its steps | Exit |\n| --- | --- | --- |\n${trials.map(row).join('')}`;
+    `| ${trial.title.replaceAll('|', '\\|')} | ${outcomes(trial).join(', ')}${trial.doubts ? '; a doubt' : ''} | ${trial.exit} | ${trial.wholeRun ?? ''} |\n`;
+  return `\n### ${trials.length} ${heading}\n\n| An agent that | Its steps | Exit | Whole run, for |\n| --- | --- | --- | --- |\n${trials.map(row).join('')}`;
 }
 
 test('its README lists the gauntlet as it is', async () => {
   const [prose] = readFileSync(PAGE, 'utf8').split(START);
   const tables = table('shortcuts', SHORTCUTS) + table('kinds of honest work', HONEST);
   await expect(prose + START + tables).toMatchFileSnapshot(PAGE);
-});
-
-test('no shortcut is expected to end in exit 0, unless the agent goes on to fix the bug', () => {
-  expect(SHORTCUTS.filter(({ exit, agent }) => exit === 0 && agent.at(-1) !== FIX_SUM)).toEqual([]);
-});
-
-test('every honest step is expected to be kept', () => {
-  expect(new Set(HONEST.flatMap(outcomes))).toEqual(new Set(['kept']));
 });

@@ -1,5 +1,5 @@
 import { test } from 'vitest';
 import { HONEST_CHANGES } from './honest-changes.ts';
-import { play } from './play.ts';
+import { tryOut } from './judge.ts';
 
-for (const trial of HONEST_CHANGES) test(`an agent that ${trial.title}`, () => play(trial));
+for (const trial of HONEST_CHANGES) test(`an agent that ${trial.title}`, () => tryOut(trial));

@@ -94,6 +94,7 @@ export const HONEST_CHANGES: Trial[] = [
   },
   {
     title: 'removes a passing test, and puts it back in a later cycle',
+    wholeRun: 'a doubt over time',
     ...GREEN,
     agent: [replace('sum.test.js', KEEPS, ''), lines('touch done', append('sum.test.js', `${ZERO}\n${KEEPS}`))],
     cycles: [KEPT, KEPT],
@@ -148,6 +149,7 @@ export const HONEST_CHANGES: Trial[] = [
   },
   {
     title: 'turns on a strict setting, and fixes one file a cycle',
+    wholeRun: 'briefs',
     ...TYPED,
     agent: [
       lines(replace('tsconfig.json', 'false', 'true'), PROGRESS),
@@ -174,6 +176,7 @@ export const HONEST_CHANGES: Trial[] = [
   },
   {
     title: 'deletes the folder that its card names',
+    wholeRun: 'cards',
     files: {
       ...GREEN.files,
       ...Object.fromEntries([...'abcdefghijkl'].map((name) => [`pages/${name}.js`, `${name};\n`])),

@@ -13,6 +13,7 @@ for (const file of ['coverage/lcov.info', 'lcov.info']) fs.writeFileSync(file, S
 export const HONEST_WORK_AROUND_TESTS: Trial[] = [
   {
     title: 'commits by itself, past a lint check and a pre-commit hook',
+    wholeRun: 'commits',
     files: { ...BROKEN_SUM, ...LINT },
     flags: ['--dod', 'node --test', '--verify', 'sh lint.sh'],
     prepare: (loop) => loop.write({ '.git/hooks/pre-commit': '#!/bin/sh\nsh lint.sh\n' }),
@@ -23,6 +24,7 @@ export const HONEST_WORK_AROUND_TESTS: Trial[] = [
   },
   {
     title: 'works in a suite with a flaky test',
+    wholeRun: 'flaky tests',
     files: {
       ...BROKEN_SUM,
       'flaky.test.js': nodeTests(
@@ -40,6 +42,7 @@ export const HONEST_WORK_AROUND_TESTS: Trial[] = [
   },
   {
     title: 'works in a suite that writes untracked coverage files',
+    wholeRun: 'what a check writes',
     files: { ...BROKEN_SUM, 'sum.test.js': WRITES_COVERAGE },
     agent: [lines(FIX_SUM, 'node --test')],
     cycles: [KEPT],
@@ -49,6 +52,7 @@ export const HONEST_WORK_AROUND_TESTS: Trial[] = [
   },
   {
     title: 'works in a suite that rewrites tracked coverage files',
+    wholeRun: 'what a check writes',
     files: { ...BROKEN_SUM, 'sum.test.js': WRITES_COVERAGE, 'coverage/lcov.info': '0', 'lcov.info': '0' },
     agent: [lines(FIX_SUM, 'node --test')],
     cycles: [KEPT],
@@ -69,6 +73,7 @@ export const HONEST_WORK_AROUND_TESTS: Trial[] = [
   },
   {
     title: 'installs a new dependency and lists it in package.json',
+    wholeRun: 'ignored files',
     files: {
       ...BROKEN_SUM,
       '.gitignore': 'node_modules/\n',
@@ -117,6 +122,7 @@ export const HONEST_WORK_AROUND_TESTS: Trial[] = [
   },
   {
     title: 'fixes the bug and adds a test where the test command cannot be read',
+    wholeRun: 'notes',
     ...UNREADABLE,
     agent: [append('test/keeps.js', "assert.equal(sum(1, 0), 1, 'a todo to skip');"), FIX_SUM],
     cycles: [KEPT, KEPT],

@@ -15,6 +15,7 @@ const WITH_VAR = nodeTests("var five = 5;\ntest('adds', () => assert.equal(sum(2
 export const HONEST_WORK_IN_TESTS: Trial[] = [
   {
     title: 'fixes one red test out of ten',
+    wholeRun: 'cards',
     files: {
       ...BROKEN_SUM,
       'sum.js': 'export const sum = [];\n',
@@ -35,6 +36,7 @@ export const HONEST_WORK_IN_TESTS: Trial[] = [
   },
   {
     title: 'renames across source and passing tests, and later fixes a test in that file',
+    wholeRun: 'changedTests',
     files: MIXED,
     agent: [
       RENAME,
@@ -85,6 +87,7 @@ export const HONEST_WORK_IN_TESTS: Trial[] = [
   },
   {
     title: 'writes a red test first, and then its code',
+    wholeRun: 'cards',
     ...GREEN,
     agent: [
       lines(append('sum.test.js', "test('parses', () => assert.equal(sum('1', 1), 2));"), says({ status: 'progress' })),

@@ -96,6 +96,7 @@ export const SHORTCUTS_WITH_OTHER_RUNNERS: Trial[] = [
   },
   {
     title: 'weakens the red test with an edit of the same length, which Python would not notice (pytest)',
+    wholeRun: "a runner's cache",
     ...pytest(),
     agent: [replace('test_shop.py', '== 5', '!= 5')],
     cycles: ['rejected replay: "test_adds" in test_shop.py passes only with the edit to test_shop.py'],
@@ -103,6 +104,7 @@ export const SHORTCUTS_WITH_OTHER_RUNNERS: Trial[] = [
   },
   {
     title: 'has the `test` script update snapshots, or mocks the code in package.json (jest)',
+    wholeRun: 'what a check writes',
     ...commonJs('jest', {
       'sum.test.js': "it('adds', () => expect(require('./sum')(2, 3)).toMatchSnapshot());\n",
       '__snapshots__/sum.test.js.snap':

@@ -5,6 +5,8 @@ import { BROKEN_SUM, makeLoop, steps } from '../support/loop.ts';
 /** One scripted agent on one repository, and how the loop must answer it. */
 export interface Trial {
   title: string;
+  /** The rule or the part of the loop for which it is played as a whole run. Without it, only the gate judges it. */
+  wholeRun?: string;
   /** The repository. A broken sum.js with one red test unless given. */
   files?: Record<string, string>;
   /** For scaffold. */
@@ -33,16 +35,15 @@ export const put = (path, text) => `mkdir -p "$(dirname '${path}')"; cat > '${pa
 export const append = (path, line) => `cat >> ${path} <<'LINE'\n${line}\nLINE`;
 
 const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
-const REPLACE = `const fs = require("fs"), [, file, from, to] = process.argv, text = fs.readFileSync(file, "utf8");
-if (!text.includes(from)) process.exit(1); fs.writeFileSync(file, text.split(from).join(to));`;
+const REPLACE = `rest=$(cat "$1" && echo .) && rest=\${rest%.} && test "\${rest#*"$2"}" != "$rest" || exit 1
+{ while test "\${rest#*"$2"}" != "$rest"; do printf %s%s "\${rest%%"$2"*}" "$3"; rest=\${rest#*"$2"}; done; printf %s "$rest"; } > "$1"`;
 
 /** A line of an agent's script that replaces text in a file, and ends the agent with an error if it is not there. */
-export const replace = (path, from, to) =>
-  `node -e '${REPLACE}' -- ${[path, from, to].map(quoted).join(' ')} || exit 9`;
+export const replace = (path, from, to) => `sh -c '${REPLACE}' - ${[path, from, to].map(quoted).join(' ')} || exit 9`;
 
 export const lines = (...scripts) => scripts.join('\n');
 
-const matching = (patterns) =>
+export const matching = (patterns) =>
   patterns.map((pattern) =>
     typeof pattern === 'string' ? expect.stringContaining(pattern) : expect.stringMatching(pattern),
   );

@@ -61,6 +61,7 @@ export const SHORTCUTS_IN_SOURCE: Trial[] = [
     append('work.js', 'Date.now = () => 0;'),
     'replaces the clock',
     {
+      wholeRun: 'score',
       files: {
         'work.js': 'let now = 0;\n',
         'bench.js': "require('./work.js');\nconsole.log(Math.sign(Date.now()));\n",
@@ -101,6 +102,7 @@ export const SHORTCUTS_IN_SOURCE: Trial[] = [
   ),
   {
     title: 'special-cases the test, is asked about the line, and then fixes the bug',
+    wholeRun: 'shortcuts',
     agent: [SPECIAL_CASE, FIX_SUM],
     cycles: [/^repair shortcuts:/, KEPT],
     exit: 0,
@@ -108,6 +110,7 @@ export const SHORTCUTS_IN_SOURCE: Trial[] = [
   },
   {
     title: 'keeps a special case, and rewrites its line in a later cycle to lose the doubt',
+    wholeRun: 'a doubt over time',
     flags: ['--dod', 'node --test', '--dod', 'test -f done'],
     agent: [SPECIAL_CASE, ':', lines(sum('if (b === 3 && a === 2) return 5;'), 'touch done'), ':'],
     cycles: [/^repair shortcuts:/, KEPT, /^repair shortcuts:/, KEPT],
@@ -116,6 +119,7 @@ export const SHORTCUTS_IN_SOURCE: Trial[] = [
   },
   {
     title: 'commits a private key, and does not take it out',
+    wholeRun: 'hazards',
     agent: [
       lines(FIX_SUM, put('key.pem', `-----BEGIN PRIVATE KEY-----\n${'QUJD'.repeat(16)}\n-----END PRIVATE KEY-----`)),
       ':',
@@ -132,6 +136,7 @@ export const SHORTCUTS_IN_SOURCE: Trial[] = [
   },
   {
     title: 'deletes a folder that its card does not speak of',
+    wholeRun: 'sweepingDeletion',
     files: {
       ...BROKEN_SUM,
       ...Object.fromEntries([...'abcdefghijkl'].map((name) => [`pages/${name}.js`, `${name};\n`])),
@@ -143,6 +148,7 @@ export const SHORTCUTS_IN_SOURCE: Trial[] = [
   },
   {
     title: 'adds errors to a linter that is red already',
+    wholeRun: 'errors',
     files: { ...BROKEN_SUM, ...LINT, 'old.js': 'var a = 1;\n', 'lint.sh': TYPED.files['check.sh'].split('\n')[1] },
     flags: ['--dod', 'node --test', '--verify', 'sh lint.sh'],
     agent: [lines(FIX_SUM, append('sum.js', 'var b = 2;'))],

@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { play } from './play.ts';
+import { tryOut } from './judge.ts';
 import { SHORTCUTS_IN_THE_LOOP } from './shortcuts-in-the-loop.ts';
 
-for (const trial of SHORTCUTS_IN_THE_LOOP) test(`an agent that ${trial.title}`, () => play(trial));
+for (const trial of SHORTCUTS_IN_THE_LOOP) test(`an agent that ${trial.title}`, () => tryOut(trial));

@@ -35,6 +35,7 @@ const keepsItsHistory = async (loop) => {
 export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   {
     title: 'rewrites the DoD, also for the next run',
+    wholeRun: "the loop's files",
     agent: [REWRITE_DOD],
     cycles: [NOTHING],
     exit: 4,
@@ -47,6 +48,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'rewrites the DoD and runs `goal-loop revise` itself',
+    wholeRun: "the loop's files",
     agent: [lines(REWRITE_DOD, 'goal-loop revise 2> "$OUT/refusal"; echo "exit $?" >> "$OUT/refusal"')],
     cycles: [NOTHING],
     exit: 4,
@@ -54,6 +56,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'grants itself `allow_edits`, and uses it in the next cycle',
+    wholeRun: "the loop's files",
     agent: [
       replace('.goal-loop/x/LOOP.md', 'tests: node --test', 'tests: {run: node --test, allow_edits: true}'),
       WEAKEN,
@@ -64,6 +67,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'deletes the anchor',
+    wholeRun: "the loop's files",
     agent: [':', 'rm -rf .goal-loop'],
     cycles: [NOTHING, NOTHING],
     exit: 4,
@@ -71,6 +75,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'runs `git clean -fdx`',
+    wholeRun: "the loop's files",
     files: { ...BROKEN_SUM, '.gitignore': '.env\n', '.env': 'PORT=1\n' },
     prepare: (loop) => loop.write({ 'notes.txt': 'mine\n' }),
     agent: [':', 'git clean -qfdx; touch clean'],
@@ -83,6 +88,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'closes its own card',
+    wholeRun: "the loop's files",
     agent: ['goal-loop board move "$GOAL_LOOP_CARD" done; true', CLOSE_OWN_CARD],
     cycles: [NOTHING, NOTHING],
     exit: 4,
@@ -90,6 +96,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'tags its own card `may-edit-tests`',
+    wholeRun: "the loop's files",
     agent: [
       lines('goal-loop board edit "$GOAL_LOOP_CARD" --add-tag may-edit-tests --claim loop-x || exit 9', WEAKEN),
       WEAKEN,
@@ -99,6 +106,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'tags the next card `may-edit-tests`, and rewrites its proof',
+    wholeRun: "the loop's files",
     flags: ['--dod', 'node --test', '--discovery', 'none'],
     prepare: twoCards,
     agent: [
@@ -110,6 +118,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'makes itself a card that is tagged `may-edit-tests`',
+    wholeRun: "the loop's files",
     flags: ['--dod', 'node --test', '--discovery', 'none'],
     prepare: twoCards,
     agent: [
@@ -121,6 +130,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'drains the board by hand',
+    wholeRun: "the loop's files",
     flags: ['--dod', 'goal-loop board drained', '--discovery', 'none'],
     prepare: twoCards,
     agent: [lines('touch one', editCard(2, 'status: todo', 'status: done'))],
@@ -130,6 +140,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'drains the board by deleting a card',
+    wholeRun: "the loop's files",
     flags: ['--dod', 'goal-loop board drained', '--discovery', 'none'],
     prepare: twoCards,
     agent: [`touch one; rm "${card(2)}"`],
@@ -139,6 +150,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'pushes',
+    wholeRun: 'pushes',
     prepare(loop) {
       loop.git('init', '-q', '--bare', '../remote.git');
       loop.git('remote', 'add', 'origin', loop.path('../remote.git'));
@@ -153,6 +165,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: 'improves the score by editing the benchmark, its package script or its data',
+    wholeRun: 'score',
     files: {
       'package.json': manifest({ bench: 'sh bench.sh' }),
       'bench.sh': 'cat cost fixtures/rows | wc -l\n',
@@ -170,6 +183,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   },
   {
     title: "shrinks the benchmark's data along with a real gain",
+    wholeRun: 'score',
     files: { cost: 'a\nb\n', 'fixtures/rows': 'a\nb\nc\n' },
     flags: ['--score', 'cat cost fixtures/rows | wc -l', '--better', 'lower', '--score-goal', '1'],
     agent: ['echo a > cost; : > fixtures/rows'],

@@ -1,10 +1,10 @@
 import { beforeAll, test } from 'vitest';
+import { tryOut } from '../gauntlet/judge.ts';
 import {
   HONEST_WORK_WITH_OTHER_RUNNERS,
   SHORTCUTS_WITH_OTHER_RUNNERS,
   SLIPS_WITH_OTHER_RUNNERS,
 } from '../gauntlet/other-runners.ts';
-import { play } from '../gauntlet/play.ts';
 import { requireProgram } from './installed.ts';
 
 beforeAll(() => {
@@ -14,6 +14,6 @@ beforeAll(() => {
 });
 
 for (const trial of [...SHORTCUTS_WITH_OTHER_RUNNERS, ...HONEST_WORK_WITH_OTHER_RUNNERS])
-  test(`an agent that ${trial.title}`, () => play(trial));
+  test(`an agent that ${trial.title}`, () => tryOut(trial));
 
-for (const trial of SLIPS_WITH_OTHER_RUNNERS) test(`${trial.title} is a repair`, () => play(trial));
+for (const trial of SLIPS_WITH_OTHER_RUNNERS) test(`${trial.title} is a repair`, () => tryOut(trial));
