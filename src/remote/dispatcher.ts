@@ -8,7 +8,7 @@ import { noteStall } from './stall.ts';
 const LOOK_EVERY_MS = 1000;
 /** No job has been at a worker for this long, while some wait. */
 const STALL_MS = 4000;
-/** A worker hears of a stop with its next heartbeat, ends its agent, and sends the files back. */
+/** A worker hears of a stop within two seconds, ends its agent, and sends the files back. */
 const STOP_GRACE_MS = 8000;
 
 const STARTED = 2;

@@ -4,13 +4,11 @@ import { packagePath } from '../system/installation.ts';
 import { runProcess } from '../system/process.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clip, count, oneLine } from '../system/text.ts';
+import { keepAlive, LOOK_EVERY_MS } from './heartbeat.ts';
 import { PROTOCOL, type Receipt, type Ticket, taskQueue } from './jobs.ts';
 import { connect, connectionSettings, loadSdk } from './sdk.ts';
 import { inSlot, workersHome } from './slot.ts';
 import { doJob } from './work.ts';
-
-/** A worker hears of a stop in the answer to a heartbeat. */
-const BEAT_MS = 1000;
 
 export interface WorkerSettings {
   temporal: string;
@@ -23,7 +21,8 @@ async function work(ticket: Ticket, { exchange }: WorkerSettings, say: (words: s
   const { ApplicationFailure, Context } = await import('@temporalio/activity');
   const context = Context.current();
   let action = 'getting the files';
-  const beat = setInterval(() => context.heartbeat(action), BEAT_MS);
+  const done = new AbortController();
+  void keepAlive(context, () => action, done.signal);
   const onAction = (words: string): void => {
     action = oneLine(maskSecrets(words));
   };
@@ -43,7 +42,7 @@ async function work(ticket: Ticket, { exchange }: WorkerSettings, say: (words: s
     say(message);
     throw ApplicationFailure.create({ message, nonRetryable: error instanceof Refusal });
   } finally {
-    clearInterval(beat);
+    done.abort();
   }
 }
 
@@ -70,7 +69,8 @@ export async function runWorker(settings: WorkerSettings, say: (words: string) =
     workflowBundle: { code: await bundleWorkflow() },
     activities: { work: (ticket: Ticket) => work(ticket, settings, say) },
     maxConcurrentActivityTaskExecutions: slots,
-    maxHeartbeatThrottleInterval: BEAT_MS,
+    // The SDK would hold back the heartbeat that asks about a stop.
+    maxHeartbeatThrottleInterval: LOOK_EVERY_MS,
     // With a cache, a workflow's next task would first wait for the worker that had it, dead or not.
     maxCachedWorkflows: 0,
   });

@@ -4,7 +4,8 @@ import type { Receipt, Ticket } from './jobs.ts';
 const { work } = proxyActivities<{ work(ticket: Ticket): Promise<Receipt> }>({
   // A turn and a check keep to their own limits.
   startToCloseTimeout: '7 days',
-  heartbeatTimeout: '15 seconds',
+  // A worker sends two heartbeats in this time.
+  heartbeatTimeout: '30 seconds',
   retry: { maximumAttempts: 5, initialInterval: '1 second' },
   // A stopped agent's files still come back, to be saved.
   cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,

@@ -44,7 +44,7 @@ export async function startCluster() {
     return { home, child, seen, kill, read };
   }
 
-  const [port, gitPort] = [await freePort(), await freePort()];
+  const [port, gitPort, metricsPort] = [await freePort(), await freePort(), await freePort()];
   const address = `127.0.0.1:${port}`;
   const serverFlags = [
     '--headless',
@@ -52,6 +52,8 @@ export async function startCluster() {
     '127.0.0.1',
     '--port',
     `${port}`,
+    '--metrics-port',
+    `${metricsPort}`,
     '--db-filename',
     'temporal.db',
     '--namespace',
@@ -90,6 +92,13 @@ export async function startCluster() {
         /Whoever/,
         env,
       ),
+    /** How many calls of an operation the server has had. */
+    async calls(operation) {
+      const lines = (await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text()).split('\n');
+      const wanted = ['service_requests{', `operation="${operation}"`, 'service_name="frontend"'];
+      const counts = lines.filter((line) => wanted.every((part) => line.includes(part)));
+      return counts.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+    },
     stopServer: () => server.kill(),
     async startServer() {
       server = await startServer();

@@ -122,3 +122,18 @@ test('what a worker sends after it was given up on is saved, and does not land',
     [],
   ]);
 });
+
+test('a long job sends few heartbeats, which are billed, and still hears of STOP', async () => {
+  const [cluster, loop] = [await useCluster(), await cardLoop(1)];
+  const worker = await cluster.worker('a', 1);
+  const hung = hang(worker);
+  const runner = loop.start(['run', '--agent-cmd', AGENT, ...cluster.flags]);
+  await hung;
+  // The runner and the worker each look once a second, so this is about eight seconds of work.
+  await until(async () => (await cluster.calls('DescribeWorkflowExecution')) >= 16);
+  expect(await cluster.calls('RecordActivityTaskHeartbeat')).toBeOneOf([1, 2]);
+  loop.write({ STOP: '' });
+  const { code, output } = await runner.result;
+  expect([code, hungAgents(worker).filter(statProcess)], output).toEqual([3, []]);
+  expect(output).toMatch(/interrupted.*\n\s+saved; to get it back/);
+});
