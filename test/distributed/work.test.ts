@@ -20,8 +20,8 @@ test('a worker sets up once, repairs a step, reviews and confirms, and nothing o
   ]);
   loop.set('setup: echo once >> ~/setups; mkdir node_modules; touch node_modules/dep stray');
   loop.env.TEMPORAL_NAMESPACE = 'other';
-  const worker = await cluster.worker('a', 1, { TEMPORAL_NAMESPACE: 'other', AGENT_KEY: 'the-workers-own-key' });
-  const agent = `cat > ~/brief; echo "key $AGENT_KEY$TEMPORAL_NAMESPACE"
+  const worker = await cluster.worker('a', 1, { TEMPORAL_NAMESPACE: 'other', AGENT_SEAT: 'the-workers-own-seat' });
+  const agent = `cat > ~/brief; echo "seat $AGENT_SEAT$TEMPORAL_NAMESPACE"
 if grep -q BAD sum.js; then cat "$(grep -o '/[^ \`]*logs/[^ \`]*log' ~/brief | tail -1)" > ~/log; ${FIX_SUM}; ${says({ summary: 'Add up' })}
 else ${FIX_SUM}; echo '// BAD' >> sum.js; echo Thinking hard; until [ -f ~/go ]; do sleep 0.1; done; fi`;
   const runner = loop.start([
@@ -46,7 +46,7 @@ else ${FIX_SUM}; echo '// BAD' >> sum.js; echo Thinking hard; until [ -f ~/go ];
     traces,
     [],
   ]);
-  expect(loop.read('.goal-loop/x/logs/001.log')).toContain('key the-workers-own-key\n');
+  expect(loop.read('.goal-loop/x/logs/001.log')).toContain('seat the-workers-own-seat\n');
 
   const temporal = (...args) =>
     execFileSync('temporal', ['workflow', ...args, '--address', cluster.address, '-n', 'other', '-o', 'json'], {
@@ -58,7 +58,7 @@ else ${FIX_SUM}; echo '// BAD' >> sum.js; echo Thinking hard; until [ -f ~/go ];
     .match(/(?<="data": ")[^"]+/g)
     .map((data) => Buffer.from(data, 'base64').toString());
   expect(payloads.length).toBeGreaterThan(8);
-  expect(payloads.filter((payload) => payload.length > 400 || payload.includes('own-key'))).toEqual([]);
+  expect(payloads.filter((payload) => payload.length > 400 || payload.includes('own-seat'))).toEqual([]);
 });
 
 test('the finish line does not see an ignored file that the agent left on the worker', async () => {

@@ -32,7 +32,9 @@ async function serve() {
   const served = { hits: 0, host: `localhost:${server.address().port}` };
   return served;
 }
-const ask = ({ host }) => `node -e "fetch('http://${host}').then((r) => process.exit(r.ok ? 0 : 1))"`;
+/** Node's fetch may never settle where the connection is closed at once, and Node would then exit 0. */
+const ask = ({ host }) =>
+  `node -e "process.exitCode = 1; fetch('http://${host}').then((r) => process.exit(r.ok ? 0 : 1))"`;
 
 test.each([[[]], [['--worktree']]])(
   'the agent writes the tree and caches, and not the loop, git or home %j',
