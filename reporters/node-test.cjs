@@ -63,7 +63,8 @@ function recordEvents() {
       isFile: flag(isFile),
       isSuite: flag(data.details?.type === 'suite'),
       skip: flag(data.skip),
-      todo: flag(data.todo),
+      // A test with expectFailure passes while the code is wrong.
+      todo: flag(data.todo) ?? (type === 'test:pass' ? flag(data.expectFailure) : undefined),
       signal: error?.signal ?? undefined,
       failureType: error?.failureType,
       text: error && describeError(error.cause ?? error),

@@ -1,3 +1,4 @@
+const Module = require('node:module');
 const { dirname, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { describeError, record, release } = require('./recording.cjs');
@@ -7,23 +8,52 @@ const isAtLeast = require('./version.cjs');
 
 const state = {};
 
+const load = (name) => import(pathToFileURL(join(state.folder, 'dist', name)).href);
+
 function addReporter(entry) {
   const args = process.argv.slice(2);
   if (['list', 'bench', 'init'].includes(args[0]) || args.some((arg) => /^(-v|--version|-h|--help)$/.test(arg))) return;
   state.folder = dirname(entry);
   if (!isAtLeast(state.folder, '0.30')) return;
-  state.write = record('vitest', { program: entry });
+  state.write = record('vitest', { program: entry, version: require(join(state.folder, 'package.json')).version });
+  release();
+  if (isAtLeast(state.folder, '5')) joinReporters();
+  else nameOnCommandLine(args);
+}
+
+/** Joins the reporters that vitest has made, as it starts. A flag would displace those of the config beyond recall. */
+function joinReporters() {
+  const { runMain } = Module;
+  Module.runMain = async (...args) => {
+    const { prototype } = (await load('node.js')).PluginHarness;
+    const { setVitest } = prototype;
+    prototype.setVitest = function (vitest) {
+      for (const name of ['start', 'mergeReports']) {
+        const method = vitest[name];
+        vitest[name] = (...rest) => {
+          vitest.reporters.push(new Reporter());
+          return method.apply(vitest, rest);
+        };
+      }
+      return setVitest.call(this, vitest);
+    };
+    runMain(...args);
+  };
+}
+
+/** Older versions offer no way in but the flag. The reporter is a data URL, since vite may refuse a file from elsewhere. */
+function nameOnCommandLine(args) {
   const displaces = !args.some((arg) => /^--reporters?(=|$)/.test(arg));
   // Before version 1, the built-in reporters can only be had by a flag.
   state.restores = displaces && isAtLeast(state.folder, '1');
-  const reporters = [...(displaces && !state.restores ? ['default'] : []), join(__dirname, 'vitest-entry.mjs')];
-  release();
+  process[Symbol.for('goal-loop')] = Reporter;
+  const ours = `data:text/javascript;base64,${Buffer.from("export default process[Symbol.for('goal-loop')];").toString('base64')}`;
+  const reporters = [...(displaces && !state.restores ? ['default'] : []), ours];
   const end = args.indexOf('--');
   process.argv.splice(end < 0 ? process.argv.length : end + 2, 0, ...reporters.map((name) => `--reporter=${name}`));
 }
 
 async function builtInReporters() {
-  const load = (name) => import(pathToFileURL(join(state.folder, 'dist', name)).href);
   return (await load('node.js')).ReportersMap ?? (await load('reporters.js')).ReportersMap;
 }
 
@@ -112,4 +142,4 @@ class Reporter {
   }
 }
 
-module.exports = { addReporter, Reporter };
+module.exports = { addReporter };

@@ -11,6 +11,11 @@ export function exactly(text: string): string {
   return `^${escaped.replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`)}$`;
 }
 
+/** For a runner whose older versions start a test's full name with a space. */
+export function exactlyAfterSpace(text: string): string {
+  return `^ ?${exactly(text).slice(1)}`;
+}
+
 /** A path as an argument: one that starts with a dash would be read as a flag. */
 export function pathFrom(folder: string, path: string): string {
   return relative(folder, path).replace(/^-/, './-') || '.';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { statIfPresent } from '../../system/files.ts';
 import { findProgram } from '../../system/installation.ts';
-import { commandLine, exactly, isProjectsOwn, pathFrom } from './alone.ts';
+import { commandLine, exactlyAfterSpace, isProjectsOwn, pathFrom } from './alone.ts';
 import { readCargo } from './cargo/cargo.ts';
 import { readJunit } from './junit.ts';
 import type { Found, Invocation, Reading, Runner } from './runner.ts';
@@ -41,7 +41,7 @@ export const readBun: Wrapped = (invocation, entries, context) => {
       ?.split(/^\((?:pass|fail|skip|todo)\) .*$/m)
       .at(-1);
     const failure = before?.slice(Math.max(0, before.search(/^\w*error\b/im))).trim() || test.failure;
-    return { ...test, name, file, failure, command: alone(file, '-t', exactly(titles.join(' '))) };
+    return { ...test, name, file, failure, command: alone(file, '-t', exactlyAfterSpace(titles.join(' '))) };
   };
   const unloaded = [...sections].flatMap(([file, text]): Found[] => {
     const [, failure] = text.split(/^# Unhandled error between tests\n-+\n/m);
@@ -58,12 +58,16 @@ export const readBun: Wrapped = (invocation, entries, context) => {
         ]
       : [];
   });
+  // With no test file it writes no report.
+  const foundNone = entries.some(({ line }) =>
+    /^No tests found!|^The following filters did not match any test files/.test(line),
+  );
   return {
     tests: [
       ...tests.map(read).filter(({ name }) => name !== '(unhandled error)' || unloaded.length === 0),
       ...unloaded,
     ],
-    complete: complete || (unloaded.length > 0 && tests.length === 0),
+    complete: complete || foundNone || (unloaded.length > 0 && tests.length === 0),
   };
 };
 
