@@ -32,8 +32,14 @@ export interface CommandResult {
 /** Runs a person's shell command the way that every check is run. */
 export async function runCommand(command: string, context: CheckContext): Promise<CommandResult> {
   const { cwd, timeoutMs, signal } = context;
-  // Python trusts its cache for a file of the same size and second, which a replay or an undo can produce.
-  const env = { CI: '1', PYTHONDONTWRITEBYTECODE: process.env.PYTHONDONTWRITEBYTECODE ?? '1', ...context.env };
+  const env = {
+    CI: '1',
+    // Python trusts its cache for a file of the same size and second, which a replay or an undo can produce.
+    PYTHONDONTWRITEBYTECODE: process.env.PYTHONDONTWRITEBYTECODE ?? '1',
+    ...context.env,
+    // Inherited where goal-loop itself runs under node:test; `node --test` would then run nothing.
+    NODE_TEST_CONTEXT: undefined,
+  };
   const { exitCode, ending, stdout, output, durationMs } = await runInside(
     context.sandbox?.(),
     '/bin/sh',

@@ -34,7 +34,7 @@ export class TestCounter {
 
 /** How long each slow command took when it last ran to its end. */
 export class Timings {
-  constructor(private readonly store: string) {}
+  constructor(readonly store: string) {}
 
   lastMs(command: string): number | undefined {
     return readCache<number>(this.fileOf(command));

@@ -1,4 +1,6 @@
 import { fixedTimeoutOf, type Pin } from '../anchor/settings.ts';
+import { simpleCommands } from '../anchor/shell.ts';
+import { isTestCommand } from '../anchor/test-command.ts';
 import { Interrupted } from '../system/errors.ts';
 import { shortHash } from '../system/hash.ts';
 import type { Overlay } from '../workspace/swap.ts';
@@ -61,7 +63,7 @@ export class CheckResults {
   async all(commands: string[]): Promise<CommandResult[]> {
     const due = [...new Set(commands)].filter((command) => !this.known.has(command) && !this.isTaped(command));
     const hasSuite = due.some((command) => command === this.pin.settings.tests?.run);
-    const runs = hasSuite ? [] : await this.startAll(due.map((command) => ({ command, readTests: false })));
+    const runs = hasSuite ? [] : await this.startAll(due.map((command) => this.orderFor(command)));
     const results: CommandResult[] = [];
     for (const command of commands) results.push((await this.read(command, runs[due.indexOf(command)])).result);
     return results;
@@ -77,7 +79,8 @@ export class CheckResults {
     command: string,
     { readTests = false, timeoutMs }: { readTests?: boolean; timeoutMs?: number | undefined },
   ): Promise<TestRun> {
-    const run = (): Promise<TestRun> => this.start({ command, readTests }, timeoutMs);
+    const run = (): Promise<TestRun> =>
+      this.start(readTests ? { ...this.orderFor(command), readTests } : { command, readTests }, timeoutMs);
     return readTests ? this.taped('anew', command, run) : run();
   }
 
@@ -110,6 +113,12 @@ export class CheckResults {
       { basis, tape: this.tape },
       this.started,
     );
+  }
+
+  /** A criterion or a card's proof that is a test command is listened to as well, to see that it runs a test. */
+  private orderFor(command: string): CheckOrder {
+    const isTests = command === this.pin.settings.tests?.run || (isTestCommand(command) && !usesOutput(command));
+    return { command, readTests: isTests, mustRunTests: isTests };
   }
 
   private taped(how: string, command: string, run: () => Promise<TestRun>): Promise<TestRun> {
@@ -149,18 +158,24 @@ export class CheckResults {
     const { settings } = this.pin;
     const recordsLoads = settings.tests?.affected === undefined || settings.tests.affected === true;
     const run = (command: string, selection?: CheckOrder['selection']): Promise<TestRun> =>
-      this.start({ command, readTests: true, selection, recordsLoads });
+      this.start({ command, readTests: true, mustRunTests: command === suite, selection, recordsLoads });
     return this.basis ? runAffected(settings, this.basis, run) : run(suite);
   }
 
   private async read(command: string, made?: TestRun): Promise<TestRun> {
     const isSuite = command === this.pin.settings.tests?.run;
     const start = async (): Promise<TestRun> =>
-      made ?? (isSuite ? this.runSuite(command) : this.start({ command, readTests: false }));
+      made ?? (isSuite ? this.runSuite(command) : this.start(this.orderFor(command)));
     const run = this.known.get(command) ?? (await this.taped('read', command, start));
     this.known.set(command, run);
     return run;
   }
+}
+
+/** Listening changes what some runners print, so a command that goes on to read that is left alone. */
+function usesOutput(command: string): boolean {
+  const isKept = (file: string): boolean => !/^(\d|\/dev\/null)$/.test(file);
+  return simpleCommands(command).some(({ after, outputs }) => after === '|' || after === '(' || outputs.some(isKept));
 }
 
 export function readsBoard(command: string): boolean {

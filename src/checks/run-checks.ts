@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import type { Overlay } from '../workspace/swap.ts';
 import { type CheckContext, runCommand } from './command.ts';
+import { type Attempt, LastComparison, runUnharmed } from './listening.ts';
+import { failingWithoutTests } from './no-tests.ts';
 import { progressWords, type TestCounter, type Timings } from './progress.ts';
 import { runTests } from './run-tests.ts';
 import type { Choice, TestRun } from './test-report.ts';
@@ -9,6 +11,8 @@ import { isOverdue } from './time-limit.ts';
 export interface CheckOrder extends Choice {
   command: string;
   readTests: boolean;
+  /** It fails where it is seen to run no test. */
+  mustRunTests?: boolean | undefined;
 }
 
 /** Plain JSON, like the answer. */
@@ -35,7 +39,12 @@ export interface CheckPlace extends Pick<CheckContext, 'root' | 'env' | 'signal'
 
 const LOOK_EVERY_MS = 250;
 
-async function runOne(place: CheckPlace, { dir, timeoutMs, junit }: CheckRequest, order: CheckOrder): Promise<TestRun> {
+async function runOnce(
+  place: CheckPlace,
+  { dir, timeoutMs, junit }: CheckRequest,
+  order: CheckOrder,
+  limitMs = Infinity,
+): Promise<TestRun> {
   const { root, env, sandbox, onCheck, timings, slowness = 1 } = place;
   const { command, readTests, selection } = order;
   const limit = new AbortController();
@@ -48,6 +57,7 @@ async function runOne(place: CheckPlace, { dir, timeoutMs, junit }: CheckRequest
       [finished, finishedAt] = [seen.finished, elapsedMs];
     if (++looks % 4 === 0) onCheck?.(progressWords(command, elapsedMs, selection ? undefined : lastMs, finished));
     if (!timeoutMs && isOverdue({ elapsedMs: elapsedMs / slowness, lastMs, quietMs: seen?.quietMs })) limit.abort();
+    if (elapsedMs > limitMs) limit.abort();
   };
   const abort = (): void => limit.abort();
   place.signal?.addEventListener('abort', abort);
@@ -77,6 +87,15 @@ async function runOne(place: CheckPlace, { dir, timeoutMs, junit }: CheckRequest
     clearInterval(timer);
     place.signal?.removeEventListener('abort', abort);
   }
+}
+
+async function runOne(place: CheckPlace, request: CheckRequest, order: CheckOrder): Promise<TestRun> {
+  if (!order.readTests) return runOnce(place, request, order);
+  const attempt: Attempt = ({ listens, limitMs }) =>
+    runOnce(place, request, listens ? order : { command: order.command, readTests: false }, limitMs);
+  const notes = new LastComparison(place.timings?.store, order.command);
+  const run = await runUnharmed(attempt, notes, order.selection !== undefined);
+  return order.mustRunTests ? failingWithoutTests(run) : run;
 }
 
 /** Runs checks in a working tree, which must hold the request's tree and overlay already. */

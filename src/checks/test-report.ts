@@ -22,6 +22,8 @@ export interface TestReport {
   tests: TestCase[];
   /** False where a runner crashed, hung or gave up half-way. */
   complete: boolean;
+  /** Tests ran that have no names: a script of bare assertions, a harness of the project's own, a benchmark. */
+  ranUnnamed?: boolean | undefined;
   /** For each file that node:test, mocha, tape or pytest loaded: the project's files that it loads in turn. */
   loads?: Record<string, string[]> | undefined;
   /** A runner left out files, or a monorepo's tool packages. */
@@ -32,6 +34,10 @@ export interface TestRun {
   result: CommandResult;
   /** Absent where the output could not be read test by test. */
   report?: TestReport;
+  /** It exited 0, and fails only because no test ran. */
+  ranNoTest?: boolean | undefined;
+  /** The command fails or hangs only while goal-loop listens to it. The result is of a plain run. */
+  listeningFault?: 'fails' | 'hangs' | undefined;
   /** When its time was up, tests were still finishing. */
   wasBusy?: boolean | undefined;
   /** Some results stand from an earlier run. Then `wholeMs` is the time of the last run that left nothing out. */

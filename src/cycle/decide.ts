@@ -15,9 +15,9 @@ export type Action =
   | { kind: 'add-finding'; finding: Finding }
   | { kind: 'hold'; cause: string };
 
-/** A DoD that is empty, or that scaffold guessed and that was green before any work, cannot tell when the goal is met. */
+/** A DoD that is empty, or that scaffold guessed and that had no red test before any work, cannot tell when the goal is met. */
 function needsCriteria(state: LoopState, { criteria }: Assessment): boolean {
-  return criteria.length === 0 || (state.inferred && criteria.every(({ passed }) => passed));
+  return criteria.length === 0 || (state.inferred && criteria.every(({ passed, ranNoTest }) => passed || ranNoTest));
 }
 
 function looksMet(state: LoopState, { criteria, cards }: Assessment): boolean {

@@ -85,7 +85,13 @@ export interface Wait {
 }
 
 export interface Standing {
-  dod: { command: string; passed: boolean; isScore?: boolean | undefined; broke?: boolean | undefined }[];
+  dod: {
+    command: string;
+    passed: boolean;
+    isScore?: boolean | undefined;
+    broke?: boolean | undefined;
+    ranNoTest?: boolean | undefined;
+  }[];
   passing?: number;
   failing?: number;
   findings: number;

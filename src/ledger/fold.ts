@@ -17,7 +17,9 @@ type Folds = {
 
 function foldStanding(state: LoopState, { dod, passing, failing, findings, errors }: Standing): void {
   state.standing = { dod, passing, failing, findings, errors };
-  if (dod.some(({ passed }) => !passed)) Object.assign(state, { inferred: false, met: undefined });
+  if (dod.some(({ passed }) => !passed)) state.met = undefined;
+  // A guessed test command that finds no test says as little about the goal as a green one.
+  if (dod.some(({ passed, ranNoTest }) => !passed && !ranNoTest)) state.inferred = false;
   if (dod.some(({ passed, isScore, broke }) => !passed && !isScore && !broke)) state.wasRed = true;
   const now = {
     criteria: dod.filter(({ passed }) => passed).length,

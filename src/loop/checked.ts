@@ -12,3 +12,8 @@ export function outputsFile({ store }: Loop): string {
 export function checkedCommitFile({ store }: Loop): string {
   return join(store, 'checked');
 }
+
+/** The notices about its commands that have been given. */
+export function saidFile({ store }: Loop): string {
+  return join(store, 'said.json');
+}

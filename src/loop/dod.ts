@@ -1,3 +1,4 @@
+import { describeListeningFault } from '../checks/listening.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import { readDiagnostics } from '../discovery/diagnostic-forms.ts';
@@ -8,11 +9,11 @@ import { failures } from '../gate/test-results.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { brokenChecks } from '../ledger/state.ts';
 import type { BrokenCheck } from '../ledger/verdict.ts';
-import { readIfPresent, writeAtomic } from '../system/files.ts';
+import { readCache, readIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { codeSpan, oneLine } from '../system/text.ts';
-import { checkedCommitFile, outputsFile } from './checked.ts';
+import { checkedCommitFile, outputsFile, saidFile } from './checked.ts';
 import type { Loop } from './loop.ts';
 import { errorsOfChecks } from './step-start.ts';
 import type { Worker } from './worker.ts';
@@ -24,6 +25,10 @@ export interface CriterionResult {
   durationMs: number;
   /** Where it is the test command: each failing test, in a line. */
   failing?: string[];
+  /** It exited 0, and fails only because no test ran. */
+  ranNoTest?: boolean | undefined;
+  /** Says that goal-loop could not listen to it. */
+  warning?: string | undefined;
   /** The score's goal, which is a criterion but no command. */
   isScore?: boolean;
   /** It is no part of the DoD, and counts since a change of settings broke it. */
@@ -51,8 +56,31 @@ export async function runCriteria(state: LoopState, results: CheckResults): Prom
     const failing = failed.map(({ name, failure = '' }) =>
       maskSecrets(oneLine(`${name}: ${failure.trim().split('\n')[0]}`)),
     );
-    return { command, passed, durationMs, failing, broke: debt && true, output: maskSecrets(excerptOf(text, 4000)) };
+    const run = results.known.get(command) ?? { result };
+    const [ranNoTest, warning] = [run.ranNoTest, describeListeningFault(run)];
+    return {
+      command,
+      passed,
+      durationMs,
+      failing,
+      ranNoTest,
+      warning,
+      broke: debt && true,
+      output: maskSecrets(excerptOf(text, 4000)),
+    };
   });
+}
+
+/** Says once in a run that a command is not listened to. */
+function noteListeningFaults(loop: Loop, { known }: CheckResults): void {
+  const faults = [...known.values()].flatMap((run) => describeListeningFault(run) ?? []);
+  if (faults.length === 0) return;
+  const { run } = loop.ledger.read();
+  const said = readCache<string[]>(saidFile(loop)) ?? [];
+  const keyOf = (message: string): string => shortHash(`${run?.startedAt}`, message);
+  const unsaid = faults.filter((message) => !said.includes(keyOf(message)));
+  for (const message of unsaid) loop.ledger.append({ type: 'noticed', message });
+  if (unsaid.length > 0) writeAtomic(saidFile(loop), JSON.stringify(faults.map(keyOf)));
 }
 
 export function recordStanding(
@@ -64,16 +92,18 @@ export function recordStanding(
   const state = loop.ledger.read();
   const run = results.known.get(state.pin.settings.tests?.run ?? '');
   const tests = run?.report?.tests;
-  if (run && !tests && !state.best) {
+  noteListeningFaults(loop, results);
+  if (run && !tests && !run.listeningFault && !state.best) {
     const message = `${codeSpan(oneLine(maskSecrets(run.result.command)))} gave no results test by test. Until it does, it is judged by its exit code alone: see docs/test-runners.md in goal-loop.`;
     loop.ledger.append({ type: 'noticed', message });
   }
   const standing = {
-    dod: criteria.map(({ command, passed, isScore, broke }) => ({
+    dod: criteria.map(({ command, passed, isScore, broke, ranNoTest }) => ({
       command: maskSecrets(command),
       passed,
       isScore,
       broke,
+      ranNoTest,
     })),
     passing: tests?.filter(({ status, wholeFile }) => status === 'passed' && !wholeFile).length,
     failing: tests?.filter(({ status }) => status === 'failed').length,

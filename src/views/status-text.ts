@@ -91,13 +91,17 @@ export function needsYou(status: Status, select: string): string[] {
   ];
 }
 
+function criterionLine({ command, passed, checked, ran_no_test }: Status['dod'][number]): string {
+  return `${tick(checked ? passed : null)} ${oneLine(command)}${ran_no_test ? ' (it ran no test)' : ''}`;
+}
+
 export function statusLines(status: Status, select: string): string[] {
   const { dod, working, score, failing_tests } = status;
   const cards = Object.entries(status.cards)
     .filter(([, n]) => n > 0)
     .map(([name, n]) => `${n} ${oneLine(name)}`);
   const body = [
-    ...dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`),
+    ...dod.map(criterionLine),
     ...(failing_tests ? [`${count(failing_tests, 'test')} failing`] : []),
     ...scoreLines(score),
     ...working.map(({ cycle, card, title, since, action }) => {
@@ -121,7 +125,7 @@ export function summaryLines(loop: Loop, status: Status): string[] {
       ? yellow('Met, with doubts.')
       : green('Goal met.');
   const title = reason === 'dod' ? verdict : yellow(reason === 'infra' ? 'Stopped by a fault.' : 'Stopped.');
-  const criteria = dod.map(({ command, passed, checked }) => `${tick(checked ? passed : null)} ${oneLine(command)}`);
+  const criteria = dod.map(criterionLine);
   const score = scoreLines(status.score);
   return [
     `${bold(title)} ${plain(status.message)}`,

@@ -45,7 +45,7 @@ export interface Status {
   /** How many cards `review` lists. */
   to_review: number;
   /** `passed` is as of the last check, and false where `checked` is. */
-  dod: { command: string; passed: boolean; checked: boolean }[];
+  dod: { command: string; passed: boolean; checked: boolean; ran_no_test?: true }[];
   failing_tests: number | null;
   /** `gain` is in per cent, with its interval; `gain_text` says how it was measured. */
   score: { baseline: number; best: number; gain: Interval | null; gain_text: string | null } | null;
@@ -157,7 +157,12 @@ function dodOf(known: Standing['dod'], pin: Pin, state: LoopState): Status['dod'
   const commands = [...pin.criteria, ...brokenChecks(state, pin)].map(({ command }) => command);
   return [...commands, ...(score ? [score] : [])].map(maskSecrets).map((command) => {
     const result = known.find((criterion) => criterion.command === command);
-    return { command, passed: result?.passed ?? false, checked: result !== undefined };
+    return {
+      command,
+      passed: result?.passed ?? false,
+      checked: result !== undefined,
+      ...(result?.ranNoTest && { ran_no_test: true }),
+    };
   });
 }
 

@@ -2,17 +2,18 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { runCommand } from '../../src/checks/command.ts';
+import { checksIn } from '../../src/checks/run-checks.ts';
 import { runTests } from '../../src/checks/run-tests.ts';
 import { scratch, until, writeFiles } from '../support/repo.ts';
 
 export const NASTY = 'it\'s "$(touch pwned)" `x` (a+b)*? [ü] \\d | $HOME';
 
 /** A project in a folder with an awkward name. `modules` becomes its node_modules. */
-export function project(files, { modules = '', name = "my prö'ject" } = {}) {
+export function project(files, { modules = '', name = "my prö'ject", env = {} } = {}) {
   const root = join(scratch(), name);
   writeFiles(root, { '.keep': '', ...files });
   if (modules) symlinkSync(modules, join(root, 'node_modules'));
-  const context = { root, cwd: root, env: { npm_config_update_notifier: 'false' }, timeoutMs: 150_000 };
+  const context = { root, cwd: root, env: { npm_config_update_notifier: 'false', ...env }, timeoutMs: 150_000 };
 
   async function run(command, { junit = [], ...overrides }: Record<string, unknown> = {}) {
     const { result, report } = await runTests(command, { ...context, ...overrides }, { junit });
@@ -25,9 +26,21 @@ export function project(files, { modules = '', name = "my prö'ject" } = {}) {
     };
   }
 
+  /** Runs it as the loop runs its suite. */
+  async function check(command, choice = {}) {
+    const commands = [{ command, readTests: true, mustRunTests: true, ...choice }];
+    return (await checksIn(context)({ commands, dir: '.', timeoutMs: context.timeoutMs, junit: [] }))[0];
+  }
+
   return {
     root,
     run,
+    check,
+    async expectNoTestRan(command) {
+      const run = await check(command);
+      expect(run.result, JSON.stringify(run)).toMatchObject({ exitCode: 0, passed: false });
+      expect(run.result.output).toContain('No test ran');
+    },
     write: (more) => writeFiles(root, more),
     shell: (command) => runCommand(command, context),
     /** The names of the tests that a failure's own command runs. */

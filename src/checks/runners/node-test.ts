@@ -1,3 +1,4 @@
+import { readIfPresent } from '../../system/files.ts';
 import { commandLine, exactly, pathFrom } from './alone.ts';
 import { type Found, fullName, type Runner } from './runner.ts';
 
@@ -42,6 +43,12 @@ function messageFirst(stderr: string): string {
   const start = stderr.search(/^\w*(Error|Exception)\b/m);
   const text = start > 0 ? `${stderr.slice(start).trim()}\n\n${stderr.slice(0, start)}` : stderr;
   return text.replace(/^Node\.js v[\d.]+$/m, '');
+}
+
+/** Node passes a file in which no test ran. One that does not use node:test is a script of bare assertions. */
+function isScript(file: string): boolean {
+  const source = readIfPresent(file) ?? '';
+  return source.trim() !== '' && !/['"]node:test['"]/.test(source);
 }
 
 export const readNodeTest: Runner<Event, { version: string; script?: string }> = (invocation, events, context) => {
@@ -100,5 +107,6 @@ export const readNodeTest: Runner<Event, { version: string; script?: string }> =
   for (const { test, titles } of failures) test.command = alone(test.file ?? '', titles);
   const cutShort = [...unreported].filter(([file, count]) => count > 0 && !settled.has(file));
   for (const [file] of cutShort) failFile(file, 'The file ended before all of its tests had run.');
-  return { tests, complete: ended && cutShort.length === 0 && !events.some(({ signal }) => signal) };
+  const complete = ended && cutShort.length === 0 && !events.some(({ signal }) => signal);
+  return { tests, complete, ranUnnamed: [...settled].some(isScript) };
 };

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { clip, clipStart } from '../../system/text.ts';
 import type { CheckContext, CommandResult } from '../command.ts';
-import type { TestReport } from '../test-report.ts';
+import type { TestCase, TestReport, TestRun } from '../test-report.ts';
 import { readAva } from './ava.ts';
 import { readCargo } from './cargo/cargo.ts';
 import { readGo } from './go/go.ts';
@@ -75,10 +75,25 @@ async function readJunitFiles(paths: string[], command: string, cwd: string): Pr
   return paths.flatMap((path) => readJunit(path, command, cwd) ?? []);
 }
 
+const BROKE_DOWN = ' did not finish.\n';
+
+function breakdownText(runner: string, output: string): string {
+  return `${runner}${BROKE_DOWN}${clipStart(output.trim(), 3000)}`;
+}
+
+/** The run with another result of the same command, whose output then also stands for a runner that broke down. */
+export function withOutputOf(result: CommandResult, { report }: TestRun): TestRun {
+  const retold = (test: TestCase): TestCase =>
+    test.failure?.startsWith(`${test.name}${BROKE_DOWN}`)
+      ? { ...test, failure: breakdownText(test.name, result.output) }
+      : test;
+  return report ? { result, report: { ...report, tests: report.tests.map(retold) } } : { result };
+}
+
 /** A runner that broke down before it could blame a file still has to show as a failure. */
 function withBreakdown(reading: Reading, { output, command }: CommandResult): Reading {
   if (reading.complete || reading.tests.some(({ status }) => status === 'failed')) return reading;
-  const failure = `${reading.runner} did not finish.\n${clipStart(output.trim(), 3000)}`;
+  const failure = breakdownText(reading.runner, output);
   return { ...reading, tests: [...reading.tests, { name: '', status: 'failed', wholeFile: true, failure, command }] };
 }
 

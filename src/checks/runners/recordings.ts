@@ -72,8 +72,6 @@ export function recordingEnv(
     ...context.env,
     ...ours,
     NODE_OPTIONS: [preload, given('NODE_OPTIONS')].filter(Boolean).join(' '),
-    // Inherited where goal-loop itself runs under node:test; `node --test` would then run nothing.
-    NODE_TEST_CONTEXT: undefined,
     PYTHONPATH: [given('PYTHONPATH'), packagePath('reporters', 'python')].filter(Boolean).join(':'),
     PATH: [...shims, path].join(':'),
   };

@@ -44,5 +44,6 @@ export function buildReport(readings: Reading[], root: string): TestReport {
     runners: [...new Set(readings.map(({ runner }) => runner))],
     tests: [...tests.values()],
     complete: readings.every(({ complete }) => complete),
+    ...(readings.some(({ ranUnnamed }) => ranUnnamed) && { ranUnnamed: true }),
   };
 }

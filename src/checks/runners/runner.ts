@@ -15,6 +15,7 @@ export interface Reading {
   runner: string;
   tests: Found[];
   complete: boolean;
+  ranUnnamed?: boolean;
 }
 
 /** How a runner was started: the first line of its recording. */

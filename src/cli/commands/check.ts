@@ -28,6 +28,7 @@ async function check(flags: LoopChoice & { json?: boolean }): Promise<number> {
   const red = results.filter(({ passed }) => !passed);
   if (loop.ledger.read().unadoptedEdit)
     warn('These are the earlier criteria. An edit made during a cycle waits for goal-loop revise.');
+  for (const { warning } of results) if (warning) warn(warning);
   if (flags.json)
     printJson({
       passed: red.length === 0,

@@ -37,13 +37,13 @@ async function withSoundProofs(cards: ReportedCard[], { results }: AtTip): Promi
   return sound;
 }
 
-/** A plan counts as a criterion, and so does a suite that is green now, since a card may leave a red test behind. */
+/** A plan counts as a criterion, and so does a suite with no red test now, since a card may leave a red test behind. */
 async function addedCriteria({ loop, results }: AtTip, hasPlan: boolean): Promise<Proposal['criteria']> {
   const { pin } = loop.ledger.read();
-  const suite = (await results.tests())?.result;
-  const needsSuite = hasPlan && suite?.passed && !goalIsAboutTests(pin);
+  const { result: suite, ranNoTest } = (await results.tests()) ?? {};
+  const needsSuite = hasPlan && suite && (suite.passed || ranNoTest) && !goalIsAboutTests(pin);
   return [
-    ...(needsSuite ? [{ command: suite.command, label: 'the tests pass', passed: true }] : []),
+    ...(needsSuite ? [{ command: suite.command, label: 'the tests pass', passed: suite.passed }] : []),
     ...(hasPlan ? [{ command: DRAINED, label: DRAINED_LABEL, passed: false }] : []),
   ].map((criterion) => ({ ...criterion, output: '', isAgents: false }));
 }

@@ -73,6 +73,11 @@ export const ratchet: Rule = async (submission, earlier) => {
   if (!before.report)
     return first.report ? endedEarly(submission, first.report, first.result) : guardTestFiles(submission, earlier);
   const { command } = first.result;
+  if (first.listeningFault) {
+    // The step is not to blame. But a test that it has lost would go unseen, so the person is told.
+    const unseen = namedTests(before.report).length > 0 ? [doubt('ratchet.unheard', { command })] : [];
+    return [...unseen, ...(await guardTestFiles(submission, earlier))];
+  }
   const debt = (tests: TestCase[]): BrokenCheck =>
     before.passed[command] ? { command } : { command, tests: tests.map(({ id }) => id) };
   // First, since a flaky test can hide those that run after it.

@@ -1,5 +1,6 @@
 import type { Pin } from '../../anchor/settings.ts';
 import type { CheckContext, CommandResult } from '../../checks/command.ts';
+import { describeListeningFault } from '../../checks/listening.ts';
 import { missingProgram } from '../../checks/programs.ts';
 import { CheckResults } from '../../checks/results.ts';
 import { checksIn } from '../../checks/run-checks.ts';
@@ -56,6 +57,15 @@ async function tryCommand(command: string, pin: Pin, results: CheckResults): Pro
   const result = await results.run(command);
   const problem = whyItCannotRun(result, pin);
   if (problem) return problem;
+  const run = results.known.get(command);
+  const listeningFault = run && describeListeningFault(run);
+  if (listeningFault) return warning('commands', listeningFault, "Please report it, with your test runner's version.");
+  if (run?.ranNoTest)
+    return warning(
+      'commands',
+      `${named(command)} runs no test, and so counts as failed.`,
+      'Make it find your tests, unless the goal is to write the first.',
+    );
   if (command === tests?.run) return ofTests(result, (await results.tests())?.report);
   const time = formatDuration(result.durationMs);
   if (result.passed) return ok('commands', `${named(command)} passes, in ${time}.`);

@@ -93,7 +93,8 @@ export const readCargo: Runner<Entry> = (invocation, entries, context) => {
   const ignored = args.filter((arg) => /^--(include-)?ignored$/.test(arg));
   let complete = entries.some(({ exit }) => exit !== undefined);
 
-  const tests = sectionsOf(entries).flatMap(({ target, isDoc, lines }) => {
+  const sections = sectionsOf(entries);
+  const tests = sections.flatMap(({ target, isDoc, lines }) => {
     const manifest = dirname(target.manifest) === cwd ? [] : ['--manifest-path', pathFrom(cwd, target.manifest)];
     const selector = isDoc ? ['--doc'] : isLibrary(target) ? ['--lib'] : [`--${target.kind[0]}`, target.name];
     const words = [...start, ...manifest, ...selector];
@@ -117,5 +118,8 @@ export const readCargo: Runner<Entry> = (invocation, entries, context) => {
     const whole: Found = { name: '', file: target.src_path, status: 'failed', wholeFile: true, failure };
     return [...found, { ...whole, command: line(words) }];
   });
-  return { tests, complete };
+  // A target with `harness = false` announces no tests.
+  const hasOwnHarness = ({ isDoc, lines }: Section): boolean =>
+    !isDoc && !lines.some((text) => /^running \d+ tests?$/.test(text));
+  return { tests, complete, ranUnnamed: sections.some(hasOwnHarness) };
 };

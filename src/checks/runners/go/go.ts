@@ -116,5 +116,5 @@ export const readGo: Runner<Event> = (invocation, events, context) => {
     } else if (run.action === 'pass' && found.length === 0 && whole.file) found.push({ ...whole, status: 'passed' });
     return found;
   });
-  return { tests, complete };
+  return { tests, complete, ranUnnamed: events.some(({ Output = '' }) => /\d ns\/op\b/.test(Output)) };
 };
