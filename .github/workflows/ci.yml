@@ -16,7 +16,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          # The oldest that is supported. .ci/run installs the current LTS beside it.
+          node-version: 20.19.0
           cache: npm
       # .ci/run installs some programs from conda-forge.
       - uses: mamba-org/setup-micromamba@v2
@@ -32,6 +33,7 @@ jobs:
         node: [20, 22, 24, 26]
         exclude:
           - { os: ubuntu-latest, node: 20 }
+          - { os: ubuntu-latest, node: 24 }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:

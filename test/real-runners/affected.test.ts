@@ -2,7 +2,6 @@ import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { makeLoop, steps } from '../support/loop.ts';
-import { PROJECT_ROOT } from '../support/repo.ts';
 import { npmRunner } from './installed.ts';
 
 /** Three modules, of which b uses a, and a test for each that notes that it ran. The tests of a and b are red. */
@@ -79,7 +78,6 @@ function monorepo(script, settings) {
   };
 }
 
-const ownModules = () => join(PROJECT_ROOT, 'node_modules');
 const from = (name) => () => npmRunner(name);
 const TURBO = { 'turbo.json': JSON.stringify({ globalPassThroughEnv: ['RAN'], tasks: { test: {} } }) };
 const NX = { 'nx.json': JSON.stringify({ targetDefaults: { test: { cache: true } } }) };
@@ -90,7 +88,7 @@ describe.each([
   ['mocha', javascript('mocha', global), 'npm test', 'src/%.js', from('mocha')],
   ['mocha with ES modules', javascript('mocha', global, { esm: true }), 'npm test', 'src/%.js', from('mocha')],
   ['tape', javascript("tape 'test/*.js'", tape), 'npm test', 'src/%.js', from('tape')],
-  ['vitest', javascript('vitest run --globals', global, { esm: true }), 'npm test', 'src/%.js', ownModules],
+  ['vitest', javascript('vitest run --globals', global, { esm: true }), 'npm test', 'src/%.js', from('vitest')],
   ['jest', javascript('jest', global), 'npm test', 'src/%.js', from('jest')],
   ['pytest', PYTHON, 'pytest -p no:cacheprovider', 'app/%.py'],
   ['go', GO, 'go test -count=1 ./...', '%/%.go'],

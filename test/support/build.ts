@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 
 export default function build() {
-  execFileSync(process.execPath, ['scripts/build.mjs'], { stdio: 'inherit' });
+  // .ci/run builds once for all of its suites.
+  if (!process.env.DIST_IS_BUILT) execFileSync(process.execPath, ['scripts/build.mjs'], { stdio: 'inherit' });
 }

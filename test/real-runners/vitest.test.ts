@@ -1,0 +1,4 @@
+import { behavesLikeVitest } from '../checks/vitest-like.ts';
+import { npmRunner } from './installed.ts';
+
+behavesLikeVitest(npmRunner('vitest'));
