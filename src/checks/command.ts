@@ -1,6 +1,7 @@
 import type { Sandbox } from '../sandbox/rules.ts';
 import { runInside } from '../sandbox/run.ts';
 import type { ProcessResult } from '../system/process.ts';
+import { maskValues } from '../system/secrets.ts';
 import { plain } from '../system/text.ts';
 
 /** Where and how the checks of one working tree run. */
@@ -22,7 +23,7 @@ export interface CommandResult {
   passed: boolean;
   exitCode: number;
   ending: ProcessResult['ending'];
-  /** Without colour codes, like `output`. */
+  /** Without colour codes and the values of secrets, like `output`. */
   stdout: string;
   /** Both streams. */
   output: string;
@@ -52,5 +53,13 @@ export async function runCommand(command: string, context: CheckContext): Promis
     },
   );
   const passed = exitCode === 0 && ending === 'exited';
-  return { command, passed, exitCode, ending, stdout: plain(stdout), output: plain(output), durationMs };
+  return {
+    command,
+    passed,
+    exitCode,
+    ending,
+    stdout: maskValues(plain(stdout)),
+    output: maskValues(plain(output)),
+    durationMs,
+  };
 }

@@ -52,3 +52,11 @@ test('--include-dirty commits no secret, and leaves the files and the index as t
   expect((await loop.run('touch done', '--include-dirty')).code).toBe(0);
   expect(loop.git('log', '-p', '--all')).not.toContain(IN_FILE);
 });
+
+test("the results that a chat's next call takes up hold no secret", async () => {
+  const failing = "require('node:test')('signs', () => { throw new Error(process.env.API_TOKEN); });";
+  const loop = await makeLoop({ 'a.test.cjs': failing }, ['--dod', 'node --test', '--tests', 'node --test']);
+  const { stdout } = await loop.start(['next'], { env: { API_TOKEN: IN_ENV } }).result;
+  expect(stdout).toContain('[masked]');
+  expect(filesWith(loop.path('.'), IN_ENV)).toEqual([]);
+});

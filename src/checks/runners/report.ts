@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { maskValues } from '../../system/secrets.ts';
 import { clip, plain } from '../../system/text.ts';
 import type { TestCase, TestReport } from '../test-report.ts';
 import type { Reading } from './runner.ts';
@@ -33,7 +34,7 @@ export function buildReport(readings: Reading[], root: string): TestReport {
       }
       const test: TestCase = { id, name, ...(file && { file }), status, ...(wholeFile && { wholeFile }) };
       if (status === 'failed') {
-        const text = portable(failure ?? '').replace(RUNNERS_FRAME, '');
+        const text = portable(maskValues(failure ?? '')).replace(RUNNERS_FRAME, '');
         test.failure = clip(text.trim() || 'It failed without a message.', FAILURE_BYTES);
         if (command) test.command = command;
       }
