@@ -7,7 +7,7 @@ import { listIfPresent, statIfPresent } from '../src/system/files.ts';
 import { findRepository } from '../src/system/repository.ts';
 
 const ANCHOR_ENTRY =
-  /^(goal\.md|loop\.md|readme\.md|board|attempts|suggestions|memory|logs|backups|stop|\.gitignore)$/i;
+  /^(goal\.md|loop\.md|readme\.md|board|attempts|suggestions|memory|logs|backups|stop|\.(gitignore|prettierrc\.yaml|markdownlint\.yaml))$/i;
 
 export interface Workplace {
   cwd: string;
@@ -23,7 +23,7 @@ export function workplaceOf(folder: string): Workplace {
   return { cwd, root: repository?.root ?? cwd, inGit: repository !== undefined };
 }
 
-export function anchorsFolder(root: string): string {
+function anchorsFolder(root: string): string {
   return join(root, HOME_FOLDER);
 }
 

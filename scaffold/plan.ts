@@ -70,7 +70,9 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
   const criteria = drains ? [...own, { command: DRAINED, label: DRAINED_LABEL }] : own;
   const verify = options.verify?.length
     ? options.verify
-    : (draft.verify ?? [detected.lint, detected.typecheck]).flatMap((run) => (run && run !== tests ? [run] : []));
+    : (draft.verify ?? [detected.lint, detected.typecheck, detected.build]).flatMap((run) =>
+        run && run !== tests ? [run] : [],
+      );
 
   const target = (options.target ?? []).map((pattern) => fromRoot(pattern, place));
   const checks = [...criteria.map(({ command }) => command), ...verify, ...(tests ? [tests] : [])];
@@ -99,7 +101,6 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
       target: unlessEmpty(target),
       // A script that the person names as the target is the work, whatever it is called.
       protect: unlessEmpty([...protect, ...scripts.filter((script) => !target.includes(script))]),
-      setup: detected.setup,
       ...draftSettings,
     },
   };

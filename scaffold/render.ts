@@ -17,7 +17,7 @@ const NOTES: Record<string, string> = {
   reviewer: 'a fresh agent reads the diff: finish, step or off',
   target: 'all that a step may change',
   protect: 'no step may change these',
-  setup: 'prepares the checkout of run --worktree',
+  setup: 'runs once in each workspace',
 };
 
 /** Each key on a line of its own, with the notes in a column. */

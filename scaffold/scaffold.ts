@@ -1,7 +1,8 @@
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Board } from '../board-adapter/index.ts';
 import { type Documents, findFile, MAX_BYTES, parseDocuments, readDocuments } from '../src/anchor/documents.ts';
 import { addCriteria } from '../src/anchor/edit.ts';
+import { hideAnchor } from '../src/anchor/hide.ts';
 import { findLoops } from '../src/anchor/locate.ts';
 import { contextFile } from '../src/anchor/notes.ts';
 import { isInside, LEDGER_FILE } from '../src/anchor/paths.ts';
@@ -23,7 +24,7 @@ import { contextOf, goalOfPlan, loopOfPlan, projectOfPlan, readGoalFile, readPla
 import { limitsOf } from './limits.ts';
 import { projectNameFor, verifyProjectName } from './name.ts';
 import type { ScaffoldOptions, ScaffoldResult } from './options.ts';
-import { anchorFor, anchorsFolder, workplaceOf } from './place.ts';
+import { anchorFor, workplaceOf } from './place.ts';
 import { planLoop } from './plan.ts';
 import type { Imported } from './plans/import.ts';
 import { importPlan } from './plans/import.ts';
@@ -53,13 +54,6 @@ function parseTexts(anchor: string, texts: AnchorTexts): Documents {
     { path: join(anchor, 'GOAL.md'), text: texts['GOAL.md'] },
     { path: join(anchor, 'LOOP.md'), text: texts['LOOP.md'] },
   );
-}
-
-function hideFromGit(anchor: string, root: string): void {
-  const folders = dirname(anchor) === anchorsFolder(root) ? [dirname(anchor), anchor] : [anchor];
-  for (const path of folders.map((folder) => join(folder, '.gitignore'))) {
-    if (!statIfPresent(path)) writeAtomic(path, '*\n');
-  }
 }
 
 /** With `isGoal`, a loop that was there already gains the criterion that its cards are finished. */
@@ -118,7 +112,7 @@ export async function scaffold(given: ScaffoldOptions): Promise<ScaffoldResult> 
   const documents = created ? wanted : readExisting(anchor, project, wanted, options);
   if (existed && created) verifyMayRewrite(anchor);
   const backup = existed && created ? backUp(anchor, Object.keys(texts)) : undefined;
-  hideFromGit(anchor, root);
+  hideAnchor(anchor, root);
   if (foreign && created) copyState(foreign, anchor);
   Board.init(join(anchor, 'board'), project);
   for (const [name, text] of created ? Object.entries(texts) : []) {

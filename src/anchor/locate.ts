@@ -58,7 +58,10 @@ export function findLoops(cwd: string = process.cwd()): LoopPlace[] {
   const places = stores.flatMap((store) => recordedPlace(store) ?? []);
   for (let folder = repository?.root ?? cwd; ; folder = dirname(folder)) {
     const anchors = listIfPresent(join(folder, HOME_FOLDER)).map((name) => join(folder, HOME_FOLDER, name));
-    const unlisted = anchors.filter((anchor) => !places.some((place) => place.anchor === anchor) && isAnchor(anchor));
+    const unlisted = anchors.filter(
+      (anchor) =>
+        !places.some((place) => place.anchor === anchor || place.anchor === realPath(anchor)) && isAnchor(anchor),
+    );
     places.push(...unlisted.map((anchor) => placeOfAnchor(anchor, cwd)));
     if (repository || places.length > 0 || dirname(folder) === folder) break;
   }

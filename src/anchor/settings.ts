@@ -44,6 +44,12 @@ export interface ReviewerSettings {
   agent?: AgentChoice | undefined;
 }
 
+/** Two shell commands: one that starts a server or a database, and one that passes once that answers. */
+export interface Service {
+  start: string;
+  ready: string;
+}
+
 export interface NotifySettings {
   desktop?: boolean;
   command?: string;
@@ -67,6 +73,7 @@ export interface Settings {
   score?: ScoreSettings;
   reviewer?: ReviewerSettings;
   setup?: string;
+  services?: Service[];
   /** The path of a brief template, from the anchor. */
   brief?: string;
   notify?: NotifySettings;

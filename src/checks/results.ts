@@ -3,37 +3,44 @@ import { simpleCommands } from '../anchor/shell.ts';
 import { isTestCommand } from '../anchor/test-command.ts';
 import { Interrupted } from '../system/errors.ts';
 import { shortHash } from '../system/hash.ts';
-import type { Overlay } from '../workspace/swap.ts';
+import type { Overlay } from '../workspace/copy/overlay.ts';
 import type { Change } from '../workspace/workspace.ts';
 import { type Basis, runAffected } from './affected/run.ts';
 import type { CommandResult } from './command.ts';
 import type { CheckOrder, CheckRequest, RunChecks } from './run-checks.ts';
-import type { Tape } from './tape.ts';
 import type { TestRun } from './test-report.ts';
 
 export interface Knowledge {
   known?: Map<string, TestRun> | undefined;
   /** With it, the suite runs only the tests that may have changed. */
   basis?: Basis | undefined;
-  tape?: Tape | undefined;
+  /** Where the results of other contents for some of the files are kept, by a name for those. */
+  others?: ((name: string) => Map<string, TestRun>) | undefined;
 }
+
+export type CheckedFiles = Pick<CheckRequest, 'version' | 'overlay'>;
+
+/** A `verify` command that makes something which tests may load. */
+const BUILDS = /\b(build|compile)\b/;
+
+const nameOf = (...parts: unknown[]): string => shortHash(JSON.stringify(parts));
 
 /** The checks' results on one state of the files. Each distinct command runs once, when it is first asked for. */
 export class CheckResults {
   readonly known: Map<string, TestRun>;
   private basis: Basis | undefined;
-  private readonly tape: Tape | undefined;
+  private readonly others: Knowledge['others'];
 
   constructor(
     readonly pin: Pin,
     private readonly runChecks: RunChecks,
-    private readonly files: Pick<CheckRequest, 'tree' | 'overlay'> = {},
-    { known = new Map(), basis, tape }: Knowledge = {},
-    private readonly started = { commands: 0 },
+    private readonly files: CheckedFiles = {},
+    { known = new Map(), basis, others }: Knowledge = {},
+    private readonly started = { commands: 0, wrote: undefined as TestRun['wrote'] },
   ) {
     this.known = known;
     this.basis = basis;
-    this.tape = tape;
+    this.others = others;
   }
 
   /** How many commands this object and its second looks have started. */
@@ -61,7 +68,7 @@ export class CheckResults {
 
   /** They run in order. Plain commands go in one request, which on another machine is one trip. */
   async all(commands: string[]): Promise<CommandResult[]> {
-    const due = [...new Set(commands)].filter((command) => !this.known.has(command) && !this.isTaped(command));
+    const due = [...new Set(commands)].filter((command) => !this.known.has(command));
     const hasSuite = due.some((command) => command === this.pin.settings.tests?.run);
     const runs = hasSuite ? [] : await this.startAll(due.map((command) => this.orderFor(command)));
     const results: CommandResult[] = [];
@@ -69,19 +76,27 @@ export class CheckResults {
     return results;
   }
 
-  /** Takes over the results that an earlier judging of these files has for them. It runs nothing. */
-  async takeOver(commands: string[]): Promise<void> {
-    await this.all(commands.filter((command) => this.isTaped(command)));
+  /** Why the checks could not run on these files, if that is so. */
+  get notReady(): string | undefined {
+    return [...this.known.values()].find(({ wasNotReady }) => wasNotReady)?.result.output;
+  }
+
+  /** In a workspace: what the checks on these files have written. */
+  get wrote(): TestRun['wrote'] {
+    return this.started.wrote ?? [...this.known.values()].findLast(({ wrote }) => wrote)?.wrote;
+  }
+
+  /** Runs a command that need not be the suite, and reads it test by test where it can. */
+  async runReadingTests(command: string): Promise<TestRun> {
+    const known = this.others?.(`tests ${nameOf(this.files.overlay)}`);
+    const run = known?.get(command) ?? (await this.start({ ...this.orderFor(command), readTests: true }));
+    known?.set(command, run);
+    return run;
   }
 
   /** Runs a command whatever is known of it, and keeps no result. */
-  runAnew(
-    command: string,
-    { readTests = false, timeoutMs }: { readTests?: boolean; timeoutMs?: number | undefined },
-  ): Promise<TestRun> {
-    const run = (): Promise<TestRun> =>
-      this.start(readTests ? { ...this.orderFor(command), readTests } : { command, readTests }, timeoutMs);
-    return readTests ? this.taped('anew', command, run) : run();
+  runAnew(command: string, timeoutMs?: number): Promise<TestRun> {
+    return this.start({ command, readTests: false }, timeoutMs);
   }
 
   forget(command: string): void {
@@ -106,11 +121,13 @@ export class CheckResults {
   }
 
   lookingAt(overlay: Overlay | undefined, basis: Basis | undefined): CheckResults {
+    const { others } = this;
+    const known = overlay?.length ? others?.(nameOf(overlay, basis?.changes)) : undefined;
     return new CheckResults(
       this.pin,
       this.runChecks,
       { ...this.files, overlay },
-      { basis, tape: this.tape },
+      { known, basis, others },
       this.started,
     );
   }
@@ -119,19 +136,6 @@ export class CheckResults {
   private orderFor(command: string): CheckOrder {
     const isTests = command === this.pin.settings.tests?.run || (isTestCommand(command) && !usesOutput(command));
     return { command, readTests: isTests, mustRunTests: isTests };
-  }
-
-  private taped(how: string, command: string, run: () => Promise<TestRun>): Promise<TestRun> {
-    if (!this.tape || readsBoard(command)) return run();
-    return this.tape.play(this.keyOf(how, command), run);
-  }
-
-  private isTaped(command: string): boolean {
-    return this.tape?.holds(this.keyOf('read', command)) ?? false;
-  }
-
-  private keyOf(how: string, command: string): string {
-    return shortHash(how, command, JSON.stringify(this.files.overlay ?? []));
   }
 
   private async start(order: CheckOrder, timeoutMs?: number): Promise<TestRun> {
@@ -148,7 +152,11 @@ export class CheckResults {
       dir: settings.dir,
       timeoutMs,
       junit: discovery.junit,
+      services: settings.services,
+      setup: settings.setup ? { command: settings.setup, timeoutMs: settings.checkTimeoutMs } : undefined,
+      builds: settings.verify.filter((command) => BUILDS.test(command)),
     });
+    this.started.wrote = runs.at(-1)?.wrote ?? this.started.wrote;
     if (runs.length < commands.length || runs.some(({ result }) => result.ending === 'aborted'))
       throw new Interrupted();
     return runs;
@@ -166,7 +174,7 @@ export class CheckResults {
     const isSuite = command === this.pin.settings.tests?.run;
     const start = async (): Promise<TestRun> =>
       made ?? (isSuite ? this.runSuite(command) : this.start(this.orderFor(command)));
-    const run = this.known.get(command) ?? (await this.taped('read', command, start));
+    const run = this.known.get(command) ?? (await start());
     this.known.set(command, run);
     return run;
   }

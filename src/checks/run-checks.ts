@@ -1,11 +1,14 @@
 import { join } from 'node:path';
-import type { Overlay } from '../workspace/swap.ts';
+import type { Service } from '../anchor/settings.ts';
+import type { Overlay } from '../workspace/copy/overlay.ts';
 import { type CheckContext, runCommand } from './command.ts';
 import { type Attempt, LastComparison, runUnharmed } from './listening.ts';
 import { failingWithoutTests } from './no-tests.ts';
 import { progressWords, type TestCounter, type Timings } from './progress.ts';
 import { runTests } from './run-tests.ts';
+import { withServices } from './services.ts';
 import type { Choice, TestRun } from './test-report.ts';
+import { notReady } from './test-report.ts';
 import { isOverdue } from './time-limit.ts';
 
 export interface CheckOrder extends Choice {
@@ -15,16 +18,28 @@ export interface CheckOrder extends Choice {
   mustRunTests?: boolean | undefined;
 }
 
+/** The files to check: those of a commit, or of a step on top of it. */
+export interface Version {
+  commit: string;
+  tree: string;
+  /** Set for a step: the files that it adds. */
+  added?: string[] | undefined;
+}
+
 /** Plain JSON, like the answer. */
 export interface CheckRequest {
-  /** The files to check. Absent for whatever the working tree holds. */
-  tree?: string | undefined;
+  /** Absent for whatever the working tree holds. */
+  version?: Version | undefined;
   overlay?: Overlay | undefined;
   commands: CheckOrder[];
   dir: string;
   /** Absent: the limit follows the command's last time. */
   timeoutMs: number | undefined;
   junit: string[];
+  services?: Service[] | undefined;
+  /** What a workspace needs before any check: `setup` once, and the builds for each version. */
+  setup?: { command: string; timeoutMs: number } | undefined;
+  builds?: string[] | undefined;
 }
 
 export type RunChecks = (request: CheckRequest) => Promise<TestRun[]>;
@@ -34,7 +49,9 @@ export interface CheckPlace extends Pick<CheckContext, 'root' | 'env' | 'signal'
   onCheck?: ((words: string) => void) | undefined;
   timings?: Timings | undefined;
   /** How many times the usual limit a check has here. */
-  slowness?: number;
+  slowness?: number | undefined;
+  /** Gives the command that runs here in the place of the one that the person wrote. */
+  turn?: (command: string) => string;
 }
 
 const LOOK_EVERY_MS = 250;
@@ -76,9 +93,11 @@ async function runOnce(
     const onStart = (own: TestCounter): void => {
       counter = own;
     };
-    const run = readTests
-      ? await runTests(command, context, { ...order, junit, onStart })
-      : { result: await runCommand(command, context) };
+    const turned = place.turn?.(command) ?? command;
+    const ran = readTests
+      ? await runTests(turned, context, { ...order, junit, onStart })
+      : { result: await runCommand(turned, context) };
+    const run = { ...ran, result: { ...ran.result, command } };
     const { ending, durationMs } = run.result;
     if (ending === 'exited' && !selection) timings?.note(command, durationMs);
     if (ending === 'aborted' && !place.signal?.aborted) return { ...run, result: { ...run.result, ending: 'timeout' } };
@@ -98,11 +117,19 @@ async function runOne(place: CheckPlace, request: CheckRequest, order: CheckOrde
   return order.mustRunTests ? failingWithoutTests(run) : run;
 }
 
-/** Runs checks in a working tree, which must hold the request's tree and overlay already. */
+/** Runs checks in a working tree, which must hold the request's files already. */
 export function checksIn(place: CheckPlace): RunChecks {
+  const { turn = (command) => command } = place;
   return async (request) => {
-    const runs: TestRun[] = [];
-    for (const order of request.commands) runs.push(await runOne(place, request, order));
-    return runs;
+    const { commands, dir, timeoutMs = 0, services = [] } = request;
+    if (commands.length === 0) return [];
+    const turned = services.map(({ start, ready }) => ({ start: turn(start), ready: turn(ready) }));
+    return withServices(turned, { ...place, cwd: join(place.root, dir), timeoutMs }, async ({ env, problem }) => {
+      if (problem) return commands.map(({ command }) => notReady(command, problem));
+      const runs: TestRun[] = [];
+      for (const order of commands)
+        runs.push(await runOne({ ...place, env: { ...place.env, ...env } }, request, order));
+      return runs;
+    });
   };
 }

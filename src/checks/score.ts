@@ -29,7 +29,7 @@ export type Measure = () => Promise<number | ScoreProblem>;
 
 export function measurer(score: ScoreSettings, results: CheckResults): Measure {
   return async () => {
-    const { result } = await results.runAnew(score.run, { timeoutMs: score.timeoutMs });
+    const { result } = await results.runAnew(score.run, score.timeoutMs);
     const value = lastNumber(result.stdout) ?? lastNumber(result.output);
     const output = clipStart(result.output, 2000);
     if (result.ending === 'timeout') return { problem: 'timed out', output };

@@ -1,3 +1,5 @@
+import type { Overlay } from '../workspace/copy/overlay.ts';
+import type { Write } from '../workspace/workspace.ts';
 import type { CommandResult } from './command.ts';
 
 export interface TestCase {
@@ -45,6 +47,15 @@ export interface TestRun {
   wholeMs?: number | undefined;
   /** A selection of this suite's tests has failed where the whole passed, so it is always run whole. */
   needsWhole?: boolean | undefined;
+  /** The command was not run, since an install, `setup` or a service failed. The output says which. */
+  wasNotReady?: true | undefined;
+  /** In a workspace: what the checks on these files had written by then, with the contents of the tracked files. */
+  wrote?: { files: Write[]; contents: Overlay } | undefined;
+}
+
+export function notReady(command: string, problem: string): TestRun {
+  const result = { command, passed: false, exitCode: 1, stdout: '', output: problem, durationMs: 0 };
+  return { result: { ...result, ending: 'exited' }, wasNotReady: true };
 }
 
 /** What a run may leave out. Runners that follow imports themselves go by `changed`, and the others by `skip`. */

@@ -13,6 +13,7 @@ import { recordStanding, runCriteria } from '../loop/dod.ts';
 import { BUSY, reasonToRest, type Stop, urgentStop, type Waiting } from '../loop/limits.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
+import { notReadyError, prepareForStep } from '../loop/prepare.ts';
 import { recordScore, scoreCriterion } from '../loop/score.ts';
 import { baselineOf, checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
@@ -21,10 +22,12 @@ import { withLongLock } from '../system/lock.ts';
 import { type Assessment, assess } from './assess.ts';
 import type { Subject } from './brief/subject.ts';
 import { tidyAfterChecks } from './byproducts.ts';
+import { controlTip } from './control.ts';
 import { type Action, decide } from './decide.ts';
 import type { Confirmation } from './finish-line/confirm.ts';
 import { confirmOnCommit } from './finish-line/confirm.ts';
 import { crossFinishLine, tryRemainingProofs } from './finish-line/cross.ts';
+import { tellFirstLook, verifyGoalIsNotAboutChanges } from './first-look.ts';
 import { recordBranchWait, stampOfFiles, startHold, wakeIfChanged } from './hold.ts';
 import { type Briefing, briefAgain, openCycle, reopenStep, type Task } from './open.ts';
 import { saveProposal } from './planning/waiting.ts';
@@ -33,6 +36,7 @@ import { completeVerdicts } from './recover.ts';
 import { settleReview } from './review/findings.ts';
 import { runReviewer } from './review/run.ts';
 import { followUpSelections, verifySuiteEnds } from './selection/follow-up.ts';
+import { verifySuiteSeesWorkspace } from './sight.ts';
 
 export type Beginning = Briefing | Waiting | Stop | Proposal;
 
@@ -48,6 +52,10 @@ interface Reassessed {
 async function syncAndAssess(tip: AtTip, confirmation?: Confirmation): Promise<Assessment> {
   const { loop, worker, results, status } = tip;
   await verifySuiteEnds(tip);
+  await controlTip(tip);
+  if (results.notReady) throw notReadyError(results.notReady);
+  await tellFirstLook(tip);
+  await verifySuiteSeesWorkspace(tip);
   await followUpSelections(tip);
   settleReview(loop);
   results.forgetBoardReaders();
@@ -79,7 +87,9 @@ function afterMove({ loop, worker }: AtTip, before: Assessment, card: Card): Rea
 async function startStep(tip: AtTip, task: Task, subject: Omit<Subject, 'opening' | 'results'>): Promise<Beginning> {
   const { loop, worker, results, status } = tip;
   const before = await baselineOf(worker, results, checkCommands(loop.ledger.read().pin, task.terms));
-  const now = await tidyAfterChecks(tip);
+  await prepareForStep(loop, worker);
+  const tidied = await tidyAfterChecks(tip);
+  const now = worker.ref.kind === 'private' ? await worker.workspace.tidy([]) : tidied;
   // The person committed or switched while the checks ran, so their results are of something else.
   if (now.head !== status.head || now.branch !== status.branch || now.underWay) return begin(loop, worker);
   const tree = worker.workspace.startStep(now, loop.ledger.read().byproducts);
@@ -125,6 +135,7 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
       await tip.results.allTests();
       return { kind: 'reassessed', assessment: await syncAndAssess(tip) };
     case 'confirm': {
+      await verifyGoalIsNotAboutChanges(tip);
       const confirmation = await confirmOnCommit(tip);
       // The person may have committed while that ran.
       if (await hasMoved(tip)) return begin(loop, tip.worker, tip.withTurns);
@@ -200,6 +211,7 @@ export function beginCycle(loop: Loop, worker: Worker): Promise<Beginning> {
     const waits = beginning.kind === 'wait' && beginning.why !== 'busy';
     const isLastCall = beginning.kind === 'confirm' || loop.ledger.read().run?.driver.kind === 'chat';
     if (waits) worker.cache.noteChangeOutsideTree();
+    if (waits && beginning.why !== 'interval') worker.workspaces.lookAgain();
     if (beginning.kind === 'confirm' || (waits && !stepsInFlight(loop.ledger.read()).length))
       worker.cache.noteOwnFiles(stampOfFiles(loop, await worker.workspace.tidy(loop.ledger.read().byproducts)), {
         resting: true,

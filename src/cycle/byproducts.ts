@@ -28,7 +28,7 @@ function isWrittenByHand(root: string, path: string): boolean {
  */
 export async function noteByproducts(
   loop: Loop,
-  { workspace }: Worker,
+  { workspace, ref }: Worker,
   written: Write[],
   step: Change[],
   suspects: string[],
@@ -53,8 +53,8 @@ export async function noteByproducts(
   };
   const isTrackedOutput = ({ path, same }: Write): boolean => {
     if (!suspects.includes(path) || isOwnCode(path) || (same && agents.has(path))) return false;
-    if (looksLikeTest(path) || isSnapshot(path) || isSettings(path) || isWrittenByHand(workspace.root, path))
-      return false;
+    if (looksLikeTest(path) || isSnapshot(path) || isSettings(path)) return false;
+    if (ref.kind === 'checkout' && isWrittenByHand(workspace.root, path)) return false;
     return step.length === 0 || !(looksLikeFixture(path) || pathMatcher(pin.settings.protect)(path));
   };
   const outputs = new Map<string, string | undefined>();
@@ -76,6 +76,11 @@ export async function noteByproducts(
 
 /** Learns what the checks wrote at the tip, and returns the files as they are once that is put back. */
 export async function tidyAfterChecks({ loop, worker, results, status }: AtTip): Promise<TreeStatus> {
+  if (worker.ref.kind === 'private') {
+    // An agent that runs the checks itself makes the same files, which must not join its step.
+    await noteByproducts(loop, worker, results.wrote?.files.filter(({ kind }) => kind === 'added') ?? [], [], []);
+    return status;
+  }
   if (results.ran === 0) return status;
   const tidy = (): Promise<TreeStatus> => worker.workspace.tidy(loop.ledger.read().byproducts);
   const after = await tidy();

@@ -59,7 +59,7 @@ async function recordVerdict(loop: Loop, worker: Worker, open: OpenCycle, given:
   const turn = { ...given, notes: [...notes, ...remarks], report };
   const handIn: HandIn = { loop, worker, open, start, step, turn };
   const { underWay, merged } = step.status;
-  const problem = worker.ref.kind !== 'worker' && (await branchProblem(loop, worker, step.status));
+  const problem = worker.ref.kind !== 'private' && (await branchProblem(loop, worker, step.status));
   const isUntouched = !isTouched(loop.ledger.read(), worker, start, step);
   if (problem) {
     await saveUnjudged(handIn, underWay ? `your git ${underWay} began during the turn` : 'HEAD left the branch');
@@ -101,6 +101,7 @@ export function finishCycle(loop: Loop, worker: Worker, cycle: number, turn: Tur
         open.reported ? { ...turn, report: { ...open.reported, ...turn.report } } : turn,
       );
     } finally {
+      worker.cache.forgetStep(cycle);
       recorded = updateBoard(loop, cycle);
     }
     return recorded && { cycle, verdict: recorded.verdict, ...recorded.landing };

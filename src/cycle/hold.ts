@@ -60,7 +60,7 @@ export function startHold(loop: Loop, cause: string, assessment: Assessment, sta
     red.length > 0 && `Still failing: ${listSome(red)}.`,
     blocked.length > 0 &&
       (blocked.length > 1 ? `Cards ${listSome(blocked, 8)} are blocked.` : `Card ${blocked[0]} is blocked.`),
-    `The loop goes on when you change a file, a card or the goal, or else in ${formatDuration(length)}.`,
+    `The loop goes on when you change ${loop.ledger.read().run?.workspace === 'private' ? 'its branch' : 'a file'}, a card or the goal, or else in ${formatDuration(length)}.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -7,12 +7,14 @@ import { formatDuration } from '../system/duration.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
+import { controlStep } from './control.ts';
 import { type Judgement, judgeStep } from './judge.ts';
 import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
 import { disputeOf, type HandIn, refusal, verdictFor, withFindings } from './verdict.ts';
 
 /** How often a hook may change the files before the step goes back to the agent. */
 const MOST_HOOK_ROUNDS = 3;
+const MOST_WAITS = 3;
 const DEFAULT_WAIT_SECS = 60;
 
 function waitingVerdict(handIn: HandIn): Verdict | undefined {
@@ -38,14 +40,28 @@ async function cacheResults(
   { start, step, results, gained }: Judgement,
   commit?: string,
 ): Promise<void> {
-  // With no commit, a worker's tree may be behind the tip.
-  if (!commit && worker.ref.kind === 'worker') return gained ? worker.cache.noteChangeOutsideTree() : undefined;
+  // With no commit, a private workspace may be behind the tip.
+  if (!commit && worker.ref.kind === 'private') return gained ? worker.cache.noteChangeOutsideTree() : undefined;
   worker.cache.keepRuns(await worker.workspace.treeOf(commit ?? start.base), open.pin, results.known);
   if (commit) worker.cache.noteCommit(start.base, commit, step.changes);
 }
 
+/** Judges the step again where what it seemed to break was the fault of its surroundings. */
+async function judgeFairly(handIn: HandIn): Promise<Judgement> {
+  let judgement = await judgeStep(handIn);
+  for (let waits = 0; waits < MOST_WAITS; waits++) {
+    const outcome = await controlStep(handIn, judgement.results);
+    if (outcome === 'sound') break;
+    handIn.worker.cache.forgetStep(handIn.open.cycle);
+    judgement = await judgeStep({ ...handIn, step: judgement.step });
+    // Its own checks may be what spoils a workspace, and they have now had a new one.
+    if (outcome === 'renewed') break;
+  }
+  return judgement;
+}
+
 async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
-  const judgement = await judgeStep(first);
+  const judgement = await judgeFairly(first);
   const { step, findings, gained } = judgement;
   const handIn = { ...first, step };
   const { loop, worker, open, start, turn } = handIn;

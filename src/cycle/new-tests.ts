@@ -9,8 +9,7 @@ import { changesToChecks, unitOf } from '../gate/test-files/roles.ts';
 import { byId, failures, isInside, namedTests } from '../gate/test-results.ts';
 import type { Verdict } from '../ledger/verdict.ts';
 import { changedPaths, resolveCommit } from '../system/git.ts';
-import { stampOf } from '../workspace/file-stamps.ts';
-import type { Overlay } from '../workspace/swap.ts';
+import type { Overlay } from '../workspace/copy/overlay.ts';
 import type { Change } from '../workspace/workspace.ts';
 import { submissionOfFiles } from './submission.ts';
 import type { HandIn } from './verdict.ts';
@@ -18,8 +17,6 @@ import type { HandIn } from './verdict.ts';
 /** The suite's run with the card's tests, and the code as it was before the card. */
 export interface OldCodeRun {
   run: TestRun | undefined;
-  /** The files that were swapped for it, with their stamps since. */
-  swapped: Map<string, string>;
 }
 
 const MOST_SWAPPED_BYTES = 4 << 20;
@@ -79,7 +76,7 @@ export async function runOnOldCode(handIn: HandIn, results: CheckResults): Promi
   const kinds = new Map(handIn.step.changes.map(({ path, kind }) => [path, kind]));
   const tests = changesToChecks(submission).map(({ path }): Change => ({ path, kind: kinds.get(path) ?? 'modified' }));
   const run = await results.lookingAt(overlay, standing && { standing, changes: tests }).tests();
-  return { run, swapped: new Map(overlay.map(({ path }) => [path, stampOf(worker.workspace.root, path)])) };
+  return { run };
 }
 
 /** Which tests fail in a run. One that never ran counts where its file did not load, or where nothing got to fail by name. */

@@ -3,6 +3,7 @@ import type { Opening } from '../ledger/entries.ts';
 import type { OpenCycle, PendingStep } from '../ledger/state.ts';
 import type { Conversation } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
+import { followPackages } from '../loop/prepare.ts';
 import { readStepStart, recoverStepStart, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { waitingSuggestions } from '../loop/suggestions.ts';
 import type { Worker } from '../loop/worker.ts';
@@ -58,6 +59,7 @@ export function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefi
 /** Opens the next cycle of a step that went back for repair, or whose agent asked to wait. */
 export async function reopenStep(loop: Loop, worker: Worker, pending: PendingStep, cards: Card[]): Promise<Briefing> {
   const { purpose, card, title, terms } = pending;
+  await followPackages(loop, worker);
   const subject = { card: cards.find(({ id }) => id === card) };
   return openCycle(loop, worker, { purpose, card, title, terms }, await recoverStepStart(worker, pending), subject);
 }

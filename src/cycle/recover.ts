@@ -2,21 +2,21 @@ import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { completeAmendment } from '../landing/amend.ts';
 import { CYCLE_TRAILER } from '../landing/commit-message.ts';
 import { land } from '../landing/land.ts';
-import { branchTaken } from '../landing/shared-branch.ts';
-import { branchProblem, tipOf } from '../landing/tip.ts';
+import { branchProblem, branchTaken, tipOf } from '../landing/tip.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
 import type { Landing, Spend, Verdict } from '../ledger/verdict.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { resumeStep, type StepStart } from '../loop/step-start.ts';
+import { isCopyOfAnother } from '../loop/whereabouts.ts';
 import { makeWorker, spendFile, type Worker, workerStore } from '../loop/worker.ts';
 import { readCache, statIfPresent } from '../system/files.ts';
-import { changedPaths, tryGit } from '../system/git.ts';
+import { changedPaths, resolveCommit, tryGit } from '../system/git.ts';
 import { publishIndex } from '../workspace/commit/land.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { personsHead } from '../workspace/reflog.ts';
-import { saveTree, takenOut } from '../workspace/saves/saves.ts';
+import { savesPrefix, takenOut } from '../workspace/saves/saves.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { appendFinished, appendVerdict } from './record.ts';
 import { updateBoard } from './update-board.ts';
@@ -42,9 +42,10 @@ const NO_STEP: Step = {
   status: { head: '', branch: undefined, files: new Map(), ignored: [] },
 };
 
-/** Undefined where the step's worktree is gone. */
+/** Undefined where the step's workspace is gone, or is that of the repository from which this one was copied. */
 async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> {
-  if (open.workspace.path && !statIfPresent(`${open.workspace.path}/.git`)) return undefined;
+  const { path } = open.workspace;
+  if (path && (!statIfPresent(path) || isCopyOfAnother(loop))) return undefined;
   const worker = makeWorker(loop, { id: open.worker, ref: open.workspace });
   const { root, inGit } = worker.workspace;
   const { start, step } = await resumeStep(loop, worker, open);
@@ -58,7 +59,8 @@ async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> 
     worker,
     start,
     step,
-    handsOff: worker.ref.kind !== 'worker' && (moved || (await branchProblem(loop, worker, step.status)) !== undefined),
+    handsOff:
+      worker.ref.kind !== 'private' && (moved || (await branchProblem(loop, worker, step.status)) !== undefined),
   };
 }
 
@@ -83,8 +85,7 @@ async function putAwayJudged(scene: Scene, { cycle }: OpenCycle, { base, tree }:
   if (!(workspace instanceof GitWorkspace)) return undefined;
   // Git may have pruned the tree since, as no ref holds it yet.
   const paths = await changedPaths(workspace.root, base, tree).catch(() => new Set<string>());
-  const judged =
-    paths.size > 0 ? await saveTree(workspace.root, workspace.refFor(`${cycle}`), tree, [base]) : undefined;
+  const judged = paths.size > 0 ? await workspace.saveTree(`${cycle}`, tree, [base]) : undefined;
   const latest = await putAway(scene, cycle, paths);
   return judged ?? latest;
 }
@@ -114,14 +115,14 @@ async function completeLanding(
     if (scene.step.status.head === landed) await publishIndexOf(workspace, landed);
     return { commit: landed };
   }
-  const detached = scene.worker.ref.kind === 'worker';
+  const isPrivate = scene.worker.ref.kind === 'private';
   // A commit that was on the branch and is gone again was reset by the person.
   if (await commitAmong(loop.root, ['--walk-reflogs', '-n', '50', branch], open.cycle, verdict)) {
-    scene.handsOff = !detached;
+    scene.handsOff = !isPrivate;
     return undefined;
   }
   if (scene.handsOff || scene.step.tree !== verdict.tree) return undefined;
-  if (detached && ((await branchTaken(loop)) || (await tipOf(loop)) !== verdict.base)) return undefined;
+  if (isPrivate && ((await branchTaken(loop)) || (await tipOf(loop)) !== verdict.base)) return undefined;
   const landing = await land(loop, scene.worker, open, scene, verdict.report);
   return landing.kind === 'landed' ? { commit: landing.commit } : undefined;
 }
@@ -146,7 +147,9 @@ async function completeVerdict(loop: Loop, open: OpenCycle, verdict: Verdict): P
     };
     appendVerdict(loop, open, final);
   }
-  appendFinished(loop, open, final, { saved: scene && (await putAwayJudged(scene, open, verdict)) });
+  appendFinished(loop, open, final, {
+    saved: await (scene ? putAwayJudged(scene, open, verdict) : savedEarlier(loop, open.cycle)),
+  });
 }
 
 /** Completes every verdict that a crash left half written, the person's as well as the gate's. */
@@ -157,6 +160,12 @@ export async function completeVerdicts(loop: Loop): Promise<void> {
     updateBoard(loop, open.cycle);
   }
   await completeAmendment(loop);
+}
+
+/** A step whose workspace is gone may have been saved as that was removed. */
+async function savedEarlier(loop: Loop, cycle: number): Promise<string | undefined> {
+  const ref = `${savesPrefix(loop.project)}${cycle}`;
+  return (await resolveCommit(loop.root, ref)) && ref;
 }
 
 /** Closes a cycle whose driver is gone. One in which nothing happened is withdrawn where `mayWithdraw`. */
@@ -173,7 +182,9 @@ export async function abandonCycle(loop: Loop, open: OpenCycle, reason: string, 
   const turn = { spend: noted?.cycle === open.cycle ? noted.usage : undefined };
   const verdict = verdictFor('interrupted', reason, { start: scene?.start ?? open, step, turn });
   appendVerdict(loop, open, verdict);
-  appendFinished(loop, open, verdict, { saved: scene && (await putAway(scene, open.cycle)) });
+  appendFinished(loop, open, verdict, {
+    saved: await (scene ? putAway(scene, open.cycle) : savedEarlier(loop, open.cycle)),
+  });
   updateBoard(loop, open.cycle);
 }
 
@@ -181,7 +192,7 @@ export async function abandonCycle(loop: Loop, open: OpenCycle, reason: string, 
 export async function dropPendingSteps(loop: Loop): Promise<void> {
   for (const pending of Object.values(loop.ledger.read().pending)) {
     const scene = await sceneOf(loop, pending);
-    const saved = scene && (await putAway(scene, pending.cycle));
+    const saved = await (scene ? putAway(scene, pending.cycle) : savedEarlier(loop, pending.cycle));
     loop.ledger.append({ type: 'dropped', worker: pending.worker, saved });
   }
 }

@@ -7,10 +7,9 @@ import { NO_TERMS, termsOf } from '../cards/terms.ts';
 import { ownText } from '../cards/text.ts';
 import type { CheckResults } from '../checks/results.ts';
 import { errorsIn } from '../discovery/diagnostics.ts';
-import { decidesInstall } from '../gate/migration.ts';
 import type { Submission } from '../gate/submission.ts';
 import type { Loop } from '../loop/loop.ts';
-import { withScoring } from '../loop/score.ts';
+import { scoringOn } from '../loop/score.ts';
 import type { Worker } from '../loop/worker.ts';
 import { checkContext } from '../loop/worker.ts';
 import { statIfPresent } from '../system/files.ts';
@@ -100,10 +99,9 @@ export function submissionOfStep(handIn: HandIn, step: Step, after: CheckResults
     lineChanges: () => lineChanges(root, start.base, tree),
     storedSizes: async (path) => ({ old: await sizeAt(root, start.base, path), now: await sizeAt(root, tree, path) }),
     isAboutScore: () => isAboutScore(loop.ledger.read(), card()),
-    withOldCode: (work) =>
-      changes.some(({ path }) => decidesInstall(path))
-        ? work(undefined)
-        : withScoring({ loop, worker, status: step.status }, start.base, work),
-    patchedDependencies: () => patchedDependencies(root, start.ignored, begun, worker.store),
+    withOldCode: async (work) => work(await scoringOn(handIn, start.base)),
+    // The checks never see what an agent does to the packages of a private workspace.
+    patchedDependencies: async () =>
+      worker.ref.kind === 'checkout' ? patchedDependencies(root, start.ignored, begun, worker.store) : [],
   };
 }

@@ -19,6 +19,8 @@ export interface Turn {
   notes?: string[] | undefined;
   /** The step as it was read while it stood in line. */
   read?: Step | undefined;
+  /** The tests that were seen to flip meanwhile. */
+  flips?: GateFinding[] | undefined;
   /** The turn did not end well, so the step is not judged. */
   cutShort?: { outcome: 'interrupted' | 'error' | 'rejected'; reason: string };
   /** The turn was ended at its time limit, with these words. Its step is judged, if it has one. */
@@ -106,7 +108,7 @@ export function refusal(handIn: HandIn, objection: Objection): Verdict {
   const { loop, worker, open, turn } = handIn;
   const { message, detail, output, repairable, free, questioned } = objection;
   const repair = repairable && (free ? turn.report?.status !== 'blocked' : mayRepair(handIn));
-  if (repairable && !repair) worker.cache.noteFailedRepairs();
+  if (repairable && !repair && worker.ref.kind === 'checkout') worker.cache.noteFailedRepairs();
   return {
     ...verdictFor(repair ? 'repair' : 'rejected', message, handIn),
     detail: detail ? clip(detail, 4000) : undefined,

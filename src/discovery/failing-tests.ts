@@ -67,7 +67,25 @@ function causeFingerprint(test: TestCase): string | undefined {
   return error && fingerprintOf('cause', normaliseError(error));
 }
 
-function findingsOf(failed: TestCase[], known: ReadonlySet<string>): Finding[] {
+/** More of the suite's files fail to load than load, which is likely to have one cause. */
+export function mostlyFailsToLoad({ tests }: TestReport): boolean {
+  const unloaded = tests.filter(({ wholeFile, status }) => wholeFile && status === 'failed');
+  const loaded = new Set(tests.filter(({ wholeFile }) => !wholeFile).map(({ file }) => file));
+  return unloaded.length > Math.max(2, loaded.size);
+}
+
+const NOT_LOADING = fingerprintOf('cause', 'most of the suite does not load');
+
+function findingsOf(report: TestReport, failed: TestCase[], known: ReadonlySet<string>): Finding[] {
+  const unloaded = failed.filter((test) => test.wholeFile && !known.has(ownFingerprint(test)));
+  const [first] = unloaded;
+  if (!first || !(mostlyFailsToLoad(report) || known.has(NOT_LOADING))) return findingsByCause(failed, known);
+  const rest = failed.filter((test) => !unloaded.includes(test));
+  const error = thrownError(first) ?? 'the test file does not load';
+  return [...toFinding(NOT_LOADING, unloaded, error), ...findingsByCause(rest, known)];
+}
+
+function findingsByCause(failed: TestCase[], known: ReadonlySet<string>): Finding[] {
   const withoutCard = failed.filter((test) => !known.has(ownFingerprint(test)));
   const groups = [...groupBy(withoutCard, causeFingerprint)].filter(
     ([fingerprint, tests]) => tests.length >= SMALLEST_GROUP || known.has(fingerprint),
@@ -131,7 +149,7 @@ export function findFailingTests({ result, report }: TestRun, known: ReadonlySet
   const failed = report.tests
     .filter(({ status }) => status === 'failed')
     .sort((a, b) => (a.file ?? '').localeCompare(b.file ?? '', 'en'));
-  const findings = findingsOf(failed, known);
+  const findings = findingsOf(report, failed, known);
   const problem = report.complete ? {} : { problem: `${command} ended before all of its tests had run.` };
   return { findings, ...goneTest(report, failed, findings), ...problem };
 }

@@ -10,6 +10,7 @@ import type { GateFinding, Objection, Rule } from './findings.ts';
 import { errors } from './rules/errors.ts';
 import { hazards } from './rules/hazards.ts';
 import { ratchet } from './rules/ratchet.ts';
+import { lockFiles, ready } from './rules/ready.ts';
 import { replay } from './rules/replay.ts';
 import { scope } from './rules/scope.ts';
 import { score } from './rules/score.ts';
@@ -23,6 +24,7 @@ export function rulesFor(pin: Pin): Record<string, Rule> {
   return {
     scope,
     hazards,
+    ready,
     verify,
     errors,
     ...(settings.tests && { ratchet }),
@@ -37,6 +39,9 @@ export function rulesFor(pin: Pin): Record<string, Rule> {
     ...((discovery.sources.includes('todo') || goalIsAboutMarkers(pin)) && { deletedMarker }),
   };
 }
+
+/** These need no check to run. */
+export const RULES_BEFORE_CHECKS: Record<string, Rule> = { scope, hazards, packages: lockFiles };
 
 /** For a turn that changed no tracked file. */
 export const EMPTY_STEP_RULES: Record<string, Rule> = { scope, greenWithoutChange };

@@ -11,7 +11,7 @@ const INSTALLS =
 const MANIFESTS =
   /^(go\.(mod|sum|work)|(Cargo|Gemfile|mix|deno)\.lock|Gemfile|Pipfile|setup\.py|composer\.json|pom\.xml|pnpm-workspace\.yaml|rust-toolchain(\.toml)?|\.(nvmrc|editorconfig|tool-versions|[a-z]+-version))$|\.(gradle(\.kts)?|csproj|gemspec)$/;
 
-export function decidesInstall(path: string): boolean {
+function decidesInstall(path: string): boolean {
   return INSTALLS.test(basename(path)) || /(^|\/)requirements\/[^/]+\.(txt|in)$/.test(path);
 }
 

@@ -1,16 +1,17 @@
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Report } from '../ledger/verdict.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
+import { followPackages } from '../loop/prepare.ts';
 import type { Worker } from '../loop/worker.ts';
 import { Interrupted } from '../system/errors.ts';
 import { git } from '../system/git.ts';
+import { PrivateWorkspace } from '../workspace/private-workspace.ts';
 import type { LandingResult, Step, TreeAtStart } from '../workspace/workspace.ts';
 import { commitMessages } from './commit-message.ts';
-import { branchTaken } from './shared-branch.ts';
-import { tipOf } from './tip.ts';
+import { branchTaken, tipOf } from './tip.ts';
 
 /** Moves the branch to a worker's commit. Interrupted where the person has taken or moved it since. */
-async function advanceTip(loop: Loop, base: string, commit: string): Promise<void> {
+export async function advanceTip(loop: Loop, base: string, commit: string): Promise<void> {
   if (await branchTaken(loop)) throw new Interrupted(`${branchOf(loop)} was checked out before the step could land`);
   try {
     await git(loop.root, ['update-ref', '-m', 'goal-loop', `refs/heads/${branchOf(loop)}`, commit, base]);
@@ -39,8 +40,12 @@ export async function land(
     report,
     step.changes.map(({ path }) => path),
   );
-  const result = await worker.workspace.land(start, step, messages, `${open.cycle}`);
-  if (result.kind === 'landed' && result.commit && worker.ref.kind === 'worker')
+  // A commit hook may need the package that another worker's step has brought.
+  const { workspace } = worker;
+  if (workspace instanceof PrivateWorkspace && (await workspace.committer.hooks()).length > 0)
+    await followPackages(loop, worker);
+  const result = await workspace.land(start, step, messages, `${open.cycle}`);
+  if (result.kind === 'landed' && result.commit && worker.ref.kind === 'private')
     await advanceTip(loop, start.base, result.commit);
   return result;
 }

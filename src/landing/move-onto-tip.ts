@@ -7,11 +7,11 @@ import type { Loop } from '../loop/loop.ts';
 import { baselineOf, readStep, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { resultsAt, type Worker } from '../loop/worker.ts';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
-import { git, tryGit } from '../system/git.ts';
-import { GitWorkspace } from '../workspace/git-workspace.ts';
-import { fillSubmodules } from '../workspace/submodules.ts';
+import { git, NO_HOOKS, splitNul, tryGit } from '../system/git.ts';
+import { identityFor } from '../workspace/commit/committer.ts';
+import { checkOutSubmodules } from '../workspace/copy/submodules.ts';
+import { PrivateWorkspace } from '../workspace/private-workspace.ts';
 import type { Step } from '../workspace/workspace.ts';
-import { shelve, unshelve } from '../workspace/worktrees.ts';
 import { tipOf } from './tip.ts';
 
 interface Moved {
@@ -30,21 +30,49 @@ function isKnownAtTip({ known }: CheckResults, { settings }: Pin, { passed }: Ba
 
 /** Git takes uncommitted changes along to a commit that leaves their files alone, and otherwise does nothing. */
 async function carryOver(
-  workspace: GitWorkspace,
+  workspace: PrivateWorkspace,
   { base, hasOldBaseline }: StepStart,
   step: Step,
   tip: string,
 ): Promise<boolean> {
   const { root } = workspace;
   if (hasOldBaseline && step.status.head === base && (await workspace.treeOf(base)) === (await workspace.treeOf(tip))) {
-    await git(root, ['update-ref', '--no-deref', 'HEAD', tip]);
+    workspace.copy.setCommit(tip);
     return true;
   }
   // It would quietly bring back a deleted file that the tip has changed.
   if (step.status.head !== base || step.changes.some(({ kind }) => kind === 'deleted')) return false;
   // It would leave a submodule on its old commit, which then reads as a change.
   if (statIfPresent(join(root, '.gitmodules'))) return false;
-  return (await tryGit(root, ['checkout', '-q', '--no-overwrite-ignore', '--detach', tip])).exitCode === 0;
+  const { exitCode } = await tryGit(root, [...NO_HOOKS, 'checkout', '-q', '--no-overwrite-ignore', '--detach', tip]);
+  if (exitCode === 0) workspace.copy.setCommit(tip);
+  return exitCode === 0;
+}
+
+/** Saves a step, and leaves its workspace clean on the tip. Returns the ref for `unshelve`. */
+async function shelve(
+  workspace: PrivateWorkspace,
+  start: StepStart,
+  step: Step,
+  name: string,
+  tip: string,
+): Promise<string | undefined> {
+  const saved = await workspace.save(start, step, name);
+  await workspace.undo(start, step, name);
+  await workspace.checkOut(tip);
+  return saved;
+}
+
+/** Puts a shelved step into the files. Returns those that it conflicts in, which then hold git's markers. */
+async function unshelve(loop: Loop, root: string, saved: string): Promise<string[]> {
+  const commit = await git(loop.root, ['rev-parse', saved]);
+  const pick = ['-c', 'rerere.enabled=false', 'cherry-pick', '--no-commit', '--mainline', '1', commit];
+  const result = await tryGit(root, pick, { env: await identityFor(root) });
+  if (result.exitCode === 0) return [];
+  const conflicts = splitNul(await git(root, ['diff', '--name-only', '-z', '--diff-filter=U']));
+  if (conflicts.length === 0) throw new Error(`git could not put ${saved} on the tip: ${result.output}`);
+  await git(root, ['reset', '-q']);
+  return conflicts;
 }
 
 /** Puts a worker's step on the tip where others have landed meanwhile, so that it is judged there. */
@@ -56,10 +84,7 @@ export async function moveOntoTip(
   step: Step,
 ): Promise<Moved | undefined> {
   const { workspace } = worker;
-  if (worker.ref.kind !== 'worker' || !(workspace instanceof GitWorkspace)) return undefined;
-  const { root } = workspace;
-  if (step.status.branch !== undefined) await git(root, ['checkout', '-q', '--detach']);
-  if (!mayMove(root, start, step)) return undefined;
+  if (!(workspace instanceof PrivateWorkspace) || !mayMove(workspace.root, start, step)) return undefined;
   const tip = await tipOf(loop);
   if (tip === start.base && !start.hasOldBaseline) return undefined;
   return moveOnto({ loop, worker, open, start, step }, tip, await resultsAt(worker, open.pin, tip));
@@ -77,11 +102,10 @@ export async function moveOnto(
   tip: string,
   results?: CheckResults,
 ): Promise<Moved> {
-  const workspace = worker.workspace as GitWorkspace;
+  const workspace = worker.workspace as PrivateWorkspace;
   const { root } = workspace;
   const moved: StepStart = { ...start, base: tip, conflicts: [], hasOldBaseline: !results };
-  const carried =
-    (!results || isKnownAtTip(results, open.pin, start.before)) && (await carryOver(workspace, start, step, tip));
+  const carried = await carryOver(workspace, start, step, tip);
   const shelf = carried ? undefined : await shelve(workspace, start, step, `${open.cycle}-shelved`, tip);
   saveStepStart(worker, moved);
   try {
@@ -90,16 +114,15 @@ export async function moveOnto(
       const commands = Object.keys(start.before.passed).filter((command) => !isKnown || results.known.has(command));
       const { passed, ...rest } = await baselineOf(worker, results, commands);
       moved.before = { passed: { ...start.before.passed, ...passed }, ...rest };
-      if (!carried) await workspace.tidy(loop.ledger.read().byproducts);
     }
   } finally {
     // Also when the checks were interrupted: the step is then saved from the files like any other.
-    moved.conflicts = shelf ? await unshelve(root, shelf) : [];
-    if (shelf) await fillSubmodules(root, loop.root, step.tree, new Set(step.changes.map(({ path }) => path)));
+    moved.conflicts = shelf ? await unshelve(loop, root, shelf) : [];
+    if (shelf) await checkOutSubmodules(root, loop.root, step.tree, new Set(step.changes.map(({ path }) => path)));
     saveStepStart(worker, moved);
   }
-  if (shelf) await git(root, ['update-ref', '-d', shelf]);
+  if (shelf) await git(loop.root, ['update-ref', '-d', shelf]);
   const isAsRead = carried && (await workspace.treeOf(start.base)) === (await workspace.treeOf(tip));
-  const status = { ...step.status, head: tip, branch: undefined };
+  const status = { ...step.status, head: tip };
   return { start: moved, step: isAsRead ? { ...step, status } : await readStep(loop, worker, moved) };
 }

@@ -1,20 +1,23 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isInside } from '../anchor/paths.ts';
 import { stepsInFlight } from '../ledger/state.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
+import { otherCopy } from '../loop/other-versions.ts';
+import { prepareCopy } from '../loop/prepare.ts';
 import { sandboxOf } from '../loop/sandbox.ts';
+import { privateWorker } from '../loop/worker.ts';
 import { Refusal } from '../system/errors.ts';
 import { changedPaths, git, splitNul, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { findRepository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
-import { switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
+import { treeWith, verifyTreeIsClean } from '../workspace/branch.ts';
 import { Committer, identityFor } from '../workspace/commit/committer.ts';
+import { copyObjects } from '../workspace/copy/clone.ts';
 import { isGitAtWork } from '../workspace/own/open-files.ts';
 import { savesPrefix, saveTree, takenOut } from '../workspace/saves/saves.ts';
 import { commandUnderWay, verifyNothingIsUnderWay } from '../workspace/under-way.ts';
-import { ensureWorktree, removeWorktree, treesWith, worktreesFolder } from '../workspace/worktrees.ts';
+import { advanceTip } from './land.ts';
 import { tipOf } from './tip.ts';
 
 export class Conflict extends Refusal {
@@ -30,7 +33,13 @@ export function mergeCommand(commit: string): string[] {
   return ['merge', '--no-commit', '--no-ff', '--no-autostash', '--no-rerere-autoupdate', commit];
 }
 
-async function applyAndCommit(loop: Loop, root: string, command: string[], messages: string[]): Promise<string> {
+async function applyAndCommit(
+  loop: Loop,
+  root: string,
+  command: string[],
+  messages: string[],
+  env?: NodeJS.ProcessEnv,
+): Promise<string> {
   await verifyNothingIsUnderWay(findRepository(root) as Repository);
   await verifyTreeIsClean(root, [], `Commit or stash them first, in ${root}.`);
   const undo = async (): Promise<void> => {
@@ -53,6 +62,7 @@ async function applyAndCommit(loop: Loop, root: string, command: string[], messa
   const committer = new Committer(root, () => ({
     timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs,
     sandbox: sandboxOf(loop, root),
+    env,
   }));
   try {
     let refusal: string | undefined;
@@ -67,29 +77,39 @@ async function applyAndCommit(loop: Loop, root: string, command: string[], messa
   }
 }
 
-/** Makes one commit on the loop's branch from a git command, wherever that is checked out. It needs the queue lock. */
-export async function commitOnBranch(loop: Loop, command: string[], messages: string[]): Promise<string> {
-  if (stepsInFlight(loop.ledger.read()).some(({ workspace }) => workspace.kind !== 'worker'))
-    throw new Refusal('An agent is at work on the branch. Run goal-loop pause, let the cycle finish, and try again.');
-  const [holder] = await treesWith(loop.root, branchOf(loop));
-  if (holder) return applyAndCommit(loop, holder, command, messages);
-  // The loop's own worktree has been set up, which a hook may need.
-  const folder = worktreesFolder(loop.root, loop.project);
-  const reused = !loop.ledger.read().run && findRepository(join(folder, '1'))?.root === join(folder, '1');
-  const { path } = await ensureWorktree(loop.root, join(folder, reused ? '1' : 'review'), await tipOf(loop));
-  try {
-    await switchTo(path, branchOf(loop));
-    return await applyAndCommit(loop, path, command, messages);
-  } finally {
-    await (reused ? git(path, ['checkout', '-q', '--detach']) : removeWorktree(loop.root, path));
-  }
+/** In a workspace of its own, which has the project's packages where a commit hook may need them. */
+async function commitInWorkspace(loop: Loop, command: string[], messages: string[]): Promise<string> {
+  const worker = privateWorker(loop, { id: 1 });
+  const copy = otherCopy(loop, worker);
+  const base = await tipOf(loop);
+  const hooks = await new Committer(loop.root, () => ({ timeoutMs: 0 })).hooks();
+  return copy.use(async () => {
+    try {
+      await copy.remove();
+      await copy.checkOut(base);
+      if (hooks.length > 0) await prepareCopy(loop, worker, copy, { withSetup: true });
+      await copy.restoreHooks();
+      const commit = await applyAndCommit(loop, copy.root, command, messages, copy.variables(worker.env));
+      await copyObjects(copy.root, loop.repository as Repository, [commit]);
+      await advanceTip(loop, base, commit);
+      return commit;
+    } finally {
+      await copy.remove();
+    }
+  });
 }
 
-/** Clears what a `commitOnBranch` on this base left when it was killed. What is staged gets a ref first. */
+/** Makes one commit on the loop's branch from a git command, wherever that is checked out. It needs the queue lock. */
+export async function commitOnBranch(loop: Loop, command: string[], messages: string[]): Promise<string> {
+  if (stepsInFlight(loop.ledger.read()).some(({ workspace }) => workspace.kind === 'checkout'))
+    throw new Refusal('An agent is at work on the branch. Run goal-loop pause, let the cycle finish, and try again.');
+  const holder = await treeWith(loop.root, branchOf(loop));
+  return holder ? applyAndCommit(loop, holder, command, messages) : commitInWorkspace(loop, command, messages);
+}
+
+/** Clears what a `commitOnBranch` on this base left in the person's checkout when it was killed. What is staged gets a ref first. */
 export async function clearHalfCommit(loop: Loop, base: string, [command]: string[]): Promise<void> {
-  const folder = worktreesFolder(loop.root, loop.project);
-  await removeWorktree(loop.root, join(folder, 'review'));
-  const [holder] = await treesWith(loop.root, branchOf(loop));
+  const holder = await treeWith(loop.root, branchOf(loop));
   const repository = holder && findRepository(holder);
   if (!repository) return;
   const { root, gitDir } = repository;
@@ -110,6 +130,4 @@ export async function clearHalfCommit(loop: Loop, base: string, [command]: strin
     await tryGit(root, ['reset', '-q', '--merge']);
     await tryGit(root, ['revert', '--quit']);
   }
-  if (isInside(folder, root) && loop.ledger.read().run?.workspace !== 'worktree')
-    await git(root, ['checkout', '-q', '--detach']);
 }

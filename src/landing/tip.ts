@@ -3,13 +3,13 @@ import { branchOf, type Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { InfraError } from '../system/errors.ts';
 import { resolveCommit } from '../system/git.ts';
+import { treeWith } from '../workspace/branch.ts';
+import { PrivateWorkspace } from '../workspace/private-workspace.ts';
 import type { TreeStatus } from '../workspace/workspace.ts';
-import { moveWorktreeTo } from '../workspace/worktrees.ts';
-import { branchTaken } from './shared-branch.ts';
 
 /*
- * The checkout and a single worktree are on the loop's branch, so their HEAD is its tip. A worker's worktree is
- * detached: it follows the tip between steps, and its commits reach the branch through the queue.
+ * The checkout is on the loop's branch, so its HEAD is the tip. A private workspace follows the tip between steps, and
+ * its commits reach the branch through the queue.
  */
 
 export async function tipOf(loop: Loop): Promise<string> {
@@ -29,22 +29,28 @@ export interface AtTip {
   withTurns: boolean;
 }
 
-/** Tidies the worker's tree, and moves a detached one to the tip. */
-export async function goToTip(loop: Loop, { ref, workspace }: Worker): Promise<TreeStatus> {
-  const tidy = (): Promise<TreeStatus> => workspace.tidy(loop.ledger.read().byproducts);
-  const status = await tidy();
-  if (ref.kind !== 'worker') return status;
-  const tip = await tipOf(loop);
-  if (tip === status.head && status.branch === undefined) return status;
-  await moveWorktreeTo(workspace.root, tip, loop.root);
-  return tidy();
+/** Tidies the checkout, or moves a private workspace to the tip. */
+export async function goToTip(loop: Loop, { workspace }: Worker): Promise<TreeStatus> {
+  const { byproducts } = loop.ledger.read();
+  return workspace instanceof PrivateWorkspace
+    ? workspace.goTo(await tipOf(loop), byproducts)
+    : workspace.tidy(byproducts);
+}
+
+/** Why no step of a private workspace may land now: it would change a checkout of the person's. */
+export async function branchTaken(loop: Loop): Promise<string | undefined> {
+  const path = await treeWith(loop.root, branchOf(loop));
+  return (
+    path &&
+    `Waiting: ${branchOf(loop)} is checked out in ${path}, which must not change under you. Switch to another branch there.`
+  );
 }
 
 /** Why nothing may land from this working tree now, if that is so. */
 export async function branchProblem(loop: Loop, worker: Worker, status: TreeStatus): Promise<string | undefined> {
   const branch = branchOf(loop);
   if (!loop.repository) return undefined;
-  if (worker.ref.kind === 'worker') return branchTaken(loop);
+  if (worker.ref.kind === 'private') return branchTaken(loop);
   if (status.underWay)
     return `Waiting: a git ${status.underWay} is under way in ${worker.workspace.root}. The loop goes on once you finish it, or after: git ${status.underWay} --abort`;
   if (status.branch === branch) return undefined;

@@ -25,8 +25,8 @@ export interface CardTerms {
 }
 
 export interface WorkspaceRef {
-  /** The person's checkout, a worktree on the loop's branch, or a worker's detached worktree. */
-  kind: 'checkout' | 'worktree' | 'worker';
+  /** The person's checkout, or a private copy of the project. */
+  kind: 'checkout' | 'private';
   /** Absent for the checkout, which may move with the anchor. */
   path?: string;
 }

@@ -8,9 +8,7 @@ function unpackConversation(packed: string): Conversation {
   return { agent, id, used: { inputTokens, outputTokens, costUsd } };
 }
 
-/** An entry of any earlier version, in today's form. The file keeps its lines as they were written. */
-export function upgrade(entry: Stamped): Stamped {
-  if (entry.v > 1) return entry;
+function fromVersion1(entry: Stamped): Stamped {
   if (entry.type === 'verdict' && typeof entry.verdict.conversation === 'string')
     return { ...entry, verdict: { ...entry.verdict, conversation: unpackConversation(entry.verdict.conversation) } };
   if (entry.type !== 'checked') return entry;
@@ -18,4 +16,16 @@ export function upgrade(entry: Stamped): Stamped {
     result.command.startsWith('score of ') ? { ...result, isScore: true } : result,
   );
   return { ...entry, dod };
+}
+
+/** Up to version 3, work outside the checkout was done in a `worktree` or a `worker`. */
+function withPrivateWorkspace(entry: Stamped): Stamped {
+  if (entry.type === 'started' && entry.workspace !== 'checkout') return { ...entry, workspace: 'private' };
+  if (entry.type !== 'opened' || !entry.workspace?.path) return entry;
+  return { ...entry, workspace: { ...entry.workspace, kind: 'private' } };
+}
+
+/** An entry of any earlier version, in today's form. The file keeps its lines as they were written. */
+export function upgrade(entry: Stamped): Stamped {
+  return withPrivateWorkspace(entry.v > 1 ? entry : fromVersion1(entry));
 }

@@ -5,6 +5,7 @@ import { asChanges } from '../checks/affected/run.ts';
 import type { Knowledge } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { Finding } from '../discovery/finding.ts';
+import type { Baseline } from '../gate/submission.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import type { Change } from '../workspace/workspace.ts';
 
@@ -29,8 +30,8 @@ interface Checks {
   refusals?: number;
 }
 
-const settingsOf = ({ settings: { dir, tests, checkTimeoutMs }, discovery }: Pin): string =>
-  JSON.stringify([dir, tests?.run, tests?.affected, checkTimeoutMs, discovery.junit]);
+const settingsOf = ({ settings: { dir, tests, checkTimeoutMs, services }, discovery }: Pin): string =>
+  JSON.stringify([dir, tests?.run, tests?.affected, checkTimeoutMs, discovery.junit, services]);
 
 const fileIn = (store: string): string => join(store, 'checks.json');
 
@@ -48,10 +49,16 @@ export function withRedAskedAgain(
   };
 }
 
-/** What is known of the branch's tip: check results by tree and command, and markers. A runner's workers share it. */
+/** Check results by tree and command, for the branch's tip and the steps on it, and the tip's markers. A runner's workers share it. */
 export class CheckCache {
   private checks: Checks | undefined;
   private markers: Markers | undefined;
+  /** By cycle, and by a name for the files: the results of steps that have no verdict yet. */
+  private readonly steps = new Map<number, Map<string, Map<string, TestRun>>>();
+  /** How the checks last stood at the tip, and at the last tip on which the whole suite ran. */
+  lastSound: { commit: string; before: Baseline } | undefined;
+  lastWhole: CheckCache['lastSound'];
+  hasToldFirstLook = false;
 
   /** With a store, it starts from what an earlier process has set aside there. */
   constructor(private readonly store?: string) {
@@ -70,6 +77,18 @@ export class CheckCache {
     const knowledge = withRedAskedAgain(checks?.runs ?? new Map(), pin);
     this.keepRuns(tree, pin, knowledge.known);
     return knowledge;
+  }
+
+  /** A worker checks its step while it waits to land, and the verdict on the same files uses those runs. */
+  runsOfStep(cycle: number, name: string): Map<string, TestRun> {
+    const own = this.steps.get(cycle) ?? new Map<string, Map<string, TestRun>>();
+    const runs = own.get(name) ?? new Map<string, TestRun>();
+    this.steps.set(cycle, own.set(name, runs));
+    return runs;
+  }
+
+  forgetStep(cycle: number): void {
+    this.steps.delete(cycle);
   }
 
   /** The tree that was checked last, with its results. */
@@ -102,7 +121,7 @@ export class CheckCache {
     for (const command of discovery.commands) this.checks?.runs.delete(command);
   }
 
-  /** Where step after step fails a green check, that may have turned red by itself. */
+  /** In the checkout: where step after step fails a green check, that may have turned red by itself. */
   noteFailedRepairs(): void {
     if (this.checks?.refusals) this.checks = undefined;
     else if (this.checks) this.checks.refusals = 1;

@@ -1,19 +1,34 @@
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
 import { createAgent } from '../agents/index.ts';
-import type { AgentChoice } from '../anchor/settings.ts';
-import { type CheckPlace, checksIn, type RunChecks } from '../checks/run-checks.ts';
+import type { AgentChoice, Service } from '../anchor/settings.ts';
+import type { CheckPlace } from '../checks/run-checks.ts';
+import { withServices } from '../checks/services.ts';
+import { Checker } from '../workspace/copy/checker.ts';
+import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 
-/** Where agents and checks run. Either way they start from the files of a working tree here, and leave their changes in it. */
+/** Runs checks on any version of the project, and can begin again from nothing. */
+export type VersionChecker = Pick<Checker, 'check' | 'renew'>;
+
+/** The working tree of a turn. */
+export interface TurnPlace {
+  root: string;
+  services: Service[];
+}
+
+/** Where agents and checks run. An agent starts from the files of a working tree here, and leaves its changes in it. */
 export interface Executor {
   isLocal: boolean;
-  /** `root` is the top of that tree. */
-  runAgent(agent: AgentChoice, root: string, request: TurnRequest): Promise<TurnResult>;
-  /** `isScratch`: the tree is a new checkout, which must not see what earlier work left behind. */
-  checksIn(place: CheckPlace, isScratch?: boolean): RunChecks;
+  runAgent(agent: AgentChoice, place: TurnPlace, request: TurnRequest): Promise<TurnResult>;
+  /** `copy` is for what runs on this machine. */
+  checker(copy: ProjectCopy, place: Omit<CheckPlace, 'root'>): VersionChecker;
 }
 
 export const THIS_MACHINE: Executor = {
   isLocal: true,
-  runAgent: (agent, _, request) => createAgent(agent).run(request),
-  checksIn,
+  // A service that does not come up is no reason to keep the agent away: its step may have broken it.
+  runAgent: (agent, { root, services }, request) =>
+    withServices(services, { ...request, root, timeoutMs: 0, sandbox: () => request.sandbox }, ({ env }) =>
+      createAgent(agent).run({ ...request, env: { ...request.env, ...env } }),
+    ),
+  checker: (copy, place) => new Checker(copy, place),
 };

@@ -2,17 +2,18 @@ import type { ScoreSettings } from '../anchor/settings.ts';
 import { compareScores, meetsGoal } from '../checks/comparison.ts';
 import type { CheckResults } from '../checks/results.ts';
 import { gain, measurer, measureScore, rounded, type ScoreProblem, targetScore } from '../checks/score.ts';
-import { decidesInstall } from '../gate/migration.ts';
 import { checksOf, type LoopState } from '../ledger/state.ts';
 import type { Score } from '../ledger/verdict.ts';
 import { InfraError, Refusal } from '../system/errors.ts';
-import { changedPaths, resolveCommit } from '../system/git.ts';
+import { resolveCommit } from '../system/git.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
-import { GitWorkspace } from '../workspace/git-workspace.ts';
-import type { ScratchOptions } from '../workspace/scratch/checkout.ts';
+import { CheckoutWorkspace } from '../workspace/checkout-workspace.ts';
+import type { TreeStatus } from '../workspace/workspace.ts';
 import type { CriterionResult } from './dod.ts';
-import { inScratch, type Lending } from './scratch.ts';
+import type { Loop } from './loop.ts';
+import { otherCopy, resultsIn } from './other-versions.ts';
+import type { Worker } from './worker.ts';
 
 const BUILDS = /\b(build|compile|make|tsc)\b/;
 
@@ -44,23 +45,29 @@ export function scoreCriterion(state: LoopState, value?: number): CriterionResul
   ];
 }
 
-/** Gives the work a checkout of the commit that is built as `verify` builds the working tree, if one can be made. */
-export async function withScoring<T>(
-  lending: Lending,
+/** A worker between two steps, and how its files stand. */
+interface Scoring {
+  loop: Loop;
+  worker: Worker;
+  status: TreeStatus;
+}
+
+/** The commit in a workspace, built as `verify` builds it. Undefined where it cannot be made ready. */
+export async function scoringOn(
+  { loop, worker }: Pick<Scoring, 'loop' | 'worker'>,
   commit: string,
-  work: (results: CheckResults | undefined) => Promise<T>,
-  slot?: ScratchOptions['slot'],
-): Promise<T> {
-  let isInside = false;
+  which: 'spare' | 'checks' = 'spare',
+): Promise<CheckResults | undefined> {
+  if (!worker.workspace.inGit || !(await resolveCommit(loop.root, commit))) return undefined;
   try {
-    return await inScratch(lending, commit, { label: `on ${commit.slice(0, 7)}`, slot }, async ({ results }) => {
-      isInside = true;
-      await results.all(results.pin.settings.verify.filter((command) => BUILDS.test(command)));
-      return work(results);
+    const results = await resultsIn({ loop, worker }, otherCopy(loop, worker, which), commit, {
+      label: `on ${commit.slice(0, 7)}`,
     });
+    await results.all([':', ...results.pin.settings.verify.filter((command) => BUILDS.test(command))]);
+    return results.notReady ? undefined : results;
   } catch (error) {
-    if (isInside || !(error instanceof InfraError)) throw error;
-    return work(undefined);
+    if (error instanceof InfraError) return undefined;
+    throw error;
   }
 }
 
@@ -70,12 +77,6 @@ function refuse({ run }: ScoreSettings, { problem, output }: ScoreProblem): neve
   );
 }
 
-/** Both commits get the same install, so the start cannot be run again once that has changed. */
-async function canRunStart({ loop, worker, status }: Lending, start: string): Promise<boolean> {
-  if (!worker.workspace.inGit || !(await resolveCommit(loop.root, start))) return false;
-  return ![...(await changedPaths(loop.root, start, status.head))].some(decidesInstall);
-}
-
 interface Measured {
   result: Awaited<ReturnType<typeof compareScores>>;
   failsOnCommit?: string;
@@ -83,7 +84,7 @@ interface Measured {
 
 /** Where the commit fails, or falls short without the files that agents left out of it, the working tree is tried too. */
 async function measureTip(
-  { worker: { workspace } }: Lending,
+  { worker: { workspace } }: Scoring,
   score: ScoreSettings,
   {
     old,
@@ -98,7 +99,7 @@ async function measureTip(
   if (!now) return { result };
   if ('problem' in result)
     return { result: await run(inTree), failsOnCommit: maskSecrets(`${result.problem}\n${result.output}`) };
-  const hasLeftOut = workspace instanceof GitWorkspace && workspace.own.leftOut.list().length > 0;
+  const hasLeftOut = workspace instanceof CheckoutWorkspace && workspace.own.leftOut.list().length > 0;
   // Only a commit that is surely short of the goal can blame those files.
   const isShort =
     score.goal && gain(score, targetScore(score, result.old.value) ?? 0, result.now.value) < -result.now.noise;
@@ -108,9 +109,9 @@ async function measureTip(
     : { result };
 }
 
-/** Measures the baseline once, and each new tip against the starting commit, both in scratch checkouts. */
-export async function recordScore(lending: Lending, inTree: CheckResults): Promise<void> {
-  const { loop, status } = lending;
+/** Measures the baseline once, and each new tip against the starting commit, both in workspaces. */
+export async function recordScore(scoring: Scoring, inTree: CheckResults): Promise<void> {
+  const { loop, status } = scoring;
   const { pin } = loop.ledger.read();
   const { score } = pin.settings;
   if (!score) return;
@@ -122,17 +123,16 @@ export async function recordScore(lending: Lending, inTree: CheckResults): Promi
   }
   const { score: known, kept } = loop.ledger.read();
   if (!known || (known.standing?.commit === commit && known.standing.checks === checks)) return;
-  const isUntouched = commit === known.start && (lending.worker.workspace.inGit || kept === 0);
+  const isUntouched = commit === known.start && (scoring.worker.workspace.inGit || kept === 0);
   if (isUntouched && !(scoreCriterion(loop.ledger.read(), known.best)[0]?.passed && score.goal)) return;
 
   const earlier = { value: known.baseline, noise: known.noise };
-  const tipAgainst = (old: CheckResults | undefined): Promise<Measured> =>
-    withScoring(lending, commit, (now) => measureTip(lending, score, { old, now, inTree, earlier }), 'scratch-2');
-  const { result, failsOnCommit } = (await canRunStart(lending, known.start))
-    ? await withScoring(lending, known.start, tipAgainst)
-    : await tipAgainst(undefined);
+  const old = await scoringOn(scoring, known.start);
+  // A private workspace's checks see the commit alone as it is.
+  const tip = scoring.worker.ref.kind === 'private' ? undefined : await scoringOn(scoring, commit, 'checks');
+  const { result, failsOnCommit } = await measureTip(scoring, score, { old, now: tip, inTree, earlier });
   if ('problem' in result) refuse(score, result);
-  const { answer: met, old, now, gain: gained, pairs, afresh } = result;
-  const standing = { commit, checks, met, old: old.value, gain: gained, pairs, afresh, failsOnCommit };
+  const { answer: met, now, gain: gained, pairs, afresh } = result;
+  const standing = { commit, checks, met, old: result.old.value, gain: gained, pairs, afresh, failsOnCommit };
   loop.ledger.append({ type: 'scored', run: score.run, commit, score: now, standing });
 }

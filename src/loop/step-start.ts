@@ -9,10 +9,9 @@ import type { Baseline } from '../gate/submission.ts';
 import type { CardTerms } from '../ledger/entries.ts';
 import type { LoopState, OpenCycle } from '../ledger/state.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
-import { swapBack } from '../workspace/swap.ts';
 import { collectStep, type Step, type TreeAtStart } from '../workspace/workspace.ts';
 import type { Loop } from './loop.ts';
-import { checkContext, swapJournal, type Worker } from './worker.ts';
+import { checkContext, type Worker } from './worker.ts';
 
 /** What a worker's step started from. On disk, since another process may finish the cycle. */
 export interface StepStart extends TreeAtStart {
@@ -84,7 +83,6 @@ export async function resumeStep(
   open: OpenCycle,
   read?: Step,
 ): Promise<{ start: StepStart; step: Step }> {
-  swapBack(worker.workspace.root, swapJournal(worker.store));
   const start = await recoverStepStart(worker, open);
   if (read?.status.head === start.base && (await worker.workspace.writtenSince(read)).length === 0)
     return { start, step: read };

@@ -5,31 +5,38 @@ import type { CheckContext } from '../checks/command.ts';
 import { Timings } from '../checks/progress.ts';
 import type { Knowledge } from '../checks/results.ts';
 import { CheckResults } from '../checks/results.ts';
-import type { RunChecks } from '../checks/run-checks.ts';
+import type { RunChecks, Version } from '../checks/run-checks.ts';
+import { checksIn } from '../checks/run-checks.ts';
+import { portsOfBlock } from '../checks/services.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { WorkspaceRef } from '../ledger/entries.ts';
 import type { Sandbox } from '../sandbox/rules.ts';
-import { InfraError } from '../system/errors.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { selfCommand } from '../system/installation.ts';
-import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
+import { CheckoutWorkspace } from '../workspace/checkout-workspace.ts';
 import type { CommitLimits } from '../workspace/commit/committer.ts';
-import { GitWorkspace } from '../workspace/git-workspace.ts';
+import { keptFolder, workspaceRoot } from '../workspace/copy/places.ts';
+import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
+import { surveyCheckout } from '../workspace/copy/survey.ts';
 import { notingTime } from '../workspace/patched-dependencies.ts';
 import { PlainWorkspace } from '../workspace/plain-workspace.ts';
-import { withOverlay } from '../workspace/swap.ts';
+import { PrivateWorkspace } from '../workspace/private-workspace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { CheckCache } from './check-cache.ts';
 import type { CheckSlots } from './check-slots.ts';
+import type { VersionChecker } from './executor.ts';
 import { type Executor, THIS_MACHINE } from './executor.ts';
 import type { Loop } from './loop.ts';
 import { sandboxOf } from './sandbox.ts';
+import { despiteOutages } from './wait-out.ts';
+import { Workspaces } from './workspaces.ts';
 
 export interface WorkerOptions {
   id?: number;
   ref?: WorkspaceRef;
   cache?: CheckCache;
+  workspaces?: Workspaces;
   executor?: Executor | undefined;
   /** The result of a command that need not be run. */
   answer?: (command: string) => TestRun | undefined;
@@ -49,11 +56,14 @@ export interface Worker extends WorkerOptions {
   id: number;
   ref: WorkspaceRef;
   cache: CheckCache;
+  workspaces: Workspaces;
   executor: Executor;
   env: NodeJS.ProcessEnv;
   claim: string;
   store: string;
   workspace: Workspace;
+  /** Has the worker's workspace for checks. Absent outside git. */
+  checker: VersionChecker | undefined;
   runChecks: RunChecks;
   sandbox(): Sandbox | undefined;
 }
@@ -77,10 +87,46 @@ export function loopEnv({ store, project, anchor }: Loop): NodeJS.ProcessEnv {
   return { GOAL_LOOP_PROJECT: project, GOAL_LOOP_ANCHOR: anchor, PATH: `${bin}${delimiter}${process.env.PATH ?? ''}` };
 }
 
-/** So that tests which run at once need not share a port or a database. The ports lie below those that systems hand out. */
+/** So that tests which run at once need not share a port or a database. */
 function workerEnv(id: number): NodeJS.ProcessEnv {
-  const first = 20_000 + 100 * id;
-  return { GOAL_LOOP_WORKER: `${id}`, GOAL_LOOP_PORT: `${first}`, GOAL_LOOP_PORTS: `${first}-${first + 99}` };
+  return { GOAL_LOOP_WORKER: `${id}`, ...portsOfBlock(id) };
+}
+
+function workspaceOf(loop: Loop, worker: Pick<Worker, 'ref' | 'store' | 'workspaces' | 'env' | 'signal'>): Workspace {
+  const { ref, store, workspaces, env, signal } = worker;
+  const { project, anchor, root: checkout, repository, ledger } = loop;
+  if (!repository) return new PlainWorkspace(checkout, anchor, store);
+  const copy = ref.path ? workspaces.copyAt(ref.path) : undefined;
+  const commitLimits = (): CommitLimits => ({
+    sandbox: sandboxOf(loop, ref.path ?? checkout),
+    timeoutMs: ledger.read().pin.settings.checkTimeoutMs,
+    signal,
+    env: copy?.variables(env),
+  });
+  const notice = (message: string): unknown => ledger.append({ type: 'noticed', message });
+  const place = { project, checkout, anchor, store, commitLimits, notice };
+  return copy
+    ? new PrivateWorkspace(place, copy, keptFolder(checkout, project))
+    : new CheckoutWorkspace({ ...place, repository }, () => ledger.read().run?.driver.kind !== 'chat');
+}
+
+/** Where the agent works in the checkout, its checks see all of the person's files, and so must a copy that stands in for it. */
+function copyForChecks({ id, ref, workspaces }: Pick<Worker, 'id' | 'ref' | 'workspaces'>): ProjectCopy {
+  const root = workspaces.rootOf(`checks-${id}`);
+  if (ref.kind === 'private') return workspaces.copyAt(root);
+  return workspaces.copyAt(root, () => surveyCheckout({ ...workspaces.surveyRequest(), withAllFiles: true }));
+}
+
+/** Runs checks on a version of the project, and sits out a registry that is down. */
+export function runningOn(
+  loop: Loop,
+  { ref, signal }: Pick<Worker, 'ref' | 'signal'>,
+  checker: VersionChecker,
+): RunChecks {
+  // The checkout has had whatever `setup` does, and a copy of it takes after that.
+  const without = ref.kind === 'checkout' && { setup: undefined };
+  return (request) =>
+    despiteOutages(loop, signal, () => checker.check({ ...request, ...without, version: request.version as Version }));
 }
 
 export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
@@ -92,75 +138,69 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
     signal,
     onCheck,
   } = options;
-  const { project, anchor } = loop;
+  const { workspaces = new Workspaces(loop) } = options;
   const store = workerStore(loop, id, ref);
-  const repository = ref.path ? findRepository(ref.path) : loop.repository;
-  if (ref.path && repository?.root !== ref.path)
-    throw new InfraError(`The worktree ${ref.path} is gone. Run the same command again.`);
-  const sandbox = (): Sandbox | undefined => sandboxOf(loop, ref.path ?? loop.root);
-  const commitLimits = (): CommitLimits => ({
-    sandbox: sandbox(),
-    timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs,
-    signal,
-  });
-  const workspace = repository
-    ? new GitWorkspace({
-        repository,
-        project,
-        checkout: loop.root,
-        anchor,
-        store,
-        commitLimits,
-        marksAgent: () => loop.ledger.read().run?.driver.kind !== 'chat',
-        notice: (message) => loop.ledger.append({ type: 'noticed', message }),
-      })
-    : new PlainWorkspace(loop.root, anchor, store);
   const env = { ...loopEnv(loop), ...workerEnv(id), ...options.env };
-  const inTree = executor.checksIn({
-    root: workspace.root,
-    env,
-    signal,
-    sandbox,
-    onCheck,
-    timings: new Timings(loop.store),
-  });
-  const overlaid: RunChecks = (request) =>
-    withOverlay(workspace.root, swapJournal(store), request.overlay ?? [], () =>
-      notingTime(store, () => inTree(request)),
-    );
+  const workspace = workspaceOf(loop, { ref, store, workspaces, env, signal });
+  const sandbox = (): Sandbox | undefined => sandboxOf(loop, workspace.root);
+  const place = { env, signal, onCheck, timings: new Timings(loop.store) };
+  const copy = workspace.inGit ? copyForChecks({ id, ref, workspaces }) : undefined;
+  const checker = copy && executor.checker(copy, { ...place, sandbox: () => sandboxOf(loop, copy.root) });
+  const inPlace = checksIn({ ...place, root: workspace.root, sandbox });
+  // In the checkout the files as they are get checked there, and never any others.
+  const run: RunChecks = (request) =>
+    checker && request.version && (ref.kind === 'private' || request.overlay?.length)
+      ? runningOn(loop, { ref, signal }, checker)(request)
+      : notingTime(store, () => inPlace(request));
   const runChecks: RunChecks = async (request) => {
     const answers = request.commands.flatMap(({ command }) => options.answer?.(command) ?? []);
     if (answers.length === request.commands.length) return answers;
-    return options.slots?.use(() => overlaid(request)) ?? overlaid(request);
+    return options.slots?.use(() => run(request)) ?? run(request);
   };
-  return { ...options, id, ref, cache, executor, store, workspace, env, runChecks, sandbox, claim: claimOf(loop, id) };
+  const claim = claimOf(loop, id);
+  return {
+    ...options,
+    id,
+    ref,
+    cache,
+    workspaces,
+    executor,
+    store,
+    workspace,
+    env,
+    checker,
+    runChecks,
+    sandbox,
+    claim,
+  };
+}
+
+/** A worker in its private workspace, which is made when it first goes to the branch's tip. */
+export function privateWorker(loop: Loop, options: WorkerOptions & { id: number }): Worker {
+  const path = workspaceRoot(loop.root, loop.project, `agent-${options.id}`);
+  return makeWorker(loop, { ...options, ref: { kind: 'private', path } });
 }
 
 export function checkContext({ workspace: { root }, env, signal, sandbox }: Worker, { settings }: Pin): CheckContext {
   return { root, cwd: join(root, settings.dir), env, timeoutMs: settings.checkTimeoutMs, signal, sandbox };
 }
 
-/** Results that nobody else shares. */
-export function freshResults(worker: Worker, pin: Pin, tree?: string, knowledge?: Knowledge): CheckResults {
-  return new CheckResults(pin, worker.runChecks, { tree }, knowledge);
+export async function versionAt({ workspace }: Worker, commit: string): Promise<Version> {
+  return { commit, tree: await workspace.treeOf(commit) };
 }
 
-/** The results for a commit that the worker's tree is on, shared through the cache. */
+/** Results that nobody else shares. With no version, they are of the worker's files as they are. */
+export function freshResults(worker: Worker, pin: Pin, version?: Version, knowledge?: Knowledge): CheckResults {
+  return new CheckResults(pin, worker.runChecks, { version }, knowledge);
+}
+
+/** The results for the branch's tip, shared through the cache. The checkout must be on that commit. */
 export async function resultsAt(worker: Worker, pin: Pin, commit: string): Promise<CheckResults> {
-  const tree = await worker.workspace.treeOf(commit);
-  return new CheckResults(pin, worker.runChecks, { tree }, worker.cache.knowledgeOf(tree, pin));
-}
-
-export function swapJournal(store: string): string {
-  return join(store, 'swap.json');
+  const version = await versionAt(worker, commit);
+  return freshResults(worker, pin, version, worker.cache.knowledgeOf(version.tree, pin));
 }
 
 /** Where a worker notes what the open cycle's turn has used so far. */
 export function spendFile(store: string): string {
   return join(store, 'spend.json');
-}
-
-/** Holds the `setup` command that a worktree has had. */
-export function setupMarker(store: string): string {
-  return join(store, 'set-up');
 }

@@ -14,15 +14,15 @@ import { verifyCheckable } from '../run/start.ts';
 import { Refusal } from '../system/errors.ts';
 import { findRepository } from '../system/repository.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { worktreesFolder } from '../workspace/worktrees.ts';
+import { workspacesFolder } from '../workspace/copy/places.ts';
 
-/** Called from one of the loop's worktrees, as a criterion is, it looks at that; otherwise at the checkout. */
+/** Called from one of the loop's workspaces, as a criterion is, it looks at that; otherwise at the checkout. */
 function workerHere(loop: Loop): Worker {
   // A check that the loop itself started must leave the ledger alone.
   if (process.env.GOAL_LOOP_ANCHOR !== loop.anchor) notePinEdits(loop, { strict: true });
   const path = findRepository(process.cwd())?.root;
-  const inWorktree = path !== undefined && isInside(worktreesFolder(loop.root, loop.project), path);
-  return makeWorker(loop, inWorktree ? { ref: { kind: 'worker', path } } : {});
+  const inWorkspace = path !== undefined && isInside(workspacesFolder(loop.root, loop.project), path);
+  return makeWorker(loop, inWorkspace ? { ref: { kind: 'private', path } } : {});
 }
 
 /** Runs the pinned DoD on the files as they are. */

@@ -3,8 +3,8 @@ import { basename, dirname, join } from 'node:path';
 import { ARCHIVE_FOLDER, HOME_FOLDER, storesFolder } from '../anchor/paths.ts';
 import type { Loop } from '../loop/loop.ts';
 import { emptyExchanges } from '../remote/recall.ts';
+import { freeWorkspaces } from '../run/free-workspaces.ts';
 import { cleanUpAloud, endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock } from '../run/lease.ts';
-import { leaveWorktrees } from '../run/leave-worktrees.ts';
 import { Refusal } from '../system/errors.ts';
 import { statIfPresent, writeAtomic } from '../system/files.ts';
 import { currentBranch, isAncestor, resolveCommit } from '../system/git.ts';
@@ -27,7 +27,7 @@ export interface Farewell {
   start_moved: Status['start_moved'];
   in_review: number;
   doubts: number;
-  /** Worktrees that hold unsaved work, and were left. */
+  /** Always empty: what a workspace holds is saved, and none is left. */
   worktrees: string[];
 }
 
@@ -79,7 +79,7 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
         .slice(0, 17)
         .replace(/^(\d{8})/, '$1-');
     loop.ledger.append({ type: 'finishing', stamp });
-    const worktrees = await cleanUpAloud(loop, () => leaveWorktrees(loop, { remove: true }));
+    await cleanUpAloud(loop, () => freeWorkspaces(loop, { all: true }));
     const report = await reportOf(loop);
     const { cards, doubts, met, start_moved } = report.status;
     writeAtomic(join(anchor, REPORT_FILE), reportMarkdown(report));
@@ -102,7 +102,7 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
       start_moved,
       in_review: cards.review ?? 0,
       doubts,
-      worktrees,
+      worktrees: [],
     };
   });
 }

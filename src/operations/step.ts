@@ -49,7 +49,7 @@ function withStep<T>(
       env: { GOAL_LOOP_CYCLE: undefined },
     });
     const { start, step } = await resumeStep(loop, worker, open);
-    const problem = open.workspace.kind === 'worker' ? undefined : await branchProblem(loop, worker, step.status);
+    const problem = open.workspace.kind === 'private' ? undefined : await branchProblem(loop, worker, step.status);
     if (problem) throw new Refusal(problem);
     return work(worker, open, start, step);
   });

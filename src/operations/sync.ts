@@ -7,16 +7,16 @@ import { Conflict } from '../landing/on-branch.ts';
 import { tipOf } from '../landing/tip.ts';
 import type { Loop } from '../loop/loop.ts';
 import { branchOf } from '../loop/loop.ts';
-import { makeWorker } from '../loop/worker.ts';
+import { makeWorker, privateWorker } from '../loop/worker.ts';
+import { freeWorkspaces } from '../run/free-workspaces.ts';
 import { completeUnfinished, withLeaseLock } from '../run/lease.ts';
-import { leaveWorktrees } from '../run/leave-worktrees.ts';
-import { setUp, worktreeWorker } from '../run/worktree-workers.ts';
+import { retireWorktrees } from '../run/old-worktrees.ts';
 import { Refusal } from '../system/errors.ts';
 import { isAncestor, resolveCommit } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
 import { codeSpan, listSome } from '../system/text.ts';
 import { statusOf } from '../views/status.ts';
-import { treesWith } from '../workspace/worktrees.ts';
+import { treeWith } from '../workspace/branch.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 
 export interface Synced {
@@ -43,19 +43,18 @@ function askForMerge(loop: Loop, from: string, commit: string, files: string[]):
   loop.ledger.append({ type: 'merge-asked', card: id, commit });
 }
 
-/** Runs the checks where the last run did, since only there are the dependencies known to be. False where that cannot be. */
+/** Runs the checks in the checkout if that is on the branch, and otherwise in a workspace. False where they must wait. */
 function judgeMerged(loop: Loop): Promise<boolean> {
   return withLeaseLock(loop, async () => {
-    if (loop.ledger.read().run) return false;
-    const kind = loop.ledger.read().place?.workspace ?? 'checkout';
-    const [holder] = await treesWith(loop.root, branchOf(loop));
-    if (holder ? holder !== loop.root : kind === 'checkout') return false;
+    const { run, place } = loop.ledger.read();
+    if (run) return false;
+    const holder = await treeWith(loop.root, branchOf(loop));
+    if (holder && holder !== loop.root) return false;
+    await retireWorktrees(loop);
     try {
-      const worker = holder ? makeWorker(loop) : await worktreeWorker(loop, 'worktree', { id: 1 });
-      await setUp(loop, worker);
-      await judgeTip(loop, worker);
+      await judgeTip(loop, holder ? makeWorker(loop) : privateWorker(loop, { id: 1 }));
     } finally {
-      if (!holder) await leaveWorktrees(loop, { remove: kind === 'worker' });
+      await freeWorkspaces(loop, { all: place?.workspace !== 'private' });
     }
     return true;
   });

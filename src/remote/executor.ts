@@ -2,16 +2,20 @@ import { appendFileSync, copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
 import type { AgentChoice } from '../anchor/settings.ts';
-import { type CheckOrder, type CheckPlace, checksIn, type RunChecks } from '../checks/run-checks.ts';
+import type { CheckOrder, CheckPlace, Version } from '../checks/run-checks.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { Remote } from '../ledger/entries.ts';
-import type { Executor } from '../loop/executor.ts';
+import type { Executor, TurnPlace, VersionChecker } from '../loop/executor.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Sandbox } from '../sandbox/rules.ts';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
 import { git } from '../system/git.ts';
 import { newMark } from '../system/process-tree.ts';
-import { findRepository, type Repository } from '../system/repository.ts';
+import type { Repository } from '../system/repository.ts';
+import { Checker } from '../workspace/copy/checker.ts';
+import { writingTo } from '../workspace/copy/clone.ts';
+import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
+import { turnPaths } from '../workspace/copy/relocate.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { type Answer, type Job, PLACES, PROTOCOL, staysHere, type Task, withPaths } from './jobs.ts';
 import { Exchange, snapshot, unwrap, wrap } from './parcels.ts';
@@ -24,10 +28,11 @@ interface Sending {
   root: string;
   env: NodeJS.ProcessEnv;
   sandbox: Sandbox | undefined;
-  scratch?: string | undefined;
   signal: AbortSignal | undefined;
   onAction: ((words: string) => void) | undefined;
 }
+
+const inJson = (path: string): string => JSON.stringify(path).slice(1, -1);
 
 function notRun({ command }: CheckOrder): TestRun {
   return {
@@ -47,15 +52,18 @@ export class RemoteExecutor implements Executor {
     private readonly dispatcher: Dispatcher,
   ) {}
 
-  async runAgent(agent: AgentChoice, root: string, request: TurnRequest): Promise<TurnResult> {
+  async runAgent(agent: AgentChoice, { root, services }: TurnPlace, request: TurnRequest): Promise<TurnResult> {
+    const { dir, setup, checkTimeoutMs } = this.loop.ledger.read().pin.settings;
     const { brief, cwd, timeoutMs, budgetUsd, env, sandbox, signal, onAction, logFile } = request;
     const task: Task = {
       kind: 'turn',
       agent,
       request: { brief, cwd, timeoutMs, budgetUsd },
       files: this.filesNamedIn(brief),
+      services,
+      preparation: { dir, setup, timeoutMs: checkTimeoutMs },
     };
-    const { turn } = (await this.send(task, { root, env, sandbox, signal, onAction })) ?? {};
+    const { turn } = (await this.sendFiles(task, { root, env, sandbox, signal, onAction })) ?? {};
     if (!turn)
       return { reply: '', usage: {}, denied: [], failure: { kind: 'aborted', message: 'The agent was told to end.' } };
     mkdirSync(dirname(logFile), { recursive: true });
@@ -64,24 +72,34 @@ export class RemoteExecutor implements Executor {
     return { ...turn.result, conversation: undefined };
   }
 
-  checksIn(place: CheckPlace, isScratch = false): RunChecks {
-    const { root, env, signal, onCheck, slowness } = place;
-    const [here, scratch] = [checksIn(place), isScratch ? newMark() : undefined];
-    return async (request) => {
+  checker(copy: ProjectCopy, place: Omit<CheckPlace, 'root'>): VersionChecker {
+    const { env, signal, onCheck, slowness } = place;
+    const here = new Checker(copy, place);
+    let renewal: string | undefined;
+    const check: VersionChecker['check'] = async (request) => {
       const { pin } = this.loop.ledger.read();
       const [own, sent] = [true, false].map((stays) =>
         request.commands.filter(({ command }) => staysHere(command, pin) === stays),
       ) as [CheckOrder[], CheckOrder[]];
       if (sent[0]) onCheck?.(sent[0].command);
-      const task: Task = { kind: 'checks', request: { ...request, overlay: undefined, commands: sent }, slowness };
-      const answer =
-        sent[0] &&
-        (await this.send(task, { root, env, signal, scratch, sandbox: place.sandbox?.(), onAction: onCheck }));
-      const local = await here({ ...request, commands: own });
+      const task: Task = { kind: 'checks', request: { ...request, commands: sent }, slowness, renewal };
+      // A command that names the checkout gets the slot's folder.
+      const sending = { root: this.loop.root, env, signal, sandbox: place.sandbox?.(), onAction: onCheck };
+      const { answer } = (sent[0] && (await this.send(task, request.version, sending))) || {};
+      const named = answer?.runs?.map((run, index) => ({
+        ...run,
+        result: { ...run.result, command: sent[index]?.command ?? '' },
+      }));
+      const local = own.length > 0 ? await here.check({ ...request, commands: own }) : [];
       return request.commands.map(
-        (order) => local[own.indexOf(order)] ?? answer?.runs?.[sent.indexOf(order)] ?? notRun(order),
+        (order) => local[own.indexOf(order)] ?? named?.[sent.indexOf(order)] ?? notRun(order),
       );
     };
+    const renew = (): Promise<void> => {
+      renewal = newMark();
+      return here.renew();
+    };
+    return { check, renew };
   }
 
   /** Such as a failure's whole output, or the plan. */
@@ -95,62 +113,72 @@ export class RemoteExecutor implements Executor {
     return Object.fromEntries(small.map((name) => [name, readIfPresent(join(anchor, name)) ?? '']));
   }
 
-  private jobOf(task: Task, { root, env, sandbox, scratch }: Sending): string {
-    const { setup, dir, checkTimeoutMs, sandbox: opened = {} } = this.loop.ledger.read().pin.settings;
+  private jobOf(task: Task, { root, env, sandbox }: Sending): string {
+    const { sandbox: opened = {} } = this.loop.ledger.read().pin.settings;
     const job: Job = {
-      ...{ task, scratch, name: basename(this.loop.root), sandbox: sandbox && opened },
+      ...{ task, name: basename(this.loop.root), sandbox: sandbox && opened },
       env: Object.fromEntries(Object.entries(env).filter(([name]) => SENT_VARIABLES.test(name))),
-      setup: setup ? { command: setup, dir, timeoutMs: checkTimeoutMs } : undefined,
     };
-    return withPaths(JSON.stringify(job), [
-      [this.loop.anchor, PLACES.anchor],
-      [root, PLACES.root],
+    return turnPaths(JSON.stringify(job), [
+      [inJson(this.loop.anchor), PLACES.anchor],
+      [inJson(root), PLACES.root],
     ]);
   }
 
-  /** A shallow clone cannot push its history, so its HEAD travels as a commit with none. */
-  private async headOf({ root, commonDir }: Repository): Promise<string> {
-    return statIfPresent(join(commonDir, 'shallow')) ? wrap(root, 'HEAD^{tree}', undefined, 'The last commit') : 'HEAD';
+  /** A shallow clone cannot push its history, so its commit travels as one with none. */
+  private async travelling(commit: string): Promise<string> {
+    const { root, commonDir } = this.loop.repository as Repository;
+    return statIfPresent(join(commonDir, 'shallow'))
+      ? wrap(root, `${commit}^{tree}`, undefined, 'The last commit')
+      : commit;
   }
 
-  private async send(task: Task, sending: Sending): Promise<Answer | undefined> {
-    const { root, signal, sandbox, onAction = (): void => {} } = sending;
-    if (signal?.aborted) return undefined;
-    const repository = findRepository(root) as Repository;
-    const exchange = new Exchange(root, this.remote.exchange);
-    const id = newMark();
-    const ref = `${this.remote.prefix}${task.kind}-${id}/job`;
-    // The tree's own index stays as it is.
-    const env = { GIT_INDEX_FILE: join(repository.gitDir, `index-${id}`) };
-    copyFileSync(join(repository.gitDir, 'index'), env.GIT_INDEX_FILE);
+  /** Sends a working tree's files, and gives it those that come back. Its own index stays as it is. */
+  private async sendFiles(task: Task, sending: Sending): Promise<Answer | undefined> {
+    const { root } = sending;
+    const index = join(root, '.git', `index-${newMark()}`);
+    const env = { GIT_INDEX_FILE: index, ...writingTo(this.loop.repository as Repository) };
+    copyFileSync(join(root, '.git/index'), index);
     try {
-      const tree = await snapshot(root, env);
-      const commit = await wrap(root, tree, await this.headOf(repository), this.jobOf(task, sending));
+      const version = { tree: await snapshot(root, env), commit: await git(root, ['rev-parse', 'HEAD']) };
+      const { answer, tree = version.tree } = (await this.send(task, version, sending)) ?? {};
+      if (tree !== version.tree) await git(root, ['read-tree', '--reset', '-u', tree], { env });
+      return answer;
+    } finally {
+      rmSync(index, { force: true });
+    }
+  }
+
+  private async send(
+    task: Task,
+    version: Version,
+    sending: Sending,
+  ): Promise<{ answer: Answer; tree: string } | undefined> {
+    const { signal, sandbox, onAction = (): void => {} } = sending;
+    if (signal?.aborted) return undefined;
+    const { root, anchor } = this.loop;
+    const exchange = new Exchange(root, this.remote.exchange);
+    const ref = `${this.remote.prefix}${task.kind}-${newMark()}/job`;
+    try {
+      const commit = await wrap(root, version.tree, await this.travelling(version.commit), this.jobOf(task, sending));
       await exchange.push([[ref, commit], ...this.spent.splice(0).map((old): [string, string] => [old, ''])], signal);
-      const receipt = await this.dispatcher.run(
-        { protocol: PROTOCOL, exchange: exchange.url, ref, commit },
-        task.kind === 'checks',
-        signal,
-        onAction,
-      );
+      const ticket = { protocol: PROTOCOL, exchange: exchange.url, ref, commit };
+      const receipt = await this.dispatcher.run(ticket, task.kind === 'checks', signal, onAction);
       if (!receipt) return undefined;
       await exchange.fetch(receipt.ref);
-      const parcel = await unwrap(root, receipt.commit);
-      if (parcel.tree !== tree) await git(root, ['read-tree', '--reset', '-u', parcel.tree], { env });
+      const { tree, message } = await unwrap(root, receipt.commit);
       this.spent.push(ref, receipt.ref);
       const answer: Answer = JSON.parse(
-        withPaths(parcel.message, [
-          [PLACES.root, root],
-          [PLACES.anchor, this.loop.anchor],
+        withPaths(message, [
+          [PLACES.root, sending.root],
+          [PLACES.anchor, anchor],
         ]),
       );
-      for (const message of answer.blocked) sandbox?.onBlocked?.(message);
-      return answer;
+      for (const blocked of answer.blocked) sandbox?.onBlocked?.(blocked);
+      return { answer, tree };
     } catch (error) {
       if (signal?.aborted) return undefined;
       throw error;
-    } finally {
-      rmSync(env.GIT_INDEX_FILE, { force: true });
     }
   }
 

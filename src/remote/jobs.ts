@@ -1,18 +1,19 @@
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
-import type { AgentChoice, Pin, SandboxSettings } from '../anchor/settings.ts';
+import type { AgentChoice, Pin, SandboxSettings, Service } from '../anchor/settings.ts';
 import type { CheckRequest } from '../checks/run-checks.ts';
 import type { TestRun } from '../checks/test-report.ts';
+import type { Preparation } from '../workspace/copy/project-copy.ts';
 
 /* What a runner and its workers say to each other. */
 
 /** Raise it when any of these shapes changes. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** All that enters Temporal's history on the way out. */
 export interface Ticket {
   protocol: number;
   exchange: string;
-  /** The job's parcel: a commit whose files are the working tree, whose parent is HEAD, and whose message is the job. */
+  /** The job's parcel: a commit with the files to work on, whose parent is the commit under them, and whose message is the job. */
   ref: string;
   commit: string;
 }
@@ -27,18 +28,23 @@ export type Task =
       request: Pick<TurnRequest, 'brief' | 'cwd' | 'timeoutMs' | 'budgetUsd'>;
       /** The anchor's files that the brief names, by their paths in it. */
       files: Record<string, string>;
+      services: Service[];
+      preparation: Preparation & { timeoutMs: number };
     }
-  | { kind: 'checks'; request: CheckRequest; slowness: number | undefined };
+  | {
+      kind: 'checks';
+      request: CheckRequest;
+      slowness: number | undefined;
+      /** A slot that has not seen this mark makes its workspace for checks anew. */
+      renewal: string | undefined;
+    };
 
 export interface Job {
   task: Task;
   /** The folder's name, which tools such as Docker Compose go by. */
   name: string;
   env: NodeJS.ProcessEnv;
-  setup: { command: string; dir: string; timeoutMs: number } | undefined;
   sandbox: SandboxSettings | undefined;
-  /** It must not see the ignored files that earlier jobs made, unless they were for this same scratch checkout. */
-  scratch: string | undefined;
 }
 
 export interface Answer {

@@ -1,38 +1,39 @@
 import { mkdirSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
-import { type CheckContext, runCommand } from '../checks/command.ts';
-import { decidesInstall } from '../gate/migration.ts';
 import { Refusal } from '../system/errors.ts';
-import { readCache, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
-import { changedPaths, git, NO_HOOKS, splitNul, tryGit } from '../system/git.ts';
+import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
+import { changedPaths, git } from '../system/git.ts';
 import { shortHash } from '../system/hash.ts';
 import { isLocked, withLongLock } from '../system/lock.ts';
 import { endProcessTree } from '../system/process-tree.ts';
-import { clipStart } from '../system/text.ts';
-import { removeFolder } from '../workspace/folders.ts';
+import type { Repository } from '../system/repository.ts';
+import { CloneSource, copyObjects } from '../workspace/copy/clone.ts';
+import { stateFolder } from '../workspace/copy/places.ts';
+import type { Preparation } from '../workspace/copy/project-copy.ts';
+import { ProjectCopy } from '../workspace/copy/project-copy.ts';
+import type { PackageContext } from '../workspace/packages/packages.ts';
 import { saveTree } from '../workspace/saves/saves.ts';
-import type { Job, Ticket } from './jobs.ts';
-import { Exchange, snapshot, unwrap } from './parcels.ts';
+import type { Task, Ticket } from './jobs.ts';
+import { Exchange, snapshot, unwrap, wrap } from './parcels.ts';
 
 interface Notes {
-  root?: string;
-  /** Set while a job runs. */
+  /** Set while a job runs: its mark and, for a turn, the top of its workspace. */
   mark?: string | undefined;
-  /** The command that was run, the files that it was run on, and what it left that git does not track. */
-  setup?: { command: string; tree: string; made: string[] };
-  scratch?: string | undefined;
+  root?: string | undefined;
+  /** The marks for which the workspace for checks has been made anew. */
+  renewals?: string[];
 }
 
-const DEPENDENCIES = /(^|\/)(package\.json|pyproject\.toml|Gemfile(\.lock)?|composer\.json|mix\.lock)$/;
+const MOST_RENEWALS = 100;
+
 const busy = new Set<string>();
 
 export function workersHome(): string {
-  return realPath(join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'goal-loop/remote'));
+  return realPath(join(stateFolder(), 'goal-loop/remote'));
 }
 
-/** One working tree of a worker's clone. It has one job at a time, and keeps its installs between jobs. */
+/** A workspace for turns and one for checks, on a worker's clone. It has one job at a time, and keeps its installs between jobs. */
 export class Slot {
   private readonly notes: Notes;
 
@@ -70,69 +71,67 @@ export class Slot {
     return unwrap(this.clone, commit);
   }
 
+  private get repository(): Repository {
+    return { root: this.clone, gitDir: this.clone, commonDir: this.clone };
+  }
+
+  /** `name` is that of the person's folder. */
+  copyFor(kind: Task['kind'], name: string): ProjectCopy {
+    const original = { source: new CloneSource(this.repository), branch: 'goal-loop', refs: (): string[] => [] };
+    return new ProjectCopy(join(this.folder, kind, basename(name)), original);
+  }
+
+  /** Makes a commit of a workspace's files in the clone, from which it can be pushed. */
+  async wrapFiles(root: string, parent: string, message: string): Promise<string> {
+    const commit = await wrap(root, await snapshot(root), parent, message);
+    await copyObjects(root, this.repository, [commit]);
+    return commit;
+  }
+
   /** A worker that was killed left its agent running, and that one's work in the files. Returns the ref that saves it. */
   async recover(): Promise<string | undefined> {
     const { root, mark } = this.notes;
-    if (!mark || !root || !statIfPresent(root)) return undefined;
-    await endProcessTree({ mark });
-    rmSync(await git(root, ['rev-parse', '--git-path', 'index.lock']), { force: true });
-    const tree = await snapshot(root);
-    const isChanged = (await changedPaths(root, 'HEAD', tree)).size > 0;
-    return isChanged
-      ? saveTree(root, 'refs/goal-loop/left', tree, [await git(root, ['rev-parse', 'HEAD'])])
+    if (mark) await endProcessTree({ mark });
+    if (!mark || !root || !statIfPresent(join(root, '.git'))) return undefined;
+    rmSync(await git(root, ['rev-parse', '--absolute-git-dir']).then((folder) => join(folder, 'index.lock')), {
+      force: true,
+    });
+    const head = await git(root, ['rev-parse', 'HEAD']);
+    const left = await this.wrapFiles(root, head, 'Left by a job that was cut short');
+    return (await changedPaths(this.clone, head, left)).size > 0
+      ? saveTree(this.clone, 'refs/goal-loop/left', left, [head])
       : undefined;
   }
 
-  /** Lays the parcel's files out, on top of its parent. Between jobs the index holds all that is not ignored. */
-  async layOut(root: string, { tree, parent }: { tree: string; parent: string }, mark: string): Promise<void> {
-    if (!statIfPresent(join(root, '.git')) || this.notes.root !== root) {
-      await removeFolder(root);
-      await withLongLock(`${this.clone}.lock`, () =>
-        git(this.clone, [...NO_HOOKS, 'worktree', 'add', '-q', '-f', '-f', '--no-checkout', '--detach', root, parent]),
-      );
-      this.note({ root, setup: undefined });
-    }
-    this.note({ mark });
-    await git(root, ['read-tree', '--reset', '-u', tree]);
-    await git(root, ['reset', '-q', parent, '--']);
-    if (statIfPresent(join(root, '.gitmodules'))) await tryGit(root, ['submodule', 'update', '--init', '--recursive']);
+  begin(mark: string): void {
+    this.note({ mark, root: undefined });
   }
 
-  /** Runs `setup` once, and again where the dependencies have changed: the step may have installed them on another machine. */
-  async setUp({ setup, scratch }: Job, tree: string, context: Omit<CheckContext, 'cwd' | 'timeoutMs'>): Promise<void> {
-    const { root } = context;
-    const done = this.notes.setup;
-    const changed = done && done.tree !== tree ? await changedPaths(root, done.tree, tree).catch(() => undefined) : [];
-    const isStale = !changed || [...changed].some((path) => decidesInstall(path) || DEPENDENCIES.test(path));
-    const mustRun = setup && (done?.command !== setup.command || isStale);
-    const ignored = async (): Promise<string[]> =>
-      splitNul(await git(root, ['ls-files', '-z', '-oi', '--exclude-standard', '--directory']));
-    if (mustRun || (scratch && scratch !== this.notes.scratch))
-      for (const path of await ignored())
-        if (!done?.made.some((own) => path.startsWith(own) || own.startsWith(path)))
-          await removeFolder(join(root, path));
-    if (scratch !== this.notes.scratch) this.note({ scratch });
-    if (!mustRun) return;
-    await git(root, ['read-tree', tree]);
-    const result = await runCommand(setup.command, {
-      ...context,
-      cwd: join(root, setup.dir),
-      timeoutMs: setup.timeoutMs,
-    });
-    // What it leaves, or rewrites, is no part of any step.
-    const left = splitNul(await git(root, ['ls-files', '-z', '-o', '--exclude-standard', '--directory']));
-    writeAtomic(
-      join(this.clone, 'info/exclude'),
-      left.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`).join('') +
-        (readIfPresent(join(this.clone, 'info/exclude')) ?? ''),
-    );
+  /** Makes the workspace ready, and lays the parcel's files out on top of its parent. */
+  async layOut(
+    copy: ProjectCopy,
+    { tree, parent }: { tree: string; parent: string },
+    preparation: Preparation,
+    context: PackageContext,
+  ): Promise<void> {
+    const { root } = copy;
+    await copy.checkOut(parent);
+    await copy.removeLeftovers();
+    const problem = await copy.prepare(preparation, context);
+    if (problem) throw new Refusal(problem);
+    this.note({ root });
+    if ((await changedPaths(root, parent, tree)).size === 0) return;
     await git(root, ['read-tree', '--reset', '-u', tree]);
+    // Where the step's own dependencies do not install, the agent has come to mend that.
+    await copy.prepare({ dir: preparation.dir }, context);
     await git(root, ['reset', '-q']);
-    if (result.passed) this.note({ setup: { command: setup.command, tree, made: await ignored() } });
-    else if (!done && result.ending !== 'aborted')
-      throw new Refusal(
-        `The set-up command \`${setup.command}\` failed. Fix it, or \`setup\` in LOOP.md.\n${clipStart(result.output.trim(), 1500)}`,
-      );
+  }
+
+  /** True the first time that the slot sees the mark. */
+  isNewRenewal(mark: string): boolean {
+    const { renewals = [] } = this.notes;
+    if (!renewals.includes(mark)) this.note({ renewals: [...renewals, mark].slice(-MOST_RENEWALS) });
+    return !renewals.includes(mark);
   }
 
   release(): void {

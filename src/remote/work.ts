@@ -1,13 +1,15 @@
 import { rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { createAgent } from '../agents/index.ts';
+import { join } from 'node:path';
 import { Timings } from '../checks/progress.ts';
-import { type CheckPlace, checksIn } from '../checks/run-checks.ts';
+import type { CheckPlace } from '../checks/run-checks.ts';
+import { THIS_MACHINE } from '../loop/executor.ts';
 import type { Sandbox } from '../sandbox/rules.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { endProcessTree, MARKS, newMark } from '../system/process-tree.ts';
+import { Checker } from '../workspace/copy/checker.ts';
+import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 import { type Answer, type Job, PLACES, type Receipt, type Task, type Ticket, withPaths } from './jobs.ts';
-import { Exchange, snapshot, wrap } from './parcels.ts';
+import { Exchange, wrap } from './parcels.ts';
 import type { Slot } from './slot.ts';
 
 export interface Attempt {
@@ -24,24 +26,43 @@ function withoutTemporal(): NodeJS.ProcessEnv {
   );
 }
 
-async function runTask(
-  task: Task,
-  place: CheckPlace & { signal: AbortSignal },
+type Parcel = Awaited<ReturnType<Slot['receive']>>;
+
+interface Scene {
+  slot: Slot;
+  copy: ProjectCopy;
+  parcel: Parcel;
+  place: CheckPlace & { signal: AbortSignal };
+}
+
+async function runChecks(
+  { request, slowness, renewal }: Task & { kind: 'checks' },
+  { slot, copy, parcel, place }: Scene,
+): Promise<Pick<Answer, 'runs'>> {
+  const checker = new Checker(copy, { ...place, slowness });
+  if (renewal && slot.isNewRenewal(renewal)) await checker.renew();
+  const version = { commit: parcel.parent, tree: parcel.tree, added: request.version?.added };
+  return { runs: await checker.check({ ...request, version }) };
+}
+
+async function runTurn(
+  task: Task & { kind: 'turn' },
+  { slot, copy, parcel, place }: Scene,
   anchor: string,
-): Promise<Pick<Answer, 'turn' | 'runs'>> {
-  if (task.kind === 'checks') return { runs: await checksIn({ ...place, slowness: task.slowness })(task.request) };
-  const { env, signal, sandbox, onCheck } = place;
+): Promise<Pick<Answer, 'turn'>> {
+  const { root, signal, sandbox, onCheck } = place;
+  const { preparation, services } = task;
+  await slot.layOut(copy, parcel, preparation, {
+    ...place,
+    cwd: join(root, preparation.dir),
+    timeoutMs: preparation.timeoutMs,
+  });
   const logFile = join(anchor, 'turn.log');
   rmSync(anchor, { recursive: true, force: true });
   for (const [name, text] of Object.entries(task.files)) writeAtomic(join(anchor, name), text);
-  const result = await createAgent(task.agent).run({
-    ...task.request,
-    env,
-    signal,
-    logFile,
-    sandbox: sandbox?.(),
-    onAction: onCheck,
-  });
+  const env = { ...place.env, ...copy.variables(place.env) };
+  const request = { ...task.request, env, signal, logFile, sandbox: sandbox?.(), onAction: onCheck };
+  const result = await THIS_MACHINE.runAgent(task.agent, { root, services }, request);
   return { turn: { result, log: readIfPresent(logFile) ?? '' } };
 }
 
@@ -50,10 +71,12 @@ export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say 
   const left = await slot.recover();
   if (left) say(`A job was cut short here. Its files are saved at ${left}, in ${slot.clone}.`);
   const parcel = await slot.receive(ticket, signal);
-  const [root, anchor] = [
-    join(slot.folder, 'tree', basename((JSON.parse(parcel.message) as Job).name)),
-    join(slot.folder, 'anchor'),
-  ];
+  const {
+    task: { kind },
+    name,
+  } = JSON.parse(parcel.message) as Job;
+  const copy = slot.copyFor(kind, name);
+  const [root, anchor] = [copy.root, join(slot.folder, 'anchor')];
   const job: Job = JSON.parse(
     withPaths(parcel.message, [
       [PLACES.root, root],
@@ -69,14 +92,15 @@ export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say 
   };
   const env = { ...job.env, ...withoutTemporal(), [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':') };
   const place = { root, env, signal, sandbox: () => sandbox, onCheck: onAction, timings: new Timings(slot.clone) };
-  await slot.layOut(root, parcel, mark);
-  await slot.setUp(job, parcel.tree, place);
+  slot.begin(mark);
   const { GOAL_LOOP_PROJECT: project, GOAL_LOOP_CYCLE: cycle, GOAL_LOOP_CARD: card } = job.env;
   if (job.task.kind === 'turn')
     say(`${project}: ${cycle === '0' ? 'a review' : `cycle ${cycle}${card ? `, card ${card}` : ''}`}`);
-  const done = await runTask(job.task, place, anchor).finally(
-    () => job.task.kind === 'turn' && endProcessTree({ mark }),
-  );
+  const [{ task }, scene] = [job, { slot, copy, parcel, place }];
+  const done =
+    task.kind === 'checks'
+      ? await runChecks(task, scene)
+      : await runTurn(task, scene, anchor).finally(() => endProcessTree({ mark }));
   const answer: Answer = { ...done, blocked, treeBefore: parcel.tree };
   const message = withPaths(JSON.stringify(answer), [
     [root, PLACES.root],
@@ -84,7 +108,9 @@ export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say 
   ]);
   const receipt = {
     ref: ticket.ref.replace(/job$/, mark),
-    commit: await wrap(root, await snapshot(root), parcel.parent, message),
+    commit: await (kind === 'turn'
+      ? slot.wrapFiles(root, parcel.parent, message)
+      : wrap(slot.clone, parcel.tree, parcel.parent, message)),
   };
   await new Exchange(slot.clone, ticket.exchange).push([[receipt.ref, receipt.commit]]);
   slot.release();

@@ -3,16 +3,16 @@ import { ARCHIVE_FOLDER, storesFolder } from '../anchor/paths.ts';
 import type { Driver, WorkspaceRef } from '../ledger/entries.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { makeWorker } from '../loop/worker.ts';
+import { Refusal } from '../system/errors.ts';
 import { listIfPresent } from '../system/files.ts';
 import { currentBranch, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { count, listSome, shellWord } from '../system/text.ts';
-import { type BranchStart, ensureBranch, switchTo, verifyTreeIsClean } from '../workspace/branch.ts';
+import { type BranchStart, ensureBranch, switchTo, treeWith, verifyTreeIsClean } from '../workspace/branch.ts';
+import { CheckoutWorkspace } from '../workspace/checkout-workspace.ts';
 import { commitOwnFiles } from '../workspace/commit/include-dirty.ts';
-import { GitWorkspace } from '../workspace/git-workspace.ts';
 import { dirtyFiles } from '../workspace/status.ts';
 import { verifyNothingIsUnderWay } from '../workspace/under-way.ts';
-import { verifyBranchIsFree, worktreesFolder } from '../workspace/worktrees.ts';
 import { verifyHasNoHazards } from './dirty-hazards.ts';
 
 export interface BranchOptions {
@@ -41,7 +41,7 @@ async function enterCheckout(loop: Loop, { includeDirty }: BranchOptions, { made
   const { workspace } = makeWorker(loop);
   try {
     if (from !== branch) await switchTo(root, branch);
-    if (!(workspace instanceof GitWorkspace)) return;
+    if (!(workspace instanceof CheckoutWorkspace)) return;
     workspace.index.forget();
     if (includeDirty) await commitOwnFiles(workspace, loop.ledger.read().byproducts, verifyHasNoHazards);
   } catch (error) {
@@ -65,7 +65,7 @@ async function whatBranchLacks(loop: Loop, { base }: BranchOptions, { from }: Br
     : [];
 }
 
-/** Makes the loop's branch the first time and, unless a worktree is used, switches to it. Returns warnings. */
+/** Makes the loop's branch the first time and, where the agent works in the checkout, switches to it. Returns warnings. */
 export async function enterBranch(loop: Loop, options: BranchOptions): Promise<string[]> {
   const { root, repository } = loop;
   if (!repository) return [];
@@ -79,9 +79,13 @@ export async function enterBranch(loop: Loop, options: BranchOptions): Promise<s
       options.driver.kind === 'chat' ? 'Ask the person to commit or stash them, or to' : 'Commit or stash them, or';
     if (!options.includeDirty) await verifyTreeIsClean(root, byproducts, `${fix} use ${WAYS}.`);
   } else {
-    await verifyBranchIsFree(root, branch, worktreesFolder(root, loop.project), known?.from ?? '-');
+    const holder = await treeWith(root, branch);
+    if (holder)
+      throw new Refusal(
+        `${branch} is checked out in ${holder}, so nothing could land on it. Leave it there first: git switch ${known?.from ?? '-'}. Or have the agent work in your checkout, with --no-worktree.`,
+      );
     const dirty = await dirtyFiles(root);
-    if (dirty.length > 0) warnings.push(`The loop does not see your uncommitted changes in ${listSome(dirty)}.`);
+    if (dirty.length > 0) warnings.push(`The loop starts without your uncommitted changes in ${listSome(dirty)}.`);
   }
   warnings.push(...(await setFinishedBranchAside(loop, repository)));
   const start = await ensureBranch(root, branch, options.base);

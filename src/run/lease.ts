@@ -3,7 +3,6 @@ import { findLoops } from '../anchor/locate.ts';
 import { storesFolder } from '../anchor/paths.ts';
 import { release } from '../cards/moves.ts';
 import { abandonCycle, completeVerdicts, dropPendingSteps } from '../cycle/recover.ts';
-import { reclaimBranch } from '../landing/shared-branch.ts';
 import type { StopReason } from '../ledger/entries.ts';
 import { openCycles, stepsInFlight } from '../ledger/state.ts';
 import { type Loop, loopAt, queueLock, restoreLosses } from '../loop/loop.ts';
@@ -15,9 +14,9 @@ import { listIfPresent } from '../system/files.ts';
 import { isLocked, withLongLock } from '../system/lock.ts';
 import { endProcessTree, markAllChildren } from '../system/process-tree.ts';
 import { plain } from '../system/text.ts';
-import { removeScratch } from '../workspace/scratch/checkout.ts';
 import { notedProcesses } from './agent-processes.ts';
-import { leaveWorktrees } from './leave-worktrees.ts';
+import { freeWorkspaces } from './free-workspaces.ts';
+import { retireWorktrees } from './old-worktrees.ts';
 import { clearStaleGitLocks } from './stale-git-locks.ts';
 
 /** It is one for the repository, since loops share the checkout. */
@@ -78,18 +77,15 @@ export function endRun(loop: Loop, reason: StopReason | null, message: string, d
   return withLongLock(queueLock(loop), async () => {
     restoreLosses(loop);
     const workspace = loop.ledger.read().run?.workspace ?? 'checkout';
-    if (workspace === 'worker') await reclaimBranch(loop);
+    await retireWorktrees(loop);
     await completeVerdicts(loop);
     const state = loop.ledger.read();
     const byChat = state.run?.driver.kind === 'chat';
     for (const open of openCycles(state)) await abandonCycle(loop, open, reason ? 'the run ended' : message, byChat);
     await dropPendingSteps(loop);
     releaseIdleClaims(loop);
-    if (loop.repository) await removeScratch(loop.root, loop.project);
-    // A crash leaves the workers' worktrees for the run that resumes it.
-    const remove = workspace === 'worker' && reason !== null;
-    for (const path of workspace === 'checkout' ? [] : await leaveWorktrees(loop, { remove }))
-      loop.ledger.append({ type: 'noticed', message: `${path} has unsaved work, and was left in place.` });
+    // A crash leaves the workers' workspaces for the run that resumes it.
+    if (reason !== null || workspace === 'checkout') await freeWorkspaces(loop, { all: workspace === 'checkout' });
     if (loop.ledger.read().run) loop.ledger.append({ type: 'ended', reason, message, diedAt });
   });
 }

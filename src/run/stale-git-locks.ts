@@ -1,13 +1,12 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { sleep } from '../system/duration.ts';
 import { listIfPresent } from '../system/files.ts';
-import { findRepository } from '../system/repository.ts';
+import { workspacesFolder } from '../workspace/copy/places.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
 import { isGitAtWork } from '../workspace/own/open-files.ts';
 import { savesPrefix } from '../workspace/saves/saves.ts';
-import { worktreesFolder } from '../workspace/worktrees.ts';
 
 /** A live git holds one of these locks for milliseconds. */
 const STALE_AFTER_MS = 1000;
@@ -17,6 +16,11 @@ const locksIn = (folder: string): string[] =>
     .filter((name) => name.endsWith('.lock'))
     .map((name) => join(folder, name));
 
+const gitFoldersOfWorkspaces = (loop: Loop): string[] => {
+  const folder = workspacesFolder(loop.root, loop.project);
+  return listIfPresent(folder).map((slot) => join(folder, slot, basename(loop.root), '.git'));
+};
+
 /**
  * A git that is killed outright, as by a power cut, leaves locks that make every later commit fail. The checkout's
  * index is left out: the person's `git commit` holds that for as long as their editor is open.
@@ -24,8 +28,6 @@ const locksIn = (folder: string): string[] =>
 export async function clearStaleGitLocks(loop: Loop): Promise<void> {
   if (!loop.repository) return;
   const { gitDir, commonDir } = loop.repository;
-  const folder = worktreesFolder(loop.root, loop.project);
-  const worktrees = listIfPresent(folder).map((name) => join(folder, name));
   const locks = [
     join(gitDir, 'HEAD.lock'),
     join(commonDir, 'packed-refs.lock'),
@@ -33,10 +35,9 @@ export async function clearStaleGitLocks(loop: Loop): Promise<void> {
     ...locksIn(join(gitDir, 'reftable')),
     join(commonDir, 'refs/heads', `${branchOf(loop)}.lock`),
     ...locksIn(join(commonDir, savesPrefix(loop.project))),
-    ...worktrees.flatMap((path) => {
-      const repository = findRepository(path);
-      return repository?.root === path ? [repository.gitDir, join(repository.gitDir, 'reftable')].flatMap(locksIn) : [];
-    }),
+    ...gitFoldersOfWorkspaces(loop).flatMap((folder) =>
+      [folder, join(folder, 'refs/heads/goal-loop')].flatMap(locksIn),
+    ),
   ]
     .map((file) => ({ file, stamp: stampOf('/', file) }))
     .filter(({ stamp }) => stamp !== 'missing');

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { readDocument, readDocuments } from '../anchor/documents.ts';
+import { hideAnchor } from '../anchor/hide.ts';
 import { recordPlace } from '../anchor/locate.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { missingProgram } from '../checks/programs.ts';
@@ -13,6 +14,7 @@ import { notePinEdits } from '../loop/pin.ts';
 import { isSandboxed, sandboxOf } from '../loop/sandbox.ts';
 import { checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
+import { lastWhereabouts, recordWhereabouts } from '../loop/whereabouts.ts';
 import { loopEnv } from '../loop/worker.ts';
 import { staysHere } from '../remote/jobs.ts';
 import { verifySandboxStarts } from '../sandbox/run.ts';
@@ -24,6 +26,7 @@ import { shellWord } from '../system/text.ts';
 import { verifyHasCommit } from '../workspace/branch.ts';
 import { verifySigningWorks } from '../workspace/commit/committer.ts';
 import { type BranchOptions, enterBranch } from './enter-branch.ts';
+import { freeWorkspaces } from './free-workspaces.ts';
 import {
   endRun,
   noticesDuring,
@@ -32,6 +35,7 @@ import {
   verifyNoRunner,
   withLeaseLock,
 } from './lease.ts';
+import { retireWorktrees } from './old-worktrees.ts';
 
 export interface StartOptions extends BranchOptions {
   overrides: Overrides;
@@ -131,6 +135,12 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
       await verifySigningWorks(loop.root, { timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs });
     }
     recordPlace(loop);
+    hideAnchor(loop.anchor, loop.root);
+    if (loop.repository) {
+      if (!chat) await retireWorktrees(loop);
+      if (lastWhereabouts(loop)?.checkout !== loop.root) await freeWorkspaces(loop, { all: false });
+      recordWhereabouts(loop);
+    }
 
     const inherited = chat !== undefined && (await takeOverFromChat(loop, options));
     if (!inherited) notePinEdits(loop, { strict: true });

@@ -4,7 +4,7 @@ import { isWork, redBeforeCards } from '../cards/kinds.ts';
 import { rounded } from '../checks/score.ts';
 import type { Loop } from '../loop/loop.ts';
 import { formatDuration } from '../system/duration.ts';
-import { count, listSome, oneLine, plain } from '../system/text.ts';
+import { count, listSome, oneLine, plain, shellWord } from '../system/text.ts';
 import { movedWords } from './branch.ts';
 import { clockTime, dollars } from './event-text.ts';
 import type { Status } from './status.ts';
@@ -129,10 +129,23 @@ export function summaryLines(loop: Loop, status: Status): string[] {
   const score = scoreLines(status.score);
   return [
     `${bold(title)} ${plain(status.message)}`,
-    ...[...criteria, ...score, figures(status), ...leftUndone(loop), ...needsYou(status, selectorOf(loop))].map(
-      (line) => `  ${line}`,
-    ),
+    ...[
+      ...criteria,
+      ...score,
+      figures(status),
+      ...leftUndone(loop),
+      ...needsYou(status, selectorOf(loop)),
+      ...howToMerge(loop),
+    ].map((line) => `  ${line}`),
   ];
+}
+
+/** Work that was done in a private workspace is nowhere in the person's files. */
+function howToMerge({ ledger }: Loop): string[] {
+  const { place, branch, kept } = ledger.read();
+  if (place?.workspace !== 'private' || !branch || kept === 0) return [];
+  const [from, own] = [shellWord(branch.from), shellWord(branch.branch)];
+  return [`Your checkout is as it was. Look at the work: git diff ${from}...${own}`, `Merge it: git merge ${own}`];
 }
 
 const EXIT_CODES: Record<string, number> = { sentinel: 3, infra: 5 };

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { Refusal } from '../system/errors.ts';
-import { readCache, readIfPresent } from '../system/files.ts';
+import { listIfPresent, readCache, readIfPresent, statIfPresent } from '../system/files.ts';
 import { currentBranch, git, resolveCommit, tryGit } from '../system/git.ts';
 import { shortHash } from '../system/hash.ts';
+import type { Repository } from '../system/repository.ts';
 import { findRepository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { dirtyFiles } from './status.ts';
@@ -43,6 +44,26 @@ export async function ensureBranch(root: string, branch: string, baseRef?: strin
   if (result?.exitCode)
     throw new Refusal(`The branch ${branch} cannot be made: ${oneLine(result.output)}. Rename the branch in its way.`);
   return { made: !existing, from: (await currentBranch(root)) ?? (await git(root, ['rev-parse', 'HEAD'])), base };
+}
+
+/** Every landing asks, and nearly always no HEAD names the branch. With reftable each file says `.invalid`. */
+function mayBeCheckedOut({ commonDir }: Repository, branch: string): boolean {
+  const gitDirs = [
+    commonDir,
+    ...listIfPresent(join(commonDir, 'worktrees')).map((id) => join(commonDir, 'worktrees', id)),
+  ];
+  const names = [branch, '.invalid'].map((name) => `ref: refs/heads/${name}`);
+  return gitDirs.some((gitDir) => names.includes(readIfPresent(join(gitDir, 'HEAD'))?.trim() ?? ''));
+}
+
+/** The person's working tree that has the branch checked out, if one has. */
+export async function treeWith(root: string, branch: string): Promise<string | undefined> {
+  if (!mayBeCheckedOut(findRepository(root) as Repository, branch)) return undefined;
+  const blocks = (await git(root, ['worktree', 'list', '--porcelain'])).split('\n\n').map((block) => block.split('\n'));
+  const paths = blocks
+    .filter((lines) => lines.includes(`branch refs/heads/${branch}`))
+    .map(([first = '']) => first.slice(9));
+  return paths.find(statIfPresent);
 }
 
 export async function switchTo(root: string, name: string): Promise<void> {

@@ -42,7 +42,7 @@ export class PlainWorkspace implements Workspace {
     return this.status();
   }
 
-  protectOwnFiles(): Promise<TreeStatus> {
+  afterTurn(): Promise<TreeStatus> {
     return this.status();
   }
 

@@ -26,6 +26,8 @@ export class PrivateIndex {
     private readonly root: string,
     gitDir: string,
     private readonly file: string,
+    /** Where the objects of what is staged go, if not to this repository. */
+    private readonly objectsEnv: NodeJS.ProcessEnv = {},
   ) {
     this.env = { GIT_INDEX_FILE: file };
     this.real = join(gitDir, 'index');
@@ -65,7 +67,7 @@ export class PrivateIndex {
           this.root,
           ['-c', 'core.safecrlf=false', '-c', 'core.ignorecase=false', 'update-index', ...flags, '-z', '--stdin'],
           {
-            env: this.env,
+            env: { ...this.env, ...this.objectsEnv },
             input,
           },
         );
@@ -94,7 +96,7 @@ export class PrivateIndex {
   }
 
   private async writeTree(): Promise<string> {
-    const tree = await git(this.root, ['write-tree'], { env: this.env });
+    const tree = await git(this.root, ['write-tree'], { env: { ...this.env, ...this.objectsEnv } });
     this.nowHolds(tree);
     return tree;
   }

@@ -4,7 +4,6 @@ import { changedPaths, git, splitNul } from '../system/git.ts';
 import { coveredBy, looksSecret, stampOf } from './file-stamps.ts';
 import { hiddenFiles } from './hidden-files.ts';
 import { lstatIfPresent } from './own/copies.ts';
-import { type OwnFiles, untrackedIn } from './own/own-files.ts';
 import type { PrivateIndex } from './private-index.ts';
 import type { Keeping } from './submodules.ts';
 import { keepSubmoduleCommits } from './submodules.ts';
@@ -14,18 +13,29 @@ import type { Change, Step, TreeAtStart, TreeStatus } from './workspace.ts';
 interface StepSource {
   root: string;
   index: PrivateIndex;
-  own: OwnFiles;
   keeping: Keeping;
   renamedInCase(): Promise<[string, string][]>;
   treeOf(commit: string): Promise<string>;
 }
 
+export interface OutsideStep {
+  /** The person's files that were changed or removed. */
+  touched: string[];
+  /** What was written during the step, and git ignores. */
+  leftOut: string[];
+  /** The ignored files and folders that an agent made, and may therefore bring into a step. */
+  made(): string[];
+}
+
 /** New files that the step's own `git add -f` or merge brings in, although they would be left out. */
-async function forcedFiles({ root, index, own }: StepSource, { base, merge }: TreeAtStart): Promise<string[]> {
-  const made = index.realWasTouched ? own.leftOut.made() : [];
+async function forcedFiles(
+  { root, index }: StepSource,
+  { base, merge }: TreeAtStart,
+  outside: OutsideStep,
+): Promise<string[]> {
   const diff = ['diff', '--cached', '--name-only', '-z', '--no-renames', '--diff-filter=A', base, '--'];
-  const staged = made.length > 0 ? splitNul(await git(root, diff, { env: { GIT_OPTIONAL_LOCKS: '0' } })) : [];
-  const forced = staged.filter(coveredBy(made)).filter((path) => !looksSecret(path));
+  const staged = index.realWasTouched ? splitNul(await git(root, diff, { env: { GIT_OPTIONAL_LOCKS: '0' } })) : [];
+  const forced = staged.filter(coveredBy(staged.length > 0 ? outside.made() : [])).filter((path) => !looksSecret(path));
   return [...forced, ...(merge?.added ?? [])].filter((path) => stampOf(root, path) !== 'missing');
 }
 
@@ -44,17 +54,15 @@ export async function readGitStep(
   start: TreeAtStart,
   seen: TreeStatus,
   byproducts: string[],
+  outside: OutsideStep,
 ): Promise<Step> {
-  const { root, index, own } = workspace;
+  const { root, index } = workspace;
   const status = { ...seen, files: new Map(seen.files) };
   const set = (path: string, kind: Change['kind']): unknown =>
     status.files.set(path, { kind, stamp: stampOf(root, path) });
   const isByproduct = coveredBy(byproducts);
-  const touched = new Set(own.touched(start, isByproduct));
-  const outside = new Set([...start.ignored, ...status.ignored, ...untrackedIn(status).filter(isByproduct)]);
-  const isQuiet = coveredBy([...own.shielded(), ...byproducts.filter((path) => !path.endsWith('/'))]);
-  const leftOut = own.leftOut.note(start, [...outside]).filter((path) => !isQuiet(path));
-  const forced = new Set(await forcedFiles(workspace, start));
+  const touched = new Set(outside.touched);
+  const forced = new Set(await forcedFiles(workspace, start, outside));
   for (const path of [...(await hiddenFiles(root, start, status, index.env)), ...forced]) set(path, 'added');
   for (const [old, now] of await workspace.renamedInCase()) {
     if (start.miscased?.includes(now)) continue;
@@ -80,7 +88,7 @@ export async function readGitStep(
     tree: changes.length > 0 ? tree : start.base,
     changes,
     touchedOwn: [...touched],
-    leftOut: [...new Set(leftOut)].filter((entry) => !isInStep(entry)),
+    leftOut: [...new Set(outside.leftOut)].filter((entry) => !isInStep(entry)),
     unpushed: await keepSubmoduleCommits(root, changes, workspace.keeping),
     status,
   };

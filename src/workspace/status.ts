@@ -1,5 +1,8 @@
+import { basename, dirname } from 'node:path';
 import { git, splitNul } from '../system/git.ts';
-import { stampOf } from './file-stamps.ts';
+import { coveredBy, rebuiltFoldersOf, stampOf } from './file-stamps.ts';
+import { isInstall, trackedFolders } from './folders.ts';
+import { isLitter } from './loop-files.ts';
 import type { TreeStatus } from './workspace.ts';
 
 const STATUS = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'];
@@ -40,4 +43,22 @@ export async function readStatus(
 export async function dirtyFiles(root: string): Promise<string[]> {
   const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=no', '--ignore-submodules=dirty'];
   return splitNul(await git(root, args, { env: { GIT_OPTIONAL_LOCKS: '0' } })).map((line) => line.slice(3));
+}
+
+export function untrackedIn({ files }: TreeStatus): string[] {
+  return [...files].filter(([, { kind }]) => kind === 'added').map(([path]) => path);
+}
+
+/** Takes litter out of the status's files, and counts as ignored the folders that an install or a test run makes. */
+export async function siftUntracked(root: string, status: TreeStatus): Promise<void> {
+  const untracked = untrackedIn(status);
+  if (untracked.length === 0) return;
+  const named = new Set(untracked.flatMap(rebuiltFoldersOf));
+  const tracked = await trackedFolders(root, named);
+  const rebuilt = [...named].filter(
+    (folder) => !tracked.has(folder) && (basename(folder) !== 'venv' || isInstall(root, folder)),
+  );
+  const isInRebuilt = coveredBy(rebuilt);
+  for (const path of untracked) if (isLitter(path) || isInRebuilt(path)) status.files.delete(path);
+  status.ignored = status.ignored.concat(rebuilt.filter((folder) => !isInRebuilt(`${dirname(folder)}/`)));
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { statIfPresent } from '../system/files.ts';
-import { git, NO_HOOKS, resolveCommit, tryGit } from '../system/git.ts';
+import { git } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
 import { findRepository } from '../system/repository.ts';
 import { listSome } from '../system/text.ts';
@@ -38,7 +38,7 @@ export async function filesInSubmodules(root: string, paths: string[] = []): Pro
   return files;
 }
 
-/** Puts a ref on a submodule's commit. A worktree's submodules go with it, so the checkout's gets the commit too. */
+/** Puts a ref on a submodule's commit. A workspace's submodules go with it, so the checkout's gets the commit too. */
 export async function keepSubmoduleCommit(
   root: string,
   path: string,
@@ -92,24 +92,4 @@ export async function keepSubmoduleCommits(root: string, changes: Change[], keep
     unpushed.push(path);
   }
   return unpushed;
-}
-
-/** Puts each submodule on its commit, from the copy in another working tree and with no network. */
-export async function fillSubmodules(root: string, from: string, tree?: string, only?: Set<string>): Promise<void> {
-  for (const { path, commit } of await submodulesOf(root, tree)) {
-    const [here, source] = [join(root, path), join(from, path)];
-    if (!isRepository(source) || only?.has(path) === false) continue;
-    if (!isRepository(here)) await git(root, ['clone', '-q', '--no-checkout', source, here]);
-    if (!(await resolveCommit(here, commit)))
-      await tryGit(here, [
-        'fetch',
-        '-q',
-        '--no-recurse-submodules',
-        source,
-        'HEAD',
-        '+refs/goal-loop/*:refs/goal-loop/*',
-      ]);
-    await tryGit(here, [...NO_HOOKS, 'checkout', '-q', '--detach', commit]);
-    await fillSubmodules(here, source);
-  }
 }

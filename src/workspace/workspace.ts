@@ -11,7 +11,7 @@ export interface Write extends Change {
 /** How the files differ from a commit. Each has a stamp that changes when it is written. */
 export interface TreeStatus {
   head: string;
-  /** Undefined on a detached HEAD. */
+  /** Undefined on a detached HEAD, and in a private workspace, whose branches are its own affair. */
   branch: string | undefined;
   files: Map<string, { kind: Change['kind']; stamp: string }>;
   /** Files, and folders ending in a slash: what git ignores, and all else that can be no part of a step. */
@@ -72,8 +72,8 @@ export interface Workspace {
   tidy(byproducts: string[]): Promise<TreeStatus>;
   /** Backs up the person's files. */
   startStep(status: TreeStatus, byproducts: string[]): TreeAtStart;
-  /** After a turn: puts back the person's files that went by accident. Returns how the files differ from the base. */
-  protectOwnFiles(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus>;
+  /** Mends what a turn must not have changed. Returns how the files differ from the base. */
+  afterTurn(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus>;
   /** Reads the step from the files, whatever was done with commits, the index or ignore rules. */
   snapshot(start: TreeAtStart, status: TreeStatus, byproducts: string[]): Promise<Step>;
   /** What has been written since the step was read. */
@@ -90,5 +90,5 @@ export interface Workspace {
 
 /** The step as the files have it now. Files of the person's that went by accident are put back first. */
 export async function collectStep(workspace: Workspace, start: TreeAtStart, byproducts: string[]): Promise<Step> {
-  return workspace.snapshot(start, await workspace.protectOwnFiles(start, byproducts), byproducts);
+  return workspace.snapshot(start, await workspace.afterTurn(start, byproducts), byproducts);
 }

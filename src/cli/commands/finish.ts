@@ -11,7 +11,7 @@ import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 
 function lines(farewell: Farewell, cwd: string): string[] {
-  const { archive, report, branch, merge, met, start_moved, in_review, doubts, worktrees } = farewell;
+  const { archive, report, branch, merge, met, start_moved, in_review, doubts } = farewell;
   return [
     `The loop is archived at ${isInside(cwd, archive) ? relative(cwd, archive) : archive}, with its report for a pull request in ${basename(report)}.`,
     ...(branch ? [`You are on ${branch}.`] : []),
@@ -19,7 +19,7 @@ function lines(farewell: Farewell, cwd: string): string[] {
     ...(doubts > 0
       ? [yellow(`${count(doubts, 'doubt was', 'doubts were')} never judged. Read the report before you merge.`)]
       : []),
-    ...worktrees.map((path) => yellow(`${path} has unsaved work, and was left in place.`)),
+
     ...(merge && !met ? [yellow('The goal is not met on this branch. The report says how far it got.')] : []),
     ...(start_moved ? [yellow(`${movedWords(start_moved)} Run the checks after you merge.`)] : []),
     merge ? `To take the work: ${bold(merge)}` : 'There is no commit to merge.',

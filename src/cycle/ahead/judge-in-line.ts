@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readsBoard } from '../../checks/results.ts';
-import { has } from '../../gate/findings.ts';
+import { has, ofKind } from '../../gate/findings.ts';
 import type { Line, Place } from '../../landing/line.ts';
 import { mayMove, moveOnto } from '../../landing/move-onto-tip.ts';
 import { tipOf } from '../../landing/tip.ts';
@@ -12,7 +12,6 @@ import { changedPaths, lineChanges, tryGit } from '../../system/git.ts';
 import type { GitWorkspace } from '../../workspace/git-workspace.ts';
 import { judgeStep } from '../judge.ts';
 import type { HandIn, Turn } from '../verdict.ts';
-import { keepRunsOf } from './earlier-judging.ts';
 
 /*
  * Workers judge their steps at the same time, outside the queue's lock, each on top of the steps that are ahead of it.
@@ -61,32 +60,29 @@ async function judgeOn(
   const known = worker.cache.latest(open.pin)?.runs;
   const isQuick = (command: string): boolean => (known?.get(command)?.result.durationMs ?? Infinity) < QUICK_CHECKS_MS;
   // A quick one is not worth a trip of its own to another machine. A slow one waits for the step to pass.
-  const { findings, step, results, tape } = await judgeStep(handIn, criteria.filter(isQuick));
+  const { findings, step, results } = await judgeStep(handIn, criteria.filter(isQuick));
   if (has(findings, 'objection')) expect(base);
   else {
     // The next cycle begins under the lock, and needs these.
     await results.all(criteria);
     if (step.tree !== handIn.step.tree) expect(await workspace.draftCommit(step.tree, base));
   }
-  if (tape) keepRunsOf(handIn, step.tree, tape);
-  return { ...handIn, step };
+  // The verdict gets only the last run of a test that flipped.
+  const flips = [...(handIn.turn.flips ?? []), ...ofKind(findings, 'flaky')];
+  return { ...handIn, step, turn: { ...handIn.turn, flips } };
 }
 
 /** The step, where it is going to meet the gate and has checks to run. Scores are measured alone. */
 async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<HandIn | undefined> {
   const open = loop.ledger.read().open[cycle];
-  if (!open || worker.ref.kind !== 'worker' || open.purpose === 'propose' || open.pin.settings.score) return undefined;
+  if (!open || (loop.ledger.read().place?.workers ?? 1) === 1 || open.purpose === 'propose' || open.pin.settings.score)
+    return undefined;
   if (turn.cutShort || turn.outage || turn.report?.status === 'waiting') return undefined;
   const known = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])];
   const tookMs = known.reduce((sum, { result, wholeMs }) => sum + (wholeMs ?? result.durationMs), 0);
   if (tookMs < QUICK_CHECKS_MS && open.terms.verify === undefined) return undefined;
   const { start, step } = await resumeStep(loop, worker, open);
-  const isPlain =
-    !start.merge &&
-    !start.lost &&
-    step.status.branch === undefined &&
-    !step.status.underWay &&
-    step.status.head === start.base;
+  const isPlain = !start.merge && !start.lost && step.status.head === start.base;
   return isPlain && mayMove(worker.workspace.root, start, step) ? { loop, worker, open, start, step, turn } : undefined;
 }
 
@@ -119,7 +115,7 @@ export async function judgeInLine<T>(
       throw error;
     }
   }
-  return finish({ ...turn, read: { ...handIn.step, leftOut } }, () => line.leave(place)).finally(() =>
+  return finish({ ...handIn.turn, read: { ...handIn.step, leftOut } }, () => line.leave(place)).finally(() =>
     line.leave(place),
   );
 }

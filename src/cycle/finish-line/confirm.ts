@@ -9,13 +9,17 @@ import type { AtTip } from '../../landing/tip.ts';
 import type { LoopState } from '../../ledger/state.ts';
 import type { CriterionResult } from '../../loop/dod.ts';
 import { runCriteria } from '../../loop/dod.ts';
+import { otherCopy, resultsIn } from '../../loop/other-versions.ts';
 import { scoreCriterion } from '../../loop/score.ts';
-import { inScratch } from '../../loop/scratch.ts';
+import type { Worker } from '../../loop/worker.ts';
 import { InfraError } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
 import { codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
-import type { Withheld } from '../../workspace/scratch/loans.ts';
+import { CheckoutWorkspace } from '../../workspace/checkout-workspace.ts';
+import type { ProjectCopy } from '../../workspace/copy/project-copy.ts';
+import { coveredBy } from '../../workspace/file-stamps.ts';
+import { dirtyFiles } from '../../workspace/status.ts';
 import { tidyAfterChecks } from '../byproducts.ts';
 
 /** How the DoD did on what is committed. */
@@ -24,24 +28,41 @@ export interface Confirmation {
   fault?: { finding: Finding; doubt: string };
 }
 
+/** What the checks have had so far, and a new workspace lacks. */
+interface Withheld {
+  agents: string[];
+  persons: string[];
+}
+
+async function withheldFrom(copy: ProjectCopy, { workspace }: Worker): Promise<Withheld> {
+  const { leftOut = [], undeclared = [] } = (await copy.original.survey?.()) ?? {};
+  if (!(workspace instanceof CheckoutWorkspace)) return { agents: [], persons: [] };
+  const agents = [...new Set([...workspace.own.leftOut.list(), ...undeclared])].filter(
+    (path) => !copy.notes.files[path],
+  );
+  const uncommitted = [...leftOut.map(({ path }) => path), ...(await dirtyFiles(workspace.root))];
+  return { agents, persons: uncommitted.filter((path) => !coveredBy(agents)(path)) };
+}
+
 async function failuresOnCommit(
   tip: AtTip,
 ): Promise<{ failed: CriterionResult[]; failedTests: TestCase[]; withheld: Withheld }> {
-  const state = tip.loop.ledger.read();
-  const lending = { ...tip, status: await tidyAfterChecks(tip) };
-  return inScratch(lending, tip.status.head, { label: 'on what is committed' }, async ({ path, results, withheld }) => {
-    const all = [...(await runCriteria(state, results)), ...scoreOnCommit(state)];
-    const failed = all
-      .filter(({ passed }) => !passed)
-      .map((result) => ({ ...result, output: result.output.replaceAll(`${path}/`, '') }));
-    return { failed, withheld, failedTests: failures(results.known.get(state.pin.settings.tests?.run ?? '')?.report) };
-  }).catch((error) => {
+  const { loop, worker, status } = tip;
+  const state = loop.ledger.read();
+  await tidyAfterChecks(tip);
+  const copy = otherCopy(loop, worker);
+  try {
+    const results = await resultsIn(tip, copy, status.head, { label: 'on what is committed', anew: true });
+    const failed = [...(await runCriteria(state, results)), ...scoreOnCommit(state)].filter(({ passed }) => !passed);
+    const failedTests = failures(results.known.get(state.pin.settings.tests?.run ?? '')?.report);
+    return { failed, failedTests, withheld: await withheldFrom(copy, worker) };
+  } catch (error) {
     // Git may be unable to check the commit out anew, as where a filter needs a key. A clone would meet the same.
-    if (!(error instanceof InfraError)) throw error;
+    if (!(error instanceof InfraError) || worker.ref.kind === 'private') throw error;
     const command = state.pin.criteria[0]?.command ?? state.pin.settings.score?.run ?? '';
     const failed = [{ command, passed: false, output: maskSecrets(error.message), durationMs: 0 }];
     return { failed, withheld: { agents: [], persons: [] }, failedTests: [] };
-  });
+  }
 }
 
 /** The score's goal has been measured on the commit already, unless the command fails there. */

@@ -5,7 +5,8 @@ import { tagValue } from '../../cards/terms.ts';
 import type { AtTip } from '../../landing/tip.ts';
 import type { Review } from '../../ledger/entries.ts';
 import { settingsOf } from '../../ledger/state.ts';
-import { inScratch } from '../../loop/scratch.ts';
+import { inThrowawayCopy } from '../../loop/other-versions.ts';
+import { sandboxOf } from '../../loop/sandbox.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { isAncestor, tryGit } from '../../system/git.ts';
 import { endProcessTree, MARKS, newMark } from '../../system/process-tree.ts';
@@ -23,28 +24,27 @@ async function callAgent(
 ): Promise<TurnResult> {
   const { loop, worker, status } = tip;
   const state = loop.ledger.read();
-  const lending = { loop, worker, status: await tidyAfterChecks(tip) };
+  await tidyAfterChecks(tip);
   worker.onCheck?.('the diff, with the reviewer');
-  return inScratch(
-    lending,
-    status.head,
-    { label: 'for the reviewer', withoutAnchor: true },
-    async ({ path, env, sandbox }) => {
-      const mark = newMark();
-      try {
-        return await worker.executor.runAgent(agent, path, {
-          ...{ brief, budgetUsd, sandbox: sandbox(), timeoutMs: settingsOf(state).cycleTimeoutMs },
-          cwd: join(path, state.pin.settings.dir),
+  return inThrowawayCopy(loop, worker, status.head, async ({ root, env, services }) => {
+    const mark = newMark();
+    try {
+      return await worker.executor.runAgent(
+        agent,
+        { root, services },
+        {
+          ...{ brief, budgetUsd, sandbox: sandboxOf(loop, root), timeoutMs: settingsOf(state).cycleTimeoutMs },
+          cwd: join(root, state.pin.settings.dir),
           // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
           env: { ...env, GOAL_LOOP_CYCLE: '0', [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':') },
           signal: worker.signal ?? new AbortController().signal,
           logFile: join(loop.anchor, 'logs', 'review.log'),
-        });
-      } finally {
-        await endProcessTree({ mark });
-      }
-    },
-  );
+        },
+      );
+    } finally {
+      await endProcessTree({ mark });
+    }
+  });
 }
 
 /** An outage or a broken reply is a problem to note, and never a verdict. */

@@ -8,7 +8,7 @@ import { byId, failures } from '../../gate/test-results.ts';
 import { withRedAskedAgain } from '../../loop/check-cache.ts';
 import { criterionFingerprint } from '../../loop/dod.ts';
 import { changesBetween, modeAt } from '../../system/git.ts';
-import type { Overlay } from '../../workspace/swap.ts';
+import type { Overlay } from '../../workspace/copy/overlay.ts';
 import type { Change, Step } from '../../workspace/workspace.ts';
 import type { HandIn } from '../verdict.ts';
 

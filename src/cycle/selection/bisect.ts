@@ -3,7 +3,7 @@ import type { TestCase, TestRun } from '../../checks/test-report.ts';
 import { excerptOf } from '../../discovery/excerpt.ts';
 import { byId, failures, namedTests } from '../../gate/test-results.ts';
 import type { AtTip } from '../../landing/tip.ts';
-import { inScratch } from '../../loop/scratch.ts';
+import { otherCopy, resultsIn } from '../../loop/other-versions.ts';
 import { tryGit } from '../../system/git.ts';
 import { tidyAfterChecks } from '../byproducts.ts';
 
@@ -24,7 +24,7 @@ function failingIn(run: TestRun | undefined, suspects: TestCase[]): TestCase[] {
   return suspects.filter(({ id }) => (id ? failed.has(id) : run?.result.passed === false));
 }
 
-/** Finds the commit with which each suspect began to fail, in scratch checkouts that run only the suspects' files. */
+/** Finds the commit with which each suspect began to fail, in a workspace that runs only the suspects' files. */
 export async function bisect(tip: AtTip, since: string, standing: TestRun, suspects: TestCase[]): Promise<Culprit[]> {
   const listed = await tryGit(tip.loop.root, [
     'rev-list',
@@ -34,7 +34,8 @@ export async function bisect(tip: AtTip, since: string, standing: TestRun, suspe
   ]);
   const commits = [since, ...listed.stdout.split('\n').filter(Boolean)];
   if (commits.length === 1) return [];
-  const lending = { ...tip, status: await tidyAfterChecks(tip) };
+  await tidyAfterChecks(tip);
+  const copy = otherCopy(tip.loop, tip.worker);
   const files = suspects.flatMap(({ file }) => file ?? []);
   let basis = files.length === suspects.length ? { standing, changes: asChanges(files) } : undefined;
   const runs = new Map<number, TestRun | undefined>();
@@ -42,10 +43,7 @@ export async function bisect(tip: AtTip, since: string, standing: TestRun, suspe
     const commit = commits[index] ?? since;
     const label = `to find what broke, on ${commit.slice(0, 7)}`;
     if (!runs.has(index))
-      runs.set(
-        index,
-        await inScratch(lending, commit, { label }, ({ results }) => results.lookingAt(undefined, basis).tests()),
-      );
+      runs.set(index, await (await resultsIn(tip, copy, commit, { label })).lookingAt(undefined, basis).tests());
     return runs.get(index);
   };
   const failedAtStart = failingIn(await runAt(0), suspects);

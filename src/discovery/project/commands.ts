@@ -72,7 +72,7 @@ export function detectCommands(cwd: string, root: string, path?: string): Detect
   const commands: DetectedCommands = {};
   for (const detect of new Set([...declared, makeCommands, pythonCommands, plainNodeCommands])) {
     const found = detect(project);
-    for (const kind of ['tests', 'lint', 'typecheck', 'setup'] as const) {
+    for (const kind of ['tests', 'lint', 'typecheck', 'build', 'setup'] as const) {
       if (found[kind]) commands[kind] ??= found[kind];
     }
   }

@@ -55,6 +55,7 @@ export function packageCommands(project: Project): DetectedCommands {
     typecheck:
       script('typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'tsc') ??
       (project.folderWith('tsconfig.json') === project.cwd ? local('tsc', 'tsc --noEmit') : undefined),
+    build: script('build'),
     setup: setupCommand(project, file, manager),
   };
 }

@@ -10,6 +10,7 @@ export interface DetectedCommands {
   tests?: string;
   lint?: string;
   typecheck?: string;
+  build?: string;
   /** Makes a fresh checkout ready for the others. */
   setup?: string;
 }

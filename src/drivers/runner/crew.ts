@@ -3,20 +3,20 @@ import { answerDrained } from '../../cards/drained.ts';
 import { acceptProposal } from '../../cycle/planning/accept.ts';
 import type { Proposal } from '../../cycle/planning/weigh.ts';
 import { Line } from '../../landing/line.ts';
-import { reclaimBranch } from '../../landing/shared-branch.ts';
+import { goToTip } from '../../landing/tip.ts';
 import type { WorkspaceRef } from '../../ledger/entries.ts';
 import { CheckCache } from '../../loop/check-cache.ts';
 import { CheckSlots } from '../../loop/check-slots.ts';
 import type { Executor } from '../../loop/executor.ts';
 import type { Stop } from '../../loop/limits.ts';
-import { type Loop, queueLock } from '../../loop/loop.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { prepareForStep } from '../../loop/prepare.ts';
 import { verifyLease } from '../../loop/runner.ts';
 import { saveSuggestion } from '../../loop/suggestions.ts';
-import { claimOf, makeWorker, type Worker } from '../../loop/worker.ts';
+import { claimOf, makeWorker, privateWorker, type Worker } from '../../loop/worker.ts';
+import { Workspaces } from '../../loop/workspaces.ts';
 import { releaseIdleClaims } from '../../run/lease.ts';
-import { setUp, worktreeWorker } from '../../run/worktree-workers.ts';
 import { Interrupted } from '../../system/errors.ts';
-import { withLongLock } from '../../system/lock.ts';
 import type { LoopEvent } from '../../views/events.ts';
 import { pushGuard } from '../../workspace/push-guard.ts';
 import { activityWriter } from '../activity.ts';
@@ -46,12 +46,21 @@ export interface Crew {
   pool: AgentPool;
   reviewerFor: NonNullable<Worker['reviewerFor']>;
   executor: Executor;
+  /** The commands that flags gave for agents. A workspace gets the files that they name. */
+  agentCommands: string[];
   listener: RunListener;
+}
+
+/** Workers make their workspaces side by side, before the queue serves them one at a time. */
+async function makeWorkspace(loop: Loop, worker: Worker): Promise<void> {
+  if (worker.ref.kind === 'checkout') return;
+  await goToTip(loop, worker);
+  await prepareForStep(loop, worker);
 }
 
 /** Runs the workers until one of them stops, a stop is asked for, or one fails. */
 export async function runWorkers(
-  { loop, kind, size, mark, pool, reviewerFor, executor, listener }: Crew,
+  { loop, kind, size, mark, pool, reviewerFor, executor, listener, agentCommands }: Crew,
   outer: AbortSignal,
 ): Promise<Stop> {
   const controller = new AbortController();
@@ -73,16 +82,13 @@ export async function runWorkers(
   // It would be out of date after the first step, and an agent's `verify` would read it.
   CheckCache.forgetSaved(loop.store);
   const slots = size > 1 && executor.isLocal ? new CheckSlots() : undefined;
-  const beforeQueued = async (): Promise<void> => {
-    verifyLease(loop.ledger.read(), mark);
-    if (kind === 'worker') await withLongLock(queueLock(loop), () => reclaimBranch(loop));
-  };
+  const workspaces = new Workspaces(loop, { agentCommands });
   const shared = {
     loop,
     signal,
     pool,
     budget: new CostBudget(size),
-    inQueue: newQueue(beforeQueued),
+    inQueue: newQueue(async () => verifyLease(loop.ledger.read(), mark)),
     line: new Line(),
     idle: {},
   };
@@ -109,6 +115,7 @@ export async function runWorkers(
       const options = {
         id,
         cache,
+        workspaces,
         slots,
         executor,
         answer: (command: string) => answerDrained(loop, command),
@@ -117,10 +124,9 @@ export async function runWorkers(
         onCheck,
         reviewerFor,
       };
-      const worker: Worker =
-        kind === 'checkout' ? makeWorker(loop, options) : await worktreeWorker(loop, kind, options);
+      const worker: Worker = kind === 'checkout' ? makeWorker(loop, options) : privateWorker(loop, options);
       const onWait = (message: string | undefined): void => listener.onAction(id, message, 'loop');
-      const cycles = setUp(loop, worker).then(() =>
+      const cycles = makeWorkspace(loop, worker).then(() =>
         work({ ...shared, worker, mark: `${mark}w${id}w`, onAction, onWait, confirm }),
       );
       running.push(cycles.then((stop) => stop && end({ stop }), fail));

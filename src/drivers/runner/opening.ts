@@ -11,7 +11,7 @@ import { formatDuration } from '../../system/duration.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { count, listSome, oneLine } from '../../system/text.ts';
 import { dollars } from '../../views/event-text.ts';
-import { worktreesFolder } from '../../workspace/worktrees.ts';
+import { workspacesFolder } from '../../workspace/copy/places.ts';
 import type { AgentPool } from './agent-pool.ts';
 
 type Line = string | { warning: string } | false | undefined;
@@ -23,8 +23,8 @@ function place(loop: Loop, kind: WorkspaceRef['kind'], workers: number): Line {
   const { remote } = loop.ledger.read().place ?? {};
   if (remote)
     return `On ${branchOf(loop)}, with ${count(workers, 'agent')} at once on the machines of ${remote.temporal}. The code travels through ${remote.exchange}.`;
-  const where = worktreesFolder(loop.root, loop.project);
-  return `On ${branchOf(loop)}, ${workers > 1 ? `with ${workers} workers ` : ''}in ${where}. Your checkout does not change.`;
+  const where = workspacesFolder(loop.root, loop.project);
+  return `On ${branchOf(loop)}, ${workers > 1 ? `with ${workers} workers in private copies` : 'in a private copy'} under ${where}. Your checkout does not change.`;
 }
 
 function reviewerLine(settings: Settings, reviewer: Reviewer | undefined, isRemote: boolean): Line {

@@ -1,11 +1,11 @@
 import type { AgentFlags } from '../../agents/detect.ts';
 import { isInstalled } from '../../agents/detect.ts';
 import { chooseReviewer } from '../../agents/reviewer.ts';
-import type { Overrides } from '../../ledger/entries.ts';
+import type { Overrides, WorkspaceRef } from '../../ledger/entries.ts';
 import { openCycles } from '../../ledger/state.ts';
 import { THIS_MACHINE } from '../../loop/executor.ts';
 import type { Stop } from '../../loop/limits.ts';
-import { branchOf, type Loop } from '../../loop/loop.ts';
+import type { Loop } from '../../loop/loop.ts';
 import { keepLease, verifyLease } from '../../loop/runner.ts';
 import { saveWarnings } from '../../loop/warnings.ts';
 import type { RemoteSession } from '../../remote/session.ts';
@@ -13,7 +13,7 @@ import { endRun, endRunnersProcesses } from '../../run/lease.ts';
 import { startRun } from '../../run/start.ts';
 import { keepAwake } from '../../system/awake.ts';
 import { asInfraError, messageOf } from '../../system/errors.ts';
-import { currentBranch, skipGitHooks } from '../../system/git.ts';
+import { skipGitHooks } from '../../system/git.ts';
 import { PROCESS_PLACE, thisProcess } from '../../system/process-id.ts';
 import { markAllChildren, newMark } from '../../system/process-tree.ts';
 import { EventReader } from '../../views/events.ts';
@@ -68,10 +68,11 @@ async function runToEnd(
   throw error;
 }
 
-/** A loop that worked in a worktree goes on there, unless the person has brought it into their checkout. */
-async function staysInWorktree(loop: Loop, { includeDirty }: RunOptions): Promise<boolean> {
-  const { workspace = 'checkout' } = loop.ledger.read().place ?? {};
-  return workspace !== 'checkout' && !includeDirty && (await currentBranch(loop.root)) !== branchOf(loop);
+/** A new loop works in a private workspace, and one that has run goes on where it worked. */
+function workspaceFor(loop: Loop, { worktree, includeDirty, workers = 1, temporal }: RunOptions): WorkspaceRef['kind'] {
+  if (worktree || workers > 1 || temporal) return 'private';
+  if (worktree === false || includeDirty || !loop.repository) return 'checkout';
+  return loop.ledger.read().place?.workspace ?? 'private';
 }
 
 async function drive(
@@ -82,12 +83,7 @@ async function drive(
   session?: RemoteSession,
 ): Promise<void> {
   const { overrides, base, includeDirty, workers: size = 1 } = options;
-  const kind =
-    size > 1 || session
-      ? 'worker'
-      : (options.worktree ?? (await staysInWorktree(loop, options)))
-        ? 'worktree'
-        : 'checkout';
+  const kind = workspaceFor(loop, options);
   const events = new EventReader(openCycles(loop.ledger.read()));
   const milestones = new Milestones(loop, listener.onWarning);
   loop.ledger.onEntry = (entry) => {
@@ -125,6 +121,7 @@ async function drive(
     pool: poolOf(),
     reviewerFor,
     listener,
+    agentCommands: [options.agentCmd, options.acp, options.reviewerCmd].flatMap((command) => command ?? []),
     executor: session?.executor ?? THIS_MACHINE,
   };
   const letSleep = keepAwake();

@@ -8,11 +8,13 @@ import type { Turn } from '../../cycle/verdict.ts';
 import { type LoopState, settingsOf } from '../../ledger/state.ts';
 import type { Conversation } from '../../ledger/verdict.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { agentsPlaceIn } from '../../loop/prepare.ts';
 import type { Worker } from '../../loop/worker.ts';
 import { spendFile } from '../../loop/worker.ts';
 import { AgentProcesses } from '../../run/agent-processes.ts';
 import { MARKS } from '../../system/process-tree.ts';
 import { listSome } from '../../system/text.ts';
+import { PrivateWorkspace } from '../../workspace/private-workspace.ts';
 import { agentsGitEnv } from '../../workspace/under-way.ts';
 import type { OnAction } from '../activity.ts';
 import { isOutage } from './agent-pool.ts';
@@ -101,23 +103,33 @@ export async function runTurn(
   const stopWatching = watchHead(loop, worker, () => cut.abort());
   signal.addEventListener('abort', () => cut.abort(), { signal: cut.signal });
   if (signal.aborted) cut.abort();
+  const { workspace } = worker;
+  const { env, services } = await agentsPlaceIn(
+    loop,
+    worker,
+    workspace instanceof PrivateWorkspace ? workspace.copy : undefined,
+  );
   const result = await worker.executor
-    .runAgent(agent, worker.workspace.root, {
-      ...{ brief, signal: cut.signal, sandbox: worker.sandbox(), ...limits },
-      onAction: (action) => onAction(action, 'agent'),
-      logFile: logFile(loop, cycle),
-      cwd: join(worker.workspace.root, dir),
-      env: {
-        ...worker.env,
-        GOAL_LOOP_CYCLE: `${cycle}`,
-        GOAL_LOOP_CARD: `${card ?? ''}`,
-        ...agentsGitEnv(worker.store, cycle),
-        [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':'),
+    .runAgent(
+      agent,
+      { root: workspace.root, services },
+      {
+        ...{ brief, signal: cut.signal, sandbox: worker.sandbox(), ...limits },
+        onAction: (action) => onAction(action, 'agent'),
+        logFile: logFile(loop, cycle),
+        cwd: join(worker.workspace.root, dir),
+        env: {
+          ...env,
+          GOAL_LOOP_CYCLE: `${cycle}`,
+          GOAL_LOOP_CARD: `${card ?? ''}`,
+          ...agentsGitEnv(worker.store, cycle),
+          [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':'),
+        },
+        onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
+        resume: resume?.agent === agent.name ? resume : undefined,
+        onStart: (id) => processes.follow(id),
       },
-      onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
-      resume: resume?.agent === agent.name ? resume : undefined,
-      onStart: (id) => processes.follow(id),
-    })
+    )
     .finally(() => cut.abort());
   const cutShort = await stopWatching();
   if (result.keySource && !toldOfKey.has(loop)) {

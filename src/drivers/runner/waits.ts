@@ -1,11 +1,10 @@
 import { dirname, extname, join } from 'node:path';
 import { excuseChanges, hasChangedSinceHold, holdFingerprint, recordBranchWait } from '../../cycle/hold.ts';
-import { branchTaken } from '../../landing/shared-branch.ts';
-import { branchProblem, goToTip } from '../../landing/tip.ts';
+import { branchProblem, branchTaken, goToTip, tipOf } from '../../landing/tip.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
 import { boundReached, currentWait, type Waiting } from '../../loop/limits.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
-import { freshResults, makeWorker, type Worker } from '../../loop/worker.ts';
+import { freshResults, makeWorker, versionAt, type Worker } from '../../loop/worker.ts';
 import { sleep } from '../../system/duration.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { statIfPresent } from '../../system/files.ts';
@@ -47,8 +46,11 @@ async function someCriterionTurnedGreen(loop: Loop, worker: Worker, outputs: Set
   const red = pin.criteria.filter((_, index) => standing?.dod[index]?.passed === false).map(({ command }) => command);
   const quiet = makeWorker(loop, { ...worker, onCheck: undefined });
   const look = (): Promise<TreeStatus> => withLongLock(queueLock(loop), () => goToTip(loop, worker));
-  const turnsGreen = async (): Promise<boolean> =>
-    (await freshResults(quiet, pin).all(red)).some(({ passed }) => passed);
+  const turnsGreen = async (): Promise<boolean> => {
+    worker.workspaces.lookAgain();
+    const version = worker.ref.kind === 'private' ? await versionAt(worker, await tipOf(loop)) : undefined;
+    return (await freshResults(quiet, pin, version).all(red)).some(({ passed }) => passed);
+  };
   try {
     const before = await look();
     if (hasChangedSinceHold(loop, before)) return true;
@@ -116,7 +118,7 @@ export async function waitToLand(loop: Loop, worker: Worker, signal: AbortSignal
   const lock = loop.repository && worker.ref.kind === 'checkout' && join(loop.repository.gitDir, 'index.lock');
   while (lock && !signal.aborted && statIfPresent(lock) && (await isGitAtWork(loop.root)))
     await sleep(LEDGER_POLL_MS, signal);
-  if (worker.ref.kind !== 'worker') return;
+  if (worker.ref.kind !== 'private') return;
   for (let problem = await branchTaken(loop); problem && !signal.aborted; problem = await branchTaken(loop)) {
     recordBranchWait(loop, problem);
     await sleep(LEDGER_POLL_MS, signal);

@@ -7,7 +7,7 @@ import { sleep } from '../../system/duration.ts';
 import { tryGit } from '../../system/git.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
-import { GitWorkspace } from '../../workspace/git-workspace.ts';
+import { CheckoutWorkspace } from '../../workspace/checkout-workspace.ts';
 import { isLitter, isOwnOutput, isToolState, loopFiles } from '../../workspace/loop-files.ts';
 import { lstatIfPresent } from '../../workspace/own/copies.ts';
 import { lastMover } from '../../workspace/reflog.ts';
@@ -24,10 +24,10 @@ const AGENTS_GRACE_MS = 5000;
  */
 export function watchHead(
   loop: Loop,
-  { workspace, ref, store }: Worker,
+  { workspace, store }: Worker,
   endTurn: () => void,
 ): () => Promise<Turn['cutShort']> {
-  if (!(workspace instanceof GitWorkspace) || ref.kind === 'worker') return async () => undefined;
+  if (!(workspace instanceof CheckoutWorkspace)) return async () => undefined;
   const { root } = workspace;
   const branch = branchOf(loop);
   const over = new AbortController();
@@ -62,7 +62,7 @@ export function watchHead(
 
 const named = new Set<string>();
 
-/** An agent in a worktree may follow a path back to the person's checkout, where no step sees what it writes. */
+/** An agent in a private workspace may follow a path back to the person's checkout, where no step sees what it writes. */
 export async function writesToCheckout(loop: Loop, { ref, executor }: Worker, since: number): Promise<string[]> {
   if (ref.kind === 'checkout' || !executor.isLocal) return [];
   const isLoopFile = loopFiles(loop.root, loop.anchor);

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { withoutComments } from '../../discovery/comments.ts';
 import { listSome, parseJson } from '../../system/text.ts';
-import type { Overlay } from '../../workspace/swap.ts';
+import type { Overlay } from '../../workspace/copy/overlay.ts';
 import { sourceOf } from '../diff/source.ts';
 import type { Submission } from '../submission.ts';
 import { once } from '../submission.ts';

@@ -27,6 +27,8 @@ export interface CommitLimits {
   timeoutMs: number;
   signal?: AbortSignal | undefined;
   sandbox?: Sandbox | undefined;
+  /** For the hooks. */
+  env?: NodeJS.ProcessEnv | undefined;
 }
 
 function signingTimeout(checkTimeoutMs: number): number {
@@ -68,11 +70,11 @@ export class Committer {
     const { hooks: folder } = await this.look();
     const hooks = { folder, all: await findCommitHooks(this.root, folder) };
     const hooked = hooks.all.length > 0;
-    const { timeoutMs, signal, sandbox } = this.limits();
+    const { timeoutMs, signal, sandbox, env: hooksEnv } = this.limits();
     const options = {
       env: {
         ...(await this.look()).identity,
-        ...(hooked && (await pushGuard(this.root))),
+        ...(hooked && { ...hooksEnv, ...(await pushGuard(this.root)) }),
         ...env,
         [LANDING]: '1',
         GIT_REFLOG_ACTION: 'goal-loop',

@@ -1,7 +1,7 @@
 import { Refusal } from '../../system/errors.ts';
 import { clipStart } from '../../system/text.ts';
-import type { GitWorkspace } from '../git-workspace.ts';
-import { untrackedIn } from '../own/own-files.ts';
+import type { CheckoutWorkspace } from '../checkout-workspace.ts';
+import { untrackedIn } from '../status.ts';
 import { collectStep, type Step } from '../workspace.ts';
 
 const SUBJECT = 'your uncommitted changes from before goal-loop started';
@@ -10,7 +10,7 @@ const MOST_HOOK_ROUNDS = 3;
 
 /** `--include-dirty`: the person's changes and untracked files become a labelled commit, unless `verify` throws. */
 export async function commitOwnFiles(
-  workspace: GitWorkspace,
+  workspace: CheckoutWorkspace,
   byproducts: string[],
   verify: (root: string, base: string, step: Step) => Promise<void>,
 ): Promise<void> {

@@ -25,7 +25,7 @@ export interface Lander {
   index: PrivateIndex;
   committer: Committer;
   hookedCommit: HookedCommit | undefined;
-  refFor(name: string): string;
+  saveTree(name: string, tree: string, parents: string[]): Promise<string>;
   notice(message: string): void;
   saveStaged(start: TreeAtStart, name: string): Promise<void>;
   writtenSince(step: Step): Promise<Write[]>;

@@ -4,9 +4,10 @@ import { sleep } from '../../system/duration.ts';
 import { readBytes, readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';
 import { listSome } from '../../system/text.ts';
-import { coveredBy, isBuildOutput, looksSecret, rebuiltFoldersOf, stampOf } from '../file-stamps.ts';
-import { isInstall, trackedFolders } from '../folders.ts';
+import { coveredBy, isBuildOutput, looksSecret, stampOf } from '../file-stamps.ts';
+import { trackedFolders } from '../folders.ts';
 import { isLitter, isOwnOutput, isToolState, toolFolderOf } from '../loop-files.ts';
+import { siftUntracked, untrackedIn } from '../status.ts';
 import type { TreeAtStart, TreeStatus } from '../workspace.ts';
 import { Backups, filesWorthKeeping } from './backups.ts';
 import { lstatIfPresent, unlessForbidden } from './copies.ts';
@@ -18,10 +19,6 @@ const TRANSIENT = /(-wal|-shm|-journal|\.pid|\.lock)$/;
 
 /** How long a changed file is watched, to see whether it changes with no agent running. */
 const WATCH_MS = 1000;
-
-export function untrackedIn({ files }: TreeStatus): string[] {
-  return [...files].filter(([, { kind }]) => kind === 'added').map(([path]) => path);
-}
 
 /** The person's uncommitted files in one working tree: which they are, their backups, and putting them back. */
 export class OwnFiles {
@@ -56,20 +53,10 @@ export class OwnFiles {
 
   /** Takes out of the status's files all that can be no part of a step. */
   async sift(status: TreeStatus): Promise<void> {
+    await siftUntracked(this.root, status);
     const untracked = untrackedIn(status);
-    if (untracked.length === 0) return;
-    const isShielded = coveredBy(this.shielded());
-    const named = new Set(untracked.flatMap(rebuiltFoldersOf));
-    const tracked = await trackedFolders(this.root, named);
-    const rebuilt = [...named].filter(
-      (folder) => !tracked.has(folder) && (basename(folder) !== 'venv' || isInstall(this.root, folder)),
-    );
-    const isInRebuilt = coveredBy(rebuilt);
-    for (const path of untracked) {
-      if (isLitter(path) || isInRebuilt(path)) status.files.delete(path);
-      else if (isShielded(path)) this.setAside(status, path);
-    }
-    status.ignored = status.ignored.concat(rebuilt.filter((folder) => !isInRebuilt(`${dirname(folder)}/`)));
+    for (const path of untracked.length > 0 ? untracked.filter(coveredBy(this.shielded())) : [])
+      this.setAside(status, path);
   }
 
   /** An editor also adds and removes files in its folder. That is one in which the person has files, and git has none. */

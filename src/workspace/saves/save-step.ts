@@ -4,10 +4,13 @@ import type { Lander } from '../commit/land.ts';
 import { coveredBy, stampOf } from '../file-stamps.ts';
 import { commitsElsewhere, lastMover, personsHead } from '../reflog.ts';
 import type { Step, TreeAtStart } from '../workspace.ts';
-import { saveTree } from './saves.ts';
 
 /** Whether commits that were made during the step hold an ignored file, which no ref of the loop may lead to. */
-async function holdsIgnored(root: string, { base, ignored }: TreeAtStart, commit: string): Promise<boolean> {
+export async function holdsIgnored(
+  root: string,
+  { base, ignored }: Pick<TreeAtStart, 'base' | 'ignored'>,
+  commit: string,
+): Promise<boolean> {
   const log = ['log', '--no-show-signature', '--format=', '--name-only', '--no-renames', '-m', '-z'];
   return splitNul(await git(root, [...log, `${base}..${commit}`, '--'])).some(coveredBy(ignored));
 }
@@ -19,7 +22,7 @@ async function saveTouched(lander: Lander, { base }: TreeAtStart, { touchedOwn }
   if (paths.length === 0) return;
   await index.load(base);
   const tree = await index.stage(paths.map((path) => ({ path, kind: 'added' })));
-  const ref = await saveTree(root, lander.refFor(name), tree, [base]);
+  const ref = await lander.saveTree(name, tree, [base]);
   const example = shellWord(`${ref}:${paths[0]}`);
   lander.notice(
     `Your uncommitted ${listSome(paths)} changed during the cycle. That version is saved: git show ${example}`,
@@ -37,8 +40,7 @@ export async function saveStep(
   const { head } = step.status;
   const committed = head !== start.base && /^\w+$/.test(head) && !(await holdsIgnored(root, start, head));
   const parents = committed ? [start.base, head] : [start.base];
-  const ref =
-    step.changes.length > 0 || committed ? await saveTree(root, lander.refFor(name), step.tree, parents) : undefined;
+  const ref = step.changes.length > 0 || committed ? await lander.saveTree(name, step.tree, parents) : undefined;
   await saveTouched(lander, start, step, name);
   return ref;
 }
@@ -50,7 +52,7 @@ export async function takeBackBranch(lander: Lander, start: TreeAtStart, branch:
   const ref = `refs/heads/${branch}`;
   const tip = await resolveCommit(root, ref);
   if (!tip || tip === base || (await lastMover(root, ref)) !== 'loop' || (await personsHead(root, base, ref))) return;
-  if (!(await holdsIgnored(root, start, tip))) await saveTree(root, lander.refFor(name), tip, [base, tip]);
+  if (!(await holdsIgnored(root, start, tip))) await lander.saveTree(name, tip, [base, tip]);
   await git(root, ['update-ref', '-m', 'goal-loop', ref, base, tip]);
 }
 
@@ -70,7 +72,7 @@ export async function saveStaged(lander: Lander, { base, ignored }: TreeAtStart,
   });
   if (entries.length === 0) return;
   await index.load(base);
-  const ref = await saveTree(root, lander.refFor(`${name}-staged`), await index.stageObjects(entries), [base]);
+  const ref = await lander.saveTree(`${name}-staged`, await index.stageObjects(entries), [base]);
   const paths = entries.map(({ path }) => path);
   const example = shellWord(`${ref}:${paths[0]}`);
   lander.notice(`What was staged of ${listSome(paths)} differed from the file, and is saved: git show ${example}`);
@@ -86,10 +88,12 @@ export async function saveCommitsElsewhere(lander: Lander, start: TreeAtStart, c
     start.at ?? 0,
     start.branch ? `refs/heads/${start.branch}` : 'HEAD',
   )) {
-    const branches = await git(root, ['for-each-ref', '--format=%(refname:short)', '--contains', commit, 'refs/heads']);
+    // A private workspace's branches go with it.
+    const holders = ['for-each-ref', '--format=%(refname:short)', '--contains', commit, 'refs/heads'];
+    const branches = start.branch === undefined ? '' : await git(root, holders);
     const needsRef = branches === '' && !(await holdsIgnored(root, start, commit));
     const place = needsRef
-      ? await saveTree(root, lander.refFor(`${cycle}-elsewhere`), commit, [commit])
+      ? await lander.saveTree(`${cycle}-elsewhere`, commit, [commit])
       : listSome(branches.split('\n'));
     notes.push(
       `The agent left the commit ${commit.slice(0, 7)} outside its step, on ${place || 'no branch'}. No check has seen it.`,

@@ -70,8 +70,7 @@ export async function replayCommand(
     command,
     all.flatMap(({ role, path }) => (role === 'settings' ? path : [])),
   );
-  const runWith = (some: OldForm[]): Promise<TestRun> =>
-    after.afresh(asOverlay(some)).runAnew(replayed, { readTests: true });
+  const runWith = (some: OldForm[]): Promise<TestRun> => after.afresh(asOverlay(some)).runReadingTests(replayed);
   const old = known ?? (await runWith(all));
   if (old.result.passed) return [];
   const failsWith = async (some: OldForm[]): Promise<boolean> =>

@@ -15,7 +15,7 @@ const MANIFESTS = [
 ];
 
 /** The packages at the top of a node_modules, as `name` or `@scope/name`. */
-export function packagesIn(folder: string): string[] {
+function packagesIn(folder: string): string[] {
   return listIfPresent(folder)
     .filter((name) => !name.startsWith('.'))
     .flatMap((name) =>

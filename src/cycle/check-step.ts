@@ -1,0 +1,94 @@
+import { type CheckResults, readsBoard } from '../checks/results.ts';
+import type { TestRun } from '../checks/test-report.ts';
+import { readStep } from '../loop/step-start.ts';
+import { freshResults, versionAt } from '../loop/worker.ts';
+import { pathMatcher } from '../system/patterns.ts';
+import { writeOverlay } from '../workspace/copy/overlay.ts';
+import type { Step, Write } from '../workspace/workspace.ts';
+import { noteByproducts } from './byproducts.ts';
+import { brokenSince, NOTHING } from './control.ts';
+import type { OldCodeRun } from './new-tests.ts';
+import { runOnOldCode } from './new-tests.ts';
+import { knowledgeFor } from './selection/baseline.ts';
+import type { HandIn } from './verdict.ts';
+
+/** How often the checks start over because a file of the step was written while they ran. */
+const MOST_RESTARTS = 2;
+
+export interface CheckedStep {
+  step: Step;
+  results: CheckResults;
+  /** The files that never stood still under the checks. */
+  edits: string[];
+  old: OldCodeRun | undefined;
+}
+
+/** What is known of a step's files before any check runs, and where more is kept. */
+async function resultsOf(handIn: HandIn, step: Step): Promise<CheckResults> {
+  const { worker, open, start } = handIn;
+  const { cache, workspace, ref } = worker;
+  const added = step.changes.flatMap(({ path, kind }) => (kind === 'added' ? path : []));
+  const version =
+    step.changes.length > 0 ? { commit: start.base, tree: step.tree, added } : await versionAt(worker, start.base);
+  const knowledge = await knowledgeFor(handIn, step);
+  // In the checkout a result also depends on files that no tree stands for.
+  if (ref.kind === 'checkout' || knowledge.known)
+    return freshResults(worker, open.pin, workspace.inGit ? version : undefined, knowledge);
+  const others = (name: string): Map<string, TestRun> => cache.runsOfStep(open.cycle, `${step.tree} ${name}`);
+  const results = freshResults(worker, open.pin, version, { ...knowledge, known: others(''), others });
+  results.forgetBoardReaders();
+  return results;
+}
+
+/** The criteria are due once the step lands. Run now, they also show whether its packages and services are sound. */
+async function runCriteria({ loop, open, start }: HandIn, results: CheckResults): Promise<void> {
+  const { commands, tests } = brokenSince(loop, start.before, results);
+  if (commands.length + tests.length > 0) return;
+  await results.all(open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command)));
+  if (results.known.size === 0) await results.run(NOTHING);
+}
+
+/**
+ * What the checks have written in their workspace, without the tracked files that are not this step's business: those
+ * that it may not change, and those that the checks rewrite just so without it.
+ */
+function writtenInWorkspace({ worker, open }: HandIn, step: Step, { wrote }: CheckResults): Write[] {
+  const { target, protect } = open.pin.settings;
+  const atTip = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])].flatMap((run) => run.wrote?.contents ?? []);
+  const isStepsBusiness = (path: string): boolean => {
+    const now = wrote?.contents.find((file) => file.path === path);
+    const isInScope = (target.length === 0 || pathMatcher(target)(path)) && !pathMatcher(protect)(path);
+    const isAsAtTip = atTip.some((file) => file.path === path && file.content === now?.content);
+    return now !== undefined && step.changes.length > 0 && isInScope && !isAsAtTip && !open.select;
+  };
+  return wrote?.files.filter(({ path, kind }) => kind === 'added' || isStepsBusiness(path)) ?? [];
+}
+
+/**
+ * Runs the suite and `verify` until the step's files stand still under them. A tracked file that they bring up to date
+ * so joins the step. `alongside` are commands to run together with `verify`.
+ */
+export async function checkStep(handIn: HandIn, alongside: string[]): Promise<CheckedStep> {
+  const { loop, worker, open, start } = handIn;
+  const { workspace } = worker;
+  const isPrivate = worker.ref.kind === 'private';
+  let { step } = handIn;
+  let edits: string[] = [];
+  let results = await resultsOf(handIn, step);
+  const old = await runOnOldCode(handIn, results);
+  for (let restarts = 0; ; restarts++) {
+    await results.tests();
+    if (!results.notReady) await results.all([...open.pin.settings.verify, ...alongside]);
+    if (isPrivate && !results.notReady) await runCriteria(handIn, results);
+    const inCheckout = async (): Promise<Write[]> => (results.ran > 0 ? workspace.writtenSince(step) : []);
+    const written = isPrivate ? writtenInWorkspace(handIn, step, results) : await inCheckout();
+    const sorted = await noteByproducts(loop, worker, written, handIn.step.changes, edits);
+    const rewritten = results.wrote?.contents.filter(({ path }) => sorted.edits.includes(path)) ?? [];
+    edits = isPrivate ? rewritten.map(({ path }) => path) : sorted.edits;
+    const again = edits.length > 0 && restarts < MOST_RESTARTS;
+    if (again && isPrivate) writeOverlay(workspace.root, rewritten);
+    if (again || sorted.learned) step = await readStep(loop, worker, start);
+    if (!again) return { step, results, edits, old };
+    results = await resultsOf(handIn, step);
+  }
+}

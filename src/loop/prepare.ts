@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import type { Service } from '../anchor/settings.ts';
+import { InfraError } from '../system/errors.ts';
+import { writeAtomic } from '../system/files.ts';
+import { globalSettings, settingsText } from '../workspace/copy/git-settings.ts';
+import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
+import { PrivateWorkspace } from '../workspace/private-workspace.ts';
+import type { Loop } from './loop.ts';
+import { sandboxOf } from './sandbox.ts';
+import { despiteOutages } from './wait-out.ts';
+import type { Worker } from './worker.ts';
+
+/** Makes a copy ready to run on the files that it has. Returns why it is not, where the project's files are at fault. */
+export function prepareCopy(
+  loop: Loop,
+  { env, signal, onCheck, ref }: Worker,
+  copy: ProjectCopy,
+  { withSetup }: { withSetup: boolean },
+): Promise<string | undefined> {
+  const { dir, setup, checkTimeoutMs: timeoutMs } = loop.ledger.read().pin.settings;
+  const { root } = copy;
+  const context = { root, cwd: join(root, dir), env, signal, onCheck, timeoutMs, sandbox: () => sandboxOf(loop, root) };
+  // The checkout has had whatever `setup` does, and the copy takes after it.
+  const preparation = { dir, setup: withSetup && ref.kind === 'private' ? setup : undefined };
+  return despiteOutages(loop, signal, () => copy.prepare(preparation, context));
+}
+
+/** With workers on other machines, only commit hooks run in an agent's workspace here. */
+async function runsHere({ executor }: Worker, workspace: PrivateWorkspace): Promise<boolean> {
+  return executor.isLocal || (await workspace.committer.hooks()).length > 0;
+}
+
+/** Makes an agent's workspace ready for a new step. It must be on its commit, with no changes. */
+export async function prepareForStep(loop: Loop, worker: Worker): Promise<void> {
+  const { workspace } = worker;
+  if (!(workspace instanceof PrivateWorkspace)) return;
+  await workspace.copy.copyRefs();
+  await workspace.copy.restoreHooks();
+  if (!(await runsHere(worker, workspace))) return;
+  const problem = await prepareCopy(loop, worker, workspace.copy, { withSetup: true });
+  if (problem) throw notReadyError(problem);
+}
+
+/** For a step that is in the files, and may have been moved onto other workers' dependencies. The gate judges the step's own. */
+export async function followPackages(loop: Loop, worker: Worker): Promise<void> {
+  const { workspace } = worker;
+  if (workspace instanceof PrivateWorkspace && (await runsHere(worker, workspace)))
+    await prepareCopy(loop, worker, workspace.copy, { withSetup: false });
+}
+
+export function notReadyError(problem: string): InfraError {
+  return new InfraError(
+    `${problem}\nNo check can run on the branch until that is mended. Then run the same command again.`,
+  );
+}
+
+/** What an agent gets in a copy: its variables, and the services with their paths turned to it. */
+export async function agentsPlaceIn(
+  loop: Loop,
+  worker: Worker,
+  copy: ProjectCopy | undefined,
+): Promise<{ env: NodeJS.ProcessEnv; services: Service[] }> {
+  const { services = [] } = loop.ledger.read().pin.settings;
+  if (!copy || !worker.executor.isLocal) return { env: worker.env, services };
+  // `git config --global` then changes a copy.
+  const settings = join(copy.folder, '.gitconfig');
+  writeAtomic(settings, settingsText(await globalSettings()), 0o600);
+  return {
+    env: { ...worker.env, ...copy.variables(worker.env), GIT_CONFIG_GLOBAL: settings },
+    services: services.map(({ start, ready }) => ({ start: copy.turn(start), ready: copy.turn(ready) })),
+  };
+}

@@ -1,0 +1,32 @@
+import { basename, dirname, join } from 'node:path';
+import type { Loop } from '../loop/loop.ts';
+import { isCopyOfAnother, lastWhereabouts } from '../loop/whereabouts.ts';
+import { makeWorker } from '../loop/worker.ts';
+import { listIfPresent, removeIfEmpty } from '../system/files.ts';
+import { workspacesFolder } from '../workspace/copy/places.ts';
+import { removeFolder } from '../workspace/folders.ts';
+import { PrivateWorkspace } from '../workspace/private-workspace.ts';
+
+/** The first worker's workspaces stay between runs, with their packages and builds. */
+const STAYING = /^(agent-1|checks-1|\.snapshot)$/;
+
+async function freeIn(loop: Loop, folder: string, name: string, stays: RegExp | undefined): Promise<void> {
+  for (const slot of listIfPresent(folder).filter((each) => !stays?.test(each))) {
+    const id = Number(slot.match(/^agent-(\d+)$/)?.[1]);
+    const { workspace } = id ? makeWorker(loop, { id, ref: { kind: 'private', path: join(folder, slot, name) } }) : {};
+    if (workspace instanceof PrivateWorkspace) await workspace.free(loop.ledger.read().byproducts);
+    else await removeFolder(join(folder, slot));
+  }
+  for (const each of [folder, dirname(folder)]) removeIfEmpty(each);
+}
+
+/** No step may be under way. What agents made there and is in no commit is saved first. */
+export async function freeWorkspaces(loop: Loop, { all }: { all: boolean }): Promise<void> {
+  if (!loop.repository) return;
+  const folder = workspacesFolder(loop.root, loop.project);
+  const earlier = lastWhereabouts(loop);
+  // The repository has been moved, and its old workspaces lead to where it was.
+  if (earlier && earlier.folder !== folder && !isCopyOfAnother(loop))
+    await freeIn(loop, earlier.folder, basename(earlier.checkout), undefined);
+  await freeIn(loop, folder, basename(loop.root), all ? undefined : STAYING);
+}

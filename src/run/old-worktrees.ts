@@ -1,0 +1,135 @@
+import { rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { realPath } from '../anchor/locate.ts';
+import { isInside } from '../anchor/paths.ts';
+import { stepsInFlight } from '../ledger/state.ts';
+import { branchOf, type Loop } from '../loop/loop.ts';
+import { listIfPresent, readCache, readIfPresent, removeIfEmpty, statIfPresent, writeAtomic } from '../system/files.ts';
+import { currentBranch, git, resolveCommit, tryGit } from '../system/git.ts';
+import { findRepository, type Repository } from '../system/repository.ts';
+import { listSome } from '../system/text.ts';
+import { moveToKept } from '../workspace/copy/made-files.ts';
+import { readOverlay, writeOverlay } from '../workspace/copy/overlay.ts';
+import { repositoryFolderName, stateFolder } from '../workspace/copy/places.ts';
+import { isRebuilt, looksSecret } from '../workspace/file-stamps.ts';
+import { filesIn, isCache, isInstall, removeFolder } from '../workspace/folders.ts';
+import { PrivateIndex } from '../workspace/private-index.ts';
+import { beforeAgentsMoves } from '../workspace/reflog.ts';
+import { howToGetBack, savesPrefix, saveTree } from '../workspace/saves/saves.ts';
+import { readStatus, siftUntracked } from '../workspace/status.ts';
+import { commitInSubmodule, keepSubmoduleCommit, submodulesOf } from '../workspace/submodules.ts';
+
+/* Up to ledger version 3, loops worked in linked worktrees, and swapped files in place to check other contents. */
+
+function worktreesFolder({ root, project }: Loop): string {
+  const state = stateFolder();
+  const home = isInside(root, state) ? join(dirname(root), '.goal-loop-worktrees') : join(state, 'goal-loop/worktrees');
+  return realPath(join(home, repositoryFolderName(root), project));
+}
+
+/** Ends a swap that a crash cut short. A file that someone has saved since keeps what they wrote. */
+function swapBack(root: string, store: string): void {
+  const journal = join(store, 'swap.json');
+  for (const { path, own, lent, mode } of readCache<{ path: string; own?: string; lent?: string; mode?: number }[]>(
+    journal,
+  ) ?? []) {
+    const now = readOverlay(root, [path])[0]?.content;
+    if (!now || now === lent) writeOverlay(root, [{ path, content: own, mode }]);
+  }
+  rmSync(journal, { force: true });
+}
+
+/** False for the worktree of another repository, from which this one was copied. One that was moved is led here. */
+function claim({ commonDir }: Repository, path: string): boolean {
+  const gitDir = readIfPresent(join(path, '.git'))?.match(/^gitdir: (.+)/)?.[1] ?? '';
+  if (statIfPresent(gitDir)) return isInside(realPath(commonDir), realPath(gitDir));
+  const moved = join(commonDir, 'worktrees', basename(gitDir));
+  if (!gitDir || !statIfPresent(moved)) return false;
+  writeAtomic(join(path, '.git'), `gitdir: ${moved}\n`);
+  return true;
+}
+
+const tell = (loop: Loop, message: string): unknown => loop.ledger.append({ type: 'noticed', message });
+
+/** An agent's own commits moved the loop's branch, past the gate. */
+async function leaveBranch(loop: Loop, path: string): Promise<void> {
+  if ((await currentBranch(path)) !== branchOf(loop)) return;
+  await git(path, ['update-ref', '--no-deref', 'HEAD', 'HEAD']);
+  const ref = `refs/heads/${branchOf(loop)}`;
+  const before = await beforeAgentsMoves(loop.root, ref);
+  if (before) await git(loop.root, ['update-ref', '-m', 'goal-loop', ref, before]);
+}
+
+/** Puts the worktree's changes and commits under refs. Returns the files that no commit may hold. */
+async function saveWork(loop: Loop, path: string): Promise<string[]> {
+  const prefix = savesPrefix(loop.project);
+  const keeping = { prefix, checkout: loop.root };
+  for (const submodule of (await readStatus(path, {}, () => false)).dirtySubmodules ?? [])
+    await commitInSubmodule(path, submodule, () => true, keeping);
+  const inSubmodules: string[] = [];
+  for (const submodule of await submodulesOf(path)) {
+    if (!statIfPresent(join(path, submodule.path, '.git'))) continue;
+    await keepSubmoduleCommit(path, submodule.path, keeping);
+    const { ignored } = await readStatus(join(path, submodule.path), {}, () => false);
+    inSubmodules.push(...ignored.map((entry) => `${submodule.path}/${entry}`));
+  }
+  const { gitDir } = findRepository(path) as Repository;
+  const index = new PrivateIndex(path, gitDir, join(gitDir, 'goal-loop-index'));
+  await index.load('HEAD');
+  const status = await readStatus(path, index.env, () => false);
+  await siftUntracked(path, status);
+  const files = [...status.files].map(([file, { kind }]) => ({ path: file, kind }));
+  const secrets = files.flatMap((file) => (file.kind === 'added' && looksSecret(file.path) ? file.path : []));
+  const changes = files.filter((file) => !secrets.includes(file.path));
+  const step = stepsInFlight(loop.ledger.read()).find(({ workspace }) => workspace.path === path);
+  const isOnBranch = (await git(path, ['for-each-ref', '--count=1', '--contains', 'HEAD'])) !== '';
+  if (changes.length > 0 || (step && !isOnBranch)) {
+    const base = (step && !isOnBranch && (await resolveCommit(path, step.base))) || status.head;
+    const name = `${prefix}${step?.cycle ?? `worktree${basename(path)}`}`;
+    const ref = await saveTree(path, name, await index.stage(changes), [...new Set([base, status.head])]);
+    tell(loop, `${path} had changes that were not committed. They are saved; to get them back: ${howToGetBack(ref)}`);
+  }
+  const made = await git(path, ['log', '--walk-reflogs', '--format=%H', '--grep-reflog=^commit', 'HEAD', '--']);
+  for (const commit of ['HEAD', ...made.split('\n').filter(Boolean)]) {
+    if ((await git(path, ['for-each-ref', '--count=1', '--contains', commit])) !== '') continue;
+    const id = await git(path, ['rev-parse', commit]);
+    const ref = await saveTree(path, `${prefix}worktree${basename(path)}-commit`, id, [id]);
+    tell(loop, `${path} had the commit ${id.slice(0, 7)} on no branch. It is kept under ${ref}.`);
+  }
+  return [...status.ignored, ...secrets, ...inSubmodules];
+}
+
+async function retire(loop: Loop, path: string): Promise<void> {
+  const store = join(loop.store, 'workers', basename(path));
+  swapBack(path, store);
+  await leaveBranch(loop, path);
+  const entries = await saveWork(loop, path);
+  const files = [...filesIn(path, entries, (each) => isRebuilt(each) || isInstall(path, each) || isCache(path, each))];
+  if (files.length > 0) {
+    const place = moveToKept(path, files, join(dirname(dirname(path)), '.kept', loop.project), basename(path));
+    tell(loop, `${path} had files that are in no commit: ${listSome(files, 20)}. They are now in ${place}.`);
+  }
+  rmSync(join(store, 'index'), { force: true });
+}
+
+/** Removes the linked worktrees of an earlier release, once all that was made in them is saved. No runner may be alive. */
+export async function retireWorktrees(loop: Loop): Promise<void> {
+  const { repository } = loop;
+  if (!repository) return;
+  swapBack(loop.root, join(loop.store, 'workers/checkout'));
+  const folder = worktreesFolder(loop);
+  const inFlight = stepsInFlight(loop.ledger.read()).flatMap(({ workspace }) => workspace.path ?? []);
+  // A scratch checkout lay one folder further down.
+  const listed = listIfPresent(folder).map((name) =>
+    join(folder, name, name.startsWith('scratch') ? basename(loop.root) : ''),
+  );
+  for (const path of new Set([...listed, ...inFlight])) {
+    if (!statIfPresent(join(path, '.git'))?.isFile() || !claim(repository, path)) continue;
+    if (/^\d+$/.test(basename(path)) && !basename(dirname(path)).startsWith('scratch')) await retire(loop, path);
+    // Without this file it is no worktree, so a removal that is cut short leaves nothing that passes for changes.
+    rmSync(join(path, '.git'));
+    await removeFolder(path);
+    await tryGit(loop.root, ['worktree', 'remove', '--force', '--force', path]);
+  }
+  removeIfEmpty(folder);
+}
