@@ -4,20 +4,17 @@ import { doubt, type GateFinding, has } from '../gate/findings.ts';
 import { EMPTY_STEP_RULES, rulesFor, runGate } from '../gate/gate.ts';
 import { scope } from '../gate/rules/scope.ts';
 import type { Submission } from '../gate/submission.ts';
-import { listPaths } from '../gate/test-files/old-forms.ts';
-import { changesToChecks } from '../gate/test-files/roles.ts';
 import { commandsTurnedGreen } from '../gate/test-results.ts';
 import type { Judged } from '../landing/land.ts';
 import type { Verdict } from '../ledger/verdict.ts';
 import { readStep } from '../loop/step-start.ts';
-import type { Worker } from '../loop/worker.ts';
 import { freshResults } from '../loop/worker.ts';
-import { changedPaths } from '../system/git.ts';
 import { listSome } from '../system/text.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
-import type { Change, Step, Write } from '../workspace/workspace.ts';
+import type { Step, Write } from '../workspace/workspace.ts';
 import { tapeFor } from './ahead/earlier-judging.ts';
 import { noteByproducts } from './byproducts.ts';
+import { judgeMerge } from './judge-merge.ts';
 import type { OldCodeRun } from './new-tests.ts';
 import { runOnOldCode, testsOfCard } from './new-tests.ts';
 import { knowledgeFor, soundBaseline } from './selection/baseline.ts';
@@ -67,24 +64,6 @@ async function gainedOutsideTree(submission: Submission, findings: GateFinding[]
   return has(findings, 'doubt') || (await commandsTurnedGreen(submission)).some((command) => command !== suite);
 }
 
-/** What git merged is the person's work, and what that breaks becomes cards. Only the agent's own edits are judged. */
-async function judgeMerge(
-  { workspace }: Worker,
-  merged: string,
-  step: Step,
-  submission: Submission,
-): Promise<GateFinding[]> {
-  const edited = await changedPaths(workspace.root, merged, step.tree);
-  const kinds = new Map(step.changes.map(({ path, kind }) => [path, kind]));
-  const changes = [...edited].map((path): Change => ({ path, kind: kinds.get(path) ?? 'modified' }));
-  const beyond = changes.filter(({ path }) => kinds.has(path) && !submission.conflicts.includes(path));
-  const objections = await runGate({ scope }, { ...submission, changes: beyond });
-  const checks = changesToChecks({ ...submission, changes });
-  return objections.length > 0 || checks.length === 0
-    ? objections
-    : [doubt('doubt.merge', { files: listPaths(checks) })];
-}
-
 /**
  * Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are.
  * `alongside` are commands to run together with `verify`.
@@ -93,12 +72,7 @@ export async function judgeStep(handIn: HandIn, alongside: string[] = []): Promi
   const { loop, worker, open, start } = handIn;
   const unrun = freshResults(worker, open.pin);
   if (start.merge) {
-    const findings = await judgeMerge(
-      worker,
-      start.merge.tree,
-      handIn.step,
-      submissionOfStep(handIn, handIn.step, unrun),
-    );
+    const findings = await judgeMerge(handIn, start.merge, submissionOfStep(handIn, handIn.step, unrun));
     return { start, step: handIn.step, findings, results: unrun, gained: !has(findings, 'objection') };
   }
   const outOfScope = await runGate({ scope }, submissionOfStep(handIn, handIn.step, unrun));

@@ -2,12 +2,25 @@ import { block } from '../cards/moves.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';
-import { readStep, readStepStart, saveStepStart } from '../loop/step-start.ts';
+import { readStepStart, saveStepStart } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
-import { git, splitNul, tryGit } from '../system/git.ts';
+import { changedPaths, git, splitNul, tryGit } from '../system/git.ts';
 import { identityFor } from '../workspace/commit/committer.ts';
+import { stampOf } from '../workspace/file-stamps.ts';
+import { fillSubmodules } from '../workspace/submodules.ts';
 import { agentsGitEnv } from '../workspace/under-way.ts';
 import { mergeCommand } from './on-branch.ts';
+
+/** The merge as the index has it, with each conflict as it stands in the files. */
+async function treeWithMarkers(root: string, conflicts: string[]): Promise<string> {
+  const update = (flag: string, paths: string[]): Promise<unknown> =>
+    git(root, ['update-index', '--add', flag, '-z', '--stdin'], { input: paths.map((path) => `${path}\0`).join('') });
+  // A conflict may have no file to stand for it, as between a file and a folder.
+  await update('--force-remove', conflicts);
+  const files = conflicts.filter((path) => !['missing', 'folder'].includes(stampOf(root, path)));
+  await update('--replace', files);
+  return git(root, ['write-tree']);
+}
 
 /**
  * Where the cycle's card is the one that `sync` made, puts the merge into the files, conflict markers and all. False
@@ -28,9 +41,12 @@ export async function beginMerge(loop: Loop, worker: Worker, { card, cycle }: Op
     block(loop, merging.card, `git cannot begin the merge: ${output}`);
     return false;
   }
-  const merge = { commit: merging.commit, added: await listed('--cached', '--diff-filter=A', start.base), tree: '' };
+  const added = await listed('--cached', '--diff-filter=A', start.base);
+  const tree = await treeWithMarkers(root, conflicts);
   await git(root, ['reset', '-q']);
-  merge.tree = (await readStep(loop, worker, { ...start, merge })).tree;
+  // Git's merge leaves a submodule on its old commit, and the step is read from the files.
+  await fillSubmodules(root, loop.root, tree, await changedPaths(root, start.base, tree));
+  const merge = { commit: merging.commit, added, tree, ours: start.base, conflicts };
   saveStepStart(worker, { ...start, merge, conflicts });
   return true;
 }

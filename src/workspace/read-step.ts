@@ -64,7 +64,10 @@ export async function readGitStep(
   const written = [...status.files]
     .map(([path, { kind }]): Change => ({ path, kind }))
     .filter(({ path, kind }) => {
-      if (kind === 'added' ? isByproduct(path) && !forced.has(path) : byproducts.includes(path)) return false;
+      // A merge brings in the other side's version of a tracked file, even of one that the checks write.
+      const isOutput =
+        kind === 'added' ? isByproduct(path) && !forced.has(path) : byproducts.includes(path) && !start.merge;
+      if (isOutput) return false;
       return !Object.hasOwn(start.own, path) || (start.own[path] === 'edited' && touched.has(path));
     });
   for (const { path } of written) touched.delete(path);

@@ -41,8 +41,11 @@ export interface TreeAtStart {
   /** When the step began. Format 1 did not record it. */
   at?: number;
   miscased?: string[] | undefined;
-  /** For the step of `sync`: the commit that it merges, the files that this adds, and the tree that git made of it. */
-  merge?: { commit: string; added: string[]; tree: string } | undefined;
+  /**
+   * For the step of `sync`: the commit that it merges, the files that this adds, and the tree that git made of it.
+   * `ours` and `conflicts` stay as they were when the step is moved to a new base. Earlier releases did not record them.
+   */
+  merge?: { commit: string; added: string[]; tree: string; ours?: string; conflicts?: string[] } | undefined;
 }
 
 export interface Step {

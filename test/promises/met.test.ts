@@ -93,7 +93,28 @@ describe('when the starting branch has moved', () => {
     const loop = await metLoop();
     commitOnMain(loop, { a: 'theirs\n', 'b.test.js': 'assert(b)\n' });
     await loop.cli('sync');
-    const { code, output } = await loop.run('echo fixed > a; : > b.test.js');
+    const { code, output } = await loop.run('echo fixed > a; echo "skip()" >> b.test.js');
     expect([code, output]).toEqual([6, expect.stringContaining('While merging, the agent edited b.test.js')]);
+  });
+
+  test.each([[[]], [['--workers', '2']]])('a merge that loses their work goes back for repair %j', async (flags) => {
+    const loop = await metLoop({}, ...flags);
+    commitOnMain(loop, { a: 'theirs\n', 'my notes': 'mine\n' });
+    await loop.cli('sync');
+    const restore = `eval "$(grep '^git restore' "$BRIEF")"`;
+    const { code, output } = await loop.run(
+      steps('', 'git reset --hard; git clean -f; echo fixed > a', restore),
+      ...flags,
+    );
+    expect([code, await loop.outcomes()], output).toEqual([0, ['kept', 'repair', 'kept']]);
+    expect(loop.git('diff', '--name-only', 'main', 'goal-loop/x')).toBe('a');
+  });
+
+  test('a loss that the step gives a reason for is a doubt', async () => {
+    const loop = await metLoop();
+    commitOnMain(loop, { a: 'theirs\n', 'old.txt': 'mine\n' });
+    await loop.cli('sync');
+    const { code, output } = await loop.run(`echo fixed > a; rm old.txt; ${says({ tried: 'a replaces old.txt' })}`);
+    expect([code, output]).toEqual([6, expect.stringMatching(/lacks changes to old\.txt.*a replaces old\.txt/)]);
   });
 });
