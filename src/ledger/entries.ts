@@ -82,6 +82,8 @@ export interface Wait {
   until?: number;
   /** For a hold: stands for all that a person may change. */
   fingerprint?: string;
+  /** Where it is the reviewer that is waited for: the kind of its outage. */
+  reviewersFault?: string;
 }
 
 export interface Standing {
@@ -129,6 +131,7 @@ export interface Review {
   findings: ReviewFinding[];
   /** Why it gave no answer. */
   problem?: string | undefined;
+  /** Only in entries of earlier releases. Each call's cost now has an entry of its own. */
   spend?: Spend | undefined;
 }
 
@@ -177,7 +180,8 @@ export type Entry =
   | { type: 'suggested'; file: string }
   | { type: 'waiting'; wait: Wait }
   | { type: 'woke' }
-  | { type: 'noticed'; message: string }
+  /** `gone` are commits of cards whose work has left the branch. */
+  | { type: 'noticed'; message: string; gone?: string[] }
   | { type: 'byproducts'; paths: string[] }
   | ({ type: 'checked'; cycle: number } & Standing)
   | { type: 'scored'; run: string; commit: string; score: Score; standing?: ScoreStanding }

@@ -168,6 +168,8 @@ export interface LoopState {
   review?: Review & { settled: boolean };
   /** The reviews at the finish line that have found something, since the goal was last met. */
   reviewRounds: number;
+  /** The kind of each outage that the reviewer has met since it was last asked to the end. */
+  reviewersFaults?: string[];
   /** The card of the last kept step. */
   lastCard?: number | undefined;
   /** The name under which a `finish` that was cut short is archiving the loop. */
