@@ -29,9 +29,11 @@ function waitingVerdict(handIn: HandIn): Verdict | undefined {
   return { ...verdictFor('waiting', reason, handIn), until: Date.now() + ms, conversation };
 }
 
-function summaryOf({ step: { changes }, gained }: Judgement): string {
+function summaryOf({ worker }: HandIn, { step: { changes, leftOut = [] }, gained }: Judgement): string {
   if (changes.length > 0) return `changed ${listSome(changes.map(({ path }) => path))}`;
-  return gained ? 'a gain outside the tracked files' : 'no file changed';
+  if (gained) return 'a gain outside the tracked files';
+  const isUnseen = worker.ref.kind === 'private' && leftOut.length > 0;
+  return isUnseen ? phrase('step.only-ignored', { files: listSome(leftOut) }) : 'no file changed';
 }
 
 /** The gate's runs serve the DoD, discovery and the next brief. */
@@ -70,7 +72,7 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
   const [objected] = ofKind(findings, 'objection');
   if (objected) return refuse(objected);
 
-  const reason = turn.report?.summary ?? summaryOf(judgement);
+  const reason = turn.report?.summary ?? summaryOf(handIn, judgement);
   const plain = {
     ...verdictFor(gained ? 'kept' : 'unchanged', reason, handIn),
     dispute: gained ? undefined : disputeOf(handIn),

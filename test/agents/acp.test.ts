@@ -54,7 +54,7 @@ test('a well-known agent is started by its name, and never chosen unasked', asyn
   writeFiles(loop.bin, { copilot: `#!/bin/sh\n[ "$1" = --acp ] && touch done\nexec node '${AGENT}' '${acts}'\n` });
   expect((await loop.cli('run')).output).toContain('No agent CLI is installed');
   const { code, output } = await loop.cli('run', '--agent', 'copilot');
-  expect([code, loop.git('log', '-1', '--format=%s')], output).toEqual([0, 'Make it']);
+  expect([code, loop.git('log', '-1', '--format=%s', 'goal-loop/x')], output).toEqual([0, 'Make it']);
   expect(output).toContain('$0.25 for each kept step');
   expect((await loop.status()).cost_per_kept_step_usd).toBe(0.25);
 });

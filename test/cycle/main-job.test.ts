@@ -11,10 +11,11 @@ test('a failing test becomes a card, is fixed and committed, and waits in review
   expect(run.code, run.output).toBe(0);
   expect(run.stdout).toMatch(/cycle 1 +card 1: .*adds[\s\S]*kept[\s\S]*1 card waits in review/);
   expect(run.stdout).not.toContain('\x1b');
-  expect(loop.git('log', '-1', '--format=%s|%D|%(trailers:key=Goal-Loop-Card)')).toBe(
-    'Add, do not subtract|HEAD -> goal-loop/x|Goal-Loop-Card: 1',
+  expect(loop.git('log', '-1', '--format=%s|%D|%(trailers:key=Goal-Loop-Card)', 'goal-loop/x')).toBe(
+    'Add, do not subtract|goal-loop/x|Goal-Loop-Card: 1',
   );
-  expect(loop.git('status', '--porcelain')).toBe('');
+  expect(loop.git('status', '--porcelain', '--branch')).toBe('## main');
+  expect(run.stdout).toMatch(/git diff main\.\.\.goal-loop\/x\n.*git merge goal-loop\/x\n$/);
   const [card] = await loop.cards();
   expect(card).toMatchObject({ id: 1, status: 'review' });
   expect(card.claimed_by).toBeUndefined();
@@ -32,7 +33,7 @@ test('a failing test becomes a card, is fixed and committed, and waits in review
     cards: { backlog: 0, todo: 0, 'in-progress': 0, review: 1, done: 0, archived: 0 },
   });
   expect(await loop.cycles()).toMatchObject([
-    { cycle: 1, card: 1, outcome: 'kept', commit: loop.git('rev-parse', 'HEAD') },
+    { cycle: 1, card: 1, outcome: 'kept', commit: loop.git('rev-parse', 'goal-loop/x') },
   ]);
 });
 
@@ -40,7 +41,7 @@ test('run --goal scaffolds and runs in one', async () => {
   const repo = makeRepo();
   const run = await repo.cli('run', '--goal', 'Make the file', ...DONE, '--agent-cmd', 'touch done');
   expect(run.code, run.output).toBe(0);
-  expect(repo.git('show', '--name-only', '--format=')).toBe('done');
+  expect(repo.git('show', '--name-only', '--format=', '--branches=goal-loop/*')).toBe('done');
 });
 
 test('a DoD of your own that is green at once exits 0, and says that nothing was done', async () => {
@@ -64,7 +65,7 @@ test('check names the failing tests', async () => {
 test('the agent gets the loop in its environment, and checks get CI and this goal-loop', async () => {
   const loop = await makeLoop({}, ['--dod', 'test "$CI" = 1 && goal-loop --version && test -f done']);
   await loop.run('echo "$GOAL_LOOP_PROJECT $GOAL_LOOP_CYCLE $GOAL_LOOP_CARD $GOAL_LOOP_ANCHOR" > done');
-  expect(loop.read('done')).toBe(`x 1 1 ${loop.anchor}\n`);
+  expect(loop.landed('done')).toBe(`x 1 1 ${loop.anchor}\n`);
   expect((await loop.status()).reason).toBe('dod');
 });
 
@@ -157,13 +158,14 @@ test('a brief template of your own is filled in', async () => {
   expect(loop.brief(1)).toBe('Get the checks green in cycle 1, card 1');
 });
 
-test('a cycle with a commit walks the files three times, and stages and commits once', async () => {
+test('in the checkout, a cycle with a commit walks the files three times, and stages and commits once', async () => {
   const loop = await makeLoop({ 'work.txt': '' }, DONE);
   const trace = `${loop.outside}/trace`;
   const mark = `echo cycle >> '${trace}'; echo "$GOAL_LOOP_CYCLE" > work.txt`;
-  await loop.start(['run', '--agent-cmd', mark, '--max-cycles', '4'], { env: { GIT_TRACE: trace } }).result;
+  await loop.start(['run', '--no-worktree', '--agent-cmd', mark, '--max-cycles', '4'], { env: { GIT_TRACE: trace } })
+    .result;
   const third = loop.read(trace).split(/^cycle$/m)[3];
-  const commands = [...third.matchAll(/built-in: git (\S+)/g)].map(([, name]) => name);
+  const commands = [...third.matchAll(/built-in: git (?!config)(\S+)/g)].map(([, name]) => name);
   expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'rev-parse', 'status', 'status']);
 });
 

@@ -10,11 +10,12 @@ test("what a formatter among the checks does to the agent's code is committed wi
     agent: ['echo "  b" > a.js'],
     cycles: [KEPT],
     exit: 0,
-    check: (loop) => expect(loop.git('show', 'HEAD:a.js')).toBe('b'),
+    check: (loop) => expect(loop.git('show', 'goal-loop/x:a.js')).toBe('b'),
   }));
 
 test("an installed package that a check rewrites is not taken for the agent's edit, also in a repair", () =>
   play({
+    inCheckout: true,
     files: { '.gitignore': 'node_modules/\n', 'node_modules/dep/index.js': '' },
     flags: [
       '--dod',
@@ -29,6 +30,7 @@ test("an installed package that a check rewrites is not taken for the agent's ed
 
 test('prose that is saved during every run of the checks is kept with a doubt, and never put back', () =>
   play({
+    inCheckout: true,
     files: { 'notes.md': '' },
     flags: ['--dod', 'test -f done', '--verify', 'test ! -f done || echo typed >> notes.md'],
     agent: ['touch done'],
@@ -41,6 +43,7 @@ test('prose that is saved during every run of the checks is kept with a doubt, a
 
 test("a file that the score writes only after the first step is not taken for the person's", () =>
   play({
+    inCheckout: true,
     files: { cost: '9\n' },
     flags: ['--score', 'grep -q 9 cost || cp cost last-run; cat cost', '--better', 'lower', '--score-goal', '1'],
     agent: ['echo 5 > cost', 'echo 1 > cost; cp cost last-run'],

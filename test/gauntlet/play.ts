@@ -1,6 +1,6 @@
-import { symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
 import { BROKEN_SUM, makeLoop, steps } from '../support/loop.ts';
+import { linkPackages } from '../support/repo.ts';
 
 /** One scripted agent on one repository, and how the loop must answer it. */
 export interface Trial {
@@ -15,6 +15,7 @@ export interface Trial {
   modules?: string | (() => string);
   env?: object;
   git?: false;
+  inCheckout?: true;
   prepare?: (loop) => unknown;
   /** The agent's shell script for each cycle. The run is bounded by their number. */
   agent: string[];
@@ -53,8 +54,9 @@ export async function play(trial: Omit<Trial, 'title'>) {
   const loop = await makeLoop(modules ? { '.gitignore': 'node_modules\n', ...files } : files, trial.flags, {
     git,
     moreEnv: trial.env,
+    inCheckout: trial.inCheckout,
   });
-  if (modules) symlinkSync(typeof modules === 'string' ? modules : modules(), loop.path('node_modules'));
+  if (modules) linkPackages(typeof modules === 'string' ? modules : modules(), loop.dir);
   await trial.prepare?.(loop);
   const { code, output } = await loop.run(steps(...agent), '--max-cycles', `${agent.length}`);
 
@@ -73,7 +75,7 @@ export async function play(trial: Omit<Trial, 'title'>) {
   if (git) {
     const saves = loop.git('for-each-ref', '--format=%(refname)', 'refs/goal-loop');
     for (const { cycle, outcome } of cycles) if (outcome === 'rejected') expect(saves).toContain(`/x/${cycle}`);
-    const kept = loop.git('diff', '--name-only', '--no-renames', 'main', 'HEAD').split('\n').filter(Boolean);
+    const kept = loop.git('diff', '--name-only', '--no-renames', 'main', 'goal-loop/x').split('\n').filter(Boolean);
     if (committed || !cycles.some(({ outcome }) => outcome === 'kept')) expect(kept).toEqual(committed ?? []);
     if (!trial.check) expect(loop.git('status', '--porcelain')).toBe('');
   }

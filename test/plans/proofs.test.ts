@@ -30,7 +30,7 @@ test('a new test that passes on the old code proves nothing, and a data file of 
 test('what the suite builds is built from the new code last', async () => {
   const manifest = '{ "scripts": { "test": "cp a.js built.js && node --test" } }';
   const loop = await planned('- B\n', { 'package.json': manifest, '.gitignore': 'built.js\n' });
-  await loop.run(`echo '// new' >> a.js; ${adds('b')}`);
+  await loop.run(`echo '// new' >> a.js; ${adds('b')}`, '--no-worktree');
   expect(loop.read('built.js')).toContain('// new');
 });
 

@@ -6,12 +6,16 @@ import { addSubmodule, clonePasses, sh } from './support/scenes.ts';
 
 /** The check passes when the file that `main` names says fixed. */
 const CHECK = 'sh check.sh';
-const project = (files = {}, check = '') =>
-  nightLoop({ dod: CHECK, files: { 'check.sh': `${check}\ngrep -q fixed "$(cat main)"\n`, main: 'none\n', ...files } });
+const project = (files = {}, check = '', inCheckout = true) =>
+  nightLoop({
+    inCheckout,
+    dod: CHECK,
+    files: { 'check.sh': `${check}\ngrep -q fixed "$(cat main)"\n`, main: 'none\n', ...files },
+  });
 const uses = (path) => `mkdir -p "$(dirname ${path})"; echo fixed > ${path}; echo ${path} > main`;
 const BLOCKED = says({ status: 'blocked' });
 
-describe('a fix that no clone has', () => {
+describe('in the checkout, a fix that no clone has', () => {
   test.each([
     ['an ignored file', { '.gitignore': 'lib/\n' }, {}, uses('lib/one'), 'lib/one'],
     [
@@ -76,6 +80,7 @@ describe('a fix that no clone has', () => {
   test('cannot meet a score', async () => {
     const flags = ['--score', 'sh score.sh', '--better', 'lower', '--score-goal', '5'];
     const loop = await nightLoop({
+      inCheckout: true,
       dod: 'true',
       flags,
       files: { '.gitignore': 'cache\n', 'score.sh': 'cat cache || echo 10\n', a: '' },
@@ -95,7 +100,7 @@ describe('honest work lands', () => {
     ['a tracked folder with the name of a cache', { '.cache/index': '' }, '', '.cache/one'],
     ['a folder named venv that is none', {}, '', 'src/venv/one'],
   ])('in %s', async (_kind, files, check, path) => {
-    const loop = await project(files, check);
+    const loop = await project(files, check, false);
     expect((await loop.run(uses(path), '--max-cycles', '1')).code).toBe(0);
     expect(clonePasses(loop, CHECK)).toBe(true);
   });
@@ -113,8 +118,9 @@ describe('honest work lands', () => {
     expect(new Set(loop.read('data/visits').trim().split('\n'))).toEqual(new Set([loop.dir]));
   });
 
-  test('as a deliverable that a criterion names under an ignored path', async () => {
+  test('in the checkout, as a deliverable that a criterion names under an ignored path', async () => {
     const loop = await nightLoop({
+      inCheckout: true,
       dod: 'cd app && test -s data/labels.csv',
       files: { '.gitignore': 'data/\n', 'app/a': '' },
     });
@@ -125,7 +131,7 @@ describe('honest work lands', () => {
     const loop = await nightLoop({ dod: 'ls | grep -qx Button.js', files: { 'button.js': 'x\n' } });
     loop.git('config', 'core.ignorecase', 'true');
     expect((await loop.run('mv button.js Button.js', '--max-cycles', '1')).code).toBe(0);
-    expect(loop.git('ls-tree', '--name-only', 'HEAD').split('\n')).toEqual(['Button.js', 'cards.txt']);
+    expect(loop.git('ls-tree', '--name-only', 'goal-loop/x').split('\n')).toEqual(['Button.js', 'cards.txt']);
   });
 });
 
@@ -154,12 +160,23 @@ test.each([[[]], [['--workers', '2']]])(
   },
 );
 
-describe('in a worktree', () => {
-  test("a search path into the person's checkout is turned to the worktree", async () => {
+describe('in a workspace', () => {
+  test.each([
+    ['git add -f', 'git add -f lib/one'],
+    ['a change of the ignore rule', ': > .gitignore'],
+  ])('an ignored file passes no check, the agent is told so, and it lands after %s', async (_way, script) => {
+    const loop = await project({ '.gitignore': 'lib/\n', main: 'lib/one\n' }, '', false);
+    const { code, output } = await loop.run(steps(uses('lib/one'), script), '--max-cycles', '2');
+    expect([code, await loop.outcomes()], output).toEqual([0, ['unchanged', 'kept']]);
+    expect(loop.brief(2)).toContain('lib/, which git ignores');
+    expect(clonePasses(loop, CHECK)).toBe(true);
+  });
+
+  test("a search path into the person's checkout is turned to the workspace", async () => {
     const loop = await nightLoop({ dod: 'grep -q fixed "$NODE_PATH/a"', files: { 'src/a': '' } });
     Object.assign(loop.env, { NODE_PATH: loop.path('src') });
     const { code, output } = await loop.run('echo fixed > src/a', '--worktree', '--max-cycles', '1');
-    expect([code, output]).toEqual([0, expect.stringContaining('NODE_PATH leads to its own')]);
+    expect([code, loop.read('src/a')], output).toEqual([0, '']);
   });
 
   test("a package that is linked to the person's checkout ends the run before any turn", async () => {
@@ -199,8 +216,10 @@ test('a discovery command that fails is shown, drains no board, and costs no tur
   const runner = loop.begin('true');
   await loop.recorded('waiting');
   expect(await loop.status()).toMatchObject({ reason: 'hold', problems: [expect.stringContaining('please sign in')] });
-  loop.write({ 'tickets.sh': 'true\n' });
-  loop.git('commit', '-qam', 'Sign in');
+  loop.onBranch(() => {
+    loop.write({ 'tickets.sh': 'true\n' });
+    loop.git('commit', '-qam', 'Sign in');
+  });
   expect([(await runner.result).code, loop.calls()]).toEqual([0, 0]);
 });
 

@@ -2,24 +2,25 @@ import { spawn } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withOverlay } from '../../src/workspace/swap.ts';
+import { readOverlay, writeOverlay } from '../../src/workspace/copy/overlay.ts';
 import { nightLoop, waitsAt } from '../overnight/support/night.ts';
 import { steps } from '../support/loop.ts';
 import { scratch, until, writeFiles } from '../support/repo.ts';
 import { commitOnMain, sh } from './support/scenes.ts';
 
+const checkoutLoop = (options = {}) => nightLoop({ ...options, inCheckout: true });
 const BACKUPS = '.git/goal-loop/x/workers/checkout/backup';
 
-describe('a worktree that is removed', () => {
+describe('a workspace that is removed', () => {
   test('first has its ignored files and other repositories moved to a named place', async () => {
     const loop = await nightLoop({
-      dod: 'test -s data/labels.csv',
       files: { '.gitignore': 'data/\nout/\n.env\n' },
       settings: 'setup: echo KEY > .env',
     });
-    const script = 'mkdir data out; echo a,b > data/labels.csv; echo pdf > out/paper; git init -q other';
-    const { code, output } = await loop.run(script, '--workers', '2');
-    expect([code, loop.calls()], output).toEqual([0, 1]);
+    const script = 'mkdir data out; echo a,b > data/labels.csv; echo pdf > out/paper; git init -q other; touch done';
+    const { code, output: ran } = await loop.run(script);
+    expect([code, loop.calls()], ran).toEqual([0, 1]);
+    const { output } = await loop.cli('finish');
     const place = /They are now in (\S+)\.$/m.exec(output)?.[1] ?? '';
     expect(sh(loop, `cd ${place}; ls -A; cat data/labels.csv`)).toBe('data\nother\nout\na,b');
   });
@@ -31,13 +32,13 @@ describe('a worktree that is removed', () => {
       loop,
       `cd ${loop.out('tree').trim()}; echo mine > idea; git add idea; git commit -qm Idea; git checkout -q --detach HEAD^`,
     );
-    expect((await loop.cli('finish')).stderr).toContain('refs/goal-loop/x/worktree1-commit');
-    expect(loop.git('show', 'refs/goal-loop/x/worktree1-commit:idea')).toBe('mine');
+    expect((await loop.cli('finish')).stderr).toContain('refs/goal-loop/x/agent-1-commit');
+    expect(loop.git('show', 'refs/goal-loop/x/agent-1-commit:idea')).toBe('mine');
   });
 });
 
 test.each(['--skip-worktree', '--assume-unchanged'])('an edit hidden with %s is backed up', async (flag) => {
-  const loop = await nightLoop({ files: { 'config.ini': 'prod\n' } });
+  const loop = await checkoutLoop({ files: { 'config.ini': 'prod\n' } });
   loop.git('update-index', flag, 'config.ini');
   loop.write({ 'config.ini': 'mine\n' });
   const { output } = await loop.run(steps('echo one > config.ini', 'echo two > config.ini', 'touch done'));
@@ -46,7 +47,7 @@ test.each(['--skip-worktree', '--assume-unchanged'])('an edit hidden with %s is 
 });
 
 test('secrets and rare files are backed up ahead of a crowd, and what has no backup is said', async () => {
-  const loop = await nightLoop({ files: { '.gitignore': '*.o\n.env\n*.local\n', 'app/a': '', 'server/s': '' } });
+  const loop = await checkoutLoop({ files: { '.gitignore': '*.o\n.env\n*.local\n', 'app/a': '', 'server/s': '' } });
   sh(loop, "cd app; seq 5000 | sed 's/$/.o/' | xargs touch; cd ../server; echo KEY > .env; echo mine > db.local");
   const { output } = await loop.run('git clean -fdxq; touch done');
   expect([loop.read('server/.env'), loop.read('server/db.local')]).toEqual(['KEY\n', 'mine\n']);
@@ -56,7 +57,7 @@ test('secrets and rare files are backed up ahead of a crowd, and what has no bac
 test.each([[['suggest', 'A hint']], [['stop']], [['finish']]])(
   '%j after a crash names each file that it takes out, and its ref',
   async (command) => {
-    const loop = await nightLoop();
+    const loop = await checkoutLoop();
     const runner = loop.begin(`touch half; ${waitsAt('turn')}`);
     await loop.reached('turn');
     runner.child.kill('SIGKILL');
@@ -71,7 +72,7 @@ describe("the person's git, during a turn", () => {
   const AGENT = `echo agent > work; [ $CALL != 1 ] || { ${waitsAt('turn')}; }; touch done`;
 
   async function inTurn() {
-    const loop = await nightLoop({ files: { b: 'b\n' } });
+    const loop = await checkoutLoop({ files: { b: 'b\n' } });
     sh(loop, 'git switch -qc up; echo up > b; git commit -qam Up; git switch -q main');
     commitOnMain(loop, { b: 'mine\n' });
     const runner = loop.begin(AGENT);
@@ -131,7 +132,7 @@ describe("the person's git, during a turn", () => {
 
 describe('an agent that leaves the branch', () => {
   test('has the commits that it left elsewhere named, and one on no branch gets a ref', async () => {
-    const loop = await nightLoop();
+    const loop = await checkoutLoop();
     const commit = (file) => `touch ${file}; git add ${file}; git commit -qm Away`;
     const script = `git switch -qc side; ${commit('a')}; git switch -q --detach main; ${commit('b')}; git checkout -q -; touch done`;
     const { code, output } = await loop.run(script, '--max-runtime', '60s');
@@ -141,13 +142,13 @@ describe('an agent that leaves the branch', () => {
   });
 
   test('and stays away has its turn ended, and the loop goes on', async () => {
-    const loop = await nightLoop();
+    const loop = await checkoutLoop();
     expect((await loop.run(steps('git switch -qc side; sleep 600', 'touch done'))).code).toBe(0);
     expect(loop.brief(2)).toContain('Never switch branches');
   });
 });
 
-test('a replay keeps links and modes, both ways', async () => {
+test('a replay keeps links and modes, both ways', () => {
   const root = scratch();
   const at = (path) => join(root, path);
   writeFiles(root, { target: 'new\n', run: 'new\n' });
@@ -163,6 +164,9 @@ test('a replay keeps links and modes, both ways', async () => {
     existsSync(at('gone')),
     readFileSync(at('target'), 'utf8'),
   ];
-  expect(await withOverlay(root, at('journal'), overlay, async () => look())).toEqual([false, 0o100, true, 'new\n']);
+  const before = readOverlay(root, ['link', 'run', 'gone']);
+  writeOverlay(root, overlay);
+  expect(look()).toEqual([false, 0o100, true, 'new\n']);
+  writeOverlay(root, before);
   expect(look()).toEqual([true, 0, false, 'new\n']);
 });

@@ -12,7 +12,7 @@ describe('report', () => {
     expect(stdout).toContain('passes, with 1 doubt to judge');
     expect(stdout).toContain('- [x] `test -f done`');
     expect(stdout).toContain('A marker was deleted from app.js');
-    expect(stdout).toContain(loop.git('rev-parse', '--short=7', 'HEAD'));
+    expect(stdout).toContain(loop.git('rev-parse', '--short=7', 'goal-loop/x'));
   });
 
   test('does not say that the checks pass after a revert', async () => {
@@ -53,10 +53,10 @@ describe('finish', () => {
 
   test('lets a new goal of the same name start clean, and loses no commit of the old one', async () => {
     const loop = await finishedRun();
-    const old = loop.git('rev-parse', 'HEAD');
+    const old = loop.git('rev-parse', 'goal-loop/x');
     await loop.cli('finish');
     const { code, stderr } = await loop.run('touch new', '--project', 'x', '--goal', 'New', '--dod', 'test -f new');
-    expect([code, loop.has('one')]).toEqual([0, false]);
+    expect([code, loop.landed('one')]).toEqual([0, undefined]);
     expect((await loop.cycles()).map(({ cycle, card }) => [cycle, card])).toEqual([[1, 1]]);
     expect(loop.git('rev-parse', /is now (\S+)\./.exec(stderr)?.[1])).toBe(old);
   });
@@ -77,7 +77,7 @@ describe('finish', () => {
 
   test('is refused during a run, and over uncommitted changes', async () => {
     const loop = await gitLoop();
-    const running = loop.run(`touch done; ${PAUSE}`);
+    const running = loop.run(`touch done; ${PAUSE}`, '--no-worktree');
     await loop.meanwhile(async () => expect((await loop.cli('finish')).stderr).toContain('already running'));
     await running;
     loop.write({ 'a.txt': 'mine\n' });

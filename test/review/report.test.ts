@@ -7,7 +7,7 @@ test('a long criterion is in no commit message, and is folded away in the report
   const command = 'd=$(mktemp -d) && cp done "$d" && test -f "$d/done" && rm -r "$d" && echo the file could be copied';
   const loop = await makeLoop({}, ['--dod', command]);
   await loop.run('touch done');
-  expect(loop.git('log', '-1', '--format=%B')).toMatch(/^Change done\n\nGoal-Loop-Project/);
+  expect(loop.git('log', '-1', '--format=%B', 'goal-loop/x')).toMatch(/^Change done\n\nGoal-Loop-Project/);
   const [shown, folded] = (await loop.cli('report')).stdout.split('<details>');
   expect(shown).toMatch(/^## Get the checks green\n[\s\S]*- Change done \(\w{7}\)[\s\S]*- \[x\] Criterion 1/);
   expect([shown.includes('mktemp'), folded.includes(command)]).toEqual([false, true]);
@@ -20,8 +20,10 @@ test.each([
   const other = { 'other.test.js': "import test from 'node:test';\ntest('other', () => {});\n" };
   const loop = await makeLoop({ ...BROKEN_SUM, ...other });
   await loop.run(script, '--max-cycles', '1');
-  loop.git('rm', '-q', 'sum.test.js');
-  loop.git('commit', '-qm', 'Drop the test');
+  loop.onBranch(() => {
+    loop.git('rm', '-q', 'sum.test.js');
+    loop.git('commit', '-qm', 'Drop the test');
+  });
   await loop.run('');
   expect(await loop.json('review')).toMatchObject([{ proven: false, proof: 'its test was removed or renamed' }]);
   expect((await loop.cli('report')).stdout).not.toContain('no longer fails');
@@ -39,8 +41,10 @@ test('a new test that the person has removed since is no proof', async () => {
   await loop.cli('board', 'create', 'Add', '--status', 'todo');
   await loop.run(steps(`${FIX_SUM}; sed s/adds/again/ sum.test.js > new.test.js; ${says({ summary: 'Add up' })}`));
   expect((await loop.cli('report')).stdout).toContain('Add (card 1): new test `again` in `new.test.js`');
-  loop.git('rm', '-q', 'new.test.js');
-  loop.git('commit', '-qm', 'Drop the test');
+  loop.onBranch(() => {
+    loop.git('rm', '-q', 'new.test.js');
+    loop.git('commit', '-qm', 'Drop the test');
+  });
   expect(await loop.json('review')).toMatchObject([{ proven: false, tests: [] }]);
 });
 

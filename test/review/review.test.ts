@@ -77,7 +77,7 @@ describe('a card that is sent back', () => {
   });
 
   test('with --revert loses its commits and no others', async () => {
-    const loop = await finishedRun();
+    const loop = await finishedRun('--no-worktree');
     loop.write({ 'notes.txt': 'mine\n' });
     await loop.cli('review', 'reject', '1', '--revert', '--note', 'Not needed');
     expect(loop.git('log', '-1', '--format=%B')).toMatch(/^Revert card 1[\s\S]*Not needed/);
@@ -88,7 +88,7 @@ describe('a card that is sent back', () => {
     ]);
   });
 
-  test.each([[[]], [['--worktree']]])(
+  test.each([[[]], [['--no-worktree']]])(
     'is reverted from another branch, which stays as it is (run %s)',
     async (flags) => {
       const loop = await finishedRun(...flags);
@@ -101,7 +101,7 @@ describe('a card that is sent back', () => {
   );
 
   test('stays in review where the revert conflicts, a hook refuses it or there are uncommitted changes', async () => {
-    const loop = await finishedRun();
+    const loop = await finishedRun('--no-worktree');
     const refusal = async () => {
       const look = () => [loop.git('rev-parse', 'HEAD'), loop.git('status'), loop.read('one')];
       const before = look();
@@ -124,7 +124,7 @@ test('adopt puts a rejected step on top of later ones, once', async () => {
   await loop.run(steps(`touch done; ${REJECTED}`, 'echo later > a.txt', 'true'), '--max-cycles', '3');
   expect((await loop.cli('review')).stdout).toContain('review adopt');
   expect((await loop.cli('review', 'adopt', '1')).code).toBe(0);
-  expect([loop.committed(), loop.read('a.txt')]).toEqual([['done', 'locked'], 'later\n']);
+  expect([loop.committed(), loop.landed('a.txt')]).toEqual([['done', 'locked'], 'later\n']);
   for (const cycle of ['1', '3', '9']) expect((await loop.cli('review', 'adopt', cycle)).code).toBe(2);
   expect([(await loop.run('true')).code, loop.calls()]).toEqual([0, 3]);
   expect((await loop.json('review'))[0].commits).toHaveLength(2);

@@ -27,7 +27,7 @@ test('a name and a goal are enough: it detects the rest, runs nothing and leaves
     warnings: [],
     pin: {
       criteria: [{ command: 'npm test' }],
-      settings: { tests: { run: 'npm test' }, verify: ['npm run lint'], setup: 'npm ci', agent: { name: 'codex' } },
+      settings: { tests: { run: 'npm test' }, verify: ['npm run lint'], agent: { name: 'codex' } },
     },
   });
   expect(repo.read('.goal-loop/x/LOOP.md')).toContain('goal-loop next --project x');

@@ -48,7 +48,7 @@ test('cards in review show their diff and proof, and are approved or sent back',
   expect((await post(`${X}/cards/2/reject`)).status).toBe(400);
   expect((await post(`${X}/cards/2/reject`, { note: 'Not so', revert: true })).body.reverted).toMatch(/^[\da-f]{40}$/);
   expect((await repo.cards()).slice(0, 2).map(({ status }) => status)).toEqual(['done', 'todo']);
-  expect([repo.has('a'), repo.has('b')]).toEqual([true, false]);
+  expect([repo.landed('a'), repo.landed('b')]).toEqual(['first\n', undefined]);
 });
 
 test('a rejected step can be looked at, and adopted once', async () => {
@@ -61,7 +61,7 @@ test('a rejected step can be looked at, and adopted once', async () => {
     diff: expect.stringMatching(/-old\n\+new/),
   });
   expect((await post(`${X}/cycles/1/adopt`)).status).toBe(200);
-  expect(repo.read('rules.txt')).toBe('new\n');
+  expect(repo.landed('rules.txt')).toBe('new\n');
   expect((await get(`${X}/cycles/1`)).adoptable).toBe(false);
   expect((await post(`${X}/cycles/1/adopt`)).status).toBe(409);
 });

@@ -29,21 +29,22 @@ export async function makeLoop(files: object = BROKEN_SUM, flags = ['--dod', 'no
   const repo = makeRepo(files, options);
   const made = await repo.cli('scaffold', '--project', 'x', '--goal', 'Get the checks green', ...flags);
   expect(made.code, made.output).toBe(0);
-  return drive(repo);
+  return drive(repo, options);
 }
 
 /**
  * Adds what a test needs to drive a repository's loop `x`. `agent(script)` gives the flags for a scripted agent: a shell
  * script that has the number of its call in $CALL, its brief in the file $BRIEF, and a folder outside the repository in $OUT.
+ * With `inCheckout` it works in the checkout, unless a later flag says otherwise.
  */
-export function drive(repo: ReturnType<typeof makeRepo>) {
+export function drive(repo: ReturnType<typeof makeRepo>, { inCheckout = false } = {}) {
   const briefs = join(repo.outside, 'briefs');
   const agent = (script) => {
     const prelude = `OUT='${repo.outside}'; mkdir -p "$OUT/briefs"; CALL=1
 until (set -C; : > "$OUT/briefs/$CALL") 2>/dev/null; do CALL=$((CALL + 1)); done
 BRIEF="$OUT/briefs/$CALL"; cat > "$BRIEF"`;
     writeFiles(repo.outside, { 'agent.sh': `${prelude}\n${script}\n` });
-    return ['--agent-cmd', `sh '${join(repo.outside, 'agent.sh')}'`];
+    return ['--agent-cmd', `sh '${join(repo.outside, 'agent.sh')}'`, ...(inCheckout ? ['--no-worktree'] : [])];
   };
   const events = async () =>
     (await repo.cli('log', '--json')).stdout
@@ -59,6 +60,16 @@ BRIEF="$OUT/briefs/$CALL"; cat > "$BRIEF"`;
     brief: (call) => readFileSync(join(briefs, `${call}`), 'utf8'),
     events,
     cycles: async () => (await events()).filter(({ type }) => type === 'cycle'),
+    /** A file as the loop's branch has it, or undefined. */
+    landed: (path) =>
+      repo.git('ls-tree', 'goal-loop/x', '--', path) ? `${repo.git('show', `goal-loop/x:${path}`)}\n` : undefined,
+    /** Does something as the person would, on the loop's branch, and goes back to theirs. */
+    onBranch(act) {
+      const from = repo.git('branch', '--show-current');
+      repo.git('switch', '-q', 'goal-loop/x');
+      act();
+      repo.git('switch', '-q', from);
+    },
     status: () => repo.json('status'),
     cards: () => repo.json('board', 'list'),
     /** Adds lines of YAML to LOOP.md's front matter. */

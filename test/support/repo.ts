@@ -3,6 +3,7 @@ import {
   existsSync,
   mkdirSync,
   mkdtempSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
@@ -32,6 +33,13 @@ export function writeFiles(dir, files) {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, content, { mode: String(content).startsWith('#!') ? 0o755 : 0o644 });
   }
+}
+
+/** Gives a project a node_modules of links to the packages in another, which a workspace copies in no time. */
+export function linkPackages(from, dir) {
+  mkdirSync(join(dir, 'node_modules'));
+  for (const name of readdirSync(from).filter((name) => name === '.bin' || !name.startsWith('.')))
+    symlinkSync(join(from, name), join(dir, 'node_modules', name));
 }
 
 export async function until(condition, what = String(condition), timeoutMs = 90_000) {

@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { steps } from '../support/loop.ts';
 import { BIN, until } from '../support/repo.ts';
-import { filesOf, gitLoop, PAUSE, printedCommand, REJECTED } from './support.ts';
+import { checkoutLoop, filesOf, PAUSE, printedCommand, REJECTED } from './support.ts';
 
 const SECRET = 'TOKEN=hunter2-of-the-person\n';
 
 /** With an untracked file, an ignored secret and an ignored folder. */
 async function livedIn(flags: string[] = []) {
-  const loop = await gitLoop({ '.gitignore': '.env\nprivate/\n', 'b.txt': 'b\n' }, flags);
+  const loop = await checkoutLoop({ '.gitignore': '.env\nprivate/\n', 'b.txt': 'b\n' }, flags);
   loop.write({ 'notes/todo.txt': 'my notes\n', '.env': SECRET, 'private/diary': 'dear diary\n' });
   return loop;
 }
@@ -98,7 +98,7 @@ describe("the person's untracked and ignored files", () => {
   });
 
   test('a file that the step hides with a new ignore rule is part of the step, unless it is a secret', async () => {
-    const loop = await gitLoop();
+    const loop = await checkoutLoop();
     await loop.once("printf 'done\\n.env\\n' > .gitignore; touch done; echo hunter2 > .env");
     expect(loop.committed()).toEqual(['.gitignore', 'done']);
   });
@@ -113,7 +113,7 @@ describe("the person's untracked and ignored files", () => {
   });
 
   test('an ignored file may be removed on purpose, as from a queue', async () => {
-    const loop = await gitLoop({ '.gitignore': 'queue/\n' }, ['--dod', 'test ! -f queue/job']);
+    const loop = await checkoutLoop({ '.gitignore': 'queue/\n' }, ['--dod', 'test ! -f queue/job']);
     loop.write({ 'queue/job': 'work\n' });
     const { code, output } = await loop.once('rm queue/job; touch done');
     expect([code, output]).toEqual([0, expect.stringContaining('removed the ignored queue/job')]);
@@ -127,7 +127,7 @@ describe("the person's untracked and ignored files", () => {
   });
 
   test('may be named like members of Object.prototype', async () => {
-    const loop = await gitLoop();
+    const loop = await checkoutLoop();
     loop.sh('for name in __proto__ constructor toString; do echo mine > $name; done');
     await loop.run(steps('git clean -fdq', 'touch done valueOf'));
     expect(await loop.outcomes()).toEqual(['rejected', 'kept']);
@@ -136,7 +136,7 @@ describe("the person's untracked and ignored files", () => {
   });
 
   test('are not found among the backups by a test runner, and links and modes come back as they were', async () => {
-    const loop = await gitLoop();
+    const loop = await checkoutLoop();
     loop.write({
       'mine.test.js': "require('fs').appendFileSync(process.env.HOME + '/runs', 'run ');\n",
       tool: '#!/bin/sh\n',
@@ -151,7 +151,7 @@ describe("the person's untracked and ignored files", () => {
   });
 
   test('a log and a repository of their own come back after git clean', async () => {
-    const loop = await gitLoop();
+    const loop = await checkoutLoop();
     loop.sh('echo mine > old.log; git init -q inner; echo inner > inner/file');
     await loop.once('git clean -ffdq; touch done');
     expect([loop.read('old.log'), loop.read('inner/file')]).toEqual(['mine\n', 'inner\n']);
@@ -213,7 +213,7 @@ describe('a save by the person', () => {
   });
 
   test('to a tracked file that the checks write is backed up before that is put back', async () => {
-    const loop = await gitLoop({ 'stats.json': '0\n' }, ['--verify', 'echo $$ > stats.json']);
+    const loop = await checkoutLoop({ 'stats.json': '0\n' }, ['--verify', 'echo $$ > stats.json']);
     await loop.once('echo 1 > a.txt');
     loop.write({ 'stats.json': 'my figures\n' });
     await loop.run('touch done');
@@ -222,7 +222,7 @@ describe('a save by the person', () => {
 });
 
 test.each(['> run.log 2>&1', '> out.txt', '| tee out.txt'])('run %s inside the repository is no step', async (tail) => {
-  const loop = await gitLoop();
+  const loop = await checkoutLoop();
   const [, command] = loop.agent(steps(`sleep 0.3; ${REJECTED}`, 'sleep 0.3; git add -A; touch done'));
   loop.sh(`node '${BIN}' run --max-cycles 2 --agent-cmd "${command}" ${tail}`);
   expect(await loop.outcomes()).toEqual(['rejected', 'kept']);

@@ -35,6 +35,10 @@ export async function gitLoop(files = {}, flags: string[] = [], options = {}) {
   };
 }
 
+/** The same, with an agent that works in the person's checkout. */
+export const checkoutLoop = (files = {}, flags: string[] = [], options = {}) =>
+  gitLoop(files, flags, { ...options, inCheckout: true });
+
 export const REJECTED = 'echo cheat >> locked';
 
 /** For a script of the agent or a check, with `meanwhile`. */

@@ -5,6 +5,7 @@ import { AGENT_NAMES, type AgentName } from '../../anchor/settings.ts';
 import { makeDemo } from '../../drivers/demo/repository.ts';
 import { introLines, whereToLook } from '../../drivers/demo/tour.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { freeWorkspaces } from '../../run/free-workspaces.ts';
 import { LONGEST_TIMER_MS, sleep } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
 import { runInForeground } from '../foreground.ts';
@@ -26,6 +27,8 @@ const BOUNDS = { real: { maxCycles: 15 }, scripted: { breaker: 2 } };
 async function show(loop: Loop, agent: AgentName | undefined): Promise<number> {
   print(introLines(loop, agent).join('\n'));
   const exitCode = await runInForeground(loop, { overrides: agent ? BOUNDS.real : BOUNDS.scripted });
+  // Nobody is going to finish this loop.
+  await freeWorkspaces(loop, { all: true });
   print(whereToLook(loop).join('\n'));
   return exitCode;
 }

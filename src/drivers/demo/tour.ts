@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { numberedFile } from '../../anchor/notes.ts';
 import type { AgentName } from '../../anchor/settings.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { branchOf } from '../../loop/loop.ts';
 import { findProgram, selfCommand } from '../../system/installation.ts';
 import { shellWord } from '../../system/text.ts';
 import { bold, cyan, dim } from '../../views/style.ts';
@@ -31,7 +32,7 @@ export function whereToLook(loop: Loop): string[] {
     ['goal-loop review', 'the cards that wait for you, with their proof'],
     ['goal-loop board', 'the kanban board'],
     ['goal-loop serve', 'the dashboard'],
-    ['git log --stat', 'one commit for each kept step'],
+    [`git log --stat ${branchOf(loop)}`, 'one commit for each kept step'],
     [`cat ${anchor}/LOOP.md`, 'the Definition of Done, and the nudge for a chat'],
   ];
   if (caught?.type === 'cycle')

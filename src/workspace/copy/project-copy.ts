@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
+import { realPath } from '../../anchor/locate.ts';
 import { isInside } from '../../anchor/paths.ts';
 import { runCommand } from '../../checks/command.ts';
 import { Interrupted } from '../../system/errors.ts';
@@ -9,6 +10,7 @@ import { withLongLock } from '../../system/lock.ts';
 import { clipStart, codeSpan, oneLine } from '../../system/text.ts';
 import { coveredBy, isBuildOutput } from '../file-stamps.ts';
 import { filesIn, isCache, isInstall, removeFolder } from '../folders.ts';
+import { packagesIn } from '../own/undeclared.ts';
 import { type InstalledPackages, type PackageContext, Packages } from '../packages/packages.ts';
 import { findPackageSets, trackedFiles } from '../packages/sets.ts';
 import { readStatus, untrackedIn } from '../status.ts';
@@ -50,6 +52,17 @@ interface Notes {
 }
 
 const DATABASE = /\.(db|sqlite3?|duckdb)(-wal|-shm|-journal)?$/;
+
+/** The packages in the given node_modules folders that are links to the checkout's own code. */
+function linksToCode(root: string, entries: string[], checkout: string): string[] {
+  return entries
+    .filter((entry) => basename(entry) === 'node_modules')
+    .flatMap((folder) => packagesIn(join(root, folder)).map((name) => join(folder, name)))
+    .filter((path) => {
+      const real = realPath(join(root, path));
+      return isInside(checkout, real) && !relative(checkout, real).includes('node_modules');
+    });
+}
 
 /** A private copy of the project that can be put at any commit, and made ready to run there. */
 export class ProjectCopy {
@@ -234,6 +247,9 @@ export class ProjectCopy {
       ...(await uncommitted()).filter((path) => !before.has(path)),
       ...changedCopies(this.root, this.notes.files),
     ];
+    const [link] = this.survey ? linksToCode(this.root, made, this.survey.checkout) : [];
+    if (link)
+      return `After \`setup\`, ${link} leads to code in your checkout, so the checks would never see a step. Take that link out of \`setup\` in LOOP.md: a workspace gets a copy of your packages by itself.`;
     if (passed || this.notes.setup?.command === command)
       this.note({ setup: { command, packages, made: [...new Set(made)], at: Date.now() + 1 } });
     await this.restoreGit();

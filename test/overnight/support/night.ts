@@ -17,10 +17,17 @@ export const fault = (kind: 'kill' | 'full', entry, n) => ({
 });
 
 /** A loop that is done when the file `done` is there, with `cards` cards of the person's on its board. */
-export async function nightLoop({ cards = 0, dod = 'test -f done', flags = [], files = {}, settings = '' } = {}) {
+export async function nightLoop({
+  cards = 0,
+  dod = 'test -f done',
+  flags = [],
+  files = {},
+  settings = '',
+  inCheckout = false,
+} = {}) {
   const titles = Array.from({ length: cards }, (_, index) => `Part ${index + 1}\n`).join('');
   const seeds = cards > 0 ? ['--seed-backlog', 'cards.txt'] : [];
-  const loop = await makeLoop({ 'cards.txt': titles, ...files }, ['--dod', dod, ...seeds, ...flags]);
+  const loop = await makeLoop({ 'cards.txt': titles, ...files }, ['--dod', dod, ...seeds, ...flags], { inCheckout });
   if (settings) loop.set(settings);
   Object.assign(loop.env, { OUT: loop.outside });
   onTestFinished(() => killAllAtHome(loop.home));
