@@ -1,12 +1,16 @@
+import { join } from 'node:path';
 import { block } from '../cards/moves.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';
 import { readStepStart, saveStepStart } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
-import { changedPaths, git, splitNul, tryGit } from '../system/git.ts';
+import { statIfPresent } from '../system/files.ts';
+import { changedPaths, git, NO_HOOKS, splitNul, tryGit } from '../system/git.ts';
 import { identityFor } from '../workspace/commit/committer.ts';
+import { checkOutSubmodules } from '../workspace/copy/submodules.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
+import { submodulesOf } from '../workspace/submodules.ts';
 import { agentsGitEnv } from '../workspace/under-way.ts';
 import { mergeCommand } from './on-branch.ts';
 
@@ -19,6 +23,13 @@ async function treeWithMarkers(root: string, conflicts: string[]): Promise<strin
   const files = conflicts.filter((path) => !['missing', 'folder'].includes(stampOf(root, path)));
   await update('--replace', files);
   return git(root, ['write-tree']);
+}
+
+/** In the checkout, where git must refuse rather than overwrite what the person has not committed. */
+async function moveOwnSubmodules(root: string, tree: string, changed: Set<string>): Promise<void> {
+  for (const { path, commit } of await submodulesOf(root, tree))
+    if (changed.has(path) && statIfPresent(join(root, path, '.git')))
+      await tryGit(join(root, path), [...NO_HOOKS, 'checkout', '-q', '--detach', commit]);
 }
 
 /**
@@ -44,7 +55,9 @@ export async function beginMerge(loop: Loop, worker: Worker, { card, cycle }: Op
   const tree = await treeWithMarkers(root, conflicts);
   await git(root, ['reset', '-q']);
   // Git's merge leaves a submodule on its old commit, and the step is read from the files.
-  await fillSubmodules(root, loop.root, tree, await changedPaths(root, start.base, tree));
+  const changed = await changedPaths(root, start.base, tree);
+  if (worker.ref.kind === 'private') await checkOutSubmodules(root, loop.root, tree, changed);
+  else await moveOwnSubmodules(root, tree, changed);
   const merge = { commit: merging.commit, added, tree, ours: start.base, conflicts };
   saveStepStart(worker, { ...start, merge, conflicts });
   return true;
