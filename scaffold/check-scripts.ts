@@ -93,6 +93,15 @@ export function commandsBehind(project: Project, command: string): string[] {
   return finder.commands;
 }
 
+/** A program, subcommand or make variable that changes a database, an image or another machine. */
+const ACTS_OUTSIDE =
+  /(^|[\s(:])(deploy|migrate|seed|push|publish|upload|docker|podman|kubectl|sudo|ssh|scp)(-compose)?($|[\s):])/i;
+
+/** The part of a command whose effects no workspace contains, as in `prisma migrate deploy && next build`. */
+export function outwardStepOf(project: Project, command: string): string | undefined {
+  return commandsBehind(project, command).find((line) => !/^(echo|printf) /.test(line) && ACTS_OUTSIDE.test(line));
+}
+
 /**
  * The scripts that decide whether the checks pass, from the root. The product's own source, which a criterion may
  * run too, and test files, which the gate guards in its own way, are not among them.

@@ -1,7 +1,8 @@
 import type { Pin } from '../src/anchor/settings.ts';
+import { detectCommands } from '../src/discovery/project/commands.ts';
 import type { Project } from '../src/discovery/project/project.ts';
 import { codeSpan, oneLine, shellWord } from '../src/system/text.ts';
-import { commandsBehind } from './check-scripts.ts';
+import { commandsBehind, outwardStepOf } from './check-scripts.ts';
 
 /** A runner that is read, a report that is, or a tool that runs the scripts of other packages. */
 const IS_READ =
@@ -16,7 +17,11 @@ export function limitsOf(project: Project, { settings: { tests, verify }, discov
   const isUnread = tests && discovery.junit.length === 0 && !lines.some((line) => IS_READ.test(line));
   const picking = lines.find((line) => PICKS_BY_GIT.test(line));
   const isLeftOut = /\s--(fix|write|apply)(\s|$)/.test(lint) && !verify.some((command) => /lint/.test(command));
+  const { build } = detectCommands(project.cwd, project.root);
+  const outward = build && !verify.includes(build) && outwardStepOf(project, build);
   return [
+    outward &&
+      `${codeSpan(build)} is not among the checks, since it runs ${codeSpan(oneLine(outward, 80))}, which may reach beyond a copy of the project. To check the build, add a command that only builds to \`verify\` in LOOP.md.`,
     isUnread &&
       `goal-loop knows no test runner in ${codeSpan(oneLine(tests.run))}, so it is judged by its exit code alone, and failing tests get no cards. Have it print TAP or write JUnit XML: see docs/test-runners.md in goal-loop.`,
     picking &&

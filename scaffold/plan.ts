@@ -6,7 +6,7 @@ import { DRAINED, DRAINED_LABEL, isBoardDrained } from '../src/cards/kinds.ts';
 import { detectCommands } from '../src/discovery/project/commands.ts';
 import { Project } from '../src/discovery/project/project.ts';
 import { Refusal } from '../src/system/errors.ts';
-import { checkScripts } from './check-scripts.ts';
+import { checkScripts, outwardStepOf } from './check-scripts.ts';
 import { sourceWords } from './flags.ts';
 import { isSpec } from './inputs.ts';
 import type { ScaffoldOptions } from './options.ts';
@@ -55,6 +55,7 @@ function scoreOf({ score, better, scoreGoal }: ScaffoldOptions): object | undefi
 }
 
 export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draft = {}): Plan {
+  const project = new Project(place.cwd, place.root);
   const detected = detectCommands(place.cwd, place.root);
   const given = options.dod?.length
     ? [...new Set(options.dod.map((command) => command.trim()))].map((command) => ({ command, label: '' }))
@@ -68,15 +69,16 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
   const own = guessed && tests && !needsPlanning ? [{ command: tests, label: 'the tests pass' }] : written;
   const drains = hasPlan && !own.some(({ command }) => isBoardDrained(command));
   const criteria = drains ? [...own, { command: DRAINED, label: DRAINED_LABEL }] : own;
+  const build = detected.build && !outwardStepOf(project, detected.build) ? detected.build : undefined;
   const verify = options.verify?.length
     ? options.verify
-    : (draft.verify ?? [detected.lint, detected.typecheck, detected.build]).flatMap((run) =>
+    : (draft.verify ?? [detected.lint, detected.typecheck, build]).flatMap((run) =>
         run && run !== tests ? [run] : [],
       );
 
   const target = (options.target ?? []).map((pattern) => fromRoot(pattern, place));
   const checks = [...criteria.map(({ command }) => command), ...verify, ...(tests ? [tests] : [])];
-  const scripts = checkScripts(new Project(place.cwd, place.root), checks, options.score).map(literalGlob);
+  const scripts = checkScripts(project, checks, options.score).map(literalGlob);
   const protect = (options.protect ?? []).map((pattern) => fromRoot(pattern, place));
   const { agent: draftAgent, ...draftSettings } = draft.loopSettings ?? {};
   const named = options.agentCmd

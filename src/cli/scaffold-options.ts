@@ -9,7 +9,7 @@ export function withScaffoldOptions(command: Command): Command {
     .option('--plan <file>', 'a task list: prd.json, Task Master, beads, Backlog.md, spec-kit, Kiro or Markdown')
     .option('--dod <command>', 'a criterion, which passes on exit 0 (repeatable; default: the tests)', collect)
     .option('--tests <command>', 'the test command (default: detected)')
-    .option('--verify <command>', 'must stay green (repeatable; default: detected lint and type check)', collect)
+    .option('--verify <command>', 'must stay green (repeatable; default: detected lint, type check and build)', collect)
     .option('--target <glob>', 'all that a step may change (repeatable)', collect)
     .option('--protect <glob>', 'what no step may change (repeatable)', collect)
     .option('--score <command>', 'prints a number that each step must improve')

@@ -55,9 +55,21 @@ test.each([
     'uv',
     { tests: 'uv run pytest', setup: 'uv sync --frozen' },
   ],
-  [empty('go.mod'), 'go', { tests: 'go test ./...', lint: 'go vet ./...' }],
+  [empty('go.mod'), 'go', { tests: 'go test ./...', lint: 'go vet ./...', build: 'go build -o /dev/null ./...' }],
   [empty('go.mod'), 'node', {}],
-  [empty('Cargo.toml'), 'cargo', { tests: 'cargo test --no-fail-fast' }],
+  [empty('Cargo.toml'), 'cargo', { tests: 'cargo test --no-fail-fast', build: 'cargo build' }],
+  [empty('pom.xml'), 'mvn', { tests: 'mvn -B test', build: 'mvn -B -q -DskipTests package' }],
+  [
+    { 'pom.xml': '', mvnw: '#!/bin/sh\n' },
+    'mvn',
+    { tests: './mvnw -B test', build: './mvnw -B -q -DskipTests package' },
+  ],
+  [{ Makefile: 'build: app\n' }, 'make', { build: 'make build' }],
+  [
+    { Makefile: 'build: linux darwin\n', 'Cargo.toml': '' },
+    'make cargo',
+    { tests: 'cargo test --no-fail-fast', build: 'cargo build' },
+  ],
   [{ Makefile: 'lint := 1\nall check: a\r\n\ttrue\n' }, 'make', { tests: 'make check' }],
 ])('the commands of %j with %s installed are detected', (files, programs, commands) => {
   expect(detect(files, programs)).toEqual(commands);

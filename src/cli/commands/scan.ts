@@ -19,7 +19,7 @@ function folderTable({ folders, kinds, files }: Inventory): string[] {
 }
 
 function inventoryLines(inventory: Inventory): string[] {
-  const { tests, lint, typecheck, setup } = inventory.commands;
+  const { tests, lint, typecheck, build, setup } = inventory.commands;
   const facts = {
     Code: Object.entries(inventory.extensions)
       .map(([extension, files]) => `${files} ${extension}`)
@@ -28,6 +28,7 @@ function inventoryLines(inventory: Inventory): string[] {
     Tests: tests,
     Lint: lint,
     'Type check': typecheck,
+    Build: build,
     'Set-up': setup,
   };
   return [

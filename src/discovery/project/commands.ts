@@ -33,15 +33,22 @@ function pythonCommands(project: Project): DetectedCommands {
 }
 
 function goCommands(project: Project): DetectedCommands {
-  return project.folderWith('go.mod') && project.installed('go')
-    ? { tests: 'go test ./...', lint: 'go vet ./...' }
-    : {};
+  if (!project.folderWith('go.mod') || !project.installed('go')) return {};
+  // Without `-o`, a module with one package would get its program written among the sources.
+  return { tests: 'go test ./...', lint: 'go vet ./...', build: 'go build -o /dev/null ./...' };
 }
 
 function cargoCommands(project: Project): DetectedCommands {
   if (!project.folderWith('Cargo.toml') || !project.installed('cargo')) return {};
   // Without the flag cargo stops at the first test binary that fails, and the tests of the others are not seen.
-  return { tests: 'cargo test --no-fail-fast' };
+  return { tests: 'cargo test --no-fail-fast', build: 'cargo build' };
+}
+
+function mavenCommands(project: Project): DetectedCommands {
+  // Maven does not look further up. The wrapper runs the version that the project asks for.
+  const maven =
+    project.folderWith('pom.xml') === project.cwd && ['./mvnw', 'mvn'].find((name) => project.installed(name));
+  return maven ? { tests: `${maven} -B test`, build: `${maven} -B -q -DskipTests package` } : {};
 }
 
 function makeCommands(project: Project): DetectedCommands {
@@ -55,6 +62,7 @@ function makeCommands(project: Project): DetectedCommands {
     tests: target('test', 'tests', 'check'),
     lint: target('lint'),
     typecheck: target('typecheck', 'type-check'),
+    build: target('build'),
   };
 }
 
@@ -66,6 +74,7 @@ export function detectCommands(cwd: string, root: string, path?: string): Detect
     { detect: packageCommands, folder: project.folderWith('package.json') },
     { detect: cargoCommands, folder: project.folderWith('Cargo.toml') },
     { detect: goCommands, folder: project.folderWith('go.mod') },
+    { detect: mavenCommands, folder: project.folderWith('pom.xml') },
     { detect: pythonCommands, folder: project.folderWith(...PYTHON_SETTINGS, 'pytest.ini', 'setup.py') },
   ].sort((a, b) => (b.folder?.length ?? 0) - (a.folder?.length ?? 0));
   const declared = languages.filter(({ folder }) => folder).map(({ detect }) => detect);
