@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { inScratch, makeRepo } from './support.mjs';
 
 const [FILES, FIXES] = [200, 30];
-const FIX_ONE = "cp ../times ../before-$GOAL_LOOP_CYCLE; sed -i 's/= 0/= 1/' $(grep -l '= 0' src/* | head -n 1)";
+const FIX_ONE = "sed -i 's/= 0/= 1/' $(grep -l '= 0' src/* | head -n 1)";
 
 /** The test command notes its own time and how many files it ran, wherever it runs. */
 function runLoop(affected) {
@@ -27,7 +27,7 @@ function runLoop(affected) {
       file,
       readFileSync(file, 'utf8').replace(/^tests: .*/m, `tests: {run: sh suite.sh, affected: ${affected}}`),
     );
-    repo.cli(['run', '--agent-cmd', FIX_ONE]);
+    repo.cli(['run', '--agent-cmd', `cp ${dir}/times ${dir}/before-$GOAL_LOOP_CYCLE; ${FIX_ONE}`]);
     const runsIn = (name) =>
       readFileSync(join(dir, name), 'utf8')
         .trim()

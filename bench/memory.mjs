@@ -8,7 +8,7 @@ const FLAT = 1.2;
 const LOG_LIMIT_MB = 3;
 
 /** The runner's own peak, as the kernel counts it, without its children. */
-export function peakMb(dir, agent, cycles, prepare = 'true') {
+export function peakMb(dir, agent, cycles, prepare = 'true', flags = []) {
   const repo = makeRepo(dir);
   repo.time('sh', ['-c', prepare]);
   repo.scaffold('--dod', 'test -f done', '--agent-cmd', agent);
@@ -17,7 +17,7 @@ export function peakMb(dir, agent, cycles, prepare = 'true') {
     probe,
     `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(result)}, String(process.resourceUsage().maxRSS)));`,
   );
-  repo.time(process.execPath, ['--require', probe, BIN, 'run', '--max-cycles', `${cycles}`], [0, 4]);
+  repo.time(process.execPath, ['--require', probe, BIN, 'run', '--max-cycles', `${cycles}`, ...flags], [0, 4]);
   return Number(readFileSync(result, 'utf8')) / 1024;
 }
 

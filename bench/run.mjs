@@ -9,6 +9,7 @@ const BENCHES = [
   'markers',
   'test-results',
   'affected',
+  'workspace',
   'workers',
   'distributed',
   'kills',

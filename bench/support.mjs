@@ -10,20 +10,25 @@ export function median(values) {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
-/** Calls `work` with a folder that is removed afterwards. */
+/** Calls `work` with a folder that is removed afterwards, together with the workspaces of its repositories. */
 export async function inScratch(work) {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'goal-loop-bench-')));
+  const top = realpathSync(mkdtempSync(join(tmpdir(), 'goal-loop-bench-')));
+  process.env.XDG_STATE_HOME = join(top, 'state');
   try {
-    return await work(dir);
+    mkdirSync(join(top, 'work'));
+    return await work(join(top, 'work'));
   } finally {
-    rmSync(dir, { recursive: true, force: true });
+    rmSync(top, { recursive: true, force: true });
   }
 }
 
 /** A git repository with one committed file, and ways to time programs in it under an empty environment. */
 export function makeRepo(dir) {
   mkdirSync(dir, { recursive: true });
-  const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin:${process.env.PATH}` };
+  const env = {
+    PATH: `${dirname(process.execPath)}:/usr/bin:/bin:${process.env.PATH}`,
+    XDG_STATE_HOME: process.env.XDG_STATE_HOME,
+  };
   const time = (file, args, exitCodes = [0], input = '') => {
     const start = performance.now();
     const { status, stdout, stderr } = spawnSync(file, args, {
