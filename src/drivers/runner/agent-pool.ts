@@ -1,29 +1,16 @@
 import type { Agent, AgentFailure } from '../../agents/agent.ts';
 import { type AgentFlags, agentWords, installHint, isInstalled, pickAgent } from '../../agents/detect.ts';
 import { createAgent } from '../../agents/index.ts';
+import { retryTime } from '../../agents/outage.ts';
 import type { AgentChoice, Settings } from '../../anchor/settings.ts';
 import type { Entry, Opening } from '../../ledger/entries.ts';
 import type { LoopState } from '../../ledger/state.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 
-/** The waits before a fault that will not pass by itself is given up on. */
-const RETRIES_MS: Partial<Record<AgentFailure['kind'], number[]>> = {
-  network: [2000, 6000, 18_000],
-  'sign-in': [500, 1000, 2000],
-  start: [500, 1000, 2000],
-  billing: [],
-  missing: [],
-};
-const BACKOFF = { overload: { first: 2000, longest: 15 * 60_000 }, limit: { first: 30_000, longest: 3_600_000 } };
-
 const FIXES: Partial<Record<AgentFailure['kind'], string>> = {
   network: ' Check the network, then run the same command again.',
   start: ' It fails at once on every call. Check its model and arguments, then run the same command again.',
 };
-
-export function isOutage({ kind }: AgentFailure): boolean {
-  return kind in RETRIES_MS || kind in BACKOFF;
-}
 
 export function chooseAgent(flags: AgentFlags, settings: Settings, isUsable = isInstalled): AgentChoice {
   const choice = pickAgent(flags, settings);
@@ -92,18 +79,11 @@ export class AgentPool {
 
   noteOutage(agent: Agent, failure: AgentFailure, calledAt: number): Aftermath {
     const { kind, message } = failure;
-    const now = Date.now();
-    const earlier = this.countFault(agent, kind, calledAt);
-    const backOff = ({ first, longest }: { first: number; longest: number }): number =>
-      Math.min(first * 2 ** earlier, longest);
-    if (failure.kind === 'limit') {
-      const { resetsAt = 0 } = failure;
-      // A reset that has just passed may be a clock's error. Told again, it tells nothing, and trying at once would spin.
-      const guess = now + (resetsAt && earlier === 0 ? 1000 : backOff(BACKOFF.limit));
-      return this.setAside(agent, resetsAt > now ? resetsAt : guess, message);
-    }
-    const pause = kind === 'overload' ? backOff(BACKOFF.overload) : RETRIES_MS[kind]?.[earlier];
-    if (pause !== undefined) return { type: 'waiting', wait: { kind: 'backoff', message, until: now + pause } };
+    const until = retryTime(failure, this.countFault(agent, kind, calledAt), Date.now());
+    if (until !== undefined)
+      return kind === 'limit'
+        ? this.setAside(agent, until, message)
+        : { type: 'waiting', wait: { kind: 'backoff', message, until } };
     // A fallback that does not work must not end a run that only has to wait.
     if (agent !== this.agents[0])
       return this.setAside(

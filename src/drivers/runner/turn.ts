@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentFailure, TurnResult } from '../../agents/agent.ts';
+import { isOutage } from '../../agents/outage.ts';
 import type { AgentChoice } from '../../anchor/settings.ts';
 import type { Briefing } from '../../cycle/open.ts';
 import { readReply } from '../../cycle/report.ts';
@@ -15,7 +16,6 @@ import { MARKS } from '../../system/process-tree.ts';
 import { listSome } from '../../system/text.ts';
 import { agentsGitEnv } from '../../workspace/under-way.ts';
 import type { OnAction } from '../activity.ts';
-import { isOutage } from './agent-pool.ts';
 import { watchHead, writesToCheckout } from './watch-turn.ts';
 
 export interface TurnSetting {

@@ -1,5 +1,6 @@
 import type { AgentFailure } from '../../agents/agent.ts';
 import { choiceWords } from '../../agents/detect.ts';
+import { isOutage } from '../../agents/outage.ts';
 import { judgeInLine } from '../../cycle/ahead/judge-in-line.ts';
 import { type Beginning, beginCycle } from '../../cycle/begin.ts';
 import { finishCycle } from '../../cycle/finish.ts';
@@ -13,7 +14,7 @@ import { notedProcesses } from '../../run/agent-processes.ts';
 import { InfraError, Refusal } from '../../system/errors.ts';
 import { endProcessTree } from '../../system/process-tree.ts';
 import type { Aftermath } from './agent-pool.ts';
-import { type AgentPool, isOutage, needsStrongerAgent } from './agent-pool.ts';
+import { type AgentPool, needsStrongerAgent } from './agent-pool.ts';
 import type { CostBudget } from './cost-budget.ts';
 import type { Queue } from './queue.ts';
 import { orderFor, runTurn, type TurnSetting } from './turn.ts';
