@@ -5,6 +5,7 @@ import type { Conversation, Outcome, Report, Spend, Verdict } from '../ledger/ve
 import type { Loop } from '../loop/loop.ts';
 import { saveLog } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';
+import { notesOnCost } from '../loop/turn-cost.ts';
 import type { Worker } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
 import { clip, clipStart, oneLine } from '../system/text.ts';
@@ -49,7 +50,7 @@ export function verdictFor(
     reason: oneLine(reason, 1200),
     attempt: outcome !== 'kept' && outcome !== 'waiting' && outcome !== 'interrupted',
     doubts: [],
-    notes: turn.notes ?? [],
+    notes: [...(turn.notes ?? []), ...notesOnCost(turn.spend)],
     report: turn.report,
     said: turn.said ? clipStart(turn.said, 1500) : undefined,
     spend: turn.spend,

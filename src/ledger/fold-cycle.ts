@@ -13,11 +13,16 @@ export function noteNewBest(state: LoopState): void {
   state.angleFailed = false;
 }
 
-export function addSpend(state: LoopState, { inputTokens = 0, outputTokens = 0, costUsd = 0 }: Spend = {}): void {
+export function addSpend(state: LoopState, spend: Spend = {}): void {
+  const { inputTokens = 0, outputTokens = 0, costUsd = 0, unknownCost } = spend;
   state.spend.inputTokens += inputTokens;
   state.spend.outputTokens += outputTokens;
   state.spend.costUsd += costUsd;
-  if (state.run) state.run.costUsd += costUsd;
+  if (unknownCost) state.spend.turnsOfUnknownCost = (state.spend.turnsOfUnknownCost ?? 0) + 1;
+  if (!state.run) return;
+  const reservedUsd = unknownCost?.atMostUsd ?? 0;
+  state.run.costUsd += costUsd + reservedUsd;
+  if (reservedUsd > 0) state.run.reservedUsd = (state.run.reservedUsd ?? 0) + reservedUsd;
 }
 
 export function foldOpening(state: LoopState, opening: Opening, at: number): void {

@@ -129,8 +129,14 @@ const FOLDS: Folds = {
   'given-up': (state) => delete state.used,
   ended(state, { reason, message, diedAt, v }, at) {
     if (state.run && diedAt && !state.run.stop) {
-      const { cycles, costUsd, cyclesWithoutKeptStep, earlierMs = 0, startedAt } = state.run;
-      state.used = { cycles, costUsd, cyclesWithoutKeptStep, earlierMs: earlierMs + Math.max(0, diedAt - startedAt) };
+      const { cycles, costUsd, reservedUsd, cyclesWithoutKeptStep, earlierMs = 0, startedAt } = state.run;
+      state.used = {
+        cycles,
+        costUsd,
+        reservedUsd,
+        cyclesWithoutKeptStep,
+        earlierMs: earlierMs + Math.max(0, diedAt - startedAt),
+      };
     }
     // Version 1 had no entry for it.
     if (v === 1 && reason === 'dod') state.met = { commit: state.lastCommit ?? '', checks: checksOf(state.pin) };

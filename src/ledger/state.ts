@@ -32,6 +32,8 @@ import type {
 interface Used {
   cycles: number;
   costUsd: number;
+  /** The part of `costUsd` that stands for turns of unknown cost: all that they were allowed to spend. */
+  reservedUsd?: number | undefined;
   /** Cycles in a row with nothing kept. */
   cyclesWithoutKeptStep: number;
   /** How long the runs took that crashed before this one. */
@@ -187,7 +189,7 @@ export interface LoopState {
   lastCycle: number;
   cycles: number;
   kept: number;
-  spend: { inputTokens: number; outputTokens: number; costUsd: number };
+  spend: { inputTokens: number; outputTokens: number; costUsd: number; turnsOfUnknownCost?: number };
   open: Record<number, OpenCycle>;
   pending: Record<number, PendingStep>;
   cards: Record<number, CardRecord>;

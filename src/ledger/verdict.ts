@@ -32,6 +32,10 @@ export interface Spend {
   inputTokens?: number;
   outputTokens?: number;
   costUsd?: number;
+  /** The agent told no cost, and `costUsd` comes from the rate of its earlier turns. */
+  isEstimate?: boolean;
+  /** The agent told no cost, and there was no rate. `atMostUsd` is what the turn was allowed to spend. */
+  unknownCost?: { atMostUsd: number | undefined };
 }
 
 /** An agent CLI's session, to go on with after a wait. */

@@ -50,6 +50,11 @@ export function runtimeStop(state: LoopState, now: number): Stop | undefined {
   return stop('max_runtime', `Reached the limit of ${formatDuration(maxRuntimeMs)}. ${UNMET}`);
 }
 
+function spentWords({ costUsd, reservedUsd = 0 }: NonNullable<LoopState['run']>): string {
+  const known = `Spent $${Math.max(0, costUsd - reservedUsd).toFixed(2)}`;
+  return reservedUsd > 0 ? `${known}, and up to $${reservedUsd.toFixed(2)} more in turns of unknown cost` : known;
+}
+
 export function boundReached(state: LoopState, now: number): Stop | undefined {
   const { run } = state;
   if (!run) return undefined;
@@ -58,7 +63,7 @@ export function boundReached(state: LoopState, now: number): Stop | undefined {
   if (maxCycles && run.cycles + openCycles(state).length >= maxCycles)
     return stop('max_cycles', `Reached the limit of ${count(maxCycles, 'cycle')}. ${UNMET}`);
   if (maxCost && run.costUsd >= maxCost)
-    return stop('max_cost', `Spent $${run.costUsd.toFixed(2)}, with a limit of $${maxCost}. ${UNMET}`);
+    return stop('max_cost', `${spentWords(run)}, with a limit of $${maxCost}. ${UNMET}`);
   if (breaker && run.cyclesWithoutKeptStep >= breaker)
     return stop('breaker', `${count(breaker, 'cycle')} in a row kept nothing. ${UNMET}`);
   return runtimeStop(state, now);

@@ -25,6 +25,7 @@ import type { CheckSlots } from './check-slots.ts';
 import { type Executor, THIS_MACHINE } from './executor.ts';
 import type { Loop } from './loop.ts';
 import { sandboxOf } from './sandbox.ts';
+import { withPricedTurns } from './turn-cost.ts';
 
 export interface WorkerOptions {
   id?: number;
@@ -84,14 +85,8 @@ function workerEnv(id: number): NodeJS.ProcessEnv {
 }
 
 export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
-  const {
-    id = 1,
-    ref = { kind: 'checkout' },
-    cache = new CheckCache(),
-    executor = THIS_MACHINE,
-    signal,
-    onCheck,
-  } = options;
+  const { id = 1, ref = { kind: 'checkout' }, cache = new CheckCache(), signal, onCheck } = options;
+  const executor = withPricedTurns(loop, options.executor ?? THIS_MACHINE);
   const { project, anchor } = loop;
   const store = workerStore(loop, id, ref);
   const repository = ref.path ? findRepository(ref.path) : loop.repository;

@@ -24,6 +24,7 @@ function figures({
   kept,
   cost_usd,
   cost_per_kept_step_usd: each,
+  turns_of_unknown_cost: unknown,
   input_tokens,
   output_tokens,
   branch,
@@ -33,6 +34,7 @@ function figures({
     `${count(cycles, 'cycle')}, ${kept} kept${branch ? ` on ${branch}` : ''}`,
     tokens > 0 && `${tokens} tokens`,
     cost_usd > 0 && `${dollars(cost_usd)}${each ? `, ${dollars(each)} for each kept step` : ''}`,
+    unknown > 0 && `${count(unknown, 'turn')} of unknown cost`,
   ]
     .filter(Boolean)
     .join(' · ');

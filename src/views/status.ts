@@ -37,6 +37,8 @@ export interface Status {
   cycles: number;
   kept: number;
   cost_usd: number;
+  /** They are not in `cost_usd`. */
+  turns_of_unknown_cost: number;
   /** All that was spent, failed turns included, divided by the kept steps. */
   cost_per_kept_step_usd: number | null;
   input_tokens: number;
@@ -211,6 +213,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
     cycles: state.cycles,
     kept: state.kept,
     cost_usd: Number(state.spend.costUsd.toFixed(6)),
+    turns_of_unknown_cost: state.spend.turnsOfUnknownCost ?? 0,
     cost_per_kept_step_usd:
       state.kept && state.spend.costUsd ? Number((state.spend.costUsd / state.kept).toFixed(6)) : null,
     input_tokens: state.spend.inputTokens,

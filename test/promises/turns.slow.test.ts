@@ -77,28 +77,55 @@ describe('bounds', () => {
     expect([(await loop.run(script, '--max-cycles', '3')).code, loop.calls()]).toEqual([4, calls]);
   });
 
+  /** A Claude Code whose turns use two million tokens. Those before `hangsFrom` finish, and cost 50 cents for a quarter of that. */
+  async function cutOff(cause, hangsFrom, ...more) {
+    const loop = await nightLoop();
+    const usage = { input_tokens: 1e6, cache_read_input_tokens: 1e6 };
+    const message = { type: 'assistant', message: { id: 'm', content: [], usage } };
+    const result = { type: 'result', subtype: 'success', usage: { input_tokens: 5e5 }, total_cost_usd: 0.5 };
+    writeFiles(loop.bin, {
+      claude: `#!/bin/sh\ncat > /dev/null
+if [ $GOAL_LOOP_CYCLE -lt ${hangsFrom} ]; then echo '${JSON.stringify(result)}'; exit; fi
+echo '${JSON.stringify(message)}'; ${waitsAt('turn')}\n`,
+    });
+    const flags = ['--agent', 'claude', ...more];
+    if (cause === 'a crash') {
+      const kill = await crashed(loop, undefined, ...flags);
+      const noted = '.git/goal-loop/x/workers/checkout/spend.json';
+      await until(() => loop.has(noted) && loop.read(noted).includes('2000000'));
+      await kill();
+    }
+    const { output } = await loop.cli('run', ...flags, '--cycle-timeout', '2s');
+    return { loop, output };
+  }
+
   test.each(['its timeout', 'a crash'])(
-    'a turn that %s cut off counts against --max-cost by its tokens',
+    'a turn that %s cut off is priced at the rate of earlier ones',
     async (cause) => {
-      const loop = await nightLoop();
-      const message = {
-        id: 'm',
-        model: 'claude-sonnet-4-5',
-        content: [],
-        usage: { input_tokens: 1e6, cache_read_input_tokens: 1e6 },
-      };
-      const turn = `cat > /dev/null; echo '${JSON.stringify({ type: 'assistant', message })}'; ${waitsAt('turn')}`;
-      writeFiles(loop.bin, { claude: `#!/bin/sh\n${turn}\n` });
-      const flags = ['--agent', 'claude', '--max-cost', '3'];
-      if (cause === 'a crash') {
-        const kill = await crashed(loop, undefined, ...flags);
-        await until(() => loop.has('.git/goal-loop/x/workers/checkout/spend.json'));
-        await kill();
-      }
-      await loop.cli('run', ...flags, '--cycle-timeout', '1s');
-      expect(await loop.status()).toMatchObject({ reason: 'max_cost', cycles: 1, cost_usd: 3.3 });
+      const { loop, output } = await cutOff(cause, 2, '--max-cost', '2');
+      expect(await loop.status()).toMatchObject({ reason: 'max_cost', cycles: 2, cost_usd: 2.5 });
+      expect(output).toContain('is estimated');
     },
   );
+
+  test.each(['its timeout', 'a crash'])(
+    'a first turn that %s cut off has an unknown cost, and uses up --max-cost',
+    async (cause) => {
+      const { loop, output } = await cutOff(cause, 1, '--max-cost', '3');
+      expect(await loop.status()).toMatchObject({
+        reason: 'max_cost',
+        cycles: 1,
+        cost_usd: 0,
+        turns_of_unknown_cost: 1,
+      });
+      expect(output).toMatch(/Spent \$0.00, and up to \$3.00 more/);
+    },
+  );
+
+  test('with no --max-cost, a run goes on after a turn of unknown cost, and status names it', async () => {
+    const { loop } = await cutOff('its timeout', 1, '--max-cycles', '2');
+    expect((await loop.cli('status')).stdout).toContain('2 turns of unknown cost');
+  });
 });
 
 test("a password in a proposed criterion or a card's command is run as written, and never shown", async () => {

@@ -18,7 +18,7 @@ interface Tokens {
 
 interface Message {
   type: 'assistant';
-  message: { id: string; model?: string; content: Block[]; usage?: Tokens };
+  message: { id: string; content: Block[]; usage?: Tokens };
   /** Set on a subagent's messages. */
   parent_tool_use_id?: string | null;
   /** Set where the message is Claude Code's own account of a failed request. */
@@ -62,16 +62,6 @@ const KINDS: Record<string, AgentFailure['kind']> = {
   server_error: 'overload',
 };
 
-/** List prices in dollars for a million input tokens. */
-const PRICES = { haiku: 1, sonnet: 3, other: 5 };
-
-/** A turn that is ended early reports no cost, and must count against `max_cost` all the same. */
-function estimateCost(tokens: Tokens = {}, model = ''): number {
-  const price = PRICES[(/haiku|sonnet/.exec(model)?.[0] ?? 'other') as keyof typeof PRICES];
-  const cached = 0.1 * (tokens.cache_read_input_tokens ?? 0) + 1.25 * (tokens.cache_creation_input_tokens ?? 0);
-  return (price * ((tokens.input_tokens ?? 0) + cached + 5 * (tokens.output_tokens ?? 0))) / 1e6;
-}
-
 class Reader {
   private lastError = '';
   private lastMessage = '';
@@ -92,12 +82,11 @@ class Reader {
     }
   }
 
-  private count(tokens: Tokens = {}, costUsd?: number): void {
+  private count(tokens: Tokens = {}): void {
     const cached = (tokens.cache_read_input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0);
     this.turn.addUsage({
       inputTokens: (tokens.input_tokens ?? 0) + cached,
       outputTokens: tokens.output_tokens,
-      costUsd,
     });
   }
 
@@ -105,7 +94,7 @@ class Reader {
     this.lastError = error ?? '';
     if (error) return;
     // A turn that is ended has no result, so count as it goes. Each block of a message repeats its usage.
-    if (message.id !== this.lastMessage) this.count(message.usage, estimateCost(message.usage, message.model));
+    if (message.id !== this.lastMessage) this.count(message.usage);
     this.lastMessage = message.id;
     for (const block of message.content) {
       if (block.type === 'tool_use') this.turn.act(describeCall(block.name, block.input));
