@@ -34,6 +34,12 @@ bun)
   [ "${1-}" = test ] || PATH=$shim_whole_path exec "$shim_program" "$@"
   exec "$GOAL_LOOP_NODE" "$shim_reporters/junit.cjs" bun "$@"
   ;;
+pnpm)
+  # It puts the project's own bun first on a script's PATH. From version 12 it is no Node program, so the preload cannot help.
+  if [ -x node_modules/.bin/bun ] && [ "$(pnpm config get script-shell 2>/dev/null </dev/null)" = undefined ]; then
+    export pnpm_config_script_shell="$shim_reporters/shims/script-shell"
+  fi
+  ;;
 go | cargo)
   case "$shim_name ${1-} ${2-}" in "cargo nextest run" | "cargo nextest r") exec "$GOAL_LOOP_NODE" "$shim_reporters/junit.cjs" cargo "$@" ;; esac
   for shim_word; do

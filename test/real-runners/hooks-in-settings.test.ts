@@ -8,7 +8,7 @@ import { gitLoop } from '../workspace/support.ts';
 async function loopWithHooks(hooks, files = {}) {
   const git = process.env.REFTABLE_GIT;
   if (!git || !existsSync(git))
-    throw new Error('Set REFTABLE_GIT to a git of 2.54 or later, or run: . .ci/install-git');
+    throw new Error('Set REFTABLE_GIT to a git of 2.54 or later, or run: . .ci/install-lts');
   const loop = await gitLoop(files);
   rmSync(join(loop.bin, 'git'));
   symlinkSync(git, join(loop.bin, 'git'));

@@ -9,7 +9,7 @@ import { until } from '../support/repo.ts';
 async function reftableLoop(options = {}) {
   const git = process.env.REFTABLE_GIT;
   if (!git || !existsSync(git))
-    throw new Error('Set REFTABLE_GIT to a git of 2.46 or later, or run: . .ci/install-git');
+    throw new Error('Set REFTABLE_GIT to a git of 2.46 or later, or run: . .ci/install-lts');
   const loop = await nightLoop(options);
   rmSync(join(loop.bin, 'git'));
   symlinkSync(git, join(loop.bin, 'git'));

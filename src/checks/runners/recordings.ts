@@ -13,7 +13,7 @@ export interface Recording {
   entries: unknown[];
 }
 
-const SHIMS = ['node', 'go', 'cargo', 'pytest', 'python', 'python3', 'bun'];
+const SHIMS = ['node', 'go', 'cargo', 'pytest', 'python', 'python3', 'bun', 'pnpm'];
 const shimsByPath = new Map<string, string[]>();
 
 /** Only for programs that are there: a script may ask `command -v cargo`. */
