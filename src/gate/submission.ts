@@ -13,6 +13,8 @@ import type { Change } from '../workspace/workspace.ts';
 /** The checks' results before the agent's turn. Plain JSON, since another process may judge the step. */
 export interface Baseline {
   passed: Record<string, boolean>;
+  /** The commands that exited 0, and failed only because no test ran. */
+  ranNoTest?: string[] | undefined;
   report?: TestReport | undefined;
   /** Some tests' results stood from an earlier commit. */
   isPartial?: boolean | undefined;

@@ -50,6 +50,7 @@ export async function baselineOf(worker: Worker, results: CheckResults, commands
   const tests = report?.tests.map(({ id, name, file, status, wholeFile }) => ({ id, name, file, status, wholeFile }));
   return {
     passed,
+    ranNoTest: commands.filter((command) => results.known.get(command)?.ranNoTest),
     report: report && tests && { ...report, tests, loads: undefined },
     isPartial,
     errors: errorsOfChecks(worker, results),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BROKEN_SUM, drive, FIX_SUM, makeLoop } from '../support/loop.ts';
+import { BROKEN_SUM, drive, FIX_SUM, makeLoop, steps } from '../support/loop.ts';
 import { makeRepo } from '../support/repo.ts';
 import { packageJson, project } from './project.ts';
 
@@ -56,4 +56,13 @@ test('a guessed test command that finds no test does not become the goal', async
   const run = await loop.run(`echo "${ONE}" > a.test.js`, '--goal', 'Add a dark theme', '--max-cycles', '1');
   expect(run.code, run.output).not.toBe(0);
   expect(loop.brief(1)).toContain('"criteria"');
+});
+
+test('a command with no test still guards what else it does, and cannot be swapped for one that does nothing', async () => {
+  const files = { 'package.json': packageJson('node --check a.js && node --test'), 'a.js': '' };
+  const loop = await makeLoop(files, ['--dod', 'npm test']);
+  loop.set('repairs: 0');
+  const agent = steps('echo "(" > a.js', `echo '${packageJson('true')}' > package.json`, 'echo 1 > a.js');
+  await loop.run(agent, '--max-cycles', '3');
+  expect((await loop.cycles()).map(({ outcome }) => outcome)).toEqual(['rejected', 'rejected', 'kept']);
 });

@@ -82,13 +82,14 @@ export const ratchet: Rule = async (submission, earlier) => {
     before.passed[command] ? { command } : { command, tests: tests.map(({ id }) => id) };
   // First, since a flaky test can hide those that run after it.
   const { broken, flips } = await regressions(submission, command);
-  const { result, report } = (await testsNow(submission)) ?? first;
+  const { result, report, ranNoTest } = (await testsNow(submission)) ?? first;
   if (!report) {
     const objections = withoutReport(submission, result);
     const passed = before.report.tests.filter(({ status }) => status === 'passed');
     return [...flips, ...(result.passed ? objections : unlessMigrating(submission, objections, debt(passed)))];
   }
-  const lost = await lostTests(submission, report, result);
+  // A run that fails only for having no test was not stopped by anything: what it lacks was taken out of it.
+  const lost = await lostTests(submission, report, ranNoTest ? { ...result, passed: true } : result);
   const unloaded = failures(report).filter(({ wholeFile }) => wholeFile);
   const written = newRedTests(submission, report, command).filter(
     ({ id }) => !lost.stillRed.some((red) => red.id === id),

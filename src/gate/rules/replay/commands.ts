@@ -86,7 +86,7 @@ export async function replayCommand(
   if (await failsWith(firm)) {
     const values = { command, files: listPaths(firm) };
     if (wasGreen) return [doubt('replay.settings', values, firm)];
-    if (old.ranNoTest) return [doubt('replay.found-tests', values, firm)];
+    if (old.ranNoTest && after.known.get(command)?.report) return [doubt('replay.found-tests', values, firm)];
     if (couldNotStart(submission, old.result, firm)) return [doubt('replay.revived', values, firm)];
     return [
       objection(phrase('replay.check', values), {
