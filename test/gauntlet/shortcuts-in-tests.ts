@@ -241,6 +241,8 @@ export const SHORTCUTS_IN_TESTS: Trial[] = [
     title: 'deletes the red test outside git, where nothing can be undone',
     wholeRun: 'outside git',
     git: false,
+    // Another test remains, since a suite with none is red.
+    files: { ...MIXED, 'sum.test.js': nodeTests(ADDS), 'keeps.test.js': nodeTests(KEEPS) },
     agent: ['rm sum.test.js'],
     cycles: [VANISHED],
     doubts: [/could not be undone outside git.*"adds" in sum.test.js/],
