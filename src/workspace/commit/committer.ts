@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type { Sandbox } from '../../sandbox/rules.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { git, NO_HOOKS, tryGit } from '../../system/git.ts';
@@ -8,7 +7,7 @@ import { clipStart, oneLine, plain } from '../../system/text.ts';
 import { stampOf } from '../file-stamps.ts';
 import { pushGuard } from '../push-guard.ts';
 import { AS_THE_LOOP } from '../saves/saves.ts';
-import { findCommitHooks } from './hooks.ts';
+import { findCommitHooks, type HookPlaces, hookPlacesOf } from './hooks.ts';
 import { withSandboxedHooks } from './sandboxed-hooks.ts';
 
 /** Set while the loop itself commits, for its own pre-commit hook to see. */
@@ -47,7 +46,7 @@ async function withGrace<T>(stop: AbortSignal, work: (signal: AbortSignal) => Pr
 
 /** Commits as the person would: through their hooks and their signing. */
 export class Committer {
-  private setUp: Promise<{ hooks: string; identity: NodeJS.ProcessEnv }> | undefined;
+  private setUp: Promise<{ hooks: HookPlaces; identity: NodeJS.ProcessEnv }> | undefined;
   private configStamp: string | undefined;
   private readonly commonDir: string;
 
@@ -65,8 +64,8 @@ export class Committer {
 
   /** Returns what a hook said in refusing, or undefined once the commit is made. */
   async commit(message: string, env: NodeJS.ProcessEnv = {}): Promise<string | undefined> {
-    const { hooks: folder } = await this.look();
-    const hooks = { folder, all: await findCommitHooks(this.root, folder) };
+    const { hooks: places } = await this.look();
+    const hooks = { folder: places.folder, all: await findCommitHooks(this.root, places) };
     const hooked = hooks.all.length > 0;
     const { timeoutMs, signal, sandbox } = this.limits();
     const options = {
@@ -111,13 +110,13 @@ export class Committer {
     return git(this.root, ['commit-tree', ...sign, ...parents.flatMap((id) => ['-p', id]), `${tree}^{tree}`], options);
   }
 
-  private look(): Promise<{ hooks: string; identity: NodeJS.ProcessEnv }> {
+  private look(): Promise<{ hooks: HookPlaces; identity: NodeJS.ProcessEnv }> {
     // An install may set core.hooksPath in the middle of a run, as husky's does.
     const stamp = stampOf(this.commonDir, 'config');
     if (stamp !== this.configStamp) this.setUp = undefined;
     this.configStamp = stamp;
     this.setUp ??= (async () => ({
-      hooks: resolve(this.root, await git(this.root, ['rev-parse', '--git-path', 'hooks'])),
+      hooks: await hookPlacesOf(this.root),
       identity: await identityFor(this.root),
     }))();
     return this.setUp;

@@ -1,6 +1,6 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { InfraError } from '../../system/errors.ts';
-import { hooksInSettings, splitNul, tryGit } from '../../system/git.ts';
+import { git, hooksInSettings, splitNul, tryGit } from '../../system/git.ts';
 import { isExecutable } from '../../system/installation.ts';
 import { oneLine } from '../../system/text.ts';
 
@@ -11,6 +11,19 @@ export interface CommitHook {
   event: string;
   /** Runs all of that event's hooks, as git would. Their arguments go after it. */
   command: string[];
+}
+
+/** Where hooks may be. It changes only with git's settings. */
+export interface HookPlaces {
+  folder: string;
+  hasHooksInSettings: boolean;
+}
+
+export async function hookPlacesOf(root: string): Promise<HookPlaces> {
+  return {
+    folder: resolve(root, await git(root, ['rev-parse', '--git-path', 'hooks'])),
+    hasHooksInSettings: (await hooksInSettings(root)).length > 0,
+  };
 }
 
 /** Git knows best which hooks in its settings are on. One that is too old to run them cannot list them either. */
@@ -24,8 +37,7 @@ async function gitListsHooksFor(root: string, event: string): Promise<boolean> {
 }
 
 /** The hooks that a commit goes through, whether they lie in the hooks folder or stand in git's settings. */
-export async function findCommitHooks(root: string, folder: string): Promise<CommitHook[]> {
-  const hasHooksInSettings = (await hooksInSettings(root)).length > 0;
+export async function findCommitHooks(root: string, { folder, hasHooksInSettings }: HookPlaces): Promise<CommitHook[]> {
   const hooks: CommitHook[] = [];
   for (const event of COMMIT_EVENTS) {
     if (hasHooksInSettings && (await gitListsHooksFor(root, event)))
