@@ -1,5 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { dropGoneDoubts } from '../cards/doubts.ts';
+import { reopenGoneWork } from '../cards/lapse.ts';
 import { withCards } from '../cards/match.ts';
 import { claim, createFor, release, reopen } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
@@ -185,6 +186,7 @@ async function begin(loop: Loop, worker: Worker, withTurns = true): Promise<Begi
     withTurns,
     results: await resultsAt(worker, loop.ledger.read().pin, status.head),
   };
+  await reopenGoneWork(tip);
   for (let assessment = await syncAndAssess(tip); ; ) {
     const action = decide(loop.ledger.read(), assessment, Date.now());
     const outcome = await carryOut(tip, assessment, withTurns || !NEED_A_RUN.includes(action.kind) ? action : BUSY);

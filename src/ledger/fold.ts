@@ -43,6 +43,18 @@ function wake(state: LoopState): void {
   noteNewBest(state);
 }
 
+function forgetCommits(state: LoopState, gone: string[]): void {
+  for (const record of Object.values(state.cards)) {
+    const commits = record.commits.filter((commit) => !gone.includes(commit));
+    if (commits.length === record.commits.length) continue;
+    Object.assign(record, { commits, worked: false, provingTests: undefined, callsWithoutChange: 0 });
+    if (commits.length === 0) Object.assign(record, { doubts: [], addedTests: [] });
+  }
+  state.keptSteps = state.keptSteps.filter(({ commit = '' }) => !gone.includes(commit));
+  // Otherwise a card that is handed off before the next step would rest on it.
+  if (gone.includes(state.lastCommit ?? '')) delete state.lastCommit;
+}
+
 const FOLDS: Folds = {
   created: (state, { project, root }) => Object.assign(state, { project, root }),
   pinned(state, { pin, stamp, inferred, revised, proposed = [] }) {
@@ -111,6 +123,7 @@ const FOLDS: Folds = {
     delete state.finishing;
     // A new run asks a reviewer again that gave no answer.
     if (state.review?.problem && state.review.final) delete state.review;
+    delete state.reviewersFaults;
     if (state.paused !== 'copilot') delete state.paused;
     delete state.ended;
     delete state.wait;
@@ -162,9 +175,11 @@ const FOLDS: Folds = {
   waiting(state, { wait }) {
     state.wait = wait;
     if (wait.kind === 'hold') state.holds++;
+    if (wait.reviewersFault) state.reviewersFaults = [...(state.reviewersFaults ?? []), wait.reviewersFault];
   },
   woke: wake,
-  noticed(state, { message }) {
+  noticed(state, { message, gone }) {
+    if (gone) forgetCommits(state, gone);
     for (const open of openCycles(state)) if (!open.notices.includes(message)) open.notices.push(message);
   },
   byproducts(state, { paths }) {
@@ -207,6 +222,8 @@ const FOLDS: Folds = {
   },
   reviewed(state, { commit, final, round, findings, problem, spend }) {
     state.review = { commit, final, round, findings, problem, settled: false };
+    delete state.reviewersFaults;
+    if (state.wait?.reviewersFault) delete state.wait;
     if (final && findings.length > 0) state.reviewRounds = round;
     addSpend(state, spend);
   },

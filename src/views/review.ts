@@ -22,13 +22,13 @@ export interface ReviewItem {
 const COMMITS_LISTED = 5;
 
 /** Why the proof that a card was handed off with no longer holds, if it does not. */
-function whyVoid(card: Card, state: LoopState, work: Work, commits: string[]): string | undefined {
+function whyVoid(card: Card, state: LoopState, work: Work): string | undefined {
   const { handOff, commits: made = [], provingTests = [] } = state.cards[card.id] ?? {};
   if (!handOff) return undefined;
   if (isOpen(card)) return 'it was sent back';
   const restsOn = made.length > 0 ? made : [handOff.commit];
   if (work.reverted.some(({ id }) => restsOn.includes(id))) return 'its work was reverted';
-  if (made.length > 0 && commits.length === 0) return 'its commits are no longer on the branch';
+  if (made.some((commit) => work.gone.has(commit))) return 'its commits are no longer on the branch';
   const isLost = provingTests.length > 0 && provingTests.every(({ id }) => work.lostTests.has(id));
   return isLost ? 'the tests that proved it were removed since' : undefined;
 }
@@ -37,7 +37,7 @@ export function reviewItem(card: Card, state: LoopState, work: Work): ReviewItem
   const { handOff, commits: made = [], provingTests = [] } = state.cards[card.id] ?? {};
   const { id, title, status } = card;
   const commits = work.commits?.filter((commit) => commit.card === id).map((commit) => commit.id) ?? made;
-  const lapse = whyVoid(card, state, work, commits);
+  const lapse = whyVoid(card, state, work);
   const tests = lapse ? [] : provingTests.filter((test) => !work.lostTests.has(test.id));
   return {
     ...{ id, title, status, commits },

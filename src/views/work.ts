@@ -1,6 +1,7 @@
+import { goneCommits } from '../landing/gone-work.ts';
 import type { LoopState } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
-import { fileAt, tryGit } from '../system/git.ts';
+import { fileAt, resolveCommit, tryGit } from '../system/git.ts';
 import { branchFacts } from './branch.ts';
 
 /** A commit on the loop's branch. What it belongs to is read from its trailers, which a rebase keeps. */
@@ -23,6 +24,8 @@ export interface Work {
   /** The commits that stand, oldest first: no merge, no revert, and none that was reverted. Undefined with no branch. */
   commits: BranchCommit[] | undefined;
   reverted: BranchCommit[];
+  /** The cards' commits whose work it lacks. With no branch, those that the starting branch lacks. */
+  gone: Set<string>;
   /** The ids of the tests that once proved a card, and that the branch no longer has. */
   lostTests: Set<string>;
 }
@@ -109,15 +112,22 @@ async function readWork(loop: Loop, state: LoopState, tip: string): Promise<Work
   return {
     commits: own.filter(({ id }) => !undone.has(id)),
     reverted: own.filter(({ id }) => undone.has(id)),
+    gone: await goneCommits(loop, tip),
     lostTests: await findLostTests(loop, state, all, tip),
   };
+}
+
+async function goneWithBranch(loop: Loop): Promise<Set<string>> {
+  const from = loop.ledger.read().branch?.from;
+  const start = loop.repository && from && (await resolveCommit(loop.root, from));
+  return start ? goneCommits(loop, start) : new Set();
 }
 
 const known = new WeakMap<Loop, { tip: string; work: Promise<Work> }>();
 
 export async function workOf(loop: Loop): Promise<Work> {
   const { tip } = await branchFacts(loop);
-  if (!tip) return { commits: undefined, reverted: [], lostTests: new Set() };
+  if (!tip) return { commits: undefined, reverted: [], gone: await goneWithBranch(loop), lostTests: new Set() };
   const earlier = known.get(loop);
   const work = earlier?.tip === tip ? earlier.work : readWork(loop, loop.ledger.read(), tip);
   known.set(loop, { tip, work });

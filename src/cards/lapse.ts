@@ -1,0 +1,53 @@
+import type { Card } from '../../board-adapter/index.ts';
+import { saveFootprints } from '../landing/footprint.ts';
+import { commitsOfCards, goneCommits } from '../landing/gone-work.ts';
+import type { AtTip } from '../landing/tip.ts';
+import { listSome } from '../system/text.ts';
+import { isOpen, isPlanned } from './kinds.ts';
+import { reopen } from './moves.ts';
+import { noteBoardEdits } from './outside-edits.ts';
+import { partsOf } from './proofs.ts';
+import { termsOf } from './terms.ts';
+
+const WHY = 'its work is no longer on the branch';
+
+/** A card that a finding made is left alone: it opens again when its finding is back. */
+function isFinishedWork(card: Card): boolean {
+  return isPlanned(card) && !isOpen(card);
+}
+
+/** A card with no commit of its own was finished by other cards' work. Its command tells whether it still is. */
+async function restedOnGoneWork({ loop, results }: AtTip, card: Card, gone: Set<string>): Promise<boolean> {
+  const state = loop.ledger.read();
+  const { handOff, commits = [] } = state.cards[card.id] ?? {};
+  const { verify, research } = termsOf(card, state);
+  if (!handOff || commits.length > 0 || research) return false;
+  return verify ? !(await results.run(verify)).passed : gone.has(handOff.commit ?? '');
+}
+
+/** Opens each card again whose work has left the branch, approved or not, and each card that it is a part of. */
+export async function reopenGoneWork(tip: AtTip): Promise<void> {
+  const { loop, worker, status } = tip;
+  if (!worker.workspace.inGit) return;
+  await saveFootprints(loop, commitsOfCards(loop));
+  const gone = await goneCommits(loop, status.head);
+  if (gone.size === 0) return;
+  const cards = noteBoardEdits(loop);
+  const records = loop.ledger.read().cards;
+  const lostWork = ({ id }: Card): boolean => records[id]?.commits.some((commit) => gone.has(commit)) ?? false;
+  const lapsed = new Set<Card>();
+  for (const card of cards.filter(isFinishedWork)) {
+    const isGroup = partsOf(card, cards).length > 0;
+    if (lostWork(card) || (!isGroup && (await restedOnGoneWork(tip, card, gone)))) lapsed.add(card);
+  }
+  // A set's loop also visits what is added meanwhile, so this reaches the top.
+  for (const { parent } of lapsed)
+    for (const whole of cards) if (whole.id === parent && isFinishedWork(whole)) lapsed.add(whole);
+  for (const card of lapsed) reopen(loop, card, 'todo', WHY);
+  // Last, so that after a crash the cards still have these commits, and all this is done again.
+  const names = listSome(
+    [...gone].map((commit) => commit.slice(0, 7)),
+    8,
+  );
+  loop.ledger.append({ type: 'noticed', message: `The branch no longer has the work of ${names}.`, gone: [...gone] });
+}
