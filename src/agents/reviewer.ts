@@ -25,6 +25,7 @@ export function chooseReviewer(
   if (agentCmd !== undefined && when === 'finish' && named && named.name !== 'command') return undefined;
   if (working) return { when, agent: working };
   const name = defaultAgent();
-  const agent = named && isInstalled(named) ? named : name && { name };
-  return agent && { when, agent };
+  if (name && !(named && isInstalled(named))) return { when, agent: { name } };
+  // With no CLI installed the call fails, and says what to install. The work must not pass for reviewed.
+  return { when, agent: named ?? { name: 'claude' } };
 }

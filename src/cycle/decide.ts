@@ -3,7 +3,7 @@ import { type Choice, chooseCard } from '../cards/choose.ts';
 import { cardForCommit, correctedCriteria, isBoardDrained, isOpen, owedCards } from '../cards/kinds.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
-import { BUSY, reasonToHold, reasonToRest, type Stop, type Waiting } from '../loop/limits.ts';
+import { BUSY, reasonToDelayReview, reasonToHold, reasonToRest, type Stop, type Waiting } from '../loop/limits.ts';
 import type { Assessment } from './assess.ts';
 export type Action =
   | Stop
@@ -54,15 +54,16 @@ export function decide(state: LoopState, assessment: Assessment, now: number): A
   const { worker, criteria, boardChanged } = assessment;
   const othersAreBusy = stepsInFlight(state).length > 0;
   const rest = reasonToRest(state, worker, now);
+  const delay = reasonToDelayReview(state, worker, now);
   if (needsCriteria(state, assessment)) return othersAreBusy ? BUSY : (rest ?? { kind: 'propose' });
   if (looksMet(state, assessment)) {
     if (othersAreBusy) return BUSY;
     // Where the suite is a criterion, the run on the commit is a whole one.
     if (state.unverified && !criteria.some(({ command }) => command === state.pin.settings.tests?.run))
       return { kind: 'full-run' };
-    return boardChanged ? { kind: 'reassess' } : atFinishLine(state, assessment, rest);
+    return boardChanged ? { kind: 'reassess' } : (delay ?? atFinishLine(state, assessment, rest));
   }
-  if (isStepUnreviewed(state, assessment)) return { kind: 'review', final: false };
+  if (isStepUnreviewed(state, assessment)) return delay ?? { kind: 'review', final: false };
   if (rest) return rest;
   if ((state.unverified?.steps ?? 0) >= (state.pin.settings.tests?.fullEvery ?? DEFAULT_FULL_EVERY))
     return { kind: 'full-run' };

@@ -1,15 +1,13 @@
 import { z } from 'zod/mini';
-import type { ReviewFinding } from '../ledger/entries.ts';
 import type { Report } from '../ledger/verdict.ts';
 import { phrase } from '../system/templates.ts';
-import { clip, parseJson, plain } from '../system/text.ts';
+import { clip, plain } from '../system/text.ts';
+import { jsonIn, type WrittenJson } from './reply-json.ts';
 
 const MOST_ITEMS = 200;
-const MOST_FINDINGS = 20;
 const BODY_BYTES = 20_000;
 const LONGEST_WAIT_SECS = 24 * 3600;
 const SEARCHED_CHARS = 256 << 10;
-const MOST_STARTS = 2000;
 
 const optional = <T extends z.ZodMiniType>(schema: T): z.ZodMiniType<z.output<T> | undefined> =>
   z.catch(z.optional(schema), undefined);
@@ -24,11 +22,11 @@ const text = (bytes: number): z.ZodMiniType<string> =>
 /** A command is never cut short: half of one means something else. */
 const command = z.string().check(z.trim(), z.minLength(1), z.maxLength(4000), z.regex(/^[^\0]*$/));
 /** One bad item does not spoil the list. */
-const list = <T>(item: z.ZodMiniType<T>, most = MOST_ITEMS): z.ZodMiniType<T[] | undefined> =>
+const list = <T>(item: z.ZodMiniType<T>): z.ZodMiniType<T[] | undefined> =>
   optional(
     z.pipe(
       z.array(z.unknown()),
-      z.transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []).slice(0, most)),
+      z.transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []).slice(0, MOST_ITEMS)),
     ),
   );
 const name: z.ZodMiniType<string> = z.union([text(200), z.pipe(z.number(), z.transform(String))]);
@@ -77,11 +75,6 @@ const REPORT = z.object({
   wait_secs: optional(z.coerce.number().check(z.nonnegative())),
 });
 
-const FINDINGS = list(
-  z.object({ title: text(200), body: optional(text(4000)), file: optional(text(300)) }),
-  MOST_FINDINGS,
-);
-
 /** What was given in a report's lists and is not in them as read, since a plan must never be cut short silently. */
 function leftOutOf(value: unknown, read: Pick<Report, 'cards' | 'criteria'>): string[] {
   const given = z
@@ -107,42 +100,26 @@ export function toReport(value: unknown): Report | undefined {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** The JSON object that ends a reply, if `read` can use it, and the words before it. What is echoed from the brief is none. */
-function endingOf<T>(
-  reply: string,
-  brief: string,
-  read: (value: unknown) => T | undefined,
-): { value?: T; said: string } {
-  const end = plain(reply.slice(-SEARCHED_CHARS)).trim();
-  const bare = end.replace(/[\s`]+$/, '');
-  const starts = bare.endsWith('}') ? [...bare.matchAll(/\{\s*"/g)].slice(-MOST_STARTS) : [];
-  for (const { index } of starts) {
-    const written = bare.slice(index);
-    const isEcho = brief.includes(written) || /"status"\s*:\s*"\w+\|/.test(written);
-    const value = isEcho ? undefined : read(parseJson(written));
-    if (value)
-      return {
-        value,
-        said: bare
-          .slice(0, index)
-          .replace(/`+\w*\s*$/, '')
-          .trim(),
-      };
-  }
-  return { said: end };
+/** Before more words, JSON is most often data that the agent shows. A report has a line to itself, and only a report's keys. */
+function standsAsReport({ value, start, isInner }: WrittenJson, reply: string): boolean {
+  const keys = Object.keys(value ?? {});
+  const beginsLine = reply.slice(reply.lastIndexOf('\n', start) + 1, start).trim() === '';
+  return beginsLine && !isInner && keys.every((key) => key in REPORT.shape) && keys.some((key) => key !== 'status');
 }
 
+/** The last report in a reply, and the words around it. What is echoed from the brief is none. */
 export function readReply(reply: string, brief: string): { report: Report | undefined; said: string } {
-  const { value, said } = endingOf(reply, brief, toReport);
-  return { report: value, said };
-}
-
-/** A reviewer's findings. Undefined where its reply ends with none that can be read. */
-export function readFindings(reply: string): ReviewFinding[] | undefined {
-  const read = (value: unknown): ReviewFinding[] | undefined => {
-    const given = z.object({ findings: z.array(z.unknown()) }).safeParse(value).data?.findings;
-    const findings = FINDINGS.parse(given)?.filter(({ title }) => title !== '…');
-    return findings?.length || given?.length === 0 ? findings : undefined;
-  };
-  return endingOf(reply, '', read).value;
+  const whole = plain(reply.slice(-SEARCHED_CHARS)).trim();
+  const lastWord = whole.search(/(?<![\s`])[\s`]*$/);
+  for (const json of jsonIn(whole).toReversed()) {
+    const { written, start, value, isWhole } = json;
+    const end = start + written.length;
+    if (!isWhole || (end < lastWord && !standsAsReport(json, whole))) continue;
+    const isEcho = brief.includes(written) || /"status"\s*:\s*"\w+\|/.test(written);
+    const report = isEcho ? undefined : toReport(value);
+    if (!report) continue;
+    const [before, after] = [whole.slice(0, start).replace(/`+\w*\s*$/, ''), whole.slice(end).replace(/^[\s`]+/, '')];
+    return { report, said: `${before.trim()}\n${after}`.trim() };
+  }
+  return { report: undefined, said: whole };
 }

@@ -14,9 +14,10 @@ export const OUTCOMES: Record<Outcome, { tone: Tone; icon: IconName }> = {
   unchanged: { tone: 'quiet', icon: 'dash' },
 };
 
-export function stateOf({ state, reason, crashed, doubts, met }: Status): { label: string; tone: Tone } {
+export function stateOf({ state, reason, crashed, doubts, met, unreviewed }: Status): { label: string; tone: Tone } {
   if (crashed) return { label: 'Runner died', tone: 'bad' };
   if (reason === 'proposal') return { label: 'Waits for you', tone: 'warn' };
+  if (reason === 'dod' && unreviewed) return { label: 'Not reviewed', tone: 'warn' };
   if (reason === 'dod' && !met) return { label: 'Not met on the branch', tone: 'warn' };
   if (reason === 'dod')
     return doubts > 0 ? { label: 'Passes, with doubts', tone: 'warn' } : { label: 'Goal met', tone: 'good' };

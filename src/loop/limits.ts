@@ -83,6 +83,13 @@ export function currentWait(state: LoopState, worker: number, now: number): Wait
   return !pending && now < until ? { kind: 'wait', why: 'interval', message: 'Between cycles.', until } : undefined;
 }
 
+/** While the reviewer's outage is waited out: that wait, or what ends it. */
+export function reasonToDelayReview(state: LoopState, worker: number, now: number): Stop | Waiting | undefined {
+  const { reviewersFault, until = 0 } = state.wait ?? {};
+  if (!reviewersFault || until <= now) return undefined;
+  return (state.run?.stop ? boundReached(state, now) : runtimeStop(state, now)) ?? currentWait(state, worker, now);
+}
+
 /** Whether the open cycles will reach `max_cost`, if they cost what this run's cycles have cost so far. */
 function isCostSpokenFor(state: LoopState): boolean {
   const { maxCost } = settingsOf(state);

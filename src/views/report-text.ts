@@ -55,11 +55,12 @@ function nameOf({ id, title }: { id: number; title: string }): string {
   return isCommandTitle(title) ? `Work on a criterion (card ${id})` : `${text(title, 200)} (card ${id})`;
 }
 
-function verdictOf({ met, dod, doubts }: Status): string {
+function verdictOf({ met, dod, doubts, unreviewed }: Status): string {
   if (met) return `The Definition of Done passes${doubts > 0 ? `, with ${count(doubts, 'doubt')} to judge` : ''}.`;
   if (dod.length === 0 || dod.some(({ passed, checked }) => checked && !passed))
     return 'The Definition of Done does not pass yet.';
   if (dod.some(({ passed }) => !passed)) return 'The Definition of Done has not been checked on the last commit.';
+  if (unreviewed) return `The checks pass, but the work was not reviewed. ${text(unreviewed)}`;
   return 'The goal is not met: a card is still open, or the checks have not passed on what is committed.';
 }
 

@@ -89,6 +89,7 @@ export function needsYou(status: Status, select: string): string[] {
       : []),
     ...held.map((line) => `  ${plain(line)}`),
     ...(start_moved ? [yellow(`${movedWords(start_moved)} To merge and check it: goal-loop sync${select}`)] : []),
+    ...(status.unreviewed ? [yellow(`To ask the reviewer again: goal-loop run${select}`)] : []),
     ...problems.map((problem) => red(plain(problem))),
   ];
 }
@@ -122,7 +123,7 @@ export function statusLines(status: Status, select: string): string[] {
 export function summaryLines(loop: Loop, status: Status): string[] {
   const { reason, doubts, dod, met } = status;
   const verdict = !met
-    ? yellow('Not met on the branch.')
+    ? yellow(status.unreviewed ? 'Not reviewed.' : 'Not met on the branch.')
     : doubts > 0
       ? yellow('Met, with doubts.')
       : green('Goal met.');
@@ -140,8 +141,8 @@ export function summaryLines(loop: Loop, status: Status): string[] {
 const EXIT_CODES: Record<string, number> = { sentinel: 3, infra: 5 };
 
 /** For a loop that has ended. */
-export function exitCodeOf({ reason, doubts, met }: Status): number {
-  if (reason === 'dod') return doubts > 0 ? 6 : met ? 0 : 4;
+export function exitCodeOf({ reason, doubts, met, unreviewed }: Status): number {
+  if (reason === 'dod') return doubts > 0 || unreviewed ? 6 : met ? 0 : 4;
   return EXIT_CODES[reason ?? 'sentinel'] ?? 4;
 }
 

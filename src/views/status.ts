@@ -5,6 +5,7 @@ import type { Pin } from '../anchor/settings.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
 import { countDoubts, DRAINED, isOpen, isReviewers, isWork, owedCards, waitsForReview } from '../cards/kinds.ts';
 import { waitingProposal } from '../cycle/planning/waiting.ts';
+import { whyUnreviewed } from '../cycle/review/findings.ts';
 import type { Interval, Standing } from '../ledger/entries.ts';
 import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } from '../ledger/state.ts';
 import { checkedCommitFile } from '../loop/checked.ts';
@@ -29,6 +30,8 @@ export interface Status {
   message: string;
   /** The DoD passed on the present tip, under the present checks, and no card is sent back. */
   met: boolean;
+  /** Why the finished work has had no review, where one was due. The goal is then not met. */
+  unreviewed: string | null;
   until: string | null;
   driver: 'runner' | 'chat' | null;
   pid: number | null;
@@ -191,22 +194,24 @@ export async function statusOf(loop: Loop): Promise<Status> {
   const { tip, moved } = await branchFacts(loop);
   const doubts = countDoubts(cards, state);
   const outdated = whyOutdated(state, pin, cards, tip);
-  const met = !outdated && !(state.met?.uncommitted && doubts > 0);
+  const unreviewed = whyUnreviewed(state) ?? null;
+  const met = !outdated && !unreviewed && !(state.met?.uncommitted && doubts > 0);
   // Results are of one commit, unless a run is keeping them up to date.
   const checkedOn = state.met?.commit ?? readIfPresent(checkedCommitFile(loop));
-  const isOld = !state.run && checkedOn !== undefined && tip !== undefined && checkedOn !== tip;
+  const isOld = !state.run && checkedOn !== undefined && state.branch !== undefined && checkedOn !== tip;
   const hasWork = cards.some((card) => isWork(card, pin));
   const standing = ((!isOld && state.standing?.dod) || []).map((each) =>
     hasWork && each.command === DRAINED ? { ...each, passed: false } : each,
   );
   const dod = dodOf(standing, pin, state);
   const shown = phase(loop);
-  if (shown.reason === 'dod' && outdated)
+  if (shown.reason === 'dod' && outdated && !unreviewed)
     shown.message = `The last run met the goal, but ${outdated} since. To go on: goal-loop run${selectorOf(loop)}`;
   return {
     project: loop.project,
     ...shown,
     met,
+    unreviewed,
     driver: crashed ? null : (state.run?.driver.kind ?? null),
     pid: runner?.alive ? runner.pid : null,
     crashed,

@@ -70,3 +70,12 @@ test.each([
 ])('JSON that does not end the reply is no report: %s', (reply) => {
   expect(readReply(reply, '')).toEqual({ report: undefined, said: reply });
 });
+
+test('a report is read as models write it, also before a last sentence', () => {
+  const reply =
+    "No way.\n```json\n{'Status': 'blocked', waitSecs: 5, 'summary': 'No key',}\n```\nTell me when you have one.";
+  expect(readReply(reply, '')).toEqual({
+    report: { status: 'blocked', summary: 'No key', waitSecs: 5 },
+    said: 'No way.\nTell me when you have one.',
+  });
+});

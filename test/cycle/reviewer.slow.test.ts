@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { answers, hitsLimit, withClaude } from '../overnight/support/fake-claude.ts';
+import { nightLoop } from '../overnight/support/night.ts';
 import { BROKEN_SUM, FIX_SUM, makeLoop, says, steps } from '../support/loop.ts';
 import { writeFiles } from '../support/repo.ts';
 
@@ -62,15 +64,48 @@ test('with its card open at a bound, the goal is not met', async () => {
   expect([(await loop.go(FIX_SUM, '--max-cycles', '1')).code, (await loop.status()).met]).toEqual([4, false]);
 });
 
-test.each(['exit 1', 'echo Looks fine.', 'echo \'{"findings": [7]}\'', `tail -n 1 "$(dirname "$0")/asked"`])(
-  'a reviewer that does `%s` is a note and no verdict',
-  async (script) => {
-    const loop = await reviewed(script);
-    const { code, output } = await loop.go(FIX_SUM);
-    expect([code, loop.reviews()]).toEqual([0, 1]);
-    expect(output).toContain('The work was not reviewed');
-  },
-);
+test.each([
+  ['exit 1', 4],
+  ['echo Looks fine.', 2],
+])('a reviewer that does `%s` leaves the goal unmet, until a later run has a review', async (script, asked) => {
+  const loop = await reviewed(`if test -f "$(dirname "$0")/mended"; then\n${NOTHING}\nelse ${script}; fi`);
+  const { code, output } = await loop.go(FIX_SUM);
+  expect([code, loop.reviews()], output).toEqual([6, asked]);
+  expect(await loop.status()).toMatchObject({ met: false, unreviewed: expect.any(String) });
+  for (const command of ['status', 'report']) expect((await loop.cli(command)).stdout).toContain('was not reviewed');
+  writeFiles(loop.outside, { mended: '' });
+  expect([(await loop.go(':')).code, await loop.status()]).toMatchObject([0, { met: true, unreviewed: null }]);
+});
+
+test('a reply that cannot be read is shown to it again', async () => {
+  const loop = await reviewed(
+    `if grep -q 'No README' "$(dirname "$0")/asked"; then\n${FINDING}\nelse echo No README; fi`,
+  );
+  await loop.go(FIX_SUM, '--max-cycles', '1');
+  expect([loop.reviews(), (await loop.cards()).at(-1).title]).toEqual([2, 'Document sum']);
+});
+
+test.each(['finish', 'step'])('in a chat, an outage of the `%s` reviewer is waited out', async (when) => {
+  const loop = await reviewed(`if mkdir "$(dirname "$0")/once"; then echo 529 overloaded >&2; exit 1; fi\n${FINDING}`);
+  loop.set(`reviewer: {when: ${when}, agent: {command: "${loop.command}"}}`);
+  await loop.cli('next');
+  loop.write(when === 'step' ? { notes: '' } : { 'sum.js': 'export const sum = (a, b) => a + b;\n' });
+  await loop.cli('done', '--status', 'progress');
+  expect([loop.reviews(), (await loop.cards()).at(-1).title]).toEqual([2, 'Document sum']);
+});
+
+test.each([
+  ['continue', 0],
+  ['stop', 3],
+])('its usage limit is waited out, also on the last cycle, until `%s`', async (command, code) => {
+  const loop = await nightLoop({ settings: 'reviewer: finish' });
+  const script = steps(`touch done\n${answers('Done.')}`, hitsLimit(3600), answers('{"findings": []}'));
+  const runner = loop.start([...withClaude(loop, script), '--max-cycles', '1']);
+  await loop.recorded('waiting');
+  expect(await loop.status()).toMatchObject({ state: 'waiting', reason: 'limit', met: false });
+  await loop.cli(command);
+  expect([(await runner.result).code, (await loop.status()).met]).toEqual([code, code === 0]);
+});
 
 test("it is shown a doubt without the agent's reason, and cannot clear it", async () => {
   const loop = await reviewed(`goal-loop review approve --all\n${NOTHING}`);

@@ -18,7 +18,7 @@ import { phrase } from '../../system/templates.ts';
 import type { Change } from '../../workspace/workspace.ts';
 import type { Assessment } from '../assess.ts';
 import { tidyAfterChecks } from '../byproducts.ts';
-import { doubtBlockedFindings } from '../review/findings.ts';
+import { doubtBlockedFindings, whyUnreviewed } from '../review/findings.ts';
 import { submissionOfFiles } from '../submission.ts';
 import type { Confirmation } from './confirm.ts';
 
@@ -85,7 +85,7 @@ async function auditEdits({ loop, worker, results }: AtTip): Promise<void> {
   loop.ledger.append({ type: 'audited' });
 }
 
-/** Hands off the card for a DoD that failed on the commit: with its proof, or with a doubt. Then records the verdict. */
+/** Hands off the card for a DoD that failed on the commit: with its proof, or with a doubt. Then records the verdict, unless its review is missing. */
 function recordMet({ loop, status }: AtTip, { fault }: Confirmation): void {
   const { pin, met } = loop.ledger.read();
   const card = cardForCommit(loop.board.list().cards);
@@ -103,6 +103,7 @@ function recordMet({ loop, status }: AtTip, { fault }: Confirmation): void {
   }
   if (card && isOpen(card))
     handOff(loop, card, fault ? 'the agent could not fix it' : 'a fresh checkout passes', !fault);
+  if (!fault && whyUnreviewed(loop.ledger.read())) return;
   loop.ledger.append({ type: 'met', ...verdict, settles: fault ? undefined : card?.id });
 }
 
@@ -115,10 +116,10 @@ export async function crossFinishLine(tip: AtTip, { cards, confirmation = {} }: 
   await tidyAfterChecks(tip);
   recordMet(tip, confirmation);
   const already = tip.loop.ledger.read().cycles === 0 ? ' already, so nothing was done' : '';
-  const { review } = tip.loop.ledger.read();
-  const unreviewed = review?.problem && review.commit === tip.status.head ? ' The reviewer gave no answer.' : '';
-  const message = confirmation.fault
-    ? 'The checks pass in the working tree, but not on what is committed.'
-    : `The Definition of Done passes${already}.${unreviewed}`;
+  const unreviewed = whyUnreviewed(tip.loop.ledger.read());
+  const passes = unreviewed
+    ? `The checks pass, but the work was not reviewed. ${unreviewed}`
+    : `The Definition of Done passes${already}.`;
+  const message = confirmation.fault ? 'The checks pass in the working tree, but not on what is committed.' : passes;
   return { kind: 'stop', reason: 'dod', message };
 }

@@ -2,6 +2,7 @@ import { isOpen, isReviewers } from '../../cards/kinds.ts';
 import { handOff } from '../../cards/moves.ts';
 import { tagValue } from '../../cards/terms.ts';
 import { findingText } from '../../cards/text.ts';
+import type { LoopState } from '../../ledger/state.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { shortHash } from '../../system/hash.ts';
 import { maskSecrets } from '../../system/secrets.ts';
@@ -41,4 +42,9 @@ export function doubtBlockedFindings(loop: Loop, commit: string): void {
     loop.ledger.append({ type: 'doubted', card: card.id, doubts: [phrase('doubt.reviewer', values)], commit });
     handOff(loop, card, 'the agent did not fix it', false);
   }
+}
+
+/** Why the finished work has had no review, where one was due and could not be had. */
+export function whyUnreviewed({ review }: LoopState): string | undefined {
+  return review?.final ? review.problem : undefined;
 }

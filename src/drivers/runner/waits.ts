@@ -132,7 +132,9 @@ export async function sitOut(loop: Loop, worker: Worker, wait: Waiting, signal: 
     if (wait.why === 'busy') return progressOf(loop) !== progress || stepsInFlight(state).length === 0;
     if (state.run?.stop || state.pin !== pin) return true;
     if (wait.why === 'branch') return state.wait?.kind !== 'branch';
-    return boundReached(state, Date.now()) !== undefined || currentWait(state, worker.id, Date.now())?.why !== wait.why;
+    // A review is no cycle, so the limits on cycles do not end the wait for it. The one on time ends the whole run.
+    const isBounded = !state.wait?.reviewersFault && boundReached(state, Date.now()) !== undefined;
+    return isBounded || currentWait(state, worker.id, Date.now())?.why !== wait.why;
   };
   if (wait.why === 'hold' || wait.why === 'branch') await sitOutHold(loop, worker, wait, isOver, signal);
   else {
