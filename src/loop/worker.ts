@@ -29,6 +29,7 @@ import type { VersionChecker } from './executor.ts';
 import { type Executor, THIS_MACHINE } from './executor.ts';
 import type { Loop } from './loop.ts';
 import { sandboxOf } from './sandbox.ts';
+import { withPricedTurns } from './turn-cost.ts';
 import { despiteOutages } from './wait-out.ts';
 import { Workspaces } from './workspaces.ts';
 
@@ -130,14 +131,8 @@ export function runningOn(
 }
 
 export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
-  const {
-    id = 1,
-    ref = { kind: 'checkout' },
-    cache = new CheckCache(),
-    executor = THIS_MACHINE,
-    signal,
-    onCheck,
-  } = options;
+  const { id = 1, ref = { kind: 'checkout' }, cache = new CheckCache(), signal, onCheck } = options;
+  const executor = withPricedTurns(loop, options.executor ?? THIS_MACHINE);
   const { workspaces = new Workspaces(loop) } = options;
   const store = workerStore(loop, id, ref);
   const env = { ...loopEnv(loop), ...workerEnv(id), ...options.env };

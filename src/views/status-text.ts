@@ -24,6 +24,7 @@ function figures({
   kept,
   cost_usd,
   cost_per_kept_step_usd: each,
+  turns_of_unknown_cost: unknown,
   input_tokens,
   output_tokens,
   branch,
@@ -33,6 +34,7 @@ function figures({
     `${count(cycles, 'cycle')}, ${kept} kept${branch ? ` on ${branch}` : ''}`,
     tokens > 0 && `${tokens} tokens`,
     cost_usd > 0 && `${dollars(cost_usd)}${each ? `, ${dollars(each)} for each kept step` : ''}`,
+    unknown > 0 && `${count(unknown, 'turn')} of unknown cost`,
   ]
     .filter(Boolean)
     .join(' · ');
@@ -87,6 +89,7 @@ export function needsYou(status: Status, select: string): string[] {
       : []),
     ...held.map((line) => `  ${plain(line)}`),
     ...(start_moved ? [yellow(`${movedWords(start_moved)} To merge and check it: goal-loop sync${select}`)] : []),
+    ...(status.unreviewed ? [yellow(`To ask the reviewer again: goal-loop run${select}`)] : []),
     ...problems.map((problem) => red(plain(problem))),
   ];
 }
@@ -120,7 +123,7 @@ export function statusLines(status: Status, select: string): string[] {
 export function summaryLines(loop: Loop, status: Status): string[] {
   const { reason, doubts, dod, met } = status;
   const verdict = !met
-    ? yellow('Not met on the branch.')
+    ? yellow(status.unreviewed ? 'Not reviewed.' : 'Not met on the branch.')
     : doubts > 0
       ? yellow('Met, with doubts.')
       : green('Goal met.');
@@ -151,8 +154,8 @@ function howToMerge({ ledger }: Loop): string[] {
 const EXIT_CODES: Record<string, number> = { sentinel: 3, infra: 5 };
 
 /** For a loop that has ended. */
-export function exitCodeOf({ reason, doubts, met }: Status): number {
-  if (reason === 'dod') return doubts > 0 ? 6 : met ? 0 : 4;
+export function exitCodeOf({ reason, doubts, met, unreviewed }: Status): number {
+  if (reason === 'dod') return doubts > 0 || unreviewed ? 6 : met ? 0 : 4;
   return EXIT_CODES[reason ?? 'sentinel'] ?? 4;
 }
 
