@@ -20,8 +20,10 @@ export interface Knowledge {
 
 export type CheckedFiles = Pick<CheckRequest, 'version' | 'overlay'>;
 
-/** A `verify` command that makes something which tests may load. */
-const BUILDS = /\b(build|compile)\b/;
+/** The `verify` commands that make something which tests or services may load. */
+export function buildsOf({ settings }: Pin): string[] {
+  return settings.verify.filter((command) => /\b(build|compile)\b/.test(command));
+}
 
 const nameOf = (...parts: unknown[]): string => shortHash(JSON.stringify(parts));
 
@@ -74,6 +76,11 @@ export class CheckResults {
     const results: CommandResult[] = [];
     for (const command of commands) results.push((await this.read(command, runs[due.indexOf(command)])).result);
     return results;
+  }
+
+  /** Where no check has run yet, starts the services for nothing, so that `notReady` tells of them. */
+  async tryServices(): Promise<void> {
+    if (this.pin.settings.services?.length && this.known.size === 0) await this.run(':');
   }
 
   /** Why the checks could not run on these files, if that is so. */
@@ -154,7 +161,7 @@ export class CheckResults {
       junit: discovery.junit,
       services: settings.services,
       setup: settings.setup ? { command: settings.setup, timeoutMs: settings.checkTimeoutMs } : undefined,
-      builds: settings.verify.filter((command) => BUILDS.test(command)),
+      builds: buildsOf(this.pin),
     });
     this.started.wrote = runs.at(-1)?.wrote ?? this.started.wrote;
     if (runs.length < commands.length || runs.some(({ result }) => result.ending === 'aborted'))

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import type { Service } from '../anchor/settings.ts';
+import { alsoOpening } from '../sandbox/rules.ts';
 import type { Overlay } from '../workspace/copy/overlay.ts';
 import { type CheckContext, runCommand } from './command.ts';
 import { type Attempt, LastComparison, runUnharmed } from './listening.ts';
 import { failingWithoutTests } from './no-tests.ts';
 import { progressWords, type TestCounter, type Timings } from './progress.ts';
 import { runTests } from './run-tests.ts';
-import { withServices } from './services.ts';
+import { withServices } from './services/with-services.ts';
 import type { Choice, TestRun } from './test-report.ts';
 import { notReady } from './test-report.ts';
 import { isOverdue } from './time-limit.ts';
@@ -123,12 +124,14 @@ export function checksIn(place: CheckPlace): RunChecks {
   return async (request) => {
     const { commands, dir, timeoutMs = 0, services = [] } = request;
     if (commands.length === 0) return [];
-    const turned = services.map(({ start, ready }) => ({ start: turn(start), ready: turn(ready) }));
-    return withServices(turned, { ...place, cwd: join(place.root, dir), timeoutMs }, async ({ env, problem }) => {
+    const list = services.map(({ start, ready }) => ({ start: turn(start), ready: turn(ready) }));
+    const context = { ...place, cwd: join(place.root, dir), timeoutMs };
+    return withServices({ builds: [], list }, context, async ({ env, opened, problem }) => {
       if (problem) return commands.map(({ command }) => notReady(command, problem));
+      const sandbox: CheckPlace['sandbox'] = () => alsoOpening(place.sandbox?.(), opened);
+      const beside = { ...place, env: { ...place.env, ...env }, sandbox };
       const runs: TestRun[] = [];
-      for (const order of commands)
-        runs.push(await runOne({ ...place, env: { ...place.env, ...env } }, request, order));
+      for (const order of commands) runs.push(await runOne(beside, request, order));
       return runs;
     });
   };

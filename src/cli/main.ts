@@ -28,6 +28,8 @@ async function main(): Promise<void> {
   } else if (argv[0] === '--in-sandbox') {
     process.exitCode = 1;
     process.exitCode = await (await import('#warden')).runWarden(argv.slice(1));
+  } else if (argv[0] === '--with-services') {
+    process.exitCode = await (await import('#supervisor')).runSupervisor(argv.slice(1));
   } else if (isChatHook(argv)) {
     const call = readHookCall(argv);
     if (!call) return;

@@ -53,6 +53,7 @@ async function syncAndAssess(tip: AtTip, confirmation?: Confirmation): Promise<A
   const { loop, worker, results, status } = tip;
   await verifySuiteEnds(tip);
   await controlTip(tip);
+  await results.tryServices();
   if (results.notReady) throw notReadyError(results.notReady);
   await tellFirstLook(tip);
   await verifySuiteSeesWorkspace(tip);

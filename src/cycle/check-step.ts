@@ -80,6 +80,7 @@ export async function checkStep(handIn: HandIn, alongside: string[]): Promise<Ch
     await results.tests();
     if (!results.notReady) await results.all([...open.pin.settings.verify, ...alongside]);
     if (isPrivate && !results.notReady) await runCriteria(handIn, results);
+    await results.tryServices();
     const inCheckout = async (): Promise<Write[]> => (results.ran > 0 ? workspace.writtenSince(step) : []);
     const written = isPrivate ? writtenInWorkspace(handIn, step, results) : await inCheckout();
     const sorted = await noteByproducts(loop, worker, written, handIn.step.changes, edits);

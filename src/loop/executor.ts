@@ -1,8 +1,10 @@
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
 import { createAgent } from '../agents/index.ts';
-import type { AgentChoice, Service } from '../anchor/settings.ts';
+import type { AgentChoice } from '../anchor/settings.ts';
 import type { CheckPlace } from '../checks/run-checks.ts';
-import { withServices } from '../checks/services.ts';
+import type { ServicePlan } from '../checks/services/supervisor.ts';
+import { withServices } from '../checks/services/with-services.ts';
+import { alsoOpening } from '../sandbox/rules.ts';
 import { Checker } from '../workspace/copy/checker.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 
@@ -12,7 +14,7 @@ export type VersionChecker = Pick<Checker, 'check' | 'renew'>;
 /** The working tree of a turn. */
 export interface TurnPlace {
   root: string;
-  services: Service[];
+  services: ServicePlan;
 }
 
 /** Where agents and checks run. An agent starts from the files of a working tree here, and leaves its changes in it. */
@@ -27,8 +29,12 @@ export const THIS_MACHINE: Executor = {
   isLocal: true,
   // A service that does not come up is no reason to keep the agent away: its step may have broken it.
   runAgent: (agent, { root, services }, request) =>
-    withServices(services, { ...request, root, timeoutMs: 0, sandbox: () => request.sandbox }, ({ env }) =>
-      createAgent(agent).run({ ...request, env: { ...request.env, ...env } }),
+    withServices(services, { ...request, root, timeoutMs: 0, sandbox: () => request.sandbox }, ({ env, opened }) =>
+      createAgent(agent).run({
+        ...request,
+        env: { ...request.env, ...env },
+        sandbox: alsoOpening(request.sandbox, opened),
+      }),
     ),
   checker: (copy, place) => new Checker(copy, place),
 };

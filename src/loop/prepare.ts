@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import type { Service } from '../anchor/settings.ts';
+import { buildsOf } from '../checks/results.ts';
+import type { ServicePlan } from '../checks/services/supervisor.ts';
 import { InfraError } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import { globalSettings, settingsText } from '../workspace/copy/git-settings.ts';
@@ -59,14 +60,18 @@ export async function agentsPlaceIn(
   loop: Loop,
   worker: Worker,
   copy: ProjectCopy | undefined,
-): Promise<{ env: NodeJS.ProcessEnv; services: Service[] }> {
-  const { services = [] } = loop.ledger.read().pin.settings;
-  if (!copy || !worker.executor.isLocal) return { env: worker.env, services };
+): Promise<{ env: NodeJS.ProcessEnv; services: ServicePlan }> {
+  const { pin } = loop.ledger.read();
+  const [builds, list] = [buildsOf(pin), pin.settings.services ?? []];
+  if (!copy || !worker.executor.isLocal) return { env: worker.env, services: { builds, list } };
   // `git config --global` then changes a copy.
   const settings = join(copy.folder, '.gitconfig');
   writeAtomic(settings, settingsText(await globalSettings()), 0o600);
   return {
     env: { ...worker.env, ...copy.variables(worker.env), GIT_CONFIG_GLOBAL: settings },
-    services: services.map(({ start, ready }) => ({ start: copy.turn(start), ready: copy.turn(ready) })),
+    services: {
+      builds: builds.map((command) => copy.turn(command)),
+      list: list.map(({ start, ready }) => ({ start: copy.turn(start), ready: copy.turn(ready) })),
+    },
   };
 }

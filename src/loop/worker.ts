@@ -7,7 +7,7 @@ import type { Knowledge } from '../checks/results.ts';
 import { CheckResults } from '../checks/results.ts';
 import type { RunChecks, Version } from '../checks/run-checks.ts';
 import { checksIn } from '../checks/run-checks.ts';
-import { portsOfBlock } from '../checks/services.ts';
+import { portsOfBlock } from '../checks/services/ports.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { WorkspaceRef } from '../ledger/entries.ts';
 import type { Sandbox } from '../sandbox/rules.ts';

@@ -1,6 +1,7 @@
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
-import type { AgentChoice, Pin, SandboxSettings, Service } from '../anchor/settings.ts';
+import type { AgentChoice, Pin, SandboxSettings } from '../anchor/settings.ts';
 import type { CheckRequest } from '../checks/run-checks.ts';
+import type { ServicePlan } from '../checks/services/supervisor.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { Preparation } from '../workspace/copy/project-copy.ts';
 
@@ -28,7 +29,7 @@ export type Task =
       request: Pick<TurnRequest, 'brief' | 'cwd' | 'timeoutMs' | 'budgetUsd'>;
       /** The anchor's files that the brief names, by their paths in it. */
       files: Record<string, string>;
-      services: Service[];
+      services: ServicePlan;
       preparation: Preparation & { timeoutMs: number };
     }
   | {

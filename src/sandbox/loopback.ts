@@ -30,7 +30,7 @@ export function reachedDirectly(hosts: string[], hasOwnLoopback: boolean): strin
   return hasOwnLoopback || allowsEveryLocalPort(hosts) ? 'localhost,127.0.0.1,::1' : '';
 }
 
-function listeningPorts(): number[] {
+export function listeningPorts(): number[] {
   const tables = ['tcp', 'tcp6'].map((name) => readIfPresent(`/proc/net/${name}`) ?? '').join('');
   return [...tables.matchAll(/^ *\d+: (?:0+|0*(?:FFFF0000)?0100007F|0+1000000):(\w{4}) \S+ 0A /gm)].map(
     ([, port = '']) => Number.parseInt(port, 16),

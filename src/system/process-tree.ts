@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { sleep } from './duration.ts';
 import {
   canSeeProcesses,
@@ -94,6 +94,18 @@ export function lookAtTree(tree: ProcessTree): ProcessId[] {
   // The iteration also visits what is added on the way.
   for (const { pid } of found) for (const row of all) if (row.parent === pid) found.add(row);
   return [...found].map(({ pid, start }) => ({ pid, start }));
+}
+
+/** The processes that have this file open under this descriptor, as all do that inherit it. Only Linux tells. */
+export function processesHolding(file: string, descriptor: number): ProcessId[] {
+  const holds = (pid: number): boolean => {
+    try {
+      return readlinkSync(`/proc/${pid}/fd/${descriptor}`) === file;
+    } catch {
+      return false;
+    }
+  };
+  return HAS_PROC ? pidsFrom(undefined).flatMap((pid) => (holds(pid) && statProcess(pid)) || []) : [];
 }
 
 const LOOK_EVERY_MS = 500;

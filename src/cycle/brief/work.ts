@@ -4,6 +4,7 @@ import { isAboutScore, isPersons } from '../../cards/kinds.ts';
 import { tagValue } from '../../cards/terms.ts';
 import { ownText } from '../../cards/text.ts';
 import { rounded } from '../../checks/score.ts';
+import { servicesWords } from '../../checks/services/with-services.ts';
 import { ruleFiles } from '../../discovery/project/rule-files.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { saveLog } from '../../loop/loop.ts';
@@ -75,6 +76,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
         noise: rounded(state.score.noise, 2),
         mustGain: isAboutScore(state, card),
       },
+    services: state.run?.driver.kind === 'runner' && servicesWords(settings),
     sandboxed: state.run?.driver.kind === 'runner' && isSandboxed(state),
     jobsEnd: isSandboxed(state) || !worker.executor.isLocal || state.run?.agent === 'codex',
     worktree: worker.ref.path && codeSpan(worker.ref.path),

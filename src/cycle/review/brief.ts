@@ -2,6 +2,7 @@ import type { Card } from '../../../board-adapter/index.ts';
 import { readGoalText } from '../../anchor/goal-text.ts';
 import { isPersons, isReviewers, openDoubts } from '../../cards/kinds.ts';
 import { ownText, storedFinding } from '../../cards/text.ts';
+import { servicesWords } from '../../checks/services/with-services.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { git } from '../../system/git.ts';
 import { maskSecrets } from '../../system/secrets.ts';
@@ -47,6 +48,7 @@ export async function reviewBrief(loop: Loop, { base, commit, final, card }: Rev
       .filter((each) => isPersons(each) && each.status !== 'archived')
       .slice(0, MOST_CARDS)
       .map((each) => `Card ${each.id}: ${oneLine(`${each.title} ${ownText(each)}`, 400)}`),
+    services: servicesWords(state.pin.settings),
     hasDoubts: doubts.length > 0,
     doubts: doubts.slice(0, MOST_DOUBTS),
     isCut: Buffer.byteLength(diff) > DIFF_BYTES,

@@ -94,11 +94,19 @@ export class Checker {
     const stamps = new Map(version.added?.map((path) => [path, stampOf(root, path)]));
     // Tests may load what the build makes, which must then be made from these files.
     const commands = builds.map((command) => ({ command, readTests: false }));
-    const built = await this.runInCopy({ ...request, dir, commands });
+    const built = await this.build({ ...request, dir, commands });
     if (built.some(({ result }) => result.ending === 'aborted')) return undefined;
     copy.note({ holds });
     this.ready = { holds, survey, builds: built, stamps };
     return undefined;
+  }
+
+  /** A service may serve what a build makes, so builds go first. One that fails may want a database, and gets it. */
+  private async build(request: CheckRequest): Promise<TestRun[]> {
+    const alone = await this.runInCopy({ ...request, services: [] });
+    if (!request.services?.length || alone.every(({ result }) => result.passed)) return alone;
+    const beside = await this.runInCopy(request);
+    return beside.some(({ wasNotReady }) => wasNotReady) ? alone : beside;
   }
 
   private async runInCopy(request: CheckRequest): Promise<TestRun[]> {
