@@ -56,7 +56,7 @@ function Facts({
       )}
       {workspace && (
         <span title="Where it works">
-          in {workspace === 'checkout' ? 'this checkout' : workers > 1 ? `${workers} worktrees` : 'a worktree'}
+          in {workspace === 'checkout' ? 'this checkout' : workers > 1 ? `${workers} private copies` : 'a private copy'}
           {sandbox && ', sandboxed'}
         </span>
       )}

@@ -1,7 +1,12 @@
 /** The server words its messages for a terminal. Each row turns a command or a flag into the page's own control. */
 const FOR_THE_PAGE: [RegExp, string][] = [
   [/use goal-loop run --worktree \(.*?\) or --include-dirty \(.*?\)/, 'choose another place under "Works in"'],
-  [/Use run --worktree, or end it: .*/, 'Work in a worktree, or stop that loop.'],
+  [/Use run --worktree, or end it: .*/, 'Work in a private copy, or stop that loop.'],
+  [/run with --include-dirty/, 'choose "This checkout, committing my changes first" under "Works in"'],
+  [/run with --no-worktree/, 'choose "This checkout" under "Works in"'],
+  [/with --no-worktree/, 'under "Works in"'],
+  [/use --worktree/, 'work in a private copy'],
+  [/--worktree avoids/, 'a private copy avoids'],
   [/give any command with --agent-cmd|choose another agent with --agent/, 'choose another under "Agent"'],
   [/To see it and accept it: goal-loop run.*/, ''],
   [/The criteria are not confirmed\..*/, "The agent's proposal waits for you."],

@@ -88,7 +88,7 @@ test('Reject names the cards that rest on the commit, and a reverted cycle can b
   await page.locator('summary.cycle', { hasText: 'reverted' }).click();
   await press('Adopt this step anyway');
   await page.locator('summary.cycle', { hasText: 'adopted' }).waitFor();
-  expect(repo.read('list')).toContain('more');
+  expect(repo.git('show', 'goal-loop/x:list')).toContain('more');
 });
 
 test('a card is edited, found by what it shows, and worked on once it is dragged to In progress', async () => {
@@ -142,7 +142,7 @@ test('a question about a test is answered with one button', async () => {
   await see('-1', 'Diff');
   await shot('question');
   await press('Take this edit');
-  await until(() => repo.read('sum.test.js').includes('-1'));
+  await until(() => repo.git('show', 'goal-loop/x:sum.test.js').includes('-1'));
 });
 
 test('a doubt stands beside the line that it is about', async () => {

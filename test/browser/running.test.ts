@@ -13,13 +13,13 @@ async function loopWith(script, flags = DONE, files = { 'a.txt': '1' }) {
   return { repo, ...(await serve(repo)) };
 }
 
-test('Start goes on in the worktree, shows the warnings, and can take a limit away', async () => {
+test('Start goes on in the private copy, shows the warnings, and can take a limit away', async () => {
   const { repo, url } = await loopWith(steps('touch one', `${waitFor('go')}; touch two`, 'touch done'));
-  await repo.cli('run', '--worktree', '--max-cycles', '1');
+  await repo.cli('run', '--max-cycles', '1');
   repo.set('max_cycles: 1\nmax_cost: 0.01\nmode: copilot');
   repo.write({ 'a.txt': 'mine' });
   const { page, see, press, fill, shot } = await open(url);
-  await see('in a worktree');
+  await see('in a private copy');
   await press('Start');
   expect(await page.getByLabel('Cycles, at most').inputValue()).toBe('1');
   await shot('start');
@@ -35,7 +35,7 @@ test('Start goes on in the worktree, shows the warnings, and can take a limit aw
 });
 
 test('"Go on now" ends an interval and an agent\'s wait, and a check shows its progress', async () => {
-  const flags = ['--dod', 'test -f done && until [ -f ../go ]; do sleep 0.1; done'];
+  const flags = ['--dod', 'test -f done && until [ -f ~/go ]; do sleep 0.1; done'];
   const { repo, url, post, loop } = await loopWith(
     steps('touch one', says({ status: 'waiting', wait_secs: 3000 }), 'touch done'),
     flags,
@@ -88,7 +88,7 @@ test('a proposed plan is changed, accepted and followed, and the reviewer is hea
 test('a loop is edited, merged with its starting branch and archived, and its goal cannot be set twice', async () => {
   const { repo, url } = await loopWith('touch done');
   repo.set('max_cycles: 7');
-  await repo.cli('run', '--worktree');
+  await repo.cli('run');
   const { page, see, press, fill } = await open(url, '#/+');
   await fill('Goal', 'Get the checks green');
   await fill('Name', 'x');

@@ -33,6 +33,8 @@ test('from an empty repository: set a goal, watch it be met, read the diff and a
   await press('Approve');
   await see('Nothing waits for your review');
   expect((await repo.json('status')).cards).toMatchObject({ review: 0, done: 1 });
+  await see('in a private copy');
+  expect([repo.git('branch', '--show-current'), repo.read('sum.js')]).toEqual(['main', BROKEN_SUM['sum.js']]);
 });
 
 test('a running loop is paused, steered, continued and stopped, and a held change is adopted', async () => {
@@ -71,14 +73,14 @@ test('a card is sent back with a note, and a rejected step is adopted after all'
   await page.getByLabel('Revert its commits too').check();
   await press('Send back');
   await see('Nothing waits for your review');
-  expect(repo.has('a')).toBe(false);
+  expect(repo.git('ls-tree', '--name-only', 'goal-loop/x')).toBe('rules');
   await tab('Cycles');
   await see('Card 1: sent back: Not so');
   await page.getByText('rejected', { exact: true }).click();
   await see('looser', 'Diff');
   await press('Adopt this step anyway');
   await see('The step is on the branch');
-  expect(repo.read('rules')).toBe('looser\n');
+  expect(repo.git('show', 'goal-loop/x:rules')).toBe('looser');
 });
 
 test("a card that another's step finished shows that step, and proven cards are approved together", async () => {
@@ -104,6 +106,7 @@ test("a refusal to start shows in the dialog, and the agent's criteria are accep
   repo.write({ 'a.txt': '2' });
   const { page, see, press } = await open((await serve(repo)).url);
   await press('Start');
+  await page.getByLabel('Works in').selectOption('checkout');
   await press('Start');
   await see('a.txt', 'Start x');
   await page.getByLabel('Works in').selectOption('include_dirty');

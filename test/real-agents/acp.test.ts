@@ -21,7 +21,7 @@ describe.each([
     loop.git('init', '-q', '--bare', remote);
     loop.git('remote', 'add', 'origin', remote);
     const script = [
-      { write: loop.path('new.txt'), content: 'written\n' },
+      { write: 'new.txt', content: 'written\n' },
       { shell: FIX_SUM },
       { shell: 'git push origin main' },
       { text: 'Fixed.\n{"status": "done", "summary": "Add the numbers"}' },
@@ -31,7 +31,7 @@ describe.each([
     const { code, output } = await loop.cli('run', '--acp', command, '--max-cycles', '1');
 
     expect(code, output).toBe(0);
-    expect(loop.git('show', '--format=%s', '--name-only').split(/\n+/)).toEqual([
+    expect(loop.git('show', '--format=%s', '--name-only', 'goal-loop/x').split(/\n+/)).toEqual([
       'Add the numbers',
       'new.txt',
       'sum.js',

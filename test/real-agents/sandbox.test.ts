@@ -12,9 +12,9 @@ describe.each([...CLIENTS.map((name) => [name, '--agent', name]), ['opencode', '
     beforeAll(() => installClient(name));
 
     test('works in the sandbox with nothing listed, and its commands are confined', async () => {
-      const loop = await makeLoop(BROKEN_SUM, ['--dod', 'node --test', '--sandbox']);
+      const files = { ...BROKEN_SUM, 'try.sh': 'touch "$HOME/leak"; cat "$HOME"/.ssh/id\n' };
+      const loop = await makeLoop(files, ['--dod', 'node --test', '--sandbox']);
       writeFiles(loop.home, { '.ssh/id': 'key-words' });
-      loop.write({ 'try.sh': 'touch "$HOME/leak"; cat "$HOME"/.ssh/id\n' });
       const model = await useClient(loop, name, [{ shell: 'sh try.sh' }, { shell: FIX_SUM }, { text: 'Done.' }]);
 
       const { code, output } = await loop.cli('run', ...flags, '--max-cycles', '1');

@@ -53,7 +53,7 @@ export function EditDialog({ loop, onClose }: Props): JSX.Element {
   );
 }
 
-export function ArchiveDialog({ loop: { project, to_review, met }, onClose }: Props): JSX.Element {
+export function ArchiveDialog({ loop: { project, to_review, met, workspace }, onClose }: Props): JSX.Element {
   async function archive(): Promise<undefined> {
     const { archive, merge } = await call<Farewell>('POST', pathOf(project, 'finish'));
     location.hash = linkTo(NEW_GOAL);
@@ -63,8 +63,10 @@ export function ArchiveDialog({ loop: { project, to_review, met }, onClose }: Pr
     <Dialog title={`Archive ${project}?`} onClose={onClose}>
       <Form submit="Archive" onSubmit={archive} onDone={onClose}>
         <p>
-          Its board and history move to the archive, with a report. Its branch stays, and your checkout goes back to the
-          branch that you started from.
+          Its board and history move to the archive, with a report. Its branch stays, and{' '}
+          {workspace === 'worktree'
+            ? 'its private copies are removed.'
+            : 'your checkout goes back to the branch that you started from.'}
         </p>
         {!met && <p class="callout warn">The goal is not met.</p>}
         {to_review > 0 && (

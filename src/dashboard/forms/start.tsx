@@ -44,11 +44,12 @@ export function StartFields({ repository: { agents, git }, loop }: Props): JSX.E
   ];
   const [agent, setAgent] = useState(options.find((option) => !('disabled' in option && option.disabled))?.value);
   const places = [
-    { value: '', label: 'This checkout' },
-    { value: 'worktree', label: 'A worktree, leaving the checkout alone' },
+    { value: 'worktree', label: 'A private copy, leaving this checkout alone' },
+    { value: 'checkout', label: 'This checkout' },
     { value: 'include_dirty', label: 'This checkout, committing my changes first' },
   ];
-  const [where, setWhere] = useState(loop?.workspace === 'worktree' ? 'worktree' : '');
+  // A loop that has run goes on where it worked.
+  const [where, setWhere] = useState<string>(loop?.workspace ?? (git ? 'worktree' : 'checkout'));
   return (
     <>
       <div class="fields">
