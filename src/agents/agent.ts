@@ -4,9 +4,17 @@ import type { ProcessId } from '../system/process-id.ts';
 
 export type Session = Omit<Conversation, 'agent'>;
 
+/** The top of a private copy, and of the person's checkout. Agents keep trust and some settings by the latter's path. */
+export interface CopyOf {
+  root: string;
+  checkout: string;
+}
+
 export interface TurnRequest {
   brief: string;
   cwd: string;
+  /** Set where `cwd` lies in a copy on the person's own machine. */
+  copyOf?: CopyOf | undefined;
   /** Laid over the environment. */
   env: NodeJS.ProcessEnv;
   /** The conversation to go on with, from an earlier result. */

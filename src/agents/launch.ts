@@ -6,7 +6,8 @@ import type { ProcessOptions, ProcessResult } from '../system/process.ts';
 import { maskSecrets, maskStreamed } from '../system/secrets.ts';
 import { clipStart, oneLine, plain } from '../system/text.ts';
 import type { AgentFailure, TurnRequest } from './agent.ts';
-import { needsOf } from './needs.ts';
+import { trustForGemini } from './by-path/gemini.ts';
+import { knownAgentOf, needsOf } from './needs.ts';
 import { type Stream, TurnLog } from './turn-log.ts';
 
 export const REPLY_BYTES = 256 << 10;
@@ -32,12 +33,15 @@ export async function launch(
 ): Promise<ProcessResult> {
   const log = new TurnLog(request.logFile);
   const { sandbox } = request;
-  const own = sandbox && alsoOpening(sandbox, needsOf(choice, { ...process.env, ...request.env }));
+  const env = { ...process.env, ...request.env };
+  const own = sandbox && alsoOpening(sandbox, needsOf(choice, env));
+  // Here, so that it also reaches a Gemini CLI that is started over ACP or by a command.
+  const trust = knownAgentOf(choice)?.program === 'gemini' && trustForGemini(request.copyOf, request.cwd, env);
   try {
     return await runInside(own, file, args, {
       cwd: request.cwd,
       // OpenCode believes PWD over its real working folder.
-      env: { ...request.env, ...OUTER_SESSION, PWD: request.cwd },
+      env: { ...request.env, ...OUTER_SESSION, ...trust, PWD: request.cwd },
       input: request.input ?? request.brief,
       timeoutMs: request.timeoutMs,
       signal: request.signal,

@@ -15,6 +15,8 @@ export type VersionChecker = Pick<Checker, 'check' | 'renew'>;
 export interface TurnPlace {
   root: string;
   services: ServicePlan;
+  /** The person's checkout, where `root` is a copy of it on their machine. */
+  checkout?: string | undefined;
 }
 
 /** Where agents and checks run. An agent starts from the files of a working tree here, and leaves its changes in it. */
@@ -28,12 +30,13 @@ export interface Executor {
 export const THIS_MACHINE: Executor = {
   isLocal: true,
   // A service that does not come up is no reason to keep the agent away: its step may have broken it.
-  runAgent: (agent, { root, services }, request) =>
+  runAgent: (agent, { root, services, checkout }, request) =>
     withServices(services, { ...request, root, timeoutMs: 0, sandbox: () => request.sandbox }, ({ env, opened }) =>
       createAgent(agent).run({
         ...request,
         env: { ...request.env, ...env },
         sandbox: alsoOpening(request.sandbox, opened),
+        copyOf: checkout === undefined ? undefined : { root, checkout },
       }),
     ),
   checker: (copy, place) => new Checker(copy, place),

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { buildsOf } from '../checks/results.ts';
-import type { ServicePlan } from '../checks/services/supervisor.ts';
 import { InfraError } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import { globalSettings, settingsText } from '../workspace/copy/git-settings.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 import { PrivateWorkspace } from '../workspace/private-workspace.ts';
+import type { TurnPlace } from './executor.ts';
 import type { Loop } from './loop.ts';
 import { sandboxOf } from './sandbox.ts';
 import { despiteOutages } from './wait-out.ts';
@@ -60,7 +60,7 @@ export async function agentsPlaceIn(
   loop: Loop,
   worker: Worker,
   copy: ProjectCopy | undefined,
-): Promise<{ env: NodeJS.ProcessEnv; services: ServicePlan }> {
+): Promise<Omit<TurnPlace, 'root'> & { env: NodeJS.ProcessEnv }> {
   const { pin } = loop.ledger.read();
   const [builds, list] = [buildsOf(pin), pin.settings.services ?? []];
   if (!copy || !worker.executor.isLocal) return { env: worker.env, services: { builds, list } };
@@ -69,6 +69,7 @@ export async function agentsPlaceIn(
   writeAtomic(settings, settingsText(await globalSettings()), 0o600);
   return {
     env: { ...worker.env, ...copy.variables(worker.env), GIT_CONFIG_GLOBAL: settings },
+    checkout: loop.root,
     services: {
       builds: builds.map((command) => copy.turn(command)),
       list: list.map(({ start, ready }) => ({ start: copy.turn(start), ready: copy.turn(ready) })),

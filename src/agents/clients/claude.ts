@@ -1,10 +1,12 @@
 import { selfCommand } from '../../system/installation.ts';
 import { shellWord } from '../../system/text.ts';
 import type { AgentFailure, Payer } from '../agent.ts';
+import { carriedForClaude } from '../by-path/claude.ts';
 import { failure, kindOfStatus, LONGEST_WAIT_MS } from '../failure.ts';
 import { PERMISSIONS } from '../permissions.ts';
 import { describeCall, type Turn } from '../turn.ts';
 import { type Client, option } from './client.ts';
+import { writePassingFile } from './passing-file.ts';
 
 type Input = Record<string, unknown>;
 type Block = { type: 'text'; text: string } | { type: 'tool_use'; name: string; input: Input };
@@ -149,9 +151,9 @@ class Reader {
 const REFUSED = ['Bash(git push *)', 'EnterWorktree', 'Agent(isolation:*)', 'Monitor', 'ScheduleWakeup', 'CronCreate'];
 
 /** No rule allows every MCP server, or files such as .npmrc. Claude Code asks about those, and this hook answers. */
-function permissionHook(cwd: string): string {
+function permissionHook(cwd: string): object {
   const command = [...selfCommand(), 'hook', 'permission', '--folder', cwd].map(shellWord).join(' ');
-  return JSON.stringify({ hooks: { PermissionRequest: [{ hooks: [{ type: 'command', command }] }] } });
+  return { hooks: { PermissionRequest: [{ hooks: [{ type: 'command', command }] }] } };
 }
 
 function payer(env: NodeJS.ProcessEnv): Payer {
@@ -173,12 +175,17 @@ export const claude: Client = {
   payer,
   call({ model, args = [] }, turn) {
     const reader = new Reader(turn);
-    const { budgetUsd } = turn.request;
+    const { budgetUsd, cwd, copyOf, env } = turn.request;
+    const carried = carriedForClaude(copyOf, { ...process.env, ...env });
+    const settings = JSON.stringify({ ...carried.settings, ...permissionHook(cwd) });
+    // Servers are given with their tokens, which every user could read in an argument.
+    const servers = carried.servers === undefined ? undefined : writePassingFile('mcp.json', carried.servers);
     return {
       args: [
         ...['-p', '--output-format', 'stream-json', '--verbose'],
-        ...['--allowedTools', 'Bash', 'WebSearch', 'WebFetch', '--disallowedTools', ...REFUSED],
-        ...['--permission-mode', 'acceptEdits', '--settings', permissionHook(turn.request.cwd)],
+        ...['--allowedTools', 'Bash', 'WebSearch', 'WebFetch', '--disallowedTools', ...REFUSED, ...carried.refused],
+        ...option('--mcp-config', servers?.path),
+        ...['--permission-mode', 'acceptEdits', '--settings', settings],
         ...option('--model', model),
         ...option('--resume', turn.resumed?.id),
         ...option('--max-budget-usd', budgetUsd === undefined ? undefined : Math.max(budgetUsd, 0.0001).toFixed(4)),
@@ -187,6 +194,7 @@ export const claude: Client = {
       // With one running, `-p` would wait ten minutes and then reply again, over the report.
       env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
       onEvent: (event: Event) => reader.read(event),
+      onExit: () => servers?.remove(),
     };
   },
 };

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
 import { packageCaches } from '../../sandbox/places.ts';
 import type { AgentFailure } from '../agent.ts';
+import { trustForCodex } from '../by-path/codex.ts';
 import { failure, hintedReset, kindOfStatus, kindOfWords } from '../failure.ts';
 import { agentsPath } from '../needs.ts';
 import type { Turn } from '../turn.ts';
@@ -84,17 +85,21 @@ class Reader {
   }
 }
 
-function personsSandbox(env: NodeJS.ProcessEnv): { isOpen: boolean; hasNetwork: boolean } {
+function personsConfig(env: NodeJS.ProcessEnv): Record<string, unknown> {
   try {
-    const config = parse(readFileSync(agentsPath('.codex/config.toml', env), 'utf8'));
-    return {
-      isOpen: config.sandbox_mode === 'danger-full-access',
-      hasNetwork: Object(config.sandbox_workspace_write).network_access === true,
-    };
+    return parse(readFileSync(agentsPath('.codex/config.toml', env), 'utf8'));
   } catch {
     // There is none, or Codex will say what is wrong with it.
-    return { isOpen: false, hasNetwork: false };
+    return {};
   }
+}
+
+function personsSandbox(env: NodeJS.ProcessEnv): { isOpen: boolean; hasNetwork: boolean } {
+  const config = personsConfig(env);
+  return {
+    isOpen: config.sandbox_mode === 'danger-full-access',
+    hasNetwork: Object(config.sandbox_workspace_write).network_access === true,
+  };
 }
 
 export const codex: Client = {
@@ -127,6 +132,7 @@ export const codex: Client = {
       args: [
         ...['exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"'],
         ...(isOpen ? ['--sandbox', 'danger-full-access'] : confined()),
+        ...trustForCodex(turn.request.copyOf, turn.request.cwd, personsConfig(env)),
         ...option('--model', model),
         ...args,
         ...option('resume', turn.resumed?.id),

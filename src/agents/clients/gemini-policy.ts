@@ -1,8 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { readIfPresent } from '../../system/files.ts';
+import { writePassingFile } from './passing-file.ts';
 
 /** Any rule of the person's outranks those that allow. */
 const RULES = `[[rule]]
@@ -46,8 +46,6 @@ function personsPolicies(env: NodeJS.ProcessEnv): string[] {
 /** Gemini CLI takes rules only from files, and splits their paths at commas, which a repository's path may have. */
 export function writePolicy(env: NodeJS.ProcessEnv): Policy {
   const theirs = personsPolicies(env);
-  const folder = mkdtempSync(join(tmpdir(), 'goal-loop-'));
-  const file = join(folder, 'policy.toml');
-  writeFileSync(file, RULES);
-  return { paths: [...theirs, file], remove: () => rmSync(folder, { recursive: true, force: true }) };
+  const { path, remove } = writePassingFile('policy.toml', RULES);
+  return { paths: [...theirs, path], remove };
 }

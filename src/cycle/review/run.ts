@@ -26,21 +26,18 @@ async function callAgent(
   const state = loop.ledger.read();
   await tidyAfterChecks(tip);
   worker.onCheck?.('the diff, with the reviewer');
-  return inThrowawayCopy(loop, worker, status.head, async ({ root, env, services }) => {
+  return inThrowawayCopy(loop, worker, status.head, async ({ env, ...place }) => {
+    const { root } = place;
     const mark = newMark();
     try {
-      return await worker.executor.runAgent(
-        agent,
-        { root, services },
-        {
-          ...{ brief, budgetUsd, sandbox: sandboxOf(loop, root), timeoutMs: settingsOf(state).cycleTimeoutMs },
-          cwd: join(root, state.pin.settings.dir),
-          // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
-          env: { ...env, GOAL_LOOP_CYCLE: '0', [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':') },
-          signal: worker.signal ?? new AbortController().signal,
-          logFile: join(loop.anchor, 'logs', 'review.log'),
-        },
-      );
+      return await worker.executor.runAgent(agent, place, {
+        ...{ brief, budgetUsd, sandbox: sandboxOf(loop, root), timeoutMs: settingsOf(state).cycleTimeoutMs },
+        cwd: join(root, state.pin.settings.dir),
+        // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
+        env: { ...env, GOAL_LOOP_CYCLE: '0', [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':') },
+        signal: worker.signal ?? new AbortController().signal,
+        logFile: join(loop.anchor, 'logs', 'review.log'),
+      });
     } finally {
       await endProcessTree({ mark });
     }

@@ -104,7 +104,7 @@ export async function runTurn(
   signal.addEventListener('abort', () => cut.abort(), { signal: cut.signal });
   if (signal.aborted) cut.abort();
   const { workspace } = worker;
-  const { env, services } = await agentsPlaceIn(
+  const { env, ...place } = await agentsPlaceIn(
     loop,
     worker,
     workspace instanceof PrivateWorkspace ? workspace.copy : undefined,
@@ -112,7 +112,7 @@ export async function runTurn(
   const result = await worker.executor
     .runAgent(
       agent,
-      { root: workspace.root, services },
+      { root: workspace.root, ...place },
       {
         ...{ brief, signal: cut.signal, sandbox: worker.sandbox(), ...limits },
         onAction: (action) => onAction(action, 'agent'),
