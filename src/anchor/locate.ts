@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { readEntries } from '../ledger/lines.ts';
 import { Refusal } from '../system/errors.ts';
-import { ifPresent, listIfPresent, readCache, writeAtomic } from '../system/files.ts';
+import { ifPresent, listIfPresent, readCache, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
-import { HOME_FOLDER, isInside, LEDGER_FILE, type LoopPaths, type LoopPlace, storesFolder } from './paths.ts';
+import { HOME_FOLDER, isInside, LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf, storesFolder } from './paths.ts';
 
 export interface LoopChoice {
   project?: string | undefined;
@@ -25,17 +25,56 @@ export function realPath(path: string): string {
   );
 }
 
+/** What a store's place.json has. */
+interface PlaceRecord {
+  anchor: string;
+  root: string;
+  /** Where the store was then. Only beside a path that does not move with it. */
+  store?: string | undefined;
+}
+
+const placeFile = (store: string): string => join(store, 'place.json');
+
 /** Lets the loop be found from the repository, wherever its anchor is and even when that has vanished. */
 export function recordPlace({ store, anchor, root, repository }: LoopPaths): void {
   if (!repository) return;
-  const place = { anchor: portablePath(store, anchor, root), root: portablePath(store, root, root) };
-  const file = join(store, 'place.json');
-  if (JSON.stringify(readCache(file)) !== JSON.stringify(place)) writeAtomic(file, JSON.stringify(place));
+  const paths = { anchor: portablePath(store, anchor, root), root: portablePath(store, root, root) };
+  const text = JSON.stringify({ ...paths, store: isAbsolute(paths.anchor) ? store : undefined } satisfies PlaceRecord);
+  if (readIfPresent(placeFile(store)) !== text) writeAtomic(placeFile(store), text);
 }
 
-export function recordedPlace(store: string): LoopPlace | undefined {
-  const place = readCache<{ anchor: string; root: string }>(join(store, 'place.json'));
-  return place && { project: basename(store), anchor: resolve(store, place.anchor), root: resolve(store, place.root) };
+/** Whether the anchor's ledger starts as the store's copy of it does. */
+function isAnchorOf(store: string, anchor: string): boolean {
+  const startOf = (folder: string): string | undefined =>
+    readEntries(join(folder, LEDGER_FILE), 0, 8192).entries[0]?.at;
+  const start = startOf(join(store, 'anchor'));
+  return start !== undefined && start === startOf(anchor);
+}
+
+/**
+ * `here` is the top of the working tree that asks. A copy of a repository must never be led to the original's checkout
+ * or anchor: where it has no anchor of its own, it gets one in the usual place, restored from its store.
+ */
+export function recordedPlace(store: string, here: string): LoopPlace | undefined {
+  const record = readCache<PlaceRecord>(placeFile(store));
+  if (!record) return undefined;
+  const project = basename(store);
+  const [oldAnchor, oldRoot] = [resolve(store, record.anchor), resolve(store, record.root)];
+  const oldStore = record.store ?? store;
+  const isCopy = realPath(oldStore) !== realPath(store) && statIfPresent(placeFile(oldStore)) !== undefined;
+  if (!isCopy && statIfPresent(oldRoot) && statIfPresent(oldAnchor))
+    return { project, anchor: oldAnchor, root: oldRoot };
+
+  const root = isCopy && isAbsolute(record.root) ? here : oldRoot;
+  if (isInside(oldRoot, oldAnchor)) {
+    const [way, wasMovedHere] = [relative(oldRoot, oldAnchor), !statIfPresent(oldRoot)];
+    const top = wasMovedHere && isAnchorOf(store, join(here, way)) ? here : root;
+    return { project, anchor: join(top, way), root: top };
+  }
+  // The folder that holds both may have been moved or copied.
+  const beside = resolve(store, relative(oldStore, oldAnchor));
+  if (beside !== oldAnchor && isAnchorOf(store, beside)) return { project, anchor: beside, root };
+  return { project, anchor: isCopy ? join(root, HOME_FOLDER, project) : oldAnchor, root };
 }
 
 function isAnchor(folder: string): boolean {
@@ -55,7 +94,7 @@ export function findLoops(cwd: string = process.cwd()): LoopPlace[] {
   const stores = repository
     ? listIfPresent(storesFolder(repository)).map((name) => join(storesFolder(repository), name))
     : [];
-  const places = stores.flatMap((store) => recordedPlace(store) ?? []);
+  const places = stores.flatMap((store) => recordedPlace(store, repository?.root ?? cwd) ?? []);
   for (let folder = repository?.root ?? cwd; ; folder = dirname(folder)) {
     const anchors = listIfPresent(join(folder, HOME_FOLDER)).map((name) => join(folder, HOME_FOLDER, name));
     const unlisted = anchors.filter(
@@ -69,13 +108,25 @@ export function findLoops(cwd: string = process.cwd()): LoopPlace[] {
   return places.sort((a, b) => a.project.localeCompare(b.project));
 }
 
+/** For an anchor that is none of the repository's `loops`, as they are recorded. */
+function placeOfNamedAnchor(anchor: string, cwd: string, loops: LoopPlace[]): LoopPlace {
+  const place = placeOfAnchor(anchor, cwd);
+  const own = loops.find((loop) => isAnchorOf(pathsOf(loop).store, anchor));
+  if (!own) return place;
+  const wereBothMoved = !statIfPresent(place.root) && !statIfPresent(own.anchor);
+  if (own.root === place.root || wereBothMoved) return { ...place, root: own.root };
+  throw new Refusal(
+    `This repository is a copy, and ${anchor} is the original's loop. To go on with the copy's own, leave out --anchor-dir.`,
+  );
+}
+
 /** The loops that a command could mean. More than one only where nothing tells them apart. */
 export function matchLoops({ project, anchorDir, cwd = process.cwd() }: LoopChoice): LoopPlace[] {
   const loops = findLoops(cwd);
   if (anchorDir !== undefined) {
     const anchor = realPath(resolve(cwd, anchorDir));
     const known = loops.find((loop) => loop.anchor === anchor);
-    if (known || isAnchor(anchor)) return [known ?? placeOfAnchor(anchor, cwd)];
+    if (known || isAnchor(anchor)) return [known ?? placeOfNamedAnchor(anchor, cwd, loops)];
     throw new Refusal(`${anchor} has no LOOP.md. Name a loop's folder, or make one with goal-loop scaffold.`);
   }
   const own = process.env.GOAL_LOOP_ANCHOR;

@@ -8,7 +8,7 @@ import type { Landing, Spend, Verdict } from '../ledger/verdict.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { resumeStep, type StepStart } from '../loop/step-start.ts';
-import { isCopyOfAnother } from '../loop/whereabouts.ts';
+import { isOwnWorkspace } from '../loop/whereabouts.ts';
 import { makeWorker, spendFile, type Worker, workerStore } from '../loop/worker.ts';
 import { readCache, statIfPresent } from '../system/files.ts';
 import { changedPaths, resolveCommit, tryGit } from '../system/git.ts';
@@ -45,7 +45,7 @@ const NO_STEP: Step = {
 /** Undefined where the step's workspace is gone, or is that of the repository from which this one was copied. */
 async function sceneOf(loop: Loop, open: OpenCycle): Promise<Scene | undefined> {
   const { path } = open.workspace;
-  if (path && (!statIfPresent(path) || isCopyOfAnother(loop))) return undefined;
+  if (path && (!statIfPresent(path) || !isOwnWorkspace(loop, path))) return undefined;
   const worker = makeWorker(loop, { id: open.worker, ref: open.workspace });
   const { root, inGit } = worker.workspace;
   const { start, step } = await resumeStep(loop, worker, open);

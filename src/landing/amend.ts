@@ -6,6 +6,7 @@ import { withNote } from '../cards/text.ts';
 import type { Amendment } from '../ledger/entries.ts';
 import type { Loop } from '../loop/loop.ts';
 import { branchOf, queueLock } from '../loop/loop.ts';
+import { isCopyOfAnother } from '../loop/whereabouts.ts';
 import { Refusal } from '../system/errors.ts';
 import { git, isAncestor } from '../system/git.ts';
 import { withLongLock } from '../system/lock.ts';
@@ -129,7 +130,7 @@ export async function completeAmendment(loop: Loop): Promise<void> {
   const plan = planOf(loop, amendment);
   if (!plan) return record(loop, amendment, undefined);
   // Its git, and that one's hooks, may still be running.
-  await endProcessTree({ mark });
+  if (!isCopyOfAnother(loop)) await endProcessTree({ mark });
   await clearHalfCommit(loop, base, plan.command);
   const search = [
     'log',

@@ -6,6 +6,7 @@ import { statIfPresent } from '../system/files.ts';
 import type { ProcessId } from '../system/process-id.ts';
 import { isAlive, PROCESS_PLACE } from '../system/process-id.ts';
 import type { Loop } from './loop.ts';
+import { isCopyOfAnother } from './whereabouts.ts';
 
 /** A runner in another container or on another host cannot be looked up, so it touches a file to show that it lives. */
 const BEAT_MS = 2000;
@@ -18,13 +19,13 @@ export function lastSeen(loop: Loop): number {
   return Math.max(statIfPresent(beatFile(loop))?.mtimeMs ?? 0, loop.ledger.read().run?.startedAt ?? 0);
 }
 
-/** The runner that holds the lease, alive or not. */
+/** The runner that holds the lease, alive or not. In a copy of the repository, the original's counts as dead. */
 export function runnerOf(loop: Loop): (ProcessId & { mark: string; alive: boolean }) | undefined {
   const driver = loop.ledger.read().run?.driver;
   if (driver?.kind !== 'runner') return undefined;
   const isHere = (driver.place ?? PROCESS_PLACE) === PROCESS_PLACE;
   const alive = isHere ? isAlive(driver.process) : Date.now() - lastSeen(loop) < SILENCE_MS;
-  return { ...driver.process, mark: driver.mark, alive };
+  return { ...driver.process, mark: driver.mark, alive: alive && !isCopyOfAnother(loop) };
 }
 
 export function holdsLease({ run }: LoopState, mark: string): boolean {

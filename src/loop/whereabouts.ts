@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
-import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
+import { isInside } from '../anchor/paths.ts';
+import { readCache, writeAtomic } from '../system/files.ts';
 import { workspacesFolder } from '../workspace/copy/places.ts';
 import type { Loop } from './loop.ts';
 
@@ -12,7 +13,7 @@ interface Whereabouts {
   folder: string;
 }
 
-const recordFile = ({ store }: Loop): string => join(store, 'workspaces.json');
+const recordFile = ({ store }: { store: string }): string => join(store, 'workspaces.json');
 
 export function recordWhereabouts(loop: Loop): void {
   const record: Whereabouts = {
@@ -23,12 +24,26 @@ export function recordWhereabouts(loop: Loop): void {
   writeAtomic(recordFile(loop), JSON.stringify(record));
 }
 
-export function lastWhereabouts(loop: Loop): Whereabouts | undefined {
+function lastWhereabouts(loop: Loop): Whereabouts | undefined {
   return readCache<Whereabouts>(recordFile(loop));
 }
 
 /** Whether the loop's files were copied from a repository that is still there. Its runner and workspaces are not this one's. */
 export function isCopyOfAnother(loop: Loop): boolean {
-  const { store } = lastWhereabouts(loop) ?? {};
-  return store !== undefined && statIfPresent(store) !== undefined && realPath(store) !== realPath(loop.store);
+  const last = lastWhereabouts(loop);
+  if (!last || realPath(last.store) === realPath(loop.store)) return false;
+  return readCache(recordFile(last)) !== undefined;
+}
+
+/** Where the loop's workspaces were left behind, as when its repository has been moved. */
+export function formerWhereabouts(loop: Loop): Whereabouts | undefined {
+  const last = lastWhereabouts(loop);
+  const isElsewhere = last !== undefined && last.folder !== workspacesFolder(loop.root, loop.project);
+  return isElsewhere && !isCopyOfAnother(loop) ? last : undefined;
+}
+
+/** A path in the ledger may also be that of a workspace of the repository from which this one was copied. */
+export function isOwnWorkspace(loop: Loop, path: string): boolean {
+  const folders = [workspacesFolder(loop.root, loop.project), formerWhereabouts(loop)?.folder];
+  return folders.some((folder) => folder !== undefined && isInside(folder, path));
 }

@@ -12,7 +12,7 @@ function real({ project, anchor, root }: LoopPlace): LoopPlace {
 
 /** Brings back a vanished anchor of this name, and refuses a name that another anchor has. */
 export function restoreAnchor(place: LoopPlace): void {
-  const known = recordedPlace(pathsOf(real(place)).store);
+  const known = recordedPlace(pathsOf(real(place)).store, real(place).root);
   if (!known) return;
   if (known.anchor !== real(place).anchor) {
     throw new Refusal(

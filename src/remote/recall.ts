@@ -1,5 +1,6 @@
 import type { Remote } from '../ledger/entries.ts';
 import type { Loop } from '../loop/loop.ts';
+import { isCopyOfAnother } from '../loop/whereabouts.ts';
 import { InfraError, messageOf, Refusal } from '../system/errors.ts';
 import { parseJson } from '../system/text.ts';
 import { howToGetBack, savesPrefix, saveTree } from '../workspace/saves/saves.ts';
@@ -55,6 +56,7 @@ export function sweep(loop: Loop, { exchange: url, prefix }: Remote): Promise<vo
 }
 
 export async function emptyExchanges(loop: Loop): Promise<void> {
+  if (isCopyOfAnother(loop)) return;
   const used = loop.ledger.history().flatMap((entry) => (entry.type === 'started' && entry.remote) || []);
   for (const remote of new Map(used.map((each) => [`${each.exchange} ${each.prefix}`, each])).values())
     await sweep(loop, remote);

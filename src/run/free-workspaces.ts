@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import type { Loop } from '../loop/loop.ts';
-import { isCopyOfAnother, lastWhereabouts } from '../loop/whereabouts.ts';
+import { formerWhereabouts } from '../loop/whereabouts.ts';
 import { makeWorker } from '../loop/worker.ts';
 import { listIfPresent, removeIfEmpty } from '../system/files.ts';
 import { workspacesFolder } from '../workspace/copy/places.ts';
@@ -20,13 +20,15 @@ async function freeIn(loop: Loop, folder: string, name: string, stays: RegExp | 
   for (const each of [folder, dirname(folder)]) removeIfEmpty(each);
 }
 
+/** Those that the loop left behind when its repository was moved. They lead to where that was. */
+export async function freeFormerWorkspaces(loop: Loop): Promise<void> {
+  const former = formerWhereabouts(loop);
+  if (former) await freeIn(loop, former.folder, basename(former.checkout), undefined);
+}
+
 /** No step may be under way. What agents made there and is in no commit is saved first. */
 export async function freeWorkspaces(loop: Loop, { all }: { all: boolean }): Promise<void> {
   if (!loop.repository) return;
-  const folder = workspacesFolder(loop.root, loop.project);
-  const earlier = lastWhereabouts(loop);
-  // The repository has been moved, and its old workspaces lead to where it was.
-  if (earlier && earlier.folder !== folder && !isCopyOfAnother(loop))
-    await freeIn(loop, earlier.folder, basename(earlier.checkout), undefined);
-  await freeIn(loop, folder, basename(loop.root), all ? undefined : STAYING);
+  await freeFormerWorkspaces(loop);
+  await freeIn(loop, workspacesFolder(loop.root, loop.project), basename(loop.root), all ? undefined : STAYING);
 }

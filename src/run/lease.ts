@@ -7,6 +7,7 @@ import type { StopReason } from '../ledger/entries.ts';
 import { openCycles, stepsInFlight } from '../ledger/state.ts';
 import { type Loop, loopAt, queueLock, restoreLosses } from '../loop/loop.ts';
 import { holdsLease, lastSeen, runnerOf } from '../loop/runner.ts';
+import { isCopyOfAnother } from '../loop/whereabouts.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import { recallJobs } from '../remote/recall.ts';
 import { Refusal } from '../system/errors.ts';
@@ -94,6 +95,11 @@ export function endRun(loop: Loop, reason: StopReason | null, message: string, d
 export async function recoverDeadRunner(loop: Loop): Promise<boolean> {
   const runner = runnerOf(loop);
   if (!runner || runner.alive) return false;
+  if (isCopyOfAnother(loop)) {
+    await clearStaleGitLocks(loop);
+    await endRun(loop, null, 'The repository was copied during a run, which stays with the original.', lastSeen(loop));
+    return true;
+  }
   await endRunnersProcesses(loop, runner.mark);
   await clearStaleGitLocks(loop);
   await recallJobs(loop);

@@ -1,16 +1,22 @@
-import { rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
-import { isInside } from '../anchor/paths.ts';
 import { stepsInFlight } from '../ledger/state.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
-import { listIfPresent, readCache, readIfPresent, removeIfEmpty, statIfPresent, writeAtomic } from '../system/files.ts';
-import { currentBranch, git, resolveCommit, tryGit } from '../system/git.ts';
+import {
+  ifPresent,
+  listIfPresent,
+  readCache,
+  readIfPresent,
+  removeIfEmpty,
+  statIfPresent,
+  writeAtomic,
+} from '../system/files.ts';
+import { git, resolveCommit, tryGit } from '../system/git.ts';
 import { findRepository, type Repository } from '../system/repository.ts';
 import { listSome } from '../system/text.ts';
 import { moveToKept } from '../workspace/copy/made-files.ts';
 import { readOverlay, writeOverlay } from '../workspace/copy/overlay.ts';
-import { repositoryFolderName, stateFolder } from '../workspace/copy/places.ts';
 import { isRebuilt, looksSecret } from '../workspace/file-stamps.ts';
 import { filesIn, isCache, isInstall, removeFolder } from '../workspace/folders.ts';
 import { PrivateIndex } from '../workspace/private-index.ts';
@@ -21,10 +27,24 @@ import { commitInSubmodule, keepSubmoduleCommit, submodulesOf } from '../workspa
 
 /* Up to ledger version 3, loops worked in linked worktrees, and swapped files in place to check other contents. */
 
-function worktreesFolder({ root, project }: Loop): string {
-  const state = stateFolder();
-  const home = isInside(root, state) ? join(dirname(root), '.goal-loop-worktrees') : join(state, 'goal-loop/worktrees');
-  return realPath(join(home, repositoryFolderName(root), project));
+/** After the repository's name and hash come the project and the worker. A scratch checkout lay one folder further down. */
+const OLD_PLACE = /-[0-9a-f]{8}\/([^/]+)\/(?:(\d+)|scratch[^/]*\/[^/]+)$/;
+
+interface OldWorktree {
+  path: string;
+  /** What the repository keeps of it. */
+  gitDir: string;
+  isAgents: boolean;
+}
+
+/** As the repository lists them, since their place depends on where that was when they were made. */
+function oldWorktrees({ commonDir }: Repository, project: string): OldWorktree[] {
+  return listIfPresent(join(commonDir, 'worktrees')).flatMap((id) => {
+    const gitDir = join(commonDir, 'worktrees', id);
+    const path = dirname(resolve(gitDir, readIfPresent(join(gitDir, 'gitdir'))?.trim() ?? ''));
+    const [, owner, worker] = path.match(OLD_PLACE) ?? [];
+    return owner === project ? { path, gitDir, isAgents: worker !== undefined } : [];
+  });
 }
 
 /** Ends a swap that a crash cut short. A file that someone has saved since keeps what they wrote. */
@@ -39,23 +59,20 @@ function swapBack(root: string, store: string): void {
   rmSync(journal, { force: true });
 }
 
-/** False for the worktree of another repository, from which this one was copied. One that was moved is led here. */
-function claim({ commonDir }: Repository, path: string): boolean {
-  const gitDir = readIfPresent(join(path, '.git'))?.match(/^gitdir: (.+)/)?.[1] ?? '';
-  if (statIfPresent(gitDir)) return isInside(realPath(commonDir), realPath(gitDir));
-  const moved = join(commonDir, 'worktrees', basename(gitDir));
-  if (!gitDir || !statIfPresent(moved)) return false;
-  writeAtomic(join(path, '.git'), `gitdir: ${moved}\n`);
-  return true;
+/** Whether the repository that this one was copied from has the worktree. */
+function isOriginals({ path, gitDir }: OldWorktree): boolean {
+  const owner = findRepository(path);
+  return owner?.root === path && realPath(owner.gitDir) !== realPath(gitDir);
 }
 
 const tell = (loop: Loop, message: string): unknown => loop.ledger.append({ type: 'noticed', message });
 
 /** An agent's own commits moved the loop's branch, past the gate. */
-async function leaveBranch(loop: Loop, path: string): Promise<void> {
-  if ((await currentBranch(path)) !== branchOf(loop)) return;
-  await git(path, ['update-ref', '--no-deref', 'HEAD', 'HEAD']);
+async function leaveBranch(loop: Loop, gitDir: string): Promise<void> {
   const ref = `refs/heads/${branchOf(loop)}`;
+  const there = `--git-dir=${gitDir}`;
+  if ((await tryGit(loop.root, [there, 'symbolic-ref', '-q', 'HEAD'])).stdout.trim() !== ref) return;
+  await git(loop.root, [there, 'update-ref', '--no-deref', 'HEAD', 'HEAD']);
   const before = await beforeAgentsMoves(loop.root, ref);
   if (before) await git(loop.root, ['update-ref', '-m', 'goal-loop', ref, before]);
 }
@@ -99,10 +116,11 @@ async function saveWork(loop: Loop, path: string): Promise<string[]> {
   return [...status.ignored, ...secrets, ...inSubmodules];
 }
 
-async function retire(loop: Loop, path: string): Promise<void> {
+async function retire(loop: Loop, { path, gitDir }: OldWorktree): Promise<void> {
+  // The repository may have been moved, or an agent may have removed the link to it.
+  writeAtomic(join(path, '.git'), `gitdir: ${gitDir}\n`);
   const store = join(loop.store, 'workers', basename(path));
   swapBack(path, store);
-  await leaveBranch(loop, path);
   const entries = await saveWork(loop, path);
   const files = [...filesIn(path, entries, (each) => isRebuilt(each) || isInstall(path, each) || isCache(path, each))];
   if (files.length > 0) {
@@ -114,22 +132,20 @@ async function retire(loop: Loop, path: string): Promise<void> {
 
 /** Removes the linked worktrees of an earlier release, once all that was made in them is saved. No runner may be alive. */
 export async function retireWorktrees(loop: Loop): Promise<void> {
-  const { repository } = loop;
-  if (!repository) return;
+  if (!loop.repository) return;
   swapBack(loop.root, join(loop.store, 'workers/checkout'));
-  const folder = worktreesFolder(loop);
-  const inFlight = stepsInFlight(loop.ledger.read()).flatMap(({ workspace }) => workspace.path ?? []);
-  // A scratch checkout lay one folder further down.
-  const listed = listIfPresent(folder).map((name) =>
-    join(folder, name, name.startsWith('scratch') ? basename(loop.root) : ''),
-  );
-  for (const path of new Set([...listed, ...inFlight])) {
-    if (!statIfPresent(join(path, '.git'))?.isFile() || !claim(repository, path)) continue;
-    if (/^\d+$/.test(basename(path)) && !basename(dirname(path)).startsWith('scratch')) await retire(loop, path);
-    // Without this file it is no worktree, so a removal that is cut short leaves nothing that passes for changes.
-    rmSync(join(path, '.git'));
-    await removeFolder(path);
-    await tryGit(loop.root, ['worktree', 'remove', '--force', '--force', path]);
+  for (const worktree of oldWorktrees(loop.repository, loop.project)) {
+    const { path, gitDir, isAgents } = worktree;
+    await leaveBranch(loop, gitDir);
+    if (!isOriginals(worktree)) {
+      if (isAgents && statIfPresent(path)) await retire(loop, worktree);
+      // In one move, so that a removal that is cut short leaves nothing that passes for changes.
+      const top = isAgents ? path : dirname(path);
+      ifPresent(() => renameSync(top, `${top}.removed`));
+      await removeFolder(`${top}.removed`);
+      for (const folder of [dirname(top), dirname(dirname(top))]) removeIfEmpty(folder);
+    }
+    await removeFolder(gitDir);
+    removeIfEmpty(dirname(gitDir));
   }
-  removeIfEmpty(folder);
 }

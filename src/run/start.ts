@@ -14,7 +14,7 @@ import { notePinEdits } from '../loop/pin.ts';
 import { isSandboxed, sandboxOf } from '../loop/sandbox.ts';
 import { checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
-import { lastWhereabouts, recordWhereabouts } from '../loop/whereabouts.ts';
+import { recordWhereabouts } from '../loop/whereabouts.ts';
 import { loopEnv } from '../loop/worker.ts';
 import { staysHere } from '../remote/jobs.ts';
 import { verifySandboxStarts } from '../sandbox/run.ts';
@@ -26,7 +26,7 @@ import { shellWord } from '../system/text.ts';
 import { verifyHasCommit } from '../workspace/branch.ts';
 import { verifySigningWorks } from '../workspace/commit/committer.ts';
 import { type BranchOptions, enterBranch } from './enter-branch.ts';
-import { freeWorkspaces } from './free-workspaces.ts';
+import { freeFormerWorkspaces } from './free-workspaces.ts';
 import {
   endRun,
   noticesDuring,
@@ -138,7 +138,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
     hideAnchor(loop.anchor, loop.root);
     if (loop.repository) {
       if (!chat) await retireWorktrees(loop);
-      if (lastWhereabouts(loop)?.checkout !== loop.root) await freeWorkspaces(loop, { all: false });
+      await freeFormerWorkspaces(loop);
       recordWhereabouts(loop);
     }
 

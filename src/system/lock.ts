@@ -1,8 +1,9 @@
-import { closeSync, mkdirSync, openSync, unlinkSync, utimesSync, writeSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, realpathSync, unlinkSync, utimesSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sleep } from './duration.ts';
 import { errorCode, InfraError } from './errors.ts';
 import { ifPresent, readIfPresent, statIfPresent } from './files.ts';
+import { shortHash } from './hash.ts';
 import { isAlive, PROCESS_PLACE, thisProcess } from './process-id.ts';
 
 /*
@@ -20,10 +21,14 @@ const NAMELESS_MS = 5000;
 const ownerOf = readIfPresent;
 const unlock = (path: string): void => ifPresent(() => unlinkSync(path));
 
+/** A lock names its folder too. One that was copied along with that has an owner who will never remove it. */
+const folderOf = (path: string): string => shortHash(ifPresent(() => realpathSync.native(dirname(path))) ?? '');
+
 function isAbandoned(path: string): boolean {
-  const [pid, start = '', place] = ownerOf(path)?.split('_') ?? [];
+  const [pid, start = '', place, folder] = ownerOf(path)?.split('_') ?? [];
   if (pid === undefined) return false;
-  if (place === PROCESS_PLACE) return !isAlive({ pid: Number(pid), start });
+  const isCopied = folder !== undefined && folder !== folderOf(path);
+  if (place === PROCESS_PLACE) return isCopied || !isAlive({ pid: Number(pid), start });
   return Date.now() - (statIfPresent(path)?.mtimeMs ?? Date.now()) > (pid ? UNSEEN_OWNER_MS : NAMELESS_MS);
 }
 
@@ -35,7 +40,7 @@ function create(path: string): void {
   const { pid, start } = thisProcess();
   const fd = openSync(path, 'wx');
   try {
-    writeSync(fd, `${pid}_${start}_${PROCESS_PLACE}`);
+    writeSync(fd, `${pid}_${start}_${PROCESS_PLACE}_${folderOf(path)}`);
   } catch (error) {
     unlock(path);
     throw error;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { realPath } from '../anchor/locate.ts';
 import { Refusal } from '../system/errors.ts';
 import { listIfPresent, readCache, readIfPresent, statIfPresent } from '../system/files.ts';
 import { currentBranch, git, resolveCommit, tryGit } from '../system/git.ts';
@@ -58,12 +59,17 @@ function mayBeCheckedOut({ commonDir }: Repository, branch: string): boolean {
 
 /** The person's working tree that has the branch checked out, if one has. */
 export async function treeWith(root: string, branch: string): Promise<string | undefined> {
-  if (!mayBeCheckedOut(findRepository(root) as Repository, branch)) return undefined;
+  const repository = findRepository(root) as Repository;
+  if (!mayBeCheckedOut(repository, branch)) return undefined;
   const blocks = (await git(root, ['worktree', 'list', '--porcelain'])).split('\n\n').map((block) => block.split('\n'));
   const paths = blocks
     .filter((lines) => lines.includes(`branch refs/heads/${branch}`))
     .map(([first = '']) => first.slice(9));
-  return paths.find(statIfPresent);
+  // A copy of a repository still lists the linked worktrees of the original.
+  return paths.find((path) => {
+    const commonDir = statIfPresent(path) && findRepository(path)?.commonDir;
+    return commonDir && realPath(commonDir) === realPath(repository.commonDir);
+  });
 }
 
 export async function switchTo(root: string, name: string): Promise<void> {
