@@ -80,14 +80,15 @@ export class PrivateIndex {
       ['--add', '--remove', '--replace'],
       changes.filter(({ kind }) => kind !== 'deleted'),
     );
-    return this.writeTree();
+    return this.writeTree(this.objectsEnv);
   }
 
   /** Adds objects that git has already, and returns the tree. */
   async stageObjects(entries: { mode: string; id: string; path: string }[]): Promise<string> {
     const input = entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join('');
     await git(this.root, ['update-index', '--add', '--replace', '-z', '--index-info'], { env: this.env, input });
-    return this.writeTree();
+    // In a clone they may be its own, and so the tree must be too.
+    return this.writeTree({});
   }
 
   /** Makes the next `load` start from the real index, which alone knows what a sparse checkout leaves out. */
@@ -95,8 +96,8 @@ export class PrivateIndex {
     rmSync(this.file, { force: true });
   }
 
-  private async writeTree(): Promise<string> {
-    const tree = await git(this.root, ['write-tree'], { env: { ...this.env, ...this.objectsEnv } });
+  private async writeTree(objectsEnv: NodeJS.ProcessEnv): Promise<string> {
+    const tree = await git(this.root, ['write-tree'], { env: { ...this.env, ...objectsEnv } });
     this.nowHolds(tree);
     return tree;
   }

@@ -8,13 +8,21 @@ import { copyObjects, setHead, writingTo } from './copy/clone.ts';
 import { changedCopies } from './copy/local-files.ts';
 import { filesMadeIn, moveToKept, werePackagesWritten } from './copy/made-files.ts';
 import type { ProjectCopy } from './copy/project-copy.ts';
+import { checkOutSubmodules, newSubmodulesAmong, removeSubmodule } from './copy/submodules.ts';
 import { coveredBy, looksSecret, stampOf } from './file-stamps.ts';
 import { type GitPlace, GitWorkspace } from './git-workspace.ts';
 import type { OutsideStep } from './read-step.ts';
 import { holdsIgnored } from './saves/save-step.ts';
 import { howToGetBack } from './saves/saves.ts';
 import { readStatus, siftUntracked, untrackedIn } from './status.ts';
-import { collectStep, type LandingResult, type Step, type TreeAtStart, type TreeStatus } from './workspace.ts';
+import {
+  type Change,
+  collectStep,
+  type LandingResult,
+  type Step,
+  type TreeAtStart,
+  type TreeStatus,
+} from './workspace.ts';
 
 const isCommit = (head: string): boolean => /^\w+$/.test(head);
 
@@ -32,7 +40,7 @@ export class PrivateWorkspace extends GitWorkspace {
     const gitDir = join(copy.root, '.git');
     super(
       { ...place, repository: { root: copy.root, gitDir, commonDir: gitDir } },
-      writingTo(copy.original.source.repository),
+      writingTo(copy.original.source.repository, copy.root),
     );
     this.undoneFile = join(copy.folder, '.undone.json');
   }
@@ -84,7 +92,16 @@ export class PrivateWorkspace extends GitWorkspace {
 
   async undo(start: TreeAtStart, step: Step, name: string): Promise<void> {
     writeAtomic(this.undoneFile, JSON.stringify(readCache<number>(this.undoneFile) ?? start.at ?? 0));
-    await returnToBase(this, start, step, name, () => this.putBack(step.changes));
+    await returnToBase(this, start, step, name, async () => {
+      await this.removeAddedSubmodules(step.changes);
+      await this.putBack(step.changes);
+      await checkOutSubmodules(
+        this.root,
+        this.place.checkout,
+        start.base,
+        new Set(step.changes.map(({ path }) => path)),
+      );
+    });
   }
 
   override async land(start: TreeAtStart, step: Step, messages: string[], name: string): Promise<LandingResult> {
@@ -135,7 +152,22 @@ export class PrivateWorkspace extends GitWorkspace {
       status.files.delete(path);
       status.ignored.push(path);
     }
+    for (const path of await newSubmodulesAmong(this.root, status.ignored)) {
+      status.ignored = status.ignored.filter((entry) => entry !== `${path}/`);
+      status.files.set(path, { kind: 'added', stamp: 'folder' });
+      status.dirtySubmodules?.push(path);
+    }
     return { ...status, branch: undefined };
+  }
+
+  /** Their commits are under refs by now. */
+  private async removeAddedSubmodules(changes: Change[]): Promise<void> {
+    for (const { path, kind } of changes) {
+      if (kind !== 'added' || stampOf(this.root, path) !== 'folder') continue;
+      const inside = await readStatus(join(this.root, path), {}, () => false);
+      this.keep([...inside.ignored, ...untrackedIn(inside)].map((entry) => `${path}/${entry}`));
+      await removeSubmodule(this.root, path);
+    }
   }
 
   /** Takes back what was done to git's settings and hooks. `commit` is for a HEAD that leads nowhere. */

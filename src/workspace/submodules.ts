@@ -38,7 +38,10 @@ export async function filesInSubmodules(root: string, paths: string[] = []): Pro
   return files;
 }
 
-/** Puts a ref on a submodule's commit. A workspace's submodules go with it, so the checkout's gets the commit too. */
+/**
+ * Puts a ref on a submodule's commit. A workspace's submodules go with it, so the checkout's gets the commit too, or
+ * the repository itself where the checkout does not have that submodule.
+ */
 export async function keepSubmoduleCommit(
   root: string,
   path: string,
@@ -48,8 +51,9 @@ export async function keepSubmoduleCommit(
   const [here, home] = [join(root, path), join(checkout, path)];
   const ref = `${prefix}${(await git(here, ['rev-parse', commit])).slice(0, 12)}`;
   await git(here, ['update-ref', ref, commit]);
-  if (here !== home && isRepository(home))
-    await git(home, ['fetch', '-q', '--no-tags', '--no-recurse-submodules', here, `${ref}:${ref}`]);
+  if (here === home) return;
+  const fetch = ['fetch', '-q', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--no-auto-gc'];
+  await git(isRepository(home) ? home : checkout, [...fetch, here, `${ref}:${ref}`]);
 }
 
 /** Commits the changes in a submodule that `isWork` accepts, on a detached HEAD so that no branch of the person's moves. */

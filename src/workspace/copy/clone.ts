@@ -1,14 +1,15 @@
-import { cpSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
-import { isInside } from '../../anchor/paths.ts';
+import { cpSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { InfraError } from '../../system/errors.ts';
-import { listIfPresent, readIfPresent, statIfPresent, writeAtomic } from '../../system/files.ts';
+import { readIfPresent, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { git } from '../../system/git.ts';
 import { runProcess } from '../../system/process.ts';
 import type { Repository } from '../../system/repository.ts';
+import { removeFolder } from '../folders.ts';
 import { lstatIfPresent } from '../own/copies.ts';
 import { type Setting, settingsForClone, settingsText } from './git-settings.ts';
-import { turnPaths } from './relocate.ts';
+import { copyHooks, findHooksFolder, hooksFolderInClone, hooksInProject } from './hooks.ts';
+import { borrowLfsStore, copyLfsFiles, findLfsStore } from './lfs.ts';
 
 /*
  * A workspace's git folder is a clone that borrows the repository's objects, and has copies of all else. A linked
@@ -16,29 +17,62 @@ import { turnPaths } from './relocate.ts';
  * `git clone`, since it is put right again after each turn.
  */
 
-function writeIfChanged(file: string, text: string): void {
-  if (readIfPresent(file) !== text) writeAtomic(file, text);
+function writeIfChanged(file: string, text: string, mode?: number): void {
+  if (readIfPresent(file) !== text) writeAtomic(file, text, mode);
 }
 
 const exclusionOf = (path: string): string => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`;
 
+const ALTERNATES = 'objects/info/alternates';
+/** Settings under which LFS in a clone writes to the repository's store. */
+const WRITING_SETTINGS = 'writing.config';
+
+/** False where an agent has removed the git folder, or has made one of its own, which may be of another format. */
+export function isClone(root: string): boolean {
+  const folder = join(root, '.git');
+  return (
+    lstatIfPresent(folder)?.isDirectory() === true &&
+    statIfPresent(join(folder, ALTERNATES)) !== undefined &&
+    !statIfPresent(join(folder, 'reftable'))
+  );
+}
+
+/** The git folder from which a clone borrows its objects. */
+export function lenderOf(root: string): string | undefined {
+  const [objects] = readIfPresent(join(root, '.git', ALTERNATES))?.split('\n') ?? [];
+  return objects && dirname(objects);
+}
+
+interface SetUp {
+  settings: Setting[];
+  hooksFolder: string;
+  lfsStore: string;
+}
+
 /** What the clones of one repository take from it. Its settings are read once. */
 export class CloneSource {
-  private settings: Promise<Setting[]> | undefined;
+  private setUp: Promise<SetUp> | undefined;
 
   constructor(readonly repository: Repository) {}
 
   /** Makes the clone's git folder, or takes back what was done to its settings. `excluded` are files never to commit. */
   async writeGitFolder(root: string, excluded: string[] = []): Promise<void> {
-    const { root: source, gitDir, commonDir } = this.repository;
+    const { gitDir, commonDir } = this.repository;
     const folder = join(root, '.git');
-    const settings = (await this.readSettings()).map(([key, value]): Setting => {
-      return [key, key === 'core.hookspath' && value ? turnPaths(value, [[source, root]]) : value];
-    });
-    if (lstatIfPresent(folder)?.isDirectory() === false) rmSync(folder);
+    const { settings, hooksFolder, lfsStore } = await this.readSetUp();
+    if (!isClone(root)) await removeFolder(folder);
     mkdirSync(join(folder, 'refs'), { recursive: true });
-    writeIfChanged(join(folder, 'config'), settingsText(settings));
-    writeIfChanged(join(folder, 'objects/info/alternates'), `${join(commonDir, 'objects')}\n`);
+    const own: Setting[] = [['lfs.storage', 'lfs']];
+    const hooks = hooksFolderInClone(this.repository, hooksFolder);
+    // Some installers of hooks refuse to work where this is set at all.
+    if (hooks !== '.git/hooks' || settings.some(([key]) => key === 'core.hookspath'))
+      own.push(['core.hookspath', hooks]);
+    // They may hold a token.
+    writeIfChanged(join(folder, 'config'), settingsText([...settings, ...own]), 0o600);
+    writeIfChanged(join(folder, WRITING_SETTINGS), settingsText([['lfs.storage', lfsStore]]));
+    const borrowed = [join(commonDir, 'objects')];
+    if (lfsStore !== join(commonDir, 'lfs')) borrowed.push(borrowLfsStore(folder, lfsStore));
+    writeIfChanged(join(folder, ALTERNATES), `${borrowed.join('\n')}\n`);
     const persons = readIfPresent(join(commonDir, 'info/exclude')) ?? '';
     writeIfChanged(join(folder, 'info/exclude'), `${persons}\n${excluded.map(exclusionOf).join('')}`);
     const parts = [
@@ -57,30 +91,21 @@ export class CloneSource {
     if (!statIfPresent(join(folder, 'HEAD'))) writeAtomic(join(folder, 'HEAD'), 'ref: refs/heads/goal-loop\n');
   }
 
-  private readSettings(): Promise<Setting[]> {
-    this.settings ??= settingsForClone(this.repository.root);
-    return this.settings;
+  private readSetUp(): Promise<SetUp> {
+    const { repository } = this;
+    this.setUp ??= (async () => ({
+      settings: await settingsForClone(repository.root),
+      hooksFolder: await findHooksFolder(repository),
+      lfsStore: await findLfsStore(repository),
+    }))();
+    return this.setUp;
   }
 
-  /** The folder that the repository's settings name for hooks, from its top. */
-  async hooksFolder(): Promise<string | undefined> {
-    const { root } = this.repository;
-    const [, folder] = (await this.readSettings()).findLast(([key]) => key === 'core.hookspath') ?? [];
-    return folder && relative(root, resolve(root, folder));
-  }
-
-  /** A hook that is a link to a script of the project leads to the clone's script, if that has it. */
-  copyHooks(root: string): void {
-    const [from, to] = [join(this.repository.commonDir, 'hooks'), join(root, '.git/hooks')];
-    rmSync(to, { recursive: true, force: true });
-    mkdirSync(to, { recursive: true });
-    for (const name of listIfPresent(from).filter((each) => !each.endsWith('.sample'))) {
-      const hook = join(from, name);
-      const goal = lstatIfPresent(hook)?.isSymbolicLink() && resolve(from, readlinkSync(hook));
-      const own = goal && isInside(this.repository.root, goal) && join(root, relative(this.repository.root, goal));
-      if (own && statIfPresent(own)) symlinkSync(own, join(to, name));
-      else if (statIfPresent(hook)) cpSync(hook, join(to, name), { recursive: true, dereference: true });
-    }
+  /** Writes the hooks in the clone's git folder. Returns the paths of those that are files of the project. */
+  async copyHooks(root: string): Promise<string[]> {
+    const { hooksFolder } = await this.readSetUp();
+    copyHooks(this.repository, hooksFolder, root);
+    return hooksInProject(this.repository, hooksFolder);
   }
 
   /** Replaces all of the clone's refs with copies of the remote-tracking refs, the tags and `more`. */
@@ -100,30 +125,38 @@ export class CloneSource {
 /** Puts a clone's HEAD on the branch, and that on the commit. The index and the files stay. */
 export function setHead(root: string, branch: string, commit: string): void {
   const ref = join(root, '.git/refs/heads', branch);
-  // An agent's branch may have the name of the folder.
-  if (statIfPresent(dirname(ref))?.isFile()) rmSync(dirname(ref));
+  // The name of an agent's branch may be the start of this one's, or start with it.
+  for (const file of [ref, join(root, '.git/logs/refs/heads', branch)]) {
+    if (statIfPresent(dirname(file))?.isFile()) rmSync(dirname(file));
+    if (statIfPresent(file)?.isDirectory()) rmSync(file, { recursive: true });
+  }
   writeIfChanged(ref, `${commit}\n`);
   writeIfChanged(join(root, '.git/HEAD'), `ref: refs/heads/${branch}\n`);
 }
 
 /** Under these variables a git command in a clone writes its objects to the repository, where every clone sees them. */
-export function writingTo({ commonDir }: Repository): NodeJS.ProcessEnv {
+export function writingTo({ commonDir }: Repository, root: string): NodeJS.ProcessEnv {
   const count = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   return {
     GIT_OBJECT_DIRECTORY: join(commonDir, 'objects'),
     GIT_CONFIG_COUNT: `${count + 1}`,
-    [`GIT_CONFIG_KEY_${count}`]: 'lfs.storage',
-    [`GIT_CONFIG_VALUE_${count}`]: join(commonDir, 'lfs'),
+    [`GIT_CONFIG_KEY_${count}`]: 'include.path',
+    [`GIT_CONFIG_VALUE_${count}`]: join(root, '.git', WRITING_SETTINGS),
   };
 }
 
 /** Gives the repository those objects of the commits that only the clone has. */
-export async function copyObjects(root: string, { commonDir }: Repository, commits: string[]): Promise<void> {
-  const pipe = 'git pack-objects -q --revs --local --stdout | git --git-dir="$1" unpack-objects -q';
-  const { exitCode, output } = await runProcess('/bin/sh', ['-c', pipe, 'sh', commonDir], {
+export async function copyObjects(root: string, repository: Repository, commits: string[]): Promise<void> {
+  await copyLfsFiles(root, repository);
+  // The walk ends at what the repository has, and fetches nothing that a partial clone lacks.
+  const walk = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', ...commits];
+  const objects = await git(root, [...walk, '--not', '--alternate-refs', '--']);
+  if (objects === '') return;
+  const pipe = 'git pack-objects -q --local --stdout | git --git-dir="$1" unpack-objects -q';
+  const { exitCode, output } = await runProcess('/bin/sh', ['-c', pipe, 'sh', repository.commonDir], {
     cwd: root,
     env: { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined },
-    input: `${commits.join('\n')}\n`,
+    input: `${objects}\n`,
     leaveChildren: true,
   });
   if (exitCode !== 0) throw new InfraError(`git could not copy a commit from ${root}: ${output.trim()}`);

@@ -7,7 +7,10 @@ export type Setting = [key: string, value: string | undefined];
 
 /** These describe one git folder, or bring in settings that are listed anyway. */
 const NOT_INHERITED =
-  /^(core\.(bare|worktree|repositoryformatversion|fsmonitor|splitindex)|extensions\.(worktreeconfig|refstorage)|lfs\.storage|remote\..*\.pushurl)$|^(include|includeif|branch)\./;
+  /^(core\.(bare|worktree|repositoryformatversion|fsmonitor|splitindex)|extensions\.(worktreeconfig|refstorage)|remote\..*\.pushurl)$|^(include|includeif|branch)\./;
+
+/** Global ones are taken too, since the person's settings may include others for the folder that the clone is in. */
+const PINNED = /^(user|author|committer|gpg)\.|^(commit\.gpgsign|core\.hookspath)$/;
 
 const PUSH_REFUSAL = 'goal-loop-refuses-a-push-during-a-cycle://';
 
@@ -44,7 +47,7 @@ function withAbsoluteUrl(root: string, [key, value]: Setting): Setting {
 export async function settingsForClone(root: string): Promise<Setting[]> {
   const everywhere = new Set((await settingsByOrigin('/')).map(({ origin }) => origin));
   const inherited = (await settingsByOrigin(root))
-    .filter(({ origin, setting: [key] }) => !everywhere.has(origin) && !NOT_INHERITED.test(key))
+    .filter(({ origin, setting: [key] }) => (!everywhere.has(origin) || PINNED.test(key)) && !NOT_INHERITED.test(key))
     .map(({ setting }) => withAbsoluteUrl(root, setting));
   const noPush = inherited.flatMap(([key]): Setting[] =>
     /^remote\..*\.url$/.test(key) ? [[key.replace(/url$/, 'pushurl'), PUSH_REFUSAL]] : [],

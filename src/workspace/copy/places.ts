@@ -6,8 +6,8 @@ import { isInside } from '../../anchor/paths.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';
 
-/** The workspace in which a worker's agent works, the one for its checks, and the one that the loop's workers share. */
-export type Slot = `agent-${number}` | `checks-${number}` | 'spare';
+/** The workspace in which a worker's agent works, the one for its checks, the one that the workers share, and doctor's. */
+export type Slot = `agent-${number}` | `checks-${number}` | 'spare' | 'doctor';
 
 function canBeMade(folder: string): boolean {
   const stats = statIfPresent(folder);
@@ -37,7 +37,7 @@ export function workspacesHome(checkout: string): string {
   return realPath(canBeMade(usual) ? usual : join(tmpdir(), `goal-loop-workspaces-${process.getuid?.()}`));
 }
 
-export function repositoryFolderName(checkout: string): string {
+function repositoryFolderName(checkout: string): string {
   return `${basename(checkout)}-${shortHash(checkout).slice(0, 8)}`;
 }
 

@@ -5,7 +5,7 @@ import { isInside } from '../../anchor/paths.ts';
 import { runCommand } from '../../checks/command.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
-import { git, NO_HOOKS } from '../../system/git.ts';
+import { git, NO_HOOKS, tryGit } from '../../system/git.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { clipStart, codeSpan, oneLine } from '../../system/text.ts';
 import { coveredBy, isBuildOutput } from '../file-stamps.ts';
@@ -14,10 +14,10 @@ import { packagesIn } from '../own/undeclared.ts';
 import { type InstalledPackages, type PackageContext, Packages } from '../packages/packages.ts';
 import { findPackageSets, trackedFiles } from '../packages/sets.ts';
 import { readStatus, untrackedIn } from '../status.ts';
-import { type CloneSource, setHead } from './clone.ts';
+import { type CloneSource, isClone, setHead } from './clone.ts';
 import { type CopiedFiles, changedCopies, copyLocalFiles, restoreCopies } from './local-files.ts';
 import { turnCommand, turnVariables } from './relocate.ts';
-import { checkOutSubmodules } from './submodules.ts';
+import { checkOutSubmodules, restoreSubmodules } from './submodules.ts';
 import type { Survey } from './survey.ts';
 
 /** What a copy is made from. */
@@ -111,7 +111,13 @@ export class ProjectCopy {
   /** Makes the git folder, or takes back what was done to its settings. */
   async restoreGit(): Promise<void> {
     const { source, gitFiles = {} } = this.original;
+    const isLost = this.exists && !isClone(this.root);
     await source.writeGitFolder(this.root, this.localPaths());
+    if (isLost) await this.copyRefs();
+    // Only the index tells a file that a sparse checkout leaves out from one that was deleted.
+    if (this.exists && !statIfPresent(join(this.root, '.git/index')))
+      await tryGit(this.root, [...NO_HOOKS, 'reset', '-q']);
+    await restoreSubmodules(this.root, source.repository.root);
     for (const [path, text] of Object.entries(gitFiles))
       if (!statIfPresent(join(this.root, '.git', path))) writeAtomic(join(this.root, '.git', path), text);
   }
@@ -119,9 +125,8 @@ export class ProjectCopy {
   /** Gives it the person's hooks again: those in git's folder, and those that git ignores, as it does husky's. */
   async restoreHooks(): Promise<void> {
     const { source, survey } = this.original;
-    source.copyHooks(this.root);
-    const folder = await source.hooksFolder();
-    const hooks = folder ? changedCopies(this.root, this.notes.files).filter(coveredBy([`${folder}/`])) : [];
+    const inProject = await source.copyHooks(this.root);
+    const hooks = inProject.length > 0 ? changedCopies(this.root, this.notes.files).filter(coveredBy(inProject)) : [];
     const files = hooks.length > 0 ? await survey?.() : undefined;
     if (files) this.note({ files: restoreCopies(this.root, files, this.notes.files, hooks) });
   }
@@ -172,7 +177,10 @@ export class ProjectCopy {
     const isLeftover = (path: string): boolean =>
       DATABASE.test(path) && (changed.has(path) || !Object.hasOwn(this.notes.files, path));
     for (const path of [...filesIn(this.root, ignored, isRemade)].filter(isLeftover)) rmSync(join(this.root, path));
-    if ([...files.values()].some(({ kind }) => kind === 'added')) await git(this.root, ['clean', '-fdq']);
+    // The status counts as ignored a submodule that the commit no longer has.
+    const hasRepository = ignored.some((entry) => statIfPresent(join(this.root, entry, '.git')));
+    if (hasRepository || [...files.values()].some(({ kind }) => kind === 'added'))
+      await git(this.root, ['clean', '-ffdq']);
   }
 
   /**

@@ -5,6 +5,8 @@ import { coveredBy, stampOf } from '../file-stamps.ts';
 import { commitsElsewhere, lastMover, personsHead } from '../reflog.ts';
 import type { Step, TreeAtStart } from '../workspace.ts';
 
+const SUBMODULE_MODE = '160000';
+
 /** Whether commits that were made during the step hold an ignored file, which no ref of the loop may lead to. */
 export async function holdsIgnored(
   root: string,
@@ -68,7 +70,7 @@ export async function saveStaged(lander: Lander, { base, ignored }: TreeAtStart,
   const entries = fields.flatMap((field, at) => {
     const [, mode = '', , id = ''] = field.split(' ');
     const path = fields[at + 1] ?? '';
-    return at % 2 === 0 && differs.has(path) && !isIgnored(path) ? [{ mode, id, path }] : [];
+    return at % 2 === 0 && differs.has(path) && !isIgnored(path) && mode !== SUBMODULE_MODE ? [{ mode, id, path }] : [];
   });
   if (entries.length === 0) return;
   await index.load(base);
