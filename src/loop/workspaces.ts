@@ -10,7 +10,7 @@ import { savesPrefix } from '../workspace/saves/saves.ts';
 import { branchOf, type Loop } from './loop.ts';
 
 /** Every command of the person's that runs in a workspace. */
-function commandsOf({ criteria, settings, discovery }: Pin): string[] {
+export function commandsOf({ criteria, settings, discovery }: Pin): string[] {
   const { tests, verify, score, services = [], setup, agent } = settings;
   return [
     ...[tests?.run, ...verify, score?.run, setup, agent && 'command' in agent ? agent.command : undefined],

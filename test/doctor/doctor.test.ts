@@ -78,7 +78,9 @@ test('tells commands that hang or print no score from those that are only weak',
   loop.write({ 'a.txt': 'mine' });
   const { faults, warnings } = await doctor(loop);
   expect(faults).toEqual(like(/did not end.*check_timeout/, /printed no number/));
-  expect(warnings).toEqual(like(/a\.txt.*--worktree/, /cannot be read test by test/, /`false` is red already/));
+  expect(warnings).toEqual(
+    like(/a\.txt.*starts without them/, /cannot be read test by test/, /`false` is red already/),
+  );
 });
 
 test('runs no command under a live runner, and tells a dead runner from it', async () => {
@@ -143,5 +145,33 @@ describe('--smoke', () => {
   ])('of `%s` is among the %s', async (command, kind, pattern) => {
     const loop = await makeLoop({ 'agent.sh': '' }, QUICK);
     expect((await doctor(loop, '--smoke', '--agent-cmd', command))[kind]).toEqual(like(pattern));
+  });
+});
+
+describe('workspaces', () => {
+  const placeOfChecks = ['--dod', 'pwd > "$HOME/place"; touch litter; test -f .env'];
+
+  test('the checks run in one that is removed again, unless the loop works in the checkout', async () => {
+    const loop = await makeLoop({ '.gitignore': '.env\n' }, [...QUICK, ...placeOfChecks]);
+    loop.write({ '.env': '' });
+    expect((await doctor(loop)).fine).toMatch(/test -f \.env` passes/);
+    expect([loop.has('litter'), loop.has(loop.read('../home/place').trim())]).toEqual([false, false]);
+    await loop.run('touch done', '--no-worktree');
+    await doctor(loop);
+    expect(loop.read('../home/place').trim()).toBe(loop.dir);
+  });
+
+  test('their size is shown, and how to remove those whose repository is gone', async () => {
+    const loop = await makeLoop({ '.gitignore': '*.csv\n', locked: '' }, [...QUICK, '--protect', 'locked']);
+    await loop.run('touch made.csv; echo >> locked', '--max-cycles', '2');
+    expect((await doctor(loop)).fine).toMatch(
+      /take \d+ MB. Once you need none: rm -rf .*\.kept[\s\S]*workspaces take \d+ MB/,
+    );
+    const other = makeRepo({}, { moreEnv: { HOME: loop.home } });
+    const lost = async () =>
+      (await doctor(other, '--agent-cmd', 'true')).warnings.filter((text) => /is gone/.test(text));
+    expect(await lost()).toEqual([]);
+    rmSync(loop.dir, { recursive: true });
+    expect(await lost()).toEqual(like(/repo is gone.* MB\. \| .*rm -rf .*workspaces\/repo-\w+$/));
   });
 });

@@ -10,6 +10,7 @@ import type { Loop } from '../../loop/loop.ts';
 import { pinDifference } from '../../loop/pin.ts';
 import { runnerOf } from '../../loop/runner.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
+import { isCopyOfAnother } from '../../loop/whereabouts.ts';
 import { count, listSome, shellWord } from '../../system/text.ts';
 import { causeAndFix, type Diagnosis, fault, faultOf, ok, warning } from './diagnosis.ts';
 
@@ -85,7 +86,13 @@ export async function* examineRun(loop: Loop): AsyncGenerator<Diagnosis> {
   const stopFile = await findStopFile(loop);
   if (stopFile) yield fault('loop', 'A STOP file keeps the loop from running.', `rm ${shellWord(stopFile)}`);
   const pause = pauseMessage(state);
-  if (runner && !runner.alive)
+  if (runner && isCopyOfAnother(loop))
+    yield warning(
+      'loop',
+      'This repository was copied during a run, which stays with the original.',
+      `goal-loop run${select} goes on here, apart from that.`,
+    );
+  else if (runner && !runner.alive)
     yield fault(
       'loop',
       `The runner (pid ${runner.pid}) died, and its agent may still be at work.`,

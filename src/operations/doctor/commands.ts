@@ -2,8 +2,7 @@ import type { Pin } from '../../anchor/settings.ts';
 import type { CheckContext, CommandResult } from '../../checks/command.ts';
 import { describeListeningFault } from '../../checks/listening.ts';
 import { missingProgram } from '../../checks/programs.ts';
-import { CheckResults } from '../../checks/results.ts';
-import { checksIn } from '../../checks/run-checks.ts';
+import type { CheckResults } from '../../checks/results.ts';
 import { measureScore, rounded } from '../../checks/score.ts';
 import type { TestReport } from '../../checks/test-report.ts';
 import { checkCommands } from '../../loop/step-start.ts';
@@ -55,6 +54,12 @@ function ofTests({ command, durationMs }: CommandResult, report: TestReport | un
 async function tryCommand(command: string, pin: Pin, results: CheckResults): Promise<Diagnosis> {
   const { tests, verify } = pin.settings;
   const result = await results.run(command);
+  if (results.known.get(command)?.wasNotReady)
+    return fault(
+      'commands',
+      `${named(command)} cannot run: ${oneLine(result.output, 1500)}`,
+      'Mend that, and run goal-loop doctor again.',
+    );
   const problem = whyItCannotRun(result, pin);
   if (problem) return problem;
   const run = results.known.get(command);
@@ -78,12 +83,15 @@ async function tryCommand(command: string, pin: Pin, results: CheckResults): Pro
   );
 }
 
-/** With `mayRun` false, a command is only looked up. */
-export async function* examineCommands(pin: Pin, context: CheckContext, mayRun: boolean): AsyncGenerator<Diagnosis> {
+/** With no `results` to run it through, a command is only looked up. */
+export async function* examineCommands(
+  pin: Pin,
+  context: Pick<CheckContext, 'cwd' | 'env'>,
+  results: CheckResults | undefined,
+): AsyncGenerator<Diagnosis> {
   const { score, dir } = pin.settings;
   if (!statIfPresent(context.cwd)?.isDirectory())
     return yield fault('commands', `LOOP.md says dir: ${dir}, and there is no such folder.`, 'Fix dir in LOOP.md.');
-  const results = new CheckResults(pin, checksIn(context));
   for (const command of new Set([...checkCommands(pin), ...(score ? [score.run] : [])])) {
     const program = missingProgram(command, context.cwd, context.env.PATH ?? process.env.PATH ?? '');
     if (program)
@@ -92,8 +100,7 @@ export async function* examineCommands(pin: Pin, context: CheckContext, mayRun: 
         `${named(command)} needs ${program}, which is not installed.`,
         'Install it, or fix the command.',
       );
-    else if (!mayRun)
-      yield ok('commands', `${named(command)} is installed. It is not run while a loop is at work here.`);
+    else if (!results) yield ok('commands', `${named(command)} is installed. It is not run while a loop is at work.`);
     else if (command !== score?.run) yield await tryCommand(command, pin, results);
     else {
       const reading = await measureScore({ ...score, runs: 1 }, results);

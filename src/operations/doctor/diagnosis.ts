@@ -1,6 +1,6 @@
 import { asInfraError, Refusal } from '../../system/errors.ts';
 
-export type Area = 'git' | 'hooks' | 'documents' | 'board' | 'loop' | 'agent' | 'sandbox' | 'commands';
+export type Area = 'git' | 'hooks' | 'documents' | 'board' | 'loop' | 'agent' | 'sandbox' | 'commands' | 'disk';
 
 /** A fault keeps a loop from starting or from working. With a warning it runs, but perhaps not as the person expects. */
 export type Diagnosis = { area: Area; message: string } & (

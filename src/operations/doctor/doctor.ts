@@ -2,9 +2,12 @@ import { join } from 'node:path';
 import { type AgentFlags, pickAgent } from '../../agents/detect.ts';
 import { findLoops, type LoopChoice, matchLoops } from '../../anchor/locate.ts';
 import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS, type Pin } from '../../anchor/settings.ts';
+import { CheckResults } from '../../checks/results.ts';
+import { type CheckPlace, checksIn } from '../../checks/run-checks.ts';
 import { detectCommands } from '../../discovery/project/commands.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
 import { type Loop, loopAt } from '../../loop/loop.ts';
+import { runnerOf } from '../../loop/runner.ts';
 import { isSandboxed, sandboxOf } from '../../loop/sandbox.ts';
 import { loopEnv } from '../../loop/worker.ts';
 import type { Sandbox } from '../../sandbox/rules.ts';
@@ -21,6 +24,7 @@ import { examineGit } from './git.ts';
 import { examineHooks, type Installation } from './hooks.ts';
 import { examineSandbox } from './sandbox.ts';
 import { smokeTest } from './smoke.ts';
+import { examineLeftBehind, examineWorkspaces, inTrialWorkspace, worksInCheckout } from './workspaces.ts';
 
 export interface DoctorOptions extends LoopChoice, AgentFlags {
   sandbox?: boolean | undefined;
@@ -53,7 +57,7 @@ async function* guarded(area: Area, diagnoses: Diagnoses): AsyncGenerator<Diagno
 
 async function* examineWork(visit: Visit, pin: Pin, root: string, loop?: Loop): AsyncGenerator<Diagnosis> {
   const { signal, smoke, called, busy } = visit;
-  const { dir, fallback, escalate, checkTimeoutMs } = pin.settings;
+  const { dir, fallback, escalate } = pin.settings;
   const cwd = join(root, dir);
   const choice = pickAgent(visit, pin.settings);
   const agent = await examineAgent(choice, cwd, signal);
@@ -61,15 +65,14 @@ async function* examineWork(visit: Visit, pin: Pin, root: string, loop?: Loop): 
   if (choice && agent.status === 'ok') yield* examinePayer(choice);
   const blocked = new Set<string>();
   const isOn = visit.sandbox || pin.settings.sandbox || (loop && isSandboxed(loop.ledger.read()));
-  const sandbox: Sandbox | undefined = isOn
-    ? {
-        root,
-        guarded: [],
-        ...(loop && sandboxOf(loop, root, true)),
-        opened: [pin.settings.sandbox ?? {}],
-        onBlocked: (message) => blocked.add(message),
-      }
-    : undefined;
+  const sandboxAt = (folder: string): Sandbox => ({
+    root: folder,
+    guarded: [],
+    ...(loop && sandboxOf(loop, folder, true)),
+    opened: [pin.settings.sandbox ?? {}],
+    onBlocked: (message) => blocked.add(message),
+  });
+  const sandbox = isOn ? sandboxAt(root) : undefined;
   const tried = sandbox && (await examineSandbox(sandbox, signal));
   if (tried) yield tried;
   if (tried?.status === 'fault') return;
@@ -79,15 +82,21 @@ async function* examineWork(visit: Visit, pin: Pin, root: string, loop?: Loop): 
   }
   if (fallback) yield await examineReserve('The fallback', fallback, cwd, signal);
   if (escalate && 'name' in escalate) yield await examineReserve('To escalate to', escalate, cwd, signal);
-  const context = {
-    root,
-    cwd,
-    env: loop ? loopEnv(loop) : {},
-    timeoutMs: checkTimeoutMs,
+  const env = loop ? loopEnv(loop) : {};
+  const placeAt = (folder: string): CheckPlace => ({
+    root: folder,
+    env,
     signal,
-    sandbox: () => sandbox,
-  };
-  yield* guarded('commands', examineCommands(pin, context, !busy));
+    sandbox: () => sandbox && sandboxAt(folder),
+  });
+  const examineWith = (results?: CheckResults): AsyncGenerator<Diagnosis> =>
+    examineCommands(pin, { cwd, env }, results);
+  const repository = findRepository(root);
+  const isInPlace = !repository || (loop !== undefined && worksInCheckout(loop));
+  // A running loop's checks may be using the same database or ports.
+  if (isInPlace ? busy : loop && runnerOf(loop)?.alive) yield* guarded('commands', examineWith());
+  else if (isInPlace) yield* guarded('commands', examineWith(new CheckResults(pin, checksIn(placeAt(root)))));
+  else yield* guarded('commands', inTrialWorkspace({ repository, loop, pin }, placeAt, examineWith));
   for (const message of blocked) yield warning('sandbox', ...causeAndFix(message, 'Open it under sandbox in LOOP.md.'));
 }
 
@@ -95,6 +104,7 @@ async function* examineLoop(visit: Visit, loop: Loop): AsyncGenerator<Diagnosis>
   const pin = yield* examineDocuments(loop);
   yield* guarded('board', examineBoard(loop));
   yield* guarded('loop', examineRun(loop));
+  yield* guarded('disk', examineWorkspaces(loop));
   yield* examineWork(visit, pin, loop.root, loop);
 }
 
@@ -136,6 +146,7 @@ export async function* examine(options: DoctorOptions): AsyncGenerator<Result> {
   const parts: [project: string | null, diagnoses: Diagnoses][] = [
     [null, guarded('git', examineGit(root, neighbours, signal))],
     [null, guarded('hooks', hooks())],
+    [null, guarded('disk', examineLeftBehind(root, neighbours))],
   ];
   if (!hasLoop) parts.push([null, examineProject(visit, cwd, root)]);
   for (const loop of loops) parts.push([loop.project, guarded('loop', examineLoop(visit, loop))]);

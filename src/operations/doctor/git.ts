@@ -12,6 +12,7 @@ import { Committer, identityFor, verifySigningWorks } from '../../workspace/comm
 import { dirtyFiles } from '../../workspace/status.ts';
 import { verifyNothingIsUnderWay } from '../../workspace/under-way.ts';
 import { type Diagnosis, fault, faultsOf, ok, warning } from './diagnosis.ts';
+import { worksInCheckout } from './workspaces.ts';
 
 /** No git command that is still alive holds the index for this long. */
 const STALE_LOCK_MS = 10 * 60_000;
@@ -25,11 +26,18 @@ async function* examineCheckout({ root, gitDir }: Repository, loops: Loop[]): As
   const byproducts = new Set(states.flatMap((state) => state.byproducts));
   const dirty = (await dirtyFiles(root)).filter((path) => !byproducts.has(path));
   if (dirty.length === 0) return;
-  yield warning(
-    'git',
-    `You have uncommitted changes in ${listSome(dirty)}, so a loop will not start in this checkout.`,
-    'Commit or stash them, or use goal-loop run --worktree or --include-dirty.',
-  );
+  const changes = `You have uncommitted changes in ${listSome(dirty)}`;
+  yield loops.some(worksInCheckout)
+    ? warning(
+        'git',
+        `${changes}, so a loop that works in this checkout will not start.`,
+        'Commit or stash them, or use goal-loop run --worktree or --include-dirty.',
+      )
+    : warning(
+        'git',
+        `${changes}. A run starts without them, and so do the checks here.`,
+        'If the loop needs them, commit them, or use goal-loop run --include-dirty.',
+      );
 }
 
 async function* examineCommits(root: string, signal: AbortSignal): AsyncGenerator<Diagnosis> {
@@ -63,7 +71,7 @@ export async function* examineGit(folder: string, loops: Loop[], signal: AbortSi
     return yield fault('git', oneLine(usable.output, 600), `Fix what git reports, until git status works in ${root}.`);
   yield ok('git', `${await git(root, ['--version'])}, in ${root}`);
   yield* await faultsOf('git', () => verifyHasCommit(root));
-  yield* await faultsOf('git', () => verifyNothingIsUnderWay(repository));
+  if (loops.some(worksInCheckout)) yield* await faultsOf('git', () => verifyNothingIsUnderWay(repository));
   yield* examineCheckout(repository, loops);
   yield* examineCommits(root, signal);
 }
