@@ -17,6 +17,8 @@ export interface TurnPlace {
   services: ServicePlan;
   /** The person's checkout, where `root` is a copy of it on their machine. */
   checkout?: string | undefined;
+  /** What it has beside the commit, and must never go to another machine. */
+  localPaths?: string[] | undefined;
 }
 
 /** Where agents and checks run. An agent starts from the files of a working tree here, and leaves its changes in it. */

@@ -63,7 +63,8 @@ export async function agentsPlaceIn(
 ): Promise<Omit<TurnPlace, 'root'> & { env: NodeJS.ProcessEnv }> {
   const { pin } = loop.ledger.read();
   const [builds, list] = [buildsOf(pin), pin.settings.services ?? []];
-  if (!copy || !worker.executor.isLocal) return { env: worker.env, services: { builds, list } };
+  if (!copy || !worker.executor.isLocal)
+    return { env: worker.env, services: { builds, list }, localPaths: copy?.localPaths() };
   // `git config --global` then changes a copy.
   const settings = join(copy.folder, '.gitconfig');
   writeAtomic(settings, settingsText(await globalSettings()), 0o600);

@@ -7,15 +7,19 @@ import type { TestRun } from '../checks/test-report.ts';
 import type { Remote } from '../ledger/entries.ts';
 import type { Executor, TurnPlace, VersionChecker } from '../loop/executor.ts';
 import type { Loop } from '../loop/loop.ts';
+import { despiteOutages } from '../loop/wait-out.ts';
 import type { Sandbox } from '../sandbox/rules.ts';
+import { Interrupted } from '../system/errors.ts';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
-import { git } from '../system/git.ts';
+import { changesBetween, git } from '../system/git.ts';
 import { newMark } from '../system/process-tree.ts';
 import type { Repository } from '../system/repository.ts';
 import { Checker } from '../workspace/copy/checker.ts';
 import { writingTo } from '../workspace/copy/clone.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 import { turnPaths } from '../workspace/copy/relocate.ts';
+import { coveredBy } from '../workspace/file-stamps.ts';
+import { RegistryOutage } from '../workspace/packages/install.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { type Answer, type Job, PLACES, PROTOCOL, staysHere, type Task, withPaths } from './jobs.ts';
 import { Exchange, snapshot, unwrap, wrap } from './parcels.ts';
@@ -40,6 +44,19 @@ function notRun({ command }: CheckOrder): TestRun {
   };
 }
 
+/** The files as they are, but for copies of the person's own. A step's .gitignore can override the rule that hides those. */
+async function treeWithout(root: string, localPaths: string[], env: NodeJS.ProcessEnv): Promise<string> {
+  const tree = await snapshot(root, env);
+  const isLocal = coveredBy(localPaths);
+  const exposed = (await changesBetween(root, 'HEAD', tree)).filter(
+    ({ path, kind }) => kind === 'added' && isLocal(path),
+  );
+  if (exposed.length === 0) return tree;
+  const input = exposed.map(({ path }) => `${path}\0`).join('');
+  await git(root, ['update-index', '--force-remove', '-z', '--stdin'], { env, input });
+  return git(root, ['write-tree'], { env });
+}
+
 /** Sends a working tree to a worker on another machine, and brings back what the work there did to its files. */
 export class RemoteExecutor implements Executor {
   readonly isLocal = false;
@@ -52,7 +69,8 @@ export class RemoteExecutor implements Executor {
     private readonly dispatcher: Dispatcher,
   ) {}
 
-  async runAgent(agent: AgentChoice, { root, services }: TurnPlace, request: TurnRequest): Promise<TurnResult> {
+  async runAgent(agent: AgentChoice, place: TurnPlace, request: TurnRequest): Promise<TurnResult> {
+    const { root, services, localPaths = [] } = place;
     const { dir, setup, checkTimeoutMs } = this.loop.ledger.read().pin.settings;
     const { brief, cwd, timeoutMs, budgetUsd, env, sandbox, signal, onAction, logFile } = request;
     const task: Task = {
@@ -63,7 +81,13 @@ export class RemoteExecutor implements Executor {
       services,
       preparation: { dir, setup, timeoutMs: checkTimeoutMs },
     };
-    const { turn } = (await this.sendFiles(task, { root, env, sandbox, signal, onAction })) ?? {};
+    const sending = { root, env, sandbox, signal, onAction };
+    const answer = await despiteOutages(this.loop, signal, () => this.sendFiles(task, sending, localPaths)).catch(
+      (error) => {
+        if (!(error instanceof Interrupted)) throw error;
+      },
+    );
+    const turn = answer?.turn;
     if (!turn)
       return { reply: '', usage: {}, denied: [], failure: { kind: 'aborted', message: 'The agent was told to end.' } };
     mkdirSync(dirname(logFile), { recursive: true });
@@ -90,7 +114,10 @@ export class RemoteExecutor implements Executor {
         ...run,
         result: { ...run.result, command: sent[index]?.command ?? '' },
       }));
-      const local = own.length > 0 ? await here.check({ ...request, commands: own }) : [];
+      // This machine may lack what the application needs, and a look at the board needs none of it.
+      const isAboutBoard = own.every(({ command }) => /^goal-loop board [\w -]+$/.test(command));
+      const bare = isAboutBoard && { setup: undefined, builds: [], services: [] };
+      const local = own.length > 0 ? await here.check({ ...request, ...bare, commands: own }) : [];
       return request.commands.map(
         (order) => local[own.indexOf(order)] ?? named?.[sent.indexOf(order)] ?? notRun(order),
       );
@@ -122,6 +149,7 @@ export class RemoteExecutor implements Executor {
     return turnPaths(JSON.stringify(job), [
       [inJson(this.loop.anchor), PLACES.anchor],
       [inJson(root), PLACES.root],
+      [inJson(this.loop.root), PLACES.root],
     ]);
   }
 
@@ -134,13 +162,16 @@ export class RemoteExecutor implements Executor {
   }
 
   /** Sends a working tree's files, and gives it those that come back. Its own index stays as it is. */
-  private async sendFiles(task: Task, sending: Sending): Promise<Answer | undefined> {
+  private async sendFiles(task: Task, sending: Sending, localPaths: string[]): Promise<Answer | undefined> {
     const { root } = sending;
     const index = join(root, '.git', `index-${newMark()}`);
     const env = { GIT_INDEX_FILE: index, ...writingTo(this.loop.repository as Repository) };
     copyFileSync(join(root, '.git/index'), index);
     try {
-      const version = { tree: await snapshot(root, env), commit: await git(root, ['rev-parse', 'HEAD']) };
+      const version = {
+        tree: await treeWithout(root, localPaths, env),
+        commit: await git(root, ['rev-parse', 'HEAD']),
+      };
       const { answer, tree = version.tree } = (await this.send(task, version, sending)) ?? {};
       if (tree !== version.tree) await git(root, ['read-tree', '--reset', '-u', tree], { env });
       return answer;
@@ -175,6 +206,7 @@ export class RemoteExecutor implements Executor {
         ]),
       );
       for (const blocked of answer.blocked) sandbox?.onBlocked?.(blocked);
+      if (answer.outage) throw new RegistryOutage(answer.outage);
       return { answer, tree };
     } catch (error) {
       if (signal?.aborted) return undefined;

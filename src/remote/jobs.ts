@@ -51,6 +51,8 @@ export interface Job {
 export interface Answer {
   turn?: { result: TurnResult; log: string };
   runs?: TestRun[];
+  /** Set in the place of both where the worker cannot reach a package registry. */
+  outage?: string;
   /** What the sandbox blocked. */
   blocked: string[];
   /** The files as the job got them, so that a late answer can be told from one that changed nothing. */

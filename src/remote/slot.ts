@@ -12,6 +12,7 @@ import { CloneSource, copyObjects } from '../workspace/copy/clone.ts';
 import { stateFolder } from '../workspace/copy/places.ts';
 import type { Preparation } from '../workspace/copy/project-copy.ts';
 import { ProjectCopy } from '../workspace/copy/project-copy.ts';
+import { removeFolder } from '../workspace/folders.ts';
 import type { PackageContext } from '../workspace/packages/packages.ts';
 import { saveTree } from '../workspace/saves/saves.ts';
 import type { Task, Ticket } from './jobs.ts';
@@ -103,7 +104,13 @@ export class Slot {
       : undefined;
   }
 
-  begin(mark: string): void {
+  /** After `recover`. An earlier release worked in a linked worktree, and noted in the clone what its `setup` had left. */
+  async begin(mark: string): Promise<void> {
+    const { root } = this.notes;
+    if (root && statIfPresent(join(root, '.git'))?.isFile()) {
+      await removeFolder(root);
+      rmSync(join(this.clone, 'info/exclude'), { force: true });
+    }
     this.note({ mark, root: undefined });
   }
 

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { Timings } from '../checks/progress.ts';
 import type { CheckPlace } from '../checks/run-checks.ts';
@@ -8,6 +9,7 @@ import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { endProcessTree, MARKS, newMark } from '../system/process-tree.ts';
 import { Checker } from '../workspace/copy/checker.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
+import { RegistryOutage } from '../workspace/packages/install.ts';
 import { type Answer, type Job, PLACES, type Receipt, type Task, type Ticket, withPaths } from './jobs.ts';
 import { Exchange, wrap } from './parcels.ts';
 import type { Slot } from './slot.ts';
@@ -66,6 +68,12 @@ async function runTurn(
   return { turn: { result, log: readIfPresent(logFile) ?? '' } };
 }
 
+/** Temporal would try five times within seconds, and end the run. The runner waits such a fault out. */
+function asOutage(error: unknown): Pick<Answer, 'outage'> {
+  if (error instanceof RegistryOutage) return { outage: `On ${hostname()}: ${error.message}` };
+  throw error;
+}
+
 /** Does one job in a slot. Its files go to the exchange however it ends, under a ref of this attempt's own. */
 export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say }: Attempt): Promise<Receipt> {
   const left = await slot.recover();
@@ -86,21 +94,20 @@ export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say 
   const [mark, blocked] = [newMark(), [] as string[]];
   const sandbox: Sandbox | undefined = job.sandbox && {
     root,
-    guarded: [anchor],
+    guarded: [anchor, slot.clone],
     opened: [job.sandbox],
     onBlocked: (message) => blocked.push(message),
   };
   const env = { ...job.env, ...withoutTemporal(), [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':') };
   const place = { root, env, signal, sandbox: () => sandbox, onCheck: onAction, timings: new Timings(slot.clone) };
-  slot.begin(mark);
+  await slot.begin(mark);
   const { GOAL_LOOP_PROJECT: project, GOAL_LOOP_CYCLE: cycle, GOAL_LOOP_CARD: card } = job.env;
   if (job.task.kind === 'turn')
     say(`${project}: ${cycle === '0' ? 'a review' : `cycle ${cycle}${card ? `, card ${card}` : ''}`}`);
   const [{ task }, scene] = [job, { slot, copy, parcel, place }];
-  const done =
-    task.kind === 'checks'
-      ? await runChecks(task, scene)
-      : await runTurn(task, scene, anchor).finally(() => endProcessTree({ mark }));
+  const done: Partial<Answer> = await (task.kind === 'checks' ? runChecks(task, scene) : runTurn(task, scene, anchor))
+    .catch(asOutage)
+    .finally(() => endProcessTree({ mark }));
   const answer: Answer = { ...done, blocked, treeBefore: parcel.tree };
   const message = withPaths(JSON.stringify(answer), [
     [root, PLACES.root],
@@ -108,7 +115,7 @@ export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say 
   ]);
   const receipt = {
     ref: ticket.ref.replace(/job$/, mark),
-    commit: await (kind === 'turn'
+    commit: await (done.turn
       ? slot.wrapFiles(root, parcel.parent, message)
       : wrap(slot.clone, parcel.tree, parcel.parent, message)),
   };

@@ -9,7 +9,7 @@ import { useCluster } from './support.ts';
 
 const DONE = ['--dod', 'test -f done'];
 
-test('a worker sets up once, repairs a step, reviews and confirms, and nothing of that runs on the runner', async () => {
+test('a worker sets each workspace up once, repairs a step, reviews and confirms, and nothing of that runs on the runner', async () => {
   const cluster = await useCluster();
   const files = { ...BROKEN_SUM, '.gitignore': 'node_modules\nbuilt\n' };
   const loop = await makeLoop(files, [
@@ -39,7 +39,11 @@ else ${FIX_SUM}; echo '// BAD' >> sum.js; echo Thinking hard; until [ -f ~/go ];
   expect(code, output).toBe(0);
   expect((await loop.cycles()).map(({ outcome }) => outcome)).toEqual(['repair', 'kept']);
   expect(loop.git('show', '--format=%s', '--name-only', 'goal-loop/x').split(/\n+/)).toEqual(['Add up', 'sum.js']);
-  expect([worker.read('setups'), worker.read('log').trim()]).toEqual(['once\n', expect.stringContaining('// BAD')]);
+  // The agent's, the checks', and the new one in which the criteria are confirmed.
+  expect([worker.read('setups'), worker.read('log').trim()]).toEqual([
+    'once\n'.repeat(3),
+    expect.stringContaining('// BAD'),
+  ]);
   expect(worker.read('brief')).not.toContain(loop.outside);
   const traces = ['setups', 'checks', 'reviewed'];
   expect([worker.home, loop.home].map((home) => traces.filter((name) => existsSync(join(home, name))))).toEqual([
