@@ -30,17 +30,22 @@ export interface CommandResult {
   durationMs: number;
 }
 
-/** Runs a person's shell command the way that every check is run. */
-export async function runCommand(command: string, context: CheckContext): Promise<CommandResult> {
-  const { cwd, timeoutMs, signal } = context;
-  const env = {
+/** What checks and services have in their environment, with `own` laid over it. */
+export function checkEnv(own: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return {
     CI: '1',
     // Python trusts its cache for a file of the same size and second, which a replay or an undo can produce.
     PYTHONDONTWRITEBYTECODE: process.env.PYTHONDONTWRITEBYTECODE ?? '1',
-    ...context.env,
+    ...own,
     // Inherited where goal-loop itself runs under node:test; `node --test` would then run nothing.
     NODE_TEST_CONTEXT: undefined,
   };
+}
+
+/** Runs a person's shell command the way that every check is run. */
+export async function runCommand(command: string, context: CheckContext): Promise<CommandResult> {
+  const { cwd, timeoutMs, signal } = context;
+  const env = checkEnv(context.env);
   const { exitCode, ending, stdout, output, durationMs } = await runInside(
     context.sandbox?.(),
     '/bin/sh',

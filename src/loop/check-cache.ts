@@ -142,8 +142,9 @@ export class CheckCache {
   /** For the next process: a chat's next call, or the run that accepts a proposal. */
   save(): void {
     if (!this.store) return;
-    if (this.checks)
-      writeAtomic(fileIn(this.store), JSON.stringify({ ...this.checks, runs: [...this.checks.runs] }), 0o600);
+    // The person may mend what kept a service down, and change no file.
+    const runs = [...(this.checks?.runs ?? [])].filter(([, { wasNotReady }]) => !wasNotReady);
+    if (this.checks) writeAtomic(fileIn(this.store), JSON.stringify({ ...this.checks, runs }), 0o600);
     else CheckCache.forgetSaved(this.store);
   }
 }

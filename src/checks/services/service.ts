@@ -13,7 +13,7 @@ import {
   withMark,
 } from '../../system/process-tree.ts';
 import { clipStart, codeSpan, oneLine, plain } from '../../system/text.ts';
-import { runCommand } from '../command.ts';
+import { checkEnv, runCommand } from '../command.ts';
 import { isTaken } from './ports.ts';
 
 const ASK_EVERY_MS = 100;
@@ -56,8 +56,10 @@ export class RunningService {
     const { start, ready } = this.service;
     const taken = await takenPortIn(ready);
     const started = Date.now();
+    // Python would hold back the output that tells why a server is not ready.
+    const env = checkEnv(withMark({ PYTHONUNBUFFERED: '1', ...process.env }, this.mark));
     // Some development servers end when their input does.
-    const options = { env: withMark(process.env, this.mark), input: new PassThrough(), leaveChildren: true };
+    const options = { env, input: new PassThrough(), leaveChildren: true };
     void runProcess('/bin/sh', ['-c', WITH_LOG, this.log, start], options).then(({ exitCode }) => {
       this.exited = { code: exitCode, at: Date.now() };
       if (exitCode !== 0) this.failed.abort();
