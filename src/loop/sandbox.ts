@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import type { LoopState } from '../ledger/state.ts';
 import { INSIDE, type Sandbox } from '../sandbox/rules.ts';
 import { readIfPresent } from '../system/files.ts';
+import { venvBeside } from '../workspace/packages/python.ts';
+import { isVenv } from '../workspace/packages/venv.ts';
 import type { Loop } from './loop.ts';
 
 /** After `run --sandbox` the branch holds the agent's code, so its checks stay inside until a run starts without. */
@@ -23,6 +25,7 @@ export function sandboxOf(loop: Loop, root: string, isOn = isSandboxed(loop.ledg
   if (!isOn || process.env[INSIDE]) return undefined;
   const said = named.get(loop) ?? new Set();
   named.set(loop, said);
+  const ownVenv = root === loop.root ? [] : [venvBeside(root)].filter(isVenv);
   return {
     root,
     guarded: [
@@ -31,7 +34,7 @@ export function sandboxOf(loop: Loop, root: string, isOn = isSandboxed(loop.ledg
       loop.root,
       ...hookFolders(loop, root),
     ],
-    opened: [loop.ledger.read().pin.settings.sandbox ?? {}],
+    opened: [loop.ledger.read().pin.settings.sandbox ?? {}, { write: ownVenv }],
     onBlocked(message) {
       if (!said.has(message)) loop.ledger.append({ type: 'noticed', message });
       said.add(message);

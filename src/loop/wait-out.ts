@@ -1,6 +1,6 @@
 import { formatDuration, sleep } from '../system/duration.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';
-import { RegistryOutage } from '../workspace/packages/install.ts';
+import { RegistryOutage } from '../workspace/packages/failures.ts';
 import type { Loop } from './loop.ts';
 
 const PATIENCE_MS = 30 * 60_000;

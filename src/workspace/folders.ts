@@ -14,10 +14,14 @@ const MANIFESTS: Record<string, string[]> = {
   Pods: ['Podfile'],
 };
 const PYTHON_HOMES = ['.tox', '.nox', '.pixi'];
+/** Parts of an install that lie among tracked files: Yarn's, and Bundler's. */
+const INSTALL_PART =
+  /(^|\/)(\.pnp\.(c?js|loader\.mjs|data\.json)|\.yarn\/(cache\/|unplugged\/|install-state\.gz)|vendor\/bundle\/)$/;
 const CACHE = /(^|\/)(__pycache__|\.\w+_cache|\.nyc_output|\.turbo|node_modules\/\.(cache|vite))\/$/;
 
 /** Whether an untracked folder holds installed dependencies. Its name alone does not show that. */
 export function isInstall(root: string, path: string): boolean {
+  if (INSTALL_PART.test(path)) return true;
   if (!path.endsWith('/')) return false;
   const has = (name: string): boolean => statIfPresent(join(root, path, name)) !== undefined;
   const name = basename(path);

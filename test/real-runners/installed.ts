@@ -45,6 +45,13 @@ export function pathWithOldest() {
   return `${bin}:${process.env.PATH}`;
 }
 
+/** The folder of uv, Poetry and a Python with pip. */
+export function pythonManagers() {
+  const bin = join(cache, 'managers/bin');
+  if (!existsSync(bin)) throw new Error('uv and Poetry are missing. Run: . .ci/install-managers');
+  return bin;
+}
+
 export function requireProgram(name, ...args) {
   if (spawnSync(name, args).status !== 0) {
     throw new Error(`${name} is missing. Install it; on Debian or Ubuntu, run: . .ci/install-runners`);

@@ -47,8 +47,8 @@ interface Notes {
   files: CopiedFiles;
   links: string[];
   packages: InstalledPackages;
-  /** The `setup` that it has had, with the dependencies of that time, and what that made or changed. */
-  setup?: { command: string; packages: string; made: string[]; at: number } | undefined;
+  /** The `setup` that it has had, with the packages' `renewals` at that time, and what that made or changed. */
+  setup?: { command: string; renewals: number; made: string[]; at: number } | undefined;
 }
 
 const DATABASE = /\.(db|sqlite3?|duckdb)(-wal|-shm|-journal)?$/;
@@ -103,9 +103,9 @@ export class ProjectCopy {
     const installs = this.packages().folders();
     const inside = installs
       .filter((folder) => isInside(this.root, folder))
-      .map((folder) => relative(this.root, folder));
+      .map((path) => `${relative(this.root, path)}${statIfPresent(path)?.isDirectory() ? '/' : ''}`);
     const linked = links.filter((path) => !path.startsWith('../'));
-    return [...Object.keys(files), ...linked, ...(setup?.made ?? []), ...inside.map((folder) => `${folder}/`)];
+    return [...Object.keys(files), ...linked, ...(setup?.made ?? []), ...inside];
   }
 
   /** Makes the git folder, or takes back what was done to its settings. */
@@ -201,15 +201,17 @@ export class ProjectCopy {
     await this.restoreGit();
 
     const isFirstSetup = setup !== undefined && setup !== this.notes.setup?.command;
-    for (const set of packages.stale(sets)) {
-      if (isFirstSetup && !packages.installed.sets[set.key]) continue;
+    const stale = packages.stale(sets);
+    for (const set of stale) {
+      if (isFirstSetup && !packages.hasCopyOf(set)) continue;
       const problem = await packages.install(set, dir, context());
       if (problem) return problem;
     }
+    if (stale.length > 0) await this.restoreGit();
     // An install may have removed what `setup` had added to the packages.
-    const declared = sets.map(({ fingerprint }) => fingerprint).join();
-    if (!setup || (!isFirstSetup && declared === this.notes.setup?.packages)) return undefined;
-    const problem = await this.runSetup(setup, declared, context());
+    const { renewals = 0 } = packages.installed;
+    if (!setup || (!isFirstSetup && renewals === this.notes.setup?.renewals)) return undefined;
+    const problem = await this.runSetup(setup, renewals, context());
     // It was promised to run once, so it may well fail a second time.
     if (problem && isFirstSetup) return problem;
     packages.takeAsInstalled(sets);
@@ -239,7 +241,7 @@ export class ProjectCopy {
     this.notes = this.readNotes();
   }
 
-  private async runSetup(command: string, packages: string, context: PackageContext): Promise<string | undefined> {
+  private async runSetup(command: string, renewals: number, context: PackageContext): Promise<string | undefined> {
     const uncommitted = async (): Promise<string[]> => {
       const status = await readStatus(this.root, {}, () => false);
       return [...status.ignored, ...untrackedIn(status)];
@@ -259,7 +261,7 @@ export class ProjectCopy {
     if (link)
       return `After \`setup\`, ${link} leads to code in your checkout, so the checks would never see a step. Take that link out of \`setup\` in LOOP.md: a workspace gets a copy of your packages by itself.`;
     if (passed || this.notes.setup?.command === command)
-      this.note({ setup: { command, packages, made: [...new Set(made)], at: Date.now() + 1 } });
+      this.note({ setup: { command, renewals, made: [...new Set(made)], at: Date.now() + 1 } });
     await this.restoreGit();
     const how = ending === 'timeout' ? 'timed out' : `exited with ${exitCode}`;
     return passed

@@ -1,8 +1,8 @@
 import { readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isInside } from '../../anchor/paths.ts';
-import { statIfPresent, writeAtomic } from '../../system/files.ts';
+import { readIfPresent, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { splitNul } from '../../system/git.ts';
 import { runProcess } from '../../system/process.ts';
 import { lstatIfPresent } from '../own/copies.ts';
@@ -14,17 +14,23 @@ export type Move = [from: string, to: string];
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** The folder's path where it is a whole path or the start of one, with the rest of that path. `./app` is not `/app`. */
-const pathsUnder = (folder: string): RegExp =>
-  new RegExp(`(?<![\\p{L}\\d_.@~})-]/?)${escaped(folder)}(?![\\p{L}\\d_.@+-])(/[^\\s:;,'"\`?|&<>()]*)?`, 'gu');
+/** One of the folders' paths where it is a whole path or the start of one, and the rest of that. `./app` is not `/app`. */
+const pathsUnder = (folders: string[]): RegExp =>
+  new RegExp(
+    `(?<![\\p{L}\\d_.@~})-]/?)(${folders.map(escaped).join('|')})(?![\\p{L}\\d_.@+-])(?=(/[^\\s:;,'"\`?|&<>()]*|))`,
+    'gu',
+  );
 
 /** Turns each path below a moved folder to its copy, if `isThere` says that the copy has it. */
 export function turnPaths(text: string, moves: Move[], isThere: (path: string) => boolean = () => true): string {
-  return moves.reduce(
-    (turned, [from, to]) =>
-      turned.replace(pathsUnder(from), (whole, rest = '') => (isThere(`${to}${rest}`) ? `${to}${rest}` : whole)),
-    text,
-  );
+  if (moves.length === 0) return text;
+  const copies = new Map(moves);
+  // All in one pass, since a copy may lie below another of the folders. The innermost folder wins.
+  const folders = [...copies.keys()].sort((a, b) => b.length - a.length);
+  return text.replace(pathsUnder(folders), (_, from: string, rest: string) => {
+    const to = copies.get(from) ?? from;
+    return isThere(`${to}${rest}`) ? to : from;
+  });
 }
 
 /** Also where the command writes the folder from the person's home. */
@@ -81,23 +87,53 @@ export function linkGoal(original: string, goal: string, moves: Move[]): string 
  * The files in which an install records where it is, and where the project's code is. Searching all files would not do:
  * where the checkout is /app, much of a package's own code seems to name it.
  */
-const RECORDS = [
-  ...['*/bin/*', '*/.bin/*', '*/node_modules/.prisma/*'].flatMap((path) => ['-o', '-path', path]),
-  ...['*.pth', '*.egg-link', '__editable__*', 'direct_url.json', 'pyvenv.cfg', '.modules.yaml', '.pnpm-*'].flatMap(
-    (name) => ['-o', '-name', name],
-  ),
-];
+const RECORDS = {
+  paths: ['./bin/*', '*/.bin/*', '*/.prisma/*'],
+  names: ['*.pth', '*.egg-link', '_*editable*', 'direct_url.json', 'pyvenv.cfg', '.modules.yaml', '.pnpm-*'],
+};
+/** Below .tox and .nox lie several venvs, and Bundler's scripts lie as deep. */
+const DEEPER_SCRIPTS = './*/bin/*';
+
+/** As a `file:` address has it, which is how pip notes an editable project. */
+const inAddress = (path: string): string => `file://${path.split('/').map(encodeURIComponent).join('/')}`;
+
+/** A venv names the place where it was made. That is another one where its project has since been copied or moved. */
+function placeWhenMade(venv: string): string | undefined {
+  return readIfPresent(join(venv, 'bin/activate'))?.match(/^\s*(?:export )?VIRTUAL_ENV=["']?(\/[^"'\n]+)/m)?.[1];
+}
+
+/** `moves`, with the other names under which the install may know the same folders. */
+function movesOfInstall(original: string, copy: string, moves: Move[]): Move[] {
+  const madeAt = placeWhenMade(copy) ?? original;
+  const projects = moves.flatMap(([from, to]): Move[] => {
+    const inProject = `/${relative(from, original)}`;
+    return madeAt.endsWith(inProject) && madeAt !== inProject ? [[madeAt.slice(0, -inProject.length), to]] : [];
+  });
+  const all: Move[] = [...moves, ...projects, [original, copy], [madeAt, copy]];
+  return [...all.map(([from, to]): Move => [inAddress(from), inAddress(to)]), ...all];
+}
 
 /** Makes the copy of an installed folder independent of the original, and of the checkout. */
-export async function relocateInstall(original: string, copy: string, moves: Move[]): Promise<void> {
-  const args = [copy, '(', '-type', 'l', ...RECORDS, ')', '-print0'];
-  for (const path of splitNul((await runProcess('find', args, { keepBytes: 256 << 20 })).stdout)) {
-    if (lstatIfPresent(path)?.isSymbolicLink()) {
-      const goal = readlinkSync(path);
-      const turned = linkGoal(join(original, relative(copy, path)), goal, moves);
-      if (turned === goal) continue;
-      rmSync(path);
-      symlinkSync(turned, path);
-    } else if (!/\/node_modules\/(?!\.)(.(?!\/\.bin\/))*\/bin\//.test(path)) turnFile(path, moves);
+export async function relocateInstall(original: string, copy: string, given: Move[]): Promise<void> {
+  const moves = movesOfInstall(original, copy, given);
+  const paths = basename(copy) === 'node_modules' ? RECORDS.paths : [...RECORDS.paths, DEEPER_SCRIPTS];
+  const records = [
+    ...paths.flatMap((path) => ['-o', '-path', path]),
+    ...RECORDS.names.flatMap((name) => ['-o', '-name', name]),
+  ];
+  const args = ['.', '(', '-type', 'l', ...records, ')', '-print0'];
+  const { stdout } = await runProcess('find', args, { cwd: copy, keepBytes: 256 << 20 });
+  for (const path of splitNul(stdout)) {
+    const file = join(copy, path);
+    if (!lstatIfPresent(file)?.isSymbolicLink()) {
+      turnFile(file, moves);
+      continue;
+    }
+    const goal = readlinkSync(file);
+    const turned = linkGoal(join(original, path), goal, [[original, copy], ...moves]);
+    const isSameGoal = resolve(dirname(file), goal) === resolve(dirname(file), turned);
+    if (isSameGoal) continue;
+    rmSync(file);
+    symlinkSync(turned, file);
   }
 }

@@ -14,6 +14,8 @@ import { pathsNamedBy } from './named-paths.ts';
 /** What the person's checkout has beyond its commit, and a workspace needs. Paths are from its top. */
 export interface Survey {
   checkout: string;
+  /** The loop's, which show which of the person's installs the checks use. */
+  commands: string[];
   /** Settings and data, each with the file to copy it from. A path that ends in a slash is an empty folder. */
   files: Map<string, string>;
   /** Folders of installed packages, and the packages in them that are not to be copied. */
@@ -107,8 +109,10 @@ class Surveyor {
   ) {}
 
   isInstall(path: string): boolean {
-    const isLink = basename(path) === 'node_modules' && !path.endsWith('/');
-    return isLink || path.endsWith('node_modules/') || isInstall(this.request.checkout, path);
+    const { checkout } = this.request;
+    // Git lists a link to a folder without the slash.
+    const asFolder = /env$/.test(path) && statIfPresent(join(checkout, path))?.isDirectory() ? `${path}/` : path;
+    return basename(path) === 'node_modules' || isInstall(checkout, asFolder);
   }
 
   private isBuildOutput(path: string): boolean {
@@ -192,6 +196,7 @@ export async function surveyCheckout(request: SurveyRequest): Promise<Survey> {
   const namesAnchor = isInside(checkout, anchor) && named.some((path) => isLoopFile(`${path}/`));
   return {
     checkout,
+    commands,
     files: surveyor.files,
     installs,
     undeclared: (await request.undeclared?.(installs)) ?? [],

@@ -1,167 +1,81 @@
-import { mkdirSync } from 'node:fs';
-import { delimiter, dirname, join, resolve } from 'node:path';
-import { type CheckContext, runCommand } from '../../checks/command.ts';
-import { InfraError, Interrupted } from '../../system/errors.ts';
-import { listIfPresent, statIfPresent } from '../../system/files.ts';
-import { shortHash } from '../../system/hash.ts';
-import { runProcess } from '../../system/process.ts';
-import { oneLine, shellWord } from '../../system/text.ts';
-import { type Move, relocateInstall } from '../copy/relocate.ts';
+import { join, relative, resolve } from 'node:path';
+import { isInside } from '../../anchor/paths.ts';
+import { InfraError } from '../../system/errors.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { git } from '../../system/git.ts';
+import type { Move } from '../copy/relocate.ts';
 import type { Survey } from '../copy/survey.ts';
 import { removeFolder } from '../folders.ts';
-import { installSet, managerOf } from './install.ts';
-import { activating, editableFolders, isVenv, venvOutside } from './python.ts';
-import { findPackageSets, isBelow, type PackageSet } from './sets.ts';
+import { lstatIfPresent } from '../own/copies.ts';
+import type { Manager } from './ecosystems.ts';
+import { hasLockOf, isAvailable, managersOf, type PackageContext, runInstall } from './install.ts';
+import { canBeCopied, copyInstall, installsOf, lacksDependency, stampInSurvey } from './persons-installs.ts';
+import { findPython, type PythonInUse, pythonVariables, venvBeside } from './python.ts';
+import { installPython } from './python-install.ts';
+import { findPackageSets, isBelow, isSample, type PackageSet } from './sets.ts';
+import { withoutTraces } from './traces.ts';
+import { isVenv } from './venv.ts';
+
+export type { PackageContext };
+
+/*
+ * A workspace's packages depend only on the person's install and the commit, never on what it held before. Whenever
+ * they are not those of the commit, they start again as a copy of the person's. Where the commit declares something
+ * else than the checkout does, the project's own manager then installs on top of that.
+ */
+
+/** What a workspace has for one set. Paths are absolute. */
+interface InstalledSet {
+  /** Of the set that the packages are right for. Absent while they are being made, and after a failure. */
+  fingerprint?: string | undefined;
+  /** Stands for the person's install that they began as. */
+  origin: string;
+  /** What was copied or installed. */
+  made: string[];
+  /** Where an agent's own install would put more. */
+  places: string[];
+}
 
 /** What a workspace has installed. Plain JSON. */
 export interface InstalledPackages {
-  /** By a set's key. `copied` stands for the person's install, where this is a copy of that. */
-  sets: Record<string, { parts: PackageSet['parts']; fingerprint: string; copied?: string; folders: string[] }>;
-  /** The person's venv outside their checkout, or null where they have none. Absent until that has been asked. */
-  outsideVenv?: string | null;
-  editable?: string[];
+  /** By a set's key. */
+  sets: Record<string, InstalledSet>;
+  python?: (PythonInUse & { key: string }) | undefined;
+  /** How often any of them have been made anew. */
+  renewals?: number;
 }
 
-export type PackageContext = CheckContext & { onCheck?: ((words: string) => void) | undefined };
-
-const SAMPLE_FOLDER = /(^|\/)(tests?|specs?|examples?|samples?|docs?|templates?|(__)?fixtures?(__)?|testdata)(\/|$)/;
 /** Stands for the person's installs that no manifest accounts for. */
 const OTHERS = 'others';
 
-/** Changes when a package is added to the folder or leaves it, and not when a tool writes its cache there. */
-function stampOfInstall(folder: string): string {
-  const libraries = listIfPresent(join(folder, 'lib')).map((name) => `lib/${name}/site-packages`);
-  const records = [
-    '.package-lock.json',
-    '.modules.yaml',
-    '.yarn-integrity',
-    '.yarn-state.yml',
-    'composer/installed.json',
-  ];
-  const names = ['.', ...libraries].flatMap((path) =>
-    listIfPresent(join(folder, path)).filter((name) => !/^[._]/.test(name)),
-  );
-  return shortHash(...names, records.map((name) => statIfPresent(join(folder, name))?.mtimeMs).join());
-}
+const surveysAskedForPython = new WeakMap<Survey, Set<string>>();
 
-const stampsBySurvey = new WeakMap<Survey, Map<string, string>>();
-
-/** The person goes on working during a run, and what they install meanwhile waits for the next survey. */
-function stampInSurvey(survey: Survey, folder: string): string {
-  const stamps = stampsBySurvey.get(survey) ?? new Map<string, string>();
-  stampsBySurvey.set(survey, stamps.set(folder, stamps.get(folder) ?? stampOfInstall(folder)));
-  return stamps.get(folder) ?? '';
-}
-
-/** With reflinks where the disk has them. Hard links would let a check write into the person's files. */
-async function copyFolder(from: string, to: string, signal: AbortSignal | undefined): Promise<void> {
-  mkdirSync(to, { recursive: true });
-  const flags = process.platform === 'darwin' ? ['-Rpc'] : ['-a', '--reflink=auto'];
-  const { exitCode, ending, output } = await runProcess('cp', [...flags, `${from}/.`, to], { signal });
-  if (ending === 'aborted') throw new Interrupted();
-  if (exitCode !== 0) throw new InfraError(`${from} could not be copied to ${to}: ${oneLine(output, 400)}`);
-}
-
-/** Makes one workspace's packages those that its files declare: a copy of the person's where that fits, else an install. */
+/** Makes one workspace's packages those that its files declare. */
 export class Packages {
-  /** A venv that does not lie in the project goes beside the workspace. */
-  private readonly ownVenv: string;
+  /** By a set's key: what the checkout declared when its install was copied just now. */
+  private readonly copiedFor = new Map<string, PackageSet>();
 
   constructor(
     private readonly root: string,
     readonly installed: InstalledPackages,
     private readonly survey: Survey | undefined,
     private readonly save: () => void,
-  ) {
-    this.ownVenv = join(dirname(root), '.venv');
-  }
+  ) {}
 
+  /** The person's folders of which the workspace has a copy. */
   moves(): Move[] {
-    const { outsideVenv } = this.installed;
+    const outsideVenv = this.installed.python?.outsideVenv;
     const checkout: Move[] = this.survey ? [[this.survey.checkout, this.root]] : [];
-    return outsideVenv ? [...checkout, [outsideVenv, this.ownVenv]] : checkout;
+    return outsideVenv ? [...checkout, [outsideVenv, venvBeside(this.root)]] : checkout;
   }
 
-  /** So that Python finds the workspace's packages and code, and not the person's. */
   variables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    const { editable = [] } = this.installed;
-    return {
-      ...(isVenv(this.ownVenv) && activating(this.ownVenv, env.PATH)),
-      ...(editable.length > 0 && { PYTHONPATH: [...editable, env.PYTHONPATH].filter(Boolean).join(delimiter) }),
-    };
+    return pythonVariables(this.root, this.installed.python, env);
   }
 
-  /** Copies the person's installs to a workspace that has none, or other ones than it should. */
-  async copyPersons(sets: PackageSet[], dir: string, context: PackageContext): Promise<void> {
-    const { survey, installed } = this;
-    for (const [key, { folders }] of Object.entries(installed.sets)) {
-      const isDeclared = key === OTHERS || sets.some((set) => set.key === key);
-      if (!isDeclared || !folders.every(statIfPresent)) await this.remove(key);
-    }
-    if (!survey) return;
-    const python = sets.find((set) => set.ecosystem.name === 'Python' && isBelow(set.dir, dir));
-    if (python && installed.outsideVenv === undefined) {
-      installed.outsideVenv = (await venvOutside(survey.checkout, python.dir, context)) ?? null;
-      installed.editable = await editableFolders(survey.checkout, context);
-    }
-    const wanted = [...sets, { key: OTHERS, parts: {}, fingerprint: '' }];
-    for (const { key, fingerprint } of wanted) {
-      const persons = survey.packageSets.find((set) => set.key === key) ?? { parts: {}, fingerprint: '' };
-      const folders = this.personsFolders(key, key === python?.key);
-      const copied = folders.map(([from]) => stampInSurvey(survey, from)).join(' ') + survey.undeclared.join();
-      const known = installed.sets[key];
-      const isOwnInstall = known?.fingerprint === fingerprint && persons.fingerprint !== fingerprint;
-      const isSameCopy = known?.copied === copied && known.fingerprint === persons.fingerprint;
-      // pip and uv only add, so they begin from the person's venv each time. The others make any install right.
-      const canBeMadeRight = known && persons.fingerprint !== fingerprint && key !== python?.key;
-      if (folders.length === 0 || isOwnInstall || isSameCopy || canBeMadeRight) continue;
-      await this.remove(key);
-      context.onCheck?.('a copy of your packages');
-      for (const [from, to] of folders) {
-        await this.removeInstall(to);
-        await copyFolder(from, to, context.signal);
-        await relocateInstall(from, to, this.moves());
-      }
-      for (const path of survey.undeclared) await removeFolder(resolve(this.root, path));
-      // They may have gone to another branch since the survey, and installed its packages.
-      const now = (await findPackageSets(survey.checkout)).find((set) => set.key === key) ?? persons;
-      this.note(key, { parts: now.parts, fingerprint: now.fingerprint, copied, folders: folders.map(([, to]) => to) });
-    }
-  }
-
-  /** The sets whose packages are not those that are installed. */
-  stale(sets: PackageSet[]): PackageSet[] {
-    return sets.filter(({ key, fingerprint }) => this.installed.sets[key]?.fingerprint !== fingerprint);
-  }
-
-  /** After `setup`, which has installed what the person wants. */
-  takeAsInstalled(sets: PackageSet[]): void {
-    for (const set of sets) if (!this.installed.sets[set.key]) this.noteInstalled(set);
-  }
-
-  /** Installs a stale set. Returns what is wrong with the project's files, where that fails. */
-  async install(set: PackageSet, dir: string, context: PackageContext): Promise<string | undefined> {
-    const { key, ecosystem, fingerprint } = set;
-    const persons = this.survey?.packageSets.find((each) => each.key === key);
-    const known = this.installed.sets[key];
-    const manager = managerOf(set, context);
-    const isChanged = this.survey ? persons?.fingerprint !== fingerprint : known !== undefined;
-    const isUsed = known?.copied !== undefined || isBelow(set.dir, dir) || (!persons && !SAMPLE_FOLDER.test(set.dir));
-    // The person's own Python, and a cache that all projects share, have what the checkout declares.
-    const isThereAnyway = this.survey && (!ecosystem.folder || manager?.program === 'python3');
-    const declaresNothing = Object.keys({ ...set.parts, ...known?.parts }).length === 0;
-    if (!manager || !isUsed || declaresNothing || (!isChanged && isThereAnyway)) {
-      if (!isChanged && !known?.copied) await this.remove(key);
-      return void this.noteInstalled(set);
-    }
-    // An install that fails or is cut short leaves packages of no known commit.
-    this.note(key, { ...known, parts: {}, fingerprint: '', folders: known?.folders ?? [] });
-    const env = ecosystem.name === 'Python' ? await this.venvToInstallIn(set, manager.program, context) : {};
-    const earlier = known?.copied === undefined && !isThereAnyway ? {} : (persons?.parts ?? {});
-    const problem = await installSet(set, manager, earlier, { ...context, env: { ...context.env, ...env } });
-    // Where the checkout has no install either, the checks show what the person would see.
-    if (problem && isChanged) return problem;
-    return void this.noteInstalled(set);
+  /** Where packages are installed now. */
+  folders(): string[] {
+    return Object.keys(this.installed.sets).flatMap((key) => this.foldersOf(key));
   }
 
   /** Has the packages made anew at the next use. */
@@ -169,70 +83,200 @@ export class Packages {
     for (const key of Object.keys(this.installed.sets)) await this.remove(key);
   }
 
-  folders(): string[] {
-    return Object.values(this.installed.sets).flatMap(({ folders }) => folders);
+  /** Replaces each install that is not right for the files with a copy of the person's. `dir` is where checks run. */
+  async copyPersons(sets: PackageSet[], dir: string, context: PackageContext): Promise<void> {
+    for (const key of Object.keys(this.installed.sets))
+      if (key !== OTHERS && !sets.some((set) => set.key === key)) await this.remove(key);
+    await this.findPython(sets, dir, context);
+    for (const set of [...sets, undefined]) if (!this.isRight(set)) await this.startAgain(set, context);
   }
 
-  /** The person's Python must never get a step's packages. uv makes a venv by itself. */
-  private async venvToInstallIn(set: PackageSet, program: string, context: PackageContext): Promise<NodeJS.ProcessEnv> {
-    const venv = this.foldersOf(set).find(isVenv);
-    if (!venv && program === 'uv') return {};
-    if (!venv) await runCommand(`python3 -m venv --system-site-packages ${shellWord(this.ownVenv)}`, context);
-    if (!venv && !isVenv(this.ownVenv))
+  /** The sets that need more than a copy. */
+  stale(sets: PackageSet[]): PackageSet[] {
+    return sets.filter(({ key, fingerprint }) => this.installed.sets[key]?.fingerprint !== fingerprint);
+  }
+
+  /** Whether the person has installed the set. Where they have not, a `setup` knows best how to. */
+  hasCopyOf({ key }: PackageSet): boolean {
+    return this.copiedFor.has(key);
+  }
+
+  /** After `setup`, which has installed what the person wants. */
+  takeAsInstalled(sets: PackageSet[]): void {
+    for (const set of this.stale(sets)) this.noteRight(set.key, set);
+  }
+
+  /** Installs a stale set. Returns what is wrong with the project's files, where that fails. */
+  async install(set: PackageSet, dir: string, context: PackageContext): Promise<string | undefined> {
+    const isChanged = this.personsSet(set)?.fingerprint !== set.fingerprint;
+    const manager = this.isInUse(set, dir) ? this.managerFor(set, isChanged, context) : undefined;
+    const isLeftToChecks = set.ecosystem.fetchesOnUse && !isChanged;
+    if (manager && !isLeftToChecks) {
+      const work = (): Promise<string | undefined> =>
+        set.ecosystem.name === 'Python'
+          ? this.installInVenvs(set, manager, context)
+          : this.installInFolders(set, manager, context);
+      const problem = await withoutTraces(this.root, work, (made) => this.noteMade(set.key, made));
+      // Where the checkout declares the same, no step is to blame, and the checks show what the person would see.
+      if (problem && isChanged) return problem;
+    }
+    this.noteRight(set.key, set);
+    return undefined;
+  }
+
+  /** Here and below, no set stands for `OTHERS`. */
+  private isRight(set: PackageSet | undefined): boolean {
+    const known = this.installed.sets[set?.key ?? OTHERS];
+    const isForTheseFiles = known?.fingerprint === (set?.fingerprint ?? '');
+    return isForTheseFiles && known.origin === this.originOf(set) && known.made.every(statIfPresent);
+  }
+
+  private async startAgain(set: PackageSet | undefined, context: PackageContext): Promise<void> {
+    const key = set?.key ?? OTHERS;
+    const installs = this.personsInstalls(set);
+    const copies = installs.filter(([from]) => canBeCopied(from) && statIfPresent(from));
+    const places = set ? this.placesOf(set) : [];
+    const made = copies.map(([, to]) => to);
+    await this.remove(key, [...places, ...made]);
+    this.installed.renewals = (this.installed.renewals ?? 0) + 1;
+    this.note(key, { origin: this.originOf(set), places, made });
+    if (copies.length > 0) await this.copy(copies, set, context);
+    const isWholeCopy = copies.length > 0 && copies.length === installs.length;
+    if (!set || (isWholeCopy && this.isCopyRight(set))) this.noteRight(key, set);
+  }
+
+  private originOf(set: PackageSet | undefined): string {
+    const folders = this.personsInstalls(set).map(([from]) => from);
+    return this.survey ? stampInSurvey(this.survey, folders) : '';
+  }
+
+  private personsSet({ key }: PackageSet): PackageSet | undefined {
+    return this.copiedFor.get(key) ?? this.survey?.packageSets.find((set) => set.key === key);
+  }
+
+  private placesOf({ key, places }: PackageSet): string[] {
+    const inside = places.map((place) => join(this.root, place));
+    return key === this.installed.python?.key ? [...inside, venvBeside(this.root)] : inside;
+  }
+
+  private personsInstalls(set: PackageSet | undefined): Move[] {
+    const { survey, root } = this;
+    if (!survey) return [];
+    const inside = installsOf(survey, set?.key).map((path): Move => [join(survey.checkout, path), join(root, path)]);
+    const { key, outsideVenv } = this.installed.python ?? {};
+    return outsideVenv && key === set?.key ? [...inside, [outsideVenv, venvBeside(root)]] : inside;
+  }
+
+  private async copy(copies: Move[], set: PackageSet | undefined, context: PackageContext): Promise<void> {
+    const { checkout, undeclared } = this.survey as Survey;
+    context.onCheck?.('a copy of your packages');
+    for (const copy of copies) await copyInstall(copy, this.moves(), context.signal);
+    for (const path of undeclared) await removeFolder(resolve(this.root, path));
+    // They may have gone to another branch since the survey, and installed its packages.
+    const declared = set && (await findPackageSets(checkout)).find(({ key }) => key === set.key);
+    if (set) this.copiedFor.set(set.key, declared ?? { ...set, parts: {}, fingerprint: '' });
+  }
+
+  private isCopyRight(set: PackageSet): boolean {
+    return this.personsSet(set)?.fingerprint === set.fingerprint && !lacksDependency(this.root, set);
+  }
+
+  /** A repository may hold many projects that the checks have nothing to do with. */
+  private isInUse(set: PackageSet, dir: string): boolean {
+    const persons = this.personsSet(set);
+    const declaresAny = Object.keys({ ...set.parts, ...persons?.parts }).length > 0;
+    const isNew = !persons && !isSample(set.dir);
+    const hasPersonsInstall = this.personsInstalls(set).length > 0;
+    const isUsedByChecks =
+      isBelow(set.dir, dir) || this.isNamedByCommand(set) || set.key === this.installed.python?.key;
+    return declaresAny && !set.isCommitted && (hasPersonsInstall || isUsedByChecks || isNew);
+  }
+
+  private isNamedByCommand({ dir }: PackageSet): boolean {
+    const words = this.survey?.commands.flatMap((command) => command.split(/[\s'"=;&|()]+/)) ?? [];
+    return !isSample(dir) && words.some((word) => isBelow(dir, word.replace(/^\.\//, '')));
+  }
+
+  /** A change to what the person has installed needs their manager. Otherwise any that is there will do. */
+  private managerFor(set: PackageSet, isChanged: boolean, context: PackageContext): Manager | undefined {
+    const fitting = managersOf(set, this.root);
+    const [first] = fitting;
+    const manager = fitting.find((each) => isAvailable(each, set, context));
+    if (first && manager !== first && isChanged && this.hasCopyOf(set) && hasLockOf(first, this.personsSet(set) ?? set))
       throw new InfraError(
-        'Python cannot make a venv for the new dependencies. Install its venv module, such as python3-venv.',
+        `The dependencies have changed, and ${first.program} is not there to install them. Put it on PATH, then run the same command again.`,
       );
-    return activating(venv ?? this.ownVenv, context.env.PATH ?? process.env.PATH);
+    return manager;
   }
 
-  /** Each of the person's installs belongs to the nearest set of its kind. */
-  private personsFolders(key: string, withOutsideVenv: boolean): Move[] {
-    const { checkout = '', installs = [], packageSets = [] } = this.survey ?? {};
-    const keyOf = (path: string): string =>
-      packageSets
-        .filter(({ ecosystem, dir }) => ecosystem.folder?.test(path) && isBelow(dir, path))
-        .sort((a, b) => b.dir.length - a.dir.length)[0]?.key ?? OTHERS;
-    const inside = installs
-      .filter((path) => keyOf(path) === key)
-      .map((path): Move => [resolve(checkout, path), resolve(this.root, path)]);
-    const { outsideVenv } = this.installed;
-    return withOutsideVenv && outsideVenv ? [...inside, [outsideVenv, this.ownVenv]] : inside;
+  private async installInFolders(
+    set: PackageSet,
+    manager: Manager,
+    context: PackageContext,
+  ): Promise<string | undefined> {
+    const earlier = this.personsSet(set);
+    const isAnotherManagers = earlier && hasLockOf(manager, set) && managersOf(earlier, this.root)[0] !== manager;
+    if (manager.neverRemoves || isAnotherManagers) await this.removeInstalls(this.foldersOf(set.key));
+    return runInstall({ set, manager, earlier }, context);
   }
 
-  /** The folders that hold a set's packages now. */
-  private foldersOf({ key, ecosystem, dir, parts }: PackageSet): string[] {
-    const beside = [...new Set([dir, ...Object.keys(parts).map(dirname)])].flatMap((folder) =>
-      listIfPresent(join(this.root, folder)).map((name) => join(this.root, folder, name)),
-    );
-    const isPython = ecosystem.name === 'Python';
-    const made = beside.filter((path) =>
-      isPython ? isVenv(path) : /\/node_modules$/.test(path) && ecosystem.folder?.test(path),
-    );
-    const own = isPython && isVenv(this.ownVenv) ? [this.ownVenv] : [];
-    return [...new Set([...(this.installed.sets[key]?.folders ?? []), ...made, ...own])];
+  private installInVenvs(set: PackageSet, manager: Manager, context: PackageContext): Promise<string | undefined> {
+    const { python } = this.installed;
+    const scene = {
+      earlier: this.personsSet(set),
+      copied: this.foldersOf(set.key).filter(isVenv),
+      python: python?.key === set.key ? python : undefined,
+      commands: this.survey?.commands,
+    };
+    return installPython(set, manager, scene, context);
   }
 
-  private noteInstalled(set: PackageSet): void {
-    const { key, parts, fingerprint } = set;
-    this.note(key, { ...this.installed.sets[key], parts, fingerprint, folders: this.foldersOf(set) });
+  /** Asked once for a survey. That Python serves the project in which the checks run, or else the first one. */
+  private async findPython(sets: PackageSet[], dir: string, context: PackageContext): Promise<void> {
+    const { survey, installed, root } = this;
+    const projects = sets.filter(({ ecosystem }) => ecosystem.name === 'Python');
+    const set = projects.findLast((each) => isBelow(each.dir, dir)) ?? projects.find((each) => !isSample(each.dir));
+    const asked = (survey && surveysAskedForPython.get(survey)) ?? new Set<string>();
+    if (set?.key === installed.python?.key && (!survey || asked.has(root))) return;
+    if (survey) surveysAskedForPython.set(survey, asked.add(root));
+    installed.python = set && { ...(await findPython(survey, set, dir, context)), key: set.key };
+    this.save();
   }
 
-  private note(key: string, state: InstalledPackages['sets'][string]): void {
+  private foldersOf(key: string): string[] {
+    const { made = [], places = [] } = this.installed.sets[key] ?? {};
+    return [...new Set([...made, ...places])].filter(statIfPresent);
+  }
+
+  private noteMade(key: string, paths: string[]): void {
+    const known = this.installed.sets[key];
+    if (known) this.note(key, { ...known, made: [...new Set([...known.made, ...paths])] });
+  }
+
+  private noteRight(key: string, set: PackageSet | undefined): void {
+    const known = this.installed.sets[key];
+    if (known) this.note(key, { ...known, made: this.foldersOf(key), fingerprint: set?.fingerprint ?? '' });
+  }
+
+  private note(key: string, state: InstalledSet): void {
     this.installed.sets[key] = state;
     this.save();
   }
 
-  private async remove(key: string): Promise<void> {
-    const folders = this.installed.sets[key]?.folders ?? [];
+  private async remove(key: string, more: string[] = []): Promise<void> {
+    const known = this.installed.sets[key];
+    // Should this be cut short, the note still says what to remove.
+    if (known) this.note(key, { ...known, fingerprint: undefined });
+    await this.removeInstalls([...this.foldersOf(key), ...more]);
     delete this.installed.sets[key];
     this.save();
-    for (const folder of folders) await this.removeInstall(folder);
   }
 
   /** Some projects commit their packages, or a part of the folder. */
-  private async removeInstall(folder: string): Promise<void> {
-    if (!statIfPresent(folder)) return;
-    const { stdout } = await runProcess('git', ['--literal-pathspecs', 'ls-files', '--', folder], { cwd: this.root });
-    if (stdout === '') await removeFolder(folder);
+  private async removeInstalls(paths: string[]): Promise<void> {
+    for (const path of paths.filter(lstatIfPresent)) {
+      const list = ['--literal-pathspecs', 'ls-files', '--', relative(this.root, path)];
+      if (!isInside(this.root, path) || !(await git(this.root, list))) await removeFolder(path);
+    }
   }
 }
