@@ -1,6 +1,7 @@
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
-import type { AgentChoice, Pin, SandboxSettings, Service } from '../anchor/settings.ts';
+import type { AgentChoice, Pin, SandboxSettings } from '../anchor/settings.ts';
 import type { CheckRequest } from '../checks/run-checks.ts';
+import type { ServicePlan } from '../checks/services/supervisor.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import type { Preparation } from '../workspace/copy/project-copy.ts';
 
@@ -28,7 +29,7 @@ export type Task =
       request: Pick<TurnRequest, 'brief' | 'cwd' | 'timeoutMs' | 'budgetUsd'>;
       /** The anchor's files that the brief names, by their paths in it. */
       files: Record<string, string>;
-      services: Service[];
+      services: ServicePlan;
       preparation: Preparation & { timeoutMs: number };
     }
   | {
@@ -50,6 +51,8 @@ export interface Job {
 export interface Answer {
   turn?: { result: TurnResult; log: string };
   runs?: TestRun[];
+  /** Set in the place of both where the worker cannot reach a package registry. */
+  outage?: string;
   /** What the sandbox blocked. */
   blocked: string[];
   /** The files as the job got them, so that a late answer can be told from one that changed nothing. */

@@ -5,7 +5,7 @@ import { isInside } from '../../anchor/paths.ts';
 import { runCommand } from '../../checks/command.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
-import { git, NO_HOOKS } from '../../system/git.ts';
+import { git, NO_HOOKS, tryGit } from '../../system/git.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { clipStart, codeSpan, oneLine } from '../../system/text.ts';
 import { coveredBy, isBuildOutput } from '../file-stamps.ts';
@@ -14,10 +14,10 @@ import { packagesIn } from '../own/undeclared.ts';
 import { type InstalledPackages, type PackageContext, Packages } from '../packages/packages.ts';
 import { findPackageSets, trackedFiles } from '../packages/sets.ts';
 import { readStatus, untrackedIn } from '../status.ts';
-import { type CloneSource, setHead } from './clone.ts';
+import { type CloneSource, isClone, setHead } from './clone.ts';
 import { type CopiedFiles, changedCopies, copyLocalFiles, restoreCopies } from './local-files.ts';
 import { turnCommand, turnVariables } from './relocate.ts';
-import { checkOutSubmodules } from './submodules.ts';
+import { checkOutSubmodules, restoreSubmodules } from './submodules.ts';
 import type { Survey } from './survey.ts';
 
 /** What a copy is made from. */
@@ -47,8 +47,8 @@ interface Notes {
   files: CopiedFiles;
   links: string[];
   packages: InstalledPackages;
-  /** The `setup` that it has had, with the dependencies of that time, and what that made or changed. */
-  setup?: { command: string; packages: string; made: string[]; at: number } | undefined;
+  /** The `setup` that it has had, with the packages' `renewals` at that time, and what that made or changed. */
+  setup?: { command: string; renewals: number; made: string[]; at: number } | undefined;
 }
 
 const DATABASE = /\.(db|sqlite3?|duckdb)(-wal|-shm|-journal)?$/;
@@ -103,15 +103,21 @@ export class ProjectCopy {
     const installs = this.packages().folders();
     const inside = installs
       .filter((folder) => isInside(this.root, folder))
-      .map((folder) => relative(this.root, folder));
+      .map((path) => `${relative(this.root, path)}${statIfPresent(path)?.isDirectory() ? '/' : ''}`);
     const linked = links.filter((path) => !path.startsWith('../'));
-    return [...Object.keys(files), ...linked, ...(setup?.made ?? []), ...inside.map((folder) => `${folder}/`)];
+    return [...Object.keys(files), ...linked, ...(setup?.made ?? []), ...inside];
   }
 
   /** Makes the git folder, or takes back what was done to its settings. */
   async restoreGit(): Promise<void> {
     const { source, gitFiles = {} } = this.original;
+    const isLost = this.exists && !isClone(this.root);
     await source.writeGitFolder(this.root, this.localPaths());
+    if (isLost) await this.copyRefs();
+    // Only the index tells a file that a sparse checkout leaves out from one that was deleted.
+    if (this.exists && !statIfPresent(join(this.root, '.git/index')))
+      await tryGit(this.root, [...NO_HOOKS, 'reset', '-q']);
+    await restoreSubmodules(this.root, source.repository.root);
     for (const [path, text] of Object.entries(gitFiles))
       if (!statIfPresent(join(this.root, '.git', path))) writeAtomic(join(this.root, '.git', path), text);
   }
@@ -119,9 +125,8 @@ export class ProjectCopy {
   /** Gives it the person's hooks again: those in git's folder, and those that git ignores, as it does husky's. */
   async restoreHooks(): Promise<void> {
     const { source, survey } = this.original;
-    source.copyHooks(this.root);
-    const folder = await source.hooksFolder();
-    const hooks = folder ? changedCopies(this.root, this.notes.files).filter(coveredBy([`${folder}/`])) : [];
+    const inProject = await source.copyHooks(this.root);
+    const hooks = inProject.length > 0 ? changedCopies(this.root, this.notes.files).filter(coveredBy(inProject)) : [];
     const files = hooks.length > 0 ? await survey?.() : undefined;
     if (files) this.note({ files: restoreCopies(this.root, files, this.notes.files, hooks) });
   }
@@ -172,7 +177,10 @@ export class ProjectCopy {
     const isLeftover = (path: string): boolean =>
       DATABASE.test(path) && (changed.has(path) || !Object.hasOwn(this.notes.files, path));
     for (const path of [...filesIn(this.root, ignored, isRemade)].filter(isLeftover)) rmSync(join(this.root, path));
-    if ([...files.values()].some(({ kind }) => kind === 'added')) await git(this.root, ['clean', '-fdq']);
+    // The status counts as ignored a submodule that the commit no longer has.
+    const hasRepository = ignored.some((entry) => statIfPresent(join(this.root, entry, '.git')));
+    if (hasRepository || [...files.values()].some(({ kind }) => kind === 'added'))
+      await git(this.root, ['clean', '-ffdq']);
   }
 
   /**
@@ -193,15 +201,17 @@ export class ProjectCopy {
     await this.restoreGit();
 
     const isFirstSetup = setup !== undefined && setup !== this.notes.setup?.command;
-    for (const set of packages.stale(sets)) {
-      if (isFirstSetup && !packages.installed.sets[set.key]) continue;
+    const stale = packages.stale(sets);
+    for (const set of stale) {
+      if (isFirstSetup && !packages.hasCopyOf(set)) continue;
       const problem = await packages.install(set, dir, context());
       if (problem) return problem;
     }
+    if (stale.length > 0) await this.restoreGit();
     // An install may have removed what `setup` had added to the packages.
-    const declared = sets.map(({ fingerprint }) => fingerprint).join();
-    if (!setup || (!isFirstSetup && declared === this.notes.setup?.packages)) return undefined;
-    const problem = await this.runSetup(setup, declared, context());
+    const { renewals = 0 } = packages.installed;
+    if (!setup || (!isFirstSetup && renewals === this.notes.setup?.renewals)) return undefined;
+    const problem = await this.runSetup(setup, renewals, context());
     // It was promised to run once, so it may well fail a second time.
     if (problem && isFirstSetup) return problem;
     packages.takeAsInstalled(sets);
@@ -231,7 +241,7 @@ export class ProjectCopy {
     this.notes = this.readNotes();
   }
 
-  private async runSetup(command: string, packages: string, context: PackageContext): Promise<string | undefined> {
+  private async runSetup(command: string, renewals: number, context: PackageContext): Promise<string | undefined> {
     const uncommitted = async (): Promise<string[]> => {
       const status = await readStatus(this.root, {}, () => false);
       return [...status.ignored, ...untrackedIn(status)];
@@ -251,7 +261,7 @@ export class ProjectCopy {
     if (link)
       return `After \`setup\`, ${link} leads to code in your checkout, so the checks would never see a step. Take that link out of \`setup\` in LOOP.md: a workspace gets a copy of your packages by itself.`;
     if (passed || this.notes.setup?.command === command)
-      this.note({ setup: { command, packages, made: [...new Set(made)], at: Date.now() + 1 } });
+      this.note({ setup: { command, renewals, made: [...new Set(made)], at: Date.now() + 1 } });
     await this.restoreGit();
     const how = ending === 'timeout' ? 'timed out' : `exited with ${exitCode}`;
     return passed
