@@ -2,6 +2,7 @@ import { isAbsolute, posix, relative } from 'node:path';
 import { defaultAgent } from '../src/agents/detect.ts';
 import { isInside } from '../src/anchor/paths.ts';
 import type { Criterion } from '../src/anchor/settings.ts';
+import { isTestCommand } from '../src/anchor/test-command.ts';
 import { DRAINED, DRAINED_LABEL, isBoardDrained } from '../src/cards/kinds.ts';
 import { detectCommands } from '../src/discovery/project/commands.ts';
 import { Project } from '../src/discovery/project/project.ts';
@@ -11,7 +12,6 @@ import { sourceWords } from './flags.ts';
 import { isSpec } from './inputs.ts';
 import type { ScaffoldOptions } from './options.ts';
 import type { Workplace } from './place.ts';
-import { isTestCommand } from './test-command.ts';
 
 /** What the documents will say. The settings have the keys and forms of the front matter. */
 export interface Plan {

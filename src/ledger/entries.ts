@@ -2,7 +2,7 @@ import type { Pin, Settings } from '../anchor/settings.ts';
 import type { ProcessId } from '../system/process-id.ts';
 import type { DoubtGround, Landing, MissedBreak, Outcome, Report, Score, Spend, Verdict } from './verdict.ts';
 
-export const LEDGER_VERSION = 3;
+export const LEDGER_VERSION = 4;
 
 export type StopReason = 'dod' | 'sentinel' | 'infra' | 'max_cycles' | 'max_runtime' | 'max_cost' | 'breaker';
 

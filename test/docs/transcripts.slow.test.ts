@@ -12,9 +12,10 @@ const TRANSCRIPTS = [read('docs/tutorial.md').slice(2), ...recipes]
   .map((part) => [part.split('\n')[0], blocksOf(part)])
   .filter(([, block]) => block);
 
-/** Times and commits differ from run to run. */
+/** Times and commits differ from run to run, and only a check that takes long says how far it is. */
 const steady = (text) =>
   text
+    .replace(/^ *checking .* \(\d.*\n/gm, '')
     .replace(/\b\d\d:\d\d:\d\d\b/g, 'TIME')
     .replace(/\b[\da-f]{7}\b/g, 'COMMIT')
     .replace(/[ \t]+$/gm, '');

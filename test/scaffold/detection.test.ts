@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkScripts } from '../../scaffold/check-scripts.ts';
 import { projectNameFor } from '../../scaffold/name.ts';
-import { isTestCommand } from '../../scaffold/test-command.ts';
+import { isTestCommand } from '../../src/anchor/test-command.ts';
 import { detectCommands } from '../../src/discovery/project/commands.ts';
 import { Project } from '../../src/discovery/project/project.ts';
 import { ruleFiles } from '../../src/discovery/project/rule-files.ts';

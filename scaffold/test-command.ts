@@ -1,1 +1,0 @@
-export { isTestCommand } from '../src/anchor/test-command.ts';
