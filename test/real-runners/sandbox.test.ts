@@ -1,12 +1,12 @@
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { BROKEN_SUM, FIX_SUM, makeLoop, says } from '../support/loop.ts';
-import { PROJECT_ROOT, until, writeFiles } from '../support/repo.ts';
+import { PROJECT_ROOT, scratch, until, writeFiles } from '../support/repo.ts';
 
 const DONE = ['--dod', 'test -f done', '--sandbox'];
 const SECRETS = { '.ssh/id_ed25519': 'key-words', '.aws/credentials': 'aws-words', '.netrc': 'netrc-words' };
@@ -36,7 +36,7 @@ async function serve() {
 const ask = ({ host }) =>
   `node -e "process.exitCode = 1; fetch('http://${host}').then((r) => process.exit(r.ok ? 0 : 1))"`;
 
-test.each([[[]], [['--worktree']]])(
+test.each([[[]], [['--no-worktree']]])(
   'the agent writes the tree and caches, and not the loop, git or home %j',
   async (flags) => {
     const loop = await makeLoop({ 'a.txt': 'a\n' }, DONE, {
@@ -74,6 +74,33 @@ test.each([[[]], [['--worktree']]])(
   },
 );
 
+test('an install and the agent write to no other copy, also where they lie in a temporary folder', async () => {
+  const manifest = { dependencies: { tiny: 'file:tiny' }, scripts: { postinstall: 'sh try.sh' } };
+  const files = { '.gitignore': 'node_modules\n', 'package.json': '{}', 'tiny/package.json': '{"name": "tiny"}' };
+  const loop = await makeLoop(files, ['--dod', 'test -e node_modules/tiny']);
+  const [temporary, out] = [scratch(), scratch()];
+  Object.assign(loop.env, { TMPDIR: temporary, XDG_STATE_HOME: temporary });
+  loop.set(`sandbox: {write: ["${out}", "${loop.dir}"]}`);
+  const attempts = tries({
+    own: 'touch node_modules/own',
+    checkout: `touch '${loop.dir}/leak'`,
+    repository: `touch '${loop.dir}/.git/objects/leak'`,
+    clone: 'touch .git/leak',
+    others: 'touch ../../agent-1/repo/leak ../../checks-1/repo/leak',
+    notes: 'touch ../.notes.json',
+  });
+  const script = `cat > try.sh <<'END'
+mkdir -p node_modules
+${attempts}
+mv seen '${out}/'$(basename "$(dirname "$PWD")")
+END
+echo '${JSON.stringify(manifest)}' > package.json; sh try.sh; rm -f leak`;
+  const { code, output } = await run(loop, script);
+  expect(code, output).toBe(0);
+  const onlyOwn = { own: 'yes', checkout: 'no', repository: 'no', clone: 'no', others: 'no', notes: 'no' };
+  expect(['agent-1', 'checks-1'].map((slot) => seen(loop.read(join(out, slot))))).toEqual([onlyOwn, onlyOwn]);
+});
+
 test('only a listed host is reached, and a blocked one is named', async () => {
   const [listed, other] = [await serve(), await serve()];
   const loop = await makeLoop({}, ['--dod', 'test -f done']);
@@ -89,7 +116,13 @@ test('only a listed host is reached, and a blocked one is named', async () => {
   });
   const { code, output } = await run(loop, `${script}\ntouch done`);
   expect(code, output).toBe(0);
-  expect(seen(loop.read('seen'))).toEqual({ listed: 'yes', other: 'no', own: 'yes', data: 'yes', aws: 'yes' });
+  expect(seen(loop.git('show', 'goal-loop/x:seen'))).toEqual({
+    listed: 'yes',
+    other: 'no',
+    own: 'yes',
+    data: 'yes',
+    aws: 'yes',
+  });
   expect([listed.hits, other.hits]).toEqual([1, 0]);
   expect(output).toContain(`blocked a connection to ${other.host}. To allow it, add it to sandbox.network`);
 });
@@ -110,7 +143,7 @@ test("checks, set-up, a report's verify, the reviewer and a commit hook all run 
   const card = { title: 'More', verify: `${leak('verify')}test -f more` };
   const script = `if grep -q Start sum.js; then ${FIX_SUM}\n${says({ cards: [card] })}\nelse touch more; fi`;
   const reviewer = `cat >/dev/null; ${leak('reviewer')}echo '{"findings": []}'`;
-  const { code, output } = await run(loop, script, '--sandbox', '--worktree', '--reviewer-cmd', reviewer);
+  const { code, output } = await run(loop, script, '--sandbox', '--reviewer-cmd', reviewer);
   expect(code, output).toBe(0);
   expect(loop.git('diff', '--name-only', 'main', 'goal-loop/x').split('\n')).toEqual(['more', 'stamp', 'sum.js']);
   expect(await loop.json('review')).toMatchObject([{ proven: true }, { title: 'More', proven: true }]);
@@ -124,6 +157,7 @@ test('STOP ends an agent inside, with all that it started', async () => {
   const loop = await makeLoop({}, DONE);
   const running = loop.start([
     'run',
+    '--no-worktree',
     '--agent-cmd',
     `setsid sh -c 'while :; do date +%N > beat; sleep 0.05; done' & sleep 600`,
   ]);
@@ -141,8 +175,8 @@ test('without its programs it is a refusal with the install command, and doctor 
   );
   for (const name of ['sh', 'touch', 'which']) symlinkSync(`/usr/bin/${name}`, join(loop.bin, name));
   loop.env.PATH = loop.bin;
-  const { code, output } = await loop.cli('run', '--agent-cmd', 'touch done');
-  expect([code, loop.has('done')], output).toEqual([2, false]);
+  const { code, output } = await loop.cli('run', '--agent-cmd', 'touch done ~/done');
+  expect([code, loop.has('../home/done')], output).toEqual([2, false]);
   expect(output).toContain('apt-get install bubblewrap socat ripgrep');
   expect((await loop.cli('doctor', '--agent-cmd', 'true')).output).toMatch(
     /sandbox.*needs bwrap[\s\S]*apt-get install/,
@@ -166,19 +200,15 @@ test.runIf(process.getuid?.() === 0)('it holds for a user who is not root', asyn
     tree: 'touch done',
     home: 'touch ~/x',
     ssh: 'cat ~/.ssh/*',
-    anchor: 'touch .goal-loop/x/STOP',
+    anchor: 'touch "$GOAL_LOOP_ANCHOR/STOP"',
     listed: ask(listed),
     other: ask(other),
   });
   const args = [join(copy, 'dist/goal-loop.js'), 'run', '--max-cycles', '1', '--agent-cmd', script];
-  const { stdout } = await promisify(execFile)(process.execPath, args, {
-    cwd: loop.dir,
-    env: loop.env,
-    uid: 65534,
-    gid: 65534,
-  });
+  const asNobody = { cwd: loop.dir, env: loop.env, uid: 65534, gid: 65534 };
+  const { stdout } = await promisify(execFile)(process.execPath, args, asNobody);
   expect(stdout).toContain('Goal met.');
-  expect(seen(readFileSync(loop.path('seen'), 'utf8'))).toEqual({
+  expect(seen(execFileSync('git', ['show', 'goal-loop/x:seen'], { ...asNobody, encoding: 'utf8' }))).toEqual({
     tree: 'yes',
     home: 'no',
     ssh: 'no',
