@@ -165,7 +165,7 @@ export class RemoteExecutor implements Executor {
   private async sendFiles(task: Task, sending: Sending, localPaths: string[]): Promise<Answer | undefined> {
     const { root } = sending;
     const index = join(root, '.git', `index-${newMark()}`);
-    const env = { GIT_INDEX_FILE: index, ...writingTo(this.loop.repository as Repository) };
+    const env = { GIT_INDEX_FILE: index, ...writingTo(this.loop.repository as Repository, root) };
     copyFileSync(join(root, '.git/index'), index);
     try {
       const version = {

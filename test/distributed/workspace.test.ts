@@ -46,7 +46,11 @@ test('a registry that a worker cannot reach is waited for, and blames no step', 
   await once(registry.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void registry.close());
   const address = `http://127.0.0.1:${registry.address().port}`;
-  await cluster.worker('a', 1, { npm_config_registry: address, npm_config_fetch_retries: '0' });
+  await cluster.worker('a', 1, {
+    npm_config_registry: address,
+    npm_config_fetch_retries: '0',
+    npm_config_audit: 'false',
+  });
   const agent = `echo '{"dependencies": {"tiny": "1.0.0"}}' > package.json`;
   const runner = loop.start(['run', '--agent-cmd', agent, '--max-cycles', '1', ...cluster.flags]);
   await Promise.race([runner.result, until(() => runner.seen.output.includes('cannot reach its registry'))]);
