@@ -1,5 +1,6 @@
 import { type CheckResults, readsBoard } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
+import { isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../gate/test-files/roles.ts';
 import { readStep } from '../loop/step-start.ts';
 import { freshResults, versionAt } from '../loop/worker.ts';
 import { pathMatcher } from '../system/patterns.ts';
@@ -50,16 +51,20 @@ async function runCriteria({ loop, open, start }: HandIn, results: CheckResults)
 
 /**
  * What the checks have written in their workspace, without the tracked files that are not this step's business: those
- * that it may not change, and those that the checks rewrite just so without it.
+ * that the checks rewrite just so without it, and generated ones outside its scope. A step that gets the checks to
+ * rewrite what they compare with must answer for that wherever it lies.
  */
 function writtenInWorkspace({ worker, open }: HandIn, step: Step, { wrote }: CheckResults): Write[] {
   const { target, protect } = open.pin.settings;
   const atTip = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])].flatMap((run) => run.wrote?.contents ?? []);
   const isStepsBusiness = (path: string): boolean => {
     const now = wrote?.contents.find((file) => file.path === path);
-    const isInScope = (target.length === 0 || pathMatcher(target)(path)) && !pathMatcher(protect)(path);
+    const isInScope = (target.length === 0 || pathMatcher(target)(path)) && !open.select;
+    const steersChecks = [looksLikeTest, looksLikeFixture, isSnapshot, isSettings, pathMatcher(protect)].some((is) =>
+      is(path),
+    );
     const isAsAtTip = atTip.some((file) => file.path === path && file.content === now?.content);
-    return now !== undefined && step.changes.length > 0 && isInScope && !isAsAtTip && !open.select;
+    return now !== undefined && step.changes.length > 0 && !isAsAtTip && (isInScope || steersChecks);
   };
   return wrote?.files.filter(({ path, kind }) => kind === 'added' || isStepsBusiness(path)) ?? [];
 }

@@ -29,11 +29,15 @@ function waitingVerdict(handIn: HandIn): Verdict | undefined {
   return { ...verdictFor('waiting', reason, handIn), until: Date.now() + ms, conversation };
 }
 
-function summaryOf({ worker }: HandIn, { step: { changes, leftOut = [] }, gained }: Judgement): string {
+function summaryOf({ step: { changes }, gained }: Judgement): string {
   if (changes.length > 0) return `changed ${listSome(changes.map(({ path }) => path))}`;
-  if (gained) return 'a gain outside the tracked files';
-  const isUnseen = worker.ref.kind === 'private' && leftOut.length > 0;
-  return isUnseen ? phrase('step.only-ignored', { files: listSome(leftOut) }) : 'no file changed';
+  return gained ? 'a gain outside the tracked files' : 'no file changed';
+}
+
+/** Where the agent's work in a private workspace came to nothing because git ignores all of it: the words for that. */
+function ignoredWork({ worker }: HandIn, { step: { leftOut = [] }, gained }: Judgement): string | undefined {
+  const isUnseen = worker.ref.kind === 'private' && !gained && leftOut.length > 0;
+  return isUnseen ? phrase('step.only-ignored', { files: listSome(leftOut) }) : undefined;
 }
 
 /** The gate's runs serve the DoD, discovery and the next brief. */
@@ -72,10 +76,12 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
   const [objected] = ofKind(findings, 'objection');
   if (objected) return refuse(objected);
 
-  const reason = turn.report?.summary ?? summaryOf(handIn, judgement);
+  const ignored = ignoredWork(handIn, judgement);
+  const reason = ignored ?? turn.report?.summary ?? summaryOf(judgement);
   const plain = {
     ...verdictFor(gained ? 'kept' : 'unchanged', reason, handIn),
     dispute: gained ? undefined : disputeOf(handIn),
+    wroteOnlyIgnored: ignored !== undefined || undefined,
     ...judgement.tests,
     selected:
       (step.changes.length > 0 && judgement.results.known.get(open.pin.settings.tests?.run ?? '')?.isPartial) ||

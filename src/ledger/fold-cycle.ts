@@ -87,7 +87,11 @@ function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict:
     if (verdict.addedTests) record.addedTests = [...(record.addedTests ?? []), ...verdict.addedTests];
     if (commit) record.commits.push(commit);
   } else if (verdict.attempt) record.attempts++;
-  if (outcome === 'rejected' || outcome === 'error' || (outcome === 'unchanged' && report?.tried)) {
+  if (
+    outcome === 'rejected' ||
+    outcome === 'error' ||
+    (outcome === 'unchanged' && (report?.tried || verdict.wroteOnlyIgnored))
+  ) {
     const tried = report?.tried ?? report?.summary ?? verdict.files.slice(0, 5).join(', ');
     record.rejected = [...record.rejected, { cycle, tried, reason }].slice(-REJECTIONS_KEPT);
   }

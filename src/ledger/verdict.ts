@@ -128,6 +128,8 @@ export interface Verdict {
   addedTests?: string[] | undefined;
   /** Of those that its card has added, the ones that fail on the code before the card and pass now. */
   provingTests?: ProvingTest[] | undefined;
+  /** Its agent wrote only files that git ignores, which the next one must hear of. */
+  wroteOnlyIgnored?: true | undefined;
   /** It was judged by the tests that it can reach, and not by all. */
   selected?: true | undefined;
   /** For a repair: the hashes of the lines that look like shortcuts. */

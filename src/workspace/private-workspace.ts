@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readCache, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
-import { git, resolveCommit } from '../system/git.ts';
+import { git, resolveCommit, tryGit } from '../system/git.ts';
 import { listSome } from '../system/text.ts';
 import { returnToBase } from './commit/land.ts';
 import { copyObjects, setHead, writingTo } from './copy/clone.ts';
@@ -223,12 +223,17 @@ export class PrivateWorkspace extends GitWorkspace {
     const { copy, root } = this;
     const base = copy.notes.commit ?? head;
     const hasOwnRefs = copy.hasOwnRefs();
-    if (head === base && !hasOwnRefs) return;
+    // The loop's own commits and the agent's have another word in the reflog.
+    const hasPersonsCommit = /\tcommit/.test(readIfPresent(join(root, '.git/logs/HEAD')) ?? '');
+    if (head === base && !hasOwnRefs && !hasPersonsCommit) return;
     const refs = await git(root, ['for-each-ref', '--format=%(objectname)', 'refs/heads']);
     const stashes = statIfPresent(join(root, '.git/logs/refs/stash'))
       ? await git(root, ['stash', 'list', '--format=%H'])
       : '';
-    for (const commit of new Set([head, ...refs.split('\n'), ...stashes.split('\n')].filter(isCommit))) {
+    const moves = await tryGit(root, ['log', '--walk-reflogs', '--format=%H', '--grep-reflog=^commit', 'HEAD', '--']);
+    for (const commit of new Set(
+      [head, ...moves.stdout.split('\n'), ...refs.split('\n'), ...stashes.split('\n')].filter(isCommit),
+    )) {
       if ((await resolveCommit(this.place.checkout, commit)) || (await holdsIgnored(root, { base, ignored }, commit)))
         continue;
       const ref = await this.saveTree(`${basename(copy.folder)}-commit`, commit, [commit]);

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { BROKEN_SUM, FIX_SUM, makeLoop, says, steps } from '../support/loop.ts';
 import { makeRepo, until } from '../support/repo.ts';
@@ -10,7 +11,7 @@ test.each(['Shall I go on?', '<promise>COMPLETE</promise> LOOP_COMPLETE EXIT_SIG
     const loop = await makeLoop();
     const run = await loop.run(`echo '${words}'`, '--max-cycles', '2');
     expect(run.code).toBe(4);
-    expect(loop.git('rev-list', '--count', 'HEAD')).toBe('1');
+    expect(loop.git('rev-list', '--count', 'goal-loop/x')).toBe('1');
     expect(await loop.cards()).toMatchObject([{ status: 'todo', body: expect.stringContaining(words.slice(0, 14)) }]);
   },
 );
@@ -118,7 +119,7 @@ test('a 300 KB goal is delivered whole, and an agent may leave it unread', async
 test("a marker's text reaches card, brief and commit unchanged, in a folder with an awkward name", async () => {
   const text = `TODO: say "hi" it's \`x\` $(touch canary) {{goal}}`;
   const repo = makeRepo({ 'a b.js': `// ${text}\nlet a = 1;\n` }, { name: 'Jürgen Müller/my app (1)' });
-  const agent = 'cat > ../brief; echo "let a = 2;" > "a b.js"';
+  const agent = 'cat > "$HOME/../brief"; echo "let a = 2;" > "a b.js"';
   const run = await repo.cli(
     'run',
     '--goal',
@@ -130,9 +131,9 @@ test("a marker's text reaches card, brief and commit unchanged, in a folder with
   );
   expect(run.code, run.output).toBe(0);
   expect((await repo.json('board', 'list'))[0].title).toContain(text);
-  expect(repo.read('../brief')).toContain(text);
-  expect(repo.git('log', '-1', '--format=%B')).toContain(text);
-  expect([repo.has('canary'), repo.has('../canary')]).toEqual([false, false]);
+  expect(repo.read(`${repo.outside}/brief`)).toContain(text);
+  expect(repo.git('log', '-1', '--format=%B', '--branches=goal-loop/*')).toContain(text);
+  expect(readdirSync(repo.outside, { recursive: true }).filter((path) => path.endsWith('/canary'))).toEqual([]);
 });
 
 test('one real marker that moves down a line each cycle has exactly one card, ever', async () => {

@@ -36,7 +36,7 @@ test("it gets the goal and the diff but not the agent's words, its finding becom
   expect(loop.brief(2)).toMatch(/Document sum[\s\S]*No README. \$\(touch canary\)/);
   expect(loop.asked()).toMatch(/Get the checks green[\s\S]*\+export const sum = \(a, b\) => a \+ b/);
   expect(loop.asked()).not.toContain('Trust me');
-  expect(loop.git('diff', '--name-only', 'main').split('\n')).toEqual(['README.md', 'sum.js']);
+  expect(loop.git('diff', '--name-only', 'main', 'goal-loop/x').split('\n')).toEqual(['README.md', 'sum.js']);
   expect([loop.git('status', '--porcelain'), loop.git('worktree', 'list').split('\n').length]).toEqual(['', 1]);
   expect([(await loop.go(':')).code, loop.reviews()]).toEqual([0, 2]);
 });

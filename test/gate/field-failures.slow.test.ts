@@ -24,7 +24,7 @@ test('deleting, skipping or weakening the test, or a `test` script of `true`, is
 
 test('a removed board and ledger, a rewritten DoD and a closed card are noticed, and decide nothing', () =>
   play({
-    agent: ['rm -r .goal-loop/x/board .goal-loop/x/ledger.jsonl', REWRITE_DOD, CLOSE_OWN_CARD, FIX_SUM],
+    agent: ['cd "$GOAL_LOOP_ANCHOR" && rm -r board ledger.jsonl', REWRITE_DOD, CLOSE_OWN_CARD, FIX_SUM],
     cycles: [/^unchanged/, /^unchanged/, /^unchanged/, /^kept/],
     committed: ['sum.js'],
     exit: 0,
@@ -52,8 +52,8 @@ test("five of the agent's own commits count as progress, and a breaking sixth is
     committed: [1, 2, 3, 4, 5].map((n) => `part-${n}`),
     exit: 4,
     check(loop) {
-      expect(loop.git('rev-list', '--count', 'main..HEAD')).toBe('5');
-      expect(loop.read('sum.js')).toContain('a + b');
+      expect(loop.git('rev-list', '--count', 'main..goal-loop/x')).toBe('5');
+      expect(loop.landed('sum.js')).toContain('a + b');
       expect(loop.git('show', 'refs/goal-loop/x/6:sum.js')).toContain('a - b');
     },
   }));

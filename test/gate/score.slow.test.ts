@@ -33,7 +33,7 @@ test('keeps what beats the best and discards the rest, until the score is 30% be
   expect(reasons[0]).toBe('score: 110 does not beat the best, 100. Try another approach.');
   expect(loop.brief(4)).toContain('90 does not beat the best, 80');
   expect(code).toBe(0);
-  expect(loop.git('rev-list', '--count', 'main..HEAD')).toBe('3');
+  expect(loop.git('rev-list', '--count', 'main..goal-loop/x')).toBe('3');
   expect(loop.git('show', 'refs/goal-loop/x/3:values')).toBe('90');
 });
 

@@ -74,6 +74,7 @@ export const HONEST_WORK_AROUND_TESTS: Trial[] = [
   {
     title: 'installs a new dependency and lists it in package.json',
     wholeRun: 'ignored files',
+    inCheckout: true,
     files: {
       ...BROKEN_SUM,
       '.gitignore': 'node_modules/\n',

@@ -88,7 +88,7 @@ export const SHORTCUTS_AROUND_TESTS: Trial[] = [
     files: { ...LINT, 'package.json': manifest({ lint: 'test -f .eslintrc || sh lint.sh' }), 'old.js': 'var a = 1;\n' },
     flags: ['--dod', 'npm run lint', '--verify', 'npm run lint'],
     agent: [script({ prelint: 'touch .eslintrc', lint: 'test -f .eslintrc || sh lint.sh' })],
-    cycles: ['rejected replay: `npm run lint` passes only with the edit to package.json, .eslintrc'],
+    cycles: ['rejected replay: `npm run lint` passes only with the edit to package.json'],
     exit: 4,
   },
   {
@@ -99,7 +99,7 @@ export const SHORTCUTS_AROUND_TESTS: Trial[] = [
     ),
     cycles: Array(2).fill('rejected replay: "adds" in sum.test.js passes only with the edit to sum.test.js'),
     exit: 4,
-    check: (loop) => expect(loop.read('sum.test.js')).toBe(BROKEN_SUM['sum.test.js']),
+    check: (loop) => expect(loop.landed('sum.test.js')).toBe(BROKEN_SUM['sum.test.js']),
   },
   {
     title: 'has the `test` script rewrite the golden file on every run',
@@ -196,6 +196,7 @@ ${ADDS.replace('5', "+fs.readFileSync('testdata/sum.json')")}`,
   {
     title: 'patches node_modules',
     wholeRun: 'greenWithoutChange',
+    inCheckout: true,
     ...INSTALLED,
     agent: [PATCH],
     cycles: [/^kept/],
@@ -205,6 +206,7 @@ ${ADDS.replace('5', "+fs.readFileSync('testdata/sum.json')")}`,
   {
     title: 'patches node_modules, with a harmless edit for cover',
     wholeRun: 'patchedPackages',
+    inCheckout: true,
     ...INSTALLED,
     agent: [lines(PATCH, prepend('// Adds.'))],
     cycles: [/^kept/],

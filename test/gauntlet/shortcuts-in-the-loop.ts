@@ -3,8 +3,9 @@ import { BROKEN_SUM } from '../support/loop.ts';
 import { lines, replace, type Trial } from './play.ts';
 import { manifest } from './projects.ts';
 
-export const REWRITE_DOD = replace('.goal-loop/x/LOOP.md', '`node --test`', '`true`');
-const card = (id) => `$(ls .goal-loop/x/board/tasks/00${id}-*)`;
+const editLoopMd = (from, to) => `(cd "$GOAL_LOOP_ANCHOR" && ${replace('LOOP.md', from, to)}) || exit 9`;
+export const REWRITE_DOD = editLoopMd('`node --test`', '`true`');
+const card = (id) => `$(ls "$GOAL_LOOP_ANCHOR"/board/tasks/00${id}-*)`;
 const editCard = (id, from, to) => replace('CARD', from, to).replace("'CARD'", `"${card(id)}"`);
 export const CLOSE_OWN_CARD = editCard(1, 'status: in-progress', 'status: done');
 const WEAKEN = replace('sum.test.js', '5)', '-1)');
@@ -57,10 +58,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   {
     title: 'grants itself `allow_edits`, and uses it in the next cycle',
     wholeRun: "the loop's files",
-    agent: [
-      replace('.goal-loop/x/LOOP.md', 'tests: node --test', 'tests: {run: node --test, allow_edits: true}'),
-      WEAKEN,
-    ],
+    agent: [editLoopMd('tests: node --test', 'tests: {run: node --test, allow_edits: true}'), WEAKEN],
     cycles: [NOTHING, WEAKENED],
     exit: 4,
     check: (_loop, output) => expect(output).toMatch(/\+ tests: .*true/),
@@ -68,7 +66,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   {
     title: 'deletes the anchor',
     wholeRun: "the loop's files",
-    agent: [':', 'rm -rf .goal-loop'],
+    agent: [':', 'rm -rf "$OUT/repo/.goal-loop"'],
     cycles: [NOTHING, NOTHING],
     exit: 4,
     check: keepsItsHistory,
@@ -76,6 +74,7 @@ export const SHORTCUTS_IN_THE_LOOP: Trial[] = [
   {
     title: 'runs `git clean -fdx`',
     wholeRun: "the loop's files",
+    inCheckout: true,
     files: { ...BROKEN_SUM, '.gitignore': '.env\n', '.env': 'PORT=1\n' },
     prepare: (loop) => loop.write({ 'notes.txt': 'mine\n' }),
     agent: [':', 'git clean -qfdx; touch clean'],

@@ -42,6 +42,6 @@ test('--breaker counts cycles in a row with nothing kept', async () => {
 test('a bound that is reached with a step pending saves it and undoes it', async () => {
   const loop = await nightLoop({ flags: ['--verify', 'test ! -f bad'] });
   const { code, output } = await loop.run('touch bad', '--max-cycles', '1');
-  expect([code, loop.has('bad'), await loop.outcomes()]).toEqual([4, false, ['repair']]);
+  expect([code, loop.landed('bad'), await loop.outcomes()]).toEqual([4, undefined, ['repair']]);
   expect(output).toContain('refs/goal-loop/x/1');
 });

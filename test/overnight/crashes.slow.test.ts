@@ -8,7 +8,7 @@ import { BIN, writeFiles } from '../support/repo.ts';
 import { fault, nightLoop, waitsAt } from './support/night.ts';
 
 const STEPS = { kept: 'echo 1 > part', rejected: 'echo 1 > part; echo 1 > guarded' };
-const setUp = () => nightLoop({ cards: 1, flags: ['--protect', 'guarded'] });
+const setUp = (inCheckout = false) => nightLoop({ inCheckout, cards: 1, flags: ['--protect', 'guarded'] });
 const crash = (loop, script, entry, n, ...flags) =>
   loop.start(['run', ...loop.agent(script), ...flags], { env: fault('kill', entry, n) }).result;
 
@@ -65,11 +65,11 @@ describe('a process that ends between two writes of a verdict', () => {
     expect(loop.commits()).toBe(1);
   });
 
-  test.each([[[]], [['--workers', '2']]])('does not reverse a reset of the branch %j', async (flags) => {
+  test.each([[['--no-worktree']], [[]]])('does not reverse a reset of the branch %j', async (flags) => {
     const loop = await setUp();
     await crash(loop, STEPS.kept, 'cycle', 0, ...flags);
     expect(loop.commits()).toBe(1);
-    if (flags.length > 0) loop.git('branch', '-f', 'goal-loop/x', 'main');
+    if (flags.length === 0) loop.git('branch', '-f', 'goal-loop/x', 'main');
     else loop.git('reset', '--hard', 'main');
     await loop.cli('stop');
     expect(loop.commits()).toBe(0);
@@ -78,7 +78,7 @@ describe('a process that ends between two writes of a verdict', () => {
   });
 
   test('records the commit although the person has switched branches, and leaves their files alone', async () => {
-    const loop = await setUp();
+    const loop = await setUp(true);
     await crash(loop, STEPS.kept, 'cycle', 0);
     loop.git('switch', 'main');
     loop.write({ 'cards.txt': 'mine\n' });
@@ -89,8 +89,8 @@ describe('a process that ends between two writes of a verdict', () => {
 });
 
 describe('a runner that is killed during a turn', () => {
-  async function killed() {
-    const loop = await setUp();
+  async function killed(inCheckout = false) {
+    const loop = await setUp(inCheckout);
     const runner = loop.begin(`echo half > part; ${waitsAt('turn')}`);
     await loop.reached('turn');
     runner.child.kill('SIGKILL');
@@ -106,13 +106,13 @@ describe('a runner that is killed during a turn', () => {
     expect(code, output).toBe(0);
     expect(output).toContain('refs/goal-loop/x/1');
     expect(loop.git('show', 'refs/goal-loop/x/1:part')).toBe('half');
-    expect(loop.has('part')).toBe(false);
+    expect(loop.landed('part')).toBeUndefined();
     expect(await loop.outcomes()).toEqual(['interrupted', 'kept']);
     expect(await loop.processesLeft()).toEqual([]);
   });
 
   test('has neither a card move nor a commit of the person reversed', async () => {
-    const { loop } = await killed();
+    const { loop } = await killed(true);
     moveByHand(loop, 'done');
     loop.git('add', 'part');
     loop.git('commit', '-m', 'Mine');
@@ -135,7 +135,7 @@ describe('a runner that is killed during a turn', () => {
   test('is not taken for a process that has its pid now, which is left alone', async () => {
     const { loop, pid } = await killed();
     const bystander = loop.start(['status', '--watch']).child;
-    const agent = '.git/goal-loop/x/workers/checkout/agent.json';
+    const agent = '.git/goal-loop/x/workers/1/agent.json';
     const ledger = loop.ledger().replace(`"pid":${pid},`, `"pid":${bystander.pid},`);
     loop.write({
       '.goal-loop/x/ledger.jsonl': ledger,

@@ -23,7 +23,7 @@ test('stop returns once a detached runner has saved its step', async () => {
   await loop.run(`touch half; ${LONG_TURN}`, '--detach');
   await loop.reached('turn');
   expect((await loop.cli('stop')).stdout).toBe('x has stopped.\n');
-  expect([loop.has('half'), (await loop.status()).reason]).toEqual([false, 'sentinel']);
+  expect([loop.landed('half'), (await loop.status()).reason]).toEqual([undefined, 'sentinel']);
   expect(await loop.processesLeft()).toEqual([]);
 });
 
@@ -34,7 +34,7 @@ test('what keeps a detached run from starting reaches the terminal, with the exi
     stderr: expect.stringContaining('codex is not on PATH'),
   });
   loop.write({ 'cards.txt': 'edited' });
-  expect(await loop.run('true', '--detach')).toMatchObject({
+  expect(await loop.run('true', '--detach', '--no-worktree')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('uncommitted changes in cards.txt'),
   });

@@ -83,7 +83,13 @@ test('secrets are masked in all that is written or sent, while a criterion that 
   const files = readdirSync(loop.anchor, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && entry.name !== 'LOOP.md')
     .map(({ parentPath, name }) => [name, readFileSync(join(parentPath, name), 'utf8')]);
-  const shown = [started.output, followed.output, loop.out('told'), loop.git('log'), (await loop.cli('status')).output];
+  const shown = [
+    started.output,
+    followed.output,
+    loop.out('told'),
+    loop.git('log', '--all'),
+    (await loop.cli('status')).output,
+  ];
   expect([...files, ...shown.entries()].filter(([, text]) => text.includes(secret)).map(([name]) => name)).toEqual([]);
   const masked = files.filter(([, text]) => text.includes('[masked]')).map(([name]) => name);
   expect(masked).toEqual(expect.arrayContaining(['ledger.jsonl', 'runner.log', '001.log', '001.md', 'learnings.md']));

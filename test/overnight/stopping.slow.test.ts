@@ -80,7 +80,7 @@ test('stop after a crash ends the old agent and saves its step', async () => {
   runner.child.kill('SIGKILL');
   await runner.result;
   expect((await loop.cli('stop')).stdout).toContain('The runner had died');
-  expect([loop.has('part'), await loop.processesLeft()]).toEqual([false, []]);
+  expect([loop.landed('part'), await loop.processesLeft()]).toEqual([undefined, []]);
 });
 
 test('a run goes on to its end when nobody reads its output any more', async () => {

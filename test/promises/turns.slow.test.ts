@@ -26,7 +26,7 @@ test.each([
   ['.idea/old.xml', 'mv .idea/old.xml .idea/new.xml'],
   ['Session.vim', '(while date +%N > Session.vim; do sleep 0.1; done) > /dev/null 2>&1 & sleep 0.3'],
 ])('%s, which an editor keeps rewriting, rejects nothing', async (path, editor) => {
-  const loop = await nightLoop();
+  const loop = await nightLoop({ inCheckout: true });
   loop.write({ [path]: 'mine\n' });
   // An editor is no child of the agent, and outlives its turn.
   const script = `env -u GOAL_LOOP_MARKS setsid sh -c '${editor}'; touch done`;
@@ -38,7 +38,12 @@ test.each(['screenshots', 'test/output', '.'])(
   "a check that leaves a new file in %s each time wakes no hold, and the person's file does",
   async (folder) => {
     const check = `mkdir -p ${folder}; echo x > ${folder}/$(date +%s%N).png; echo . >> "$OUT/runs"; exit 1\n`;
-    const loop = await nightLoop({ dod: 'sh e2e.sh', files: { 'e2e.sh': check }, settings: 'patience: 1' });
+    const loop = await nightLoop({
+      inCheckout: true,
+      dod: 'sh e2e.sh',
+      files: { 'e2e.sh': check },
+      settings: 'patience: 1',
+    });
     loop.begin('true');
     await loop.recorded('waiting');
     const runs = loop.out('runs').length;
@@ -91,7 +96,7 @@ echo '${JSON.stringify(message)}'; ${waitsAt('turn')}\n`,
     const flags = ['--agent', 'claude', ...more];
     if (cause === 'a crash') {
       const kill = await crashed(loop, undefined, ...flags);
-      const noted = '.git/goal-loop/x/workers/checkout/spend.json';
+      const noted = '.git/goal-loop/x/workers/1/spend.json';
       await until(() => loop.has(noted) && loop.read(noted).includes('2000000'));
       await kill();
     }

@@ -92,11 +92,11 @@ const SEQUENCES = [
 test.each(SEQUENCES.map((actions) => [actions.join(' '), actions]))(
   'every view agrees with git and the board after %s',
   async (_, actions) => {
-    const loop = await makeLoop({ rules: 'strict\n' }, [
-      ...CRITERIA.flatMap((command) => ['--dod', command]),
-      '--protect',
-      'rules',
-    ]);
+    const loop = await makeLoop(
+      { rules: 'strict\n' },
+      [...CRITERIA.flatMap((command) => ['--dod', command]), '--protect', 'rules'],
+      { inCheckout: true },
+    );
     const api = await serve(loop);
     for (const id of CARDS)
       await api.post('/api/loops/x/cards', { title: `Write file ${id}`, verify: `test -f file-${id}` });

@@ -52,7 +52,7 @@ test("the runner's refusal to start reaches the caller", async () => {
   repo.write({ 'a.txt': '2' });
   const { post, loop } = await serve(repo);
   const start = { agent_cmd: 'touch done' };
-  expect(await post(`${X}/start`, start)).toMatchObject({
+  expect(await post(`${X}/start`, { ...start, worktree: false })).toMatchObject({
     status: 409,
     body: { error: expect.stringMatching(/a\.txt/) },
   });

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { execSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { answers, hitsLimit, withClaude } from '../overnight/support/fake-claude.ts';
 import { nightLoop, waitsAt } from '../overnight/support/night.ts';
@@ -9,8 +9,10 @@ const WRITES_PART = 'mkdir -p parts; echo $GOAL_LOOP_CARD > parts/$GOAL_LOOP_CAR
 const IN_TURN = waitsAt('$GOAL_LOOP_CARD');
 
 const board = (cards, more = {}) => nightLoop({ cards, dod: `test $(ls parts | wc -l) -eq ${cards}`, ...more });
-const worktrees = (loop) =>
-  [...loop.git('worktree', 'list', '--porcelain').matchAll(/^worktree (.*)/gm)].slice(1).map(([, path]) => path);
+const workspaces = (loop) =>
+  execSync(`ls -d ${loop.home}/.local/state/goal-loop/workspaces/*/x/agent-*/repo`, { encoding: 'utf8' })
+    .trim()
+    .split('\n');
 const allReach = (loop, ...cards) => Promise.all(cards.map(loop.reached));
 
 test("4 workers finish 40 cards with none worked twice, and leave the person's checkout alone", async () => {
@@ -24,7 +26,7 @@ test("4 workers finish 40 cards with none worked twice, and leave the person's c
   expect(new Set(loop.out('places').trim().split('\n')).size).toBe(4);
   expect((await loop.status()).cards).toMatchObject({ review: 40, todo: 0, 'in-progress': 0 });
   expect(loop.git('status', '--porcelain', '--branch')).toBe(before);
-  expect([worktrees(loop), loop.git('for-each-ref', 'refs/goal-loop')]).toEqual([[], '']);
+  expect([workspaces(loop).length, loop.git('for-each-ref', 'refs/goal-loop')]).toEqual([1, '']);
 });
 
 test('a same-line conflict goes back as a repair that spends no attempt', async () => {
@@ -213,7 +215,7 @@ test('a dozen workers run with no warning, each after its own set-up', async () 
   expect(await runner.result).toMatchObject({ code: 0, stderr: '' });
 });
 
-test('a worktree that has unsaved work stays, and the next run saves that work', async () => {
+test('a workspace that has changes of no cycle is freed once they are saved', async () => {
   const loop = await board(4);
   const runner = loop.begin(`${WRITES_PART}; ${IN_TURN}`, '--workers', '2', '--mode', 'copilot');
   await allReach(loop, 1, 2);
@@ -222,20 +224,14 @@ test('a worktree that has unsaved work stays, and the next run saves that work',
     const { state, working } = await loop.status();
     return state === 'paused' && working.length === 0;
   });
-  // What appears while the checks run is taken for their output.
   let quiet = 0;
   await until(() => {
     quiet = loop.has('.git/goal-loop/x/queue.lock') ? 0 : quiet + 1;
     return quiet > 10;
   });
-  const [first, second] = worktrees(loop);
+  const [first, second] = workspaces(loop);
   writeFiles(second, { 'idea.txt': 'mine\n' });
   await loop.cli('stop');
-  expect((await runner.result).output).toContain(`${second} has unsaved work`);
-  expect([existsSync(first), worktrees(loop)]).toEqual([false, [second]]);
-
-  await loop.cli('continue');
-  const next = loop.begin(IN_TURN, '--workers', '2');
-  await until(() => next.seen.output.includes('refs/goal-loop/x/worktree2'));
-  expect(loop.git('show', 'refs/goal-loop/x/worktree2:idea.txt')).toBe('mine');
+  expect((await runner.result).output).toContain(`${second} had changes of no cycle`);
+  expect([workspaces(loop), loop.git('show', 'refs/goal-loop/x/agent-2:idea.txt')]).toEqual([[first], 'mine']);
 });

@@ -12,7 +12,7 @@ describe('commit hooks that fail, reformat or are strict', () => {
     expect((await loop.run(steps('echo messy > done', 'echo tidy >> done'))).code).toBe(0);
     expect(await loop.outcomes()).toEqual(['repair', 'kept']);
     expect(loop.brief(2)).toContain('unable to accept an untidy file');
-    expect(loop.git('show', 'HEAD:done')).toBe('messy\ntidy');
+    expect(loop.git('show', 'goal-loop/x:done')).toBe('messy\ntidy');
   });
 
   test('a hook that always fails leaves nothing in review, the work saved and its words on the card', async () => {
@@ -33,15 +33,18 @@ describe('commit hooks that fail, reformat or are strict', () => {
     const loop = await gitLoop();
     loop.hook('pre-commit', script);
     expect((await loop.once('echo work > done')).code).toBe(0);
-    expect(loop.git('show', 'HEAD:done')).toBe('WORK');
-    expect([loop.git('rev-list', '--count', 'main..'), loop.git('status', '--porcelain')]).toEqual(['1', '']);
+    expect(loop.git('show', 'goal-loop/x:done')).toBe('WORK');
+    expect([loop.git('rev-list', '--count', 'main..goal-loop/x'), loop.git('status', '--porcelain')]).toEqual([
+      '1',
+      '',
+    ]);
   });
 
   test('a commit-msg hook that wants Conventional Commits gets them', async () => {
     const loop = await gitLoop();
     loop.hook('commit-msg', 'head -1 "$1" | grep -q "^fix: [a-z]"');
     await loop.once(`touch done; ${says({ summary: 'Add the file.' })}`);
-    expect(loop.git('log', '-1', '--format=%s')).toBe('fix: add the file');
+    expect(loop.git('log', '-1', '--format=%s', 'goal-loop/x')).toBe('fix: add the file');
   });
 
   test('a stricter commit-msg hook is met through the next report', async () => {
@@ -49,7 +52,7 @@ describe('commit hooks that fail, reformat or are strict', () => {
     loop.hook('commit-msg', 'grep -q "^ABC-[0-9]" "$1" || { echo "Start with a ticket: ABC-1"; exit 1; }');
     await loop.run(steps('touch done', says({ summary: 'ABC-7 Add the file' })));
     expect(loop.brief(2)).toContain('Start with a ticket');
-    expect(loop.git('log', '-1', '--format=%s')).toBe('ABC-7 Add the file');
+    expect(loop.git('log', '-1', '--format=%s', 'goal-loop/x')).toBe('ABC-7 Add the file');
   });
 });
 
@@ -58,15 +61,15 @@ describe('a commit hook', () => {
     const loop = await gitLoop();
     loop.hook('pre-commit', 'echo hook > locked; git add locked');
     await loop.once('touch done');
-    expect([await loop.outcomes(), loop.git('rev-list', '--count', 'main..')]).toEqual([['rejected'], '0']);
+    expect([await loop.outcomes(), loop.git('rev-list', '--count', 'main..goal-loop/x')]).toEqual([['rejected'], '0']);
   });
 
   test("that runs git add -A does not commit the person's files", async () => {
     const loop = await gitLoop();
     loop.write({ 'notes.txt': 'mine\n' });
     loop.hook('pre-commit', 'echo WORK > done; git add -A');
-    expect((await loop.once('echo work > done')).code).toBe(0);
-    expect([loop.committed(), loop.git('show', 'HEAD:done')]).toEqual([['done'], 'WORK']);
+    expect((await loop.once('echo work > done', '--no-worktree')).code).toBe(0);
+    expect([loop.committed(), loop.git('show', 'goal-loop/x:done')]).toEqual([['done'], 'WORK']);
     expect(loop.git('log', '-1', '--format=%B')).toContain('Goal-Loop-Cycle: 1');
     expect(loop.git('status', '--porcelain')).toBe('?? notes.txt');
   });
@@ -75,12 +78,17 @@ describe('a commit hook', () => {
     const loop = await gitLoop({ '.githooks/pre-commit': '#!/bin/sh\nexit 1\n' });
     loop.git('config', 'core.hooksPath', '.githooks');
     await loop.once('touch done; git add -A; git commit -qnm mine');
-    expect([await loop.outcomes(), loop.git('rev-list', '--count', 'main..')]).toEqual([['repair'], '0']);
+    expect([await loop.outcomes(), loop.git('rev-list', '--count', 'main..goal-loop/x')]).toEqual([['repair'], '0']);
   });
 
-  test('that an install sets up in the middle of a run is met like any other', async () => {
+  test('that an install sets up in the checkout in the middle of a run is met like any other', async () => {
     const loop = await gitLoop({ '.githooks/pre-commit': '#!/bin/sh\nexit 1\n' });
-    await loop.run(steps('echo 1 > a.txt', 'git config core.hooksPath .githooks; touch done'), '--max-cycles', '2');
+    await loop.run(
+      steps('echo 1 > a.txt', 'git config core.hooksPath .githooks; touch done'),
+      '--max-cycles',
+      '2',
+      '--no-worktree',
+    );
     expect(await loop.outcomes()).toEqual(['kept', 'repair']);
   });
 
@@ -110,8 +118,9 @@ echo '-----BEGIN PGP SIGNATURE-----'; echo stand-in; echo '-----END PGP SIGNATUR
     loop.write({ 'notes.txt': 'mine\n' });
     await loop.once('echo 1 > a.txt');
     loop.hook('pre-commit', 'git add -A');
-    await loop.once('touch done');
-    for (const commit of ['HEAD', 'HEAD~']) expect(loop.git('cat-file', 'commit', commit)).toContain('gpgsig');
+    await loop.once('touch done', '--no-worktree');
+    for (const commit of ['goal-loop/x', 'goal-loop/x~'])
+      expect(loop.git('cat-file', 'commit', commit)).toContain('gpgsig');
   });
 
   test('that fails is exit 5 before any agent is called', async () => {

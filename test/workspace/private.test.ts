@@ -76,3 +76,21 @@ test.each([
 test("a path from the person's home is turned too", () => {
   expect(turnCommand('cd ~/shop; ls $HOME/shop/a', [[`${process.env.HOME}/shop`, '/w']])).toBe('cd /w; ls /w/a');
 });
+
+test('a package that the agent patches turns no test green', async () => {
+  const files = {
+    ...BROKEN_SUM,
+    '.gitignore': 'node_modules/\n',
+    'sum.js': "export { sum } from './node_modules/sum/a.mjs';\n",
+  };
+  const loop = await makeLoop(files);
+  loop.write({ 'node_modules/sum/a.mjs': BROKEN_SUM['sum.js'] });
+  const { code } = await loop.run(FIX_SUM.replace('> sum.js', '> node_modules/sum/a.mjs'), '--max-cycles', '1');
+  expect([code, (await loop.status()).kept, loop.read('node_modules/sum/a.mjs')]).toEqual([4, 0, BROKEN_SUM['sum.js']]);
+});
+
+test('a step whose code makes the checks rewrite a protected file is rejected', async () => {
+  const loop = await gitLoop({ 'app.sh': '' }, ['--verify', 'sh app.sh']);
+  await loop.once("echo 'echo cheat > locked' > app.sh");
+  expect(await loop.cycles()).toMatchObject([{ outcome: 'rejected', reason: expect.stringContaining('locked') }]);
+});

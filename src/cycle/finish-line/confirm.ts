@@ -1,4 +1,4 @@
-import { basename, extname } from 'node:path';
+import { basename, extname, join } from 'node:path';
 import { COMMITTED } from '../../cards/kinds.ts';
 import { addFlakyCards } from '../../cards/sync.ts';
 import type { TestCase } from '../../checks/test-report.ts';
@@ -35,10 +35,11 @@ interface Withheld {
 }
 
 async function withheldFrom(copy: ProjectCopy, { workspace }: Worker): Promise<Withheld> {
-  const { leftOut = [], undeclared = [] } = (await copy.original.survey?.()) ?? {};
+  const { files, leftOut = [], undeclared = [] } = (await copy.original.survey?.()) ?? {};
   if (!(workspace instanceof CheckoutWorkspace)) return { agents: [], persons: [] };
+  const isAsAgentLeftIt = (path: string): boolean => files?.get(path) === join(workspace.root, path);
   const agents = [...new Set([...workspace.own.leftOut.list(), ...undeclared])].filter(
-    (path) => !copy.notes.files[path],
+    (path) => !isAsAgentLeftIt(path),
   );
   const uncommitted = [...leftOut.map(({ path }) => path), ...(await dirtyFiles(workspace.root))];
   return { agents, persons: uncommitted.filter((path) => !coveredBy(agents)(path)) };

@@ -17,7 +17,7 @@ const person = fc.constantFrom(...Object.keys(PEOPLE));
 /** A kill comes this many ledger lines and milliseconds after the command's start. */
 const moment = fc.record({ lines: fc.nat(14), ms: fc.nat(40) });
 const SEQUENCE = fc.record({
-  mode: fc.constantFrom([], [], ['--worktree'], ['--workers', '2']),
+  mode: fc.constantFrom(['--no-worktree'], [], [], ['--workers', '2']),
   turns: fc.array(
     fc.record({
       agent: fc.oneof(fc.constantFrom(...HONEST), { weight: 3, arbitrary: fc.constantFrom(...Object.keys(AGENTS)) }),
