@@ -19,7 +19,7 @@ import { writingTo } from '../workspace/copy/clone.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 import { turnPaths } from '../workspace/copy/relocate.ts';
 import { coveredBy } from '../workspace/file-stamps.ts';
-import { RegistryOutage } from '../workspace/packages/install.ts';
+import { RegistryOutage } from '../workspace/packages/failures.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { type Answer, type Job, PLACES, PROTOCOL, staysHere, type Task, withPaths } from './jobs.ts';
 import { Exchange, snapshot, unwrap, wrap } from './parcels.ts';

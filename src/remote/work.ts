@@ -9,7 +9,7 @@ import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { endProcessTree, MARKS, newMark } from '../system/process-tree.ts';
 import { Checker } from '../workspace/copy/checker.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
-import { RegistryOutage } from '../workspace/packages/install.ts';
+import { RegistryOutage } from '../workspace/packages/failures.ts';
 import { type Answer, type Job, PLACES, type Receipt, type Task, type Ticket, withPaths } from './jobs.ts';
 import { Exchange, wrap } from './parcels.ts';
 import type { Slot } from './slot.ts';
