@@ -128,7 +128,7 @@ test('a SIGKILL half-way loses no step, and the same command finishes the board'
   const cut = (await loop.cycles()).filter(({ outcome }) => outcome === 'interrupted');
   expect(cut).toHaveLength(4);
   for (const { saved, card } of cut) expect(loop.git('show', `${saved}:parts/${card}`)).toBe(`${card}`);
-  expect([loop.commits(), worktrees(loop), await loop.processesLeft()]).toEqual([12, [], []]);
+  expect([loop.commits(), workspaces(loop).length, await loop.processesLeft()]).toEqual([12, 1, []]);
 });
 
 test('STOP ends every worker, and saves every step', async () => {
@@ -140,7 +140,7 @@ test('STOP ends every worker, and saves every step', async () => {
   expect((await runner.result).code).toBe(3);
   expect(await loop.cycles()).toMatchObject(Array(3).fill({ outcome: 'interrupted', saved: expect.any(String) }));
   expect((await loop.status()).cards.todo).toBe(6);
-  expect([loop.calls(), worktrees(loop), await loop.processesLeft()]).toEqual([3, [], []]);
+  expect([loop.calls(), workspaces(loop).length, await loop.processesLeft()]).toEqual([3, 1, []]);
 });
 
 test('--max-cycles is never overshot', async () => {

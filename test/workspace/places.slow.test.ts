@@ -133,7 +133,7 @@ describe('a run in a workspace', () => {
     expect((await loop.run('touch done')).code).toBe(0);
   });
 
-  test('makes it again when its folder, or git's folder in it, has gone', async () => {
+  test('makes it again when its folder, or the .git in it, has gone', async () => {
     const loop = await gitLoop();
     await loop.once(`${WHERE}; touch first`);
     rmSync(where(loop), { recursive: true });
