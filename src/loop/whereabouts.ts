@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
 import { isInside } from '../anchor/paths.ts';
-import { readCache, writeAtomic } from '../system/files.ts';
+import { stepsInFlight } from '../ledger/state.ts';
+import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
+import { findRepository } from '../system/repository.ts';
 import { workspacesFolder } from '../workspace/copy/places.ts';
 import type { Loop } from './loop.ts';
 
@@ -28,10 +30,19 @@ function lastWhereabouts(loop: Loop): Whereabouts | undefined {
   return readCache<Whereabouts>(recordFile(loop));
 }
 
+/** Up to ledger version 3 there was no record, but a linked worktree names its repository. */
+function hasStepInOthersWorktree({ ledger, repository }: Loop): boolean {
+  return stepsInFlight(ledger.read()).some(({ workspace: { path } }) => {
+    const owner = path !== undefined && statIfPresent(join(path, '.git'))?.isFile() && findRepository(path);
+    return owner && owner.root === path && repository && realPath(owner.commonDir) !== realPath(repository.commonDir);
+  });
+}
+
 /** Whether the loop's files were copied from a repository that is still there. Its runner and workspaces are not this one's. */
 export function isCopyOfAnother(loop: Loop): boolean {
   const last = lastWhereabouts(loop);
-  if (!last || realPath(last.store) === realPath(loop.store)) return false;
+  if (!last) return hasStepInOthersWorktree(loop);
+  if (realPath(last.store) === realPath(loop.store)) return false;
   return readCache(recordFile(last)) !== undefined;
 }
 

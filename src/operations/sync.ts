@@ -9,7 +9,7 @@ import type { Loop } from '../loop/loop.ts';
 import { branchOf } from '../loop/loop.ts';
 import { makeWorker, privateWorker } from '../loop/worker.ts';
 import { freeWorkspaces } from '../run/free-workspaces.ts';
-import { completeUnfinished, withLeaseLock } from '../run/lease.ts';
+import { cleanUpAloud, completeUnfinished, withLeaseLock } from '../run/lease.ts';
 import { retireWorktrees } from '../run/old-worktrees.ts';
 import { Refusal } from '../system/errors.ts';
 import { isAncestor, resolveCommit } from '../system/git.ts';
@@ -50,11 +50,11 @@ function judgeMerged(loop: Loop): Promise<boolean> {
     if (run) return false;
     const holder = await treeWith(loop.root, branchOf(loop));
     if (holder && holder !== loop.root) return false;
-    await retireWorktrees(loop);
+    await cleanUpAloud(loop, () => retireWorktrees(loop));
     try {
       await judgeTip(loop, holder ? makeWorker(loop) : privateWorker(loop, { id: 1 }));
     } finally {
-      await freeWorkspaces(loop, { all: place?.workspace !== 'private' });
+      await cleanUpAloud(loop, () => freeWorkspaces(loop, { all: place?.workspace !== 'private' }));
     }
     return true;
   });

@@ -80,7 +80,7 @@ function lendersOf(folder: string): string[] {
 
 /** What no command will free: files that were set aside, and the workspaces of a repository that is gone. */
 export async function* examineLeftBehind(root: string, loops: Loop[]): AsyncGenerator<Diagnosis> {
-  const kept = keptFolder(root, '');
+  const kept = dirname(keptFolder(root, NO_PROJECT));
   if (statIfPresent(kept))
     yield ok(
       'disk',
