@@ -7,7 +7,7 @@ import { stampOf } from './file-stamps.ts';
 import type { Change } from './workspace.ts';
 
 /** Git rereads files that are as young as the index, so a copy must not look newer than its original. */
-function copyIndex(from: string, to: string): void {
+export function copyIndex(from: string, to: string): void {
   const { atime, mtime } = statSync(from);
   rmSync(to, { force: true });
   copyFileSync(from, to);

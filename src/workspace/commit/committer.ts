@@ -83,10 +83,12 @@ export class Committer {
       timeoutMs: hooked ? timeoutMs : signingTimeout(timeoutMs),
     };
     const commit = [...NO_UPKEEP, 'commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'];
-    const run = (first: string[]): Promise<ProcessResult> =>
-      signal
-        ? withGrace(signal, (late) => tryGit(this.root, [...first, ...commit], { ...options, signal: late }))
-        : tryGit(this.root, [...first, ...commit], options);
+    const run = (first: string[], moreEnv: NodeJS.ProcessEnv = {}): Promise<ProcessResult> => {
+      const all = { ...options, env: { ...options.env, ...moreEnv } };
+      return signal
+        ? withGrace(signal, (late) => tryGit(this.root, [...first, ...commit], { ...all, signal: late }))
+        : tryGit(this.root, [...first, ...commit], all);
+    };
     const repository = sandbox && hooked && findRepository(this.root);
     const result = await (repository
       ? withSandboxedHooks(sandbox, repository, hooks, options.env, run)

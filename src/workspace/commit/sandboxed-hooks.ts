@@ -7,6 +7,7 @@ import { onlyHooksIn } from '../../system/git.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import type { Repository } from '../../system/repository.ts';
 import { shellWord } from '../../system/text.ts';
+import { copyIndex } from '../private-index.ts';
 import type { CommitHook } from './hooks.ts';
 
 /** Git hands these on to a hook, and they carry the settings that keep it from calling the person's hooks itself. */
@@ -22,7 +23,7 @@ export function withSandboxedHooks(
   { gitDir, commonDir }: Repository,
   hooks: { folder: string; all: CommitHook[] },
   env: NodeJS.ProcessEnv,
-  commit: (options: string[]) => Promise<ProcessResult>,
+  commit: (options: string[], moreEnv: NodeJS.ProcessEnv) => Promise<ProcessResult>,
 ): Promise<ProcessResult> {
   const folder = join(gitDir, 'goal-loop-hooks');
   const gitGuarded = [hooks.folder, folder, ...['config', 'hooks'].map((name) => join(commonDir, name))];
@@ -32,6 +33,16 @@ export function withSandboxedHooks(
       const lines = ['#!/bin/sh', ...restore, `exec ${[...prefix, ...command].map(shellWord).join(' ')} "$@"`];
       writeAtomic(join(folder, event), `${lines.join('\n')}\n`, 0o755);
     }
-    return commit(onlyHooksIn(folder)).finally(() => rmSync(folder, { recursive: true, force: true }));
+    // A hook may stage files, and the loop's own index lies in the person's repository, which a workspace cannot write.
+    const index = join(gitDir, 'goal-loop-index');
+    const removeIndex = (): void => {
+      for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });
+    };
+    removeIndex();
+    if (env.GIT_INDEX_FILE) copyIndex(env.GIT_INDEX_FILE, index);
+    return commit(onlyHooksIn(folder), env.GIT_INDEX_FILE ? { GIT_INDEX_FILE: index } : {}).finally(() => {
+      removeIndex();
+      rmSync(folder, { recursive: true, force: true });
+    });
   });
 }
