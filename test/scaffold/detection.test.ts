@@ -75,6 +75,23 @@ test.each([
   expect(detect(files, programs)).toEqual(commands);
 });
 
+test('the packages that others load in a monorepo are built first, in order', () => {
+  const member = (name, dependencies = {}) => JSON.stringify({ name, scripts: { build: 'tsc' }, dependencies });
+  const files = {
+    ...manifest({}),
+    ...empty('pnpm-workspace.yaml', 'pnpm-lock.yaml'),
+    'apps/web/package.json': member('web', { lib: 'workspace:*', react: '1' }),
+    'apps/docs/package.json': member('docs'),
+    'libs/a lib/package.json': member('lib', { util: 'workspace:*' }),
+    'libs/util/package.json': member('util'),
+  };
+  const both = "libs/util && pnpm run build && cd '../a lib' && pnpm run build";
+  expect(detect(files, 'pnpm').build).toBe(`cd ${both}`);
+  expect(detect(files, 'pnpm', 'apps/web').build).toBe(`cd ../../${both} && cd ../../apps/web && pnpm run build`);
+  expect(detect(files, 'pnpm', 'apps/docs').build).toBe('pnpm run build');
+  expect(detect({ ...files, ...manifest({ build: 'turbo build' }) }, 'pnpm').build).toBe('pnpm run build');
+});
+
 test('the manifest nearest to the folder decides', () => {
   expect(detect({ ...manifest({ test: 'x' }), ...empty('api/go.mod') }, 'npm go', 'api').tests).toBe('go test ./...');
 });

@@ -1,3 +1,6 @@
+import { relative } from 'node:path';
+import { shellWord } from '../../system/text.ts';
+import { localDependencies } from './local-packages.ts';
 import type { DetectedCommands, PackageFile, Project } from './project.ts';
 
 const LOCKS = {
@@ -11,6 +14,7 @@ type Manager = keyof typeof LOCKS;
 const RUNNERS = { vitest: 'vitest run', jest: 'jest', mocha: 'mocha' };
 /** The names that `node --test` looks for. */
 const NODE_TEST_FILE = /(^|\/)(test\/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?js$/;
+const BUILD_SCRIPTS = ['build', 'compile'];
 const PLACEHOLDER = /^\s*(echo [^&;|]*((&&|;)\s*exit \d)?|exit \d|true|:|)\s*$/;
 /** A check that rewrites files, or never ends, cannot be run after every step. */
 const NO_CHECK = /\s--(fix|write|apply|watch)(\s|$)/;
@@ -34,6 +38,27 @@ function setupCommand(project: Project, file: PackageFile, manager: Manager): st
   return `${manager} install ${modernYarn ? '--immutable' : '--frozen-lockfile'}`;
 }
 
+function usableScript({ scripts }: PackageFile, names: string[]): string | undefined {
+  return names.find((name) => ![PLACEHOLDER, NO_CHECK].some((bad) => bad.test(scripts[name] ?? '')));
+}
+
+/** The package's build, after those of the project's other packages that it loads. A monorepo's own build has them all. */
+function buildCommand(project: Project, file: PackageFile, runner: string): string | undefined {
+  const buildsAll = file.hasWorkspaces && usableScript(file, BUILD_SCRIPTS);
+  const steps: string[] = [];
+  // A package manager finds the manifest from a folder below it.
+  let here = file.folder;
+  for (const each of [...(buildsAll ? [] : localDependencies(project, file)), file]) {
+    const script = usableScript(each, BUILD_SCRIPTS);
+    if (!script) continue;
+    if (each.folder !== here)
+      steps.push(`cd ${shellWord(relative(steps.length > 0 ? here : project.cwd, each.folder))}`);
+    steps.push(`${runner} run ${script}`);
+    here = each.folder;
+  }
+  return steps.join(' && ') || undefined;
+}
+
 export function packageCommands(project: Project): DetectedCommands {
   const file = project.packageFile();
   if (!file) return {};
@@ -41,7 +66,7 @@ export function packageCommands(project: Project): DetectedCommands {
   // npm runs the scripts of a project that another manager installed.
   const runner = [manager, 'npm'].find((name) => project.installed(name));
   const script = (...names: string[]): string | undefined => {
-    const name = names.find((key) => ![PLACEHOLDER, NO_CHECK].some((bad) => bad.test(file.scripts[key] ?? '')));
+    const name = usableScript(file, names);
     if (!name || !runner) return undefined;
     return name === 'test' && runner !== 'bun' ? `${runner} test` : `${runner} run ${name}`;
   };
@@ -55,7 +80,7 @@ export function packageCommands(project: Project): DetectedCommands {
     typecheck:
       script('typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'tsc') ??
       (project.folderWith('tsconfig.json') === project.cwd ? local('tsc', 'tsc --noEmit') : undefined),
-    build: script('build'),
+    build: runner && buildCommand(project, file, runner),
     setup: setupCommand(project, file, manager),
   };
 }

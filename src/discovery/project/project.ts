@@ -17,9 +17,12 @@ export interface DetectedCommands {
 
 export interface PackageFile {
   folder: string;
+  name: string;
   scripts: Record<string, string>;
   dependencies: string[];
   packageManager: string;
+  /** It is the top of a monorepo. */
+  hasWorkspaces: boolean;
   /** The files that `main` and `bin` name. */
   entries: string[];
 }
@@ -58,6 +61,21 @@ export function* walk(top: string): Generator<string> {
   }
 }
 
+export function readPackageFile(folder: string): PackageFile | undefined {
+  if (!statIfPresent(join(folder, 'package.json'))) return undefined;
+  const json = parse(textOf(join(folder, 'package.json'))) ?? {};
+  const scripts = Object.entries(json.scripts ?? {}).filter(([, script]) => typeof script === 'string');
+  return {
+    folder,
+    name: String(json.name ?? ''),
+    scripts: Object.fromEntries(scripts) as Record<string, string>,
+    dependencies: Object.keys({ ...json.dependencies, ...json.devDependencies }),
+    entries: [json.main, ...(typeof json.bin === 'string' ? [json.bin] : Object.values(json.bin ?? {}))].map(String),
+    packageManager: String(json.packageManager ?? ''),
+    hasWorkspaces: Boolean(json.workspaces ?? statIfPresent(join(folder, 'pnpm-workspace.yaml'))),
+  };
+}
+
 /** What can be told of the project around a folder without running anything. */
 export class Project {
   readonly cwd: string;
@@ -70,11 +88,14 @@ export class Project {
     this.path = path;
   }
 
+  /** From the root down to here. */
+  folders(): string[] {
+    return foldersDownTo(this.root, this.cwd).map((folder) => join(this.root, folder));
+  }
+
   /** The nearest folder, from here up to the root, that holds one of the files. */
   folderWith(...names: string[]): string | undefined {
-    return foldersDownTo(this.root, this.cwd)
-      .map((folder) => join(this.root, folder))
-      .findLast((folder) => names.some((name) => statIfPresent(join(folder, name))));
+    return this.folders().findLast((folder) => names.some((name) => statIfPresent(join(folder, name))));
   }
 
   /** The nearest file of this name, or nothing. */
@@ -98,16 +119,7 @@ export class Project {
 
   packageFile(): PackageFile | undefined {
     const folder = this.folderWith('package.json');
-    if (!folder) return undefined;
-    const json = parse(textOf(join(folder, 'package.json'))) ?? {};
-    const scripts = Object.entries(json.scripts ?? {}).filter(([, script]) => typeof script === 'string');
-    return {
-      folder,
-      scripts: Object.fromEntries(scripts) as Record<string, string>,
-      dependencies: Object.keys({ ...json.dependencies, ...json.devDependencies }),
-      entries: [json.main, ...(typeof json.bin === 'string' ? [json.bin] : Object.values(json.bin ?? {}))].map(String),
-      packageManager: String(json.packageManager ?? ''),
-    };
+    return folder ? readPackageFile(folder) : undefined;
   }
 
   /** The makefile of this very folder, since make does not look further up. */
