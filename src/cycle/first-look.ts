@@ -30,8 +30,10 @@ function copiedNames({ files, installs }: Survey): string[] {
 }
 
 function suiteTrouble({ report }: TestRun): string | undefined {
-  if (report && mostlyFailsToLoad(report)) return 'does not load';
   const tests = namedTests(report);
+  // One broken conftest.py or set-up file is reported once, and stops every test.
+  const noneLoads = tests.length === 0 && report?.tests.some(({ status }) => status === 'failed');
+  if (noneLoads || (report && mostlyFailsToLoad(report))) return 'does not load';
   return tests.filter(({ status }) => status === 'skipped').length > tests.length / 2 ? 'is skipped' : undefined;
 }
 
@@ -44,8 +46,10 @@ export async function tellFirstLook({ loop, worker, results }: AtTip): Promise<v
   );
   const survey = worker.executor.isLocal ? await worker.workspaces.survey() : undefined;
   const suite = results.known.get(results.pin.settings.tests?.run ?? '');
+  const red = results.pin.settings.verify.filter((command) => results.known.get(command)?.result.passed === false);
   const message = phrase('start.found', {
     checks: runs.map(checkWords).join('; '),
+    unguarded: listSome(red.map((command) => codeSpan(oneLine(command, 80)))),
     copied: survey && listSome(copiedNames(survey), 8),
     leftOut:
       survey &&

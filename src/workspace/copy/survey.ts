@@ -2,7 +2,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { isInside } from '../../anchor/paths.ts';
 import { readIfPresent, statIfPresent } from '../../system/files.ts';
 import { splitNul, tryGit } from '../../system/git.ts';
-import { coveredBy, isBuildOutput, looksSecret, stampOf } from '../file-stamps.ts';
+import { coveredBy, isBuildOutput, isRebuilt, looksSecret, stampOf } from '../file-stamps.ts';
 import { filesIn, isCache, isInstall, trackedFolders } from '../folders.ts';
 import { isLitter, loopFiles } from '../loop-files.ts';
 import { unlessForbidden } from '../own/copies.ts';
@@ -115,7 +115,7 @@ class Surveyor {
     return basename(path) === 'node_modules' || isInstall(checkout, asFolder);
   }
 
-  private isBuildOutput(path: string): boolean {
+  private isBuildOutput(path: string, entry: string): boolean {
     const { checkout, withAllFiles, withNamedOutput } = this.request;
     if (!path.endsWith('/')) return false;
     const hasFile = (name: string): boolean =>
@@ -123,7 +123,10 @@ class Surveyor {
     // These hold absolute paths, or are another checkout.
     if (hasFile('CMakeCache.txt') || hasFile('.rustc_info.json') || hasFile('.git')) return true;
     const isWanted = withAllFiles || (withNamedOutput && this.named.some((each) => `${each}/`.startsWith(path)));
-    return !isWanted && !isCache(checkout, path) && isBuildOutput(`${basename(path)}/`);
+    // No build makes a vendor folder again, nor a `dist` among the files of one that is copied, such as Django's static files.
+    const name = `${basename(path)}/`;
+    const isRemade = path === entry ? isBuildOutput(name) && name !== 'vendor/' : isRebuilt(name);
+    return !isWanted && !isCache(checkout, path) && isRemade;
   }
 
   /** One entry of git's status. It is copied whole or not at all, but for single files that are too large. */
@@ -131,7 +134,7 @@ class Surveyor {
     const { checkout } = this.request;
     const skip = (path: string): boolean => {
       if (this.isInstall(path)) this.installs.add(path);
-      else if (this.isBuildOutput(path)) this.leftOut.push({ path, why: 'build output' });
+      else if (this.isBuildOutput(path, entry)) this.leftOut.push({ path, why: 'build output' });
       else return isCache(checkout, path) || isLitter(path) || (MISLEADING.test(path) && !isWanted(path));
       return true;
     };
