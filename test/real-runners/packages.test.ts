@@ -1,9 +1,16 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { createServer } from 'node:http';
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
-import { drive, steps } from '../support/loop.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { findProgram } from '../../src/system/installation.ts';
+import { RegistryOutage } from '../../src/workspace/packages/failures.ts';
+import { Packages } from '../../src/workspace/packages/packages.ts';
+import { findPackageSets } from '../../src/workspace/packages/sets.ts';
+import { drive, makeLoop, steps } from '../support/loop.ts';
 import { makeRepo } from '../support/repo.ts';
 import { LOCAL_PACKAGES, packed, SHOW_JS, tarballs } from '../workspace/local-packages.ts';
 import { filesOf } from '../workspace/support.ts';
@@ -212,7 +219,7 @@ echo implode(' ', array_map(fn($name) => "$name=" . (defined($name) ? constant($
 /** A project as the person has installed it. Each check notes in `seen` what it gets, and fails with `one` at 2. */
 async function installedProject(row) {
   const repo = makeRepo({ ...row.files(), ...row.declare(Object.entries({ one: 1, old: 1 })) });
-  for (const program of row.programs()) symlinkSync(program, join(repo.bin, program.split('/').at(-1)));
+  for (const program of row.programs()) symlinkSync(program, join(repo.bin, basename(program)));
   Object.assign(repo.env, row.env?.(repo));
   const sh = (script) => promisify(execFile)('sh', ['-ec', script], { cwd: repo.dir, env: repo.env });
   await sh(`${row.first ?? row.update}; git add -A; git commit -qm Install --allow-empty`);
@@ -277,3 +284,94 @@ test.each(rows.filter(([, row]) => row.mayBeAbsent ?? true))(
     expect(filesOf(loop.dir)).toEqual(before);
   },
 );
+
+test('a Python that is no venv is seen, and gets nothing of a step', async () => {
+  const first = 'python3 -m pip install --user -r requirements.txt -e .';
+  const loop = await installedProject(pip('', { first, show: '~/.local/bin/show' }));
+  const before = filesOf(join(loop.home, '.local/lib'));
+  const script = `echo two >> requirements.txt; pip install -r requirements.txt >&2; sed -i 's/= 1/= 7/' src/own/*.py`;
+  const { code, output } = await loop.run(`${script}; touch done`, '--max-cycles', '1');
+  expect(code, output).toBe(0);
+  expect(loop.lines('seen').at(-1)).toBe('own=7 one=1 two=1 old=1');
+  expect(filesOf(join(loop.home, '.local/lib'))).toEqual(before);
+});
+
+/** A server on loopback that gives every request this status. With none, a port that is closed. */
+async function registry(status) {
+  const server = createServer((_, response) => response.writeHead(status).end()).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${server.address().port}`;
+  if (status) onTestFinished(() => void server.close());
+  else await once(server.close(), 'close');
+  return url;
+}
+
+const NEEDS_ONE = json({ name: 'app', dependencies: { one: '1.0.0' } });
+const fromNpm = (program, more = {}) => ({
+  programs: () => [join(npmRunner(program), '.bin', program)],
+  files: (url) => ({
+    'package.json': NEEDS_ONE,
+    '.npmrc': `registry=${url}\nfetch-retries=0\n`,
+    ...more,
+  }),
+});
+const fromIndex = (files) => ({ programs: python({}).programs, files });
+const REGISTRIES = {
+  pnpm: fromNpm('pnpm', { 'pnpm-workspace.yaml': 'packages: []\nfetchRetries: 0\nupdateNotifier: false\n' }),
+  bun: fromNpm('bun', { 'bunfig.toml': '' }),
+  pip: fromIndex((url) => ({ 'requirements.txt': `--index-url ${url}\none\n` })),
+  uv: fromIndex((url) => ({
+    'pyproject.toml': `${PROJECT}dependencies = ["one"]\n[tool.uv]\nindex-url = "${url}"\n`,
+  })),
+  go: {
+    programs: () => [findProgram('go')],
+    env: (url) => ({ GOPROXY: url }),
+    files: () => ({
+      'go.mod': 'module app\ngo 1.19\nrequire example.com/one v1.0.0\n',
+      'go.sum': ['', '/go.mod'].map((part) => `example.com/one v1.0.0${part} h1:${'A'.repeat(43)}=\n`).join(''),
+      'app.go': 'package app\nimport _ "example.com/one"\n',
+    }),
+    leavesItToChecks: true,
+  },
+  cargo: {
+    programs: () => [findProgram('cargo')],
+    files: (url) => ({
+      'Cargo.toml': '[package]\nname = "app"\nversion = "0.1.0"\n[dependencies]\none = "1"\n',
+      'src/lib.rs': '',
+      '.cargo/config.toml': `[source.crates-io]\nreplace-with = "own"\n[source.own]\nregistry = "sparse+${url}/"\n[net]\nretry = 0\n`,
+    }),
+  },
+};
+
+test.each(Object.entries(REGISTRIES))('%s tells a registry that is down from a missing package', async (_, row) => {
+  const install = async (status) => {
+    const url = await registry(status);
+    const moreEnv = {
+      ...row.env?.(url),
+      PIP_RETRIES: '0',
+      UV_HTTP_RETRIES: '0',
+      RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
+    };
+    const { dir: root, env, bin } = makeRepo(row.files(url), { moreEnv });
+    for (const program of row.programs()) symlinkSync(program, join(bin, basename(program)));
+    const context = { root, cwd: root, env, timeoutMs: 0 };
+    const sets = await findPackageSets(root);
+    const packages = new Packages(root, { sets: {} }, undefined, () => {});
+    await packages.copyPersons(sets, '.', context);
+    return packages.install(sets[0], '.', context);
+  };
+  await expect(install(undefined)).rejects.toThrow(RegistryOutage);
+  await expect(install(503)).rejects.toThrow(RegistryOutage);
+  expect(await install(404)).toEqual(
+    row.leavesItToChecks ? undefined : expect.stringMatching(/^The install with .* failed/),
+  );
+});
+
+test('a registry that the sandbox blocks ends the run, and names the setting', async () => {
+  const url = (await registry(404)).replace('127.0.0.1', 'localhost');
+  const files = { 'package.json': '{}', '.npmrc': `registry=${url}\nfetch-retries=0\nnoproxy=none\n` };
+  const loop = await makeLoop(files, ['--dod', 'test -f done', '--sandbox']);
+  const { code, output } = await loop.cli('run', '--agent-cmd', `echo '${NEEDS_ONE}' > package.json`);
+  expect(code, output).toBe(5);
+  expect(output).toMatch(/The install with `npm` failed.*sandbox\.network/s);
+});

@@ -105,20 +105,19 @@ test("of Python's extras and lists, those are installed that the person has, and
   const persons = { set: earlier, installed: new Set(['a', 'b', 'gone', 'py-test']), editable: ['.'] };
   expect(pythonNeeds(now, persons, HAS_PIP)).toMatchObject({
     extras: ['mine', 'fresh'],
-    pipArguments: ['a', 'b', 'c', 'e', '-r', 'requirements/ci.txt', '-e', '.'],
+    pipInstalls: [
+      ['-r', 'requirements/ci.txt'],
+      ['a', 'b', 'c', 'e', '-e', '.'],
+    ],
   });
   expect(droppedPackages(earlier, now)).toEqual(['gone']);
 });
 
 test('with no venv to go by, what the tests need is installed', () => {
   const set = pythonSet('test = ["b"]\ngpu = ["torch"]', { 'requirements-dev.txt': 'c', 'docs/requirements.txt': 'd' });
-  expect(pythonNeeds(set, undefined, HAS_PIP).pipArguments).toEqual([
-    'a',
-    'b',
-    '-r',
-    'requirements-dev.txt',
-    '-e',
-    '.',
+  expect(pythonNeeds(set, undefined, HAS_PIP).pipInstalls).toEqual([
+    ['-r', 'requirements-dev.txt'],
+    ['a', 'b', '-e', '.'],
   ]);
 });
 

@@ -106,9 +106,9 @@ function poetryInstall({ python: { extras, groups } }: InstallScene): string {
   return `${dependencies} && { poetry install -n --only-root || true; }`;
 }
 
-function pipInstall({ python: { pipArguments, hasPip } }: InstallScene): string | undefined {
-  if (pipArguments.length === 0) return undefined;
-  return `${hasPip ? 'python -m pip' : 'uv pip'} install ${pipArguments.map(shellWord).join(' ')}`;
+function pipInstall({ python: { pipInstalls, hasPip } }: InstallScene): string | undefined {
+  const pip = hasPip ? 'python -m pip' : 'uv pip';
+  return pipInstalls.map((words) => `${pip} install ${words.map(shellWord).join(' ')}`).join(' && ') || undefined;
 }
 
 function composerInstall({ isLocked }: InstallScene): string {

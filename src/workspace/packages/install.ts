@@ -15,7 +15,7 @@ import { isLock, type PackageSet } from './sets.ts';
 export type PackageContext = CheckContext & { onCheck?: ((words: string) => void) | undefined };
 
 const INSTALL_MS = 30 * 60_000;
-const NO_PYTHON: PythonNeeds = { extras: [], groups: [], pipArguments: [], hasPip: false };
+const NO_PYTHON: PythonNeeds = { extras: [], groups: [], pipInstalls: [], hasPip: false };
 
 /** A lock file that git ignores is the person's own, and no step could bring it up to date. */
 export const hasLockOf = ({ locks }: Manager, { dir, parts }: PackageSet): boolean =>

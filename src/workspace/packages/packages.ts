@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { isInside } from '../../anchor/paths.ts';
 import { InfraError } from '../../system/errors.ts';
@@ -138,11 +139,20 @@ export class Packages {
     const places = set ? this.placesOf(set) : [];
     const made = copies.map(([, to]) => to);
     await this.remove(key, [...places, ...made]);
+    if (set) await this.removeIgnoredLocks(set);
     this.installed.renewals = (this.installed.renewals ?? 0) + 1;
     this.note(key, { origin: this.originOf(set), places, made });
     if (copies.length > 0) await this.copy(copies, set, context);
     const isWholeCopy = copies.length > 0 && copies.length === installs.length;
     if (!set || (isWholeCopy && this.isCopyRight(set))) this.noteRight(key, set);
+  }
+
+  /** An install for another commit may have rewritten them. The person's come back with their other ignored files. */
+  private async removeIgnoredLocks({ ecosystem, dir, parts }: PackageSet): Promise<void> {
+    const names = ecosystem.managers.flatMap(({ locks }) => locks.map((name) => join(dir, name)));
+    for (const path of names.filter((name) => !Object.hasOwn(parts, name) && statIfPresent(join(this.root, name))))
+      if (await git(this.root, ['ls-files', '--others', '--ignored', '--exclude-standard', '--', path]))
+        rmSync(join(this.root, path));
   }
 
   private originOf(set: PackageSet | undefined): string {
@@ -237,7 +247,9 @@ export class Packages {
     const projects = sets.filter(({ ecosystem }) => ecosystem.name === 'Python');
     const set = projects.findLast((each) => isBelow(each.dir, dir)) ?? projects.find((each) => !isSample(each.dir));
     const asked = (survey && surveysAskedForPython.get(survey)) ?? new Set<string>();
-    if (set?.key === installed.python?.key && (!survey || asked.has(root))) return;
+    // A command that an agent calls has the Python of the agent's workspace, which says nothing of the person's.
+    const isCalledByAgent = process.env.GOAL_LOOP_CYCLE !== undefined;
+    if (set?.key === installed.python?.key && (!survey || asked.has(root) || isCalledByAgent)) return;
     if (survey) surveysAskedForPython.set(survey, asked.add(root));
     installed.python = set && { ...(await findPython(survey, set, dir, context)), key: set.key };
     this.save();

@@ -58,8 +58,8 @@ export function stampInSurvey(survey: Survey, folders: string[]): string {
 }
 
 /** Whether a node_modules lacks a dependency, as it does after a merge or a pull until the person installs again. */
-export function lacksDependency(checkout: string, { dir, parts }: PackageSet): boolean {
-  const modulesOf = (folder: string): string => resolve(checkout, folder, 'node_modules');
+export function lacksDependency(root: string, { dir, parts }: PackageSet): boolean {
+  const modulesOf = (folder: string): string => resolve(root, folder, 'node_modules');
   if (!RECORDS.some((name) => statIfPresent(join(modulesOf(dir), name)))) return false;
   return Object.entries(parts)
     .filter(([path]) => basename(path) === 'package.json' && statIfPresent(modulesOf(dirname(path))))

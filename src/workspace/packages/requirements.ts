@@ -1,4 +1,4 @@
-import { basename, dirname, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 
 /*
@@ -25,7 +25,8 @@ interface Group {
 export interface PythonNeeds {
   extras: string[];
   groups: string[];
-  pipArguments: string[];
+  /** The arguments of each `pip install`. A list that has hashes cannot share one with anything else. */
+  pipInstalls: string[][];
   hasPip: boolean;
 }
 
@@ -160,6 +161,8 @@ function wantedGroups(set: Declarations, persons: PersonsPython | undefined): Gr
   });
 }
 
+const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg'];
+
 /** `isPackage`: whether the set's own folder can be installed. */
 export function pythonNeeds(
   set: Declarations,
@@ -172,13 +175,22 @@ export function pythonNeeds(
   // Only a build can tell what these declare.
   const hasSetupFile = Object.keys(set.parts).some((path) => /^setup\.(py|cfg)$/.test(relative(set.dir, path)));
   const editable = new Set([...(persons?.editable ?? []), ...(hasSetupFile || (!persons && isPackage) ? ['.'] : [])]);
+  const isChanged = (path: string): boolean => set.parts[path] !== persons?.set.parts[path];
+  // A build needs an index, so it is left out where it would change nothing.
+  const toBuild = [...editable].filter(
+    (folder) => !persons || PROJECT_FILES.some((name) => isChanged(join(set.dir, folder, name))),
+  );
+  const pipInstalls = [
+    ...wanted.filter(({ kind }) => kind === 'list').map(({ file }) => ['-r', file]),
+    [
+      ...wanted.flatMap(({ kind, lines }) => (kind === 'list' ? [] : lines)),
+      ...toBuild.flatMap((folder) => ['-e', folder === '.' ? '.' : `./${folder}`]),
+    ],
+  ];
   return {
     extras: namesOf('extra'),
     groups: namesOf('group'),
-    pipArguments: [
-      ...wanted.flatMap(({ kind, file, lines }) => (kind === 'list' ? ['-r', file] : lines)),
-      ...[...editable].flatMap((folder) => ['-e', folder === '.' ? '.' : `./${folder}`]),
-    ],
+    pipInstalls: pipInstalls.filter((words) => words.length > 0),
     hasPip,
   };
 }
