@@ -33,10 +33,12 @@ export function holdsLease({ run }: LoopState, mark: string): boolean {
 }
 
 export function verifyLease(state: LoopState, mark: string): void {
-  if (!holdsLease(state, mark))
-    throw new InfraError(
-      'Another command took this runner for dead and ended its run, so it stops. See goal-loop status.',
-    );
+  if (holdsLease(state, mark)) return;
+  throw new InfraError(
+    state.run || state.ended
+      ? 'Another command took this runner for dead and ended its run, so it stops. See goal-loop status.'
+      : "The loop's files are gone, so its runner stops. If the repository was moved, goal-loop run there goes on.",
+  );
 }
 
 /** Shows that this runner lives, and has the ledger refuse it once the lease is another's. Returns the way to stop. */

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readCache, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { git, resolveCommit, tryGit } from '../system/git.ts';
@@ -51,6 +51,7 @@ export class PrivateWorkspace extends GitWorkspace {
 
   /** Between steps: makes the files those of the commit, and saves whatever else is there. */
   async goTo(commit: string, byproducts: string[]): Promise<TreeStatus> {
+    if (this.copy.notes.commit !== commit) await this.removeIfCommitIsGone();
     if (this.copy.exists) {
       const status = await this.clearAway(byproducts);
       const isThere = status.head === commit && [...status.files.values()].every(({ kind }) => kind === 'added');
@@ -67,6 +68,7 @@ export class PrivateWorkspace extends GitWorkspace {
 
   /** Removes the workspace, once all that was made in it is under a ref or has been moved to a named place. */
   async free(byproducts: string[]): Promise<void> {
+    await this.removeIfCommitIsGone();
     if (this.copy.exists) {
       const status = await this.clearAway(byproducts);
       this.keep([...status.ignored, ...untrackedIn(status)]);
@@ -177,6 +179,19 @@ export class PrivateWorkspace extends GitWorkspace {
     await copy.restoreGit();
     if (!hadHead) setHead(root, copy.original.branch, commit);
     await copy.restoreHooks();
+  }
+
+  /**
+   * The person may have cloned the project anew in the same place, or have had git prune a branch that they reset. Nothing
+   * then tells what was changed here, so all of the files are kept.
+   */
+  private async removeIfCommitIsGone(): Promise<void> {
+    const { copy, root } = this;
+    if (!copy.exists || (await resolveCommit(this.place.checkout, copy.notes.commit ?? ''))) return;
+    const entries = readdirSync(root, { withFileTypes: true }).filter(({ name }) => name !== '.git');
+    this.keep(entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)));
+    await copy.remove();
+    this.index.forget();
   }
 
   /** Leaves nothing of an earlier step. Returns the status after that. */

@@ -87,3 +87,13 @@ test('a loop in a linked worktree follows that when it is moved, and a copy of t
     false,
   ]);
 });
+
+test('a new clone in the place of a repository starts afresh, and its checks see its refs', async () => {
+  const loop = await gitLoop({ '.gitignore': '*.csv\n' });
+  loop.git('clone', '-q', '.', '../origin');
+  await loop.once('touch first made.csv');
+  loop.sh('cd ..; rm -rf repo; git clone -q origin repo; git -C repo tag v2');
+  const goal = ['--project', 'x', '--goal', 'Finish', '--dod', 'test -f done && git rev-parse v2', '--max-cycles', '1'];
+  expect(await cliIn(loop, '.', 'run', ...goal, '--agent-cmd', 'touch done')).toMatch(/made\.csv.*They are now in/);
+  expect(loop.git('diff', '--name-only', 'main', 'goal-loop/x')).toBe('done');
+});

@@ -70,6 +70,8 @@ export class ProjectCopy {
   readonly folder: string;
   notes: Notes;
   private survey: Survey | undefined;
+  /** A copy outlasts a run, and the repository's branches and tags move on. */
+  private hasCurrentRefs = false;
 
   constructor(
     readonly root: string,
@@ -141,6 +143,7 @@ export class ProjectCopy {
   async copyRefs(): Promise<void> {
     const { source, branch, refs } = this.original;
     await source.copyRefs(this.root, refs());
+    this.hasCurrentRefs = true;
     if (this.notes.commit) setHead(this.root, branch, this.notes.commit);
   }
 
@@ -156,7 +159,7 @@ export class ProjectCopy {
     if (!this.exists) await this.remove();
     this.note({ holds: undefined });
     await this.restoreGit();
-    if (!this.exists) await this.copyRefs();
+    if (!this.exists || !this.hasCurrentRefs) await this.copyRefs();
     // Nobody else is at work here, so this is the lock of a git that was killed.
     for (const lock of ['index.lock', 'HEAD.lock']) rmSync(join(this.root, '.git', lock), { force: true });
     await git(this.root, [...NO_HOOKS, 'read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
