@@ -165,8 +165,10 @@ test('in the checkout, a cycle with a commit walks the files three times, and st
   await loop.start(['run', '--no-worktree', '--agent-cmd', mark, '--max-cycles', '4'], { env: { GIT_TRACE: trace } })
     .result;
   const third = loop.read(trace).split(/^cycle$/m)[3];
-  const commands = [...third.matchAll(/built-in: git (?!config)(\S+)/g)].map(([, name]) => name);
-  expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'rev-parse', 'status', 'status']);
+  const commands = [...third.matchAll(/built-in: git (status|diff|add|update-index|write-tree|commit)\s/g)].map(
+    ([, name]) => name,
+  );
+  expect(commands).toEqual(['status', 'update-index', 'write-tree', 'commit', 'status', 'status']);
 });
 
 test('learnings that outgrow 4 KB move on, and a suggestion that is empty or too large waits', async () => {

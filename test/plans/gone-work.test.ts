@@ -26,7 +26,7 @@ async function finishedPlan() {
 
 test('work counts for as long as the files have it, in whatever commits', async () => {
   const loop = await finishedPlan();
-  const commits = loop.git('rev-list', '--reverse', 'main..').split('\n');
+  const commits = loop.git('rev-list', '--reverse', 'main..goal-loop/x').split('\n');
   const [main, [one, two, three, four]] = [loop.git('rev-parse', 'main'), commits];
   const squash = `git merge -q --squash ${four}; git commit -qm Squashed`;
   const later = `edit 's/= 2/= 3/' app; git mv "dö cs" manual; git commit -qam Later; edit s/the/a/ manual; git commit -qam More`;
@@ -56,16 +56,16 @@ test('work counts for as long as the files have it, in whatever commits', async 
 test('an approved card is done again once its work is reset away, and only that card', async () => {
   const loop = await finishedPlan();
   await loop.cli('review', 'approve', '--all');
-  loop.git('reset', '--hard', 'HEAD~');
+  loop.onBranch(() => loop.git('reset', '--hard', 'HEAD~'));
   expect((await loop.status()).met).toBe(false);
   const { code, output } = await loop.run(WORK[3]);
-  expect([code, loop.calls(), loop.has('image')], output).toEqual([0, 5, true]);
+  expect([code, loop.calls(), loop.landed('image')], output).toEqual([0, 5, '\0\n']);
   expect((await loop.cards()).map(({ status }) => status)).toEqual(['done', 'done', 'done', 'review']);
 });
 
 test('squashed work is not done again after git has collected its commits', async () => {
   const loop = await finishedPlan();
-  const tip = loop.git('rev-parse', 'HEAD');
+  const tip = loop.git('rev-parse', 'goal-loop/x');
   loop.sh(`${SQUASH}; ${COLLECT}; ! git cat-file -e ${tip}`);
   const { code, output } = await loop.run(':');
   expect([code, loop.calls()], output).toEqual([0, 4]);
