@@ -1,5 +1,6 @@
 import { readsBoard } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
+import { causeIn } from '../discovery/excerpt.ts';
 import { mostlyFailsToLoad } from '../discovery/failing-tests.ts';
 import { namedTests } from '../gate/test-results.ts';
 import type { AtTip } from '../landing/tip.ts';
@@ -13,13 +14,14 @@ import type { Survey } from '../workspace/copy/survey.ts';
 import { isOwnOutput, isToolState } from '../workspace/loop-files.ts';
 import { dirtyFiles } from '../workspace/status.ts';
 
-function checkWords({ result: { command, passed }, report }: TestRun): string {
+function checkWords({ result: { command, passed, output }, report }: TestRun): string {
   const tests = namedTests(report);
   const [failed, ran] = [['failed'], ['failed', 'passed']].map(
     (statuses) => tests.filter(({ status }) => statuses.includes(status)).length,
   ) as [number, number];
-  const figures = report ? ` (${count(ran, 'test')} ran, ${failed} failed, ${tests.length - ran} skipped)` : '';
-  return `${codeSpan(oneLine(command, 80))} is ${passed ? 'green' : 'red'}${figures}`;
+  const cause = passed ? '' : oneLine(causeIn(output), 120);
+  const detail = report ? `${count(ran, 'test')} ran, ${failed} failed, ${tests.length - ran} skipped` : cause;
+  return `${codeSpan(oneLine(command, 80))} is ${passed ? 'green' : 'red'}${detail && ` (${detail})`}`;
 }
 
 /** A folder stands for its files. */

@@ -30,6 +30,12 @@ function errorLines(lines: string[]): number[] {
   return [];
 }
 
+/** The one line that says best why a command failed. */
+export function causeIn(output: string): string {
+  const lines = output.trim().split('\n');
+  return lines.at(errorLines(lines)[0] ?? -1) ?? '';
+}
+
 /** As many error lines as fit, and in the room that is left, the lines around them. */
 function pickLines(lines: string[], errors: number[], bytes: number): number[] {
   const picked = new Set<number>();

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Loop } from '../loop/loop.ts';
 import { formerWhereabouts } from '../loop/whereabouts.ts';
 import { makeWorker } from '../loop/worker.ts';
@@ -17,7 +17,7 @@ async function freeIn(loop: Loop, folder: string, name: string, stays: RegExp | 
     if (workspace instanceof PrivateWorkspace) await workspace.free(loop.ledger.read().byproducts);
     else await removeFolder(join(folder, slot));
   }
-  for (const each of [folder, dirname(folder)]) removeIfEmpty(each);
+  removeIfEmpty(folder);
 }
 
 /** Those that the loop left behind when its repository was moved. They lead to where that was. */

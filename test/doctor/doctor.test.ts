@@ -172,6 +172,6 @@ describe('workspaces', () => {
       (await doctor(other, '--agent-cmd', 'true')).warnings.filter((text) => /is gone/.test(text));
     expect(await lost()).toEqual([]);
     rmSync(loop.dir, { recursive: true });
-    expect(await lost()).toEqual(like(/repo is gone.* MB\. \| .*rm -rf .*workspaces\/repo-\w+$/));
+    expect(await lost()).toEqual(like(/repo is gone.* MB\. \| .*rm -rf .*goal-loop\/\w{8}$/));
   });
 });

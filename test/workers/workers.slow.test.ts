@@ -10,9 +10,7 @@ const IN_TURN = waitsAt('$GOAL_LOOP_CARD');
 
 const board = (cards, more = {}) => nightLoop({ cards, dod: `test $(ls parts | wc -l) -eq ${cards}`, ...more });
 const workspaces = (loop) =>
-  execSync(`ls -d ${loop.home}/.local/state/goal-loop/workspaces/*/x/agent-*/repo`, { encoding: 'utf8' })
-    .trim()
-    .split('\n');
+  execSync(`ls -d ${loop.home}/.local/state/goal-loop/*/agent-*/repo`, { encoding: 'utf8' }).trim().split('\n');
 const allReach = (loop, ...cards) => Promise.all(cards.map(loop.reached));
 
 test("4 workers finish 40 cards with none worked twice, and leave the person's checkout alone", async () => {

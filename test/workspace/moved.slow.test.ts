@@ -5,7 +5,7 @@ import { steps } from '../support/loop.ts';
 import { until } from '../support/repo.ts';
 import { filesOf, gitLoop, PAUSE } from './support.ts';
 
-const workspacesOf = (loop) => join(loop.home, '.local/state/goal-loop/workspaces');
+const workspacesOf = (loop) => join(loop.home, '.local/state/goal-loop');
 const atPause = (loop) => until(() => existsSync(join(loop.outside, 'paused')));
 
 async function cliIn(loop, cwd, ...args) {
@@ -24,7 +24,8 @@ git -c protocol.file.allow=always submodule -q add ~/lib lib; git commit -qm Lib
   await runner.result;
   renameSync(loop.dir, loop.path('../moved'));
   expect(await cliIn(loop, '../moved', 'run', ...loop.agent('touch done'))).toContain('refs/goal-loop/x/1');
-  expect(readdirSync(workspacesOf(loop))).toEqual([expect.stringMatching(/^moved-/)]);
+  const [folder = '', ...others] = readdirSync(workspacesOf(loop));
+  expect([existsSync(join(workspacesOf(loop), folder, 'agent-1/moved')), others]).toEqual([true, []]);
   await cliIn(loop, '../moved', 'finish');
   expect([readdirSync(workspacesOf(loop)), existsSync(loop.dir)]).toEqual([[], false]);
 });

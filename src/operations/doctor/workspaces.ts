@@ -12,7 +12,7 @@ import type { Repository } from '../../system/repository.ts';
 import { shellWord } from '../../system/text.ts';
 import { Checker } from '../../workspace/copy/checker.ts';
 import { CloneSource, lenderOf } from '../../workspace/copy/clone.ts';
-import { keptFolder, workspaceRoot, workspacesFolder, workspacesHome } from '../../workspace/copy/places.ts';
+import { allWorkspacesFolders, keptFolder, workspaceRoot, workspacesFolder } from '../../workspace/copy/places.ts';
 import { ProjectCopy } from '../../workspace/copy/project-copy.ts';
 import { type Survey, surveyCheckout } from '../../workspace/copy/survey.ts';
 import { type Diagnosis, ok, warning } from './diagnosis.ts';
@@ -51,7 +51,7 @@ export async function* inTrialWorkspace(
     yield* examine(new CheckResults(pin, (request) => checker.check({ ...request, version })));
   } finally {
     await checker.renew();
-    for (const folder of [dirname(copy.folder), dirname(dirname(copy.folder))]) removeIfEmpty(folder);
+    removeIfEmpty(dirname(copy.folder));
   }
 }
 
@@ -68,12 +68,10 @@ export async function* examineWorkspaces(loop: Loop): AsyncGenerator<Diagnosis> 
       yield ok('disk', `Its workspaces take ${await sizeOf(folder)}, in ${folder}. goal-loop finish frees them.`);
 }
 
-/** The git folders from which the workspaces of one repository were made. */
+/** The git folders from which the workspaces of one loop were made. */
 function lendersOf(folder: string): string[] {
   const below = (parent: string): string[] => listIfPresent(parent).map((name) => join(parent, name));
   return below(folder)
-    .filter((project) => !basename(project).startsWith('.kept'))
-    .flatMap(below)
     .flatMap(below)
     .flatMap((root) => lenderOf(root) ?? []);
 }
@@ -86,9 +84,8 @@ export async function* examineLeftBehind(root: string, loops: Loop[]): AsyncGene
       'disk',
       `Files that agents made, and that are in no commit, take ${await sizeOf(kept)}. Once you need none: rm -rf ${shellWord(kept)}`,
     );
-  const home = workspacesHome(root);
-  const former = loops.flatMap((loop) => formerWhereabouts(loop)?.folder ?? []).map((folder) => dirname(folder));
-  for (const folder of listIfPresent(home).map((name) => join(home, name))) {
+  const former = loops.flatMap((loop) => formerWhereabouts(loop)?.folder ?? []);
+  for (const folder of allWorkspacesFolders(root)) {
     const lenders = former.includes(folder) ? [] : lendersOf(folder);
     const [lender] = lenders;
     if (!lender || lenders.some(statIfPresent)) continue;

@@ -3,7 +3,7 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { realPath } from '../../anchor/locate.ts';
 import { isInside } from '../../anchor/paths.ts';
-import { statIfPresent } from '../../system/files.ts';
+import { listIfPresent, statIfPresent } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';
 
 /** The workspace in which a worker's agent works, the one for its checks, the one that the workers share, and doctor's. */
@@ -31,19 +31,22 @@ export function stateFolder(): string {
  */
 export function workspacesHome(checkout: string): string {
   const state = stateFolder();
-  const usual = isInside(checkout, state)
-    ? join(dirname(checkout), '.goal-loop-workspaces')
-    : join(state, 'goal-loop/workspaces');
+  const usual = isInside(checkout, state) ? join(dirname(checkout), '.goal-loop-workspaces') : join(state, 'goal-loop');
   return realPath(canBeMade(usual) ? usual : join(tmpdir(), `goal-loop-workspaces-${process.getuid?.()}`));
 }
 
-function repositoryFolderName(checkout: string): string {
-  return `${basename(checkout)}-${shortHash(checkout).slice(0, 8)}`;
+const HASH_LENGTH = 8;
+
+/** Holds one loop's workspaces. Its name is short, since a socket that a tool opens there has 107 bytes for its path. */
+export function workspacesFolder(checkout: string, project: string): string {
+  return join(workspacesHome(checkout), shortHash(checkout, project).slice(0, HASH_LENGTH));
 }
 
-/** Holds one loop's workspaces. */
-export function workspacesFolder(checkout: string, project: string): string {
-  return join(workspacesHome(checkout), repositoryFolderName(checkout), project);
+/** Those of every loop on this machine. */
+export function allWorkspacesFolders(checkout: string): string[] {
+  const home = workspacesHome(checkout);
+  const names = listIfPresent(home).filter((name) => name.length === HASH_LENGTH && /^[0-9a-f]+$/.test(name));
+  return names.map((name) => join(home, name));
 }
 
 /** The top of a workspace. It has the name of the person's folder, since tools such as Docker Compose go by that. */
@@ -53,5 +56,6 @@ export function workspaceRoot(checkout: string, project: string, slot: Slot): st
 
 /** Where files go that somebody made in a workspace, and that are in no commit. It outlasts the loop. */
 export function keptFolder(checkout: string, project: string): string {
-  return join(dirname(workspacesFolder(checkout, project)), '.kept', project);
+  const repository = `${basename(checkout)}-${shortHash(checkout).slice(0, HASH_LENGTH)}`;
+  return join(workspacesHome(checkout), '.kept', repository, project);
 }

@@ -71,7 +71,8 @@ export class Packages {
   }
 
   variables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    return pythonVariables(this.root, this.installed.python, env);
+    // pnpm takes a fresh copy of a patch for a changed one, and would install before each script.
+    return { pnpm_config_verify_deps_before_run: 'false', ...pythonVariables(this.root, this.installed.python, env) };
   }
 
   /** Where packages are installed now. */
