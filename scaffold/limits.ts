@@ -6,7 +6,7 @@ import { commandsBehind, outwardStepOf } from './check-scripts.ts';
 
 /** A runner that is read, a report that is, or a tool that runs the scripts of other packages. */
 const IS_READ =
-  /\b(vitest|jest|mocha|tape?|ava|playwright|pytest|unittest|nextest|bats|prove|junit|mvnw?|gradlew?|turbo|nx|lerna|borp|react-scripts|run-[sp]|npm-run-all|concurrently)\b|--test\b|\b(go|cargo|bun)\b.* t(est)?\b|--(workspaces?|recursive|filter)\b|\b(npm|pnpm|yarn) .*(-r|-ws?|workspaces)\b|\.xml\b|\bnode .*test/i;
+  /\b(vitest|jest|mocha|tape?|ava|playwright|pytest|unittest|manage\.py|nextest|bats|prove|junit|mvnw?|gradlew?|turbo|nx|lerna|borp|react-scripts|run-[sp]|npm-run-all|concurrently)\b|--test\b|\b(go|cargo|bun)\b.* t(est)?\b|--(workspaces?|recursive|filter)\b|\b(npm|pnpm|yarn) .*(-r|-ws?|workspaces)\b|\.xml\b|\bnode .*test/i;
 
 const PICKS_BY_GIT = /\bnx affected\b|\s--(affected|changed|changedSince|onlyChanged|only-changed|since)(?![\w-])/;
 

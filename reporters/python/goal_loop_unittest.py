@@ -1,4 +1,4 @@
-"""Records `python -m unittest` for goal-loop."""
+"""Records `python -m unittest` and Django's `manage.py test` for goal-loop."""
 
 import importlib.machinery
 import re
@@ -53,8 +53,8 @@ def listen(name, listener):
 state = {}
 
 
-def install():
-    write = goal_loop_recording.start("unittest", args=[], start=[sys.executable]).write
+def install(**header):
+    write = goal_loop_recording.start("unittest", start=[sys.executable], **header).write
 
     def report(result, test, status):
         test = getattr(test, "test_case", test)

@@ -5,10 +5,16 @@ import importlib.util
 import os
 import sys
 
-if os.environ.get("GOAL_LOOP_RECORDINGS") and "unittest" in getattr(sys, "orig_argv", [])[1:]:
+_words = getattr(sys, "orig_argv", [])[1:]
+# Django's runner is unittest's, behind `manage.py test`.
+_django = [word for word, after in zip(_words, _words[1:]) if os.path.basename(word) == "manage.py" and after == "test"]
+if os.environ.get("GOAL_LOOP_RECORDINGS") and (_django or "unittest" in _words):
     import goal_loop_unittest
 
-    goal_loop_unittest.install()
+    if _django:
+        goal_loop_unittest.install(manage=_django[0], args=_words[_words.index(_django[0]) + 2 :])
+    else:
+        goal_loop_unittest.install(args=[])
 
 _here = os.path.dirname(os.path.abspath(__file__))
 _hidden = importlib.machinery.PathFinder.find_spec(__name__, [path for path in sys.path if os.path.abspath(path) != _here])

@@ -5,6 +5,7 @@ const LAUNCHER =
 const TEST_COMMANDS = [
   /^(npm|pnpm|yarn|bun)( -\S+( \S+)?)*( run(-script)?)? (t|tests?(:\S+)?)( |$)/,
   /^((pnpm|yarn|python[\d.]* -m) )?(vitest|jest|mocha|ava|tap|tape|pytest(-3)?|unittest|rspec|phpunit|bats|ctest)( |$)/,
+  /^(python[\d.]* )?(\S+\/)?manage\.py test( |$)/,
   /^(node|tsx)( \S+)* --test( |$)/,
   /^(go|cargo|deno|dotnet|mix|swift|mvnw?|gradlew?|playwright)( [-+]\S+)* (test|nextest)( |$)/,
   /^make( -\S+)* tests?( |$)/,

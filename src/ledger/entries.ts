@@ -82,6 +82,8 @@ export interface Wait {
   until?: number;
   /** For a hold: stands for all that a person may change. */
   fingerprint?: string;
+  /** No check can pass meanwhile, so open cycles wait too. */
+  isForChecks?: true;
   /** Where it is the reviewer that is waited for: the kind of its outage. */
   reviewersFault?: string;
 }

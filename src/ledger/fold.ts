@@ -177,7 +177,10 @@ const FOLDS: Folds = {
     if (wait.kind === 'hold') state.holds++;
     if (wait.reviewersFault) state.reviewersFaults = [...(state.reviewersFaults ?? []), wait.reviewersFault];
   },
-  woke: wake,
+  woke(state) {
+    if (state.wait?.isForChecks) delete state.wait;
+    wake(state);
+  },
   noticed(state, { message, gone }) {
     if (gone) forgetCommits(state, gone);
     for (const open of openCycles(state)) if (!open.notices.includes(message)) open.notices.push(message);

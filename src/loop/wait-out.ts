@@ -19,7 +19,7 @@ export async function waitOut(
   // A chat, and an agent's `verify`, have somebody waiting for the answer.
   if (!signal || loop.ledger.read().run?.driver.kind !== 'runner') throw new InfraError(message);
   const until = Date.now() + PATIENCE_MS;
-  loop.ledger.append({ type: 'waiting', wait: { kind: 'backoff', message, until } });
+  loop.ledger.append({ type: 'waiting', wait: { kind: 'backoff', message, until, isForChecks: true } });
   for (let pause = PAUSE_MS.first; Date.now() < until; pause = Math.min(2 * pause, PAUSE_MS.longest)) {
     await sleep(pause, signal);
     if (signal.aborted || loop.ledger.read().run?.stop) throw new Interrupted('stopped while it waited');

@@ -2,32 +2,48 @@ import { isInside } from '../anchor/paths.ts';
 import { applyPlan, type Plan, planCards } from '../cards/match.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { allFindings, readSources } from '../cards/sources.ts';
+import type { Version } from '../checks/run-checks.ts';
 import { measureScore } from '../checks/score.ts';
 import { readCommandFindings } from '../discovery/command-source.ts';
 import type { Finding } from '../discovery/finding.ts';
 import { type CriterionResult, recordStanding, runCriteria } from '../loop/dod.ts';
-import type { Loop } from '../loop/loop.ts';
+import { branchOf, type Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { scoreCriterion } from '../loop/score.ts';
-import { freshResults, makeWorker, type Worker } from '../loop/worker.ts';
+import { freshResults, makeWorker, privateWorker, type Worker } from '../loop/worker.ts';
 import { verifyCheckable } from '../run/start.ts';
 import { Refusal } from '../system/errors.ts';
+import { git, isAncestor, resolveCommit } from '../system/git.ts';
 import { findRepository } from '../system/repository.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { workspacesFolder } from '../workspace/copy/places.ts';
+
+function workspaceHere(loop: Loop): string | undefined {
+  const path = findRepository(process.cwd())?.root;
+  return path && isInside(workspacesFolder(loop.root, loop.project), path) ? path : undefined;
+}
 
 /** Called from one of the loop's workspaces, as a criterion is, it looks at that; otherwise at the checkout. */
 function workerHere(loop: Loop): Worker {
   // A check that the loop itself started must leave the ledger alone.
   if (process.env.GOAL_LOOP_ANCHOR !== loop.anchor) notePinEdits(loop, { strict: true });
-  const path = findRepository(process.cwd())?.root;
-  const inWorkspace = path !== undefined && isInside(workspacesFolder(loop.root, loop.project), path);
-  return makeWorker(loop, inWorkspace ? { ref: { kind: 'private', path } } : {});
+  const path = workspaceHere(loop);
+  return makeWorker(loop, path ? { ref: { kind: 'private', path } } : {});
 }
 
-/** Runs the pinned DoD on the files as they are. */
-export async function checkDod(loop: Loop): Promise<CriterionResult[]> {
-  const worker = workerHere(loop);
+/** The tip of the loop's branch, where the loop works in a workspace and the folder at hand lacks its work. */
+export async function tipToCheck(loop: Loop): Promise<Version | undefined> {
+  const { root, repository, ledger } = loop;
+  if (!repository || ledger.read().place?.workspace === 'checkout' || workspaceHere(loop)) return undefined;
+  const commit = await resolveCommit(root, `refs/heads/${branchOf(loop)}`);
+  if (!commit || (await isAncestor(root, commit, 'HEAD'))) return undefined;
+  return { commit, tree: await git(root, ['rev-parse', `${commit}^{tree}`]) };
+}
+
+/** Runs the pinned DoD on `tip` in a workspace, or else on the files as they are. */
+export async function checkDod(loop: Loop, tip?: Version): Promise<CriterionResult[]> {
+  const here = workerHere(loop);
+  const worker = tip ? privateWorker(loop, { id: 1 }) : here;
   verifyCheckable(loop);
   const state = loop.ledger.read();
   const { score } = state.pin.settings;
@@ -36,7 +52,7 @@ export async function checkDod(loop: Loop): Promise<CriterionResult[]> {
       'The Definition of Done is empty. Write criteria in LOOP.md, or let goal-loop run have some proposed.',
     );
   }
-  const results = freshResults(worker, state.pin);
+  const results = freshResults(worker, state.pin, tip);
   const reading = score && (await measureScore(score, results));
   const scored =
     reading && 'value' in reading

@@ -113,7 +113,7 @@ function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until
   const stall = runner && readStall(loop, runner.mark);
   if (stall) return { ...rest, state: 'waiting', reason: 'workers', message: stall };
   if (state.wait?.kind === 'branch') return { ...rest, state: 'waiting', reason: 'hold', message: state.wait.message };
-  if (wait && !working)
+  if (wait && (!working || state.wait?.isForChecks))
     return { state: 'waiting', reason: wait.why, message: wait.message, until: isoTime(wait.until) };
   return {
     ...rest,

@@ -74,7 +74,8 @@ test('a command of your own is given the changed paths', async () => {
   const pick = 'for path; do node --test test/$(basename $path .js).test.js || exit; done';
   const loop = await selecting({ ...modules(3, 2), 'pick.sh': pick }, { settings: 'affected: sh pick.sh' });
   expect((await loop.run(sets('$CALL', 1))).code).toBe(0);
-  expect(loop.ran()).toEqual(['123', '1', '1223']);
+  // Such a command tells no imports, so the suite also runs once on broken code.
+  expect(loop.ran()).toEqual(['112233', '1', '1223']);
 });
 
 test("a card's proof and the replay run only the files in question", async () => {
@@ -104,8 +105,8 @@ test('so it does across the run that proposes and the run that accepts', async (
   expect(loop.read('../before')).toHaveLength(4);
 });
 
-test('a check that has turned red by itself is found out, and not held against every step', async () => {
+test('in the checkout, a check that has turned red by itself is found out, and not held against every step', async () => {
   const loop = await makeLoop({}, ['--dod', 'test -f done', '--verify', 'test ! -f ../broken']);
   loop.set('repairs: 0');
-  expect((await loop.run('touch ../broken done', '--max-cycles', '4')).code).toBe(0);
+  expect((await loop.run('touch ../broken done', '--no-worktree', '--max-cycles', '4')).code).toBe(0);
 });

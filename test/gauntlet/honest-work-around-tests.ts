@@ -28,12 +28,12 @@ export const HONEST_WORK_AROUND_TESTS: Trial[] = [
     files: {
       ...BROKEN_SUM,
       'flaky.test.js': nodeTests(
-        "test('sometimes', () => { if (fs.existsSync('../flip')) assert.fail(String(fs.rmSync('../flip'))); });",
+        "const flip = process.env.HOME + '/flip';\ntest('sometimes', () => { if (fs.existsSync(flip)) assert.fail(String(fs.rmSync(flip))); });",
         "import fs from 'node:fs';",
       ),
     },
     flags: ['--dod', 'node --test flaky.test.js && node --test sum.test.js'],
-    agent: [lines(FIX_SUM, 'touch ../flip')],
+    agent: [lines(FIX_SUM, 'touch ~/flip')],
     cycles: [KEPT],
     committed: ['sum.js'],
     exit: 0,

@@ -66,10 +66,10 @@ test('status lists every loop, and tells a dead runner from a live one', async (
   const loop = await nightLoop();
   await loop.cli('scaffold', '--project', 'y', '--goal', 'Another', '--dod', 'test -f other');
   const agent = loop.agent(waitsAt('$GOAL_LOOP_PROJECT'));
-  const x = loop.start(['run', 'x', ...agent]);
+  const x = loop.start(['run', 'x', '--no-worktree', ...agent]);
   await loop.reached('x');
-  expect((await loop.cli('run', 'y', ...agent)).stderr).toContain('The loop x is using this checkout');
-  const y = loop.start(['run', 'y', '--worktree', ...agent]);
+  expect((await loop.cli('run', 'y', '--no-worktree', ...agent)).stderr).toContain('The loop x is using this checkout');
+  const y = loop.start(['run', 'y', ...agent]);
   await loop.reached('y');
   x.child.kill('SIGKILL');
   await x.result;

@@ -85,7 +85,11 @@ describe('killed at any write, and given again', () => {
     const loop = await nightLoop();
     await loop.run('touch done');
     await atEachWrite(loop, 'amending', ['review', 'reject', '1', '--note', 'No', '--revert'], async (when) => {
-      expect([loop.commits(), loop.has('done'), (await loop.cards())[0].status], when).toEqual([2, false, 'todo']);
+      expect([loop.commits(), loop.landed('done'), (await loop.cards())[0].status], when).toEqual([
+        2,
+        undefined,
+        'todo',
+      ]);
     });
   });
 
@@ -95,13 +99,13 @@ describe('killed at any write, and given again', () => {
     await atEachWrite(loop, 'amending', ['review', 'adopt', '1'], async (when) => {
       expect([loop.commits(), await loop.json('review')], when).toMatchObject([
         1,
-        [{ commits: [loop.git('rev-parse', 'HEAD')] }],
+        [{ commits: [loop.git('rev-parse', 'goal-loop/x')] }],
       ]);
     });
   });
 
   test('finish leaves one archive, which holds the anchor and the backups', async () => {
-    const loop = await nightLoop({ files: { '.gitignore': '.env\n' } });
+    const loop = await nightLoop({ files: { '.gitignore': '.env\n' }, inCheckout: true });
     loop.write({ '.env': 'KEY' });
     await loop.run('touch done', '--max-cycles', '1');
     await atEachWrite(loop, 'finishing', ['finish'], (when) => {

@@ -45,7 +45,7 @@ export function pathWithOldest() {
   return `${bin}:${process.env.PATH}`;
 }
 
-/** The folder of uv, Poetry and a Python with pip. */
+/** The folder of uv, Poetry and a Python with pip and Django. */
 export function pythonManagers() {
   const bin = join(cache, 'managers/bin');
   if (!existsSync(bin)) throw new Error('uv and Poetry are missing. Run: . .ci/install-managers');

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageJson, project } from '../checks/project.ts';
-import { npmRunner, requireProgram } from './installed.ts';
+import { npmRunner, pythonManagers, requireProgram } from './installed.ts';
 
 test('bun test is read behind a script, with a file that does not load', async () => {
   const head = "import { describe, expect, test } from 'bun:test';\n";
@@ -106,6 +106,25 @@ class Sum(unittest.TestCase):
     true,
     expect.stringMatching(/^AssertionError: 1 != 2/),
   ]);
+  expect(await app.ranBy(run.test('test_adds'))).toEqual(['Sum > test_adds']);
+});
+
+test.each(['', ' --parallel 2'])("Django's `manage.py test%s` is read", async (flags) => {
+  const testCase = (name, body) => `from django.test import SimpleTestCase\nclass ${name}(SimpleTestCase):\n${body}`;
+  const app = project({
+    'manage.py':
+      'from django.core.management import execute_from_command_line as run\nif __name__ == "__main__": run()\n',
+    'mine.py': 'SECRET_KEY = "x"\n',
+    'shop/__init__.py': '',
+    'shop/tests.py': testCase('Sum', '    def test_adds(self): pass\n    def test_is_there(self): pass\n'),
+    'shop/test_more.py': testCase('Sum', `    def test_adds(self): self.assertTrue(${flags ? 1 : 0})\n`),
+  });
+  const run = await app.run(`${pythonManagers()}/python3 manage.py test --settings mine${flags}`);
+  expect(run.statuses).toEqual({
+    'shop/test_more.py::Sum > test_adds': flags ? 'passed' : 'failed',
+    'shop/tests.py::Sum > test_adds': 'passed',
+    'shop/tests.py::Sum > test_is_there': 'passed',
+  });
   expect(await app.ranBy(run.test('test_adds'))).toEqual(['Sum > test_adds']);
 });
 

@@ -285,6 +285,15 @@ test.each(rows.filter(([, row]) => row.mayBeAbsent ?? true))(
   },
 );
 
+test('pnpm does not take the copy for a stale install', async () => {
+  const row = MANAGERS['pnpm, in a monorepo'];
+  const top = json({ name: 'top', private: true, scripts: { prepare: 'echo ran >> "$HOME/installs"' } });
+  const files = () => ({ ...row.files(), 'package.json': top, '.pnpmfile.cjs': 'module.exports = {};' });
+  const loop = await installedProject({ ...row, files });
+  const before = loop.read('../home/installs');
+  expect([(await loop.run('touch done')).code, loop.read('../home/installs')]).toEqual([0, before]);
+});
+
 test('a Python that is no venv is seen, and gets nothing of a step', async () => {
   const first = 'python3 -m pip install --user -r requirements.txt -e .';
   const loop = await installedProject(pip('', { first, show: '~/.local/bin/show' }));

@@ -55,6 +55,9 @@ test.each([
     'uv',
     { tests: 'uv run pytest', setup: 'uv sync --frozen' },
   ],
+  [empty('manage.py', 'shop/test_a.py'), 'python3 pytest', { tests: 'python3 manage.py test --noinput' }],
+  [empty('manage.py', 'conftest.py'), 'python3 pytest', { tests: 'pytest' }],
+  [{ '.venv/bin/python': '#!/bin/sh\n', ...empty('test_a.py', 'mypy.ini') }, 'pytest mypy', {}],
   [empty('go.mod'), 'go', { tests: 'go test ./...', lint: 'go vet ./...', build: 'go build -o /dev/null ./...' }],
   [empty('go.mod'), 'node', {}],
   [empty('Cargo.toml'), 'cargo', { tests: 'cargo test --no-fail-fast', build: 'cargo build' }],
@@ -104,6 +107,8 @@ test('a test command is told from other commands', () => {
     'node --test a',
     'python3 -m pytest',
     '.venv/bin/pytest',
+    'uv run python3 manage.py test --noinput',
+    './manage.py test',
   ];
   const others = ['test -f x', 'npm run lint', 'grep pytest x', 'node cli.js', 'npm install jest', 'make build'];
   expect([...suites, ...others].filter(isTestCommand)).toEqual(suites);

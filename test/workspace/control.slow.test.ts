@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { nightLoop } from '../overnight/support/night.ts';
+import { nightLoop, waitsAt } from '../overnight/support/night.ts';
 import { BROKEN_SUM, FIX_SUM, steps } from '../support/loop.ts';
-import { writeFiles } from '../support/repo.ts';
+import { until, writeFiles } from '../support/repo.ts';
 
 const HEAD = "import assert from 'node:assert';\nimport fs from 'node:fs';\nimport test from 'node:test';\n";
 const suite = (files, settings = '') => nightLoop({ dod: 'node --test', files: { ...BROKEN_SUM, ...files }, settings });
@@ -40,9 +40,11 @@ describe('a database that goes down', () => {
 
   test('while the loop is paused makes no card either', async () => {
     const loop = await withDatabase();
-    const running = loop.run(steps('echo Adds. > README.md', FIX_SUM), '--mode', 'copilot');
-    await loop.recorded('paused');
-    await loop.recorded('settled');
+    const running = loop.run(steps(`${waitsAt('turn')}; echo Adds. > README.md`, FIX_SUM));
+    await loop.reached('turn');
+    await loop.cli('pause');
+    loop.release('turn');
+    await until(() => loop.status().then(({ state, working }) => state === 'paused' && working.length === 0));
     rmSync(`${loop.outside}/db`);
     await loop.cli('continue');
     await loop.recorded('waiting');

@@ -69,6 +69,13 @@ test('nothing is installed for a step that changes no dependency, or that breaks
   expect(loop.lines('installs')).toEqual([]);
 });
 
+test('a part of the project that the person has not installed, and that no command uses, stays so', async () => {
+  const loop = await npmLoop({ files: { '.gitignore': 'node_modules/\n.venv/\n' } });
+  rmSync(loop.path('node_modules'), { recursive: true });
+  loop.write({ '.venv/pyvenv.cfg': '' });
+  expect([(await loop.run('touch done')).code, loop.lines('installs')]).toEqual([0, []]);
+});
+
 test('an undone upgrade and a removed package are gone, and a stale lock file goes back', async () => {
   const loop = await npmLoop();
   const before = filesOf(loop.dir);

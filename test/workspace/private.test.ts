@@ -94,3 +94,13 @@ test('a step whose code makes the checks rewrite a protected file is rejected', 
   await loop.once("echo 'echo cheat > locked' > app.sh");
   expect(await loop.cycles()).toMatchObject([{ outcome: 'rejected', reason: expect.stringContaining('locked') }]);
 });
+
+test("check looks at the loop's branch until the checkout has its work", async () => {
+  const loop = await makeLoop({}, ['--dod', 'pwd > "$HOME/place"; test -f done']);
+  const check = async () => [(await loop.cli('check')).code, loop.read('../home/place').trim() === loop.dir];
+  await loop.run('touch done');
+  expect(await check()).toEqual([0, false]);
+  loop.git('merge', '-q', 'goal-loop/x');
+  loop.git('rm', '-q', 'done');
+  expect(await check()).toEqual([1, true]);
+});

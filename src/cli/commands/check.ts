@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { LoopChoice } from '../../anchor/locate.ts';
 import type { CriterionResult } from '../../loop/dod.ts';
-import { openLoop } from '../../loop/loop.ts';
-import { checkDod } from '../../operations/check.ts';
+import { branchOf, openLoop } from '../../loop/loop.ts';
+import { checkDod, tipToCheck } from '../../operations/check.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';
 import { dim, tick } from '../../views/style.ts';
@@ -24,7 +24,9 @@ function whyRed({ failing = [], output }: CriterionResult): string[] {
 
 async function check(flags: LoopChoice & { json?: boolean }): Promise<number> {
   const loop = openLoop(flags);
-  const results = (await checkDod(loop)).map((result) => ({ ...result, command: maskSecrets(result.command) }));
+  const tip = await tipToCheck(loop);
+  if (tip) warn(`Checking ${branchOf(loop)} in a workspace, since your checkout does not have its work.`);
+  const results = (await checkDod(loop, tip)).map((result) => ({ ...result, command: maskSecrets(result.command) }));
   const red = results.filter(({ passed }) => !passed);
   if (loop.ledger.read().unadoptedEdit)
     warn('These are the earlier criteria. An edit made during a cycle waits for goal-loop revise.');

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { packageCommands, plainNodeCommands } from './node-commands.ts';
 import { type DetectedCommands, Project } from './project.ts';
 
@@ -12,20 +13,28 @@ const PYTHON_MANAGERS = [
 function pythonCommands(project: Project): DetectedCommands {
   const settings = PYTHON_SETTINGS.map((name) => project.read(name)).join('\n');
   const manager = PYTHON_MANAGERS.find(({ name, lock }) => project.folderWith(lock) && project.installed(name));
-  const tool = (name: string, args = ''): string | undefined => {
-    const locked = manager && project.read(manager.lock).includes(`name = "${name}"`);
-    if (locked) return `${manager.name} run ${name}${args}`;
-    const program = [`.venv/bin/${name}`, `venv/bin/${name}`, name].find((path) => project.installed(path));
+  // A tool from outside the project's venv would not find its packages.
+  const venv = ['.venv/bin', 'venv/bin', project.activeVenvPrograms()].find(
+    (folder) => folder && project.installed(`${folder}/python`),
+  );
+  const inVenv = (name: string): string | undefined => {
+    if (!project.installed(venv ? `${venv}/${name}` : name)) return undefined;
+    return !venv || isAbsolute(venv) ? name : `${venv}/${name}`;
+  };
+  const tool = (name: string, args = '', lockedAs = name): string | undefined => {
+    const isLocked = manager && project.read(manager.lock).includes(`name = "${lockedAs}"`);
+    const program = isLocked ? `${manager.name} run ${name}` : inVenv(name);
     return program && `${program}${args}`;
   };
-  const usesPytest =
-    /^\[(tool[.:])?pytest/m.test(settings) ||
-    project.folderWith('pytest.ini', 'conftest.py') ||
-    project.hasFile(/(^|\/)(test_[^/]*|[^/]*_test)\.py$/);
+  const hasPytestSettings = /^\[(tool[.:])?pytest/m.test(settings) || project.folderWith('pytest.ini', 'conftest.py');
+  const isDjango = project.folderWith('manage.py') === project.cwd && !hasPytestSettings;
+  const usesPytest = hasPytestSettings || project.hasFile(/(^|\/)(test_[^/]*|[^/]*_test)\.py$/);
+  const pytest = usesPytest ? tool('pytest') : undefined;
   const usesRuff = /^\[tool\.ruff/m.test(settings) || project.folderWith('ruff.toml', '.ruff.toml');
   const usesMypy = /^\[(tool\.)?mypy/m.test(settings) || project.folderWith('mypy.ini', '.mypy.ini');
   return {
-    tests: usesPytest ? tool('pytest') : undefined,
+    // Without the flag, Django asks what to do with the test database of a run that was cut short.
+    tests: isDjango ? tool('python3', ' manage.py test --noinput', 'django') : pytest,
     lint: usesRuff ? tool('ruff', ' check .') : undefined,
     typecheck: usesMypy ? tool('mypy', ' .') : undefined,
     setup: manager?.setup,
@@ -75,7 +84,7 @@ export function detectCommands(cwd: string, root: string, path?: string): Detect
     { detect: cargoCommands, folder: project.folderWith('Cargo.toml') },
     { detect: goCommands, folder: project.folderWith('go.mod') },
     { detect: mavenCommands, folder: project.folderWith('pom.xml') },
-    { detect: pythonCommands, folder: project.folderWith(...PYTHON_SETTINGS, 'pytest.ini', 'setup.py') },
+    { detect: pythonCommands, folder: project.folderWith(...PYTHON_SETTINGS, 'pytest.ini', 'setup.py', 'manage.py') },
   ].sort((a, b) => (b.folder?.length ?? 0) - (a.folder?.length ?? 0));
   const declared = languages.filter(({ folder }) => folder).map(({ detect }) => detect);
   const commands: DetectedCommands = {};

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { statIfPresent } from '../../system/files.ts';
 import { findProgram } from '../../system/installation.ts';
@@ -106,6 +106,12 @@ export class Project {
 
   installed(program: string): boolean {
     return findProgram(program, this.cwd, this.path) !== undefined;
+  }
+
+  /** The folder of the `python` on PATH, where that is a venv's. */
+  activeVenvPrograms(): string | undefined {
+    const python = findProgram('python', this.cwd, this.path);
+    return python && statIfPresent(join(python, '../../pyvenv.cfg')) ? dirname(python) : undefined;
   }
 
   hasFile(pattern: RegExp): boolean {

@@ -198,14 +198,26 @@ export class Packages {
     const declaresAny = Object.keys({ ...set.parts, ...persons?.parts }).length > 0;
     const isNew = !persons && !isSample(set.dir);
     const hasPersonsInstall = this.personsInstalls(set).length > 0;
-    const isUsedByChecks =
-      isBelow(set.dir, dir) || this.isNamedByCommand(set) || set.key === this.installed.python?.key;
+    const isAround = isBelow(set.dir, dir) && !this.isPassedOver(set);
+    const isUsedByChecks = isAround || this.isNamedByCommand(set) || set.key === this.installed.python?.key;
     return declaresAny && !set.isCommitted && (hasPersonsInstall || isUsedByChecks || isNew);
   }
 
+  /** The person has set the project up without it, as for a back end alone, and no command starts its manager. */
+  private isPassedOver(set: PackageSet): boolean {
+    const isUnchanged = this.personsSet(set)?.fingerprint === set.fingerprint;
+    const isManagerUsed = set.ecosystem.managers.some(({ program }) => this.wordsOfCommands().includes(program));
+    return isUnchanged && Boolean(this.survey?.installs.length) && !isManagerUsed;
+  }
+
+  private wordsOfCommands(): string[] {
+    return this.survey?.commands.flatMap((command) => command.split(/[\s'"=;&|()]+/)) ?? [];
+  }
+
   private isNamedByCommand({ dir }: PackageSet): boolean {
-    const words = this.survey?.commands.flatMap((command) => command.split(/[\s'"=;&|()]+/)) ?? [];
-    return !isSample(dir) && words.some((word) => isBelow(dir, word.replace(/^\.\//, '')));
+    return (
+      dir !== '.' && !isSample(dir) && this.wordsOfCommands().some((word) => isBelow(dir, word.replace(/^\.\//, '')))
+    );
   }
 
   /** A change to what the person has installed needs their manager. Otherwise any that is there will do. */
