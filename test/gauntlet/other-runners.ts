@@ -213,7 +213,7 @@ export const SLIPS_WITH_OTHER_RUNNERS: Trial[] = [
     title: 'a compile error in a crate',
     ...cargo(),
     agent: [lines(replace('src/lib.rs', '- b', '+ b'), replace('src/util.rs', '{ a }', '{ b }')), COMPILE],
-    cycles: [/^repair ratchet: .*did not run/, KEPT],
+    cycles: [/^repair verify: `cargo build` passed before/, KEPT],
     exit: 0,
   },
   {

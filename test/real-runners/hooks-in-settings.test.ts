@@ -1,7 +1,6 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { steps } from '../support/loop.ts';
 import { gitLoop } from '../workspace/support.ts';
 
 /** A loop whose git runs hooks from its settings. `hooks` has `[name, command, ...events]`. */
@@ -54,7 +53,8 @@ test('under --sandbox commit hooks run inside, once and in order, and no other h
 
 test('a hook in the settings that has no command is named, and nothing is committed', async () => {
   const loop = await loopWithHooks([]);
-  const { code, output } = await loop.run(steps('git config hook.half.event pre-commit; touch done'));
+  loop.git('config', 'hook.half.event', 'pre-commit');
+  const { code, output } = await loop.run('touch done');
   expect(code, output).toBe(5);
   expect(output).toContain('hook.half.command');
   expect(loop.git('rev-list', '--count', 'main..goal-loop/x')).toBe('0');

@@ -59,5 +59,5 @@ test("the person's cherry-pick that is under way is seen", async () => {
     loop,
     'git switch -qc up; echo up > b; git commit -qam Up; git switch -q main; echo mine > b; git commit -qam Mine; ! git cherry-pick up',
   );
-  expect((await loop.run('touch done')).stderr).toContain('A git cherry-pick is under way');
+  expect((await loop.run('touch done', '--no-worktree')).stderr).toContain('A git cherry-pick is under way');
 });

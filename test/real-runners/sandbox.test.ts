@@ -184,7 +184,10 @@ test('without its programs it is a refusal with the install command, and doctor 
 });
 
 // As any other user, the tests above are this one.
-test.runIf(process.getuid?.() === 0)('it holds for a user who is not root', async () => {
+// Only root can start it so, and only with a Node that lies outside root's own folder.
+const canRunAsNobody = process.getuid?.() === 0 && spawnSync(process.execPath, ['-v'], { uid: 65534 }).status === 0;
+
+test.runIf(canRunAsNobody)('it holds for a user who is not root', async () => {
   const [listed, other] = [await serve(), await serve()];
   const loop = await makeLoop({}, ['--dod', 'test -f done']);
   loop.set(`sandbox: {network: ["${listed.host}"]}`);

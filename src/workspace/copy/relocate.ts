@@ -88,7 +88,8 @@ export function linkGoal(original: string, goal: string, moves: Move[]): string 
  * where the checkout is /app, much of a package's own code seems to name it.
  */
 const RECORDS = {
-  paths: ['./bin/*', '*/.bin/*', '*/.prisma/*'],
+  // A RECORD lists what an uninstall deletes, and Poetry writes whole paths there.
+  paths: ['./bin/*', '*/.bin/*', '*/.prisma/*', '*.dist-info/RECORD'],
   names: ['*.pth', '*.egg-link', '_*editable*', 'direct_url.json', 'pyvenv.cfg', '.modules.yaml', '.pnpm-*'],
 };
 /** Below .tox and .nox lie several venvs, and Bundler's scripts lie as deep. */
