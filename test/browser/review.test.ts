@@ -41,7 +41,7 @@ test('a doubted card asks before it is dragged to Done, keeps a typed note, and 
 
 test('a diff lists every file by its real name, folds a lock file, colours code and keeps it whole', async () => {
   const pem = `const a = "-----BEGIN PRIVATE KEY-----";\\nconst between = read();\\nconst b = "-----END PRIVATE KEY-----";\\n`;
-  const script = `seq 400000 > package-lock.json; printf '${pem}' > 'ü b/ü.js'; echo last > zz.txt; mv old.txt new.txt`;
+  const script = `seq 400000 > flake.lock; printf '${pem}' > 'ü b/ü.js'; echo last > zz.txt; mv old.txt new.txt`;
   const { repo, url } = await withCards(['Write'], script, { 'ü b/keep': '', 'old.txt': 'moved\n' });
   repo.git('config', 'diff.noprefix', 'true');
   const { page, see, shot } = await open(url, '#/x/review');

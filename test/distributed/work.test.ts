@@ -86,7 +86,8 @@ test("a real agent works in the worker's sandbox, on a shallow clone, with 3 MB 
   loop.git('commit', '-q', '--allow-empty', '-m', 'Second');
   loop.write({ '.git/shallow': `${loop.git('rev-parse', 'HEAD')}\n` });
   const machine = makeRepo();
-  await useClient(machine, 'claude', [{ shell: 'touch done; touch "$HOME/leak"' }, { text: 'Done.' }]);
+  const script = [{ shell: 'touch done; touch "$HOME/leak"' }, { text: 'Done.' }, { text: '{"findings": []}' }];
+  await useClient(machine, 'claude', script);
   await cluster.worker('a', 1, machine.env);
   const { code, output } = await loop.cli('run', ...cluster.flags);
   expect([code, machine.has('../home/leak')], output).toEqual([0, false]);

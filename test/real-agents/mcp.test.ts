@@ -76,6 +76,7 @@ test('the demo runs with the real claude', async () => {
   // The model hands the brief to the demo's own script, which knows each step.
   const script = join(PROJECT_ROOT, 'templates/demo/agent.mjs');
   await useClient(repo, 'claude', ({ prompt, toolResults }) => {
+    if (prompt.includes('{"findings"')) return { text: '{"findings": []}' };
     if (toolResults.length > 0) return { text: toolResults[0] };
     writeFiles(repo.outside, { brief: prompt });
     return { shell: `node '${script}' < '${repo.outside}/brief'` };

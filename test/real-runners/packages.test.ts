@@ -279,7 +279,7 @@ test.each(rows.filter(([, row]) => row.mayBeAbsent ?? true))(
     const before = filesOf(loop.dir);
     const { code, output } = await loop.run('touch done', '--max-cycles', '1');
     expect(code, output).toBe(0);
-    expect(new Set(loop.lines('seen'))).toEqual(new Set(['own=1 one=1 two=0 old=1']));
+    expect(new Set(loop.lines('seen')), output).toEqual(new Set(['own=1 one=1 two=0 old=1']));
     expect(loop.git('diff', '--name-only', 'main', 'goal-loop/x')).toBe('done');
     expect(filesOf(loop.dir)).toEqual(before);
   },

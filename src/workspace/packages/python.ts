@@ -57,14 +57,22 @@ export async function findPython(
   const usesPoetry =
     statIfPresent(join(project, 'poetry.lock')) || commands.some((text) => /\bpoetry run\b/.test(text));
   const poetrys = usesPoetry ? await ask(`poetry -C ${shellWord(project)} env info --path`, context) : '';
-  const named = commands
-    .flatMap((command) => command.match(/[^\s'"=;&|(]+(?=\/bin\/(python|pytest|activate))/g) ?? [])
-    .map((folder) => resolve(checkout, dir, folder.replace(/^(~|\$HOME|\$\{HOME\})/, homedir())));
+  const foldersBefore = (pattern: RegExp): string[] =>
+    commands
+      .flatMap((command) => command.match(pattern) ?? [])
+      .map((folder) => resolve(checkout, dir, folder.replace(/^(~|\$HOME|\$\{HOME\})/, homedir())));
+  // Outside the project, a venv of which a command uses some other program may be that tool's own.
+  const named = foldersBefore(/[^\s'"=;&|(]+(?=\/bin\/(python|pytest|activate))/g);
   const active = [poetrys, process.env.VIRTUAL_ENV ?? '', prefix];
   const isOutsideVenv = (folder: string): boolean =>
     isAbsolute(folder) && isVenv(folder) && !isInside(checkout, join(realPath(dirname(folder)), 'x'));
   const outsideVenv = [...named, process.env.UV_PROJECT_ENVIRONMENT ?? '', ...active].find(isOutsideVenv);
-  const namedVenv = named.find((folder) => isInside(checkout, folder) && /env/.test(relative(checkout, folder)));
+  const namedVenv = [...named, ...foldersBefore(/[^\s'"=;&|(]+(?=\/bin\/)/g)].find(
+    (folder) =>
+      isInside(checkout, folder) &&
+      /env/.test(relative(checkout, folder)) &&
+      (isVenv(folder) || !statIfPresent(folder)),
+  );
   return {
     outsideVenv,
     isActive: outsideVenv !== undefined && active.includes(outsideVenv),
