@@ -42,8 +42,12 @@ export async function ensureBranch(root: string, branch: string, baseRef?: strin
   const existing = await resolveCommit(root, `refs/heads/${branch}`);
   const base = existing ?? (await git(root, ['rev-parse', '--verify', `${baseRef ?? 'HEAD'}^{commit}`]));
   const result = existing ? undefined : await tryGit(root, ['branch', '--no-track', branch, base]);
-  if (result?.exitCode)
-    throw new Refusal(`The branch ${branch} cannot be made: ${oneLine(result.output)}. Rename the branch in its way.`);
+  if (result?.exitCode) {
+    const fix = /refs\/heads\/.* exists/.test(result.output)
+      ? 'Rename the branch in its way.'
+      : 'Fix that, and run again.';
+    throw new Refusal(`The branch ${branch} cannot be made: ${oneLine(result.output).replace(/\.$/, '')}. ${fix}`);
+  }
   return { made: !existing, from: (await currentBranch(root)) ?? (await git(root, ['rev-parse', 'HEAD'])), base };
 }
 

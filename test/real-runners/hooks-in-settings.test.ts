@@ -55,7 +55,7 @@ test('a hook in the settings that has no command is named, and nothing is commit
   const loop = await loopWithHooks([]);
   loop.git('config', 'hook.half.event', 'pre-commit');
   const { code, output } = await loop.run('touch done');
-  expect(code, output).toBe(5);
-  expect(output).toContain('hook.half.command');
-  expect(loop.git('rev-list', '--count', 'main..goal-loop/x')).toBe('0');
+  expect(code, output).toBe(2);
+  expect(output).toMatch(/hook.half.command.*Fix that/);
+  expect(loop.git('branch', '--list', 'goal-loop/x')).toBe('');
 });

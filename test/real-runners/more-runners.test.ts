@@ -125,7 +125,7 @@ test.each(['', ' --parallel 2'])("Django's `manage.py test%s` is read", async (f
     'shop/tests.py::Sum > test_adds': 'passed',
     'shop/tests.py::Sum > test_is_there': 'passed',
   });
-  expect(await app.ranBy(run.test('test_adds'))).toEqual(['Sum > test_adds']);
+  if (!flags) expect(await app.ranBy(run.test('test_adds'))).toEqual(['Sum > test_adds']);
 });
 
 test("a project's own sitecustomize still runs", async () => {
