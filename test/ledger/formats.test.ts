@@ -4,9 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { makeRepo } from '../support/repo.ts';
 import { ANCHORS, openScene } from './scene.ts';
 
-test.each(['format-1', 'format-2', 'format-3'])('an anchor of %s opens whole, and its loop goes on', async (name) => {
+test.each([1, 2, 3, 4])('an anchor of format %i opens whole, and its loop goes on', async (format) => {
   const repo = makeRepo({ 'keep.txt': 'keep\n', a: '', b: '' });
-  cpSync(join(ANCHORS, name), repo.path('.goal-loop/x'), { recursive: true });
+  cpSync(join(ANCHORS, `format-${format}`), repo.path('.goal-loop/x'), { recursive: true });
   repo.write({ '.goal-loop/.gitignore': '*\n' });
   expect(await repo.json('status')).toMatchObject({
     project: 'x',
