@@ -29,7 +29,7 @@ export function stateFolder(): string {
  * Holds the workspaces of every repository. It lies outside the project, where test runners would find it, and if it
  * can, outside any folder that a restart empties. A container may have no home to write to.
  */
-export function workspacesHome(checkout: string): string {
+function workspacesHome(checkout: string): string {
   const state = stateFolder();
   const usual = isInside(checkout, state) ? join(dirname(checkout), '.goal-loop-workspaces') : join(state, 'goal-loop');
   return realPath(canBeMade(usual) ? usual : join(tmpdir(), `goal-loop-workspaces-${process.getuid?.()}`));
