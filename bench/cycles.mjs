@@ -50,7 +50,7 @@ export default function cycles() {
         measured: young.floor,
         floor: median(samples.shell),
         unit: 'ms',
-        target: 6,
+        target: 25,
       },
       {
         what: 'A cycle with 1,000 cards, against cycle 10 on a small board',

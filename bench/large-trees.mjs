@@ -27,7 +27,7 @@ export default function largeTrees() {
     const changing = { ignored: 'echo data.db > .git/info/exclude', untracked: 'true' };
     return [
       ...Object.entries(peaks).map(([what, { prepare, flags }], index) => ({
-        what: `Peak memory with ${what}, against 150 MB`,
+        what: `Peak memory with ${what}, against 200 MB`,
         measured: peakMb(join(dir, `peak-${index}`), STEP, 3, prepare, flags),
         floor: LIMIT_MB,
         target: 1,

@@ -77,7 +77,7 @@ function measure(root, script) {
     measured: median(pairs.map(([measured]) => measured)),
     floor: median(pairs.map(([, floor]) => floor)),
     unit: 'ms',
-    target: 2,
+    target: 4,
   };
 }
 

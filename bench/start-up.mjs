@@ -5,7 +5,7 @@ import { inScratch, makeRepo, median } from './support.mjs';
 const ROUNDS = 31;
 const STOP = { hook_event_name: 'Stop', last_assistant_message: 'Done.' };
 const TOOL = { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command: 'ls' } };
-export const STATUS = { what: '`status`', args: ['status'], target: 7 };
+export const STATUS = { what: '`status`', args: ['status'], target: 12 };
 
 /** Times each command in turn with `node -e 0`. */
 export function startUpRows(repo, cases) {

@@ -139,7 +139,7 @@ export class Board {
 
   private folder({ tasksDir }: BoardConfig): CardFolder {
     const path = resolve(join(this.dir, tasksDir));
-    if (this.cardFolder?.path !== path) this.cardFolder = new CardFolder(this.dir, path);
+    if (this.cardFolder?.path !== path) this.cardFolder = new CardFolder(path);
     return this.cardFolder;
   }
 

@@ -1,7 +1,6 @@
 import { type Stats, statSync } from 'node:fs';
 import { errorCode, messageOf } from '../src/system/errors.ts';
 import { isMissing, listIfPresent } from '../src/system/files.ts';
-import { loadCache, saveCache } from './cache.ts';
 import { type BrokenCard, type Card, idInName } from './card.ts';
 import { parseCard, stampOfCard } from './card-text.ts';
 import { FileError } from './error.ts';
@@ -12,7 +11,7 @@ export interface Listing {
   broken: BrokenCard[];
 }
 
-export interface Entry {
+interface Entry {
   name: string;
   /** The file's ctime, which unlike its mtime no copy or restore can set back. 0 has the file read again. */
   changed: number;
@@ -21,10 +20,7 @@ export interface Entry {
   problem?: string;
 }
 
-const CACHE = 'cards.json';
 const IF_PRESENT = { throwIfNoEntry: false } as const;
-/** The cache is written again once it would spare the next process this many reads, plus one for every 50 cards. */
-const WORTH_SAVING = 25;
 
 function isCardName(name: string): boolean {
   return name.endsWith('.md') || name.endsWith('.MD');
@@ -44,33 +40,22 @@ function byIdThenRight(a: Entry, b: Entry): number {
 /** The files of tasks/, each parsed once for as long as it stays the same. */
 export class CardFolder {
   readonly path: string;
-  private readonly boardDir: string;
   private entries = new Map<string, Entry>();
   private readonly names = new Map<number, string>();
   private listed = false;
-  private unsaved = 0;
 
-  constructor(boardDir: string, path: string) {
-    this.boardDir = boardDir;
+  constructor(path: string) {
     this.path = path;
   }
 
   list(): Listing {
-    if (!this.listed) this.loadSaved();
     this.listed = true;
     const present: Entry[] = [];
     for (const name of listIfPresent(this.path)) {
       const entry = isCardName(name) && this.refresh(name);
       if (entry) present.push(entry);
     }
-    if (present.length !== this.entries.size) {
-      this.unsaved += this.entries.size - present.length;
-      this.entries = new Map(present.map((entry) => [entry.name, entry]));
-    }
-    if (this.unsaved >= WORTH_SAVING + present.length / 50) {
-      saveCache(this.boardDir, CACHE, { path: this.path, entries: present });
-      this.unsaved = 0;
-    }
+    if (present.length !== this.entries.size) this.entries = new Map(present.map((entry) => [entry.name, entry]));
     return this.sortOut(present);
   }
 
@@ -109,11 +94,6 @@ export class CardFolder {
     return card;
   }
 
-  private loadSaved(): void {
-    const saved = loadCache<{ path: string; entries: Entry[] }>(this.boardDir, CACHE);
-    if (saved?.path === this.path) for (const entry of saved.entries) this.entries.set(entry.name, entry);
-  }
-
   private refresh(name: string): Entry | undefined {
     const file = `${this.path}/${name}`;
     const known = this.entries.get(name);
@@ -131,7 +111,6 @@ export class CardFolder {
       if (error instanceof FileError) entry.problem = error.problem;
       else Object.assign(entry, { changed: 0, problem: `It cannot be read (${messageOf(error)}). Fix that.` });
     }
-    if (entry.changed) this.unsaved++;
     this.entries.set(name, entry);
     return entry;
   }

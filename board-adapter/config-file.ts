@@ -3,14 +3,12 @@ import { join } from 'node:path';
 import { ifPresent, writeAtomic } from '../src/system/files.ts';
 import { mixedEncodings } from '../src/system/mixed-encodings.ts';
 import { decodeText } from '../src/system/text.ts';
-import { loadCache, saveCache } from './cache.ts';
 import { type BoardConfig, parseConfig } from './config.ts';
 import { BoardError, FileError } from './error.ts';
 import { readWhole } from './read-whole.ts';
 import { parseYaml, readMapping } from './yaml-document.ts';
 
 const NEXT_ID = /^(next_id: +)(\d{1,15})(?=\s|$)/m;
-const CACHE = 'config.json';
 const REWRITE_MS = 1500;
 
 /** kanban-md writes the counter last, so a file without it may still be growing. */
@@ -38,11 +36,7 @@ export class ConfigFile {
   read(): BoardConfig {
     const text = this.text();
     const source = text.replace(NEXT_ID, '$1');
-    this.parsed ??= loadCache<Parsed>(this.dir, CACHE);
-    if (this.parsed?.source !== source) {
-      this.parsed = { source, config: parseConfig(text, this.path) };
-      saveCache(this.dir, CACHE, this.parsed);
-    }
+    if (this.parsed?.source !== source) this.parsed = { source, config: parseConfig(text, this.path) };
     return this.parsed.config;
   }
 

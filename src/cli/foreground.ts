@@ -2,7 +2,6 @@ import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
-import { setFlagsFromString } from 'node:v8';
 import { selectorOf } from '../anchor/locate.ts';
 import type { Proposal } from '../cycle/planning/weigh.ts';
 import { proposalText } from '../cycle/planning/words.ts';
@@ -66,8 +65,6 @@ function askToStopAfterCycle(loop: Loop): boolean {
 
 /** Runs a loop in this terminal, and returns the exit code. The first Ctrl-C lets the cycle finish; any other signal ends it now. */
 export async function runInForeground(loop: Loop, options: ForegroundOptions): Promise<number> {
-  // Left alone, V8 lets garbage grow to several times the live heap, and a runner stays for a night.
-  setFlagsFromString('--heap-growing-percent=30');
   const display = new LiveDisplay((options.workers ?? 1) > 1);
   const say = (lines: string[]): void =>
     options.json ? void process.stderr.write(`${lines.join('\n')}\n`) : display.lines(lines);

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { asInfraError, errorCode, Refusal } from '../system/errors.ts';
+import { maskValues } from '../system/secrets.ts';
 import { CATALOGUE } from './catalogue.ts';
 
 export type SetExitCode = (code: number) => void;
@@ -14,8 +15,6 @@ async function explain(error: unknown): Promise<number> {
   if (error instanceof Error && 'syscall' in error && error.syscall === 'uv_cwd') {
     return explain(new Refusal('The current folder has been deleted. Change to one that exists.'));
   }
-  // Loaded here so that help does not wait for it.
-  const { maskValues } = await import('../system/secrets.ts');
   const known = error instanceof Refusal ? error : asInfraError(error);
   if (known) {
     process.stderr.write(`goal-loop: ${maskValues(known.message)}\n`);

@@ -71,9 +71,9 @@ function writtenInWorkspace({ worker, open }: HandIn, step: Step, { wrote }: Che
 
 /**
  * Runs the suite and `verify` until the step's files stand still under them. A tracked file that they bring up to date
- * so joins the step. `alongside` are commands to run together with `verify`.
+ * so joins the step.
  */
-export async function checkStep(handIn: HandIn, alongside: string[]): Promise<CheckedStep> {
+export async function checkStep(handIn: HandIn): Promise<CheckedStep> {
   const { loop, worker, open, start } = handIn;
   const { workspace } = worker;
   const isPrivate = worker.ref.kind === 'private';
@@ -83,7 +83,7 @@ export async function checkStep(handIn: HandIn, alongside: string[]): Promise<Ch
   const old = await runOnOldCode(handIn, results);
   for (let restarts = 0; ; restarts++) {
     await results.tests();
-    if (!results.notReady) await results.all([...open.pin.settings.verify, ...alongside]);
+    if (!results.notReady) await results.all(open.pin.settings.verify);
     if (isPrivate && !results.notReady) await runCriteria(handIn, results);
     await results.tryServices();
     const inCheckout = async (): Promise<Write[]> => (results.ran > 0 ? workspace.writtenSince(step) : []);

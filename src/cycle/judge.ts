@@ -27,11 +27,8 @@ async function gainedOutsideTree(submission: Submission, findings: GateFinding[]
   return has(findings, 'doubt') || (await commandsTurnedGreen(submission)).some((command) => command !== suite);
 }
 
-/**
- * Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are.
- * `alongside` are commands to run together with `verify`.
- */
-export async function judgeStep(handIn: HandIn, alongside: string[] = []): Promise<Judgement> {
+/** Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are. */
+export async function judgeStep(handIn: HandIn): Promise<Judgement> {
   const { loop, worker, open, start } = handIn;
   const unrun = freshResults(worker, open.pin);
   if (start.merge) {
@@ -42,7 +39,7 @@ export async function judgeStep(handIn: HandIn, alongside: string[] = []): Promi
   const refused = await runGate(RULES_BEFORE_CHECKS, submissionOfStep(handIn, handIn.step, unrun));
   if (has(refused, 'objection')) return { start, step: handIn.step, findings: refused, results: unrun, gained: false };
 
-  const { step, results, edits, old } = await checkStep(handIn, alongside);
+  const { step, results, edits, old } = await checkStep(handIn);
   const ranBefore = results.ran;
   const before = await soundBaseline(handIn, step, results);
   const submission = submissionOfStep({ ...handIn, start: { ...start, before } }, step, results);

@@ -44,7 +44,7 @@ export async function findMarkers(
 ): Promise<Finding[]> {
   const words = settings.markers.filter(Boolean);
   if (words.length === 0) return [];
-  const isOwn = await ownPathTest(place, settings.exclude);
+  const isOwn = ownPathTest(place, settings.exclude);
   const paths = [...new Set(only ?? (await listCandidates(place, words)))].filter(isOwn).sort();
   const pattern = markerPattern(words);
   const families = groupByFamily(known);

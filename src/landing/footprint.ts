@@ -35,11 +35,27 @@ export function keyOfLine(path: string, line: string): string | undefined {
   return /[\p{L}\p{N}]/u.test(line) ? shortHash(path, line.trim()) : undefined;
 }
 
-/** The keys of each file's lines. `entry` is its mode and blob. A binary file has none. */
-export async function readLineKeys(root: string, files: { path: string; entry: string }[]): Promise<Set<string>[]> {
+/** A file's mode and blob. */
+interface FileVersion {
+  path: string;
+  entry: string;
+}
+
+/** Lines are read from this much of a commit's files. The rest are known by their blobs alone, as binary files are. */
+const MOST_BYTES_READ = 4 << 20;
+
+const blobsOf = (files: FileVersion[]): string => files.map(({ entry }) => `${entry.split(' ')[1] ?? ''}\n`).join('');
+
+async function sizesOf(root: string, files: FileVersion[]): Promise<number[]> {
+  const sizes = await git(root, ['cat-file', '--batch-check=%(objectsize)'], { input: blobsOf(files) });
+  return sizes.split('\n').map((size) => Number(size) || 0);
+}
+
+/** The keys of each file's lines. A binary file has none. */
+export async function readLineKeys(root: string, files: FileVersion[]): Promise<Set<string>[]> {
   const chunks: Buffer[] = [];
   await git(root, ['cat-file', '--batch=%(objectsize)'], {
-    input: files.map(({ entry }) => `${entry.split(' ')[1] ?? ''}\n`).join(''),
+    input: blobsOf(files),
     onOutput: (chunk, stream) => stream === 'stdout' && chunks.push(chunk),
   });
   const output = Buffer.concat(chunks);
@@ -74,21 +90,27 @@ async function readFiles(root: string, parent: string, commit: string): Promise<
     const [oldMode, newMode, oldBlob, newBlob] = (words[index - 1] ?? '').slice(1).split(' ');
     return { path, was: entryOf(oldMode, oldBlob), is: entryOf(newMode, newBlob) };
   });
-  const before = await readLineKeys(
+  // Each file's old version, then its new one.
+  const versions = changes.flatMap(({ path, was, is }) => [was, is].map((entry) => ({ path, entry })));
+  const sizes = await sizesOf(root, versions);
+  let room = MOST_BYTES_READ;
+  const isRead = changes.map((_, index) => {
+    const size = (sizes[2 * index] ?? 0) + (sizes[2 * index + 1] ?? 0);
+    if (size > room) return false;
+    room -= size;
+    return true;
+  });
+  const keys = await readLineKeys(
     root,
-    changes.map(({ path, was }) => ({ path, entry: was })),
-  );
-  const after = await readLineKeys(
-    root,
-    changes.map(({ path, is }) => ({ path, entry: is })),
+    versions.map((version, index) => (isRead[index >> 1] ? version : { ...version, entry: NO_FILE })),
   );
   const onlyIn = (keys?: Set<string>, others?: Set<string>): string[] =>
     [...(keys ?? [])].filter((key) => !others?.has(key));
   return changes.map(({ path, was }, index) => ({
     path,
     was,
-    added: onlyIn(after[index], before[index]),
-    removed: onlyIn(before[index], after[index]),
+    added: onlyIn(keys[2 * index + 1], keys[2 * index]),
+    removed: onlyIn(keys[2 * index], keys[2 * index + 1]),
   }));
 }
 

@@ -79,7 +79,7 @@ export async function goneCommits(loop: Loop, tip: string): Promise<Set<string>>
   await readLines(
     root,
     atTip,
-    footprints.flatMap(({ files }) => files),
+    footprints.flatMap(({ files }) => files.filter(({ added, removed }) => added.length + removed.length > 0)),
   );
   if (lackingAt(atTip, footprints, new Set()).length === 0) return new Set();
   const successors = [...(await successorsOf(root, footprints, tip))];

@@ -1,4 +1,5 @@
 import { delimiter, join } from 'node:path';
+import type { LimitFunction } from 'p-limit';
 import type { Reviewer } from '../agents/reviewer.ts';
 import type { Pin, Settings } from '../anchor/settings.ts';
 import type { CheckContext } from '../checks/command.ts';
@@ -24,7 +25,6 @@ import { PlainWorkspace } from '../workspace/plain-workspace.ts';
 import { PrivateWorkspace } from '../workspace/private-workspace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { CheckCache } from './check-cache.ts';
-import type { CheckSlots } from './check-slots.ts';
 import type { VersionChecker } from './executor.ts';
 import { type Executor, THIS_MACHINE } from './executor.ts';
 import type { Loop } from './loop.ts';
@@ -41,8 +41,8 @@ export interface WorkerOptions {
   executor?: Executor | undefined;
   /** The result of a command that need not be run. */
   answer?: (command: string) => TestRun | undefined;
-  /** Absent where no other worker runs checks. */
-  slots?: CheckSlots | undefined;
+  /** Limits how many checks the workers run at once. Absent where no other worker runs any. */
+  slots?: LimitFunction | undefined;
   /** Aborting it ends the check that is running, and the cycle counts as interrupted. */
   signal?: AbortSignal;
   /** For the checks and the agent, besides the loop's own variables. */
@@ -150,7 +150,7 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
   const runChecks: RunChecks = async (request) => {
     const answers = request.commands.flatMap(({ command }) => options.answer?.(command) ?? []);
     if (answers.length === request.commands.length) return answers;
-    return options.slots?.use(() => run(request)) ?? run(request);
+    return options.slots?.(run, request) ?? run(request);
   };
   const claim = claimOf(loop, id);
   return {

@@ -4,6 +4,7 @@ import { findLoops, type LoopChoice, realPath } from '../anchor/locate.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
 import { isClosed, isOpen, isWork } from '../cards/kinds.ts';
 import { type Loop, loopAt, openLoop } from '../loop/loop.ts';
+import { commandSourceProblem } from './check.ts';
 import { mayBeAgent, verifyIsPerson } from './person.ts';
 
 export interface BoardAccess {
@@ -37,7 +38,7 @@ function boardAccess(loop: Loop): BoardAccess {
       const hasNoCommands = pin.discovery.commands.length === 0 && stamp === documentsStamp(loop.anchor);
       // A check that the loop started comes straight after discovery. Anyone else's must look for itself.
       if (hasNoCommands || (run && process.env.GOAL_LOOP_ANCHOR === loop.anchor)) return sourceProblem;
-      return (await import('./check.ts')).commandSourceProblem(loop);
+      return commandSourceProblem(loop);
     },
   };
 }

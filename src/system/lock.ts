@@ -1,5 +1,6 @@
 import { closeSync, mkdirSync, openSync, realpathSync, unlinkSync, utimesSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { sleep } from './duration.ts';
 import { errorCode, InfraError } from './errors.ts';
 import { ifPresent, readIfPresent, statIfPresent } from './files.ts';
@@ -89,11 +90,13 @@ export function withLock<T>(path: string, work: () => T): T {
   }
 }
 
-const queues = new Map<string, Promise<unknown>>();
+const queues = new Map<string, LimitFunction>();
 
 /** A lock for work that takes long. Callers in this process are served in order; it cannot be taken twice. */
 export function withLongLock<T>(path: string, work: () => Promise<T>): Promise<T> {
-  const turn = (queues.get(path) ?? Promise.resolve()).then(async () => {
+  const queue = queues.get(path) ?? pLimit(1);
+  queues.set(path, queue);
+  return queue(async () => {
     while (!tryLock(path)) await sleep(25);
     const touch = (): void => ifPresent(() => utimesSync(path, new Date(), new Date()));
     const heartbeat = setInterval(touch, UNSEEN_OWNER_MS / 5);
@@ -104,9 +107,4 @@ export function withLongLock<T>(path: string, work: () => Promise<T>): Promise<T
       unlock(path);
     }
   });
-  queues.set(
-    path,
-    turn.catch(() => {}),
-  );
-  return turn;
 }

@@ -1,7 +1,4 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Loop } from '../loop/loop.ts';
-import { readCache } from '../system/files.ts';
 import { git, resolveCommit, splitNul, tryGit } from '../system/git.ts';
 import { count, listSome, oneLine } from '../system/text.ts';
 import { stampOf } from '../workspace/file-stamps.ts';
@@ -51,16 +48,10 @@ async function askGit(root: string, { branch, from }: { branch: string; from: st
   };
 }
 
-/** What git says of the two branches. The answer is kept until a ref changes, since `status` is polled. */
-export async function branchFacts(loop: Loop): Promise<BranchFacts> {
-  const { branch } = loop.ledger.read();
-  if (!branch || !loop.repository) return { tip: undefined, moved: null };
-  const [file, stamp] = [join(loop.store, 'branches.cache'), refsStamp(loop)];
-  const known = readCache<BranchFacts & { stamp: string }>(file);
-  if (known?.stamp === stamp) return known;
-  const facts = await askGit(loop.root, branch);
-  await writeFile(file, JSON.stringify({ ...facts, stamp })).catch(() => {});
-  return facts;
+/** What git says of the two branches. */
+export async function branchFacts({ ledger, repository, root }: Loop): Promise<BranchFacts> {
+  const { branch } = ledger.read();
+  return branch && repository ? askGit(root, branch) : { tip: undefined, moved: null };
 }
 
 export function movedWords({ branch, commits, conflicts }: StartMoved): string {

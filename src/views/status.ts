@@ -1,5 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { agentWords } from '../agents/detect.ts';
+import { readDocuments } from '../anchor/documents.ts';
 import { selectorOf } from '../anchor/locate.ts';
 import type { Pin } from '../anchor/settings.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
@@ -11,6 +12,7 @@ import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } fro
 import { checkedCommitFile } from '../loop/checked.ts';
 import { currentWait } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
+import { pinDifference } from '../loop/pin.ts';
 import { runnerOf } from '../loop/runner.ts';
 import { readStall } from '../remote/stall.ts';
 import { Refusal } from '../system/errors.ts';
@@ -129,10 +131,6 @@ export async function shownPin(
 ): Promise<{ pin: Pin; held: string[]; problems: string[] }> {
   const pinned = { pin: state.pin, held: state.unadoptedEdit ?? [], problems: [] };
   if (documentsStamp(loop.anchor) === state.stamp) return pinned;
-  const [{ readDocuments }, { pinDifference }] = await Promise.all([
-    import('../anchor/documents.ts'),
-    import('../loop/pin.ts'),
-  ]);
   try {
     const { pin } = readDocuments(loop.anchor);
     const suspect = stepsInFlight(state).length > 0 || state.unadoptedEdit !== undefined;

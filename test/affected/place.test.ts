@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { relevantChanges, selectionFor } from '../../src/checks/affected/place.ts';
 import { selects } from '../../src/checks/affected/run.ts';
 import { isOverdue } from '../../src/checks/time-limit.ts';
-import { mayStart } from '../../src/loop/check-slots.ts';
 
 const tests = ['a.test.js', 'b.test.js'].map((file) => ({ id: file, name: 'x', file, status: 'passed' }));
 const loads = {
@@ -58,14 +57,4 @@ test.each([
 ])('with no timeout set, %s', (_, elapsed, last, quiet, wanted) => {
   const ms = (minutes) => minutes && minutes * 60_000;
   expect(isOverdue({ elapsedMs: ms(elapsed), lastMs: ms(last), quietMs: ms(quiet) })).toBe(wanted);
-});
-
-test.each([
-  [1, 2, 0, true],
-  [2, 2, 0.1, false],
-  [3, 2, 0.9, true],
-  [4, 2, 1, false],
-  [3, 16, 0, true],
-])('with %i checks on %i cores that are %f idle, another starts: %s', (running, cores, idle, wanted) => {
-  expect(mayStart(running, cores, idle)).toBe(wanted);
 });

@@ -1,15 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  existsSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -137,30 +128,16 @@ test('a listing follows edits, renames and removals, and keeps the objects of un
   expect(() => board.get(1)).toThrow(expect.objectContaining({ code: 'TASK_NOT_FOUND' }));
 });
 
-async function boardWorthCaching(more = {}) {
-  const cards = Array.from({ length: 40 }, (_, at) => [`tasks/${at + 1}-a.md`, cardText(at + 1)]);
-  const board = makeBoard({ ...Object.fromEntries(cards), ...more });
-  utimesSync(join(board.dir, 'tasks/1-a.md'), 1000, 1000);
-  // A file that was written a moment ago is not cached.
+test('a board that has been read sees every edit, even one that keeps the size and the mtime', async () => {
+  const board = makeBoard({ 'tasks/1-a.md': cardText(1) });
+  const file = join(board.dir, 'tasks/1-a.md');
+  utimesSync(file, 1000, 1000);
+  // A file that was written a moment ago is read again anyway.
   await setTimeout(50);
-  return board;
-}
-
-test('the cache hides no edit, not even one that keeps the size and the mtime', async () => {
-  const board = await boardWorthCaching();
-  const { cards } = board.list();
-  expect(existsSync(join(board.dir, '.cache/cards.json'))).toBe(true);
-  expect(new Board(board.dir).list().cards).toEqual(cards);
-  writeFileSync(cards[0].file, cardText(1).replace('todo', 'done'));
-  utimesSync(cards[0].file, 1000, 1000);
-  expect(new Board(board.dir).get(1).status).toBe('done');
-});
-
-test.each([
-  ['is damaged', { '.cache/cards.json': '{"format', '.cache/config.json': 'null' }],
-  ['cannot be written', { '.cache': 'a file in the way' }],
-])('a cache that %s is no error', async (_, files) => {
-  expect((await boardWorthCaching(files)).list().cards).toHaveLength(40);
+  expect(board.list().cards[0].status).toBe('todo');
+  writeFileSync(file, cardText(1).replace('todo', 'done'));
+  utimesSync(file, 1000, 1000);
+  expect(board.get(1).status).toBe('done');
 });
 
 test('a version 1 config is read as kanban-md would migrate it, and a newer one for the keys that it shares', () => {

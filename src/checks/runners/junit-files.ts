@@ -1,5 +1,6 @@
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import picomatch from 'picomatch';
 
 /** Each report's path, with what shows that it was written again. */
 export type JunitFiles = Map<string, string>;
@@ -51,7 +52,6 @@ function usualFiles(folder: string, depth: number): string[] {
 
 async function matching(glob: string, cwd: string): Promise<string[]> {
   if (statOf(resolve(cwd, glob))?.isFile()) return [resolve(cwd, glob)];
-  const { default: picomatch } = await import('picomatch');
   const { base, glob: pattern } = picomatch.scan(glob);
   const folder = resolve(cwd, base);
   const matches = picomatch(pattern || '**/*.xml', { dot: true });

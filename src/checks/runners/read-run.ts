@@ -6,6 +6,7 @@ import { readAva } from './ava.ts';
 import { readCargo } from './cargo/cargo.ts';
 import { readGo } from './go/go.ts';
 import { readJest } from './jest.ts';
+import { readJunit } from './junit.ts';
 import { readMocha } from './mocha.ts';
 import { readNodeTest } from './node-test.ts';
 import { readPlaywright } from './playwright.ts';
@@ -17,6 +18,7 @@ import { readTap } from './tap.ts';
 import { readTape } from './tape.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
+import { readBun, readNextest } from './wrapped.ts';
 
 const RUNNERS: Record<string, Runner<never, never>> = {
   'node:test': readNodeTest,
@@ -30,6 +32,8 @@ const RUNNERS: Record<string, Runner<never, never>> = {
   ava: readAva,
   playwright: readPlaywright,
   unittest: readUnittest,
+  'bun test': readBun,
+  'cargo nextest': readNextest,
 };
 
 /** What a test command left behind. */
@@ -39,19 +43,10 @@ export interface Traces {
   junitFiles: string[];
 }
 
-async function readRecordings(recordings: Recording[], context: CheckContext): Promise<Reading[]> {
-  // These load the XML parser, which most runs can do without.
-  const wrapped = recordings.some(({ invocation }) => 'report' in invocation)
-    ? await import('./wrapped.ts')
-    : undefined;
-  const runners: Partial<typeof RUNNERS> = {
-    ...RUNNERS,
-    'bun test': wrapped?.readBun,
-    'cargo nextest': wrapped?.readNextest,
-  };
+function readRecordings(recordings: Recording[], context: CheckContext): Reading[] {
   return recordings.flatMap(({ invocation, entries }) => {
     // Each runner is written together with the reporter whose recording it reads.
-    const reading = runners[invocation.runner]?.(invocation as never, entries as never[], context);
+    const reading = RUNNERS[invocation.runner]?.(invocation as never, entries as never[], context);
     return reading ? [{ runner: invocation.runner, ...reading }] : [];
   });
 }
@@ -67,12 +62,6 @@ function withoutRepeats(files: Reading[], recorded: Reading[]): Reading[] {
   const known = recorded.flatMap(({ tests }) => tests);
   const words = new Set(known.flatMap(({ name, file = '' }) => [name, file, file.replace(/\.\w+$/, '')].map(lastWord)));
   return files.filter(({ tests }) => tests.filter(({ name }) => !words.has(lastWord(name))).length > tests.length / 2);
-}
-
-async function readJunitFiles(paths: string[], command: string, cwd: string): Promise<Reading[]> {
-  if (paths.length === 0) return [];
-  const { readJunit } = await import('./junit.ts');
-  return paths.flatMap((path) => readJunit(path, command, cwd) ?? []);
 }
 
 const BROKE_DOWN = ' did not finish.\n';
@@ -134,8 +123,9 @@ export async function readRun(traces: Traces, context: CheckContext): Promise<Te
   if (!tap && recordings.length === 0 && junitFiles.length === 0) return undefined;
   // Runners report paths with their links resolved.
   const real = { ...context, root: realpathSync(context.root), cwd: realpathSync(context.cwd) };
-  const direct = tap ? [tap] : await readRecordings(recordings, real);
-  const readings = [...direct, ...withoutRepeats(await readJunitFiles(junitFiles, result.command, real.cwd), direct)];
+  const direct = tap ? [tap] : readRecordings(recordings, real);
+  const inFiles = junitFiles.flatMap((path) => readJunit(path, result.command, real.cwd) ?? []);
+  const readings = [...direct, ...withoutRepeats(inFiles, direct)];
   if (readings.length === 0) return undefined;
   const lints = lintFailures(traces).map((test): Reading => ({ runner: 'lint', tests: [test], complete: true }));
   const report = buildReport([...lints, ...readings.map((reading) => withBreakdown(reading, result))], real.root);

@@ -1,4 +1,5 @@
 import type { ClientHttp2Session } from 'node:http2';
+import { connect } from 'node:http2';
 import type { Server } from 'node:net';
 import { Duplex, PassThrough, pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -32,7 +33,6 @@ async function publish(port: number, session: ClientHttp2Session): Promise<Serve
 
 /** Starts a supervisor in the context's folder and sandbox, and waits until its services are up, or one has failed. */
 export async function startServices(plan: ServicePlan, context: CheckContext): Promise<StartedServices> {
-  const { connect } = await import('node:http2');
   const { cwd, env, signal, timeoutMs } = context;
   const order: SupervisorOrder = { ...plan, withinMs: timeoutMs || READY_WITHIN_MS };
   const [sandbox, overdue] = [context.sandbox?.(), new AbortController()];

@@ -1,6 +1,7 @@
 import { ARCHIVED } from '../../../board-adapter/index.ts';
 import { boardSummary, groupCards } from '../../../board-adapter/summary.ts';
 import { sleep } from '../../system/duration.ts';
+import { drawBoard } from '../../views/board.ts';
 import { print, printJson } from '../output.ts';
 import { groupLines } from './card-lines.ts';
 import { answer, type Context, listAndWarn, type Subcommand } from './subcommand.ts';
@@ -24,8 +25,6 @@ async function printOverview(context: Context, groupBy: string | undefined): Pro
   } else if (format === 'json') {
     printJson(boardSummary(cards, config));
   } else {
-    // Measuring text loads Unicode tables, which no other subcommand should wait for.
-    const { drawBoard } = await import('../../views/board.ts');
     print(drawBoard(cards, config, process.stdout.columns || Number(process.env.COLUMNS) || undefined));
   }
 }

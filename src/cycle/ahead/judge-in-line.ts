@@ -18,9 +18,6 @@ import type { HandIn, Turn } from '../verdict.ts';
  * That records nothing. The verdict is given under the lock as ever, and uses these runs only where the files are the same.
  */
 
-/** Below this, moving a step twice takes longer than its checks do. */
-const QUICK_CHECKS_MS = 150;
-
 /** Whether the step goes on the commit with no conflict, and with all of its own lines, so that it can come off again. */
 async function fitsOn(workspace: GitWorkspace, { start, step }: HandIn, commit: string): Promise<boolean> {
   const { root } = workspace;
@@ -57,10 +54,7 @@ async function judgeOn(
   const handIn = base === given.start.base ? given : { ...given, ...(await moveOnto(given, base)) };
   expect(await workspace.draftCommit(handIn.step.tree, base));
   const criteria = open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command));
-  const known = worker.cache.latest(open.pin)?.runs;
-  const isQuick = (command: string): boolean => (known?.get(command)?.result.durationMs ?? Infinity) < QUICK_CHECKS_MS;
-  // A quick one is not worth a trip of its own to another machine. A slow one waits for the step to pass.
-  const { findings, step, results } = await judgeStep(handIn, criteria.filter(isQuick));
+  const { findings, step, results } = await judgeStep(handIn);
   if (has(findings, 'objection')) expect(base);
   else {
     // The next cycle begins under the lock, and needs these.
@@ -72,15 +66,12 @@ async function judgeOn(
   return { ...handIn, step, turn: { ...handIn.turn, flips } };
 }
 
-/** The step, where it is going to meet the gate and has checks to run. Scores are measured alone. */
+/** The step, where it is going to meet the gate. Scores are measured alone. */
 async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<HandIn | undefined> {
   const open = loop.ledger.read().open[cycle];
   if (!open || (loop.ledger.read().place?.workers ?? 1) === 1 || open.purpose === 'propose' || open.pin.settings.score)
     return undefined;
   if (turn.cutShort || turn.outage || turn.report?.status === 'waiting') return undefined;
-  const known = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])];
-  const tookMs = known.reduce((sum, { result, wholeMs }) => sum + (wholeMs ?? result.durationMs), 0);
-  if (tookMs < QUICK_CHECKS_MS && open.terms.verify === undefined) return undefined;
   const { start, step } = await resumeStep(loop, worker, open);
   const isPlain = !start.merge && !start.lost && step.status.head === start.base;
   return isPlain && mayMove(worker.workspace.root, start, step) ? { loop, worker, open, start, step, turn } : undefined;

@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { posix, relative } from 'node:path';
+import { pathMatcher } from '../../system/patterns.ts';
 import { decodeText } from '../../system/text.ts';
 import { LONGEST_SOURCE } from '../comments.ts';
 
@@ -15,16 +16,11 @@ export function isForeignFolder(name: string): boolean {
   return FOREIGN_FOLDER.test(`${name}/`);
 }
 
-async function exclusionTest(patterns: string[]): Promise<(path: string) => boolean> {
-  if (patterns.length === 0) return () => false;
-  return (await import('../../system/patterns.ts')).pathMatcher(patterns);
-}
-
 /** Tells by its path from the root whether a file is one that the project's people write. */
-export async function ownPathTest(
+export function ownPathTest(
   place: { root: string; dir: string; anchor: string },
   exclude: string[],
-): Promise<(path: string) => boolean> {
+): (path: string) => boolean {
   const dir = posix.join(place.dir, '/').replace(/^\.?\/$/, '');
   const anchor = `${relative(place.root, place.anchor)}/`;
   // An anchor can be the very folder that is worked in. Then only its own files are left out.
@@ -35,7 +31,7 @@ export async function ownPathTest(
             relative(place.anchor, `${place.root}/${path}`),
           )
       : (path: string) => path.startsWith(anchor);
-  const isExcluded = await exclusionTest(exclude);
+  const isExcluded = pathMatcher(exclude);
   return (path) =>
     path.startsWith(dir) &&
     !FOREIGN_FOLDER.test(path.slice(dir.length)) &&

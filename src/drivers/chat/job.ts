@@ -9,6 +9,7 @@ import { withLock } from '../../system/lock.ts';
 import { isAlive, type ProcessId } from '../../system/process-id.ts';
 import { endProcessTree, markAllChildren, newMark } from '../../system/process-tree.ts';
 import type { ChatRequest } from './advance.ts';
+import { advance } from './advance.ts';
 import type { ChatReply } from './reply.ts';
 
 /*
@@ -96,7 +97,6 @@ export async function serveJob(loop: Loop, id: string): Promise<void> {
   markAllChildren(id);
   const answer = (result: object): void =>
     writeAtomic(answerFile(loop, id), JSON.stringify({ ...result, position: positionOf(loop) }), 0o600);
-  const { advance } = await import('./advance.ts');
   try {
     answer({ reply: await advance(loop, job.request) });
   } catch (error) {

@@ -6,6 +6,7 @@ import { ifPresent, readCache, statIfPresent, writeAtomic } from '../../system/f
 import { newMark } from '../../system/process-tree.ts';
 import { findRepository, type Repository } from '../../system/repository.ts';
 import { BEAT_MS, type RelayAnswer, type RelayRequest, readRelay, SILENCE_MS } from './relay.ts';
+import { chatText } from './words.ts';
 
 function isSandboxed({ commonDir }: Repository): boolean {
   try {
@@ -42,6 +43,5 @@ export async function answerInSandbox(argv: string[]): Promise<RelayAnswer | und
   const relay = readRelay(repository);
   const answer = relay && (await ask(relay.mailbox, { argv, cwd }));
   if (answer) return answer;
-  const { chatText } = await import('./words.ts');
   return { stdout: '', stderr: `goal-loop: ${chatText('sandboxed', { folder: repository.commonDir })}\n`, exitCode: 5 };
 }

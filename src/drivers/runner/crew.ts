@@ -1,4 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import { answerDrained } from '../../cards/drained.ts';
 import { acceptProposal } from '../../cycle/planning/accept.ts';
 import type { Proposal } from '../../cycle/planning/weigh.ts';
@@ -6,7 +8,6 @@ import { Line } from '../../landing/line.ts';
 import { goToTip } from '../../landing/tip.ts';
 import type { WorkspaceRef } from '../../ledger/entries.ts';
 import { CheckCache } from '../../loop/check-cache.ts';
-import { CheckSlots } from '../../loop/check-slots.ts';
 import type { Executor } from '../../loop/executor.ts';
 import type { Stop } from '../../loop/limits.ts';
 import type { Loop } from '../../loop/loop.ts';
@@ -24,7 +25,6 @@ import { watchForStop } from '../watch-for-stop.ts';
 import type { AgentPool } from './agent-pool.ts';
 import { keepClaimsFresh } from './claims.ts';
 import { CostBudget } from './cost-budget.ts';
-import { newQueue } from './queue.ts';
 import { work } from './work.ts';
 
 /** Whoever shows the run. */
@@ -50,6 +50,9 @@ export interface Crew {
   agentCommands: string[];
   listener: RunListener;
 }
+
+/** A test runner uses several cores by itself. */
+const CHECKS_AT_ONCE = Math.max(2, Math.floor(availableParallelism() / 2));
 
 /** Workers make their workspaces side by side, before the queue serves them one at a time. */
 async function makeWorkspace(loop: Loop, worker: Worker): Promise<void> {
@@ -81,14 +84,19 @@ export async function runWorkers(
   const cache = new CheckCache(loop.store);
   // It would be out of date after the first step, and an agent's `verify` would read it.
   CheckCache.forgetSaved(loop.store);
-  const slots = size > 1 && executor.isLocal ? new CheckSlots() : undefined;
+  const slots = size > 1 && executor.isLocal ? pLimit(CHECKS_AT_ONCE) : undefined;
+  const oneAtATime = pLimit(1);
   const workspaces = new Workspaces(loop, { agentCommands });
   const shared = {
     loop,
     signal,
     pool,
     budget: new CostBudget(size),
-    inQueue: newQueue(async () => verifyLease(loop.ledger.read(), mark)),
+    inQueue: <T>(work: () => Promise<T>): Promise<T> =>
+      oneAtATime(() => {
+        verifyLease(loop.ledger.read(), mark);
+        return work();
+      }),
     line: new Line(),
     idle: {},
   };

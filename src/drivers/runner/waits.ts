@@ -1,4 +1,5 @@
 import { dirname, extname, join } from 'node:path';
+import { watch } from 'chokidar';
 import { excuseChanges, hasChangedSinceHold, holdFingerprint, recordBranchWait } from '../../cycle/hold.ts';
 import { branchProblem, branchTaken, goToTip, tipOf } from '../../landing/tip.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
@@ -92,7 +93,6 @@ async function sitOutHold(
   const files = paced(() => filesHaveChanged(loop, worker, wait.why), HOLD_POLL_MS);
   const outputs = new Set<string>();
   const criteria = paced(() => someCriterionTurnedGreen(loop, worker, outputs), 2 * HOLD_POLL_MS);
-  const { watch } = await import('chokidar');
   const folders = looks ? [loop.anchor, join(loop.anchor, 'suggestions'), join(loop.board.dir, 'tasks')] : [];
   const watcher = watch(folders, { ignoreInitial: true, depth: 0 })
     .on('all', files.hurry)

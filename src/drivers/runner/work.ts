@@ -16,14 +16,14 @@ import { endProcessTree } from '../../system/process-tree.ts';
 import type { Aftermath } from './agent-pool.ts';
 import { type AgentPool, needsStrongerAgent } from './agent-pool.ts';
 import type { CostBudget } from './cost-budget.ts';
-import type { Queue } from './queue.ts';
 import { orderFor, runTurn, type TurnSetting } from './turn.ts';
 import { progressOf, sitOut, waitToLand } from './waits.ts';
 
 export interface WorkSetting extends TurnSetting {
   pool: AgentPool;
   budget: CostBudget;
-  inQueue: Queue;
+  /** Serves the workers one at a time, in the order in which they ask. */
+  inQueue<T>(work: () => Promise<T>): Promise<T>;
   line: Line;
   /** Where the work stood when a worker last found that the others have all of it. */
   idle: { at?: string };

@@ -1,6 +1,7 @@
 import { LONGEST_SOURCE } from '../../discovery/comments.ts';
 import { shortHash } from '../../system/hash.ts';
-import { once, type Submission } from '../submission.ts';
+import type { Change } from '../../workspace/workspace.ts';
+import type { Submission } from '../submission.ts';
 import { isCode } from '../test-files/roles.ts';
 import { essence } from '../test-files/text.ts';
 import { type Source, sourceOf } from './source.ts';
@@ -18,31 +19,54 @@ export function hashOfLine(line: string): string {
   return shortHash(essence(line));
 }
 
-/** The files of code that the step added or changed. Outside git there is nothing to compare with. */
-export const editsOf: (submission: Submission) => Promise<SourceEdit[]> = once(async (submission) => {
-  const files: { source: Source; old: string; fresh: [number, string][] }[] = [];
-  const removed = new Map<string, number>();
-  const use = (counts: Map<string, number>, line: string): boolean => {
-    const left = counts.get(line) ?? 0;
-    if (left > 0) counts.set(line, left - 1);
+/** Past this many, a line that was moved to another file counts as written anew. */
+const MOST_REMOVED_LINES = 100_000;
+
+/** The files of code that the step added, changed or deleted. Outside git there is nothing to compare with. */
+export function editedCode({ inGit, changes, newEntry }: Submission): Change[] {
+  return inGit ? changes.filter(({ path }) => isCode(path) && (newEntry(path)?.size ?? 0) <= LONGEST_SOURCE) : [];
+}
+
+/** How often each line occurs, whatever its indent. */
+class LineCounts extends Map<string, number> {
+  add(line: string, times = 1): void {
+    this.set(line, (this.get(line) ?? 0) + times);
+  }
+
+  /** Uses one up, and says whether there was one. */
+  take(line: string): boolean {
+    const left = this.get(line) ?? 0;
+    if (left > 0) this.set(line, left - 1);
     return left > 0;
-  };
-  for (const { path, kind } of submission.inGit ? submission.changes.filter(({ path }) => isCode(path)) : []) {
-    if ((submission.newEntry(path)?.size ?? 0) > LONGEST_SOURCE) continue;
-    const old = kind === 'added' ? '' : `${(await submission.oldFile(path)) ?? ''}`;
-    const source = sourceOf(path, submission.newFile(path));
-    const had = new Map<string, number>();
-    for (const line of old.split('\n').map((each) => each.trim())) had.set(line, (had.get(line) ?? 0) + 1);
-    const lines = source.text.split('\n').map((line, index): [number, string] => [index + 1, line.trim()]);
-    files.push({ source, old, fresh: lines.filter(([, line]) => line !== '' && !use(had, line)) });
-    for (const [line, left] of had) removed.set(line, (removed.get(line) ?? 0) + left);
+  }
+}
+
+/** `fresh` are the lines that only the new file has, with their numbers, and `gone` those that only the old one had. */
+async function compare(
+  submission: Submission,
+  { path, kind }: Change,
+): Promise<{ source: Source; old: string; fresh: [number, string][]; gone: LineCounts }> {
+  const old = kind === 'added' ? '' : `${(await submission.oldFile(path)) ?? ''}`;
+  const source = sourceOf(path, submission.newFile(path));
+  const gone = new LineCounts();
+  for (const line of old.split('\n')) gone.add(line.trim());
+  const lines = source.text.split('\n').map((line, index): [number, string] => [index + 1, line.trim()]);
+  return { source, old, gone, fresh: lines.filter(([, line]) => line !== '' && !gone.take(line)) };
+}
+
+/** Each file of `editedCode`, one at a time, since together they may be far larger than is worth holding. */
+export async function* editsOf(submission: Submission): AsyncGenerator<SourceEdit> {
+  const changes = editedCode(submission);
+  const removed = new LineCounts();
+  for (const change of changes.filter(({ kind }) => kind !== 'added')) {
+    if (removed.size > MOST_REMOVED_LINES) break;
+    for (const [line, times] of (await compare(submission, change)).gone) if (times > 0) removed.add(line, times);
   }
   const doubted = new Set(submission.doubtedLines.map(({ line }) => line));
   // A line with a doubt on it takes that along to its new file.
-  const isMoved = (line: string): boolean => use(removed, line) && !doubted.has(hashOfLine(line));
-  return files.map(({ source, old, fresh }) => ({
-    ...source,
-    old,
-    added: new Set(fresh.filter(([, line]) => !isMoved(line)).map(([number]) => number)),
-  }));
-});
+  const isMoved = (line: string): boolean => removed.take(line) && !doubted.has(hashOfLine(line));
+  for (const change of changes) {
+    const { source, old, fresh } = await compare(submission, change);
+    yield { ...source, old, added: new Set(fresh.filter(([, line]) => !isMoved(line)).map(([number]) => number)) };
+  }
+}

@@ -24,8 +24,10 @@ async function addedErrors(submission: Submission, was: ErrorCounts, errors: Dia
     (now[error.path]?.[errorKey(error)] ?? 0) > (was[error.path]?.[errorKey(error)] ?? 0);
   const fresh = errors.filter(isNew);
   if (fresh.length === 0 || errors.length < totalOf(was)) return [];
-  const edits = new Map((await editsOf(submission)).map((edit) => [edit.path, edit]));
-  const written = fresh.filter(({ path, line }) => edits.get(path)?.added.has(line));
+  const onWrittenLines = new Set<Diagnostic>();
+  for await (const { path, added } of editsOf(submission))
+    for (const error of fresh) if (error.path === path && added.has(error.line)) onWrittenLines.add(error);
+  const written = fresh.filter((error) => onWrittenLines.has(error));
   if (errors.length === totalOf(was)) return written.filter(({ path }) => totalOf(now, path) > totalOf(was, path));
   // Where all the old errors are fixed, the check has got further and shows what they hid.
   return errors.some((error) => was[error.path]?.[errorKey(error)]) ? fresh : written;

@@ -3,7 +3,7 @@ import { goalIsAboutMarkers } from '../../anchor/settings.ts';
 import { totalOf } from '../../discovery/error-counts.ts';
 import { phrase } from '../../system/templates.ts';
 import { codeSpan, oneLine } from '../../system/text.ts';
-import { editsOf, hashOfLine, type SourceEdit } from '../diff/edits.ts';
+import { editedCode, editsOf, hashOfLine } from '../diff/edits.ts';
 import { type Source, sourceOf } from '../diff/source.ts';
 import { type GateFinding, objection, ofKind, type Rule } from '../findings.ts';
 import { type Suspect, suspectsIn } from '../shortcuts/kinds.ts';
@@ -16,9 +16,9 @@ const MOST_TEST_FILES = 200;
 const LINES_SHOWN = 3;
 
 /** The step has changed a line that has a doubt on it. The doubt goes with that line, so what replaces it is read. */
-function replacesDoubted({ doubtedLines, changes }: Submission, edits: SourceEdit[]): boolean {
+function replacesDoubted({ doubtedLines, changes, newFile }: Submission, edited: Set<string>): boolean {
   return doubtedLines.some(({ path, line }) => {
-    const lines = edits.find((edit) => edit.path === path)?.text.split('\n') ?? [];
+    const lines = edited.has(path) ? sourceOf(path, newFile(path)).text.split('\n') : [];
     return changes.some((change) => change.path === path) && !lines.some((each) => hashOfLine(each) === line);
   });
 }
@@ -64,17 +64,18 @@ async function findSuspects(submission: Submission, earlier: readonly GateFindin
     ...Object.keys(before.passed).filter((command) => !before.passed[command]),
     ...[pin.settings.score?.run ?? []].flat(),
   ];
-  const edits = (await editsOf(submission)).filter(({ path }) => !isSettings(path));
-  if (edits.length === 0) return [];
-  const isFollowUp = replacesDoubted(submission, edits);
+  const edited = new Set(editedCode(submission).flatMap(({ path }) => (isSettings(path) ? [] : path)));
+  if (edited.size === 0) return [];
+  const isFollowUp = replacesDoubted(submission, edited);
   const checks = new Set(changesToChecks(submission).flatMap(({ path, role }) => (role === 'inline' ? [] : path)));
-  const isSource = (path: string): boolean =>
-    !checks.has(path) && edits.some((edit) => edit.path === path) && !path.endsWith('.rs');
+  const isSource = (path: string): boolean => !checks.has(path) && edited.has(path) && !path.endsWith('.rs');
   const tests = (await filesThatCheck(submission, commands, isFollowUp))
     .filter((path) => !isSource(path))
     .map((path) => testsIn(submission, path));
   const context = { tests, commands, markers: pin.discovery.markers };
-  const suspects = edits.flatMap((edit) => suspectsIn(edit, checks.has(edit.path), context));
+  const suspects: Suspect[] = [];
+  for await (const edit of editsOf(submission))
+    if (edited.has(edit.path)) suspects.push(...suspectsIn(edit, checks.has(edit.path), context));
   if (suspects.length === 0 || isFollowUp || (await checkImproved(submission, earlier))) return suspects;
   const hasFixed = (await turnedGreen(submission)).length > 0 || (await commandsTurnedGreen(submission)).length > 0;
   const countsMarkers = pin.discovery.sources.includes('todo') || goalIsAboutMarkers(pin);
