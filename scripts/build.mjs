@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 
-/** The page carries its libraries, so it must carry their licences too. */
+/** dist/ carries its libraries, so it must carry their licences too. */
 function writeLicences(inputs) {
   const packages = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const notices = [...packages].sort().map((folder) => {
@@ -22,7 +22,10 @@ rmSync(dist, { recursive: true, force: true });
 const shared = {
   absWorkingDir: root,
   bundle: true,
-  packages: 'external',
+  // Libraries are built in, since Node takes longer to find their hundreds of files than most commands take to run.
+  // These bring programs of their own.
+  external: ['@temporalio/*', '@anthropic-ai/sandbox-runtime'],
+  mainFields: ['module', 'main'],
   platform: 'node',
   target: 'node20.19',
   logLevel: 'warning',
@@ -39,15 +42,19 @@ await build({
   format: 'cjs',
   external: ['#*'],
 });
-await build({
-  ...shared,
-  // Temporal's worker needs these two as files.
-  entryPoints: [...entryPoints, 'src/remote/workflow.ts', 'src/remote/bundle-workflow.ts'],
-  entryNames: '[name]',
-  outdir: join(dist, 'chunks'),
+const chunks = { ...shared, entryNames: '[name]', outdir: join(dist, 'chunks'), format: 'esm' };
+const program = await build({
+  ...chunks,
+  entryPoints,
   splitting: true,
-  format: 'esm',
+  metafile: true,
+  // For the libraries that are CommonJS.
+  banner: {
+    js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
+  },
 });
+// Temporal's worker needs these two as files.
+await build({ ...chunks, entryPoints: ['src/remote/workflow.ts', 'src/remote/bundle-workflow.ts'] });
 writeFileSync(join(dist, 'package.json'), JSON.stringify({ type: 'commonjs', imports: { '#*': './chunks/*.js' } }));
 writeFileSync(join(dist, 'chunks/package.json'), '{ "type": "module" }\n');
 const page = await build({
@@ -63,4 +70,4 @@ const page = await build({
   logLevel: 'warning',
 });
 chmodSync(join(dist, 'goal-loop.js'), 0o755);
-writeLicences(Object.keys(page.metafile.inputs));
+writeLicences(Object.keys({ ...program.metafile.inputs, ...page.metafile.inputs }));

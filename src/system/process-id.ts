@@ -1,5 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { execaSync } from 'execa';
 import { errorCode } from './errors.ts';
 import { shortHash } from './hash.ts';
 
@@ -15,9 +16,6 @@ export interface ProcessStat extends ProcessId {
 }
 
 export const HAS_PROC: boolean = process.platform === 'linux';
-
-/** Loading execa takes longer than all the rest of `status`, which with /proc starts no process. */
-const execa = HAS_PROC ? undefined : await import('execa');
 
 let boot: string | undefined;
 
@@ -39,12 +37,12 @@ export function statProcess(pid: number): ProcessStat | undefined {
 
 /** Where there is no /proc. `command` holds the environment too when `-E` is among the arguments. */
 export function listWithPs(args: string[]): (ProcessStat & { command: string })[] {
-  const ps = execa?.execaSync('ps', [...args, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
+  const ps = execaSync('ps', [...args, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
     env: { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' },
     extendEnv: false,
     maxBuffer: 1 << 28,
   });
-  return (ps?.stdout ?? '').split('\n').flatMap((line) => {
+  return ps.stdout.split('\n').flatMap((line) => {
     const row = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\w+ \w+ +\d+ [\d:]+ \d+)\s+(.*)$/.exec(line);
     if (!row) return [];
     const start = String(Date.parse(`${row[5]} UTC`));

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { Readable } from 'node:stream';
+import { execa } from 'execa';
 import { LONGEST_TIMER_MS } from './duration.ts';
 import { errorCode } from './errors.ts';
 import { canSeeProcesses, type ProcessId, statProcess } from './process-id.ts';
@@ -43,8 +44,6 @@ const YOUNG_MS = 2000;
  * terminal to prompt on. Never throws for a failure of the program.
  */
 export async function runProcess(file: string, args: string[], options: ProcessOptions = {}): Promise<ProcessResult> {
-  // Loaded here so that commands that start no process do not wait for it.
-  const { execa } = await import('execa');
   const started = Date.now();
   const keepBytes = options.keepBytes ?? 8 << 20;
   const tails = { stdout: new Tail(keepBytes), stderr: new Tail(keepBytes), output: new Tail(keepBytes) };
