@@ -68,6 +68,14 @@ test('only src/system starts processes, and only the entry point exits', () => {
   expect(using(/process\.exit(Code)?\b/)).toEqual(['src/cli/main.ts']);
 });
 
+test("one file names what is in a loop's store", () => {
+  const namesAPath = /join\([\w.()]*\b(store|workerStore|storesFolder\(\w+\)), ['`]/;
+  const naming = files.filter(
+    (file) => !/^src\/(install\/|anchor\/store\.ts)/.test(file) && namesAPath.test(source.get(file)),
+  );
+  expect(naming).toEqual([]);
+});
+
 test('the architecture page names the same layers', () => {
   const rows = readFileSync(join(PROJECT_ROOT, 'docs/architecture.md'), 'utf8').match(
     /^\| `(src|scaffold|board-adapter)\/[^|]*/gm,

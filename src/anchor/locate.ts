@@ -5,7 +5,8 @@ import { Refusal } from '../system/errors.ts';
 import { ifPresent, listIfPresent, readCache, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { findRepository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
-import { HOME_FOLDER, isInside, LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf, storesFolder } from './paths.ts';
+import { HOME_FOLDER, isInside, LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf } from './paths.ts';
+import { inStore, storesFolder } from './store.ts';
 
 export interface LoopChoice {
   project?: string | undefined;
@@ -33,7 +34,7 @@ interface PlaceRecord {
   store?: string | undefined;
 }
 
-const placeFile = (store: string): string => join(store, 'place.json');
+const placeFile = (store: string): string => inStore(store, 'place');
 
 /** Lets the loop be found from the repository, wherever its anchor is and even when that has vanished. */
 export function recordPlace({ store, anchor, root, repository }: LoopPaths): void {
@@ -47,7 +48,7 @@ export function recordPlace({ store, anchor, root, repository }: LoopPaths): voi
 function isAnchorOf(store: string, anchor: string): boolean {
   const startOf = (folder: string): string | undefined =>
     readEntries(join(folder, LEDGER_FILE), 0, 8192).entries[0]?.at;
-  const start = startOf(join(store, 'anchor'));
+  const start = startOf(inStore(store, 'mirror'));
   return start !== undefined && start === startOf(anchor);
 }
 

@@ -1,8 +1,9 @@
-import { isAbsolute, join, relative } from 'node:path';
+import { isAbsolute, relative } from 'node:path';
 import { findRepository, type Repository } from '../system/repository.ts';
+import { storeOf } from './store.ts';
 
 export const HOME_FOLDER = '.goal-loop';
-/** Where `finish` moves a loop, in .goal-loop/ and among the stores. */
+/** Where `finish` moves a loop's folder. */
 export const ARCHIVE_FOLDER = '.archive';
 export const LEDGER_FILE = 'ledger.jsonl';
 
@@ -15,17 +16,13 @@ export interface LoopPlace {
 
 export interface LoopPaths extends LoopPlace {
   repository: Repository | undefined;
-  /** goal-loop's private files for this loop. In git's own folder, where `git clean` does not reach. */
+  /** goal-loop's private files for this loop. */
   store: string;
-}
-
-export function storesFolder(repository: Repository): string {
-  return join(repository.commonDir, 'goal-loop');
 }
 
 export function pathsOf(place: LoopPlace): LoopPaths {
   const repository = findRepository(place.root);
-  const store = repository ? join(storesFolder(repository), place.project) : join(place.anchor, '.state');
+  const store = storeOf(repository, place);
   return { ...place, repository, store };
 }
 

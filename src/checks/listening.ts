@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
@@ -36,7 +36,7 @@ export class LastComparison {
   private readonly file: string | undefined;
 
   constructor(store: string | undefined, command: string) {
-    this.file = store && join(store, 'listening', shortHash(command));
+    this.file = store && inStore(store, 'listeningFaults', shortHash(command));
   }
 
   read(): Comparison | undefined {

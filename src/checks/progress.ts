@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import { formatDuration } from '../system/duration.ts';
 import { readBytes, readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
@@ -45,7 +45,7 @@ export class Timings {
   }
 
   private fileOf(command: string): string {
-    return join(this.store, 'timings', shortHash(command));
+    return inStore(this.store, 'timings', shortHash(command));
   }
 }
 

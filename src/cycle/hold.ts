@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import { suggestionFiles } from '../anchor/notes.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
+import { inStore } from '../anchor/store.ts';
 import { currentWait, holdLength, type Waiting } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { formatDuration } from '../system/duration.ts';
@@ -38,7 +38,7 @@ export function holdFingerprint(loop: Loop, status: TreeStatus): string {
   return shortHash(JSON.stringify(parts));
 }
 
-const excusedFile = ({ store }: Loop): string => join(store, 'hold.json');
+const excusedFile = ({ store }: Loop): string => inStore(store, 'excusedChanges');
 
 /** Has a hold go on with the files as its own checks have left them. */
 export function excuseChanges(loop: Loop, status: TreeStatus): void {

@@ -1,4 +1,5 @@
 import { basename, extname, join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import type { TestRun } from '../checks/test-report.ts';
 import { isManifest } from '../gate/migration.ts';
 import { commandKind } from '../gate/rules/replay/command-kinds.ts';
@@ -70,7 +71,7 @@ async function isBlind({ worker, results }: AtTip, run: TestRun): Promise<boolea
 export async function verifySuiteSeesWorkspace(tip: AtTip): Promise<void> {
   const { loop, worker, results } = tip;
   const run = worker.ref.kind === 'private' ? await results.tests() : undefined;
-  const seen = join(loop.store, 'suite-sees-workspace');
+  const seen = inStore(loop.store, 'suiteSeesWorkspace');
   if (!run || readIfPresent(seen) === run.result.command || commandKind(run.result.command) === 'text') return;
   const somePass = run.report ? namedTests(run.report).some(({ status }) => status === 'passed') : run.result.passed;
   if (!somePass) return;

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
+import { activityFile } from '../anchor/store.ts';
 import type { Loop } from '../loop/loop.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
-import { activityFile } from '../views/activity.ts';
 
 export type OnAction = (action: string, by: 'agent' | 'loop') => void;
 
@@ -16,7 +16,7 @@ export function activityWriter(loop: Loop, worker: number, onAction: OnAction): 
     timer = undefined;
     try {
       // In place: a temporary file that vanishes breaks a check that is walking the project, as `node --test` does.
-      writeFileSync(activityFile(loop, worker), JSON.stringify(latest));
+      writeFileSync(activityFile(loop.store, worker), JSON.stringify(latest));
     } catch {
       // It is only for show.
     }

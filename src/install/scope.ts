@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { HOME_FOLDER, storesFolder } from '../anchor/paths.ts';
+import { HOME_FOLDER } from '../anchor/paths.ts';
+import { besideStores } from '../anchor/store.ts';
 import { selfCommand } from '../system/installation.ts';
 import { findRepository, type Repository } from '../system/repository.ts';
 import { shellWord } from '../system/text.ts';
@@ -31,7 +32,7 @@ export function projectScope(cwd: string): Scope {
     global: false,
     root: repository.root,
     repository,
-    store: join(storesFolder({ ...repository, commonDir: repository.gitDir }), '.install'),
+    store: besideStores({ repository: { ...repository, commonDir: repository.gitDir } }, 'install'),
     program: programOr('"$(git rev-parse --git-dir)/goal-loop/.install/goal-loop"'),
   };
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import type { Loop } from '../loop/loop.ts';
 import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 import { git, resolveCommit, splitNul, tryGit } from '../system/git.ts';
@@ -124,7 +124,7 @@ async function readFootprint(root: string, commit: string): Promise<Footprint | 
 }
 
 function footprintFile({ store }: Loop, commit: string): string {
-  return join(store, 'footprints', `${commit}.json`);
+  return inStore(store, 'footprints', `${commit}.json`);
 }
 
 /** Where git has collected a commit whose footprint was never saved, the ledger still names its files. */

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, truncateSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { freeze } from 'immer';
+import { inStore } from '../anchor/store.ts';
 import { Refusal } from '../system/errors.ts';
 import { readBytes, readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
@@ -76,7 +77,7 @@ export class Ledger {
 
   /** Under the lock, reads the new tail and lets the caller decide and append. The decision must be quick. */
   transact<T>(decide: (state: LoopState) => T): T {
-    return withLock(join(this.place.store, 'ledger.lock'), () => {
+    return withLock(inStore(this.place.store, 'ledgerLock'), () => {
       if (this.isDamaged()) this.repair();
       return decide(this.read());
     });
@@ -147,11 +148,11 @@ export class Ledger {
 
   private clearFile(entry: Stamped): string {
     const subject = 'cycle' in entry ? [`${entry.cycle}`] : 'card' in entry ? [`${entry.card}`] : [];
-    return join(this.place.store, 'clear', `${shortHash(entry.at, entry.type, ...subject)}.json`);
+    return inStore(this.place.store, 'clearEntries', `${shortHash(entry.at, entry.type, ...subject)}.json`);
   }
 
   private load(file: string): LoopState {
-    const cache = readCache<Cache>(join(this.place.store, 'state.json'));
+    const cache = readCache<Cache>(inStore(this.place.store, 'state'));
     const usable = cache?.shape === CACHE_SHAPE && cache.seam === seamOf(file, cache.offset);
     this.offset = this.cachedAt = usable ? cache.offset : 0;
     return freeze(usable ? cache.state : emptyState(), true);
@@ -159,7 +160,7 @@ export class Ledger {
 
   private saveCache(state: LoopState): void {
     const cache: Cache = { shape: CACHE_SHAPE, offset: this.offset, seam: seamOf(this.place.file, this.offset), state };
-    writeAtomic(join(this.place.store, 'state.json'), JSON.stringify(cache), 0o600);
+    writeAtomic(inStore(this.place.store, 'state'), JSON.stringify(cache), 0o600);
     this.cachedAt = this.offset;
   }
 }

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
+import { inStore } from '../anchor/store.ts';
 import { asChanges } from '../checks/affected/run.ts';
 import type { Knowledge } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
@@ -33,7 +33,7 @@ interface Checks {
 const settingsOf = ({ settings: { dir, tests, checkTimeoutMs, services }, discovery }: Pin): string =>
   JSON.stringify([dir, tests?.run, tests?.affected, checkTimeoutMs, discovery.junit, services]);
 
-const fileIn = (store: string): string => join(store, 'checks.json');
+const fileIn = (store: string): string => inStore(store, 'checkResults');
 
 /** The results that stand where something outside the tree may have changed: those of green checks, and green tests. */
 export function withRedAskedAgain(

@@ -4,6 +4,7 @@ import { Board } from '../../board-adapter/index.ts';
 import { type LoopChoice, locateLoop } from '../anchor/locate.ts';
 import { Mirror } from '../anchor/mirror.ts';
 import { LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf } from '../anchor/paths.ts';
+import { inStore } from '../anchor/store.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { Refusal } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
@@ -22,7 +23,7 @@ export interface Loop extends LoopPaths {
 export function loopAt(place: LoopPlace): Loop {
   const paths = pathsOf(place);
   const { anchor, store, repository } = paths;
-  const mirror = repository && new Mirror(anchor, join(store, 'anchor'));
+  const mirror = repository && new Mirror(anchor, inStore(store, 'mirror'));
   const file = join(anchor, LEDGER_FILE);
   const loop: Loop = {
     ...paths,
@@ -87,5 +88,5 @@ export function branchOf({ project }: LoopPlace): string {
 
 /** Held while a step is judged and landed, and while the next is chosen. With workers it is the landing queue. */
 export function queueLock(loop: Loop): string {
-  return join(loop.store, 'queue.lock');
+  return inStore(loop.store, 'queueLock');
 }

@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs';
-import { join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { InfraError } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
@@ -12,7 +12,7 @@ import { isCopyOfAnother } from './whereabouts.ts';
 const BEAT_MS = 2000;
 const SILENCE_MS = 30_000;
 
-const beatFile = ({ store }: Loop): string => join(store, 'heartbeat');
+const beatFile = ({ store }: Loop): string => inStore(store, 'heartbeat');
 
 /** When the runner last showed that it lives. */
 export function lastSeen(loop: Loop): number {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { INSIDE, type Sandbox } from '../sandbox/rules.ts';
 import { readIfPresent } from '../system/files.ts';
@@ -30,7 +31,8 @@ export function sandboxOf(loop: Loop, root: string, isOn = isSandboxed(loop.ledg
     root,
     guarded: [
       loop.anchor,
-      ...['anchor', 'bin'].map((name) => join(loop.store, name)),
+      inStore(loop.store, 'mirror'),
+      inStore(loop.store, 'bin'),
       loop.root,
       ...hookFolders(loop, root),
     ],

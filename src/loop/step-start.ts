@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
+import { inWorkerStore } from '../anchor/store.ts';
 import type { CheckResults } from '../checks/results.ts';
 import { errorsIn } from '../discovery/diagnostics.ts';
 import type { ErrorCounts } from '../discovery/error-counts.ts';
@@ -26,7 +26,6 @@ export interface StepStart extends TreeAtStart {
 }
 
 /** Format 1 gave the file this name, and kept the tree's part under `ground`. */
-const FILE = 'footing.json';
 
 export function checkCommands({ criteria, settings }: Pin, terms?: CardTerms): string[] {
   const commands = [settings.tests?.run, ...settings.verify, ...criteria.map(({ command }) => command), terms?.verify];
@@ -57,11 +56,11 @@ export async function baselineOf(worker: Worker, results: CheckResults, commands
 }
 
 export function saveStepStart({ store }: Worker, start: StepStart): void {
-  writeAtomic(join(store, FILE), JSON.stringify(start), 0o600);
+  writeAtomic(inWorkerStore(store, 'stepStart'), JSON.stringify(start), 0o600);
 }
 
 export function readStepStart({ store }: Pick<Worker, 'store'>): StepStart | undefined {
-  const { ground, ...start } = readCache<StepStart & { ground?: TreeAtStart }>(join(store, FILE)) ?? {};
+  const { ground, ...start } = readCache<StepStart & { ground?: TreeAtStart }>(inWorkerStore(store, 'stepStart')) ?? {};
   return 'before' in start ? ({ ...ground, ...start } as StepStart) : undefined;
 }
 

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
 import { choiceWords } from '../agents/detect.ts';
 import { createAgent } from '../agents/index.ts';
 import type { AgentChoice } from '../anchor/settings.ts';
+import { inStore } from '../anchor/store.ts';
 import type { Spend } from '../ledger/verdict.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
@@ -24,7 +24,7 @@ const TURNS_REMEMBERED = 5;
 
 /** One for each agent, model and arguments, since any of those may change the price. */
 function pricesFile({ store }: Loop, agent: AgentChoice): string {
-  return join(store, 'prices', `${shortHash(choiceWords(agent), ...(agent.args ?? []))}.json`);
+  return inStore(store, 'prices', `${shortHash(choiceWords(agent), ...(agent.args ?? []))}.json`);
 }
 
 /** Fills in the cost of a turn that has used tokens and told none. Only `budgetUsd`, which the agent keeps to, bounds one with no rate. */

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import type { Loop } from './loop.ts';
 import { holdsLease } from './runner.ts';
 
-const warningsFile = ({ store }: Loop): string => join(store, 'warnings.json');
+const warningsFile = ({ store }: Loop): string => inStore(store, 'warnings');
 
 /** Keeps what a runner warned of as it started, for those who do not see its terminal. */
 export function saveWarnings(loop: Loop, mark: string, warnings: string[]): void {

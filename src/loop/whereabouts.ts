@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
 import { isInside } from '../anchor/paths.ts';
+import { inStore } from '../anchor/store.ts';
 import { stepsInFlight } from '../ledger/state.ts';
 import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 import { findRepository } from '../system/repository.ts';
@@ -15,7 +16,7 @@ interface Whereabouts {
   folder: string;
 }
 
-const recordFile = ({ store }: { store: string }): string => join(store, 'workspaces.json');
+const recordFile = ({ store }: { store: string }): string => inStore(store, 'workspaces');
 
 export function recordWhereabouts(loop: Loop): void {
   const record: Whereabouts = {

@@ -2,6 +2,7 @@ import { delimiter, join } from 'node:path';
 import type { LimitFunction } from 'p-limit';
 import type { Reviewer } from '../agents/reviewer.ts';
 import type { Pin, Settings } from '../anchor/settings.ts';
+import { inStore, inWorkerStore } from '../anchor/store.ts';
 import type { CheckContext } from '../checks/command.ts';
 import { Timings } from '../checks/progress.ts';
 import type { Knowledge } from '../checks/results.ts';
@@ -78,12 +79,12 @@ export function isLoopsClaim({ project }: Loop, claim: string | undefined): bool
 }
 
 export function workerStore(loop: Loop, id: number, ref: WorkspaceRef): string {
-  return join(loop.store, 'workers', ref.kind === 'checkout' ? 'checkout' : String(id));
+  return inStore(loop.store, 'workers', ref.kind === 'checkout' ? 'checkout' : String(id));
 }
 
 /** The loop's variables, and a PATH on which `goal-loop` is this very one. */
 export function loopEnv({ store, project, anchor }: Loop): NodeJS.ProcessEnv {
-  const [bin, script] = [join(store, 'bin'), `#!/bin/sh\nexec ${selfCommand().map(shellWord).join(' ')} "$@"\n`];
+  const [bin, script] = [inStore(store, 'bin'), `#!/bin/sh\nexec ${selfCommand().map(shellWord).join(' ')} "$@"\n`];
   if (readIfPresent(join(bin, 'goal-loop')) !== script) writeAtomic(join(bin, 'goal-loop'), script, 0o755);
   return { GOAL_LOOP_PROJECT: project, GOAL_LOOP_ANCHOR: anchor, PATH: `${bin}${delimiter}${process.env.PATH ?? ''}` };
 }
@@ -197,5 +198,5 @@ export async function resultsAt(worker: Worker, pin: Pin, commit: string): Promi
 
 /** Where a worker notes what the open cycle's turn has used so far. */
 export function spendFile(store: string): string {
-  return join(store, 'spend.json');
+  return inWorkerStore(store, 'spend');
 }

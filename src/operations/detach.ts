@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import type { Loop } from '../loop/loop.ts';
 import { verifyNoRunner } from '../run/lease.ts';
 import { startDetached } from '../system/detached.ts';
@@ -55,5 +56,5 @@ async function startRunner(loop: Loop, flags: string[]): Promise<Detached> {
  */
 export function runDetached(loop: Loop, flags: string[]): Promise<Detached> {
   // Of two that start at once, the second would empty the first one's log.
-  return withLongLock(join(loop.store, 'detach.lock'), () => startRunner(loop, flags));
+  return withLongLock(inStore(loop.store, 'detachLock'), () => startRunner(loop, flags));
 }

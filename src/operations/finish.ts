@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ARCHIVE_FOLDER, HOME_FOLDER, storesFolder } from '../anchor/paths.ts';
+import { ARCHIVE_FOLDER, HOME_FOLDER } from '../anchor/paths.ts';
+import { besideStores } from '../anchor/store.ts';
 import type { Loop } from '../loop/loop.ts';
 import { emptyExchanges } from '../remote/recall.ts';
 import { freeWorkspaces } from '../run/free-workspaces.ts';
@@ -84,7 +85,7 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
     const { cards, doubts, met, start_moved } = report.status;
     writeAtomic(join(anchor, REPORT_FILE), reportMarkdown(report));
     // The store goes first: with it in place, an anchor that is gone would be restored.
-    const archivedStore = repository && join(storesFolder(repository), ARCHIVE_FOLDER, project, stamp);
+    const archivedStore = repository && besideStores({ repository }, 'archive', project, stamp);
     // What has come into being since a first try goes inside that one's archive.
     if (archivedStore) move(store, statIfPresent(archivedStore) ? join(archivedStore, `${Date.now()}`) : archivedStore);
     const home = dirname(anchor);

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { inStore } from '../anchor/store.ts';
 import type { Loop } from '../loop/loop.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 
-const stallFile = ({ store }: Loop): string => join(store, 'stall.json');
+const stallFile = ({ store }: Loop): string => inStore(store, 'stall');
 
 /** Notes why none of a run's jobs is being worked on, or with no message that one is. */
 export function noteStall(loop: Loop, mark: string, message: string | undefined): void {

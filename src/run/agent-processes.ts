@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { inWorkerStore } from '../anchor/store.ts';
 import { readCache } from '../system/files.ts';
 import type { ProcessId } from '../system/process-id.ts';
 import { endProcessTree, followTree, lookAtTree, type ProcessTree } from '../system/process-tree.ts';
 
 const QUICK_TURN_MS = 2000;
 
-const noteFile = (workerStore: string): string => join(workerStore, 'agent.json');
+const noteFile = (workerStore: string): string => inWorkerStore(workerStore, 'agent');
 
 /** What was last seen of a worker's agent and of all that it started. */
 export function notedProcesses(workerStore: string): Pick<ProcessTree, 'root' | 'seen'> {

@@ -1,5 +1,4 @@
-import { join } from 'node:path';
-import { ARCHIVE_FOLDER, storesFolder } from '../anchor/paths.ts';
+import { besideStores } from '../anchor/store.ts';
 import type { Driver, WorkspaceRef } from '../ledger/entries.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { makeWorker } from '../loop/worker.ts';
@@ -27,7 +26,7 @@ const WAYS = 'goal-loop run --worktree (leaves them alone) or --include-dirty (c
 /** A new goal under the name of a finished one starts clean, and the old branch keeps its commits under another name. */
 async function setFinishedBranchAside(loop: Loop, repository: Repository): Promise<string[]> {
   const branch = branchOf(loop);
-  const stamps = listIfPresent(join(storesFolder(repository), ARCHIVE_FOLDER, loop.project)).sort();
+  const stamps = listIfPresent(besideStores({ repository }, 'archive', loop.project)).sort();
   if (loop.ledger.read().branch || stamps.length === 0) return [];
   const name = `${branch}-${stamps.at(-1)}`;
   const { exitCode } = await tryGit(loop.root, ['branch', '-m', branch, name]);

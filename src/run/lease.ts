@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { findLoops } from '../anchor/locate.ts';
-import { storesFolder } from '../anchor/paths.ts';
+import { besideStores, inStore } from '../anchor/store.ts';
 import { release } from '../cards/moves.ts';
 import { abandonCycle, completeVerdicts, dropPendingSteps } from '../cycle/recover.ts';
 import type { StopReason } from '../ledger/entries.ts';
@@ -22,7 +22,7 @@ import { clearStaleGitLocks } from './stale-git-locks.ts';
 
 /** It is one for the repository, since loops share the checkout. */
 function leaseLock({ repository, store }: Loop): string {
-  return join(repository ? storesFolder(repository) : store, '.lease.lock');
+  return besideStores({ repository, store }, 'leaseLock');
 }
 
 /** Held while the right to drive changes hands. */
@@ -59,7 +59,7 @@ export function verifyCheckoutIsFree(loop: Loop): void {
 
 /** Ends all that a runner started. */
 export async function endRunnersProcesses(loop: Loop, mark: string): Promise<void> {
-  const workers = join(loop.store, 'workers');
+  const workers = inStore(loop.store, 'workers');
   // After a lost lease, the notes are another runner's.
   const names = holdsLease(loop.ledger.read(), mark) ? listIfPresent(workers) : [];
   const noted = names.map((name) => notedProcesses(join(workers, name)));

@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { realPath } from '../anchor/locate.ts';
+import { inStore, inWorkerStore } from '../anchor/store.ts';
 import { stepsInFlight } from '../ledger/state.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import {
@@ -49,7 +50,7 @@ function oldWorktrees({ commonDir }: Repository, project: string): OldWorktree[]
 
 /** Ends a swap that a crash cut short. A file that someone has saved since keeps what they wrote. */
 function swapBack(root: string, store: string): void {
-  const journal = join(store, 'swap.json');
+  const journal = inWorkerStore(store, 'swapJournal');
   for (const { path, own, lent, mode } of readCache<{ path: string; own?: string; lent?: string; mode?: number }[]>(
     journal,
   ) ?? []) {
@@ -119,7 +120,7 @@ async function saveWork(loop: Loop, path: string): Promise<string[]> {
 async function retire(loop: Loop, { path, gitDir }: OldWorktree): Promise<void> {
   // The repository may have been moved, or an agent may have removed the link to it.
   writeAtomic(join(path, '.git'), `gitdir: ${gitDir}\n`);
-  const store = join(loop.store, 'workers', basename(path));
+  const store = inStore(loop.store, 'workers', basename(path));
   swapBack(path, store);
   const entries = await saveWork(loop, path);
   const files = [...filesIn(path, entries, (each) => isRebuilt(each) || isInstall(path, each) || isCache(path, each))];
@@ -127,13 +128,13 @@ async function retire(loop: Loop, { path, gitDir }: OldWorktree): Promise<void> 
     const place = moveToKept(path, files, join(dirname(dirname(path)), '.kept', loop.project), basename(path));
     tell(loop, `${path} had files that are in no commit: ${listSome(files, 20)}. They are now in ${place}.`);
   }
-  rmSync(join(store, 'index'), { force: true });
+  rmSync(inWorkerStore(store, 'index'), { force: true });
 }
 
 /** Removes the linked worktrees of an earlier release, once all that was made in them is saved. No runner may be alive. */
 export async function retireWorktrees(loop: Loop): Promise<void> {
   if (!loop.repository) return;
-  swapBack(loop.root, join(loop.store, 'workers/checkout'));
+  swapBack(loop.root, inStore(loop.store, 'workers', 'checkout'));
   for (const worktree of oldWorktrees(loop.repository, loop.project)) {
     const { path, gitDir, isAgents } = worktree;
     await leaveBranch(loop, gitDir);

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readDocuments } from '../anchor/documents.ts';
 import { addCriteria, replaceCriterion, setGoal } from '../anchor/edit.ts';
 import { AGENT_NAMES } from '../anchor/settings.ts';
+import { inStore } from '../anchor/store.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import type { Overrides } from '../ledger/entries.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -60,7 +60,7 @@ function flagsOf(fields: StartFields): string[] {
 export async function startLoop(loop: Loop, fields: StartFields): Promise<number> {
   if (fields.agent && fields.agent_cmd) throw new Refusal('Give agent or agent_cmd, not both.');
   const flags = flagsOf(fields);
-  return (await orConflict(withLongLock(join(loop.store, 'start.lock'), () => runDetached(loop, flags)))).pid;
+  return (await orConflict(withLongLock(inStore(loop.store, 'startLock'), () => runDetached(loop, flags)))).pid;
 }
 
 function overridesOf({ mode, interval_secs, max_cycles, max_runtime_secs, max_cost, breaker }: PaceFields): Overrides {

@@ -14,7 +14,7 @@ const PULSE_MS = 400;
 /** Some file systems report no changes. */
 const LOOK_ANYWAY_MS = 5000;
 /** Locks, caches, logs and the drafts of atomic writes. Reading a loop touches some of them. */
-const NOISE = /^\.|\.lock|^(logs|heartbeat|branches\.cache|state\.json|activity\.jsonl)$/;
+const NOISE = /^\.|\.lock|^(logs|heartbeat|state\.json|activity\.jsonl)$/;
 
 function foldersOf({ anchor, store, board }: Loop): string[] {
   return [anchor, join(anchor, 'suggestions'), store, board.dir, resolve(board.dir, board.config().tasksDir)];

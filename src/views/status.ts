@@ -4,6 +4,7 @@ import { readDocuments } from '../anchor/documents.ts';
 import { selectorOf } from '../anchor/locate.ts';
 import type { Pin } from '../anchor/settings.ts';
 import { documentsStamp } from '../anchor/stamp.ts';
+import { activityFile } from '../anchor/store.ts';
 import { countDoubts, DRAINED, isOpen, isReviewers, isWork, owedCards, waitsForReview } from '../cards/kinds.ts';
 import { waitingProposal } from '../cycle/planning/waiting.ts';
 import { whyUnreviewed } from '../cycle/review/findings.ts';
@@ -18,7 +19,7 @@ import { readStall } from '../remote/stall.ts';
 import { Refusal } from '../system/errors.ts';
 import { readCache, readIfPresent } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { activityFile, runningChecks } from './activity.ts';
+import { runningChecks } from './activity.ts';
 import type { StartMoved } from './branch.ts';
 import { branchFacts } from './branch.ts';
 import { isoTime } from './events.ts';
@@ -232,7 +233,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
       .map(({ id, title, block_reason = '' }) => ({ id, title, reason: block_reason })),
     start_moved: moved,
     working: (crashed ? [] : openCycles(state)).map(({ worker, cycle, card, title, openedAt }) => {
-      const activity = readCache<{ at: number; action: string }>(activityFile(loop, worker));
+      const activity = readCache<{ at: number; action: string }>(activityFile(loop.store, worker));
       const action = activity && activity.at >= openedAt ? activity.action : null;
       return { worker, cycle, card: card ?? null, title, since: new Date(openedAt).toISOString(), action };
     }),

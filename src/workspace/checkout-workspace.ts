@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { inWorkerStore } from '../anchor/store.ts';
 import { listSome } from '../system/text.ts';
 import { returnToBase } from './commit/land.ts';
 import { coveredBy, stampOf } from './file-stamps.ts';
@@ -34,7 +34,7 @@ export class CheckoutWorkspace extends GitWorkspace {
   ) {
     super(place);
     this.own = new OwnFiles(this.root, place.store, this.isLoopFile, (message) => this.notice(message));
-    this.strays = new Strays(join(place.store, 'strays.json'));
+    this.strays = new Strays(inWorkerStore(place.store, 'leftovers'));
   }
 
   async tidy(byproducts: string[]): Promise<TreeStatus> {

@@ -1,5 +1,6 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { inWorkerStore } from '../anchor/store.ts';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
 import { fileAt, git, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
@@ -70,7 +71,7 @@ export abstract class GitWorkspace implements Workspace {
     private readonly objectsEnv: NodeJS.ProcessEnv = {},
   ) {
     this.root = place.repository.root;
-    this.index = new PrivateIndex(this.root, place.repository.gitDir, join(place.store, 'index'), objectsEnv);
+    this.index = new PrivateIndex(this.root, place.repository.gitDir, inWorkerStore(place.store, 'index'), objectsEnv);
     this.committer = new Committer(this.root, place.commitLimits);
     this.isLoopFile = loopFiles(this.root, place.anchor);
     this.keeping = { prefix: savesPrefix(place.project), checkout: place.checkout };

@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { inWorkerStore } from '../anchor/store.ts';
 import { readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 
@@ -7,7 +8,7 @@ const INSTALLED = /(^|\/)(node_modules|\.?venv)\/$/;
 const NPM_PACKAGE = /^.*node_modules\/(@[^/]+\/)?[^/]+\//;
 const SEARCH_MS = 20_000;
 
-const checkTimesFile = (store: string): string => join(store, 'check-times');
+const checkTimesFile = (store: string): string => inWorkerStore(store, 'checkTimes');
 
 /** A check may rewrite an installed package itself, as `vue-demi-switch` does. The time tells that from an agent's edit. */
 export async function notingTime<T>(store: string, checks: () => Promise<T>): Promise<T> {
@@ -50,7 +51,7 @@ export async function patchedDependencies(
 ): Promise<string[]> {
   const folders = ignored.filter((path) => INSTALLED.test(path)).map((path) => `./${path.slice(0, -1)}`);
   if (folders.length === 0) return [];
-  const mark = join(store, 'begun');
+  const mark = inWorkerStore(store, 'stepBegun');
   writeAtomic(mark, '');
   utimesSync(mark, since, since);
   const args = [...folders, '-type', 'f', '-newer', mark];

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { inWorkerStore } from '../anchor/store.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { coveredBy, isRebuilt, stampOf, writtenBetween } from './file-stamps.ts';
 import { isLitter, isOwnOutput, loopFiles } from './loop-files.ts';
@@ -19,7 +20,7 @@ export class PlainWorkspace implements Workspace {
     store: string,
   ) {
     this.isLoopFile = loopFiles(root, anchor);
-    this.listFile = join(store, 'files.json');
+    this.listFile = inWorkerStore(store, 'fileList');
   }
 
   async status(): Promise<TreeStatus> {

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { inWorkerStore } from '../anchor/store.ts';
 import { Refusal } from '../system/errors.ts';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
 import { resolveCommit } from '../system/git.ts';
@@ -28,7 +29,7 @@ export async function verifyNothingIsUnderWay(repository: Repository): Promise<v
   if (command) throw new Refusal(`A git ${command} is under way here. Finish it, or run git ${command} --abort.`);
 }
 
-const traceFile = (store: string): string => join(store, 'agents-git.log');
+const traceFile = (store: string): string => inWorkerStore(store, 'gitTrace');
 
 /** Has git record what the agent does: its moves in the reflog, and its commands, since a failed merge leaves no entry there. */
 export function agentsGitEnv(store: string, cycle: number): NodeJS.ProcessEnv {

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { GoalOptions } from '../../../scaffold/scaffold.ts';
 import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
+import { inStore } from '../../anchor/store.ts';
 import { type Loop, openLoop } from '../../loop/loop.ts';
 import { runDetached } from '../../operations/detach.ts';
 import { formatDuration } from '../../system/duration.ts';
@@ -104,7 +105,7 @@ async function serve(loop: Loop, { port, json, urlFile }: Flags): Promise<{ clos
 
 async function detach(loop: Loop, flags: Flags): Promise<void> {
   // The URL's token grants what is the person's, so it must not reach the log, which the agent may read.
-  const urlFile = join(loop.store, 'url');
+  const urlFile = inStore(loop.store, 'dashboardUrl');
   try {
     const { pid, logFile, output } = await runDetached(loop, [...flagsForChild(flags), `--url-file=${urlFile}`]);
     const [url, select] = [readIfPresent(urlFile), selectorOf(loop)];

@@ -1,10 +1,10 @@
-import { join } from 'node:path';
 import { suggestionFiles } from '../../anchor/notes.ts';
+import { inStore } from '../../anchor/store.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { readCache, writeAtomic } from '../../system/files.ts';
 import type { Proposal } from './weigh.ts';
 
-const proposalFile = ({ store }: Loop): string => join(store, 'proposal.json');
+const proposalFile = ({ store }: Loop): string => inStore(store, 'proposal');
 
 /** Keeps a proposal as it was put to the person, with its criteria's output, for the views. */
 export function saveProposal(loop: Loop, proposal: Proposal): void {

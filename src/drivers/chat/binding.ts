@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { type LoopPaths, storesFolder } from '../../anchor/paths.ts';
+import type { LoopPaths } from '../../anchor/paths.ts';
+import { besideStores } from '../../anchor/store.ts';
 import type { LoopState } from '../../ledger/state.ts';
 import { readCache, writeAtomic } from '../../system/files.ts';
 
@@ -19,7 +19,7 @@ type Place = Pick<LoopPaths, 'repository' | 'store'>;
 
 /** One for the repository, since the same call may scaffold the loop. */
 function callerFile({ repository, store }: Place): string {
-  return join(repository ? storesFolder(repository) : store, '.caller.json');
+  return besideStores({ repository, store }, 'caller');
 }
 
 export function announceCaller(place: Place, chat: string): void {

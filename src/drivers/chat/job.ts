@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { inStore } from '../../anchor/store.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { startDetached } from '../../system/detached.ts';
 import { sleep } from '../../system/duration.ts';
@@ -28,11 +29,11 @@ type Answer = ({ reply: ChatReply } | { refusal: string } | { infra: string }) &
   position: string;
 };
 
-const folderOf = (loop: Loop): string => join(loop.store, 'chat');
+const folderOf = (loop: Loop): string => inStore(loop.store, 'chat');
 const jobFile = (loop: Loop): string => join(folderOf(loop), 'job.json');
 const answerFile = (loop: Loop, id: string): string => join(folderOf(loop), `answer-${id}.json`);
 const logFile = (loop: Loop): string => join(folderOf(loop), 'job.log');
-const locked = <T>(loop: Loop, work: () => T): T => withLock(join(loop.store, 'chat.lock'), work);
+const locked = <T>(loop: Loop, work: () => T): T => withLock(inStore(loop.store, 'chatLock'), work);
 
 function positionOf(loop: Loop): string {
   const { lastCycle, run, ended, paused, wait } = loop.ledger.read();

@@ -2,6 +2,7 @@ import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { findLoops, locateLoop, realPath } from '../../anchor/locate.ts';
 import { isInside, pathsOf } from '../../anchor/paths.ts';
+import { inStore } from '../../anchor/store.ts';
 import { sleep } from '../../system/duration.ts';
 import { messageOf, Refusal } from '../../system/errors.ts';
 import { ifPresent, listIfPresent, readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
@@ -23,7 +24,7 @@ function verifyRequest(root: string, { argv, cwd }: RelayRequest): void {
   const known =
     place &&
     findLoops(root).some(({ anchor }) => anchor === place.anchor) &&
-    statIfPresent(join(pathsOf(place).store, 'place.json'));
+    statIfPresent(inStore(pathsOf(place).store, 'place'));
   if (!CHAT_COMMANDS.includes(argv[0] ?? '') || !known)
     throw new Refusal(
       `From a sandbox, only ${CHAT_COMMANDS.join(', ')} work, on a loop of ${root} that was scaffolded outside it.`,

@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { LoopChoice } from '../../anchor/locate.ts';
-import { type LoopPaths, storesFolder } from '../../anchor/paths.ts';
+import type { LoopPaths } from '../../anchor/paths.ts';
+import { besideStores } from '../../anchor/store.ts';
 import { startDetached } from '../../system/detached.ts';
 import { readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
@@ -47,7 +48,7 @@ export function choiceOf(args: string[], cwd: string): LoopChoice {
   return { project: option('--project'), anchorDir: option('--anchor-dir'), cwd };
 }
 
-const relayFile = (repository: Repository): string => join(storesFolder(repository), '.relay.json');
+const relayFile = (repository: Repository): string => besideStores({ repository }, 'relay');
 
 export function readRelay(repository: Repository): Relay | undefined {
   const relay = readCache<Relay>(relayFile(repository));
@@ -57,7 +58,7 @@ export function readRelay(repository: Repository): Relay | undefined {
 }
 
 export function openRelay(repository: Repository, chat: string): void {
-  withLock(join(storesFolder(repository), '.relay.lock'), () => {
+  withLock(besideStores({ repository }, 'relayLock'), () => {
     const known = readRelay(repository);
     if (known && isAlive(known.process)) return writeAtomic(join(known.mailbox, 'wanted'), '');
     const mailbox = mkdtempSync(join(tmpdir(), MAILBOX_PREFIX));

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { HOME_FOLDER } from '../../anchor/paths.ts';
+import { inWorkerStore } from '../../anchor/store.ts';
 import { sleep } from '../../system/duration.ts';
 import { readBytes, readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';
@@ -44,10 +45,10 @@ export class OwnFiles {
     private readonly isLoopFile: (path: string) => boolean,
     private readonly notice: (message: string) => void,
   ) {
-    this.backups = new Backups(root, join(store, 'backup'));
-    this.leftOut = new LeftOut(root, join(store, 'left-out.json'), this.backups);
-    this.blamedFile = join(store, 'blamed.json');
-    this.shieldFile = join(store, 'shielded.json');
+    this.backups = new Backups(root, inWorkerStore(store, 'backups'));
+    this.leftOut = new LeftOut(root, inWorkerStore(store, 'leftOut'), this.backups);
+    this.blamedFile = inWorkerStore(store, 'blamed');
+    this.shieldFile = inWorkerStore(store, 'ignoredForStep');
     this.canary = join(root, HOME_FOLDER, '.present');
   }
 
