@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import type { Card } from '../board-adapter/index.ts';
 import { defaultAgent, isInstalled } from '../src/agents/detect.ts';
 import { type AgentChoice, CLIENT_NAMES, type ScoreSettings } from '../src/anchor/settings.ts';
-import { tagValue } from '../src/cards/terms.ts';
+import { labelOf } from '../src/cards/label.ts';
 import { count, listSome, oneLine } from '../src/system/text.ts';
 import { bold, cyan, dim, yellow } from '../src/views/style.ts';
 import type { ScaffoldResult } from './options.ts';
@@ -60,7 +60,7 @@ function planLines({ name, list, added, updated, archived, differing }: Scaffold
   ];
   const row = (card: Card): string => {
     const facts = [
-      tagValue(card, 'key'),
+      labelOf(card).key,
       card.priority !== 'medium' && card.priority,
       card.parent && `part of ${card.parent}`,
       card.depends_on.length > 0 && `after ${listSome(card.depends_on.map(String))}`,

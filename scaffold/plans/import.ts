@@ -1,7 +1,7 @@
 import type { Board, Card } from '../../board-adapter/index.ts';
-import { isOpen, keyTag } from '../../src/cards/kinds.ts';
+import { isOpen } from '../../src/cards/kinds.ts';
+import { tagsFor, tagsNotFromPlan } from '../../src/cards/label.ts';
 import { linkCards } from '../../src/cards/links.ts';
-import { GROUP_TAG } from '../../src/cards/terms.ts';
 import { ownText } from '../../src/cards/text.ts';
 import type { ImportedTask, Stamped } from '../../src/ledger/entries.ts';
 import type { LoopState } from '../../src/ledger/state.ts';
@@ -28,7 +28,7 @@ function fieldsOf(task: Task, isGroup: boolean, board: Board): Fields {
   return {
     ...wordsOf(task),
     priority: board.priorities().find((name) => name === wanted),
-    tags: [...(task.id ? [keyTag(task.id)] : []), ...(isGroup ? [GROUP_TAG] : [])],
+    tags: tagsFor({ kind: 'planned', key: task.id, isGroup }),
   };
 }
 
@@ -72,7 +72,7 @@ export function importPlan({ board, ledger }: Loop, plan: string, list: TaskList
     if (!record || (isWork ? record.text === hashOf(fields) : !isOpen(card))) return card;
     const mayChange = mayRewrite && isOpen(card) && isUntouched(card, record, state);
     result[mayChange ? (isWork ? 'updated' : 'archived') : 'differing'].push(card.id);
-    const tags = [...card.tags.filter((tag) => !tag.startsWith('key:') && tag !== GROUP_TAG), ...fields.tags];
+    const tags = [...tagsNotFromPlan(card), ...fields.tags];
     return mayChange ? board.update(card.id, () => (isWork ? { ...fields, tags } : { status: 'archived' })) : card;
   };
 

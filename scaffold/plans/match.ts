@@ -1,6 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { isOpen, keyTag } from '../../src/cards/kinds.ts';
-import { tagValue } from '../../src/cards/terms.ts';
+import { isOpen } from '../../src/cards/kinds.ts';
+import { labelOf, plainKey } from '../../src/cards/label.ts';
 import type { ImportedTask } from '../../src/ledger/entries.ts';
 import { shortHash } from '../../src/system/hash.ts';
 import { oneLine } from '../../src/system/text.ts';
@@ -23,7 +23,7 @@ export const hashOf = ({ title, body }: { title: string; body: string }): string
 export function matchCards(tasks: Task[], cards: Card[], known: Map<number, ImportedTask>): Map<Task, Card> {
   const matched = new Map<Task, Card>();
   const openFirst = tasks.toSorted((a, b) => Number(b.state === 'open') - Number(a.state === 'open'));
-  const free = new Set(cards.filter((card) => !tagValue(card, 'fp')));
+  const free = new Set(cards.filter((card) => !labelOf(card).fingerprint));
   const match = (ofTask: (task: Task) => string | undefined, ofCard: (card: Card) => string | undefined): void => {
     const waiting = new Map<string | undefined, Card[]>();
     for (const card of free) waiting.set(ofCard(card), [...(waiting.get(ofCard(card)) ?? []), card]);
@@ -35,14 +35,14 @@ export function matchCards(tasks: Task[], cards: Card[], known: Map<number, Impo
   const title = (task: Task): string => wordsOf(task).title;
   const written = (card: Card): string => known.get(card.id)?.title ?? card.title;
   match(
-    (task) => task.id && `${title(task)}\n${keyTag(task.id)}`,
-    (card) => `${written(card)}\nkey:${tagValue(card, 'key')}`,
+    (task) => task.id && `${title(task)}\n${plainKey(task.id)}`,
+    (card) => `${written(card)}\n${labelOf(card).key}`,
   );
   match(
     (task) => `${title(task)}\n${shortHash(task.body)}`,
     (card) => `${written(card)}\n${known.get(card.id)?.body}`,
   );
-  match(title, (card) => (known.has(card.id) || !tagValue(card, 'key') ? written(card) : undefined));
+  match(title, (card) => (known.has(card.id) || !labelOf(card).key ? written(card) : undefined));
   match(
     ({ id }) => id,
     (card) => (isOpen(card) ? known.get(card.id)?.id : undefined),

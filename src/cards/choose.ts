@@ -3,7 +3,10 @@ import type { Finding } from '../discovery/finding.ts';
 import { type LoopState, stepsInFlight } from '../ledger/state.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
 import { correctedCriteria, isBoardDrained, isDisputed, isOpen, isParked, owedCards } from './kinds.ts';
-import { tagValue } from './terms.ts';
+import { findByFingerprint, kindOf, labelOf } from './label.ts';
+import { FINDING_IS_BACK } from './match.ts';
+import type { Move } from './moves.ts';
+import { cardForCriterion } from './new-cards.ts';
 
 /** All that choosing a card depends on, besides the ledger's state. */
 export interface Choices {
@@ -15,13 +18,12 @@ export interface Choices {
   claims: Record<number, 'own' | 'worker' | 'outside'>;
 }
 
-export type Choice =
-  { kind: 'card'; card: Card } | { kind: 'add-card'; criterion: CriterionResult } | { kind: 'reopen-card'; card: Card };
+export type Choice = { kind: 'card'; card: Card } | { kind: 'move'; move: Move };
 
-const isCriterions = (card: Card): boolean => tagValue(card, 'source') === 'criterion';
+const isCriterions = (card: Card): boolean => kindOf(card) === 'criterion';
 
 function filesOf(card: Card, findings: Finding[]): string[] {
-  const fingerprint = tagValue(card, 'fp');
+  const fingerprint = labelOf(card).fingerprint;
   if (fingerprint) return findings.find((finding) => finding.fingerprint === fingerprint)?.files ?? [];
   return `${card.title} ${card.body.slice(0, 2000)}`.match(/[\w./-]*\w\.[a-z]{1,5}\b/g) ?? [];
 }
@@ -67,9 +69,10 @@ export function chooseCard(state: LoopState, { cards, findings, criteria, claims
     correctedCriteria(state).includes(command) ||
     (hasDispute && command === state.pin.settings.tests?.run);
   for (const criterion of red.filter(({ command }) => !waits(command))) {
-    const card = cards.find((known) => tagValue(known, 'fp') === criterionFingerprint(criterion));
-    if (!card) return { kind: 'add-card', criterion };
-    if (card.status !== 'archived' && state.cards[card.id]?.handOff) return { kind: 'reopen-card', card };
+    const card = findByFingerprint(cards, criterionFingerprint(criterion));
+    if (!card) return { kind: 'move', move: cardForCriterion(criterion, state.pin) };
+    if (card.status !== 'archived' && state.cards[card.id]?.handOff)
+      return { kind: 'move', move: { kind: 'reopen', card, why: FINDING_IS_BACK } };
     if (isFree(card) && claims[card.id] !== 'worker') return { kind: 'card', card };
   }
   return undefined;

@@ -1,25 +1,45 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { goalIsAboutMarkers, goalIsAboutTests, type Pin } from '../anchor/settings.ts';
+import { goalIsAboutTests, type Pin } from '../anchor/settings.ts';
+import type { Finding } from '../discovery/finding.ts';
 import type { LoopState } from '../ledger/state.ts';
+import { stepsInFlight } from '../ledger/state.ts';
 import { SCORE_CARD } from '../loop/dod.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { oneLine } from '../system/text.ts';
-import { hasTag, tagValue } from './terms.ts';
+import type { CardKind } from './label.ts';
+import { findByFingerprint, kindOf, labelOf } from './label.ts';
+import { SOURCES } from './sources/index.ts';
 
-export const AGENT_TAG = 'by:agent';
-export const RED_BEFORE_TAG = 'red-before';
 export const DRAINED = 'goal-loop board drained';
 export const DRAINED_LABEL = 'every card of the plan is finished';
 
-/** The tag for a task's id in its plan, or for the key that a report gave a card. */
-export function keyTag(key: string): string {
-  return `key:${oneLine(key, 100).replace(/[\s,]+/g, '-')}`;
+interface KindOfCard {
+  /** It is work that someone asked for, as against a finding or a step to look over. */
+  isPlanned?: true;
+  /** A check tells when it is finished: its finding is gone. The others need new tests, or a command of their own. */
+  endsWithFinding?: true;
+  /** Whether it waits in backlog for a person or a report, so that it never comes before the goal. */
+  waitsInBacklog?: ((pin: Pin) => boolean) | undefined;
 }
 
-/** Work that someone asked for, as against a finding or a step to look over. */
+const KINDS: Record<Exclude<CardKind, Finding['source']>, KindOfCard> = {
+  planned: { isPlanned: true },
+  idea: { isPlanned: true },
+  step: {},
+  criterion: { endsWithFinding: true },
+  flaky: { waitsInBacklog: () => true },
+  reviewer: {},
+  other: { endsWithFinding: true },
+};
+
+function traitsOf(card: Card): KindOfCard {
+  const kind = kindOf(card);
+  if (kind in KINDS) return KINDS[kind as keyof typeof KINDS];
+  return { endsWithFinding: true, waitsInBacklog: SOURCES[kind as Finding['source']].waitsInBacklog };
+}
+
 export function isPlanned(card: Card): boolean {
-  return !tagValue(card, 'fp') && !tagValue(card, 'cycle') && card.status !== 'archived';
+  return traitsOf(card).isPlanned === true && card.status !== 'archived';
 }
 
 export function isClosed(card: Pick<Card, 'status'>): boolean {
@@ -32,34 +52,28 @@ export function isOpen(card: Pick<Card, 'status'>): boolean {
 }
 
 export function isPersons(card: Card): boolean {
-  return !tagValue(card, 'fp') && !hasTag(card, AGENT_TAG);
+  return kindOf(card) === 'planned';
 }
 
-/** Markers, flaky tests and tests that were red before the run wait in backlog for a person or a report, so that they never come before the goal. */
+/** It waits in backlog: as its kind does, or since its tests were red before the run. */
 export function isParked(card: Card, pin: Pin): boolean {
   if (card.status !== 'backlog') return false;
-  const source = tagValue(card, 'source');
-  if (hasTag(card, RED_BEFORE_TAG)) return !goalIsAboutTests(pin);
-  return source === 'flaky' || (source === 'todo' && !goalIsAboutMarkers(pin));
+  if (labelOf(card).wasRedBefore) return !goalIsAboutTests(pin);
+  return traitsOf(card).waitsInBacklog?.(pin) ?? false;
 }
 
 export function redBeforeCards(cards: Card[], pin: Pin): Card[] {
-  return cards.filter((card) => hasTag(card, RED_BEFORE_TAG) && isParked(card, pin));
+  return cards.filter((card) => labelOf(card).wasRedBefore && isParked(card, pin));
 }
 
 /** What `board drained` counts. A criterion's card is left out, since that speaks for itself, and so is a disputed finding. */
 export function isWork(card: Card, pin: Pin): boolean {
-  return (
-    isOpen(card) &&
-    !isParked(card, pin) &&
-    tagValue(card, 'source') !== 'criterion' &&
-    !(isReviewers(card) && card.blocked)
-  );
+  return isOpen(card) && !isParked(card, pin) && kindOf(card) !== 'criterion' && !(isReviewers(card) && card.blocked);
 }
 
 /** Nothing but new tests, or a command of its own, can show that it is finished. */
 export function hasNoFinding(card: Card): boolean {
-  return !tagValue(card, 'fp') || tagValue(card, 'source') === 'flaky' || isReviewers(card);
+  return !traitsOf(card).endsWithFinding;
 }
 
 /** The agent's criteria that it has corrected since, where the person has not adopted that yet. */
@@ -85,22 +99,33 @@ export function isBoardDrained(command: string): boolean {
 export const COMMITTED: string = shortHash('criterion', 'on the commit');
 
 export function cardForCommit(cards: Card[]): Card | undefined {
-  return cards.find((card) => tagValue(card, 'fp') === COMMITTED);
+  return findByFingerprint(cards, COMMITTED);
 }
 
 export function isReviewers(card: Card): boolean {
-  return tagValue(card, 'source') === 'reviewer';
+  return kindOf(card) === 'reviewer';
 }
 
-/** The cards that were sent back, or made by `sync` or the reviewer. A green DoD does not excuse them. */
+/** It was sent back, or made by `sync` or the reviewer. A green DoD does not excuse it. */
+function isRequired(card: Card, state: LoopState): boolean {
+  if (!isOpen(card)) return false;
+  if (state.merging?.card === card.id || (isReviewers(card) && !card.blocked)) return true;
+  const { sentBack, handOff, worked } = state.cards[card.id] ?? {};
+  // Its proof is the run on a clean checkout, which only comes once no card is required.
+  const awaitsCleanCheckout = worked && labelOf(card).fingerprint === COMMITTED;
+  return (sentBack ?? handOff) !== undefined && !awaitsCleanCheckout;
+}
+
 export function owedCards(cards: Card[], state: LoopState): Card[] {
-  return cards.filter((card) => {
-    const { sentBack, handOff, worked } = state.cards[card.id] ?? {};
-    // Its proof is the confirming run, which only comes once nothing is owed.
-    const awaitsProof = worked && tagValue(card, 'fp') === COMMITTED;
-    const isAskedFor = state.merging?.card === card.id || (isReviewers(card) && !card.blocked);
-    return isOpen(card) && (((sentBack ?? handOff) && !awaitsProof) || isAskedFor);
-  });
+  return cards.filter((card) => isRequired(card, state));
+}
+
+/** A card that was sent back needs a new step that its agent calls done, whatever its proof says. */
+export function mayBeHandedOff(card: Card, state: LoopState): boolean {
+  const { broke, sentBack, worked, unfinished } = state.cards[card.id] ?? {};
+  const isBeingWorkedOn = stepsInFlight(state).some((open) => open.card === card.id);
+  const needsNewStep = sentBack !== undefined && (!worked || unfinished);
+  return isOpen(card) && !isBeingWorkedOn && !broke && !needsNewStep;
 }
 
 /** The score's own card is, and so is an agent's idea where the score is all that is left. So is a new angle, with no card. */
@@ -108,7 +133,7 @@ export function isAboutScore(state: LoopState, card: Card | undefined): boolean 
   if (!card) return true;
   if (state.cards[card.id]?.sentBack) return false;
   const isAllThatIsLeft = state.standing?.dod.every(({ passed, isScore }) => passed || isScore) ?? false;
-  return tagValue(card, 'fp') === SCORE_CARD || (hasTag(card, AGENT_TAG) && isAllThatIsLeft);
+  return labelOf(card).fingerprint === SCORE_CARD || (kindOf(card) === 'idea' && isAllThatIsLeft);
 }
 
 /** It is open again after a review, and no new step has been kept for it. */

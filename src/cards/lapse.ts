@@ -4,7 +4,8 @@ import { commitsOfCards, goneCommits } from '../landing/gone-work.ts';
 import type { AtTip } from '../landing/tip.ts';
 import { listSome } from '../system/text.ts';
 import { isOpen, isPlanned } from './kinds.ts';
-import { reopen } from './moves.ts';
+import type { Move } from './moves.ts';
+import { applyMoves } from './moves.ts';
 import { noteBoardEdits } from './outside-edits.ts';
 import { partsOf } from './proofs.ts';
 import { termsOf } from './terms.ts';
@@ -43,11 +44,11 @@ export async function reopenGoneWork(tip: AtTip): Promise<void> {
   // A set's loop also visits what is added meanwhile, so this reaches the top.
   for (const { parent } of lapsed)
     for (const whole of cards) if (whole.id === parent && isFinishedWork(whole)) lapsed.add(whole);
-  for (const card of lapsed) reopen(loop, card, 'todo', WHY);
-  // Last, so that after a crash the cards still have these commits, and all this is done again.
-  const names = listSome(
-    [...gone].map((commit) => commit.slice(0, 7)),
-    8,
-  );
-  loop.ledger.append({ type: 'noticed', message: `The branch no longer has the work of ${names}.`, gone: [...gone] });
+  const commits = [...gone].map((commit) => commit.slice(0, 7));
+  const message = `The branch no longer has the work of ${listSome(commits, 8)}.`;
+  applyMoves(loop, [
+    ...[...lapsed].map((card): Move => ({ kind: 'reopen', card, why: WHY })),
+    // Last, so that after a crash the cards still have these commits, and all this is done again.
+    { kind: 'record', entry: { type: 'noticed', message, gone: [...gone] } },
+  ]);
 }

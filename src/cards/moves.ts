@@ -1,83 +1,135 @@
-import type { Card } from '../../board-adapter/index.ts';
-import type { Finding } from '../discovery/finding.ts';
+import type { Card, NewCard } from '../../board-adapter/index.ts';
+import type { Entry } from '../ledger/entries.ts';
+import type { LoopState } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
 import { isOpen, isPersons } from './kinds.ts';
-import { findingText, withNote } from './text.ts';
+import { tagsAfterHandOff } from './label.ts';
+import type { Proof } from './proofs.ts';
+import { withNote } from './text.ts';
 
 /*
- * Each move looks at the card again under the board's lock, and gives way where a person has moved it meanwhile.
+ * What is to happen to the board is worked out by pure functions, as a list of moves. They are carried out here, each
+ * with its entry in the ledger. A move looks at its card again under the board's lock, and gives way where a person has
+ * moved that meanwhile.
  */
+
+export type Move =
+  | { kind: 'create'; fields: NewCard }
+  | { kind: 'hand-off'; card: Card; proof: Proof }
+  | { kind: 'reopen'; card: Card; status?: string; why: string }
+  | { kind: 'block'; id: number; reason: string }
+  | { kind: 'archive'; id: number; note: string }
+  /** From backlog to todo. */
+  | { kind: 'promote'; id: number }
+  /** Takes the loop's claim off it. */
+  | { kind: 'release'; id: number }
+  | { kind: 'note'; id: number; note: string }
+  /** An entry in the ledger alone. */
+  | { kind: 'record'; entry: Entry };
+
+/** All that the moves are worked out from. Plain data. */
+export interface BoardState {
+  cards: Card[];
+  state: LoopState;
+  /** The ids of the cards that someone outside the loop is at work on. */
+  claimedByOthers: Set<number>;
+}
 
 export function isClaimedByOthers(loop: Loop, card: Card): boolean {
   return !isLoopsClaim(loop, card.claimed_by) && loop.board.hasLiveClaim(card);
 }
 
+export function readBoard(loop: Loop, cards: Card[] = loop.board.list().cards): BoardState {
+  const claimed = cards.filter((card) => isClaimedByOthers(loop, card));
+  return { cards, state: loop.ledger.read(), claimedByOthers: new Set(claimed.map(({ id }) => id)) };
+}
+
 /** The board is written first: a card in review that the ledger missed is harmless, the reverse reads as sent back. */
-export function handOff(loop: Loop, card: Card, proof: string, proven: boolean): Card {
-  const after = loop.board.update(card.id, (current) => {
+function handOff({ board, ledger }: Loop, card: Card, { proof, proven }: Proof): Card {
+  const after = board.update(card.id, (current) => {
     if (!isOpen(current)) return undefined;
     const body = withNote(current, 'loop', `handed off, ${proven ? 'proof' : 'unproven'}: ${proof}`);
-    const tags = [...current.tags.filter((tag) => tag !== 'unproven'), ...(proven ? [] : ['unproven'])];
-    return { status: 'review', claim: null, block: null, body, tags };
+    return { status: 'review', claim: null, block: null, body, tags: tagsAfterHandOff(current, proven) };
   });
-  loop.ledger.append({ type: 'handed-off', card: card.id, title: card.title, proof, proven, persons: isPersons(card) });
+  ledger.append({ type: 'handed-off', card: card.id, title: card.title, proof, proven, persons: isPersons(card) });
   return after;
 }
 
-export function reopen(loop: Loop, card: Card, status: string, why = 'its finding is back'): Card {
-  loop.ledger.append({ type: 'reopened', card: card.id, why });
-  return loop.board.update(card.id, (current) =>
+function reopen({ board, ledger }: Loop, card: Card, status: string, why: string): Card {
+  ledger.append({ type: 'reopened', card: card.id, why });
+  return board.update(card.id, (current) =>
     current.status === card.status
       ? { status, claim: null, body: withNote(current, 'loop', `reopened, since ${why}`) }
       : undefined,
   );
 }
 
-export function block(loop: Loop, id: number, reason: string): void {
+function block({ board, ledger }: Loop, id: number, reason: string): Card {
   const why = maskSecrets(oneLine(reason, 600));
-  const card = loop.board.update(id, (current) =>
+  const card = board.update(id, (current) =>
     isOpen(current)
       ? { status: 'todo', claim: null, block: why, body: withNote(current, 'loop', `blocked: ${why}`) }
       : undefined,
   );
-  if (card.blocked) loop.ledger.append({ type: 'blocked', card: id, title: card.title, reason: why });
+  if (card.blocked) ledger.append({ type: 'blocked', card: id, title: card.title, reason: why });
+  return card;
 }
 
-export function release(loop: Loop, id: number): Card {
-  return loop.board.update(id, ({ claimed_by, status }) =>
-    isLoopsClaim(loop, claimed_by) ? { claim: null, status: status === 'in-progress' ? 'todo' : status } : undefined,
-  );
+export function createCard({ board }: Loop, fields: NewCard): Card {
+  // The person's board may have other priorities.
+  const priority = board.priorities().find((known) => known === fields.priority);
+  return board.create({ ...fields, title: maskSecrets(fields.title), priority });
 }
 
-/** Undefined where someone else got there first. */
+function applyMove(loop: Loop, move: Move): Card | undefined {
+  const { board, ledger } = loop;
+  switch (move.kind) {
+    case 'create':
+      return createCard(loop, move.fields);
+    case 'hand-off':
+      return handOff(loop, move.card, move.proof);
+    case 'reopen':
+      return reopen(loop, move.card, move.status ?? 'todo', move.why);
+    case 'block':
+      return block(loop, move.id, move.reason);
+    case 'archive':
+      return board.update(move.id, () => ({ status: 'archived', claim: null, block: null, note: move.note }));
+    case 'promote':
+      return board.update(move.id, ({ status }) => (status === 'backlog' ? { status: 'todo' } : undefined));
+    case 'release':
+      return board.update(move.id, ({ claimed_by, status }) =>
+        isLoopsClaim(loop, claimed_by)
+          ? { claim: null, status: status === 'in-progress' ? 'todo' : status }
+          : undefined,
+      );
+    case 'note':
+      return board.update(move.id, () => ({ note: maskSecrets(move.note) }));
+    case 'record':
+      ledger.append(move.entry);
+      return undefined;
+  }
+}
+
+/** Carries the moves out in their order. Returns `cards` as they are afterwards, with any new ones last. */
+export function applyMoves(loop: Loop, moves: Move[], cards: Card[] = []): Card[] {
+  if (moves.length === 0) return cards;
+  const changed = moves.flatMap((move) => applyMove(loop, move) ?? []);
+  return [...new Map([...cards, ...changed].map((card) => [card.id, card])).values()];
+}
+
+/** Takes a card for a worker. Undefined where someone else got there first. */
 export function claim(loop: Loop, card: Card, name: string): Card | undefined {
   if (card.claimed_by === name && card.status === 'in-progress' && loop.board.hasLiveClaim(card)) return card;
-  const after = loop.board.update(card.id, (current) =>
+  const isStillFree = (current: Card): boolean =>
     isOpen(current) &&
     !current.blocked &&
     !isClaimedByOthers(loop, current) &&
-    `${current.depends_on}` === `${card.depends_on}`
-      ? { status: 'in-progress', claim: name }
-      : undefined,
+    `${current.depends_on}` === `${card.depends_on}`;
+  const after = loop.board.update(card.id, (current) =>
+    isStillFree(current) ? { status: 'in-progress', claim: name } : undefined,
   );
   return after.claimed_by === name && after.status === 'in-progress' ? after : undefined;
-}
-
-export function createFor(
-  loop: Loop,
-  source: string,
-  finding: Pick<Finding, 'title' | 'body' | 'fingerprint'>,
-  place: { status: string; priority: string; tags?: string[]; after?: number[] },
-): Card {
-  return loop.board.create({
-    title: maskSecrets(finding.title),
-    body: findingText(finding.body),
-    tags: [`source:${source}`, `fp:${finding.fingerprint}`, ...(place.tags ?? [])],
-    depends_on: place.after,
-    status: place.status,
-    priority: loop.board.priorities().includes(place.priority) ? place.priority : undefined,
-  });
 }

@@ -4,9 +4,10 @@ import type { Loop } from '../loop/loop.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome, oneLine } from '../system/text.ts';
-import { isOpen, keyTag } from './kinds.ts';
+import { isOpen } from './kinds.ts';
+import { labelOf, plainKey, tagsFor } from './label.ts';
 import { findCircle, linkCards } from './links.ts';
-import { hasTag, withVerify } from './terms.ts';
+import { withVerify } from './terms.ts';
 
 const titleOf = ({ title }: ReportedCard): string => maskSecrets(oneLine(title));
 
@@ -16,7 +17,7 @@ const gist = (title: string): string =>
     .replace(/[\s.,:;!'"`]+/g, ' ')
     .trim();
 
-const hasKey = (card: Card, key: string): boolean => hasTag(card, keyTag(key).toLowerCase());
+const hasKey = (card: Card, key: string): boolean => labelOf(card).key?.toLowerCase() === plainKey(key).toLowerCase();
 
 /** The card that the board has for one of a report's already. Two of one title are two cards where each has a key. */
 export function existingCard({ title, key }: ReportedCard, reported: ReportedCard[], cards: Card[]): Card | undefined {
@@ -66,7 +67,7 @@ export function inOrderOfWork(reported: ReportedCard[]): ReportedCard[] {
 export function addCards(
   { board }: Loop,
   reported: ReportedCard[],
-  how: { tags: string[]; whole?: number | undefined },
+  how: { kind: 'planned' | 'idea'; whole?: number | undefined },
 ): void {
   board.locked(() => {
     const before = board.list().cards;
@@ -75,7 +76,7 @@ export function addCards(
     for (const each of inOrderOfWork(reported)) {
       const { body = '', verify, key } = each;
       const text = verify ? withVerify(maskSecrets(body), verify) : maskSecrets(body);
-      const tags = [...how.tags, ...(key ? [keyTag(key)] : [])];
+      const tags = tagsFor({ kind: how.kind, key });
       const card =
         existingCard(each, reported, all) ?? board.create({ title: titleOf(each), body: text, status: 'todo', tags });
       if (!all.includes(card)) all.push(card);

@@ -2,23 +2,14 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { CardTerms } from '../ledger/entries.ts';
 import type { LoopState } from '../ledger/state.ts';
 import { fenced } from '../system/text.ts';
+import { labelOf } from './label.ts';
 
-/** A card that is finished when its parts are. */
-export const GROUP_TAG = 'group';
 export const NO_TERMS: CardTerms = { mayEditTests: false, research: false };
 
 /** Matches each top-level code block whole, so that a block quoted inside another is never seen. */
 const CODE_BLOCK = /^(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)^\1[`~]*[ \t]*$/gm;
 
 const isProof = (info = ''): boolean => info.trim().toLowerCase() === 'verify';
-
-export function tagValue(card: Card, key: string): string | undefined {
-  return card.tags.find((tag) => tag.startsWith(`${key}:`))?.slice(key.length + 1);
-}
-
-export function hasTag(card: Card, tag: string): boolean {
-  return card.tags.some((own) => own.toLowerCase() === tag);
-}
 
 /** The body with this command as its proof, or with an empty one with none. */
 export function withVerify(body: string, command: string): string {
@@ -27,15 +18,11 @@ export function withVerify(body: string, command: string): string {
 }
 
 export function termsOnCard(card: Card): CardTerms {
+  const { fingerprint, mayEditTests = false, isResearch = false, isGroup } = labelOf(card);
   // A finding's text came from outside, so nothing in it is ever a command.
-  const blocks = tagValue(card, 'fp') ? [] : [...card.body.replaceAll('\r\n', '\n').matchAll(CODE_BLOCK)];
+  const blocks = fingerprint ? [] : [...card.body.replaceAll('\r\n', '\n').matchAll(CODE_BLOCK)];
   const verify = blocks.find(([, , info]) => isProof(info))?.[3]?.trim() || undefined;
-  return {
-    verify,
-    mayEditTests: hasTag(card, 'may-edit-tests'),
-    research: hasTag(card, 'research'),
-    isGroup: hasTag(card, GROUP_TAG) || undefined,
-  };
+  return { verify, mayEditTests, research: isResearch, isGroup: isGroup || undefined };
 }
 
 /** The terms that count: an edit made during a cycle waits for `revise`. */

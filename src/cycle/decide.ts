@@ -1,18 +1,24 @@
 import { DEFAULT_FULL_EVERY } from '../anchor/settings.ts';
-import { type Choice, chooseCard } from '../cards/choose.ts';
+import type { Choice } from '../cards/choose.ts';
+import { chooseCard } from '../cards/choose.ts';
 import { cardForCommit, correctedCriteria, isBoardDrained, isOpen, owedCards } from '../cards/kinds.ts';
-import type { Finding } from '../discovery/finding.ts';
-import { type LoopState, stepsInFlight } from '../ledger/state.ts';
-import { BUSY, reasonToDelayReview, reasonToHold, reasonToRest, type Stop, type Waiting } from '../loop/limits.ts';
-import type { Assessment } from './assess.ts';
+import { FINDING_IS_BACK } from '../cards/match.ts';
+import { cardForFinding } from '../cards/new-cards.ts';
+import type { LoopState } from '../ledger/state.ts';
+import { stepsInFlight } from '../ledger/state.ts';
+import type { Stop, Waiting } from '../loop/limits.ts';
+import { BUSY, reasonToDelayReview, reasonToHold, reasonToRest } from '../loop/limits.ts';
+import type { Assessment } from './look.ts';
+
 export type Action =
   | Stop
   | Waiting
   | Choice
-  /** `reassess` runs the criteria that read the board again; `confirm` runs all of them on the commit alone. */
-  | { kind: 'met' | 'propose' | 'angle' | 'reassess' | 'confirm' | 'full-run' }
-  | { kind: 'review'; final: boolean }
-  | { kind: 'add-finding'; finding: Finding }
+  /** Ask the agent for criteria, or for new cards. */
+  | { kind: 'propose' | 'angle' }
+  /** Run the criteria that read the board again. */
+  | { kind: 'look-again' }
+  | { kind: 'whole-suite' | 'review-step' | 'finish' }
   | { kind: 'hold'; cause: string };
 
 /** A DoD that is empty, or that scaffold guessed and that had no red test before any work, cannot tell when the goal is met. */
@@ -24,24 +30,20 @@ function looksMet(state: LoopState, { criteria, cards }: Assessment): boolean {
   return criteria.every(({ passed }) => passed) && owedCards(cards, state).length === 0;
 }
 
-/** A DoD that fails on the commit gets a card. Where that leads nowhere, the run ends with a doubt. */
-function atFinishLine(
-  state: LoopState,
-  { confirmation, cards, claims, review }: Assessment,
-  rest: Action | undefined,
-): Action {
-  if (!confirmation) return { kind: 'confirm' };
-  if (!confirmation.fault) {
-    const isReviewed = state.review?.final && state.review.commit === review?.commit;
-    return review && !isReviewed ? { kind: 'review', final: true } : { kind: 'met' };
-  }
+/** A DoD that fails in a clean checkout gets a card. Undefined where that leads nowhere, and the run is to end with a doubt. */
+function workOnCleanCheckout(state: LoopState, assessment: Assessment, rest: Action | undefined): Action | undefined {
+  const { confirmation, cards, claims } = assessment;
+  if (!confirmation?.fault) return undefined;
   const card = cardForCommit(cards);
-  if (!card) return { kind: 'add-finding', finding: confirmation.fault.finding };
-  if (!isOpen(card))
-    return state.cards[card.id]?.handOff?.proven && card.status !== 'archived'
-      ? { kind: 'reopen-card', card }
-      : { kind: 'met' };
-  if (card.blocked || claims[card.id] === 'outside' || reasonToHold(state, true)) return { kind: 'met' };
+  if (!card) {
+    const place = { status: 'todo', priority: 'high' };
+    return { kind: 'move', move: cardForFinding(confirmation.fault.finding, { kind: 'criterion' }, place) };
+  }
+  if (!isOpen(card)) {
+    const wasFixedBefore = state.cards[card.id]?.handOff?.proven && card.status !== 'archived';
+    return wasFixedBefore ? { kind: 'move', move: { kind: 'reopen', card, why: FINDING_IS_BACK } } : undefined;
+  }
+  if (card.blocked || claims[card.id] === 'outside' || reasonToHold(state, true)) return undefined;
   return rest ?? (claims[card.id] === 'worker' ? BUSY : { kind: 'card', card });
 }
 
@@ -49,41 +51,42 @@ function isStepUnreviewed({ review: last, lastCommit, run }: LoopState, { review
   return review?.when === 'step' && review.commit === lastCommit && last?.commit !== lastCommit && !run?.stop;
 }
 
-/** What a worker with no step under way does next. */
+function isWholeSuiteDue({ unverified, pin }: LoopState): boolean {
+  return (unverified?.steps ?? 0) >= (pin.settings.tests?.fullEvery ?? DEFAULT_FULL_EVERY);
+}
+
+/** With no card to work on: why it is no use to ask the agent for new ones, if it is not. */
+function whyStuck(state: LoopState, { criteria }: Assessment): string | undefined {
+  const red = criteria.filter(({ passed }) => !passed).map(({ command }) => command);
+  const corrected = correctedCriteria(state);
+  if (red.length > 0 && red.every((command) => corrected.includes(command)))
+    return 'the agent has corrected a criterion. See it with goal-loop status, and adopt it with goal-loop revise';
+  // No agent can list the tickets in the place of a source that fails.
+  if (state.sourceProblem && red.every(isBoardDrained))
+    return `discovery cannot look: ${state.sourceProblem.replace(/\.$/, '')}`;
+  return reasonToHold(state, false);
+}
+
+/** What a worker with no step under way does next. The first rule that fits decides. */
 export function decide(state: LoopState, assessment: Assessment, now: number): Action {
-  const { worker, criteria, boardChanged } = assessment;
+  const { worker, boardChanged } = assessment;
   const othersAreBusy = stepsInFlight(state).length > 0;
   const rest = reasonToRest(state, worker, now);
-  const delay = reasonToDelayReview(state, worker, now);
+  const reviewersOutage = reasonToDelayReview(state, worker, now);
   if (needsCriteria(state, assessment)) return othersAreBusy ? BUSY : (rest ?? { kind: 'propose' });
   if (looksMet(state, assessment)) {
     if (othersAreBusy) return BUSY;
-    // Where the suite is a criterion, the run on the commit is a whole one.
-    if (state.unverified && !criteria.some(({ command }) => command === state.pin.settings.tests?.run))
-      return { kind: 'full-run' };
-    return boardChanged ? { kind: 'reassess' } : (delay ?? atFinishLine(state, assessment, rest));
+    if (boardChanged) return { kind: 'look-again' };
+    return reviewersOutage ?? workOnCleanCheckout(state, assessment, rest) ?? { kind: 'finish' };
   }
-  if (isStepUnreviewed(state, assessment)) return delay ?? { kind: 'review', final: false };
+  if (isStepUnreviewed(state, assessment)) return reviewersOutage ?? { kind: 'review-step' };
   if (rest) return rest;
-  if ((state.unverified?.steps ?? 0) >= (state.pin.settings.tests?.fullEvery ?? DEFAULT_FULL_EVERY))
-    return { kind: 'full-run' };
+  if (isWholeSuiteDue(state)) return { kind: 'whole-suite' };
   const choice = reasonToHold(state, true) ? undefined : chooseCard(state, assessment);
   if (choice) return choice;
   if (othersAreBusy) return BUSY;
-  if (boardChanged) return { kind: 'reassess' };
-  if (state.unverified) return { kind: 'full-run' };
-  // No agent can list the tickets in the place of a source that fails.
-  const awaitsSource =
-    state.sourceProblem && criteria.every(({ passed, command }) => passed || isBoardDrained(command));
-  const corrected = correctedCriteria(state);
-  const red = criteria.filter(({ passed }) => !passed);
-  if (red.length > 0 && red.every(({ command }) => corrected.includes(command)))
-    return {
-      kind: 'hold',
-      cause: 'the agent has corrected a criterion. See it with goal-loop status, and adopt it with goal-loop revise',
-    };
-  const cause = awaitsSource
-    ? `discovery cannot look: ${state.sourceProblem?.replace(/\.$/, '')}`
-    : reasonToHold(state, false);
+  if (boardChanged) return { kind: 'look-again' };
+  if (state.unverified) return { kind: 'whole-suite' };
+  const cause = whyStuck(state, assessment);
   return cause ? { kind: 'hold', cause } : { kind: 'angle' };
 }

@@ -11,7 +11,7 @@ import { codeSpan, listSome } from '../system/text.ts';
 import { coveredBy } from '../workspace/file-stamps.ts';
 import { isToolState } from '../workspace/loop-files.ts';
 import type { TreeStatus } from '../workspace/workspace.ts';
-import type { Assessment } from './assess.ts';
+import type { Assessment } from './look.ts';
 
 /** Stands for the uncommitted files that a person may have saved. */
 export function stampOfFiles(loop: Loop, status: TreeStatus): string {

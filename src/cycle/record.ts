@@ -1,10 +1,11 @@
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Landing, Verdict } from '../ledger/verdict.ts';
+import { leavesStepPending } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { readStep, recoverStepStart, type StepStart } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import type { Step } from '../workspace/workspace.ts';
-import { type HandIn, leavesStepPending } from './verdict.ts';
+import type { HandIn } from './verdict.ts';
 
 /*
  * A verdict is written in this order: append it; commit, or save and undo; append the finished cycle; update the

@@ -5,6 +5,7 @@ import { land } from '../landing/land.ts';
 import { branchProblem, branchTaken, tipOf } from '../landing/tip.ts';
 import { type OpenCycle, openCycles } from '../ledger/state.ts';
 import type { Landing, Spend, Verdict } from '../ledger/verdict.ts';
+import { leavesStepPending } from '../ledger/verdict.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { resumeStep, type StepStart } from '../loop/step-start.ts';
@@ -20,7 +21,7 @@ import { savesPrefix, takenOut } from '../workspace/saves/saves.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { appendFinished, appendVerdict } from './record.ts';
 import { updateBoard } from './update-board.ts';
-import { leavesStepPending, verdictFor } from './verdict.ts';
+import { verdictFor } from './verdict.ts';
 
 /*
  * All here runs under the queue lock, some time after the process that should have done it. The person may have

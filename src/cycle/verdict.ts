@@ -91,10 +91,6 @@ export function withFindings(verdict: Verdict, findings: GateFinding[], { terms,
   };
 }
 
-export function leavesStepPending({ outcome }: Verdict): boolean {
-  return outcome === 'repair' || outcome === 'waiting';
-}
-
 /** The agent's case against a red test, unless the person has heard one on this card. */
 export function disputeOf({ loop, open, turn }: HandIn): string | undefined {
   return loop.ledger.read().cards[open.card ?? 0]?.dispute ? undefined : turn.report?.wrongTest;

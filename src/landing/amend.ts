@@ -1,6 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { isOpen } from '../cards/kinds.ts';
-import { handOff, reopen } from '../cards/moves.ts';
+import { applyMoves } from '../cards/moves.ts';
+import { PROOFS } from '../cards/proofs.ts';
 import { termsOf } from '../cards/terms.ts';
 import { withNote } from '../cards/text.ts';
 import type { Amendment } from '../ledger/entries.ts';
@@ -90,11 +91,16 @@ async function record(loop: Loop, amendment: Amendment, commit: string | undefin
         block: null,
         body: withNote(now, 'loop', line, clip(note, 600)),
       }));
-    for (const other of commit ? await cardsProvedBy(loop, amendment.card, amendment.revert) : [])
-      reopen(loop, other, 'todo', `the commit that proved it was reverted with card ${amendment.card}`);
+    const proved = commit ? await cardsProvedBy(loop, amendment.card, amendment.revert) : [];
+    const why = `the commit that proved it was reverted with card ${amendment.card}`;
+    applyMoves(
+      loop,
+      proved.map((other) => ({ kind: 'reopen', card: other, why })),
+    );
   } else if (amendment.kind === 'adopt' && commit) {
     loop.ledger.append({ type: 'adopted', cycle: amendment.cycle, card: amendment.card, commit });
-    if (card && isOpen(card)) handOff(loop, card, `you adopted cycle ${amendment.cycle}`, false);
+    const proof = PROOFS.none(`you adopted cycle ${amendment.cycle}`);
+    if (card && isOpen(card)) applyMoves(loop, [{ kind: 'hand-off', card, proof }]);
   } else if (amendment.kind === 'sync')
     loop.ledger.append({ type: 'noticed', message: `Merged ${amendment.from} as ${commit?.slice(0, 7)}.` });
   loop.ledger.append({ type: 'amended', commit });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { block } from '../cards/moves.ts';
+import { applyMoves } from '../cards/moves.ts';
 import type { OpenCycle } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';
@@ -48,7 +48,7 @@ export async function beginMerge(loop: Loop, worker: Worker, { card, cycle }: Op
   const conflicts = await listed('--diff-filter=U');
   if (exitCode !== 0 && conflicts.length === 0) {
     loop.ledger.append({ type: 'withdrawn', cycle });
-    block(loop, merging.card, `git cannot begin the merge: ${output}`);
+    applyMoves(loop, [{ kind: 'block', id: merging.card, reason: `git cannot begin the merge: ${output}` }]);
     return false;
   }
   const added = await listed('--cached', '--diff-filter=A', start.base);

@@ -25,8 +25,6 @@ export interface AtTip {
   /** The files before any check ran. */
   status: TreeStatus;
   results: CheckResults;
-  /** False where there is no agent to call. */
-  withTurns: boolean;
 }
 
 /** Tidies the checkout, or moves a private workspace to the tip. */

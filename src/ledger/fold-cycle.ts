@@ -2,6 +2,7 @@ import type { Entry, Opening } from './entries.ts';
 import type { CardRecord } from './state.ts';
 import { type LoopState, type OpenCycle, recordOf, settingsOf } from './state.ts';
 import type { BrokenCheck, Report, Spend, Verdict } from './verdict.ts';
+import { saysDone } from './verdict.ts';
 
 const REJECTIONS_KEPT = 4;
 const SCORES_KEPT = 10;
@@ -44,11 +45,6 @@ export function foldOpening(state: LoopState, opening: Opening, at: number): voi
   // One worker may meet an outage while another is opening its cycle.
   const { kind, until = 0 } = state.wait ?? {};
   if ((kind !== 'limit' && kind !== 'backoff') || until <= at) delete state.wait;
-}
-
-/** An agent that ends its turn with no report is taken to be done. */
-export function saysDone({ report, cutOff }: Verdict): boolean {
-  return !cutOff && (report?.status ?? 'done') === 'done';
 }
 
 export function withCommit(doubt: string, commit: string | undefined): string {

@@ -148,3 +148,13 @@ export interface Landing {
   /** The ref under which the step was saved. */
   saved?: string;
 }
+
+/** The step stays in the worker's files for its next cycle. */
+export function leavesStepPending({ outcome }: Verdict): boolean {
+  return outcome === 'repair' || outcome === 'waiting';
+}
+
+/** An agent that ends its turn with no report is taken to be done. */
+export function saysDone({ report, cutOff }: Verdict): boolean {
+  return !cutOff && (report?.status ?? 'done') === 'done';
+}

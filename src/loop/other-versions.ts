@@ -8,9 +8,8 @@ import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 import { type Survey, surveyCheckout } from '../workspace/copy/survey.ts';
 import { coveredBy } from '../workspace/file-stamps.ts';
 import { undeclaredPackages } from '../workspace/own/undeclared.ts';
-import type { TurnPlace } from './executor.ts';
 import type { Loop } from './loop.ts';
-import { agentsPlaceIn, prepareCopy } from './prepare.ts';
+import { prepareCopy } from './prepare.ts';
 import { sandboxOf } from './sandbox.ts';
 import { runningOn, type Worker } from './worker.ts';
 
@@ -72,7 +71,7 @@ export function inThrowawayCopy<T>(
   loop: Loop,
   worker: Worker,
   commit: string,
-  work: (place: TurnPlace & { env: NodeJS.ProcessEnv }) => Promise<T>,
+  work: (copy: ProjectCopy) => Promise<T>,
 ): Promise<T> {
   const copy = otherCopy(loop, worker);
   return copy.use(async () => {
@@ -82,7 +81,7 @@ export function inThrowawayCopy<T>(
       if (worker.executor.isLocal) await prepareCopy(loop, worker, copy, { withSetup: true });
       for (const link of copy.notes.links.filter((path) => !path.startsWith('../')))
         rmSync(join(copy.root, link), { force: true });
-      return await work({ root: copy.root, ...(await agentsPlaceIn(loop, worker, copy)) });
+      return await work(copy);
     } finally {
       await copy.remove();
     }

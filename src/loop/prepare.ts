@@ -1,11 +1,7 @@
 import { join } from 'node:path';
-import { buildsOf } from '../checks/results.ts';
 import { InfraError } from '../system/errors.ts';
-import { writeAtomic } from '../system/files.ts';
-import { globalSettings, settingsText } from '../workspace/copy/git-settings.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 import { PrivateWorkspace } from '../workspace/private-workspace.ts';
-import type { TurnPlace } from './executor.ts';
 import type { Loop } from './loop.ts';
 import { sandboxOf } from './sandbox.ts';
 import { despiteOutages } from './wait-out.ts';
@@ -53,27 +49,4 @@ export function notReadyError(problem: string): InfraError {
   return new InfraError(
     `${problem}\nNo check can run on the branch until that is mended. Then run the same command again.`,
   );
-}
-
-/** What an agent gets in a copy: its variables, and the services with their paths turned to it. */
-export async function agentsPlaceIn(
-  loop: Loop,
-  worker: Worker,
-  copy: ProjectCopy | undefined,
-): Promise<Omit<TurnPlace, 'root'> & { env: NodeJS.ProcessEnv }> {
-  const { pin } = loop.ledger.read();
-  const [builds, list] = [buildsOf(pin), pin.settings.services ?? []];
-  if (!copy || !worker.executor.isLocal)
-    return { env: worker.env, services: { builds, list }, localPaths: copy?.localPaths() };
-  // `git config --global` then changes a copy.
-  const settings = join(copy.folder, '.gitconfig');
-  writeAtomic(settings, settingsText(await globalSettings()), 0o600);
-  return {
-    env: { ...worker.env, ...copy.variables(worker.env), GIT_CONFIG_GLOBAL: settings },
-    checkout: loop.root,
-    services: {
-      builds: builds.map((command) => copy.turn(command)),
-      list: list.map(({ start, ready }) => ({ start: copy.turn(start), ready: copy.turn(ready) })),
-    },
-  };
 }

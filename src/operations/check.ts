@@ -1,7 +1,9 @@
 import { isInside } from '../anchor/paths.ts';
-import { applyPlan, type Plan, planCards } from '../cards/match.ts';
+import type { FindingChanges } from '../cards/match.ts';
+import { compareWithFindings, planFindings } from '../cards/match.ts';
+import { applyMoves, readBoard } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { allFindings, readSources } from '../cards/sources.ts';
+import { allFindings, readSources } from '../cards/sources/index.ts';
 import type { Version } from '../checks/run-checks.ts';
 import { measureScore } from '../checks/score.ts';
 import { readCommandFindings } from '../discovery/command-source.ts';
@@ -66,7 +68,7 @@ export async function checkDod(loop: Loop, tip?: Version): Promise<CriterionResu
 
 export interface Discovery {
   findings: Finding[];
-  plan: Plan;
+  plan: FindingChanges;
   problems: string[];
   /** A source could not look, so having no findings proves nothing. */
   blind: boolean;
@@ -79,14 +81,14 @@ export async function discover(loop: Loop, { apply }: { apply: boolean }): Promi
   if (apply && state.run)
     throw new Refusal(`${loop.project} is running, and discovers by itself after each cycle. To look, add --dry-run.`);
   const results = freshResults(worker, state.pin);
-  const sources = await readSources(loop, worker, results, '', loop.board.list().cards);
+  const sources = await readSources({ loop, worker, results, commit: '' }, loop.board.list().cards);
   const plan = loop.ledger.transact(() => {
-    const cards = apply ? noteBoardEdits(loop) : loop.board.list().cards;
-    const planned = planCards(cards, sources, loop.ledger.read(), { topUp: false });
-    if (apply) applyPlan(loop, planned, cards);
-    return planned;
+    const board = readBoard(loop, apply ? noteBoardEdits(loop) : undefined);
+    const changes = compareWithFindings(board, sources, { topUp: false });
+    if (apply) applyMoves(loop, planFindings(changes, board));
+    return changes;
   });
-  const problems = Object.values(sources).flatMap(({ problem }) => problem ?? []);
+  const problems = [...sources.values()].flatMap(({ problem }) => problem ?? []);
   const someCommandFailed = [...results.known.values()].some(({ result }) => !result.passed);
   return { findings: allFindings(sources), plan, problems, blind: problems.length > 0 && someCommandFailed };
 }

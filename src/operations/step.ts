@@ -33,10 +33,14 @@ export function ownCycle(loop: Loop): OpenCycle {
   return open;
 }
 
-function withStep<T>(
-  loop: Loop,
-  work: (worker: Worker, open: OpenCycle, start: StepStart, step: Step) => Promise<T>,
-): Promise<T> {
+interface OwnStep {
+  worker: Worker;
+  open: OpenCycle;
+  start: StepStart;
+  step: Step;
+}
+
+function withStep<T>(loop: Loop, work: (own: OwnStep) => Promise<T>): Promise<T> {
   ownCycle(loop);
   return withLongLock(queueLock(loop), async () => {
     restoreLosses(loop);
@@ -51,7 +55,7 @@ function withStep<T>(
     const { start, step } = await resumeStep(loop, worker, open);
     const problem = open.workspace.kind === 'private' ? undefined : await branchProblem(loop, worker, step.status);
     if (problem) throw new Refusal(problem);
-    return work(worker, open, start, step);
+    return work({ worker, open, start, step });
   });
 }
 
@@ -84,9 +88,10 @@ export interface Verification {
  * Runs the gate and leaves the cycle open. A pass is noted with its tree, for the pre-commit hook. The runs are not
  * kept for the verdict, since the agent chose the environment that they had.
  */
-export function verifyStep(loop: Loop, report?: Report): Promise<Verification> {
-  return withStep(loop, async (worker, open, start, first) => {
-    const { findings, step } = await judgeStep({ loop, worker, open, start, step: first, turn: { report } });
+export async function verifyStep(loop: Loop, report?: Report): Promise<Verification> {
+  const verify = async (own: OwnStep): Promise<Verification> => {
+    const { open } = own;
+    const { findings, step } = await judgeStep({ loop, ...own, turn: { report } });
     const [objection] = ofKind(findings, 'objection');
     if (!objection) loop.ledger.append({ type: 'verified', cycle: open.cycle, tree: step.tree });
     return {
@@ -98,14 +103,18 @@ export function verifyStep(loop: Loop, report?: Report): Promise<Verification> {
       files: step.changes.map(({ path }) => path),
       tree: step.tree,
     };
-  });
+  };
+  // A worker's own workspaces need no lock, so other steps land meanwhile. A score is measured alone.
+  const { workspace, pin } = ownCycle(loop);
+  if (workspace.kind === 'checkout' || pin.settings.score) return withStep(loop, verify);
+  return verify(await withStep(loop, async (own) => own));
 }
 
 /** Saves and undoes the step, and leaves the cycle open for another try. Returns the ref, where there was anything. */
 export function rollBack(loop: Loop): Promise<string | undefined> {
   if (!loop.repository)
     throw new Refusal('This loop runs outside git, so a step cannot be undone. Revert the files by hand.');
-  return withStep(loop, async (worker, open, start, step) => {
+  return withStep(loop, async ({ worker, open, start, step }) => {
     const saved = await saveAndUndo(worker, start, step, open.cycle);
     if (saved) loop.ledger.append({ type: 'dropped', worker: worker.id, saved });
     return saved;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { findLoops } from '../anchor/locate.ts';
 import { besideStores, inStore } from '../anchor/store.ts';
-import { release } from '../cards/moves.ts';
+import { applyMoves } from '../cards/moves.ts';
 import { abandonCycle, completeVerdicts, dropPendingSteps } from '../cycle/recover.ts';
 import type { StopReason } from '../ledger/entries.ts';
 import { openCycles, stepsInFlight } from '../ledger/state.ts';
@@ -70,7 +70,8 @@ export async function endRunnersProcesses(loop: Loop, mark: string): Promise<voi
 export function releaseIdleClaims(loop: Loop, kept?: string): void {
   const inFlight = new Set(stepsInFlight(loop.ledger.read()).map(({ card }) => card));
   for (const { id, claimed_by } of loop.board.list().cards)
-    if (isLoopsClaim(loop, claimed_by) && claimed_by !== kept && !inFlight.has(id)) release(loop, id);
+    if (isLoopsClaim(loop, claimed_by) && claimed_by !== kept && !inFlight.has(id))
+      applyMoves(loop, [{ kind: 'release', id }]);
 }
 
 /** Leaves no step in any tree and no claim on the board, and gives the lease up. */

@@ -1,6 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { isDisputed, isPlanned, waitsForReview } from '../cards/kinds.ts';
-import { tagValue, termsOnCard, withVerify } from '../cards/terms.ts';
+import { labelOf } from '../cards/label.ts';
+import { termsOnCard, withVerify } from '../cards/terms.ts';
 import { ownText } from '../cards/text.ts';
 import type { LoopState } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -75,7 +76,7 @@ export async function cardDetail(loop: Loop, id: number): Promise<CardDetail> {
   return {
     ...{ ...cardSummary(card, state, work), ...detail, changes },
     text: withVerify(ownText(card), ''),
-    verify: tagValue(card, 'fp') ? null : (termsOnCard(card).verify ?? ''),
+    verify: labelOf(card).fingerprint ? null : (termsOnCard(card).verify ?? ''),
     resting: await restingOn(loop, id),
     question: (isDisputed(card, state) && state.cards[id]?.dispute) || null,
   };

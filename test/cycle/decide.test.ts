@@ -31,9 +31,10 @@ const criterionCard = (more) => card(9, { tags: ['source:criterion', `fp:${crite
 const working = (id) => ({ open: { 1: { cycle: 1, worker: 2, card: id } } });
 const run = (overrides, more) => ({ run: { ...RUN, overrides, ...more } });
 const takes = (id) => ({ kind: 'card', card: { id } });
+const makes = (fingerprint) => ({ move: { fields: { tags: ['source:criterion', `fp:${fingerprint}`] } } });
 const BUSY = { kind: 'wait', why: 'busy' };
 const CONFIRMED = { criteria: [GREEN], confirmation: {} };
-const RED_ON_COMMIT = { criteria: [GREEN], confirmation: { fault: { finding: {} } } };
+const RED_ON_COMMIT = { criteria: [GREEN], confirmation: { fault: { finding: { body: '', fingerprint: COMMITTED } } } };
 const commitCard = (more) => card(8, { tags: ['source:criterion', `fp:${COMMITTED}`], ...more });
 const BLOCKED = [criterionCard({ blocked: true })];
 
@@ -44,14 +45,14 @@ const TABLE = [
   ['no criteria, and paused', { paused: 'person' }, { criteria: [] }, { kind: 'wait', why: 'paused' }],
   ['no criteria, and another worker is asking', working(), { criteria: [] }, BUSY],
 
-  ['all green', {}, { ...CONFIRMED, cards: [card(1)] }, { kind: 'met' }],
-  ['all green, past a bound', run({ maxCycles: 1 }, { cycles: 1 }), CONFIRMED, { kind: 'met' }],
-  ['all green, and not yet run on the commit', {}, { criteria: [GREEN] }, { kind: 'confirm' }],
-  ['red on the commit', {}, RED_ON_COMMIT, { kind: 'add-finding' }],
+  ['all green', {}, { ...CONFIRMED, cards: [card(1)] }, { kind: 'finish' }],
+  ['all green, past a bound', run({ maxCycles: 1 }, { cycles: 1 }), CONFIRMED, { kind: 'finish' }],
+  ['all green, and not yet run on the commit', {}, { criteria: [GREEN] }, { kind: 'finish' }],
+  ['red on the commit', {}, RED_ON_COMMIT, makes(COMMITTED)],
   ['red on the commit, with its card', {}, { ...RED_ON_COMMIT, cards: [commitCard()] }, takes(8)],
   ['red on the commit, past a bound', run({ maxCycles: 1 }, { cycles: 1 }), { ...RED_ON_COMMIT, cards: [commitCard()] }, { kind: 'stop' }],
-  ['red on the commit, and its card is blocked', {}, { ...RED_ON_COMMIT, cards: [commitCard({ blocked: true })] }, { kind: 'met' }],
-  ['red on the commit again', { cards: { 8: { ...RECORD, handOff: { proven: true } } } }, { ...RED_ON_COMMIT, cards: [commitCard({ status: 'review' })] }, { kind: 'reopen-card' }],
+  ['red on the commit, and its card is blocked', {}, { ...RED_ON_COMMIT, cards: [commitCard({ blocked: true })] }, { kind: 'finish' }],
+  ['red on the commit again', { cards: { 8: { ...RECORD, handOff: { proven: true } } } }, { ...RED_ON_COMMIT, cards: [commitCard({ status: 'review' })] }, { move: { kind: 'reopen' } }],
   ['all green, with a merge to resolve', { merging: { card: 2 } }, { ...CONFIRMED, cards: [card(1), card(2)] }, takes(2)],
   ['all green, with a step under way', working(1), { criteria: [GREEN] }, BUSY],
   ['all green, with a card sent back', { cards: { 2: { ...RECORD, sentBack: { note: '' } } } }, { criteria: [GREEN], cards: [card(1), card(2)] }, takes(2)],
@@ -72,15 +73,15 @@ const TABLE = [
   ['a card that a person put in progress', {}, { cards: [card(1, { status: 'in-progress' }), card(2)] }, takes(2)],
   ["a card in another worker's file", working(1), { cards: [card(1, { body: 'a.js' }), card(2, { body: 'a.js' }), card(3)] }, takes(3)],
 
-  ['a red criterion with no card', {}, {}, { kind: 'add-card', criterion: RED }],
-  ['a red criterion, and only a marker', {}, { cards: [card(1, { status: 'backlog', tags: ['source:todo'] })] }, { kind: 'add-card' }],
+  ['a red criterion with no card', {}, {}, makes(criterionFingerprint(RED))],
+  ['a red criterion, and only a marker', {}, { cards: [card(1, { status: 'backlog', tags: ['source:todo', 'fp:1'] })] }, makes(criterionFingerprint(RED))],
   ['a red criterion with its card', {}, { cards: [criterionCard()] }, takes(9)],
-  ['a criterion that is red again', { cards: { 9: { ...RECORD, handOff: {} } } }, { cards: [criterionCard({ status: 'review' })] }, { kind: 'reopen-card' }],
+  ['a criterion that is red again', { cards: { 9: { ...RECORD, handOff: {} } } }, { cards: [criterionCard({ status: 'review' })] }, { move: { kind: 'reopen' } }],
   ['a red criterion, while others have all the cards', working(1), { cards: [card(1)] }, BUSY],
 
   ['no card can be worked on', {}, { cards: BLOCKED }, { kind: 'angle' }],
   ['only the board is not drained', {}, { criteria: [DRAINED], cards: [card(1, { blocked: true })] }, { kind: 'angle' }],
-  ['the last card has just moved', {}, { criteria: [DRAINED], boardChanged: true }, { kind: 'reassess' }],
+  ['the last card has just moved', {}, { criteria: [DRAINED], boardChanged: true }, { kind: 'look-again' }],
   ['only a discovery command fails', { sourceProblem: 'Sign in.' }, { criteria: [DRAINED] }, { kind: 'hold' }],
   ['the agent found no new angle', { angleFailed: true }, { cards: BLOCKED }, { kind: 'hold' }],
   ['patience is spent', { callsWithoutProgress: 99 }, { cards: [card(1)] }, { kind: 'hold' }],

@@ -1,7 +1,7 @@
 import { verifyDate } from '../../../board-adapter/change.ts';
 import { BoardError, type Card, type CardChange, cardJson } from '../../../board-adapter/index.ts';
 import { verifyClaimGiven, verifyOwnership, verifyReferences, verifyWipLimits } from '../../../board-adapter/rules.ts';
-import { tagValue } from '../../cards/terms.ts';
+import { labelOf } from '../../cards/label.ts';
 import { changeEach } from './batch.ts';
 import { label } from './card-lines.ts';
 import { type FieldOptions, givenFields, withFieldOptions } from './field-options.ts';
@@ -80,7 +80,7 @@ function decide({ board, guardChange }: Context, card: Card, options: EditOption
   if (Object.values(change).every((value) => value === undefined)) {
     throw new BoardError('NO_CHANGES', 'Nothing to change. `goal-loop board edit --help` lists the options.');
   }
-  if (options.verify && tagValue(card, 'fp')) {
+  if (options.verify && labelOf(card).fingerprint) {
     const message = `Card #${card.id} is a finding, which has its own proof. Create another card for this command.`;
     throw new BoardError('INVALID_INPUT', message);
   }

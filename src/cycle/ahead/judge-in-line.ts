@@ -77,15 +77,17 @@ async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn
   return isPlain && mayMove(worker.workspace.root, start, step) ? { loop, worker, open, start, step, turn } : undefined;
 }
 
-/** Runs a step's checks ahead of its verdict, again whenever what is ahead of it changes. `finish` runs once it is first. */
-export async function judgeInLine<T>(
+/**
+ * Runs a step's checks ahead of its verdict, again whenever what is ahead of it changes. Returns once it is first.
+ * `leaveLine` must be called after the verdict.
+ */
+export async function judgeInLine(
   { loop, worker, line }: { loop: Loop; worker: Worker; line: Line },
   cycle: number,
   turn: Turn,
-  finish: (turn: Turn, leave: () => void) => Promise<T>,
-): Promise<T> {
+): Promise<{ turn: Turn; leaveLine(): void }> {
   let handIn = await stepToJudge(loop, worker, cycle, turn);
-  if (!handIn) return finish(turn, () => {});
+  if (!handIn) return { turn, leaveLine() {} };
   const { leftOut } = handIn.step;
   const place: Place = line.join();
   try {
@@ -106,7 +108,5 @@ export async function judgeInLine<T>(
       throw error;
     }
   }
-  return finish({ ...handIn.turn, read: { ...handIn.step, leftOut } }, () => line.leave(place)).finally(() =>
-    line.leave(place),
-  );
+  return { turn: { ...handIn.turn, read: { ...handIn.step, leftOut } }, leaveLine: () => line.leave(place) };
 }

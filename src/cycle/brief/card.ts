@@ -1,6 +1,6 @@
 import type { Card } from '../../../board-adapter/index.ts';
 import { hasNoFinding, isPersons, isPlanned } from '../../cards/kinds.ts';
-import { tagValue } from '../../cards/terms.ts';
+import { labelOf } from '../../cards/label.ts';
 import { ownText, storedFinding } from '../../cards/text.ts';
 import type { CommandResult } from '../../checks/command.ts';
 import { excerptOf } from '../../discovery/excerpt.ts';
@@ -14,12 +14,12 @@ import type { Size, Subject } from './subject.ts';
 
 function findingOf(card: Card, { assessment }: Subject): Finding | undefined {
   const findings = [...(assessment?.findings ?? []), assessment?.confirmation?.fault?.finding];
-  return findings.find((found) => found && found.fingerprint === tagValue(card, 'fp'));
+  return findings.find((found) => found && found.fingerprint === labelOf(card).fingerprint);
 }
 
 function criterionOf(card: Card, { assessment }: Subject): CriterionResult | undefined {
   return assessment?.criteria.find(
-    (result) => !result.isScore && criterionFingerprint(result) === tagValue(card, 'fp'),
+    (result) => !result.isScore && criterionFingerprint(result) === labelOf(card).fingerprint,
   );
 }
 
@@ -40,7 +40,7 @@ export function cardValues(
   { log, state }: { log: string | undefined; state: LoopState },
   size: Size,
 ): object {
-  const fingerprint = tagValue(card, 'fp');
+  const fingerprint = labelOf(card).fingerprint;
   const finding = findingOf(card, subject);
   const record = state.cards[card.id];
   // A card that was sent back still has the words of a failure that is gone.

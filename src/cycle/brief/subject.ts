@@ -5,7 +5,7 @@ import type { CheckResults } from '../../checks/results.ts';
 import type { Opening } from '../../ledger/entries.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { codeSpan, listSome } from '../../system/text.ts';
-import type { Assessment } from '../assess.ts';
+import type { Assessment } from '../look.ts';
 
 /** What a brief is about. */
 export interface Subject {

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { readContexts, readLearnings, readSuggestion } from '../../anchor/notes.ts';
 import { isAboutScore, isPersons } from '../../cards/kinds.ts';
-import { tagValue } from '../../cards/terms.ts';
+import { labelOf } from '../../cards/label.ts';
 import { ownText } from '../../cards/text.ts';
 import { rounded } from '../../checks/score.ts';
 import { servicesWords } from '../../checks/services/with-services.ts';
@@ -87,7 +87,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
   const personsText = [
     common.goal,
     ...Object.values(persons).flat(),
-    card && (isPersons(card) || tagValue(card, 'fp')) && ownText(card),
+    card && (isPersons(card) || labelOf(card).fingerprint) && ownText(card),
     template,
   ];
   const allowed = BRIEF_BYTES + Buffer.byteLength(personsText.filter(Boolean).join(''));

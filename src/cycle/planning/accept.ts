@@ -11,7 +11,7 @@ export function acceptProposal(loop: Loop, { criteria, cards }: Proposal): void 
     throw new Refusal(
       'LOOP.md or GOAL.md was edited during a cycle. See it with goal-loop status, then run goal-loop revise.',
     );
-  addCards(loop, cards, { tags: [] });
+  addCards(loop, cards, { kind: 'planned' });
   addCriteria(loop.anchor, criteria);
   pinDocuments(loop, {
     inferred: false,

@@ -1,5 +1,5 @@
 import { replaceCriterion } from '../../anchor/edit.ts';
-import { tagValue } from '../../cards/terms.ts';
+import { labelOf } from '../../cards/label.ts';
 import type { OpenCycle } from '../../ledger/state.ts';
 import type { Report } from '../../ledger/verdict.ts';
 import { criterionFingerprint } from '../../loop/dod.ts';
@@ -22,7 +22,7 @@ export function writeCorrections(loop: Loop, { card, pin }: OpenCycle, report: R
   const own = commands.filter((command) => proposed.includes(command));
   const fingerprint = loop.board
     .list()
-    .cards.flatMap((each) => (each.id === card ? (tagValue(each, 'fp') ?? []) : []))[0];
+    .cards.flatMap((each) => (each.id === card ? (labelOf(each).fingerprint ?? []) : []))[0];
   const red = own.filter((command) =>
     standing?.dod.some((result) => !result.passed && result.command === maskSecrets(command)),
   );

@@ -1,11 +1,12 @@
 import { isOpen, isReviewers } from '../../cards/kinds.ts';
-import { handOff } from '../../cards/moves.ts';
-import { tagValue } from '../../cards/terms.ts';
+import { findByFingerprint, tagsFor } from '../../cards/label.ts';
+import type { BoardState, Move } from '../../cards/moves.ts';
+import { createCard } from '../../cards/moves.ts';
+import { PROOFS } from '../../cards/proofs.ts';
 import { findingText } from '../../cards/text.ts';
 import type { LoopState } from '../../ledger/state.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { shortHash } from '../../system/hash.ts';
-import { maskSecrets } from '../../system/secrets.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
 import { codeSpan, fenced, oneLine } from '../../system/text.ts';
 
@@ -22,11 +23,11 @@ export function settleReview(loop: Loop): void {
     const fingerprint = shortHash('reviewer', commit, title);
     const values = { body: body && fenced(body), file: file && codeSpan(oneLine(file, 300)) };
     const card =
-      loop.board.list().cards.find((known) => tagValue(known, 'fp') === fingerprint) ??
-      loop.board.create({
-        title: maskSecrets(oneLine(title)),
+      findByFingerprint(loop.board.list().cards, fingerprint) ??
+      createCard(loop, {
+        title: oneLine(title),
         body: findingText(renderTemplate('findings/reviewer.md', values).trim()),
-        tags: ['source:reviewer', `fp:${fingerprint}`, `round:${round}`],
+        tags: tagsFor({ kind: 'reviewer', fingerprint, round }),
         status: isLeft ? 'review' : 'todo',
       });
     const doubt = phrase('doubt.reviewer', { title: card.title, body: oneLine(body ?? '', 500) });
@@ -35,13 +36,17 @@ export function settleReview(loop: Loop): void {
   loop.ledger.append({ type: 'review-settled' });
 }
 
-/** At the finish line, a finding that the agent could not or would not fix is left to the person. */
-export function doubtBlockedFindings(loop: Loop, commit: string): void {
-  for (const card of loop.board.list().cards.filter((each) => isReviewers(each) && isOpen(each))) {
-    const values = { title: card.title, account: card.block_reason };
-    loop.ledger.append({ type: 'doubted', card: card.id, doubts: [phrase('doubt.reviewer', values)], commit });
-    handOff(loop, card, 'the agent did not fix it', false);
-  }
+/** At the finish, a finding that the agent could not or would not fix is left to the person. */
+export function planUnfixedFindings({ cards }: BoardState, commit: string): Move[] {
+  return cards
+    .filter((card) => isReviewers(card) && isOpen(card))
+    .flatMap((card): Move[] => {
+      const doubts = [phrase('doubt.reviewer', { title: card.title, account: card.block_reason })];
+      return [
+        { kind: 'record', entry: { type: 'doubted', card: card.id, doubts, commit } },
+        { kind: 'hand-off', card, proof: PROOFS.none('the agent did not fix it') },
+      ];
+    });
 }
 
 /** Why the finished work has had no review, where one was due and could not be had. */

@@ -2,16 +2,16 @@ import { join } from 'node:path';
 import type { AgentFailure, TurnResult } from '../../agents/agent.ts';
 import { retryTime } from '../../agents/outage.ts';
 import type { AgentChoice } from '../../anchor/settings.ts';
-import { tagValue } from '../../cards/terms.ts';
+import { labelOf } from '../../cards/label.ts';
 import type { AtTip } from '../../landing/tip.ts';
 import type { ReviewFinding } from '../../ledger/entries.ts';
 import { settingsOf } from '../../ledger/state.ts';
+import { callAgent } from '../../loop/call-agent.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { inThrowawayCopy } from '../../loop/other-versions.ts';
-import { sandboxOf } from '../../loop/sandbox.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { isAncestor, tryGit } from '../../system/git.ts';
-import { endProcessTree, MARKS, newMark } from '../../system/process-tree.ts';
+import { endProcessTree, newMark } from '../../system/process-tree.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { renderTemplate } from '../../system/templates.ts';
 import { clipStart, fenced } from '../../system/text.ts';
@@ -28,7 +28,7 @@ interface Answer {
   failure?: AgentFailure;
 }
 
-async function callAgent(
+async function callReviewer(
   tip: AtTip,
   agent: AgentChoice,
   brief: string,
@@ -38,21 +38,15 @@ async function callAgent(
   const state = loop.ledger.read();
   await tidyAfterChecks(tip);
   worker.onCheck?.('the diff, with the reviewer');
-  return inThrowawayCopy(loop, worker, status.head, async ({ env, ...place }) => {
-    const { root } = place;
+  return inThrowawayCopy(loop, worker, status.head, (copy) => {
     const mark = newMark();
-    try {
-      return await worker.executor.runAgent(agent, place, {
-        ...{ brief, budgetUsd, sandbox: sandboxOf(loop, root), timeoutMs: settingsOf(state).cycleTimeoutMs },
-        cwd: join(root, state.pin.settings.dir),
-        // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
-        env: { ...env, GOAL_LOOP_CYCLE: '0', [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':') },
-        signal: worker.signal ?? new AbortController().signal,
-        logFile: join(loop.anchor, 'logs', 'review.log'),
-      });
-    } finally {
-      await endProcessTree({ mark });
-    }
+    return callAgent(loop, worker, {
+      ...{ agent, brief, budgetUsd, copy, mark, dir: state.pin.settings.dir },
+      // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
+      env: { GOAL_LOOP_CYCLE: '0' },
+      signal: worker.signal ?? new AbortController().signal,
+      logFile: join(loop.anchor, 'logs', 'review.log'),
+    }).finally(() => endProcessTree({ mark }));
   });
 }
 
@@ -63,7 +57,7 @@ async function ask(tip: AtTip, agent: AgentChoice, brief: string, again = ''): P
   if (left !== undefined && left <= 0)
     return { reply: '', failure: { kind: 'billing', message: 'The limit on cost is spent.' } };
   try {
-    const { reply, failure, usage: spend } = await callAgent(tip, agent, `${brief}${again}`, left);
+    const { reply, failure, usage: spend } = await callReviewer(tip, agent, `${brief}${again}`, left);
     // No cycle has the number 0, so this only counts what the call cost.
     tip.loop.ledger.append({ type: 'withdrawn', cycle: 0, spend });
     if (failure?.kind === 'aborted') throw new Interrupted();
@@ -116,7 +110,7 @@ export async function runReviewer(tip: AtTip, final: boolean): Promise<void> {
   const card = loop.board.list().cards.find(({ id }) => id === lastCard);
   const since = !final && last && !last.problem && (await isAncestor(loop.root, last.commit, commit)) && last.commit;
   const subject = { base: since || (await startOfWork(tip)), commit, final, card: final ? undefined : card };
-  const round = 1 + Math.max(final ? reviewRounds : 0, Number((card && tagValue(card, 'round')) ?? 0) || 0);
+  const round = 1 + Math.max(final ? reviewRounds : 0, (card && labelOf(card).round) ?? 0);
   const { findings, failure } = await askUntilRead(tip, reviewer.agent, subject);
   if (failure && beginWait(loop, failure)) return;
   const unread =

@@ -1,4 +1,4 @@
-import { tagValue } from '../../cards/terms.ts';
+import { labelOf } from '../../cards/label.ts';
 import { asChanges, selects } from '../../checks/affected/run.ts';
 import type { CheckResults, Knowledge } from '../../checks/results.ts';
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
@@ -15,7 +15,7 @@ import type { HandIn } from '../verdict.ts';
 /** The files of the red tests that the cycle is about. They run whatever it changed, since an import may not show the link. */
 function ownTestFiles({ loop, open }: HandIn, standing: TestRun): string[] {
   const card = loop.board.list().cards.find(({ id }) => id === open.card);
-  const fingerprint = card && tagValue(card, 'fp');
+  const fingerprint = card && labelOf(card).fingerprint;
   const found = fingerprint ? findFailingTests(standing, new Set([fingerprint])).findings : [];
   const own = new Set([
     ...(found.find((each) => each.fingerprint === fingerprint)?.tests ?? []),

@@ -1,7 +1,6 @@
-import { isOpen } from '../../cards/kinds.ts';
-import { mayBeHandedOff } from '../../cards/match.ts';
-import { handOff, reopen } from '../../cards/moves.ts';
-import { tagValue } from '../../cards/terms.ts';
+import { isOpen, mayBeHandedOff } from '../../cards/kinds.ts';
+import { labelOf } from '../../cards/label.ts';
+import { applyMoves } from '../../cards/moves.ts';
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
 import { findFailingTests, testFingerprint } from '../../discovery/failing-tests.ts';
 import { describeFailures, describeTests, failures } from '../../gate/test-results.ts';
@@ -34,7 +33,7 @@ function suspectsIn(run: TestRun, { board, ledger }: Loop): TestCase[] {
     board
       .list()
       .cards.filter(isOpen)
-      .flatMap((card) => tagValue(card, 'fp') ?? []),
+      .flatMap((card) => labelOf(card).fingerprint ?? []),
   );
   const carded = findFailingTests(run, open).findings.flatMap(({ fingerprint, tests = [] }) =>
     open.has(fingerprint) ? tests : [],
@@ -55,8 +54,8 @@ async function findBreaks(tip: AtTip, since: string, run: TestRun): Promise<Miss
       .cards.find(({ id, status }) => status !== 'archived' && cards[id]?.commits.includes(commit));
     const { handOff, broke } = cards[card?.id ?? 0] ?? {};
     // A card that is reopened first is harmless after a crash, since the search is then made again.
-    if (card && !isOpen(card))
-      reopen(loop, card, 'todo', phrase('card.broke', { commit: commit.slice(0, 7), tests: describeTests(failed) }));
+    const why = phrase('card.broke', { commit: commit.slice(0, 7), tests: describeTests(failed) });
+    if (card && !isOpen(card)) applyMoves(loop, [{ kind: 'reopen', card, why }]);
     const tests = lost.length > 0 ? [...(broke?.tests ?? []), ...lost] : undefined;
     return {
       command: run.result.command,
@@ -77,7 +76,7 @@ function handOffMended(loop: Loop, run: TestRun): void {
     const state = loop.ledger.append({ type: 'mended', card: Number(id) });
     const card = loop.board.list().cards.find((each) => each.id === Number(id));
     if (card && broke.handOff && mayBeHandedOff(card, state))
-      handOff(loop, card, broke.handOff.proof, broke.handOff.proven);
+      applyMoves(loop, [{ kind: 'hand-off', card, proof: broke.handOff }]);
   }
 }
 

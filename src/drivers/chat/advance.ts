@@ -1,7 +1,8 @@
 import { chooseReviewer } from '../../agents/reviewer.ts';
 import { answerDrained } from '../../cards/drained.ts';
 import { beginCycle } from '../../cycle/begin.ts';
-import { type Finished, finishCycle } from '../../cycle/finish.ts';
+import type { Finished } from '../../cycle/end.ts';
+import { endCycle } from '../../cycle/end.ts';
 import { acceptProposal } from '../../cycle/planning/accept.ts';
 import type { Turn } from '../../cycle/verdict.ts';
 import type { Overrides } from '../../ledger/entries.ts';
@@ -100,7 +101,7 @@ export async function advance(loop: Loop, request: ChatRequest): Promise<ChatRep
     });
     const cutShort = stop && { outcome: 'interrupted' as const, reason: 'the loop was stopped' };
     if (finish && (stop || !finish.onlyIfTouched || (await hasStep(loop, worker, finish.cycle))))
-      finished = await finishCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });
+      finished = await endCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });
     const next = stop ?? (await nextReply(loop, worker, request, signal));
     if (!('kind' in next)) return withVerdict({ ...next, text: [...warnings, next.text].join('\n\n') }, finished);
     stop = next;

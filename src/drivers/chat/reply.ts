@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { selectorOf } from '../../anchor/locate.ts';
 import type { Beginning } from '../../cycle/begin.ts';
-import type { Finished } from '../../cycle/finish.ts';
+import type { Finished } from '../../cycle/end.ts';
 import { proposalText } from '../../cycle/planning/words.ts';
 import type { Outcome } from '../../ledger/verdict.ts';
 import type { Loop } from '../../loop/loop.ts';

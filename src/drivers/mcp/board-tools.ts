@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { verifyAllowed } from '../../../board-adapter/change.ts';
 import { ARCHIVED, Board, type Card, type CardChange, cardJson } from '../../../board-adapter/index.ts';
 import { verifyOwnership, verifyReferences, verifyWipLimits } from '../../../board-adapter/rules.ts';
-import { AGENT_TAG, isClosed, isOpen } from '../../cards/kinds.ts';
+import { isClosed, isOpen } from '../../cards/kinds.ts';
+import { tagsFor } from '../../cards/label.ts';
 import { withVerify } from '../../cards/terms.ts';
 import { openLoop } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
@@ -80,7 +81,7 @@ export const BOARD_TOOLS: Record<string, Tool> = {
       return board.locked(() => {
         verifyReferences(board, depends_on);
         verifyWipLimits(board, { class: board.config().defaults.class }, status);
-        return outline(board.create({ ...words, status, priority, depends_on, tags: [AGENT_TAG] }));
+        return outline(board.create({ ...words, status, priority, depends_on, tags: tagsFor({ kind: 'idea' }) }));
       });
     },
   }),

@@ -6,14 +6,11 @@ import type { AgentChoice } from '../../anchor/settings.ts';
 import type { Briefing } from '../../cycle/open.ts';
 import { readReply } from '../../cycle/report.ts';
 import type { Turn } from '../../cycle/verdict.ts';
-import { type LoopState, settingsOf } from '../../ledger/state.ts';
-import type { Conversation } from '../../ledger/verdict.ts';
+import { callAgent } from '../../loop/call-agent.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { agentsPlaceIn } from '../../loop/prepare.ts';
 import type { Worker } from '../../loop/worker.ts';
 import { spendFile } from '../../loop/worker.ts';
 import { AgentProcesses } from '../../run/agent-processes.ts';
-import { MARKS } from '../../system/process-tree.ts';
 import { listSome } from '../../system/text.ts';
 import { PrivateWorkspace } from '../../workspace/private-workspace.ts';
 import { agentsGitEnv } from '../../workspace/under-way.ts';
@@ -27,21 +24,6 @@ export interface TurnSetting {
   /** In the environment of all that this worker's agents start. */
   mark: string;
   onAction: OnAction;
-}
-
-/** One call of an agent. Plain JSON, like the answer. */
-export interface TurnOrder {
-  agent: AgentChoice;
-  cycle: number;
-  card: number | undefined;
-  /** The commit that the step starts from, and the folder in it. */
-  base: string;
-  dir: string;
-  brief: string;
-  limits: { timeoutMs: number; budgetUsd: number | undefined };
-  resume: Conversation | undefined;
-  /** The turn before it left background jobs running. */
-  hadJobs: boolean;
 }
 
 const LOGS_KEPT = 100;
@@ -73,29 +55,17 @@ function toTurn(agent: AgentChoice, { reply, failure, usage, conversation, denie
   return { ...turn, said: readReply(reply, brief).said, cutShort };
 }
 
-export function orderFor(
-  state: LoopState,
-  briefing: Briefing,
-  agent: AgentChoice,
-  budgetUsd: number | undefined,
-): TurnOrder {
-  const { cycle, card, base, pin, worker } = briefing.cycle;
-  return {
-    ...{ agent, cycle, card, base, dir: pin.settings.dir, brief: briefing.brief },
-    limits: { timeoutMs: settingsOf(state).cycleTimeoutMs, budgetUsd },
-    resume: briefing.conversation,
-    hadJobs: state.pending[worker]?.verdict.outcome === 'waiting',
-  };
-}
-
 /**
- * Runs the agent in the worker's tree, which must be on the order's base. What it leaves running is ended, unless it is
+ * Runs the agent in the worker's tree, which must be on the cycle's base. What it leaves running is ended, unless it is
  * waiting for that: then `leftJobs` is set.
  */
 export async function runTurn(
   { loop, worker, signal, mark, onAction }: TurnSetting,
-  { agent, cycle, card, dir, brief, limits, resume, hadJobs }: TurnOrder,
+  { cycle: { cycle, card, pin }, brief, conversation }: Briefing,
+  agent: AgentChoice,
+  budgetUsd: number | undefined,
 ): Promise<{ turn: Turn; failure: AgentFailure | undefined; leftJobs: boolean }> {
+  const hadJobs = loop.ledger.read().pending[worker.id]?.verdict.outcome === 'waiting';
   const processes = new AgentProcesses(worker.store, mark, hadJobs);
   const started = Date.now();
   rmSync(logFile(loop, cycle - LOGS_KEPT), { force: true });
@@ -104,33 +74,16 @@ export async function runTurn(
   signal.addEventListener('abort', () => cut.abort(), { signal: cut.signal });
   if (signal.aborted) cut.abort();
   const { workspace } = worker;
-  const { env, ...place } = await agentsPlaceIn(
-    loop,
-    worker,
-    workspace instanceof PrivateWorkspace ? workspace.copy : undefined,
-  );
-  const result = await worker.executor
-    .runAgent(
-      agent,
-      { root: workspace.root, ...place },
-      {
-        ...{ brief, signal: cut.signal, sandbox: worker.sandbox(), ...limits },
-        onAction: (action) => onAction(action, 'agent'),
-        logFile: logFile(loop, cycle),
-        cwd: join(worker.workspace.root, dir),
-        env: {
-          ...env,
-          GOAL_LOOP_CYCLE: `${cycle}`,
-          GOAL_LOOP_CARD: `${card ?? ''}`,
-          ...agentsGitEnv(worker.store, cycle),
-          [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(':'),
-        },
-        onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
-        resume: resume?.agent === agent.name ? resume : undefined,
-        onStart: (id) => processes.follow(id),
-      },
-    )
-    .finally(() => cut.abort());
+  const result = await callAgent(loop, worker, {
+    ...{ agent, brief, budgetUsd, mark, signal: cut.signal, dir: pin.settings.dir },
+    copy: workspace instanceof PrivateWorkspace ? workspace.copy : undefined,
+    env: { GOAL_LOOP_CYCLE: `${cycle}`, GOAL_LOOP_CARD: `${card ?? ''}`, ...agentsGitEnv(worker.store, cycle) },
+    logFile: logFile(loop, cycle),
+    resume: conversation?.agent === agent.name ? conversation : undefined,
+    onAction: (action) => onAction(action, 'agent'),
+    onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
+    onStart: (id) => processes.follow(id),
+  }).finally(() => cut.abort());
   const cutShort = await stopWatching();
   if (result.keySource && !toldOfKey.has(loop)) {
     toldOfKey.add(loop);

@@ -1,22 +1,18 @@
-import type { AgentFailure } from '../../agents/agent.ts';
-import { choiceWords } from '../../agents/detect.ts';
-import { isOutage } from '../../agents/outage.ts';
 import { judgeInLine } from '../../cycle/ahead/judge-in-line.ts';
-import { type Beginning, beginCycle } from '../../cycle/begin.ts';
-import { finishCycle } from '../../cycle/finish.ts';
+import type { Beginning } from '../../cycle/begin.ts';
+import { beginCycle } from '../../cycle/begin.ts';
+import { endCycle } from '../../cycle/end.ts';
 import type { Briefing } from '../../cycle/open.ts';
 import type { Proposal } from '../../cycle/planning/weigh.ts';
-import type { Turn } from '../../cycle/verdict.ts';
 import type { Line } from '../../landing/line.ts';
 import { stepsInFlight } from '../../ledger/state.ts';
-import { BUSY, type Stop } from '../../loop/limits.ts';
-import { notedProcesses } from '../../run/agent-processes.ts';
-import { InfraError, Refusal } from '../../system/errors.ts';
-import { endProcessTree } from '../../system/process-tree.ts';
-import type { Aftermath } from './agent-pool.ts';
-import { type AgentPool, needsStrongerAgent } from './agent-pool.ts';
+import type { Stop } from '../../loop/limits.ts';
+import { BUSY } from '../../loop/limits.ts';
+import { Refusal } from '../../system/errors.ts';
+import type { AgentPool } from './agent-pool.ts';
+import { settleCall, takeTurn } from './calls.ts';
 import type { CostBudget } from './cost-budget.ts';
-import { orderFor, runTurn, type TurnSetting } from './turn.ts';
+import type { TurnSetting } from './turn.ts';
 import { progressOf, sitOut, waitToLand } from './waits.ts';
 
 export interface WorkSetting extends TurnSetting {
@@ -33,8 +29,6 @@ export interface WorkSetting extends TurnSetting {
 }
 
 const MOST_PROPOSALS = 2;
-/** An agent CLI needs some seconds to start, and to hear that there is no such model. */
-const AT_ONCE_MS = 30_000;
 const NO_CRITERIA =
   'The goal has no check that is red now, and the agent proposed none that could be used. Write one under "Definition of Done" in LOOP.md, or scaffold with --dod.';
 
@@ -49,43 +43,27 @@ async function beginNext({ loop, worker, signal, idle }: WorkSetting, wasIdle = 
   return next;
 }
 
-/** One turn and its verdict. Returns what comes next, and whether the agent could be reached. */
+/** One cycle, from its brief to the next. `answered` is false where the agent could not be reached. */
 async function runCycle(
   setting: WorkSetting,
   briefing: Briefing,
 ): Promise<{ next: Beginning | undefined; answered: boolean }> {
-  const { loop, worker, signal, pool, budget, mark, inQueue } = setting;
-  const state = loop.ledger.read();
-  const agent = pool.current(needsStrongerAgent(state, briefing.cycle));
-  const calledAt = Date.now();
-  const order = orderFor(state, briefing, agent.choice, budget.lend(state, worker.id));
-  const { turn, failure, leftJobs } = await runTurn(setting, order);
-  if (agent === pool.stronger) turn.notes = [`Escalated to ${choiceWords(agent.choice)}.`, ...(turn.notes ?? [])];
-  const failedAtOnce = failure?.kind === 'crash' && Date.now() - calledAt < AT_ONCE_MS && !turn.spend?.outputTokens;
-  // As with any outage the cycle is then withdrawn, unless the agent has changed files.
-  const mayNotStart = failedAtOnce && pool.blamesAgent(agent, order.card);
-  const noteOutage = (fault: AgentFailure): Aftermath => {
-    const aftermath = pool.noteOutage(agent, fault, calledAt);
-    if (aftermath.type !== 'hopeless') loop.ledger.append(aftermath);
-    return aftermath;
-  };
-  // Recorded ahead of the queue, in which other workers would open cycles that meet the same outage.
-  let outage = failure && isOutage(failure) ? noteOutage(failure) : undefined;
-  // One place in the queue serves for both: the worktree is then on the tip, and its agent waits for no other landing.
-  const finish = async (judged: Turn, leaveLine: () => void): ReturnType<typeof runCycle> => {
+  const { loop, worker, signal, inQueue } = setting;
+  const { cycle } = briefing.cycle;
+  // The turn: the agent works in its workspace.
+  const call = await takeTurn(setting, briefing);
+  // With several workers, the step's checks run now, beside those of the others.
+  const { turn, leaveLine } = await judgeInLine(setting, cycle, call.turn);
+  // One place in the queue serves for the rest, so that this worker's agent waits for no other landing.
+  return inQueue(async () => {
     await waitToLand(loop, worker, signal);
-    const finished = await finishCycle(loop, worker, order.cycle, judged);
+    // Judge, land or undo, record.
+    const ended = await endCycle(loop, worker, cycle, turn);
     leaveLine();
-    budget.takeBack(worker.id);
-    if (mayNotStart && !finished) outage = noteOutage({ kind: 'start', message: failure.message });
-    else if (!outage && (!failedAtOnce || finished?.verdict.fileCount)) pool.noteAnswer(agent);
-    if (leftJobs && finished && finished.verdict.outcome !== 'waiting')
-      await endProcessTree({ mark, ...notedProcesses(worker.store) });
-    if (outage?.type === 'hopeless') throw new InfraError(outage.message);
-    return { next: await beginNext(setting), answered: !outage };
-  };
-  const ended = mayNotStart ? { ...turn, outage: failure.message } : turn;
-  return judgeInLine(setting, order.cycle, ended, (judged, leaveLine) => inQueue(() => finish(judged, leaveLine)));
+    const answered = await settleCall(setting, call, ended);
+    // Look, decide, brief.
+    return { next: await beginNext(setting), answered };
+  }).finally(leaveLine);
 }
 
 /** One worker's cycles, until the loop says stop. Undefined where the signal ended them. */
@@ -102,7 +80,7 @@ export async function work(setting: WorkSetting): Promise<Stop | undefined> {
       await setting.confirm(next);
       proposals = 0;
     } else if (signal.aborted || (next.cycle.purpose === 'propose' && proposals >= MOST_PROPOSALS)) {
-      await finishCycle(loop, worker, next.cycle.cycle, { outage: 'the agent was not called' });
+      await endCycle(loop, worker, next.cycle.cycle, { outage: 'the agent was not called' });
       if (!signal.aborted) throw new Refusal(NO_CRITERIA);
     } else {
       const ran = await runCycle(setting, next);

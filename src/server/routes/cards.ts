@@ -2,9 +2,10 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod/mini';
 import type { Card, CardChange } from '../../../board-adapter/index.ts';
 import { verifyOwnership, verifyWipLimits } from '../../../board-adapter/rules.ts';
+import { labelOf } from '../../cards/label.ts';
 import { isClaimedByOthers } from '../../cards/moves.ts';
 import { noteBoardEdits } from '../../cards/outside-edits.ts';
-import { tagValue, termsOnCard, withVerify } from '../../cards/terms.ts';
+import { termsOnCard, withVerify } from '../../cards/terms.ts';
 import { ownText, withOwnText } from '../../cards/text.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { claimOf } from '../../loop/worker.ts';
@@ -50,7 +51,7 @@ function moving(loop: Loop, card: Card, status: string | undefined): CardChange 
 function rewriting(card: Card, text: string | undefined, verify: string | undefined): CardChange {
   if (text === undefined && verify === undefined) return {};
   verifyUnmasked(`${text}${verify}`, card.file);
-  if (verify && tagValue(card, 'fp'))
+  if (verify && labelOf(card).fingerprint)
     throw new Refusal(`Card ${card.id} is proved by the check that found it, and can have no command of its own.`);
   return {
     body: withOwnText(card, withVerify(text ?? ownText(card), verify?.trim() ?? termsOnCard(card).verify ?? '')),

@@ -85,7 +85,7 @@ function fromHistory(loop: Loop, cycle: number): Finished | undefined {
  * Reads the step, judges it, lands or undoes it, and records that. Called again, from any process, it returns the
  * same verdict. Undefined where the cycle was withdrawn, since the agent never got to work.
  */
-export function finishCycle(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<Finished | undefined> {
+export function endCycle(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<Finished | undefined> {
   return withLongLock(queueLock(loop), async () => {
     restoreLosses(loop);
     await completeVerdicts(loop);

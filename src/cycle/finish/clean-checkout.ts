@@ -1,6 +1,7 @@
 import { basename, extname, join } from 'node:path';
 import { COMMITTED } from '../../cards/kinds.ts';
-import { addFlakyCards } from '../../cards/sync.ts';
+import { applyMoves } from '../../cards/moves.ts';
+import { cardsForFlakyTests } from '../../cards/new-cards.ts';
 import type { TestCase } from '../../checks/test-report.ts';
 import { excerptOf } from '../../discovery/excerpt.ts';
 import type { Finding } from '../../discovery/finding.ts';
@@ -118,7 +119,7 @@ export async function confirmOnCommit(tip: AtTip): Promise<Confirmation | undefi
   if (isUnverified) return results.allTests().then(() => undefined);
   const { failed, withheld } = await failuresOnCommit(tip);
   if (failed.length === 0) {
-    addFlakyCards(loop, first.failedTests);
+    applyMoves(loop, cardsForFlakyTests(first.failedTests, loop.board.list().cards));
     return {};
   }
   const commands = failed.filter(({ isScore }) => !isScore).map(({ command }) => command);

@@ -1,0 +1,65 @@
+import type { Card } from '../../board-adapter/index.ts';
+import type { Recorded } from '../ledger/state.ts';
+import type { Verdict } from '../ledger/verdict.ts';
+import { leavesStepPending, saysDone } from '../ledger/verdict.ts';
+import { phrase } from '../system/templates.ts';
+import { count, oneLine } from '../system/text.ts';
+import { hasNoFinding, isPlanned, isReviewers } from './kinds.ts';
+import type { BoardState, Move } from './moves.ts';
+import { PROOFS, proofByParts } from './proofs.ts';
+
+/** An agent that changes nothing, reports cards and does not call its own done or blocked has split it. */
+export function wasSplit(card: Card, { outcome, report }: Verdict): boolean {
+  const hasParts = Boolean(report?.cards?.length);
+  return outcome === 'unchanged' && hasParts && (report?.status ?? 'progress') === 'progress' && isPlanned(card);
+}
+
+const accountOf = ({ report, said }: Verdict): string | undefined => report?.summary ?? report?.tried ?? said;
+
+/** The agent calls its card done, and no step of that card was kept. It is believed the second time, with a doubt. */
+function planUnchanged(card: Card, verdict: Verdict, { cards, state }: BoardState): Move[] {
+  const proof = proofByParts(card, cards, state);
+  if (proof) return [{ kind: 'hand-off', card, proof }];
+  if ((state.cards[card.id]?.callsWithoutChange ?? 0) < 2) return [];
+  const doubt = phrase('doubt.card-unchanged', { account: oneLine(accountOf(verdict) ?? '', 400) });
+  return [
+    { kind: 'record', entry: { type: 'doubted', card: card.id, doubts: [doubt], untilWork: true } },
+    { kind: 'hand-off', card, proof: PROOFS.none('the agent says that it needs no change') },
+  ];
+}
+
+/** Where the verdict on a cycle takes its card. One that a check can prove is handed off by that, as the next cycle begins. */
+export function planAfterVerdict(
+  card: Card,
+  cycle: Recorded,
+  board: BoardState,
+  { inGit }: { inGit: boolean },
+): Move[] {
+  const { verdict, terms } = cycle;
+  const { outcome, report } = verdict;
+  const record = board.state.cards[card.id];
+  const isStillInHand = card.status === 'in-progress' && !card.blocked;
+  if (!record || !isStillInHand || leavesStepPending(verdict) || outcome === 'interrupted') return [];
+  const block = (reason: string): Move[] => [{ kind: 'block', id: card.id, reason }];
+  if (verdict.dispute) {
+    const values = { reason: oneLine(verdict.dispute, 400), adopt: cycle.landing.saved && cycle.cycle };
+    return block(phrase('card.dispute', values));
+  }
+
+  const isCalledDone = saysDone(verdict) && (outcome === 'kept' || outcome === 'unchanged');
+  const hasCheck = record.broke !== undefined || terms.verify !== undefined || !hasNoFinding(card);
+  if (isCalledDone && !hasCheck && !wasSplit(card, verdict)) {
+    const { worked, provingTests = [] } = record;
+    const onItsWord = PROOFS.none(report?.summary ?? 'the agent ended its turn');
+    const proof = provingTests.length > 0 ? PROOFS.newTests(provingTests) : onItsWord;
+    const needsNoStep = terms.research || !inGit;
+    if (worked || needsNoStep) return [{ kind: 'hand-off', card, proof }];
+    if (report && !isReviewers(card)) return planUnchanged(card, verdict, board);
+  }
+  // An agent that changes nothing for the reviewer's finding disagrees with it, and will do so again.
+  const disagrees = isCalledDone && isReviewers(card);
+  if (report?.status === 'blocked' || disagrees) return block(accountOf(verdict) ?? 'the agent gave no reason');
+  if (record.attempts < cycle.pin.settings.cardAttempts) return [];
+  const reasons = new Set([verdict.reason, ...record.rejected.map(({ reason }) => reason).reverse()]);
+  return block(`${count(record.attempts, 'cycle')} in a row kept nothing: ${[...reasons].join(' | ')}`);
+}

@@ -1,0 +1,22 @@
+import { goalIsAboutMarkers } from '../../anchor/settings.ts';
+import { findMarkers } from '../../discovery/markers.ts';
+import type { Source } from './source.ts';
+
+/** Comments that mark unfinished work. After a step, only the files that it changed are read again. */
+export const markers: Source = {
+  priority: 'low',
+  proof: 'its marker is gone',
+  waitsInBacklog: (pin) => !goalIsAboutMarkers(pin),
+  async read({ loop, worker, commit, known }, pin) {
+    if (!pin.discovery.sources.includes('todo')) return undefined;
+    const { root, inGit } = worker.workspace;
+    const place = { root, inGit, dir: pin.settings.dir, anchor: loop.anchor };
+    const cached = inGit ? worker.cache.markersAt(commit, pin) : undefined;
+    const changed = new Set(cached?.changed);
+    const untouched = cached?.findings.filter(({ files }) => !changed.has(files[0] ?? '')) ?? [];
+    const findings = [...untouched, ...(await findMarkers(place, pin.discovery, cached?.changed, known))];
+    worker.cache.keepMarkers(commit, pin, findings);
+    const present = new Set(findings.map(({ fingerprint }) => fingerprint));
+    return { findings, isGone: (fingerprint) => !present.has(fingerprint) };
+  },
+};

@@ -1,0 +1,71 @@
+import type { Card } from '../../../board-adapter/card.ts';
+import { COMMITTED, cardForCommit, isClosed, isOpen, isReviewers, mayBeHandedOff } from '../../cards/kinds.ts';
+import { labelOf } from '../../cards/label.ts';
+import type { BoardState, Move } from '../../cards/moves.ts';
+import { applyMoves, readBoard } from '../../cards/moves.ts';
+import { planByOwnProof } from '../../cards/own-proof.ts';
+import { PROOFS } from '../../cards/proofs.ts';
+import type { AtTip } from '../../landing/tip.ts';
+import type { LoopState } from '../../ledger/state.ts';
+import { checksOf } from '../../ledger/state.ts';
+import type { Stop } from '../../loop/limits.ts';
+import { tidyAfterChecks } from '../byproducts.ts';
+import type { Assessment } from '../look.ts';
+import { planUnfixedFindings, whyUnreviewed } from '../review/findings.ts';
+import { auditEdits } from './audit.ts';
+import type { Confirmation } from './clean-checkout.ts';
+
+const PROOFS_BUDGET_MS = 30_000;
+
+/** A card's own command runs when the card is taken up. A run that ends looks at the rest. */
+export async function tryRemainingProofs({ loop, results }: AtTip, cards: Card[]): Promise<void> {
+  if (loop.ledger.read().kept === 0) return;
+  const deadline = Date.now() + PROOFS_BUDGET_MS;
+  for (const card of cards) if (Date.now() < deadline) applyMoves(loop, await planByOwnProof(loop, card, results));
+}
+
+/** Work that was kept is put before the person, even where nothing proves that its card is finished. */
+function planWorkedCards({ cards, state }: BoardState): Move[] {
+  const hasOwnEnding = (card: Card): boolean => labelOf(card).fingerprint === COMMITTED || isReviewers(card);
+  return cards
+    .filter((card) => state.cards[card.id]?.worked && mayBeHandedOff(card, state) && !hasOwnEnding(card))
+    .map((card) => ({ kind: 'hand-off', card, proof: PROOFS.none('the goal was met with its work in place') }));
+}
+
+/** Hands off the card for a DoD that failed on the commit: with its proof, or with a doubt. Then records the verdict, unless its review is missing. */
+function planMet({ cards, state }: BoardState, commit: string, { fault }: Confirmation): Move[] {
+  const { pin, met } = state;
+  const card = cardForCommit(cards);
+  const verdict = { commit, checks: checksOf(pin), uncommitted: fault && true };
+  const isRepeat = met?.uncommitted && met.commit === commit && met.checks === verdict.checks;
+  const moves: Move[] = [];
+  if (card && fault && !isRepeat) {
+    const doubts = [fault.doubt];
+    moves.push({ kind: 'record', entry: { type: 'doubted', card: card.id, doubts, commit, closed: isClosed(card) } });
+    moves.push({ kind: 'note', id: card.id, note: `Doubt: ${fault.doubt}` });
+  }
+  const proof = fault ? PROOFS.none('the agent could not fix it') : PROOFS.freshCheckout();
+  if (card && isOpen(card)) moves.push({ kind: 'hand-off', card, proof });
+  if (fault || !whyUnreviewed(state))
+    moves.push({ kind: 'record', entry: { type: 'met', ...verdict, settles: fault ? undefined : card?.id } });
+  return moves;
+}
+
+function verdictWords(state: LoopState, { fault }: Confirmation): string {
+  if (fault) return 'The checks pass in the working tree, but not on what is committed.';
+  const unreviewed = whyUnreviewed(state);
+  if (unreviewed) return `The checks pass, but the work was not reviewed. ${unreviewed}`;
+  return `The Definition of Done passes${state.cycles === 0 ? ' already, so nothing was done' : ''}.`;
+}
+
+/** Puts all that was done before the person, and records that the goal is met. */
+export async function giveVerdict(tip: AtTip, { cards, confirmation = {} }: Assessment): Promise<Stop> {
+  const { loop, status } = tip;
+  await tryRemainingProofs(tip, cards);
+  applyMoves(loop, planWorkedCards(readBoard(loop)));
+  await auditEdits(tip);
+  applyMoves(loop, planUnfixedFindings(readBoard(loop), status.head));
+  await tidyAfterChecks(tip);
+  applyMoves(loop, planMet(readBoard(loop), status.head, confirmation));
+  return { kind: 'stop', reason: 'dod', message: verdictWords(loop.ledger.read(), confirmation) };
+}

@@ -1,0 +1,116 @@
+import type { Card } from '../../board-adapter/index.ts';
+import type { Reviewer } from '../agents/reviewer.ts';
+import type { Choices } from '../cards/choose.ts';
+import { dropGoneDoubts } from '../cards/doubts.ts';
+import { isOpen } from '../cards/kinds.ts';
+import type { Move } from '../cards/moves.ts';
+import { applyMoves, readBoard } from '../cards/moves.ts';
+import { planCriteria, syncCards } from '../cards/sync.ts';
+import { readsBoard } from '../checks/results.ts';
+import type { AtTip } from '../landing/tip.ts';
+import { tipOf } from '../landing/tip.ts';
+import type { CriterionResult } from '../loop/dod.ts';
+import { recordStanding, runCriteria } from '../loop/dod.ts';
+import { notReadyError } from '../loop/prepare.ts';
+import { recordScore, scoreCriterion } from '../loop/score.ts';
+import { isLoopsClaim } from '../loop/worker.ts';
+import { controlTip } from './control.ts';
+import type { Confirmation } from './finish/clean-checkout.ts';
+import { tellFirstLook } from './first-look.ts';
+import { settleReview } from './review/findings.ts';
+import { followUpSelections, verifySuiteEnds } from './selection/follow-up.ts';
+import { verifySuiteSeesWorkspace } from './sight.ts';
+
+/** Where the work stands at the branch's tip, as one worker sees it. Plain data. */
+export interface Assessment extends Choices {
+  worker: number;
+  /** Absent until the DoD has been run in a clean checkout. */
+  confirmation?: Confirmation | undefined;
+  /** Absent where nothing is to be reviewed: there is no reviewer, or no work. */
+  review?: { when: Reviewer['when']; commit: string } | undefined;
+  /** A card has moved since the criteria ran, and a criterion may read the board. */
+  boardChanged: boolean;
+}
+
+/** The cards in the order in which they are picked, and who has each. */
+function cardChoices({ loop, worker }: AtTip, cards: Card[]): Pick<Choices, 'cards' | 'claims'> {
+  const claims: Choices['claims'] = {};
+  for (const card of cards) {
+    if (isLoopsClaim(loop, card.claimed_by)) claims[card.id] = card.claimed_by === worker.claim ? 'own' : 'worker';
+    else if (loop.board.hasLiveClaim(card)) claims[card.id] = 'outside';
+  }
+  return { claims, cards: [...loop.board.inPickOrder(cards.filter(isOpen)), ...cards.filter((card) => !isOpen(card))] };
+}
+
+/** Runs the checks, and throws or waits where their results would say nothing about the code. */
+async function runSoundChecks(tip: AtTip): Promise<void> {
+  const { results } = tip;
+  await verifySuiteEnds(tip);
+  await controlTip(tip);
+  await results.tryServices();
+  if (results.notReady) throw notReadyError(results.notReady);
+  await tellFirstLook(tip);
+  await verifySuiteSeesWorkspace(tip);
+}
+
+/** The criteria's results, with the score's goal as one of them. */
+async function checkCriteria({ loop, worker, status, results }: AtTip): Promise<CriterionResult[]> {
+  await recordScore({ loop, worker, status }, results);
+  const state = loop.ledger.read();
+  const commands = await runCriteria(state, results);
+  const wasRed = state.wasRed || commands.some(({ passed, broke }) => !passed && !broke);
+  return [...commands, ...scoreCriterion({ ...state, wasRed })];
+}
+
+function reviewDue({ loop, worker, status }: AtTip): Assessment['review'] {
+  const { kept, pin } = loop.ledger.read();
+  const reviewer = worker.workspace.inGit && kept > 0 && worker.reviewerFor?.(pin.settings);
+  return reviewer ? { when: reviewer.when, commit: status.head } : undefined;
+}
+
+/** Runs the checks on the tip, brings the board up to date with them, and says where the work stands. */
+export async function look(tip: AtTip, confirmation?: Confirmation): Promise<Assessment> {
+  const { loop, worker, results, status } = tip;
+  const commit = status.head;
+  await runSoundChecks(tip);
+  await followUpSelections(tip);
+  settleReview(loop);
+  results.forgetBoardReaders();
+  await results.tests();
+  // Asked for together, they make one trip to another machine.
+  const { settings, criteria: dod } = loop.ledger.read().pin;
+  await results.all([...settings.verify, ...dod.map(({ command }) => command).filter((each) => !readsBoard(each))]);
+  const synced = await syncCards({ loop, worker, results, commit });
+  await dropGoneDoubts(loop, worker, commit);
+  const criteria = await checkCriteria(tip);
+  const cards = applyMoves(loop, planCriteria(readBoard(loop, synced.cards), criteria), synced.cards);
+  recordStanding({ loop, worker, commit }, criteria, results, synced.findings.length);
+  return {
+    ...cardChoices(tip, cards),
+    worker: worker.id,
+    findings: synced.findings,
+    criteria,
+    confirmation,
+    review: reviewDue(tip),
+    boardChanged: false,
+  };
+}
+
+/** Carries the moves out, and gives the assessment with the cards as they are then. No check runs. */
+export function afterMoves(tip: AtTip, before: Assessment, moves: Move[], cards: Card[] = before.cards): Assessment {
+  return { ...before, ...cardChoices(tip, applyMoves(tip.loop, moves, cards)), boardChanged: true };
+}
+
+/** Why the decision has to be made again: with this assessment, or with none where the branch has moved. */
+export interface DecideAgain {
+  kind: 'again';
+  assessment?: Assessment;
+}
+
+export const again = (assessment: Assessment): DecideAgain => ({ kind: 'again', assessment });
+export const TIP_HAS_MOVED: DecideAgain = { kind: 'again' };
+
+/** The person may commit while a check or the reviewer runs. */
+export async function hasTipMoved({ loop, worker, status }: AtTip): Promise<boolean> {
+  return worker.workspace.inGit && (await tipOf(loop)) !== status.head;
+}
