@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Recorded } from '../ledger/state.ts';
+import type { Recorded } from '../ledger/state/cycles.ts';
 import type { Verdict } from '../ledger/verdict.ts';
 import { leavesStepPending, saysDone } from '../ledger/verdict.ts';
 import { phrase } from '../system/templates.ts';

@@ -6,7 +6,7 @@ import { applyMoves, createCard, readBoard } from '../cards/moves.ts';
 import { cardsForFlakyTests } from '../cards/new-cards.ts';
 import { addCards, existingCard, orderProblems } from '../cards/reported.ts';
 import { hasNoteOf, withNote } from '../cards/text.ts';
-import type { Recorded } from '../ledger/state.ts';
+import type { Recorded } from '../ledger/state/cycles.ts';
 import type { Report } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim } from '../loop/worker.ts';

@@ -1,6 +1,6 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { branchProblem } from '../landing/tip.ts';
-import type { OpenCycle, Recorded } from '../ledger/state.ts';
+import type { OpenCycle, Recorded } from '../ledger/state/cycles.ts';
 import type { Landing, Verdict } from '../ledger/verdict.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';

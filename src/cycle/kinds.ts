@@ -1,5 +1,5 @@
 import type { Opening } from '../ledger/entries.ts';
-import type { Recorded } from '../ledger/state.ts';
+import type { Recorded } from '../ledger/state/cycles.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { count } from '../system/text.ts';

@@ -1,6 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Opening } from '../ledger/entries.ts';
-import type { OpenCycle, PendingStep } from '../ledger/state.ts';
+import type { OpenCycle, PendingStep } from '../ledger/state/cycles.ts';
 import type { Conversation } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { followPackages } from '../loop/prepare.ts';

@@ -1,4 +1,4 @@
-import type { OpenCycle } from '../ledger/state.ts';
+import type { OpenCycle } from '../ledger/state/cycles.ts';
 import type { Landing, Verdict } from '../ledger/verdict.ts';
 import { leavesStepPending } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';

@@ -8,7 +8,7 @@ import {
   OLDER_LEARNINGS_FILE,
   readLearnings,
 } from '../anchor/notes.ts';
-import type { OpenCycle, Recorded } from '../ledger/state.ts';
+import type { OpenCycle, Recorded } from '../ledger/state/cycles.ts';
 import { type Loop, writeAnchorFile } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { statIfPresent } from '../system/files.ts';

@@ -1,6 +1,6 @@
 import { type GateFinding, messagesOf, type Objection, ofKind } from '../gate/findings.ts';
 import { mayEditTests } from '../gate/submission.ts';
-import type { OpenCycle } from '../ledger/state.ts';
+import type { OpenCycle } from '../ledger/state/cycles.ts';
 import type { Conversation, Outcome, Report, Spend, Verdict } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { saveLog } from '../loop/loop.ts';

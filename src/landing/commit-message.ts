@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { OpenCycle } from '../ledger/state.ts';
+import type { OpenCycle } from '../ledger/state/cycles.ts';
 import type { Report } from '../ledger/verdict.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { phrase } from '../system/templates.ts';

@@ -1,4 +1,4 @@
-import type { OpenCycle } from '../ledger/state.ts';
+import type { OpenCycle } from '../ledger/state/cycles.ts';
 import type { Report } from '../ledger/verdict.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { followPackages } from '../loop/prepare.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { applyMoves } from '../cards/moves.ts';
-import type { OpenCycle } from '../ledger/state.ts';
+import type { OpenCycle } from '../ledger/state/cycles.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';
 import { readStepStart, saveStepStart } from '../loop/step-start.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Pin } from '../anchor/settings.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { Baseline } from '../gate/submission.ts';
-import type { OpenCycle } from '../ledger/state.ts';
+import type { OpenCycle } from '../ledger/state/cycles.ts';
 import type { Loop } from '../loop/loop.ts';
 import { baselineOf, readStep, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { resultsAt, type Worker } from '../loop/worker.ts';

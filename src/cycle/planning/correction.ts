@@ -1,6 +1,6 @@
 import { replaceCriterion } from '../../anchor/edit.ts';
 import { labelOf } from '../../cards/label.ts';
-import type { OpenCycle } from '../../ledger/state.ts';
+import type { OpenCycle } from '../../ledger/state/cycles.ts';
 import type { Report } from '../../ledger/verdict.ts';
 import { criterionFingerprint } from '../../loop/dod.ts';
 import type { Loop } from '../../loop/loop.ts';

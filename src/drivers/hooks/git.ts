@@ -1,5 +1,6 @@
 import { findLoops, selectorOf } from '../../anchor/locate.ts';
-import { type OpenCycle, openCycles } from '../../ledger/state.ts';
+import type { OpenCycle } from '../../ledger/state/cycles.ts';
+import { openCycles } from '../../ledger/state.ts';
 import { type Loop, loopAt } from '../../loop/loop.ts';
 import { runnerOf } from '../../loop/runner.ts';
 import { Refusal } from '../../system/errors.ts';

@@ -1,30 +1,13 @@
-import type { Entry, Opening } from './entries.ts';
-import type { CardRecord } from './state.ts';
-import { type LoopState, type OpenCycle, recordOf, settingsOf } from './state.ts';
-import type { BrokenCheck, Report, Spend, Verdict } from './verdict.ts';
-import { saysDone } from './verdict.ts';
+import type { Entry, Opening } from '../entries.ts';
+import type { OpenCycle } from '../state/cycles.ts';
+import { type LoopState, recordOf, settingsOf } from '../state.ts';
+import type { Report, Verdict } from '../verdict.ts';
+import { saysDone } from '../verdict.ts';
+import { addDoubts, addSpend, foldBroken, noteNewBest, withCommit } from './shared.ts';
 
 const REJECTIONS_KEPT = 4;
 const SCORES_KEPT = 10;
 const STEPS_KEPT = 8;
-
-export function noteNewBest(state: LoopState): void {
-  state.callsWithoutProgress = 0;
-  state.holds = 0;
-  state.angleFailed = false;
-}
-
-export function addSpend(state: LoopState, spend: Spend = {}): void {
-  const { inputTokens = 0, outputTokens = 0, costUsd = 0, unknownCost } = spend;
-  state.spend.inputTokens += inputTokens;
-  state.spend.outputTokens += outputTokens;
-  state.spend.costUsd += costUsd;
-  if (unknownCost) state.spend.turnsOfUnknownCost = (state.spend.turnsOfUnknownCost ?? 0) + 1;
-  if (!state.run) return;
-  const reservedUsd = unknownCost?.atMostUsd ?? 0;
-  state.run.costUsd += costUsd + reservedUsd;
-  if (reservedUsd > 0) state.run.reservedUsd = (state.run.reservedUsd ?? 0) + reservedUsd;
-}
 
 export function foldOpening(state: LoopState, opening: Opening, at: number): void {
   const { cycle, worker, purpose, card, title, terms, workspace, base, suggestions } = opening;
@@ -45,21 +28,6 @@ export function foldOpening(state: LoopState, opening: Opening, at: number): voi
   // One worker may meet an outage while another is opening its cycle.
   const { kind, until = 0 } = state.wait ?? {};
   if ((kind !== 'limit' && kind !== 'backoff') || until <= at) delete state.wait;
-}
-
-export function withCommit(doubt: string, commit: string | undefined): string {
-  return commit ? `${doubt} (commit ${commit.slice(0, 7)})` : doubt;
-}
-
-export function addDoubts(record: CardRecord, doubts: string[], commit: string | undefined): void {
-  record.doubts = [...new Set([...record.doubts, ...doubts.map((doubt) => withCommit(doubt, commit))])];
-}
-
-export function foldBroken(state: LoopState, check: BrokenCheck): void {
-  const known = state.broken.find(({ command }) => command === check.command);
-  if (!known) state.broken.push(check);
-  else if (known.tests && check.tests) known.tests = [...new Set([...known.tests, ...check.tests])];
-  else if (!check.tests && check.errors === undefined) Object.assign(known, { tests: undefined, errors: undefined });
 }
 
 function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict: Verdict, commit?: string): void {

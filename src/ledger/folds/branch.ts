@@ -1,0 +1,46 @@
+import type { LoopState } from '../state.ts';
+import { openCycles, recordOf } from '../state.ts';
+import type { Folds } from './shared.ts';
+import { wake } from './shared.ts';
+
+function forgetCommits(state: LoopState, gone: string[]): void {
+  for (const record of Object.values(state.cards)) {
+    const commits = record.commits.filter((commit) => !gone.includes(commit));
+    if (commits.length === record.commits.length) continue;
+    Object.assign(record, { commits, worked: false, provingTests: undefined, callsWithoutChange: 0 });
+    if (commits.length === 0) Object.assign(record, { doubts: [], addedTests: [] });
+  }
+  state.keptSteps = state.keptSteps.filter(({ commit = '' }) => !gone.includes(commit));
+  // Otherwise a card that is handed off before the next step would rest on it.
+  if (gone.includes(state.lastCommit ?? '')) delete state.lastCommit;
+}
+
+export const BRANCH_FOLDS = {
+  branched(state, { branch, from, base }) {
+    state.branch = { branch, from, base };
+    state.lastCommit = base;
+  },
+  adopted(state, { cycle, card, commit }) {
+    // Adopted by a person, the commit is new on the branch, and the last check has not seen it.
+    if (!state.open[cycle]) delete state.standing;
+    state.lastCommit = commit;
+    if (card === undefined) return;
+    const record = Object.assign(recordOf(state, card), { worked: true, unfinished: false, attempts: 0 });
+    if (!record.commits.includes(commit)) record.commits.push(commit);
+  },
+  amending(state, { amendment, base, mark }) {
+    state.amending = { amendment, base, mark };
+  },
+  amended(state, { commit }) {
+    if (commit) Object.assign(state, { standing: undefined, lastCommit: commit });
+    delete state.amending;
+  },
+  'merge-asked'(state, { card, commit }) {
+    state.merging = { card, commit };
+    wake(state);
+  },
+  noticed(state, { message, gone }) {
+    if (gone) forgetCommits(state, gone);
+    for (const open of openCycles(state)) if (!open.notices.includes(message)) open.notices.push(message);
+  },
+} satisfies Partial<Folds>;

@@ -1,0 +1,56 @@
+import { recordOf } from '../state.ts';
+import type { Folds } from './shared.ts';
+import { addDoubts, noteNewBest, wake, withCommit } from './shared.ts';
+
+export const CARDS_FOLDS = {
+  'card-held'(state, { card, terms }) {
+    state.pinnedTerms[card] ??= terms;
+  },
+  mended: (state, { card }) => delete recordOf(state, card).broke,
+  doubted(state, { card, doubts, closed, commit, ground, untilWork }) {
+    const record = recordOf(state, card);
+    addDoubts(record, doubts, commit);
+    if (ground) for (const doubt of doubts) state.grounds[withCommit(doubt, commit)] = ground;
+    if (untilWork) record.doubtsUntilWork = doubts;
+    if (closed) record.closedInCycle = true;
+  },
+  'doubt-gone'(state, { doubt }) {
+    for (const record of Object.values(state.cards)) record.doubts = record.doubts.filter((each) => each !== doubt);
+    Object.assign(state.origins, state.grounds[doubt]?.excused);
+    delete state.grounds[doubt];
+  },
+  audited(state) {
+    state.origins = {};
+  },
+  'handed-off'(state, { card, proof, proven, persons }) {
+    const fresh = { attempts: 0, rejected: [], detail: undefined, next: undefined, sentBack: undefined };
+    Object.assign(recordOf(state, card), fresh, { handOff: { proof, proven, commit: state.lastCommit } });
+    delete state.undone[card];
+    // It may have been about this card.
+    if (state.next?.card !== card) delete state.next;
+    if (state.merging?.card === card) delete state.merging;
+    if (persons) noteNewBest(state);
+  },
+  unproven: (state, { card, why }) => Object.assign(recordOf(state, card).handOff ?? {}, { proof: why, proven: false }),
+  reopened: (state, { card }) => delete recordOf(state, card).handOff,
+  blocked(state, { card }) {
+    recordOf(state, card).attempts = 0;
+  },
+  approved: (state, { card, staysOpen }) =>
+    Object.assign(
+      recordOf(state, card),
+      { doubts: [], closedInCycle: false },
+      staysOpen ? {} : { sentBack: undefined },
+    ),
+  'sent-back'(state, { card, note, reverted }) {
+    const record = Object.assign(recordOf(state, card), { sentBack: { note }, worked: false, attempts: 0 });
+    Object.assign(record, { handOff: undefined, provingTests: undefined, callsWithoutChange: 0 });
+    if (reverted) {
+      Object.assign(record, { commits: [], doubts: [], addedTests: [], sentBack: { note, reverted: record.commits } });
+      state.keptSteps = state.keptSteps.filter((step) => step.card !== card);
+      state.lastCommit = reverted;
+      delete state.standing;
+    }
+    wake(state);
+  },
+} satisfies Partial<Folds>;

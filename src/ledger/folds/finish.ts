@@ -1,0 +1,19 @@
+import { recordOf } from '../state.ts';
+import type { Folds } from './shared.ts';
+import { addSpend } from './shared.ts';
+
+export const FINISH_FOLDS = {
+  reviewed(state, { commit, final, round, findings, problem, spend }) {
+    state.review = { commit, final, round, findings, problem, settled: false };
+    delete state.reviewersFaults;
+    if (state.wait?.reviewersFault) delete state.wait;
+    if (final && findings.length > 0) state.reviewRounds = round;
+    addSpend(state, spend);
+  },
+  'review-settled': ({ review }) => Object.assign(review ?? {}, { settled: true }),
+  met(state, { commit, checks, uncommitted, settles }) {
+    if (settles !== undefined && state.met?.uncommitted) recordOf(state, settles).doubts = [];
+    state.met = { commit, checks, uncommitted };
+    state.reviewRounds = 0;
+  },
+} satisfies Partial<Folds>;

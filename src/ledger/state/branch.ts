@@ -1,0 +1,28 @@
+import type { Amendment } from '../entries.ts';
+import type { Verdict } from '../verdict.ts';
+
+export interface KeptStep extends Pick<Verdict, 'files' | 'fileCount'> {
+  card?: number | undefined;
+  commit?: string | undefined;
+  summary: string;
+}
+
+/** What is on the loop's branch. */
+export interface BranchState {
+  branch?: { branch: string; from: string; base: string };
+  /** The last commit that the loop put on its branch. */
+  lastCommit?: string;
+  /** The card of the last kept step. */
+  lastCard?: number | undefined;
+  /** The last few, the newest last. */
+  keptSteps: KeptStep[];
+  amending?: { amendment: Amendment; base: string; mark: string };
+  /** The card whose step is to merge this commit of the starting branch. */
+  merging?: { card: number; commit: string };
+}
+
+export function emptyBranchState(): BranchState {
+  return {
+    keptSteps: [],
+  };
+}

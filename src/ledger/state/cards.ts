@@ -1,0 +1,51 @@
+import type { CardTerms } from '../entries.ts';
+import type { DoubtGround, MissedBreak, ProvingTest } from '../verdict.ts';
+
+export interface CardRecord {
+  /** Cycles in a row with nothing kept. */
+  attempts: number;
+  commits: string[];
+  /** Has a kept step since it was last sent back. */
+  worked?: boolean;
+  /** Its agent's last word was that more steps are needed. */
+  unfinished?: boolean;
+  doubts: string[];
+  /** The last few steps that were not kept. */
+  rejected: { cycle: number; tried: string; reason: string }[];
+  detail?: string;
+  log?: string;
+  next?: string;
+  /** How often in a row its agent has called it done, with nothing changed. */
+  callsWithoutChange?: number;
+  doubtsUntilWork?: string[];
+  broke?: MissedBreak | undefined;
+  addedTests?: string[];
+  provingTests?: ProvingTest[];
+  /** Set from its hand-off until it is reopened or sent back. `commit` was the tip then. */
+  handOff?: { proof: string; proven: boolean; commit?: string };
+  /** `reverted` are its commits, where they were taken off the branch. */
+  sentBack?: { note: string; reverted?: string[] };
+  /** Its agent's case against a red test. An agent is heard once on a card. */
+  dispute?: { cycle: number; reason: string };
+  /** It was closed during a cycle, perhaps by the agent, so being closed does not settle its doubts. */
+  closedInCycle?: boolean;
+}
+
+/** What the board does not hold of its cards. */
+export interface CardsState {
+  cards: Record<number, CardRecord>;
+  pinnedTerms: Record<number, CardTerms>;
+  /** By the doubt's words. `excused` are the edits that need no audit for as long as it stands. */
+  grounds: Record<string, DoubtGround & { excused?: CardsState['origins'] }>;
+  /** For each test or settings file to audit: the commit before the loop first edited it, and for which card. */
+  origins: Record<string, { commit: string; card?: number }>;
+}
+
+export function emptyCardsState(): CardsState {
+  return {
+    cards: {},
+    pinnedTerms: {},
+    grounds: {},
+    origins: {},
+  };
+}
