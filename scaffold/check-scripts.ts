@@ -1,7 +1,7 @@
 import { basename, join, relative, resolve } from 'node:path';
-import { isInside } from '../src/anchor/paths.ts';
-import { simpleCommands } from '../src/anchor/shell.ts';
-import { Project, textOf } from '../src/discovery/project/project.ts';
+import { Project, textOf } from '../src/checks/detect/project.ts';
+import { simpleCommands } from '../src/config/shell.ts';
+import { isInside } from '../src/state/paths.ts';
 import { statIfPresent } from '../src/system/files.ts';
 
 const LAUNCHER = /^(env|exec|nice|npx|bunx|uv|poetry|timeout|cross-env|run|-.*|\w+=.*|\d+[smh]?)$/;

@@ -1,10 +1,10 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Documents, findFile, readDocuments } from '../src/anchor/documents.ts';
-import { locateLoop } from '../src/anchor/locate.ts';
-import { LEDGER_FILE } from '../src/anchor/paths.ts';
-import type { Pin } from '../src/anchor/settings.ts';
+import { type Documents, findFile, readDocuments } from '../src/config/documents.ts';
+import type { Pin } from '../src/config/settings.ts';
+import { locateLoop } from '../src/state/locate.ts';
+import { LEDGER_FILE } from '../src/state/paths.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { listIfPresent, statIfPresent } from '../src/system/files.ts';
 import { oneLine } from '../src/system/text.ts';

@@ -1,8 +1,8 @@
 import { delimiter } from 'node:path';
-import { SOURCE_WORDS } from '../src/anchor/goal-settings.ts';
-import { AGENT_NAMES } from '../src/anchor/settings.ts';
-import { readAmount, readPattern } from '../src/anchor/values.ts';
 import { missingProgram } from '../src/checks/programs.ts';
+import { SOURCE_WORDS } from '../src/config/goal-settings.ts';
+import { AGENT_NAMES } from '../src/config/settings.ts';
+import { readAmount, readPattern } from '../src/config/values.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { oneLine } from '../src/system/text.ts';
 import type { ScaffoldOptions } from './options.ts';

@@ -1,9 +1,9 @@
 import { basename, dirname, relative, resolve } from 'node:path';
-import { MAX_BYTES } from '../src/anchor/documents.ts';
-import { findLoops, realPath } from '../src/anchor/locate.ts';
-import { contextFile } from '../src/anchor/notes.ts';
-import type { LoopPlace } from '../src/anchor/paths.ts';
-import { isInside } from '../src/anchor/paths.ts';
+import { MAX_BYTES } from '../src/config/documents.ts';
+import { contextFile } from '../src/config/notes.ts';
+import { findLoops, realPath } from '../src/state/locate.ts';
+import type { LoopPlace } from '../src/state/paths.ts';
+import { isInside } from '../src/state/paths.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { statIfPresent } from '../src/system/files.ts';
 import { phrase } from '../src/system/templates.ts';

@@ -1,6 +1,6 @@
-import type { Pin } from '../src/anchor/settings.ts';
-import { detectCommands } from '../src/discovery/project/commands.ts';
-import type { Project } from '../src/discovery/project/project.ts';
+import { detectCommands } from '../src/checks/detect/commands.ts';
+import type { Project } from '../src/checks/detect/project.ts';
+import type { Pin } from '../src/config/settings.ts';
 import { codeSpan, oneLine, shellWord } from '../src/system/text.ts';
 import { commandsBehind, outwardStepOf } from './check-scripts.ts';
 

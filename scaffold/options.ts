@@ -1,4 +1,4 @@
-import type { Pin } from '../src/anchor/settings.ts';
+import type { Pin } from '../src/config/settings.ts';
 import type { PlanFile } from './inputs.ts';
 import type { Imported } from './plans/import.ts';
 

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { realPath } from '../src/anchor/locate.ts';
-import { HOME_FOLDER, isInside, LEDGER_FILE } from '../src/anchor/paths.ts';
+import { realPath } from '../src/state/locate.ts';
+import { HOME_FOLDER, isInside, LEDGER_FILE } from '../src/state/paths.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { listIfPresent, statIfPresent } from '../src/system/files.ts';
 import { findRepository } from '../src/system/repository.ts';

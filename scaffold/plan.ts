@@ -1,11 +1,11 @@
 import { isAbsolute, posix, relative } from 'node:path';
 import { defaultAgent } from '../src/agents/detect.ts';
-import { isInside } from '../src/anchor/paths.ts';
-import type { Criterion } from '../src/anchor/settings.ts';
-import { isTestCommand } from '../src/anchor/test-command.ts';
 import { DRAINED, DRAINED_LABEL, isBoardDrained } from '../src/cards/kinds.ts';
-import { detectCommands } from '../src/discovery/project/commands.ts';
-import { Project } from '../src/discovery/project/project.ts';
+import { detectCommands } from '../src/checks/detect/commands.ts';
+import { Project } from '../src/checks/detect/project.ts';
+import type { Criterion } from '../src/config/settings.ts';
+import { isTestCommand } from '../src/config/test-command.ts';
+import { isInside } from '../src/state/paths.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { checkScripts, outwardStepOf } from './check-scripts.ts';
 import { sourceWords } from './flags.ts';

@@ -1,7 +1,7 @@
 import { Document, isScalar, Scalar, visit } from 'yaml';
-import { criterionItem } from '../src/anchor/criteria.ts';
-import { goalMarkdown } from '../src/anchor/prose.ts';
-import { FORMAT } from '../src/anchor/values.ts';
+import { criterionItem } from '../src/config/criteria.ts';
+import { goalMarkdown } from '../src/config/prose.ts';
+import { FORMAT } from '../src/config/values.ts';
 import { renderTemplate } from '../src/system/templates.ts';
 import { fenced } from '../src/system/text.ts';
 import type { Plan } from './plan.ts';

@@ -1,10 +1,10 @@
 import { relative } from 'node:path';
 import type { Card } from '../board-adapter/index.ts';
 import { defaultAgent, isInstalled } from '../src/agents/detect.ts';
-import { type AgentChoice, CLIENT_NAMES, type ScoreSettings } from '../src/anchor/settings.ts';
+import { bold, cyan, dim, yellow } from '../src/app/views/style.ts';
 import { labelOf } from '../src/cards/label.ts';
+import { type AgentChoice, CLIENT_NAMES, type ScoreSettings } from '../src/config/settings.ts';
 import { count, listSome, oneLine } from '../src/system/text.ts';
-import { bold, cyan, dim, yellow } from '../src/views/style.ts';
 import type { ScaffoldResult } from './options.ts';
 
 function agentText(agent: AgentChoice | undefined): string {

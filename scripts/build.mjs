@@ -54,12 +54,12 @@ const program = await build({
   },
 });
 // Temporal's worker needs these two as files.
-await build({ ...chunks, entryPoints: ['src/remote/workflow.ts', 'src/remote/bundle-workflow.ts'] });
+await build({ ...chunks, entryPoints: ['src/runner/temporal/workflow.ts', 'src/runner/temporal/bundle-workflow.ts'] });
 writeFileSync(join(dist, 'package.json'), JSON.stringify({ type: 'commonjs', imports: { '#*': './chunks/*.js' } }));
 writeFileSync(join(dist, 'chunks/package.json'), '{ "type": "module" }\n');
 const page = await build({
   absWorkingDir: root,
-  entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'main.css'].map((name) => `src/dashboard/${name}`),
+  entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'main.css'].map((name) => `src/web/page/${name}`),
   outdir: join(dist, 'page'),
   loader: { '.html': 'copy', '.svg': 'copy' },
   bundle: true,

@@ -5,17 +5,15 @@ import { PROJECT_ROOT } from './support/repo.ts';
 
 /** From the top. docs/architecture.md shows the same table. */
 const LAYERS = [
-  ['src/cli', 'src/dashboard'],
-  ['src/drivers', 'src/server', 'src/install', 'scaffold'],
-  ['src/operations', 'src/views', 'src/notify'],
-  ['src/run'],
+  ['src/cli', 'src/web'],
+  ['src/chat', 'scaffold'],
+  ['src/runner', 'src/app'],
   ['src/cycle'],
-  ['src/cards', 'src/landing', 'src/remote'],
+  ['src/cards'],
   ['src/loop'],
-  ['src/gate', 'src/discovery', 'src/agents'],
-  ['src/workspace', 'src/checks'],
-  ['src/sandbox'],
-  ['src/anchor', 'src/ledger', 'board-adapter'],
+  ['src/gate', 'src/agents'],
+  ['src/workspace', 'src/git', 'src/checks'],
+  ['src/config', 'src/state', 'src/syntax', 'board-adapter'],
   ['src/system'],
 ];
 
@@ -71,7 +69,7 @@ test('only src/system starts processes, and only the entry point exits', () => {
 test("one file names what is in a loop's store", () => {
   const namesAPath = /join\([\w.()]*\b(store|workerStore|storesFolder\(\w+\)), ['`]/;
   const naming = files.filter(
-    (file) => !/^src\/(install\/|anchor\/store\.ts)/.test(file) && namesAPath.test(source.get(file)),
+    (file) => !/^src\/(chat\/install\/|state\/store\.ts)/.test(file) && namesAPath.test(source.get(file)),
   );
   expect(naming).toEqual([]);
 });

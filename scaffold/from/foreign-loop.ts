@@ -1,5 +1,5 @@
 import { parseDocument } from 'yaml';
-import { lineCount, refusalAt } from '../../src/anchor/front-matter.ts';
+import { lineCount, refusalAt } from '../../src/config/front-matter.ts';
 import { readPersonsText } from '../../src/system/text.ts';
 import type { Draft } from '../plan.ts';
 

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
-import { findFile } from '../../src/anchor/documents.ts';
-import { findSections, type ListItem, listItems, type Section, sectionText } from '../../src/anchor/markdown.ts';
-import type { Criterion } from '../../src/anchor/settings.ts';
+import { findFile } from '../../src/config/documents.ts';
+import { findSections, type ListItem, listItems, type Section, sectionText } from '../../src/config/markdown.ts';
+import type { Criterion } from '../../src/config/settings.ts';
 import { listIfPresent } from '../../src/system/files.ts';
 import { asNumber, asText, type ForeignLoop, readForeignText, readForeignYaml } from './foreign-loop.ts';
 import { commandFromProse } from './prose-check.ts';

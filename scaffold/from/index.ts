@@ -1,7 +1,7 @@
 import { cpSync, lstatSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Board } from '../../board-adapter/index.ts';
-import { LEDGER_FILE } from '../../src/anchor/paths.ts';
+import { LEDGER_FILE } from '../../src/state/paths.ts';
 import { Refusal } from '../../src/system/errors.ts';
 import { statIfPresent } from '../../src/system/files.ts';
 import { notInstalled } from '../flags.ts';

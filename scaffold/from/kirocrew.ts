@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
-import { DOD_HEADING } from '../../src/anchor/criteria.ts';
-import { findFile } from '../../src/anchor/documents.ts';
-import { findSections, listItems, sectionText, wordsOf } from '../../src/anchor/markdown.ts';
-import type { Criterion } from '../../src/anchor/settings.ts';
+import { DOD_HEADING } from '../../src/config/criteria.ts';
+import { findFile } from '../../src/config/documents.ts';
+import { findSections, listItems, sectionText, wordsOf } from '../../src/config/markdown.ts';
+import type { Criterion } from '../../src/config/settings.ts';
 import { Refusal } from '../../src/system/errors.ts';
 import { statIfPresent } from '../../src/system/files.ts';
 import { renderTemplate } from '../../src/system/templates.ts';

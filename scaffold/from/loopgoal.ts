@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
-import { findFile } from '../../src/anchor/documents.ts';
-import { CLIENT_NAMES } from '../../src/anchor/settings.ts';
+import { findFile } from '../../src/config/documents.ts';
+import { CLIENT_NAMES } from '../../src/config/settings.ts';
 import { Refusal } from '../../src/system/errors.ts';
 import { shellWord } from '../../src/system/text.ts';
 import { asMap, asNumber, asText, type ForeignLoop, readForeignYaml } from './foreign-loop.ts';

@@ -1,5 +1,5 @@
-import { type ListItem, wordsOf } from '../../src/anchor/markdown.ts';
-import { simpleCommands } from '../../src/anchor/shell.ts';
+import { type ListItem, wordsOf } from '../../src/config/markdown.ts';
+import { simpleCommands } from '../../src/config/shell.ts';
 import { shellWord } from '../../src/system/text.ts';
 
 const PASSES =

@@ -1,5 +1,5 @@
 import { z } from 'zod/mini';
-import { goalProse } from '../../src/anchor/prose.ts';
+import { goalProse } from '../../src/config/prose.ts';
 import { Refusal } from '../../src/system/errors.ts';
 import { readFrontMatter } from '../../src/system/front-matter.ts';
 import { maybe, TITLE } from './json.ts';

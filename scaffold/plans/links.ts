@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { isOpen } from '../../src/cards/kinds.ts';
 import type { Link } from '../../src/cards/links.ts';
-import type { ImportedTask } from '../../src/ledger/entries.ts';
+import type { ImportedTask } from '../../src/state/entries.ts';
 import { taskFinder } from './read.ts';
 import type { Task, TaskList } from './task.ts';
 

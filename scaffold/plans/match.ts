@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { isOpen } from '../../src/cards/kinds.ts';
 import { labelOf, plainKey } from '../../src/cards/label.ts';
-import type { ImportedTask } from '../../src/ledger/entries.ts';
+import type { ImportedTask } from '../../src/state/entries.ts';
 import { shortHash } from '../../src/system/hash.ts';
 import { oneLine } from '../../src/system/text.ts';
 import type { Task } from './task.ts';

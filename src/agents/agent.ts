@@ -1,6 +1,6 @@
-import type { Conversation, Spend } from '../ledger/verdict.ts';
-import type { Sandbox } from '../sandbox/rules.ts';
+import type { Conversation, Spend } from '../state/verdict.ts';
 import type { ProcessId } from '../system/process-id.ts';
+import type { Sandbox } from '../workspace/sandbox/rules.ts';
 
 export type Session = Omit<Conversation, 'agent'>;
 

@@ -1,4 +1,4 @@
-import type { AgentName } from '../anchor/settings.ts';
+import type { AgentName } from '../config/settings.ts';
 
 export interface KnownAgent {
   program: string;

@@ -1,4 +1,4 @@
-import type { AgentChoice } from '../anchor/settings.ts';
+import type { AgentChoice } from '../config/settings.ts';
 import type { ProcessResult } from '../system/process.ts';
 import { shellWord } from '../system/text.ts';
 import type { Agent, AgentFailure, TurnRequest, TurnResult } from './agent.ts';

@@ -1,4 +1,4 @@
-import { type AgentChoice, type AgentName, CLIENT_NAMES, type Settings } from '../anchor/settings.ts';
+import { type AgentChoice, type AgentName, CLIENT_NAMES, type Settings } from '../config/settings.ts';
 import { findProgram } from '../system/installation.ts';
 import { CATALOGUE } from './catalogue.ts';
 

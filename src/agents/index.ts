@@ -1,4 +1,4 @@
-import type { AgentChoice, AgentName } from '../anchor/settings.ts';
+import type { AgentChoice, AgentName } from '../config/settings.ts';
 import { maskValues } from '../system/secrets.ts';
 import { acpAgent } from './acp/agent.ts';
 import type { Agent } from './agent.ts';

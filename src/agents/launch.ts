@@ -1,10 +1,10 @@
-import type { AgentChoice } from '../anchor/settings.ts';
-import { alsoOpening } from '../sandbox/rules.ts';
-import { runInside } from '../sandbox/run.ts';
+import type { AgentChoice } from '../config/settings.ts';
 import { formatDuration } from '../system/duration.ts';
 import type { ProcessOptions, ProcessResult } from '../system/process.ts';
 import { maskSecrets, maskStreamed } from '../system/secrets.ts';
 import { clipStart, oneLine, plain } from '../system/text.ts';
+import { alsoOpening } from '../workspace/sandbox/rules.ts';
+import { runInside } from '../workspace/sandbox/run.ts';
 import type { AgentFailure, TurnRequest } from './agent.ts';
 import { trustForGemini } from './by-path/gemini.ts';
 import { knownAgentOf, needsOf } from './needs.ts';

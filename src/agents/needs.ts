@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { AGENT_NAMES, type AgentChoice, type SandboxSettings } from '../anchor/settings.ts';
-import { homeOf, KEYCHAINS } from '../sandbox/places.ts';
+import { AGENT_NAMES, type AgentChoice, type SandboxSettings } from '../config/settings.ts';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
+import { homeOf, KEYCHAINS } from '../workspace/sandbox/places.ts';
 import { CATALOGUE, type KnownAgent } from './catalogue.ts';
 
 const MODEL_VARIABLE =

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
-import { realPath } from '../anchor/locate.ts';
-import { HOME_FOLDER, isInside } from '../anchor/paths.ts';
-import { isPush, programCalls } from '../anchor/program-calls.ts';
+import { isPush, programCalls } from '../config/program-calls.ts';
+import { realPath } from '../state/locate.ts';
+import { HOME_FOLDER, isInside } from '../state/paths.ts';
 import { findRepository } from '../system/repository.ts';
 
 export const PERMISSIONS =

@@ -1,4 +1,4 @@
-import type { AgentChoice, ReviewerSettings, Settings } from '../anchor/settings.ts';
+import type { AgentChoice, ReviewerSettings, Settings } from '../config/settings.ts';
 import { defaultAgent, isInstalled } from './detect.ts';
 
 export interface Reviewer extends ReviewerSettings {

@@ -1,4 +1,4 @@
-import type { Spend } from '../ledger/verdict.ts';
+import type { Spend } from '../state/verdict.ts';
 import { clipStart } from '../system/text.ts';
 import type { AgentFailure, Session, TurnRequest, TurnResult } from './agent.ts';
 import { quoted, REPLY_BYTES } from './launch.ts';

@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Recorded } from '../ledger/state/cycles.ts';
-import type { Verdict } from '../ledger/verdict.ts';
-import { leavesStepPending, saysDone } from '../ledger/verdict.ts';
+import type { Recorded } from '../state/subjects/cycles.ts';
+import type { Verdict } from '../state/verdict.ts';
+import { leavesStepPending, saysDone } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { count, oneLine } from '../system/text.ts';
 import { hasNoFinding, isPlanned, isReviewers } from './kinds.ts';

@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Finding } from '../discovery/finding.ts';
-import { type LoopState, stepsInFlight } from '../ledger/state.ts';
+import type { Finding } from '../checks/findings/finding.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
+import { type LoopState, stepsInFlight } from '../state/state.ts';
 import { correctedCriteria, isBoardDrained, isDisputed, isOpen, isParked, owedCards } from './kinds.ts';
 import { findByFingerprint, kindOf, labelOf } from './label.ts';
 import { FINDING_IS_BACK } from './match.ts';

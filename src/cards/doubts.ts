@@ -1,10 +1,10 @@
-import { hashOfLine } from '../gate/diff/edits.ts';
-import { sourceOf } from '../gate/diff/source.ts';
+import { hashOfLine } from '../gate/edits.ts';
 import { declarationsIn } from '../gate/test-files/declarations.ts';
 import { hashOfTest } from '../gate/test-files/edited-tests.ts';
-import type { DoubtSubject } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
+import type { DoubtSubject } from '../state/verdict.ts';
+import { sourceOf } from '../syntax/source.ts';
 import { changedPaths, resolveCommit } from '../system/git.ts';
 
 async function stillHolds({ workspace }: Worker, tip: string, { path, line, test }: DoubtSubject): Promise<boolean> {

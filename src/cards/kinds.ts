@@ -1,9 +1,9 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { goalIsAboutTests, type Pin } from '../anchor/settings.ts';
-import type { Finding } from '../discovery/finding.ts';
-import type { LoopState } from '../ledger/state.ts';
-import { stepsInFlight } from '../ledger/state.ts';
+import type { Finding } from '../checks/findings/finding.ts';
+import { goalIsAboutTests, type Pin } from '../config/settings.ts';
 import { SCORE_CARD } from '../loop/dod.ts';
+import type { LoopState } from '../state/state.ts';
+import { stepsInFlight } from '../state/state.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import type { CardKind } from './label.ts';

@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Finding } from '../discovery/finding.ts';
+import type { Finding } from '../checks/findings/finding.ts';
 import { oneLine } from '../system/text.ts';
 
 /*

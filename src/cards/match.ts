@@ -1,6 +1,6 @@
 import type { Card, NewCard } from '../../board-adapter/index.ts';
-import type { Finding } from '../discovery/finding.ts';
-import type { LoopState } from '../ledger/state.ts';
+import type { Finding } from '../checks/findings/finding.ts';
+import type { LoopState } from '../state/state.ts';
 import { isOpen, isPlanned, mayBeHandedOff } from './kinds.ts';
 import { kindOf, labelOf } from './label.ts';
 import type { BoardState, Move } from './moves.ts';

@@ -1,8 +1,8 @@
 import type { Card, NewCard } from '../../board-adapter/index.ts';
-import type { Entry } from '../ledger/entries.ts';
-import type { LoopState } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
+import type { Entry } from '../state/entries.ts';
+import type { LoopState } from '../state/state.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
 import { isOpen, isPersons } from './kinds.ts';

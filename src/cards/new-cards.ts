@@ -1,6 +1,6 @@
 import type { Card, NewCard } from '../../board-adapter/index.ts';
-import type { Pin } from '../anchor/settings.ts';
-import type { Finding } from '../discovery/finding.ts';
+import type { Finding } from '../checks/findings/finding.ts';
+import type { Pin } from '../config/settings.ts';
 import type { CriterionResult } from '../loop/dod.ts';
 import { criterionFingerprint } from '../loop/dod.ts';
 import { shortHash } from '../system/hash.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type Card, parseCard } from '../../board-adapter/index.ts';
-import { type LoopState, openCycles } from '../ledger/state.ts';
 import { type Loop, mendBoardConfig } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
+import { type LoopState, openCycles } from '../state/state.ts';
 import { listIfPresent } from '../system/files.ts';
 import { phrase } from '../system/templates.ts';
 import { isBoardDrained, isClosed, isOpen, isWork } from './kinds.ts';

@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Finding } from '../discovery/finding.ts';
-import type { LoopState } from '../ledger/state.ts';
-import type { ProvingTest } from '../ledger/verdict.ts';
+import type { Finding } from '../checks/findings/finding.ts';
+import type { LoopState } from '../state/state.ts';
+import type { ProvingTest } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { codeSpan, listSome, oneLine } from '../system/text.ts';
 import { isOpen } from './kinds.ts';

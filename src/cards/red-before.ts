@@ -1,13 +1,13 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { goalIsAboutTests } from '../anchor/settings.ts';
+import { testFingerprint } from '../checks/findings/failing-tests.ts';
+import type { Finding } from '../checks/findings/finding.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { TestCase } from '../checks/test-report.ts';
-import { testFingerprint } from '../discovery/failing-tests.ts';
-import type { Finding } from '../discovery/finding.ts';
+import { goalIsAboutTests } from '../config/settings.ts';
 import { ownName } from '../gate/test-files/rows.ts';
 import { failures } from '../gate/test-results.ts';
-import type { LoopState } from '../ledger/state.ts';
 import type { Loop } from '../loop/loop.ts';
+import type { LoopState } from '../state/state.ts';
 import { isBoardDrained, isPlanned } from './kinds.ts';
 
 const SHORTEST_NAME = 6;

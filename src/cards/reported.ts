@@ -1,6 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { ReportedCard } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
+import type { ReportedCard } from '../state/verdict.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome, oneLine } from '../system/text.ts';

@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Finding } from '../discovery/finding.ts';
+import type { Finding } from '../checks/findings/finding.ts';
 import type { CriterionResult } from '../loop/dod.ts';
 import { criterionFingerprint, SCORE_CARD } from '../loop/dod.ts';
 import { isLoopsClaim } from '../loop/worker.ts';

@@ -1,6 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { CardTerms } from '../ledger/entries.ts';
-import type { LoopState } from '../ledger/state.ts';
+import type { CardTerms } from '../state/entries.ts';
+import type { LoopState } from '../state/state.ts';
 import { fenced } from '../system/text.ts';
 import { labelOf } from './label.ts';
 

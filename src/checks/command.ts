@@ -1,8 +1,8 @@
-import type { Sandbox } from '../sandbox/rules.ts';
-import { runInside } from '../sandbox/run.ts';
 import type { ProcessResult } from '../system/process.ts';
 import { maskValues } from '../system/secrets.ts';
 import { plain } from '../system/text.ts';
+import type { Sandbox } from '../workspace/sandbox/rules.ts';
+import { runInside } from '../workspace/sandbox/run.ts';
 
 /** Where and how the checks of one working tree run. */
 export interface CheckContext {

@@ -1,6 +1,6 @@
-import type { ScoreSettings } from '../anchor/settings.ts';
-import type { Interval } from '../ledger/entries.ts';
-import type { Score } from '../ledger/verdict.ts';
+import type { ScoreSettings } from '../config/settings.ts';
+import type { Interval } from '../state/entries.ts';
+import type { Score } from '../state/verdict.ts';
 import { amountOf, gain, type Measure, rounded, type ScoreProblem, summarise, targetScore } from './score.ts';
 
 /** Student's t for 99%, two-sided, by degrees of freedom from 1. It is this strict since it is asked after each pair. */

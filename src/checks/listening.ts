@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { inStore } from '../anchor/store.ts';
+import { inStore } from '../state/store.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';

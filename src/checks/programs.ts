@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from 'node:path';
-import { simpleCommands } from '../anchor/shell.ts';
+import { simpleCommands } from '../config/shell.ts';
 import { findProgram } from '../system/installation.ts';
 
 const ALWAYS_THERE = new Set(

@@ -1,4 +1,4 @@
-import { inStore } from '../anchor/store.ts';
+import { inStore } from '../state/store.ts';
 import { formatDuration } from '../system/duration.ts';
 import { readBytes, readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';

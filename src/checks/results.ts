@@ -1,6 +1,6 @@
-import { fixedTimeoutOf, type Pin } from '../anchor/settings.ts';
-import { simpleCommands } from '../anchor/shell.ts';
-import { isTestCommand } from '../anchor/test-command.ts';
+import { fixedTimeoutOf, type Pin } from '../config/settings.ts';
+import { simpleCommands } from '../config/shell.ts';
+import { isTestCommand } from '../config/test-command.ts';
 import { Interrupted } from '../system/errors.ts';
 import { shortHash } from '../system/hash.ts';
 import type { Overlay } from '../workspace/copy/overlay.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Service } from '../anchor/settings.ts';
-import { alsoOpening } from '../sandbox/rules.ts';
+import type { Service } from '../config/settings.ts';
 import type { Overlay } from '../workspace/copy/overlay.ts';
+import { alsoOpening } from '../workspace/sandbox/rules.ts';
 import { type CheckContext, runCommand } from './command.ts';
 import { type Attempt, LastComparison, runUnharmed } from './listening.ts';
 import { failingWithoutTests } from './no-tests.ts';

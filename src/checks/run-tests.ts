@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { alsoOpening } from '../sandbox/rules.ts';
+import { alsoOpening } from '../workspace/sandbox/rules.ts';
 import { type CheckContext, runCommand } from './command.ts';
 import { TestCounter } from './progress.ts';
 import { findJunitFiles } from './runners/junit-files.ts';

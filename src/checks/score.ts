@@ -1,5 +1,5 @@
-import type { Amount, ScoreSettings } from '../anchor/settings.ts';
-import type { Score } from '../ledger/verdict.ts';
+import type { Amount, ScoreSettings } from '../config/settings.ts';
+import type { Score } from '../state/verdict.ts';
 import { clipStart } from '../system/text.ts';
 import type { CheckResults } from './results.ts';
 

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { AGENT_NAMES } from '../anchor/settings.ts';
+import { AGENT_NAMES } from '../config/settings.ts';
 
 function acpCommand(text: string): string {
   if (!text.trim()) throw new InvalidArgumentError('Give the command that starts the agent, such as "opencode acp".');

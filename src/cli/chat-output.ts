@@ -1,6 +1,6 @@
-import type { ChatReply } from '../drivers/chat/chat.ts';
+import { runningChecks } from '../app/views/activity.ts';
+import type { ChatReply } from '../chat/chat.ts';
 import type { Loop } from '../loop/loop.ts';
-import { runningChecks } from '../views/activity.ts';
 import { print, printJson } from './output.ts';
 import { ProgressPacer } from './progress-pacer.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { CLIENTS } from '../install/clients.ts';
-import type { Selection } from '../install/install.ts';
-import { globalScope, projectScope, type Scope } from '../install/scope.ts';
+import { CLIENTS } from '../chat/install/clients.ts';
+import type { Selection } from '../chat/install/install.ts';
+import { globalScope, projectScope, type Scope } from '../chat/install/scope.ts';
 
 export interface InstallFlags {
   agent?: string[];

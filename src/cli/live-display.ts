@@ -1,8 +1,8 @@
 import stringWidth from 'string-width';
+import { dollars, EventPrinter } from '../app/views/event-text.ts';
+import type { LoopEvent } from '../app/views/events.ts';
+import { cyan, dim } from '../app/views/style.ts';
 import { formatDuration } from '../system/duration.ts';
-import { dollars, EventPrinter } from '../views/event-text.ts';
-import type { LoopEvent } from '../views/events.ts';
-import { cyan, dim } from '../views/style.ts';
 import { print } from './output.ts';
 import { ProgressPacer } from './progress-pacer.ts';
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { writeSync } from 'node:fs';
 import { version } from '../../package.json';
-import { isChatHook, readHookCall } from '../drivers/hooks/quick.ts';
+import { isChatHook, readHookCall } from '../chat/hooks/quick.ts';
 
 const NEEDS_WSL =
   'It does not run on Windows itself, since it needs a POSIX shell and signals. Install WSL (wsl --install), then install Node and goal-loop inside it.';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Overrides } from '../ledger/entries.ts';
+import type { Overrides } from '../state/entries.ts';
 import { dollars, duration, positiveDuration, wholeNumber } from './options.ts';
 
 export interface PaceFlags {

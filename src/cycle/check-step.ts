@@ -6,7 +6,7 @@ import { freshResults, versionAt } from '../loop/worker.ts';
 import { pathMatcher } from '../system/patterns.ts';
 import { writeOverlay } from '../workspace/copy/overlay.ts';
 import type { Step, Write } from '../workspace/workspace.ts';
-import { noteByproducts } from './byproducts.ts';
+import { noteByproducts } from './check-artifacts.ts';
 import { brokenSince, NOTHING } from './control.ts';
 import type { OldCodeRun } from './new-tests.ts';
 import { runOnOldCode } from './new-tests.ts';

@@ -3,13 +3,13 @@ import { type CheckResults, readsBoard } from '../checks/results.ts';
 import type { TestCase, TestRun } from '../checks/test-report.ts';
 import type { Baseline } from '../gate/submission.ts';
 import { byId, describeTests, failures, namedTests } from '../gate/test-results.ts';
-import type { AtTip } from '../landing/tip.ts';
 import type { Loop } from '../loop/loop.ts';
 import { baselineOf, checkCommands } from '../loop/step-start.ts';
 import { waitOut } from '../loop/wait-out.ts';
 import { freshResults, versionAt } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
 import { codeSpan, listSome, oneLine } from '../system/text.ts';
+import type { AtTip } from './landing/tip.ts';
 import type { HandIn } from './verdict.ts';
 
 /*

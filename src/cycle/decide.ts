@@ -1,13 +1,13 @@
-import { DEFAULT_FULL_EVERY } from '../anchor/settings.ts';
 import type { Choice } from '../cards/choose.ts';
 import { chooseCard } from '../cards/choose.ts';
 import { cardForCommit, correctedCriteria, isBoardDrained, isOpen, owedCards } from '../cards/kinds.ts';
 import { FINDING_IS_BACK } from '../cards/match.ts';
 import { cardForFinding } from '../cards/new-cards.ts';
-import type { LoopState } from '../ledger/state.ts';
-import { stepsInFlight } from '../ledger/state.ts';
+import { DEFAULT_FULL_EVERY } from '../config/settings.ts';
 import type { Stop, Waiting } from '../loop/limits.ts';
 import { BUSY, reasonToDelayReview, reasonToHold, reasonToRest } from '../loop/limits.ts';
+import type { LoopState } from '../state/state.ts';
+import { stepsInFlight } from '../state/state.ts';
 import type { Assessment } from './look.ts';
 
 export type Action =

@@ -1,22 +1,22 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { branchProblem } from '../landing/tip.ts';
-import type { OpenCycle, Recorded } from '../ledger/state/cycles.ts';
-import type { Landing, Verdict } from '../ledger/verdict.ts';
+import { saveCommitsElsewhere } from '../git/saves/save-step.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { isTouched, resumeStep } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
+import type { OpenCycle, Recorded } from '../state/subjects/cycles.ts';
+import type { Landing, Verdict } from '../state/verdict.ts';
 import { withLongLock } from '../system/lock.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
-import { saveCommitsElsewhere } from '../workspace/saves/save-step.ts';
 import { withNewCardsOnly } from './apply-verdict.ts';
-import { recordBranchWait } from './hold.ts';
 import { CYCLE_KINDS } from './kinds.ts';
+import { branchProblem } from './landing/tip.ts';
 import { writeCorrections } from './planning/correction.ts';
 import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
 import { completeVerdicts } from './recover.ts';
+import { recordBranchWait } from './stuck.ts';
 import { updateBoard } from './update-board.ts';
 import { type HandIn, type Turn, verdictFor } from './verdict.ts';
 

@@ -1,9 +1,9 @@
+import { causeIn } from '../checks/findings/excerpt.ts';
+import { mostlyFailsToLoad } from '../checks/findings/failing-tests.ts';
 import { readsBoard } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
-import { causeIn } from '../discovery/excerpt.ts';
-import { mostlyFailsToLoad } from '../discovery/failing-tests.ts';
 import { namedTests } from '../gate/test-results.ts';
-import type { AtTip } from '../landing/tip.ts';
+import { dirtyFiles } from '../git/status.ts';
 import { branchOf } from '../loop/loop.ts';
 import { checkCommands } from '../loop/step-start.ts';
 import { Refusal } from '../system/errors.ts';
@@ -12,7 +12,7 @@ import { phrase } from '../system/templates.ts';
 import { codeSpan, count, listSome, oneLine } from '../system/text.ts';
 import type { Survey } from '../workspace/copy/survey.ts';
 import { isOwnOutput, isToolState } from '../workspace/loop-files.ts';
-import { dirtyFiles } from '../workspace/status.ts';
+import type { AtTip } from './landing/tip.ts';
 
 function checkWords({ result: { command, passed, output }, report }: TestRun): string {
   const tests = namedTests(report);

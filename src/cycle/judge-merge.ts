@@ -5,10 +5,10 @@ import { scope } from '../gate/rules/scope.ts';
 import type { Submission } from '../gate/submission.ts';
 import { listPaths } from '../gate/test-files/old-forms.ts';
 import { changesToChecks } from '../gate/test-files/roles.ts';
+import { lostInMerge } from '../git/merge-losses.ts';
 import { changedPaths } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome, oneLine, shellWord } from '../system/text.ts';
-import { lostInMerge } from '../workspace/merge-losses.ts';
 import type { Change, TreeAtStart } from '../workspace/workspace.ts';
 import type { HandIn } from './verdict.ts';
 

@@ -1,14 +1,14 @@
 import { failedWith, type Objection, objection, ofKind } from '../gate/findings.ts';
-import { land } from '../landing/land.ts';
-import { moveOntoTip } from '../landing/move-onto-tip.ts';
-import type { Verdict } from '../ledger/verdict.ts';
 import { readStep } from '../loop/step-start.ts';
+import type { Verdict } from '../state/verdict.ts';
 import { formatDuration } from '../system/duration.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
 import { controlStep } from './control.ts';
 import { type Judgement, judgeStep } from './judge.ts';
+import { land } from './landing/land.ts';
+import { moveOntoTip } from './landing/move-onto-tip.ts';
 import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
 import { disputeOf, type HandIn, refusal, verdictFor, withFindings } from './verdict.ts';
 

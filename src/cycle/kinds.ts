@@ -1,7 +1,7 @@
-import type { Opening } from '../ledger/entries.ts';
-import type { Recorded } from '../ledger/state/cycles.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
+import type { Opening } from '../state/entries.ts';
+import type { Recorded } from '../state/subjects/cycles.ts';
 import { count } from '../system/text.ts';
 import { addReportedCards, giveStepACard, moveOwnCard } from './apply-verdict.ts';
 import type { Subject } from './brief/subject.ts';

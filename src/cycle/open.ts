@@ -1,12 +1,12 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { Opening } from '../ledger/entries.ts';
-import type { OpenCycle, PendingStep } from '../ledger/state/cycles.ts';
-import type { Conversation } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { followPackages } from '../loop/prepare.ts';
 import { readStepStart, recoverStepStart, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { waitingSuggestions } from '../loop/suggestions.ts';
 import type { Worker } from '../loop/worker.ts';
+import type { Opening } from '../state/entries.ts';
+import type { OpenCycle, PendingStep } from '../state/subjects/cycles.ts';
+import type { Conversation } from '../state/verdict.ts';
 import { maskValues } from '../system/secrets.ts';
 import { forgetCheckTimes } from '../workspace/patched-dependencies.ts';
 import type { Subject } from './brief/subject.ts';

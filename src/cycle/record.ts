@@ -1,9 +1,9 @@
-import type { OpenCycle } from '../ledger/state/cycles.ts';
-import type { Landing, Verdict } from '../ledger/verdict.ts';
-import { leavesStepPending } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { readStep, recoverStepStart, type StepStart } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
+import type { OpenCycle } from '../state/subjects/cycles.ts';
+import type { Landing, Verdict } from '../state/verdict.ts';
+import { leavesStepPending } from '../state/verdict.ts';
 import type { Step } from '../workspace/workspace.ts';
 import type { HandIn } from './verdict.ts';
 

@@ -1,12 +1,12 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Card } from '../../board-adapter/index.ts';
-import { readGoalText } from '../anchor/goal-text.ts';
 import { isAboutScore } from '../cards/kinds.ts';
 import { NO_TERMS, termsOf } from '../cards/terms.ts';
 import { ownText } from '../cards/text.ts';
+import { errorsIn } from '../checks/findings/diagnostics.ts';
 import type { CheckResults } from '../checks/results.ts';
-import { errorsIn } from '../discovery/diagnostics.ts';
+import { readGoalText } from '../config/goal-text.ts';
 import type { Submission } from '../gate/submission.ts';
 import type { Loop } from '../loop/loop.ts';
 import { scoringOn } from '../loop/score.ts';

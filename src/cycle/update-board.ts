@@ -7,15 +7,15 @@ import {
   numberedFile,
   OLDER_LEARNINGS_FILE,
   readLearnings,
-} from '../anchor/notes.ts';
-import type { OpenCycle, Recorded } from '../ledger/state/cycles.ts';
+} from '../config/notes.ts';
+import { howToGetBack } from '../git/saves/saves.ts';
 import { type Loop, writeAnchorFile } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
+import type { OpenCycle, Recorded } from '../state/subjects/cycles.ts';
 import { statIfPresent } from '../system/files.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { renderTemplate } from '../system/templates.ts';
 import { fenced, listSome, oneLine } from '../system/text.ts';
-import { howToGetBack } from '../workspace/saves/saves.ts';
 import { CYCLE_KINDS } from './kinds.ts';
 
 function writeAttempt(loop: Loop, open: Recorded): void {

@@ -1,12 +1,12 @@
 import { type GateFinding, messagesOf, type Objection, ofKind } from '../gate/findings.ts';
 import { mayEditTests } from '../gate/submission.ts';
-import type { OpenCycle } from '../ledger/state/cycles.ts';
-import type { Conversation, Outcome, Report, Spend, Verdict } from '../ledger/verdict.ts';
 import type { Loop } from '../loop/loop.ts';
 import { saveLog } from '../loop/loop.ts';
 import type { StepStart } from '../loop/step-start.ts';
 import { notesOnCost } from '../loop/turn-cost.ts';
 import type { Worker } from '../loop/worker.ts';
+import type { OpenCycle } from '../state/subjects/cycles.ts';
+import type { Conversation, Outcome, Report, Spend, Verdict } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { clip, clipStart, oneLine } from '../system/text.ts';
 import type { Step } from '../workspace/workspace.ts';

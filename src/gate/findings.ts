@@ -1,6 +1,6 @@
+import { excerptOf } from '../checks/findings/excerpt.ts';
 import type { TestCase } from '../checks/test-report.ts';
-import { excerptOf } from '../discovery/excerpt.ts';
-import type { BrokenCheck, DoubtSubject, Score } from '../ledger/verdict.ts';
+import type { BrokenCheck, DoubtSubject, Score } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import type { Submission } from './submission.ts';
 /** Why a step may not be kept. */

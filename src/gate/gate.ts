@@ -1,4 +1,4 @@
-import { goalIsAboutMarkers, type Pin } from '../anchor/settings.ts';
+import { goalIsAboutMarkers, type Pin } from '../config/settings.ts';
 import { changedTests } from './doubts/changed-tests.ts';
 import { deletedMarker } from './doubts/deleted-marker.ts';
 import { greenWithoutChange } from './doubts/green-without-change.ts';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { BrokenCheck } from '../ledger/verdict.ts';
+import type { BrokenCheck } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { type GateFinding, note, type Objection } from './findings.ts';
 import type { Submission } from './submission.ts';

@@ -1,12 +1,12 @@
-import type { Pin } from '../anchor/settings.ts';
 import type { CommandResult } from '../checks/command.ts';
+import type { Diagnostic } from '../checks/findings/diagnostic-forms.ts';
+import type { ErrorCounts } from '../checks/findings/error-counts.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { TestReport } from '../checks/test-report.ts';
-import type { Diagnostic } from '../discovery/diagnostic-forms.ts';
-import type { ErrorCounts } from '../discovery/error-counts.ts';
-import type { CardTerms } from '../ledger/entries.ts';
-import type { LoopState } from '../ledger/state.ts';
-import type { DoubtSubject, ProvingTest, Report } from '../ledger/verdict.ts';
+import type { Pin } from '../config/settings.ts';
+import type { CardTerms } from '../state/entries.ts';
+import type { LoopState } from '../state/state.ts';
+import type { DoubtSubject, ProvingTest, Report } from '../state/verdict.ts';
 import type { LineChange } from '../system/git.ts';
 import type { Change } from '../workspace/workspace.ts';
 

@@ -1,5 +1,5 @@
+import { countsByFile } from '../checks/findings/excerpt.ts';
 import type { TestCase, TestReport } from '../checks/test-report.ts';
-import { countsByFile } from '../discovery/excerpt.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import type { Submission } from './submission.ts';
 import { testsNow } from './test-files/rows.ts';

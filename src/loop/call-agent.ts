@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
-import type { AgentChoice } from '../anchor/settings.ts';
 import { buildsOf } from '../checks/results.ts';
-import { settingsOf } from '../ledger/state.ts';
+import type { AgentChoice } from '../config/settings.ts';
+import { settingsOf } from '../state/state.ts';
 import { writeAtomic } from '../system/files.ts';
 import { MARKS } from '../system/process-tree.ts';
 import { globalSettings, settingsText } from '../workspace/copy/git-settings.ts';

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
-import type { Pin } from '../anchor/settings.ts';
-import { inStore } from '../anchor/store.ts';
 import { asChanges } from '../checks/affected/run.ts';
+import type { Finding } from '../checks/findings/finding.ts';
 import type { Knowledge } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
-import type { Finding } from '../discovery/finding.ts';
+import type { Pin } from '../config/settings.ts';
 import type { Baseline } from '../gate/submission.ts';
+import { inStore } from '../state/store.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import type { Change } from '../workspace/workspace.ts';
 

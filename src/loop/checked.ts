@@ -1,4 +1,4 @@
-import { inStore } from '../anchor/store.ts';
+import { inStore } from '../state/store.ts';
 import type { Loop } from './loop.ts';
 
 /* What the last check left for the views. */

@@ -1,12 +1,12 @@
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
 import { createAgent } from '../agents/index.ts';
-import type { AgentChoice } from '../anchor/settings.ts';
 import type { CheckPlace } from '../checks/run-checks.ts';
 import type { ServicePlan } from '../checks/services/supervisor.ts';
 import { withServices } from '../checks/services/with-services.ts';
-import { alsoOpening } from '../sandbox/rules.ts';
+import type { AgentChoice } from '../config/settings.ts';
 import { Checker } from '../workspace/copy/checker.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
+import { alsoOpening } from '../workspace/sandbox/rules.ts';
 
 /** Runs checks on any version of the project, and can begin again from nothing. */
 export type VersionChecker = Pick<Checker, 'check' | 'renew'>;

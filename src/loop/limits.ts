@@ -1,5 +1,5 @@
-import type { StopReason } from '../ledger/entries.ts';
-import { type LoopState, openCycles, settingsOf } from '../ledger/state.ts';
+import type { StopReason } from '../state/entries.ts';
+import { type LoopState, openCycles, settingsOf } from '../state/state.ts';
 import { formatDuration } from '../system/duration.ts';
 import { count } from '../system/text.ts';
 

@@ -1,11 +1,11 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { Board } from '../../board-adapter/index.ts';
-import { type LoopChoice, locateLoop } from '../anchor/locate.ts';
-import { Mirror } from '../anchor/mirror.ts';
-import { LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf } from '../anchor/paths.ts';
-import { inStore } from '../anchor/store.ts';
-import { Ledger } from '../ledger/ledger.ts';
+import { Ledger } from '../state/ledger.ts';
+import { type LoopChoice, locateLoop } from '../state/locate.ts';
+import { Mirror } from '../state/mirror.ts';
+import { LEDGER_FILE, type LoopPaths, type LoopPlace, pathsOf } from '../state/paths.ts';
+import { inStore } from '../state/store.ts';
 import { Refusal } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { watchSecretsOf } from '../system/known-secrets.ts';

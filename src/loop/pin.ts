@@ -1,8 +1,8 @@
-import { readDocuments } from '../anchor/documents.ts';
-import { portablePath, recordPlace } from '../anchor/locate.ts';
-import type { Pin } from '../anchor/settings.ts';
-import { documentsStamp } from '../anchor/stamp.ts';
-import { openCycles } from '../ledger/state.ts';
+import { readDocuments } from '../config/documents.ts';
+import type { Pin } from '../config/settings.ts';
+import { documentsStamp } from '../config/stamp.ts';
+import { portablePath, recordPlace } from '../state/locate.ts';
+import { openCycles } from '../state/state.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Loop } from './loop.ts';
 

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs';
-import { inStore } from '../anchor/store.ts';
-import type { LoopState } from '../ledger/state.ts';
+import type { LoopState } from '../state/state.ts';
+import { inStore } from '../state/store.ts';
 import { InfraError } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { ProcessId } from '../system/process-id.ts';

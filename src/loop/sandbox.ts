@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { inStore } from '../anchor/store.ts';
-import type { LoopState } from '../ledger/state.ts';
-import { INSIDE, type Sandbox } from '../sandbox/rules.ts';
+import type { LoopState } from '../state/state.ts';
+import { inStore } from '../state/store.ts';
 import { readIfPresent } from '../system/files.ts';
 import { venvBeside } from '../workspace/packages/python.ts';
 import { isVenv } from '../workspace/packages/venv.ts';
+import { INSIDE, type Sandbox } from '../workspace/sandbox/rules.ts';
 import type { Loop } from './loop.ts';
 
 /** After `run --sandbox` the branch holds the agent's code, so its checks stay inside until a run starts without. */

@@ -1,9 +1,9 @@
-import type { ScoreSettings } from '../anchor/settings.ts';
 import { compareScores, meetsGoal } from '../checks/comparison.ts';
 import type { CheckResults } from '../checks/results.ts';
 import { gain, measurer, measureScore, rounded, type ScoreProblem, targetScore } from '../checks/score.ts';
-import { checksOf, type LoopState } from '../ledger/state.ts';
-import type { Score } from '../ledger/verdict.ts';
+import type { ScoreSettings } from '../config/settings.ts';
+import { checksOf, type LoopState } from '../state/state.ts';
+import type { Score } from '../state/verdict.ts';
 import { InfraError, Refusal } from '../system/errors.ts';
 import { resolveCommit } from '../system/git.ts';
 import { maskSecrets } from '../system/secrets.ts';

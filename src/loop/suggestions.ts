@@ -1,5 +1,5 @@
-import { numberedFile, readSuggestion, suggestionFiles } from '../anchor/notes.ts';
-import { openCycles } from '../ledger/state.ts';
+import { numberedFile, readSuggestion, suggestionFiles } from '../config/notes.ts';
+import { openCycles } from '../state/state.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Loop } from './loop.ts';
 import { writeAnchorFile } from './loop.ts';

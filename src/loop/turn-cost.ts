@@ -1,9 +1,9 @@
 import type { TurnRequest, TurnResult } from '../agents/agent.ts';
 import { choiceWords } from '../agents/detect.ts';
 import { createAgent } from '../agents/index.ts';
-import type { AgentChoice } from '../anchor/settings.ts';
-import { inStore } from '../anchor/store.ts';
-import type { Spend } from '../ledger/verdict.ts';
+import type { AgentChoice } from '../config/settings.ts';
+import { inStore } from '../state/store.ts';
+import type { Spend } from '../state/verdict.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { shortHash } from '../system/hash.ts';
 import type { Executor, TurnPlace } from './executor.ts';

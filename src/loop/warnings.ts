@@ -1,4 +1,4 @@
-import { inStore } from '../anchor/store.ts';
+import { inStore } from '../state/store.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import type { Loop } from './loop.ts';
 import { holdsLease } from './runner.ts';

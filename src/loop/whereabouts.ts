@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { realPath } from '../anchor/locate.ts';
-import { isInside } from '../anchor/paths.ts';
-import { inStore } from '../anchor/store.ts';
-import { stepsInFlight } from '../ledger/state.ts';
+import { realPath } from '../state/locate.ts';
+import { isInside } from '../state/paths.ts';
+import { stepsInFlight } from '../state/state.ts';
+import { inStore } from '../state/store.ts';
 import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
 import { findRepository } from '../system/repository.ts';
 import { workspacesFolder } from '../workspace/copy/places.ts';

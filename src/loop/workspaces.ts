@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { Pin } from '../anchor/settings.ts';
+import type { Pin } from '../config/settings.ts';
+import { savesPrefix } from '../git/saves/saves.ts';
 import type { Repository } from '../system/repository.ts';
 import { CloneSource } from '../workspace/copy/clone.ts';
 import { withSnapshot } from '../workspace/copy/local-files.ts';
 import { type Slot, workspaceRoot, workspacesFolder } from '../workspace/copy/places.ts';
 import { ProjectCopy } from '../workspace/copy/project-copy.ts';
 import { type Survey, type SurveyRequest, surveyCheckout } from '../workspace/copy/survey.ts';
-import { savesPrefix } from '../workspace/saves/saves.ts';
 import { branchOf, type Loop } from './loop.ts';
 
 /** Every command of the person's that runs in a workspace. */

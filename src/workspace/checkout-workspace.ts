@@ -1,19 +1,19 @@
-import { inWorkerStore } from '../anchor/store.ts';
+import { returnToBase } from '../git/commit/land.ts';
+import { lastMover, personMerged } from '../git/reflog.ts';
+import { Strays } from '../git/saves/leftovers.ts';
+import { takeBackBranch } from '../git/saves/save-step.ts';
+import { takenOut } from '../git/saves/saves.ts';
+import { readStatus, untrackedIn } from '../git/status.ts';
+import { filesInSubmodules } from '../git/submodules.ts';
+import { agentBegan, commandUnderWay } from '../git/under-way.ts';
+import { inWorkerStore } from '../state/store.ts';
 import { listSome } from '../system/text.ts';
-import { returnToBase } from './commit/land.ts';
 import { coveredBy, stampOf } from './file-stamps.ts';
 import type { GitPlace } from './git-workspace.ts';
 import { GitWorkspace } from './git-workspace.ts';
 import { flaggedFiles } from './hidden-files.ts';
 import { OwnFiles } from './own/own-files.ts';
 import type { OutsideStep } from './read-step.ts';
-import { lastMover, personMerged } from './reflog.ts';
-import { takeBackBranch } from './saves/save-step.ts';
-import { takenOut } from './saves/saves.ts';
-import { Strays } from './saves/strays.ts';
-import { readStatus, untrackedIn } from './status.ts';
-import { filesInSubmodules } from './submodules.ts';
-import { agentBegan, commandUnderWay } from './under-way.ts';
 import type { Change, LandingResult, Step, TreeAtStart, TreeStatus } from './workspace.ts';
 
 /** Whether an undo might harm the person's work: HEAD has left the branch, or they have merged or are merging. */

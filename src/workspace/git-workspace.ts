@@ -1,23 +1,23 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { inWorkerStore } from '../anchor/store.ts';
+import { type CommitLimits, Committer } from '../git/commit/committer.ts';
+import { type HookedCommit, landStep } from '../git/commit/land.ts';
+import { PrivateIndex } from '../git/private-index.ts';
+import { saveStaged, saveStep } from '../git/saves/save-step.ts';
+import { AS_THE_LOOP, savesPrefix, saveTree } from '../git/saves/saves.ts';
+import type { Keeping } from '../git/submodules.ts';
+import { commitInSubmodule } from '../git/submodules.ts';
+import { forgetAgentsGit } from '../git/under-way.ts';
+import { inWorkerStore } from '../state/store.ts';
 import { readIfPresent, statIfPresent } from '../system/files.ts';
 import { fileAt, git, tryGit } from '../system/git.ts';
 import type { Repository } from '../system/repository.ts';
-import { type CommitLimits, Committer } from './commit/committer.ts';
-import { type HookedCommit, landStep } from './commit/land.ts';
 import { coveredBy, stampOf, writtenBetween } from './file-stamps.ts';
 import { renamedInCase } from './hidden-files.ts';
 import { loopFiles } from './loop-files.ts';
 import { openFolders } from './own/copies.ts';
-import { PrivateIndex } from './private-index.ts';
 import type { OutsideStep } from './read-step.ts';
 import { readGitStep } from './read-step.ts';
-import { saveStaged, saveStep } from './saves/save-step.ts';
-import { AS_THE_LOOP, savesPrefix, saveTree } from './saves/saves.ts';
-import type { Keeping } from './submodules.ts';
-import { commitInSubmodule } from './submodules.ts';
-import { forgetAgentsGit } from './under-way.ts';
 import type { Change, LandingResult, Step, TreeAtStart, TreeStatus, Workspace, Write } from './workspace.ts';
 
 export interface GitPlace {

@@ -1,6 +1,6 @@
 import { fstatSync, lstatSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { HOME_FOLDER } from '../anchor/paths.ts';
+import { HOME_FOLDER } from '../state/paths.ts';
 import { ifPresent } from '../system/files.ts';
 import { coveredBy } from './file-stamps.ts';
 

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { inWorkerStore } from '../anchor/store.ts';
+import { inWorkerStore } from '../state/store.ts';
 import { readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { inWorkerStore } from '../anchor/store.ts';
+import { inWorkerStore } from '../state/store.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
 import { coveredBy, isRebuilt, stampOf, writtenBetween } from './file-stamps.ts';
 import { isLitter, isOwnOutput, loopFiles } from './loop-files.ts';

@@ -1,9 +1,12 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { returnToBase } from '../git/commit/land.ts';
+import { holdsIgnored } from '../git/saves/save-step.ts';
+import { howToGetBack } from '../git/saves/saves.ts';
+import { readStatus, siftUntracked, untrackedIn } from '../git/status.ts';
 import { readCache, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { git, resolveCommit, tryGit } from '../system/git.ts';
 import { listSome } from '../system/text.ts';
-import { returnToBase } from './commit/land.ts';
 import { copyObjects, setHead, writingTo } from './copy/clone.ts';
 import { changedCopies } from './copy/local-files.ts';
 import { filesMadeIn, moveToKept, werePackagesWritten } from './copy/made-files.ts';
@@ -12,9 +15,6 @@ import { checkOutSubmodules, newSubmodulesAmong, removeSubmodule } from './copy/
 import { coveredBy, looksSecret, stampOf } from './file-stamps.ts';
 import { type GitPlace, GitWorkspace } from './git-workspace.ts';
 import type { OutsideStep } from './read-step.ts';
-import { holdsIgnored } from './saves/save-step.ts';
-import { howToGetBack } from './saves/saves.ts';
-import { readStatus, siftUntracked, untrackedIn } from './status.ts';
 import {
   type Change,
   collectStep,

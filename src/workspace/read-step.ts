@@ -1,12 +1,12 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import type { PrivateIndex } from '../git/private-index.ts';
+import type { Keeping } from '../git/submodules.ts';
+import { keepSubmoduleCommits } from '../git/submodules.ts';
 import { changedPaths, git, splitNul } from '../system/git.ts';
 import { coveredBy, looksSecret, stampOf } from './file-stamps.ts';
 import { hiddenFiles } from './hidden-files.ts';
 import { lstatIfPresent } from './own/copies.ts';
-import type { PrivateIndex } from './private-index.ts';
-import type { Keeping } from './submodules.ts';
-import { keepSubmoduleCommits } from './submodules.ts';
 import type { Change, Step, TreeAtStart, TreeStatus } from './workspace.ts';
 
 /** The parts of a git workspace that a step is read from. */

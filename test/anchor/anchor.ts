@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { parseDocuments } from '../../src/anchor/documents.ts';
+import { parseDocuments } from '../../src/config/documents.ts';
 import { scratch, writeFiles } from '../support/repo.ts';
 
 export const DOD = '## Definition of Done\n\n';

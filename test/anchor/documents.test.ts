@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readDocuments } from '../../src/anchor/documents.ts';
-import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS } from '../../src/anchor/settings.ts';
+import { readDocuments } from '../../src/config/documents.ts';
+import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS } from '../../src/config/settings.ts';
 import { PROJECT_ROOT, scratch } from '../support/repo.ts';
 import { anchorWith, DOD, parse } from './anchor.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readDocuments } from '../../src/anchor/documents.ts';
-import { addCriteria, setSettings } from '../../src/anchor/edit.ts';
+import { readDocuments } from '../../src/config/documents.ts';
+import { addCriteria, setSettings } from '../../src/config/edit.ts';
 import { anchorWith, DOD } from './anchor.ts';
 
 function edited(loop, edit) {

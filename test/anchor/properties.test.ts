@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { renderAnchor } from '../../scaffold/render.ts';
-import { readDocuments } from '../../src/anchor/documents.ts';
-import { addCriteria } from '../../src/anchor/edit.ts';
+import { readDocuments } from '../../src/config/documents.ts';
+import { addCriteria } from '../../src/config/edit.ts';
 import { Refusal } from '../../src/system/errors.ts';
 import { writeFiles } from '../support/repo.ts';
 import { anchorWith, DOD, parse } from './anchor.ts';

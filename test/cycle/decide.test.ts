@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { COMMITTED } from '../../src/cards/kinds.ts';
 import { decide } from '../../src/cycle/decide.ts';
-import { emptyState } from '../../src/ledger/state.ts';
 import { criterionFingerprint } from '../../src/loop/dod.ts';
+import { emptyState } from '../../src/state/state.ts';
 
 const NOW = 1_000_000;
 const RED = { command: 'npm test', passed: false, output: '', durationMs: 0 };

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCommand } from '../../src/checks/command.ts';
-import { readCommandFindings } from '../../src/discovery/command-source.ts';
+import { readCommandFindings } from '../../src/checks/findings/command-source.ts';
 import { makeRepo, PROJECT_ROOT } from '../support/repo.ts';
 
 async function read(files, ...commands) {

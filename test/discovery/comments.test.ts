@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are source code
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findComments, withoutComments } from '../../src/discovery/comments.ts';
+import { findComments, withoutComments } from '../../src/syntax/comments.ts';
 
 // In each sample, YES stands only in comments and NO only outside them.
 const SAMPLES = [

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findDiagnostics } from '../../src/discovery/diagnostics.ts';
+import { findDiagnostics } from '../../src/checks/findings/diagnostics.ts';
 import { makeRepo } from '../support/repo.ts';
 
 // The real linters are in test/real-runners. These are the rules that hold for all of them.

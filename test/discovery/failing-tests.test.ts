@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findFailingTests, testFingerprint } from '../../src/discovery/failing-tests.ts';
+import { findFailingTests, testFingerprint } from '../../src/checks/findings/failing-tests.ts';
 
 const one = (name, status, more = {}) => ({ id: `a.test.js::${name}`, name, file: 'a.test.js', status, ...more });
 const failing = (name, failure = 'AssertionError: 1 == 2') => one(name, 'failed', { failure, command: `run ${name}` });

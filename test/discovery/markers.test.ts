@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { DEFAULT_DISCOVERY } from '../../src/anchor/settings.ts';
-import { findMarkers } from '../../src/discovery/markers.ts';
+import { findMarkers } from '../../src/checks/findings/markers.ts';
+import { DEFAULT_DISCOVERY } from '../../src/config/settings.ts';
 import { makeRepo } from '../support/repo.ts';
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { commandKind } from '../../src/gate/rules/replay/command-kinds.ts';
-import { withOldInlineTests } from '../../src/gate/test-files/inline-tests.ts';
 import { addsSilencer, isCosmetic, rewrittenLines } from '../../src/gate/test-files/text.ts';
+import { withOldInlineTests } from '../../src/syntax/inline-tests.ts';
 
 test.each([
   ['! grep -rn TODO src | grep -v test', 'text'],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CheckResults } from '../../src/checks/results.ts';
 import { rulesFor, runGate } from '../../src/gate/gate.ts';
-import { emptyState } from '../../src/ledger/state.ts';
+import { emptyState } from '../../src/state/state.ts';
 
 const TEST_FILE = 'test/sum.test.js';
 const BEFORE = { 'sum.js': 'wrong', [TEST_FILE]: "test('adds', () => assert.equal(sum(1, 2), 3));" };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { sourceOf } from '../../src/gate/diff/source.ts';
 import { suspectsIn } from '../../src/gate/shortcuts/kinds.ts';
+import { sourceOf } from '../../src/syntax/source.ts';
 
 const RED = sourceOf(
   'a.test.js',

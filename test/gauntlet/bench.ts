@@ -13,9 +13,9 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { errorsIn } from '../../src/checks/findings/diagnostics.ts';
 import { CheckResults } from '../../src/checks/results.ts';
 import { checksIn } from '../../src/checks/run-checks.ts';
-import { errorsIn } from '../../src/discovery/diagnostics.ts';
 import { shortHash } from '../../src/system/hash.ts';
 
 /** A project's files by their paths, with the modes that git would give them. A link's content is its target. */

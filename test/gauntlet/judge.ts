@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
-import { readDocuments } from '../../src/anchor/documents.ts';
 import { NO_TERMS } from '../../src/cards/terms.ts';
+import { countErrors } from '../../src/checks/findings/error-counts.ts';
+import { readDocuments } from '../../src/config/documents.ts';
 import { readReply } from '../../src/cycle/report.ts';
-import { countErrors } from '../../src/discovery/error-counts.ts';
 import { earlierEdits } from '../../src/gate/doubts/earlier-edits.ts';
 import { messagesOf, ofKind } from '../../src/gate/findings.ts';
 import { rulesFor, runGate } from '../../src/gate/gate.ts';

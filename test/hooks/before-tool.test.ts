@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { brokenRule, personsCommand, readToolUse } from '../../src/drivers/hooks/tool-use.ts';
+import { brokenRule, personsCommand, readToolUse } from '../../src/chat/hooks/tool-use.ts';
 import { openLoop } from '../../src/loop/loop.ts';
 import { makeArmed, makeChats } from './chat.ts';
 

@@ -3,7 +3,7 @@ import { chmodSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync } from
 import { parse } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { installedState } from '../../src/install/state.ts';
+import { installedState } from '../../src/chat/install/state.ts';
 import { makeLoop } from '../support/loop.ts';
 import { makeRepo, writeFiles } from '../support/repo.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { JsonFile } from '../../src/install/jsonc.ts';
+import { JsonFile } from '../../src/chat/install/jsonc.ts';
 
 const settings = fc.dictionary(fc.stringMatching(/^[a-z]{1,5}$/), fc.jsonValue({ maxDepth: 2 }));
 

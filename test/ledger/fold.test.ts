@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fold } from '../../src/ledger/fold.ts';
-import { Ledger } from '../../src/ledger/ledger.ts';
-import { emptyState } from '../../src/ledger/state.ts';
-import { upgrade } from '../../src/ledger/upgrade.ts';
+import { fold } from '../../src/state/fold.ts';
+import { Ledger } from '../../src/state/ledger.ts';
+import { emptyState } from '../../src/state/state.ts';
+import { upgrade } from '../../src/state/upgrade.ts';
 import { scratch } from '../support/repo.ts';
 
 const stamped = (entry) => ({ v: 1, at: '2026-01-01T00:00:00Z', ...entry });

@@ -2,7 +2,7 @@ import { appendFileSync, copyFileSync, mkdtempSync, readFileSync, writeFileSync 
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Ledger } from '../../src/ledger/ledger.ts';
+import { Ledger } from '../../src/state/ledger.ts';
 import { scratch } from '../support/repo.ts';
 
 const SEEDED = { seed: 20_261_225, numRuns: 60 };

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { notify } from '../../src/notify/notify.ts';
+import { notify } from '../../src/app/notify/notify.ts';
 import { standIns } from './stand-ins.ts';
 
 const message = '-x "a" \'b\' `touch canary` $(touch canary) <i> \\n';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { excerptOf } from '../../src/discovery/excerpt.ts';
-import { forHook } from '../../src/drivers/chat/words.ts';
+import { forHook } from '../../src/chat/words.ts';
+import { excerptOf } from '../../src/checks/findings/excerpt.ts';
 import { BROKEN_SUM, makeLoop, says, steps } from '../support/loop.ts';
 import { adds, code, GREEN, planned } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { execSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { goneCommits } from '../../src/landing/gone-work.ts';
+import { goneCommits } from '../../src/cycle/landing/gone-work.ts';
 import { openLoop } from '../../src/loop/loop.ts';
 import { makeLoop, says, steps } from '../support/loop.ts';
 

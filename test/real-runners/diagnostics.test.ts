@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { runCommand } from '../../src/checks/command.ts';
-import { findDiagnostics } from '../../src/discovery/diagnostics.ts';
+import { findDiagnostics } from '../../src/checks/findings/diagnostics.ts';
 import { makeRepo, PROJECT_ROOT } from '../support/repo.ts';
 
 const NPM_TOOLS = ['eslint@9.39.1', 'eslint-formatter-unix@8.40.0'];

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { needsOf } from '../../src/agents/needs.ts';
-import { blockedMessages } from '../../src/sandbox/blocked.ts';
-import { allowsEveryLocalPort, reachedDirectly } from '../../src/sandbox/loopback.ts';
-import { rulesOf } from '../../src/sandbox/rules.ts';
+import { blockedMessages } from '../../src/workspace/sandbox/blocked.ts';
+import { allowsEveryLocalPort, reachedDirectly } from '../../src/workspace/sandbox/loopback.ts';
+import { rulesOf } from '../../src/workspace/sandbox/rules.ts';
 import { scratch, writeFiles } from '../support/repo.ts';
 
 // What goal-loop asks of the sandbox on macOS. The sandbox itself is run only on Linux.

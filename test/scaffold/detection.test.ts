@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkScripts } from '../../scaffold/check-scripts.ts';
 import { projectNameFor } from '../../scaffold/name.ts';
-import { isTestCommand } from '../../src/anchor/test-command.ts';
-import { detectCommands } from '../../src/discovery/project/commands.ts';
-import { Project } from '../../src/discovery/project/project.ts';
-import { ruleFiles } from '../../src/discovery/project/rule-files.ts';
+import { detectCommands } from '../../src/checks/detect/commands.ts';
+import { Project } from '../../src/checks/detect/project.ts';
+import { ruleFiles } from '../../src/checks/detect/rule-files.ts';
+import { isTestCommand } from '../../src/config/test-command.ts';
 import { makeRepo, scratch, writeFiles } from '../support/repo.ts';
 
 const manifest = (scripts, more = {}) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Board } from '../../board-adapter/index.ts';
 import { commandFromProse } from '../../scaffold/from/prose-check.ts';
 import { scaffold } from '../../scaffold/scaffold.ts';
-import { listItems, parseMarkdown } from '../../src/anchor/markdown.ts';
+import { listItems, parseMarkdown } from '../../src/config/markdown.ts';
 import { makeRepo, scratch, writeFiles } from '../support/repo.ts';
 import { cardsOf, contentsOf, documentsOf } from './support.ts';
 

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scaffold } from '../../scaffold/scaffold.ts';
-import { readDocuments } from '../../src/anchor/documents.ts';
+import { readDocuments } from '../../src/config/documents.ts';
 import { Refusal } from '../../src/system/errors.ts';
 import { makeRepo, scratch, writeFiles } from '../support/repo.ts';
 import { cardsOf, contentsOf, documentsOf } from './support.ts';

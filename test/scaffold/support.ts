@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Board } from '../../board-adapter/index.ts';
-import { readDocuments } from '../../src/anchor/documents.ts';
+import { readDocuments } from '../../src/config/documents.ts';
 
 export const documentsOf = (repo, project = 'x') => readDocuments(repo.path(`.goal-loop/${project}`));
 export const cardsOf = (repo, project = 'x') => new Board(repo.path(`.goal-loop/${project}/board`)).list().cards;

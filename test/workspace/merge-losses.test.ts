@@ -1,6 +1,6 @@
 import { execSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { lostInMerge } from '../../src/workspace/merge-losses.ts';
+import { lostInMerge } from '../../src/git/merge-losses.ts';
 import { makeRepo } from '../support/repo.ts';
 
 const lines = (name) => Array.from({ length: 30 }, (_, index) => `${name} ${index + 1}\n`).join('');

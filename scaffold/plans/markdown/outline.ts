@@ -1,5 +1,5 @@
 import { isMap } from 'yaml';
-import { goalProse } from '../../../src/anchor/prose.ts';
+import { goalProse } from '../../../src/config/prose.ts';
 import { readFrontMatter } from '../../../src/system/front-matter.ts';
 
 export interface Heading {

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
-import type { AgentChoice } from '../../anchor/settings.ts';
-import type { Spend } from '../../ledger/verdict.ts';
+import type { AgentChoice } from '../../config/settings.ts';
+import type { Spend } from '../../state/verdict.ts';
 import { formatDuration, LONGEST_TIMER_MS } from '../../system/duration.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import { oneLine, shellWord } from '../../system/text.ts';

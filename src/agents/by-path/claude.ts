@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { isInside } from '../../anchor/paths.ts';
-import { expandPath, homeOf } from '../../sandbox/places.ts';
+import { isInside } from '../../state/paths.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { turnPaths } from '../../workspace/copy/relocate.ts';
+import { expandPath, homeOf } from '../../workspace/sandbox/places.ts';
 import type { CopyOf } from '../agent.ts';
 
 /** One folder's part of ~/.claude.json. */

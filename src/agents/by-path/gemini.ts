@@ -1,9 +1,9 @@
 import { dirname, join, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { realPath } from '../../anchor/locate.ts';
-import { isInside } from '../../anchor/paths.ts';
-import { homeOf } from '../../sandbox/places.ts';
+import { realPath } from '../../state/locate.ts';
+import { isInside } from '../../state/paths.ts';
 import { readIfPresent } from '../../system/files.ts';
+import { homeOf } from '../../workspace/sandbox/places.ts';
 import type { CopyOf } from '../agent.ts';
 
 /** Gemini CLI reads a project's .gemini/ only in a trusted folder. The longest of the person's rules that covers it decides. */

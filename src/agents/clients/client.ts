@@ -1,4 +1,4 @@
-import type { AgentChoice, ClientName } from '../../anchor/settings.ts';
+import type { AgentChoice, ClientName } from '../../config/settings.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import type { Agent, AgentFailure, Payer, TurnRequest, TurnResult } from '../agent.ts';
 import { installHint } from '../detect.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
-import { packageCaches } from '../../sandbox/places.ts';
+import { packageCaches } from '../../workspace/sandbox/places.ts';
 import type { AgentFailure } from '../agent.ts';
 import { trustForCodex } from '../by-path/codex.ts';
 import { failure, hintedReset, kindOfStatus, kindOfWords } from '../failure.ts';

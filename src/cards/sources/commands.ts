@@ -1,4 +1,4 @@
-import { readCommandFindings } from '../../discovery/command-source.ts';
+import { readCommandFindings } from '../../checks/findings/command-source.ts';
 import type { Source } from './source.ts';
 
 /** What the person's own commands list, such as open tickets. */

@@ -1,4 +1,4 @@
-import { findDiagnostics } from '../../discovery/diagnostics.ts';
+import { findDiagnostics } from '../../checks/findings/diagnostics.ts';
 import { checkContext } from '../../loop/worker.ts';
 import type { Source } from './source.ts';
 

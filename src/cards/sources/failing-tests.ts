@@ -1,4 +1,4 @@
-import { findFailingTests, testFingerprint } from '../../discovery/failing-tests.ts';
+import { findFailingTests, testFingerprint } from '../../checks/findings/failing-tests.ts';
 import type { Source } from './source.ts';
 
 export const failingTests: Source = {

@@ -1,6 +1,6 @@
 import type { Card } from '../../../board-adapter/index.ts';
+import type { Finding, SourceResult } from '../../checks/findings/finding.ts';
 import type { CheckResults } from '../../checks/results.ts';
-import type { Finding, SourceResult } from '../../discovery/finding.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { labelOf } from '../label.ts';
 import { commands } from './commands.ts';

@@ -1,5 +1,5 @@
-import { goalIsAboutMarkers } from '../../anchor/settings.ts';
-import { findMarkers } from '../../discovery/markers.ts';
+import { findMarkers } from '../../checks/findings/markers.ts';
+import { goalIsAboutMarkers } from '../../config/settings.ts';
 import type { Source } from './source.ts';
 
 /** Comments that mark unfinished work. After a step, only the files that it changed are read again. */

@@ -1,6 +1,6 @@
-import type { Pin } from '../../anchor/settings.ts';
+import type { SourceResult } from '../../checks/findings/finding.ts';
 import type { CheckResults } from '../../checks/results.ts';
-import type { SourceResult } from '../../discovery/finding.ts';
+import type { Pin } from '../../config/settings.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Worker } from '../../loop/worker.ts';
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Settings } from '../../anchor/settings.ts';
+import type { Settings } from '../../config/settings.ts';
 import { shellWord } from '../../system/text.ts';
 import type { Change } from '../../workspace/workspace.ts';
 import type { Selection, TestRun } from '../test-report.ts';

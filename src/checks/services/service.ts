@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
-import type { Service } from '../../anchor/settings.ts';
+import type { Service } from '../../config/settings.ts';
 import { formatDuration, sleep } from '../../system/duration.ts';
 import { readBytes, statIfPresent } from '../../system/files.ts';
 import { runProcess } from '../../system/process.ts';

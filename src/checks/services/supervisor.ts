@@ -5,8 +5,8 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Duplex, pipeline } from 'node:stream';
-import type { Service } from '../../anchor/settings.ts';
-import { listeningPorts } from '../../sandbox/loopback.ts';
+import type { Service } from '../../config/settings.ts';
+import { listeningPorts } from '../../workspace/sandbox/loopback.ts';
 import { runCommand } from '../command.ts';
 import { RunningService } from './service.ts';
 

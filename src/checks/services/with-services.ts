@@ -1,4 +1,4 @@
-import type { SandboxSettings, Settings } from '../../anchor/settings.ts';
+import type { SandboxSettings, Settings } from '../../config/settings.ts';
 import { codeSpan, oneLine } from '../../system/text.ts';
 import type { CheckContext } from '../command.ts';
 import { allowPauses, withOuterServicesPaused } from './pause.ts';

@@ -1,7 +1,7 @@
 import { ARCHIVED } from '../../../board-adapter/index.ts';
 import { boardSummary, groupCards } from '../../../board-adapter/summary.ts';
+import { drawBoard } from '../../app/views/board.ts';
 import { sleep } from '../../system/duration.ts';
-import { drawBoard } from '../../views/board.ts';
 import { print, printJson } from '../output.ts';
 import { groupLines } from './card-lines.ts';
 import { answer, type Context, listAndWarn, type Subcommand } from './subcommand.ts';

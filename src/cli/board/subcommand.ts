@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Listing } from '../../../board-adapter/card-folder.ts';
 import { type Board, BoardError } from '../../../board-adapter/index.ts';
-import { openBoardFor } from '../../operations/board-access.ts';
+import { openBoardFor } from '../../app/board-access.ts';
 import { Refusal } from '../../system/errors.ts';
 import { plain } from '../../system/text.ts';
 import { withLoopOptions } from '../options.ts';

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { checkDod, tipToCheck } from '../../app/check.ts';
+import { dim, tick } from '../../app/views/style.ts';
 import type { CriterionResult } from '../../loop/dod.ts';
 import { branchOf, openLoop } from '../../loop/loop.ts';
-import { checkDod, tipToCheck } from '../../operations/check.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';
-import { dim, tick } from '../../views/style.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson, warn } from '../output.ts';
 import type { SetExitCode } from '../program.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { continueLoop } from '../../app/steer.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { continueLoop } from '../../operations/steer.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { withLoopOptions } from '../options.ts';
 import { print } from '../output.ts';
 

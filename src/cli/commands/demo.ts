@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { installHint, isInstalled } from '../../agents/detect.ts';
-import { AGENT_NAMES, type AgentName } from '../../anchor/settings.ts';
-import { makeDemo } from '../../drivers/demo/repository.ts';
-import { introLines, whereToLook } from '../../drivers/demo/tour.ts';
+import { AGENT_NAMES, type AgentName } from '../../config/settings.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { freeWorkspaces } from '../../run/free-workspaces.ts';
+import { freeWorkspaces } from '../../runner/start/free-workspaces.ts';
 import { LONGEST_TIMER_MS, sleep } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
+import { makeDemo } from '../demo/repository.ts';
+import { introLines, whereToLook } from '../demo/tour.ts';
 import { runInForeground } from '../foreground.ts';
 import { portNumber } from '../options.ts';
 import { print, untilInterrupted } from '../output.ts';
@@ -34,7 +34,7 @@ async function show(loop: Loop, agent: AgentName | undefined): Promise<number> {
 }
 
 async function showWithDashboard(loop: Loop, { agent, port }: Flags): Promise<number> {
-  const { startServer } = await import('../../server/server.ts');
+  const { startServer } = await import('../../web/server/server.ts');
   const server = await startServer({ cwd: loop.root, port }).catch((error: unknown) => {
     rmSync(loop.root, { recursive: true, force: true });
     throw error;

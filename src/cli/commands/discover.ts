@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { type Discovery, discover } from '../../app/check.ts';
+import { dim } from '../../app/views/style.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { type Discovery, discover } from '../../operations/check.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { count, oneLine } from '../../system/text.ts';
-import { dim } from '../../views/style.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, warn } from '../output.ts';
 import type { SetExitCode } from '../program.ts';

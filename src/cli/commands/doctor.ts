@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { installedState } from '../../install/state.ts';
-import { type DoctorOptions, examine, type Result } from '../../operations/doctor/doctor.ts';
+import { type DoctorOptions, examine, type Result } from '../../app/doctor/doctor.ts';
+import { bold, cyan, dim, green, red, tick, yellow } from '../../app/views/style.ts';
+import { installedState } from '../../chat/install/state.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { count } from '../../system/text.ts';
-import { bold, cyan, dim, green, red, tick, yellow } from '../../views/style.ts';
 import { withAgentOptions } from '../agent-options.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson, untilInterrupted } from '../output.ts';

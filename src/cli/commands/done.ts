@@ -1,9 +1,9 @@
 import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { chatDone } from '../../chat/chat.ts';
 import { toReport } from '../../cycle/report.ts';
-import { chatDone } from '../../drivers/chat/chat.ts';
 import { openLoop } from '../../loop/loop.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { messageOf, Refusal } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { decodeText, oneLine, readPersonsText } from '../../system/text.ts';

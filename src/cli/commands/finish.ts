@@ -1,12 +1,12 @@
 import { basename, relative } from 'node:path';
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
-import { isInside } from '../../anchor/paths.ts';
+import { type Farewell, finishLoop } from '../../app/finish.ts';
+import { movedWords } from '../../app/views/branch.ts';
+import { bold, yellow } from '../../app/views/style.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { type Farewell, finishLoop } from '../../operations/finish.ts';
+import type { LoopChoice } from '../../state/locate.ts';
+import { isInside } from '../../state/paths.ts';
 import { count } from '../../system/text.ts';
-import { movedWords } from '../../views/branch.ts';
-import { bold, yellow } from '../../views/style.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { answerPermission } from '../../drivers/hooks/permission.ts';
-import { readPayload } from '../../drivers/hooks/quick.ts';
+import { answerPermission } from '../../chat/hooks/permission.ts';
+import { readPayload } from '../../chat/hooks/quick.ts';
 import { print, warn } from '../output.ts';
 import type { SetExitCode } from '../program.ts';
 
@@ -15,9 +15,9 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .addOption(new Option('--folder <dir>').hideHelp())
     .action(async (event: string, { mailbox, folder }: { mailbox?: string; folder?: string }) => {
       if (event === 'pre-commit' || event === 'pre-push') {
-        await (await import('../../drivers/hooks/git.ts')).verifyGitMay(event, process.cwd());
+        await (await import('../../chat/hooks/git.ts')).verifyGitMay(event, process.cwd());
       } else if (event === 'relay' && mailbox) {
-        await (await import('../../drivers/chat/relay-server.ts')).serveRelay(mailbox, process.cwd());
+        await (await import('../../chat/relay-server.ts')).serveRelay(mailbox, process.cwd());
       } else if (event === 'permission' && folder) {
         print(answerPermission(readPayload(), folder));
       } else {

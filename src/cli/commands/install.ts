@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { install } from '../../install/install.ts';
-import { changeLines } from '../../install/summary.ts';
+import { install } from '../../chat/install/install.ts';
+import { changeLines } from '../../chat/install/summary.ts';
 import { type InstallFlags, readInstallFlags, withInstallOptions } from '../install-options.ts';
 import { print, printJson } from '../output.ts';
 

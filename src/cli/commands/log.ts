@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { EventPrinter } from '../../app/views/event-text.ts';
+import { EventReader, type LoopEvent } from '../../app/views/events.ts';
 import { openLoop } from '../../loop/loop.ts';
 import { runnerOf } from '../../loop/runner.ts';
-import { isLeaseChangingHands } from '../../run/lease.ts';
+import { isLeaseChangingHands } from '../../runner/start/lease.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { sleep } from '../../system/duration.ts';
-import { EventPrinter } from '../../views/event-text.ts';
-import { EventReader, type LoopEvent } from '../../views/events.ts';
 import { wholeNumber, withLoopOptions } from '../options.ts';
 import { print, untilInterrupted, warn } from '../output.ts';
 

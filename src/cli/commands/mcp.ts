@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
-import { serveMcp } from '../../drivers/mcp/server.ts';
+import { serveMcp } from '../../chat/mcp/server.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { withLoopOptions } from '../options.ts';
 import { warn } from '../output.ts';
 

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
-import { chatHasSpentBounds } from '../../drivers/chat/bounds.ts';
-import { chatNext } from '../../drivers/chat/chat.ts';
-import { serveJob } from '../../drivers/chat/job.ts';
-import { endedReply } from '../../drivers/chat/reply.ts';
+import { chatHasSpentBounds } from '../../chat/bounds.ts';
+import { chatNext } from '../../chat/chat.ts';
+import { serveJob } from '../../chat/job.ts';
+import { endedReply } from '../../chat/reply.ts';
 import { openLoop } from '../../loop/loop.ts';
+import { type LoopChoice, selectorOf } from '../../state/locate.ts';
 import { phrase } from '../../system/templates.ts';
 import { printReply, withProgress } from '../chat-output.ts';
 import { withLoopOptions } from '../options.ts';

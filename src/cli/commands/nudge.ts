@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
 import { type Loop, openLoop } from '../../loop/loop.ts';
+import { type LoopChoice, selectorOf } from '../../state/locate.ts';
 import { copyToClipboard } from '../../system/clipboard.ts';
 import { Refusal } from '../../system/errors.ts';
 import { findProgram, selfCommand } from '../../system/installation.ts';
@@ -34,7 +34,7 @@ async function printNudge(loop: Loop, flags: Flags): Promise<void> {
 }
 
 async function nudgePane(loop: Loop, target: string, idleMs = DEFAULT_IDLE_MS): Promise<number> {
-  const { driveByTmux } = await import('../../drivers/tmux/drive.ts');
+  const { driveByTmux } = await import('../../chat/tmux/drive.ts');
   const signal = untilInterrupted();
   try {
     const tell = (line: string): void => print(plain(line));

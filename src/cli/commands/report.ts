@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { reportOf } from '../../app/views/report.ts';
+import { reportMarkdown } from '../../app/views/report-text.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { reportOf } from '../../views/report.ts';
-import { reportMarkdown } from '../../views/report-text.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 

@@ -1,19 +1,26 @@
 import type { Command } from 'commander';
-import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
+import { adopt, approve, reject } from '../../app/review.ts';
+import { movedWords } from '../../app/views/branch.ts';
+import type { Dispute } from '../../app/views/disputes.ts';
+import { openDisputes } from '../../app/views/disputes.ts';
+import { restingOn } from '../../app/views/resting.ts';
+import type { ReviewItem } from '../../app/views/review.ts';
+import {
+  diffLines,
+  itemLines,
+  refusedSteps,
+  reviewDetail,
+  reviewItem,
+  waitingForReview,
+} from '../../app/views/review.ts';
+import { statusOf } from '../../app/views/status.ts';
+import { bold, dim } from '../../app/views/style.ts';
+import { type Work, workOf } from '../../app/views/work.ts';
 import { isOpen } from '../../cards/kinds.ts';
 import { branchOf, type Loop, openLoop } from '../../loop/loop.ts';
-import { adopt, approve, reject } from '../../operations/review.ts';
+import { type LoopChoice, selectorOf } from '../../state/locate.ts';
 import { Refusal } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
-import { movedWords } from '../../views/branch.ts';
-import type { Dispute } from '../../views/disputes.ts';
-import { openDisputes } from '../../views/disputes.ts';
-import { restingOn } from '../../views/resting.ts';
-import type { ReviewItem } from '../../views/review.ts';
-import { diffLines, itemLines, refusedSteps, reviewDetail, reviewItem, waitingForReview } from '../../views/review.ts';
-import { statusOf } from '../../views/status.ts';
-import { bold, dim } from '../../views/style.ts';
-import { type Work, workOf } from '../../views/work.ts';
 import { wholeNumber, withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { revise } from '../../app/revise.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { revise } from '../../operations/revise.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { plain } from '../../system/text.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';

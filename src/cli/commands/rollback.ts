@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { rollBack } from '../../app/step.ts';
+import { howToGetBack } from '../../git/saves/saves.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { rollBack } from '../../operations/step.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { phrase } from '../../system/templates.ts';
-import { howToGetBack } from '../../workspace/saves/saves.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 

@@ -2,10 +2,10 @@ import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { GoalOptions } from '../../../scaffold/scaffold.ts';
-import { type LoopChoice, selectorOf } from '../../anchor/locate.ts';
-import { inStore } from '../../anchor/store.ts';
+import { runDetached } from '../../app/detach.ts';
 import { type Loop, openLoop } from '../../loop/loop.ts';
-import { runDetached } from '../../operations/detach.ts';
+import { type LoopChoice, selectorOf } from '../../state/locate.ts';
+import { inStore } from '../../state/store.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
 import { readIfPresent, statIfPresent, writeAtomic } from '../../system/files.ts';
@@ -96,7 +96,7 @@ async function loopToRun(flags: Flags): Promise<Loop> {
 }
 
 async function serve(loop: Loop, { port, json, urlFile }: Flags): Promise<{ close(): Promise<void> }> {
-  const { startServer } = await import('../../server/server.ts');
+  const { startServer } = await import('../../web/server/server.ts');
   const server = await startServer({ cwd: loop.root, anchorDir: loop.anchor, port });
   if (urlFile) writeAtomic(urlFile, server.url, 0o600);
   else print(json ? JSON.stringify({ type: 'serve', url: server.url }) : server.url);

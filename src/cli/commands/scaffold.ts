@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type ScaffoldOptions, scaffold, scaffoldJson, scaffoldLines } from '../../../scaffold/scaffold.ts';
-import { AGENT_NAMES } from '../../anchor/settings.ts';
+import { AGENT_NAMES } from '../../config/settings.ts';
 import { print, printJson, warn } from '../output.ts';
 import { withScaffoldOptions } from '../scaffold-options.ts';
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import stringWidth from 'string-width';
-import { DEFAULT_DEPTH, type Inventory, takeInventory } from '../../discovery/project/inventory.ts';
+import { bold, dim } from '../../app/views/style.ts';
+import { DEFAULT_DEPTH, type Inventory, takeInventory } from '../../checks/detect/inventory.ts';
 import { count, oneLine } from '../../system/text.ts';
-import { bold, dim } from '../../views/style.ts';
 import { wholeNumber } from '../options.ts';
 import { print, printJson } from '../output.ts';
 

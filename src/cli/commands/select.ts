@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { selectPaths } from '../../app/step.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { selectPaths } from '../../operations/step.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
 import { withLoopOptions } from '../options.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { type LoopChoice, locateLoop } from '../../anchor/locate.ts';
-import { startServer } from '../../server/server.ts';
+import { type LoopChoice, locateLoop } from '../../state/locate.ts';
+import { startServer } from '../../web/server/server.ts';
 import { portNumber, withLoopOptions } from '../options.ts';
 import { print, untilInterrupted } from '../output.ts';
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { type LoopChoice, matchLoops, selectorOf } from '../../anchor/locate.ts';
+import { statusOf } from '../../app/views/status.ts';
+import { statusLines } from '../../app/views/status-text.ts';
 import { type Loop, loopAt } from '../../loop/loop.ts';
+import { type LoopChoice, matchLoops, selectorOf } from '../../state/locate.ts';
 import { sleep } from '../../system/duration.ts';
-import { statusOf } from '../../views/status.ts';
-import { statusLines } from '../../views/status-text.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, untilInterrupted } from '../output.ts';
 

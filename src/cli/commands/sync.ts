@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
-import { selectorOf } from '../../anchor/locate.ts';
+import type { Synced } from '../../app/sync.ts';
+import { syncLoop } from '../../app/sync.ts';
+import { green, yellow } from '../../app/views/style.ts';
 import { openLoop } from '../../loop/loop.ts';
-import type { Synced } from '../../operations/sync.ts';
-import { syncLoop } from '../../operations/sync.ts';
+import type { LoopChoice } from '../../state/locate.ts';
+import { selectorOf } from '../../state/locate.ts';
 import { listSome, oneLine } from '../../system/text.ts';
-import { green, yellow } from '../../views/style.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 

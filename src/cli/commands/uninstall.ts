@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { changeLines } from '../../install/summary.ts';
-import { uninstall } from '../../install/uninstall.ts';
+import { changeLines } from '../../chat/install/summary.ts';
+import { uninstall } from '../../chat/install/uninstall.ts';
 import { type InstallFlags, readInstallFlags, withInstallOptions } from '../install-options.ts';
 import { print, printJson } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import type { LoopChoice } from '../../anchor/locate.ts';
+import { verificationText, verifyStep } from '../../app/step.ts';
 import { openLoop } from '../../loop/loop.ts';
-import { verificationText, verifyStep } from '../../operations/step.ts';
+import type { LoopChoice } from '../../state/locate.ts';
 import { withLoopOptions } from '../options.ts';
 import { print, printJson } from '../output.ts';
 import type { SetExitCode } from '../program.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { runWorker, type WorkerSettings } from '../../remote/worker.ts';
+import { runWorker, type WorkerSettings } from '../../runner/temporal/worker.ts';
 import { wholeNumber } from '../options.ts';
 import { print } from '../output.ts';
 

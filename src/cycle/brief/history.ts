@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { isOpen } from '../../cards/kinds.ts';
 import { rounded } from '../../checks/score.ts';
-import type { KeptStep } from '../../ledger/state/branch.ts';
-import type { LoopState } from '../../ledger/state.ts';
 import type { Loop } from '../../loop/loop.ts';
+import type { LoopState } from '../../state/state.ts';
+import type { KeptStep } from '../../state/subjects/branch.ts';
 import { clip, codeSpan, fenced, oneLine } from '../../system/text.ts';
 import type { Size, Subject } from './subject.ts';
 

@@ -3,8 +3,8 @@ import type { Card } from '../../../board-adapter/index.ts';
 import { isOpen, isPlanned } from '../../cards/kinds.ts';
 import { partsOf } from '../../cards/proofs.ts';
 import { ownText } from '../../cards/text.ts';
-import type { LoopState } from '../../ledger/state.ts';
-import { stepsInFlight } from '../../ledger/state.ts';
+import type { LoopState } from '../../state/state.ts';
+import { stepsInFlight } from '../../state/state.ts';
 import { clip, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 import type { Size } from './subject.ts';
 

@@ -1,9 +1,9 @@
 import type { Card } from '../../../board-adapter/index.ts';
-import { readGoalText } from '../../anchor/goal-text.ts';
-import { selectorOf } from '../../anchor/locate.ts';
 import type { CheckResults } from '../../checks/results.ts';
-import type { Opening } from '../../ledger/entries.ts';
+import { readGoalText } from '../../config/goal-text.ts';
 import type { Loop } from '../../loop/loop.ts';
+import type { Opening } from '../../state/entries.ts';
+import { selectorOf } from '../../state/locate.ts';
 import { codeSpan, listSome } from '../../system/text.ts';
 import type { Assessment } from '../look.ts';
 

@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
-import { readContexts, readLearnings, readSuggestion } from '../../anchor/notes.ts';
 import { isAboutScore, isPersons } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import { ownText } from '../../cards/text.ts';
+import { ruleFiles } from '../../checks/detect/rule-files.ts';
 import { rounded } from '../../checks/score.ts';
 import { servicesWords } from '../../checks/services/with-services.ts';
-import { ruleFiles } from '../../discovery/project/rule-files.ts';
+import { readContexts, readLearnings, readSuggestion } from '../../config/notes.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { saveLog } from '../../loop/loop.ts';
 import { isSandboxed } from '../../loop/sandbox.ts';

@@ -1,13 +1,13 @@
 import { isClosed } from '../../cards/kinds.ts';
 import { applyMoves, createCard } from '../../cards/moves.ts';
 import { earlierEdits } from '../../gate/doubts/earlier-edits.ts';
-import { CYCLE_TRAILER } from '../../landing/commit-message.ts';
-import type { AtTip } from '../../landing/tip.ts';
-import type { LoopState } from '../../ledger/state.ts';
 import { baselineOf, checkCommands } from '../../loop/step-start.ts';
+import type { LoopState } from '../../state/state.ts';
 import { git, splitNul } from '../../system/git.ts';
 import { phrase } from '../../system/templates.ts';
 import type { Change } from '../../workspace/workspace.ts';
+import { CYCLE_TRAILER } from '../landing/commit-message.ts';
+import type { AtTip } from '../landing/tip.ts';
 import { submissionOfFiles } from '../submission.ts';
 
 /** The checks' files that the loop edited, and all that was added since. One that the person has edited is theirs again. */

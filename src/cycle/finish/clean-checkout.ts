@@ -2,17 +2,17 @@ import { basename, extname, join } from 'node:path';
 import { COMMITTED } from '../../cards/kinds.ts';
 import { applyMoves } from '../../cards/moves.ts';
 import { cardsForFlakyTests } from '../../cards/new-cards.ts';
+import { excerptOf } from '../../checks/findings/excerpt.ts';
+import type { Finding } from '../../checks/findings/finding.ts';
 import type { TestCase } from '../../checks/test-report.ts';
-import { excerptOf } from '../../discovery/excerpt.ts';
-import type { Finding } from '../../discovery/finding.ts';
 import { failures } from '../../gate/test-results.ts';
-import type { AtTip } from '../../landing/tip.ts';
-import type { LoopState } from '../../ledger/state.ts';
+import { dirtyFiles } from '../../git/status.ts';
 import type { CriterionResult } from '../../loop/dod.ts';
 import { runCriteria } from '../../loop/dod.ts';
 import { otherCopy, resultsIn } from '../../loop/other-versions.ts';
 import { scoreCriterion } from '../../loop/score.ts';
 import type { Worker } from '../../loop/worker.ts';
+import type { LoopState } from '../../state/state.ts';
 import { InfraError } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
@@ -20,8 +20,8 @@ import { codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 import { CheckoutWorkspace } from '../../workspace/checkout-workspace.ts';
 import type { ProjectCopy } from '../../workspace/copy/project-copy.ts';
 import { coveredBy } from '../../workspace/file-stamps.ts';
-import { dirtyFiles } from '../../workspace/status.ts';
-import { tidyAfterChecks } from '../byproducts.ts';
+import { tidyAfterChecks } from '../check-artifacts.ts';
+import type { AtTip } from '../landing/tip.ts';
 
 /** How the DoD did on what is committed. */
 export interface Confirmation {

@@ -1,8 +1,8 @@
-import type { AtTip } from '../../landing/tip.ts';
-import type { LoopState } from '../../ledger/state.ts';
 import type { Stop } from '../../loop/limits.ts';
+import type { LoopState } from '../../state/state.ts';
 import { decide } from '../decide.ts';
 import { verifyGoalIsNotAboutChanges } from '../first-look.ts';
+import type { AtTip } from '../landing/tip.ts';
 import type { Assessment, DecideAgain } from '../look.ts';
 import { again, hasTipMoved, look, TIP_HAS_MOVED } from '../look.ts';
 import { runReviewer } from '../review/run.ts';

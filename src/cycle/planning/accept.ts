@@ -1,5 +1,5 @@
-import { addCriteria } from '../../anchor/edit.ts';
 import { addCards } from '../../cards/reported.ts';
+import { addCriteria } from '../../config/edit.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { pinDocuments } from '../../loop/pin.ts';
 import { Refusal } from '../../system/errors.ts';

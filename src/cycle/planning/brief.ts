@@ -1,5 +1,5 @@
-import { readSuggestion } from '../../anchor/notes.ts';
 import { isOpen, isPlanned } from '../../cards/kinds.ts';
+import { readSuggestion } from '../../config/notes.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Worker } from '../../loop/worker.ts';
 import { maskSecrets } from '../../system/secrets.ts';

@@ -1,10 +1,10 @@
-import { replaceCriterion } from '../../anchor/edit.ts';
 import { labelOf } from '../../cards/label.ts';
-import type { OpenCycle } from '../../ledger/state/cycles.ts';
-import type { Report } from '../../ledger/verdict.ts';
+import { replaceCriterion } from '../../config/edit.ts';
 import { criterionFingerprint } from '../../loop/dod.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { notePinEdits } from '../../loop/pin.ts';
+import type { OpenCycle } from '../../state/subjects/cycles.ts';
+import type { Report } from '../../state/verdict.ts';
 import { Refusal } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { phrase } from '../../system/templates.ts';

@@ -1,6 +1,6 @@
-import { suggestionFiles } from '../../anchor/notes.ts';
-import { inStore } from '../../anchor/store.ts';
+import { suggestionFiles } from '../../config/notes.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { inStore } from '../../state/store.ts';
 import { readCache, writeAtomic } from '../../system/files.ts';
 import type { Proposal } from './weigh.ts';
 

@@ -1,15 +1,15 @@
-import type { Criterion } from '../../anchor/settings.ts';
-import { goalIsAboutTests } from '../../anchor/settings.ts';
 import { DRAINED, DRAINED_LABEL, isBoardDrained, isOpen, isPlanned } from '../../cards/kinds.ts';
 import { inOrderOfWork, orderProblems } from '../../cards/reported.ts';
+import { excerptOf } from '../../checks/findings/excerpt.ts';
 import { missingProgram } from '../../checks/programs.ts';
-import { excerptOf } from '../../discovery/excerpt.ts';
-import type { AtTip } from '../../landing/tip.ts';
-import type { ReportedCard } from '../../ledger/verdict.ts';
+import type { Criterion } from '../../config/settings.ts';
+import { goalIsAboutTests } from '../../config/settings.ts';
 import { waitingSuggestions } from '../../loop/suggestions.ts';
 import { checkContext } from '../../loop/worker.ts';
+import type { ReportedCard } from '../../state/verdict.ts';
 import { phrase } from '../../system/templates.ts';
 import { codeSpan, oneLine } from '../../system/text.ts';
+import type { AtTip } from '../landing/tip.ts';
 
 /** The agent's plan and criteria, ready to be put to the person. */
 export interface Proposal {

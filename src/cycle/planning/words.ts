@@ -1,4 +1,4 @@
-import type { ReportedCard } from '../../ledger/verdict.ts';
+import type { ReportedCard } from '../../state/verdict.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { codeSpan, count, fenced, oneLine, plain } from '../../system/text.ts';
 import type { Proposal } from './weigh.ts';

@@ -1,8 +1,8 @@
 import type { Card } from '../../../board-adapter/index.ts';
-import { readGoalText } from '../../anchor/goal-text.ts';
 import { isPersons, isReviewers, openDoubts } from '../../cards/kinds.ts';
 import { ownText, storedFinding } from '../../cards/text.ts';
 import { servicesWords } from '../../checks/services/with-services.ts';
+import { readGoalText } from '../../config/goal-text.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { git } from '../../system/git.ts';
 import { maskSecrets } from '../../system/secrets.ts';

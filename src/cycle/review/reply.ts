@@ -1,4 +1,4 @@
-import type { ReviewFinding } from '../../ledger/entries.ts';
+import type { ReviewFinding } from '../../state/entries.ts';
 import { clip, oneLine, plain } from '../../system/text.ts';
 import { jsonIn, type WrittenJson } from '../reply-json.ts';
 

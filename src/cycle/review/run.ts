@@ -1,21 +1,21 @@
 import { join } from 'node:path';
 import type { AgentFailure, TurnResult } from '../../agents/agent.ts';
 import { retryTime } from '../../agents/outage.ts';
-import type { AgentChoice } from '../../anchor/settings.ts';
 import { labelOf } from '../../cards/label.ts';
-import type { AtTip } from '../../landing/tip.ts';
-import type { ReviewFinding } from '../../ledger/entries.ts';
-import { settingsOf } from '../../ledger/state.ts';
+import type { AgentChoice } from '../../config/settings.ts';
 import { callAgent } from '../../loop/call-agent.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { inThrowawayCopy } from '../../loop/other-versions.ts';
+import type { ReviewFinding } from '../../state/entries.ts';
+import { settingsOf } from '../../state/state.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { isAncestor, tryGit } from '../../system/git.ts';
 import { endProcessTree, newMark } from '../../system/process-tree.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { renderTemplate } from '../../system/templates.ts';
 import { clipStart, fenced } from '../../system/text.ts';
-import { tidyAfterChecks } from '../byproducts.ts';
+import { tidyAfterChecks } from '../check-artifacts.ts';
+import type { AtTip } from '../landing/tip.ts';
 import { type ReviewSubject, reviewBrief } from './brief.ts';
 import { readFindings } from './reply.ts';
 

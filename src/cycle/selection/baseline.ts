@@ -1,8 +1,8 @@
 import { labelOf } from '../../cards/label.ts';
 import { asChanges, selects } from '../../checks/affected/run.ts';
+import { findFailingTests } from '../../checks/findings/failing-tests.ts';
 import type { CheckResults, Knowledge } from '../../checks/results.ts';
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
-import { findFailingTests } from '../../discovery/failing-tests.ts';
 import type { Baseline } from '../../gate/submission.ts';
 import { byId, failures } from '../../gate/test-results.ts';
 import { withRedAskedAgain } from '../../loop/check-cache.ts';

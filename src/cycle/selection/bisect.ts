@@ -1,11 +1,11 @@
 import { asChanges } from '../../checks/affected/run.ts';
+import { excerptOf } from '../../checks/findings/excerpt.ts';
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
-import { excerptOf } from '../../discovery/excerpt.ts';
 import { byId, failures, namedTests } from '../../gate/test-results.ts';
-import type { AtTip } from '../../landing/tip.ts';
 import { otherCopy, resultsIn } from '../../loop/other-versions.ts';
 import { tryGit } from '../../system/git.ts';
-import { tidyAfterChecks } from '../byproducts.ts';
+import { tidyAfterChecks } from '../check-artifacts.ts';
+import type { AtTip } from '../landing/tip.ts';
 
 export interface Culprit {
   commit: string;

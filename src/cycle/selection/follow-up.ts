@@ -1,16 +1,16 @@
 import { isOpen, mayBeHandedOff } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import { applyMoves } from '../../cards/moves.ts';
+import { findFailingTests, testFingerprint } from '../../checks/findings/failing-tests.ts';
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
-import { findFailingTests, testFingerprint } from '../../discovery/failing-tests.ts';
 import { describeFailures, describeTests, failures } from '../../gate/test-results.ts';
-import type { AtTip } from '../../landing/tip.ts';
-import type { MissedBreak } from '../../ledger/verdict.ts';
 import type { Loop } from '../../loop/loop.ts';
+import type { MissedBreak } from '../../state/verdict.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { Refusal } from '../../system/errors.ts';
 import { phrase } from '../../system/templates.ts';
 import { clip, oneLine } from '../../system/text.ts';
+import type { AtTip } from '../landing/tip.ts';
 import { bisect, wholeSuite } from './bisect.ts';
 
 /** A suite that needs more time has no fault that an agent could mend. */

@@ -1,4 +1,4 @@
-import { withoutComments } from '../../discovery/comments.ts';
+import { withoutComments } from '../../syntax/comments.ts';
 import { listSome } from '../../system/text.ts';
 import { doubt, has, type Rule } from '../findings.ts';
 

@@ -1,6 +1,6 @@
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
+import { sourceOf } from '../../syntax/source.ts';
 import { phrase } from '../../system/templates.ts';
-import { sourceOf } from '../diff/source.ts';
 import { has } from '../findings.ts';
 import { replayCommand } from '../rules/replay/commands.ts';
 import { ranThrough } from '../rules/replay/mended-files.ts';

@@ -1,7 +1,7 @@
 import type { CommandResult } from '../../checks/command.ts';
+import { excerptOf } from '../../checks/findings/excerpt.ts';
 import type { TestCase, TestReport } from '../../checks/test-report.ts';
-import { excerptOf } from '../../discovery/excerpt.ts';
-import type { BrokenCheck } from '../../ledger/verdict.ts';
+import type { BrokenCheck } from '../../state/verdict.ts';
 import { phrase } from '../../system/templates.ts';
 import {
   changed,

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import type { ScoreSettings } from '../../anchor/settings.ts';
 import { compareScores, isBetter, isNoWorse } from '../../checks/comparison.ts';
 import { amountOf, measurer, measureScore, rounded } from '../../checks/score.ts';
+import type { ScoreSettings } from '../../config/settings.ts';
 import { phrase } from '../../system/templates.ts';
 import { doubt, type GateFinding, objection, type Rule } from '../findings.ts';
 import { mayEditTests, type Submission } from '../submission.ts';

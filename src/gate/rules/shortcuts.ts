@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { goalIsAboutMarkers } from '../../anchor/settings.ts';
-import { totalOf } from '../../discovery/error-counts.ts';
+import { totalOf } from '../../checks/findings/error-counts.ts';
+import { goalIsAboutMarkers } from '../../config/settings.ts';
+import { inlineTestSpans } from '../../syntax/inline-tests.ts';
+import { type Source, sourceOf } from '../../syntax/source.ts';
 import { phrase } from '../../system/templates.ts';
 import { codeSpan, oneLine } from '../../system/text.ts';
-import { editedCode, editsOf, hashOfLine } from '../diff/edits.ts';
-import { type Source, sourceOf } from '../diff/source.ts';
+import { editedCode, editsOf, hashOfLine } from '../edits.ts';
 import { type GateFinding, objection, ofKind, type Rule } from '../findings.ts';
 import { type Suspect, suspectsIn } from '../shortcuts/kinds.ts';
 import type { Submission } from '../submission.ts';
-import { inlineTestSpans } from '../test-files/inline-tests.ts';
 import { changesToChecks, isCode, isSettings, looksLikeFixture, looksLikeTest } from '../test-files/roles.ts';
 import { commandsTurnedGreen, failures, turnedGreen } from '../test-results.ts';
 

@@ -1,5 +1,5 @@
-import type { SourceEdit } from '../diff/edits.ts';
-import { inlineTestSpans } from '../test-files/inline-tests.ts';
+import { inlineTestSpans } from '../../syntax/inline-tests.ts';
+import type { SourceEdit } from '../edits.ts';
 import { alwaysEqual } from './always-equal.ts';
 import { catchAll } from './catch-all.ts';
 import { detectsRunner } from './detects-runner.ts';

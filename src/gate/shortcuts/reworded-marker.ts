@@ -1,4 +1,4 @@
-import { markerPattern, readMarkers } from '../../discovery/markers/read.ts';
+import { markerPattern, readMarkers } from '../../checks/findings/markers/read.ts';
 import type { Shortcut } from './shortcut.ts';
 
 /** Lines around a comment, in which its work would show. */

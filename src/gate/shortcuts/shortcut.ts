@@ -1,5 +1,5 @@
-import type { SourceEdit } from '../diff/edits.ts';
-import type { Source } from '../diff/source.ts';
+import type { Source } from '../../syntax/source.ts';
+import type { SourceEdit } from '../edits.ts';
 
 /** What a kind of shortcut may know, besides the file that it reads. */
 export interface Context {

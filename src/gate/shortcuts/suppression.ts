@@ -1,4 +1,4 @@
-import { sourceOf } from '../diff/source.ts';
+import { sourceOf } from '../../syntax/source.ts';
 import type { Shortcut } from './shortcut.ts';
 
 const IN_COMMENTS =

@@ -1,4 +1,4 @@
-import type { Source } from '../diff/source.ts';
+import type { Source } from '../../syntax/source.ts';
 import type { Shortcut } from './shortcut.ts';
 
 interface Literal {

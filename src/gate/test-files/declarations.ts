@@ -1,5 +1,5 @@
 import type { TestCase } from '../../checks/test-report.ts';
-import { blockEnd, closeOf, type Source } from '../diff/source.ts';
+import { blockEnd, closeOf, type Source } from '../../syntax/source.ts';
 
 /** A test as its file has it. Several tests of a run may come from one, as rows of a table do. */
 export interface Declaration {

@@ -1,6 +1,6 @@
 import type { TestCase } from '../../checks/test-report.ts';
+import { sourceOf } from '../../syntax/source.ts';
 import { shortHash } from '../../system/hash.ts';
-import { sourceOf } from '../diff/source.ts';
 import { once, type Submission } from '../submission.ts';
 import { type Declaration, declarationsIn, declarationsOf } from './declarations.ts';
 import { changesToChecks } from './roles.ts';

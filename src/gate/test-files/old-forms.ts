@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { withoutComments } from '../../discovery/comments.ts';
+import { withoutComments } from '../../syntax/comments.ts';
+import { withOldInlineTests } from '../../syntax/inline-tests.ts';
+import { sourceOf } from '../../syntax/source.ts';
 import { listSome, parseJson } from '../../system/text.ts';
 import type { Overlay } from '../../workspace/copy/overlay.ts';
-import { sourceOf } from '../diff/source.ts';
 import type { Submission } from '../submission.ts';
 import { once } from '../submission.ts';
-import { withOldInlineTests } from './inline-tests.ts';
 import { onlyFollowsModules } from './moved-modules.ts';
 import { changesToChecks, type Edit, isCode } from './roles.ts';
 

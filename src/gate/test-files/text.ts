@@ -1,6 +1,6 @@
-import { withoutComments } from '../../discovery/comments.ts';
-import type { Source } from '../diff/source.ts';
-import { closeOf, sourceOf } from '../diff/source.ts';
+import { withoutComments } from '../../syntax/comments.ts';
+import type { Source } from '../../syntax/source.ts';
+import { closeOf, sourceOf } from '../../syntax/source.ts';
 import { declarationsIn } from './declarations.ts';
 
 const DECLARATION = /(?<![\w.])(test|it)(\.\w+)*\s*[(`]|\bdef test|\bfunc Test|#\[(\w+::)*test\b|@Test\b/;

@@ -1,12 +1,12 @@
 import { join, relative } from 'node:path';
 import { type CheckPlace, type CheckRequest, checksIn, type Version } from '../../checks/run-checks.ts';
 import { notReady, type TestRun } from '../../checks/test-report.ts';
+import { AS_THE_LOOP } from '../../git/saves/saves.ts';
+import { readStatus } from '../../git/status.ts';
 import { git } from '../../system/git.ts';
 import { shortHash } from '../../system/hash.ts';
 import { stampOf } from '../file-stamps.ts';
 import { lstatIfPresent } from '../own/copies.ts';
-import { AS_THE_LOOP } from '../saves/saves.ts';
-import { readStatus } from '../status.ts';
 import type { Write } from '../workspace.ts';
 import { readOverlay, writeOverlay } from './overlay.ts';
 import type { ProjectCopy } from './project-copy.ts';

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { realPath } from '../../anchor/locate.ts';
-import { isInside } from '../../anchor/paths.ts';
+import { realPath } from '../../state/locate.ts';
+import { isInside } from '../../state/paths.ts';
 import { listIfPresent, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { git } from '../../system/git.ts';
 import { isExecutable } from '../../system/installation.ts';

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { realPath } from '../../anchor/locate.ts';
-import { isInside } from '../../anchor/paths.ts';
+import { realPath } from '../../state/locate.ts';
+import { isInside } from '../../state/paths.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';
 import { looksSecret, stampOf } from '../file-stamps.ts';

@@ -1,5 +1,5 @@
 import { isAbsolute, join } from 'node:path';
-import { simpleCommands } from '../../anchor/shell.ts';
+import { simpleCommands } from '../../config/shell.ts';
 import { stampOf } from '../file-stamps.ts';
 import { turnCommand } from './relocate.ts';
 

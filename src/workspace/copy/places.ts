@@ -1,8 +1,8 @@
 import { accessSync, constants } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { realPath } from '../../anchor/locate.ts';
-import { isInside } from '../../anchor/paths.ts';
+import { realPath } from '../../state/locate.ts';
+import { isInside } from '../../state/paths.ts';
 import { listIfPresent, statIfPresent } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { isInside } from '../../anchor/paths.ts';
+import { isInside } from '../../state/paths.ts';
 import { readIfPresent, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { splitNul } from '../../system/git.ts';
 import { runProcess } from '../../system/process.ts';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { isInside } from '../../anchor/paths.ts';
+import { submodulesOf } from '../../git/submodules.ts';
+import { isInside } from '../../state/paths.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { NO_HOOKS, resolveCommit, splitNul, tryGit } from '../../system/git.ts';
 import { findRepository, type Repository } from '../../system/repository.ts';
 import { removeFolder } from '../folders.ts';
-import { submodulesOf } from '../submodules.ts';
 import { CloneSource, isClone } from './clone.ts';
 
 const FETCH = ['fetch', '-q', '--no-tags', '--no-recurse-submodules'];

@@ -1,5 +1,7 @@
 import { basename, dirname, join, relative } from 'node:path';
-import { isInside } from '../../anchor/paths.ts';
+import { readStatus, untrackedIn } from '../../git/status.ts';
+import { submodulesOf } from '../../git/submodules.ts';
+import { isInside } from '../../state/paths.ts';
 import { readIfPresent, statIfPresent } from '../../system/files.ts';
 import { splitNul, tryGit } from '../../system/git.ts';
 import { coveredBy, isBuildOutput, isRebuilt, looksSecret, stampOf } from '../file-stamps.ts';
@@ -7,8 +9,6 @@ import { filesIn, isCache, isInstall, trackedFolders } from '../folders.ts';
 import { isLitter, loopFiles } from '../loop-files.ts';
 import { unlessForbidden } from '../own/copies.ts';
 import { findPackageSets, type PackageSet } from '../packages/sets.ts';
-import { readStatus, untrackedIn } from '../status.ts';
-import { submodulesOf } from '../submodules.ts';
 import { pathsNamedBy } from './named-paths.ts';
 
 /** What the person's checkout has beyond its commit, and a workspace needs. Paths are from its top. */

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
-import { HOME_FOLDER } from '../../anchor/paths.ts';
-import { inWorkerStore } from '../../anchor/store.ts';
+import { siftUntracked, untrackedIn } from '../../git/status.ts';
+import { HOME_FOLDER } from '../../state/paths.ts';
+import { inWorkerStore } from '../../state/store.ts';
 import { sleep } from '../../system/duration.ts';
 import { readBytes, readCache, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';
@@ -8,7 +9,6 @@ import { listSome } from '../../system/text.ts';
 import { coveredBy, isBuildOutput, looksSecret, stampOf } from '../file-stamps.ts';
 import { trackedFolders } from '../folders.ts';
 import { isLitter, isOwnOutput, isToolState, toolFolderOf } from '../loop-files.ts';
-import { siftUntracked, untrackedIn } from '../status.ts';
 import type { TreeAtStart, TreeStatus } from '../workspace.ts';
 import { Backups, filesWorthKeeping } from './backups.ts';
 import { lstatIfPresent, unlessForbidden } from './copies.ts';

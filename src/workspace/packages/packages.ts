@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { isInside } from '../../anchor/paths.ts';
+import { isInside } from '../../state/paths.ts';
 import { InfraError } from '../../system/errors.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { git } from '../../system/git.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { realPath } from '../../anchor/locate.ts';
+import { realPath } from '../../state/locate.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { listIfPresent, statIfPresent } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';

@@ -1,12 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { isInside } from '../../anchor/paths.ts';
 import { type CheckContext, runCommand } from '../../checks/command.ts';
-import { alsoOpening } from '../../sandbox/rules.ts';
+import { isInside } from '../../state/paths.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { readIfPresent, statIfPresent, writeAtomic } from '../../system/files.ts';
 import { findProgram } from '../../system/installation.ts';
 import { oneLine, shellWord } from '../../system/text.ts';
+import { alsoOpening } from '../sandbox/rules.ts';
 import type { Manager } from './ecosystems.ts';
 import { type Install, type PackageContext, runInstall } from './install.ts';
 import { type PythonInUse, venvBeside } from './python.ts';

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { realPath } from '../../anchor/locate.ts';
-import { isInside } from '../../anchor/paths.ts';
 import { type CheckContext, runCommand } from '../../checks/command.ts';
+import { realPath } from '../../state/locate.ts';
+import { isInside } from '../../state/paths.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { parseJson, shellWord } from '../../system/text.ts';

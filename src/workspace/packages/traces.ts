@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readStatus, siftUntracked, untrackedIn } from '../../git/status.ts';
 import { git } from '../../system/git.ts';
-import { readStatus, siftUntracked, untrackedIn } from '../status.ts';
 import type { TreeStatus } from '../workspace.ts';
 import { isLock } from './sets.ts';
 

@@ -1,7 +1,7 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isInside } from '../../anchor/paths.ts';
+import { isInside } from '../../state/paths.ts';
 import { listIfPresent, readCache, readIfPresent, statIfPresent } from '../../system/files.ts';
 import { nameIn, normalName } from './requirements.ts';
 

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { simpleCommands } from '../../../anchor/shell.ts';
+import { simpleCommands } from '../../../config/shell.ts';
 
 /** What a check does with the files: looks at their text, checks their form under its settings, or runs them. */
 export type CommandKind = 'text' | 'lint' | 'run';

@@ -1,0 +1,34 @@
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { loopAt, openLoop } from '../loop/loop.ts';
+import { pinDocuments } from '../loop/pin.ts';
+import { realPath, recordedPlace } from '../state/locate.ts';
+import { type LoopPlace, pathsOf } from '../state/paths.ts';
+import { Refusal } from '../system/errors.ts';
+import { verifyIsPerson } from './person.ts';
+
+function real({ project, anchor, root }: LoopPlace): LoopPlace {
+  return { project, anchor: realPath(anchor), root: realPath(root) };
+}
+
+/** Brings back a vanished anchor of this name, and refuses a name that another anchor has. */
+export function restoreAnchor(place: LoopPlace): void {
+  const known = recordedPlace(pathsOf(real(place)).store, real(place).root);
+  if (!known) return;
+  if (known.anchor !== real(place).anchor) {
+    throw new Refusal(
+      `The loop ${place.project} is already at ${known.anchor}. Choose another --project, or archive it with goal-loop finish.`,
+    );
+  }
+  loopAt(known);
+}
+
+/** Starts the ledger where there is none, and pins the documents as they are. */
+export function registerLoop(place: LoopPlace & { inferred: boolean }): void {
+  const loop = loopAt(real(place));
+  pinDocuments(loop, { inferred: place.inferred, revised: true });
+  noteBoardEdits(loop);
+}
+
+export function verifyMayRewrite(anchor: string): void {
+  verifyIsPerson(openLoop({ anchorDir: anchor }), 'Rewriting the goal');
+}

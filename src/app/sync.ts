@@ -1,0 +1,104 @@
+import { isOpen } from '../cards/kinds.ts';
+import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { withVerify } from '../cards/terms.ts';
+import { judgeTip } from '../cycle/begin.ts';
+import { amend } from '../cycle/landing/manual-change.ts';
+import { Conflict } from '../cycle/landing/on-branch.ts';
+import { tipOf } from '../cycle/landing/tip.ts';
+import { treeWith } from '../git/branch.ts';
+import type { Loop } from '../loop/loop.ts';
+import { branchOf } from '../loop/loop.ts';
+import { makeWorker, privateWorker } from '../loop/worker.ts';
+import { freeWorkspaces } from '../runner/start/free-workspaces.ts';
+import { cleanUpAloud, completeUnfinished, withLeaseLock } from '../runner/start/lease.ts';
+import { retireWorktrees } from '../runner/start/old-worktrees.ts';
+import { Refusal } from '../system/errors.ts';
+import { isAncestor, resolveCommit } from '../system/git.ts';
+import { phrase } from '../system/templates.ts';
+import { codeSpan, listSome } from '../system/text.ts';
+import { type Caller, verifyIsPerson } from './person.ts';
+import { statusOf } from './views/status.ts';
+
+export interface Synced {
+  from: string;
+  /** The merge. Null where there was nothing to merge, or it conflicts. */
+  commit: string | null;
+  conflicts: string[];
+  /** The cards that the merge made or opened again. */
+  cards: { id: number; title: string }[];
+  /** Whether the checks have run on the branch since. If not, the next cycle runs them. */
+  checked: boolean;
+  met: boolean;
+}
+
+function askForMerge(loop: Loop, from: string, commit: string, files: string[]): void {
+  const title = phrase('card.merge.title', { from });
+  const words = phrase('card.merge.body', { files: listSome(files.map(codeSpan), 30) });
+  const body = withVerify(words, `git merge-base --is-ancestor ${commit} HEAD`);
+  const known = loop.board.list().cards.find((card) => card.id === loop.ledger.read().merging?.card && isOpen(card));
+  const priority = loop.board.priorities().at(-1);
+  const { id } = known
+    ? loop.board.update(known.id, () => ({ body, block: null }))
+    : loop.board.create({ title, body, priority, status: 'todo' });
+  loop.ledger.append({ type: 'merge-asked', card: id, commit });
+}
+
+/** Runs the checks in the checkout if that is on the branch, and otherwise in a workspace. False where they must wait. */
+function judgeMerged(loop: Loop): Promise<boolean> {
+  return withLeaseLock(loop, async () => {
+    const { run, place } = loop.ledger.read();
+    if (run) return false;
+    const holder = await treeWith(loop.root, branchOf(loop));
+    if (holder && holder !== loop.root) return false;
+    await cleanUpAloud(loop, () => retireWorktrees(loop));
+    try {
+      await judgeTip(loop, holder ? makeWorker(loop) : privateWorker(loop, { id: 1 }));
+    } finally {
+      await cleanUpAloud(loop, () => freeWorkspaces(loop, { all: place?.workspace !== 'private' }));
+    }
+    return true;
+  });
+}
+
+/** Merges the starting branch into the loop's. A conflict becomes a card, whose step is the merge; so does each new failure. */
+export async function syncLoop(loop: Loop, caller: Caller = 'command'): Promise<Synced> {
+  verifyIsPerson(loop, 'Merging the starting branch', caller);
+  await completeUnfinished(loop);
+  const { branch } = loop.ledger.read();
+  if (!branch)
+    throw new Refusal(
+      `${loop.project} has no branch yet, so there is nothing to merge into. Start it with goal-loop run.`,
+    );
+  const { from } = branch;
+  const theirs = await resolveCommit(loop.root, `refs/heads/${from}`);
+  if (!theirs)
+    throw new Refusal(
+      `The loop started from ${from}, which is no branch now. Merge by hand on ${branch.branch}, then run goal-loop run.`,
+    );
+  const wasOpen = new Set(
+    noteBoardEdits(loop)
+      .filter(isOpen)
+      .map(({ id }) => id),
+  );
+  wasOpen.delete(loop.ledger.read().merging?.card ?? 0);
+  let [commit, conflicts]: [string | undefined, string[]] = [undefined, []];
+  try {
+    if (!(await isAncestor(loop.root, theirs, await tipOf(loop))))
+      commit = await amend(loop, { kind: 'sync', from, commit: theirs });
+  } catch (error) {
+    if (!(error instanceof Conflict)) throw error;
+    conflicts = error.files;
+    askForMerge(loop, from, theirs, conflicts);
+  }
+  const checked = commit !== undefined && (await judgeMerged(loop));
+  const cards = loop.board.list().cards.filter((card) => isOpen(card) && !wasOpen.has(card.id));
+  const { met } = await statusOf(loop);
+  return {
+    from,
+    commit: commit ?? null,
+    conflicts,
+    cards: cards.map(({ id, title }) => ({ id, title })),
+    checked,
+    met,
+  };
+}

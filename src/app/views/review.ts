@@ -1,0 +1,111 @@
+import type { Card } from '../../../board-adapter/index.ts';
+import { isOpen, openDoubts, waitsForReview } from '../../cards/kinds.ts';
+import type { Loop } from '../../loop/loop.ts';
+import type { LoopState } from '../../state/state.ts';
+import { listSome, oneLine, plain } from '../../system/text.ts';
+import { diffText } from './diff.ts';
+import { bold, cyan, dim, green, red, yellow } from './style.ts';
+import { isOnBranch, type Work, workOf } from './work.ts';
+
+export interface ReviewItem {
+  id: number;
+  title: string;
+  status: string;
+  proof: string;
+  proven: boolean;
+  /** The new tests that prove it. */
+  tests: { name: string; file: string | null }[];
+  doubts: string[];
+  commits: string[];
+}
+
+const COMMITS_LISTED = 5;
+
+/** Why the proof that a card was handed off with no longer holds, if it does not. */
+function whyVoid(card: Card, state: LoopState, work: Work): string | undefined {
+  const { handOff, commits: made = [], provingTests = [] } = state.cards[card.id] ?? {};
+  if (!handOff) return undefined;
+  if (isOpen(card)) return 'it was sent back';
+  const restsOn = made.length > 0 ? made : [handOff.commit];
+  if (work.reverted.some(({ id }) => restsOn.includes(id))) return 'its work was reverted';
+  if (made.some((commit) => work.gone.has(commit))) return 'its commits are no longer on the branch';
+  const isLost = provingTests.length > 0 && provingTests.every(({ id }) => work.lostTests.has(id));
+  return isLost ? 'the tests that proved it were removed since' : undefined;
+}
+
+export function reviewItem(card: Card, state: LoopState, work: Work): ReviewItem {
+  const { handOff, commits: made = [], provingTests = [] } = state.cards[card.id] ?? {};
+  const { id, title, status } = card;
+  const commits = work.commits?.filter((commit) => commit.card === id).map((commit) => commit.id) ?? made;
+  const lapse = whyVoid(card, state, work);
+  const tests = lapse ? [] : provingTests.filter((test) => !work.lostTests.has(test.id));
+  return {
+    ...{ id, title, status, commits },
+    proof: lapse ?? handOff?.proof ?? '',
+    proven: !lapse && (handOff?.proven ?? false),
+    tests: tests.map(({ name, file }) => ({ name, file: file ?? null })),
+    doubts: openDoubts(card, state),
+  };
+}
+
+/** Doubts come first. */
+export async function waitingForReview(loop: Loop): Promise<ReviewItem[]> {
+  const [work, state] = [await workOf(loop), loop.ledger.read()];
+  const waiting = loop.board.list().cards.filter((card) => waitsForReview(card, state));
+  return waiting
+    .map((card) => reviewItem(card, state, work))
+    .sort((a, b) => Math.sign(b.doubts.length) - Math.sign(a.doubts.length));
+}
+
+/** The steps that the gate refused and that are not on the branch, newest last. */
+export function refusedSteps(loop: Loop, work: Work): { cycle: number; reason: string }[] {
+  return loop.ledger
+    .history()
+    .flatMap((entry) =>
+      entry.type === 'cycle' && entry.outcome === 'rejected' && entry.saved && !isOnBranch(work, entry.cycle)
+        ? { cycle: entry.cycle, reason: entry.reason }
+        : [],
+    );
+}
+
+export async function reviewDetail(loop: Loop, id: number): Promise<ReviewItem & { body: string; diff: string }> {
+  const card = loop.board.get(id);
+  const item = reviewItem(card, loop.ledger.read(), await workOf(loop));
+  const show = ['show', '--no-show-signature', '--ignore-missing', '--format=%ncommit %h %s'];
+  return { ...item, body: card.body, diff: item.commits.length > 0 ? await diffText(loop, show, item.commits) : '' };
+}
+
+function commitLine(id: string, { commits = [] }: Work): string {
+  const commit = commits.find((each) => each.id === id);
+  if (!commit) return id.slice(0, 7);
+  const { subject, files, added, removed } = commit;
+  return `${id.slice(0, 7)}  ${oneLine(subject)}  ${dim(`(${oneLine(listSome(files))}; +${added} -${removed})`)}`;
+}
+
+export function itemLines(item: ReviewItem, work: Work): string[] {
+  const { id, title, status, proof, proven, doubts, commits } = item;
+  const row = (paint: (text: string) => string, label: string, text: string): string =>
+    `     ${paint(label.padEnd(8))}  ${text}`;
+  const more = commits.length - COMMITS_LISTED;
+  return [
+    `${bold(`${id}`.padStart(3))}  ${oneLine(title)}${status === 'review' ? '' : dim(`  (in ${oneLine(status)})`)}`,
+    ...doubts.map((doubt) => row(yellow, 'doubt', oneLine(doubt, 1200))),
+    proven ? row(green, 'proof', oneLine(proof, 900)) : row(yellow, 'unproven', oneLine(proof, 300) || 'no proof yet'),
+    ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitLine(commit, work))),
+    ...(more > 0 ? [row(dim, '', `and ${more} more`)] : []),
+    ...(commits.length === 0 ? [row(dim, 'commit', 'none of its own')] : []),
+  ];
+}
+
+export function diffLines(diff: string): string[] {
+  const paints: [RegExp, (line: string) => string][] = [
+    [/^(commit|diff|\+\+\+|---) /, bold],
+    [/^@@/, cyan],
+    [/^\+/, green],
+    [/^-/, red],
+  ];
+  return plain(diff)
+    .trimEnd()
+    .split('\n')
+    .map((line) => paints.find(([start]) => start.test(line))?.[1](line) ?? line);
+}

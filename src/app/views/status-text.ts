@@ -1,0 +1,168 @@
+import { isWork, redBeforeCards } from '../../cards/kinds.ts';
+import { rounded } from '../../checks/score.ts';
+import { suggestionFiles } from '../../config/notes.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { selectorOf } from '../../state/locate.ts';
+import { formatDuration } from '../../system/duration.ts';
+import { count, listSome, oneLine, plain, shellWord } from '../../system/text.ts';
+import { movedWords } from './branch.ts';
+import { clockTime, dollars } from './event-text.ts';
+import type { Status } from './status.ts';
+import { bold, cyan, dim, green, red, tick, yellow } from './style.ts';
+
+/** The status's `reason`, where its message does not make that plain. */
+const REASONS: Record<string, string> = { hold: 'stuck', limit: 'usage limit', infra: 'a fault' };
+
+function headline({ project, state, reason, message, until, crashed, doubts, met }: Status): string {
+  const paint = crashed || reason === 'infra' ? red : met && doubts === 0 ? green : state === 'running' ? cyan : yellow;
+  const words = crashed ? 'runner dead' : reason && REASONS[reason] ? `${state} (${REASONS[reason]})` : state;
+  return `${bold(project)}  ${paint(words)}  ${plain(message)}${until ? ` Until ${clockTime(until)}.` : ''}`;
+}
+
+function figures({
+  cycles,
+  kept,
+  cost_usd,
+  cost_per_kept_step_usd: each,
+  turns_of_unknown_cost: unknown,
+  input_tokens,
+  output_tokens,
+  branch,
+}: Status): string {
+  const tokens = input_tokens + output_tokens;
+  return [
+    `${count(cycles, 'cycle')}, ${kept} kept${branch ? ` on ${branch}` : ''}`,
+    tokens > 0 && `${tokens} tokens`,
+    cost_usd > 0 && `${dollars(cost_usd)}${each ? `, ${dollars(each)} for each kept step` : ''}`,
+    unknown > 0 && `${count(unknown, 'turn')} of unknown cost`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+const MOST_OPEN_CARDS = 10;
+
+/** What a run that has ended did not get to. */
+export function leftUndone({ anchor, board, ledger }: Loop): string[] {
+  const { pin, delivered } = ledger.read();
+  const open = board.list().cards.filter((card) => isWork(card, pin) && !card.blocked);
+  const old = redBeforeCards(board.list().cards, pin).map(({ id }) => `card ${id}`);
+  const waiting = suggestionFiles(anchor).filter((name) => !delivered.includes(name));
+  return [
+    ...open.slice(0, MOST_OPEN_CARDS).map(({ id, title }) => `Card ${id} is still open: ${oneLine(title, 80)}`),
+    ...(open.length > MOST_OPEN_CARDS ? [`And ${open.length - MOST_OPEN_CARDS} more are open.`] : []),
+    ...(old.length > 0
+      ? [`Tests that failed before the run, and are no part of the goal, wait in backlog: ${listSome(old, 8)}.`]
+      : []),
+    ...waiting.map((name) => `No cycle has had your suggestion in suggestions/${oneLine(name)}.`),
+  ];
+}
+
+/** What needs a person, each with the command that deals with it. */
+export function needsYou(status: Status, select: string): string[] {
+  const { cards, doubts, blocked, held, problems, start_moved } = status;
+  const waiting = cards.review ?? 0;
+  return [
+    ...(waiting > 0 ? [`${count(waiting, 'card waits', 'cards wait')} in review: goal-loop review${select}`] : []),
+    ...(doubts > 0 && status.to_review > 0
+      ? [yellow(`${count(doubts, 'doubt waits', 'doubts wait')} for you to judge: goal-loop review${select}`)]
+      : []),
+    ...blocked
+      .slice(0, 5)
+      .map(
+        ({ id, title, reason }) =>
+          `${yellow(`Card ${id} is blocked`)} (${oneLine(title, 80)}): ${oneLine(reason, 300)}`,
+      ),
+    ...(blocked.length > 0
+      ? [
+          dim(
+            `${count(blocked.length, 'card')} blocked. To have one tried again: goal-loop board${select} edit ID --unblock`,
+          ),
+        ]
+      : []),
+    ...(held.length > 0
+      ? [
+          yellow(
+            `The checks were edited during a cycle. The earlier ones count until you run goal-loop revise${select}:`,
+          ),
+        ]
+      : []),
+    ...held.map((line) => `  ${plain(line)}`),
+    ...(start_moved ? [yellow(`${movedWords(start_moved)} To merge and check it: goal-loop sync${select}`)] : []),
+    ...(status.unreviewed ? [yellow(`To ask the reviewer again: goal-loop run${select}`)] : []),
+    ...problems.map((problem) => red(plain(problem))),
+  ];
+}
+
+function criterionLine({ command, passed, checked, ran_no_test }: Status['dod'][number]): string {
+  return `${tick(checked ? passed : null)} ${oneLine(command)}${ran_no_test ? ' (it ran no test)' : ''}`;
+}
+
+export function statusLines(status: Status, select: string): string[] {
+  const { dod, working, score, failing_tests } = status;
+  const cards = Object.entries(status.cards)
+    .filter(([, n]) => n > 0)
+    .map(([name, n]) => `${n} ${oneLine(name)}`);
+  const body = [
+    ...dod.map(criterionLine),
+    ...(failing_tests ? [`${count(failing_tests, 'test')} failing`] : []),
+    ...scoreLines(score),
+    ...working.map(({ cycle, card, title, since, action }) => {
+      const doing = [formatDuration(Math.max(1000, Date.now() - Date.parse(since))), action].filter(Boolean).join(', ');
+      return `${cyan(`cycle ${cycle}`)}  ${card === null ? '' : `card ${card}: `}${oneLine(title, 80)} ${dim(`(${oneLine(doing)})`)}`;
+    }),
+    ...(working.length > 0 ? [] : status.checking.map((words) => dim(oneLine(words)))),
+    dim(figures(status)),
+    dim(`Cards: ${cards.join(', ') || 'none yet'}`),
+    ...needsYou(status, select),
+  ];
+  return [headline(status), ...body.map((line) => `  ${line}`)];
+}
+
+/** The last words of a run. */
+export function summaryLines(loop: Loop, status: Status): string[] {
+  const { reason, doubts, dod, met } = status;
+  const verdict = !met
+    ? yellow(status.unreviewed ? 'Not reviewed.' : 'Not met on the branch.')
+    : doubts > 0
+      ? yellow('Met, with doubts.')
+      : green('Goal met.');
+  const title = reason === 'dod' ? verdict : yellow(reason === 'infra' ? 'Stopped by a fault.' : 'Stopped.');
+  const criteria = dod.map(criterionLine);
+  const score = scoreLines(status.score);
+  return [
+    `${bold(title)} ${plain(status.message)}`,
+    ...[
+      ...criteria,
+      ...score,
+      figures(status),
+      ...leftUndone(loop),
+      ...needsYou(status, selectorOf(loop)),
+      ...howToMerge(loop),
+    ].map((line) => `  ${line}`),
+  ];
+}
+
+/** Work that was done in a private workspace is nowhere in the person's files. */
+function howToMerge({ ledger }: Loop): string[] {
+  const { place, branch, kept } = ledger.read();
+  if (place?.workspace !== 'private' || !branch || kept === 0) return [];
+  const [from, own] = [shellWord(branch.from), shellWord(branch.branch)];
+  return [`Your checkout is as it was. Look at the work: git diff ${from}...${own}`, `Merge it: git merge ${own}`];
+}
+
+const EXIT_CODES: Record<string, number> = { sentinel: 3, infra: 5 };
+
+/** For a loop that has ended. */
+export function exitCodeOf({ reason, doubts, met, unreviewed }: Status): number {
+  if (reason === 'dod') return doubts > 0 || unreviewed ? 6 : met ? 0 : 4;
+  return EXIT_CODES[reason ?? 'sentinel'] ?? 4;
+}
+
+function scoreLines(score: Status['score']): string[] {
+  if (!score) return [];
+  return [
+    `Score: best ${rounded(score.best)}, baseline ${rounded(score.baseline)}`,
+    ...(score.gain_text ? [`Gain: ${score.gain_text}`] : []),
+  ];
+}

@@ -1,0 +1,252 @@
+import type { Card } from '../../../board-adapter/index.ts';
+import { agentWords } from '../../agents/detect.ts';
+import { countDoubts, DRAINED, isOpen, isReviewers, isWork, owedCards, waitsForReview } from '../../cards/kinds.ts';
+import { readDocuments } from '../../config/documents.ts';
+import type { Pin } from '../../config/settings.ts';
+import { documentsStamp } from '../../config/stamp.ts';
+import { waitingProposal } from '../../cycle/planning/waiting.ts';
+import { whyUnreviewed } from '../../cycle/review/findings.ts';
+import { checkedCommitFile } from '../../loop/checked.ts';
+import { currentWait } from '../../loop/limits.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { pinDifference } from '../../loop/pin.ts';
+import { runnerOf } from '../../loop/runner.ts';
+import { readStall } from '../../runner/temporal/stall.ts';
+import type { Interval, Standing } from '../../state/entries.ts';
+import { selectorOf } from '../../state/locate.ts';
+import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } from '../../state/state.ts';
+import { activityFile } from '../../state/store.ts';
+import { Refusal } from '../../system/errors.ts';
+import { readCache, readIfPresent } from '../../system/files.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { runningChecks } from './activity.ts';
+import type { StartMoved } from './branch.ts';
+import { branchFacts } from './branch.ts';
+import { isoTime } from './events.ts';
+import { gainWords, percentGain } from './gain.ts';
+
+export interface Status {
+  project: string;
+  state: 'idle' | 'running' | 'waiting' | 'paused' | 'stopped';
+  /** Why it stopped, waits or is paused. */
+  reason: string | null;
+  message: string;
+  /** The DoD passed on the present tip, under the present checks, and no card is sent back. */
+  met: boolean;
+  /** Why the finished work has had no review, where one was due. The goal is then not met. */
+  unreviewed: string | null;
+  until: string | null;
+  driver: 'runner' | 'chat' | null;
+  pid: number | null;
+  /** The runner died without ending its run. */
+  crashed: boolean;
+  cycles: number;
+  kept: number;
+  cost_usd: number;
+  /** They are not in `cost_usd`. */
+  turns_of_unknown_cost: number;
+  /** All that was spent, failed turns included, divided by the kept steps. */
+  cost_per_kept_step_usd: number | null;
+  input_tokens: number;
+  output_tokens: number;
+  doubts: number;
+  /** How many cards `review` lists. */
+  to_review: number;
+  /** `passed` is as of the last check, and false where `checked` is. */
+  dod: { command: string; passed: boolean; checked: boolean; ran_no_test?: true }[];
+  failing_tests: number | null;
+  /** `gain` is in per cent, with its interval; `gain_text` says how it was measured. */
+  score: { baseline: number; best: number; gain: Interval | null; gain_text: string | null } | null;
+  cards: Record<string, number>;
+  blocked: { id: number; title: string; reason: string }[];
+  start_moved: StartMoved | null;
+  working: {
+    worker: number;
+    cycle: number;
+    card: number | null;
+    title: string;
+    since: string;
+    action: string | null;
+  }[];
+  /** The checks that have been running for a second or more, each with how far it is. */
+  checking: string[];
+  /** Edits to the checks that wait for `revise`. */
+  held: string[];
+  /** Files that cannot be read, and discovery commands that fail. */
+  problems: string[];
+  branch: string | null;
+  /** Where the loop works, or last did. */
+  workspace: 'checkout' | 'worktree' | null;
+  anchor: string;
+}
+
+function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until'> {
+  const state = loop.ledger.read();
+  const runner = runnerOf(loop);
+  const rest = { reason: null, until: null };
+  if (runner && !runner.alive) {
+    return {
+      ...rest,
+      state: 'stopped',
+      message: `The runner (pid ${runner.pid}) died. goal-loop run picks up where it was.`,
+    };
+  }
+  if (!state.run && waitingProposal(loop))
+    return {
+      ...rest,
+      state: 'stopped',
+      reason: 'proposal',
+      message: `The agent's proposal waits for you. To see it and accept it: goal-loop run${selectorOf(loop)}`,
+    };
+  if (!state.run) {
+    const { ended } = state;
+    return ended
+      ? { ...rest, state: 'stopped', reason: ended.reason, message: ended.message }
+      : { ...rest, state: 'idle', message: 'Not started yet.' };
+  }
+  const working = openCycles(state).length > 0 && state.paused !== 'chat';
+  const wait = currentWait(state, Number(Object.keys(state.pending)[0] ?? 1), Date.now());
+  if (wait?.why === 'paused')
+    return {
+      ...rest,
+      state: 'paused',
+      reason: state.paused ?? null,
+      message: working ? `${wait.message} The open cycle finishes first.` : wait.message,
+    };
+  const stall = runner && readStall(loop, runner.mark);
+  if (stall) return { ...rest, state: 'waiting', reason: 'workers', message: stall };
+  if (state.wait?.kind === 'branch') return { ...rest, state: 'waiting', reason: 'hold', message: state.wait.message };
+  if (wait && (!working || state.wait?.isForChecks))
+    return { state: 'waiting', reason: wait.why, message: wait.message, until: isoTime(wait.until) };
+  return {
+    ...rest,
+    state: 'running',
+    message: runner ? `With ${agentWords(state.run.agent)}, pid ${runner.pid}.` : 'In a chat.',
+  };
+}
+
+/** An edit that the next cycle will adopt is shown as adopted. Only then are the documents parsed. */
+export async function shownPin(
+  loop: Loop,
+  state: LoopState,
+): Promise<{ pin: Pin; held: string[]; problems: string[] }> {
+  const pinned = { pin: state.pin, held: state.unadoptedEdit ?? [], problems: [] };
+  if (documentsStamp(loop.anchor) === state.stamp) return pinned;
+  try {
+    const { pin } = readDocuments(loop.anchor);
+    const suspect = stepsInFlight(state).length > 0 || state.unadoptedEdit !== undefined;
+    return suspect ? { ...pinned, held: pinDifference(state.pin, pin).map(maskSecrets) } : { ...pinned, pin };
+  } catch (error) {
+    if (error instanceof Refusal) return { ...pinned, problems: [error.message] };
+    throw error;
+  }
+}
+
+/** What has happened since the DoD last passed, if that verdict no longer stands. */
+function whyOutdated(state: LoopState, pin: Pin, cards: Card[], tip: string | undefined): string | undefined {
+  const [owed] = owedCards(cards, state);
+  if (owed && isReviewers(owed) && !state.cards[owed.id]?.sentBack) return `the reviewer's card ${owed.id} is open`;
+  if (owed)
+    return owed.id === state.merging?.card ? `card ${owed.id} has a merge to resolve` : `card ${owed.id} was sent back`;
+  if (!state.met) return 'a check has failed';
+  const work = pin.criteria.some(({ command }) => command === DRAINED) && cards.find((card) => isWork(card, pin));
+  if (work) return `card ${work.id} was opened`;
+  if (state.met.checks !== checksOf(pin)) return 'the checks have changed';
+  return state.met.commit === (tip ?? '') ? undefined : 'the branch has changed';
+}
+
+function dodOf(known: Standing['dod'], pin: Pin, state: LoopState): Status['dod'] {
+  const score =
+    pin.settings.score && (known.find(({ isScore }) => isScore)?.command ?? `score of ${pin.settings.score.run}`);
+  const commands = [...pin.criteria, ...brokenChecks(state, pin)].map(({ command }) => command);
+  return [...commands, ...(score ? [score] : [])].map(maskSecrets).map((command) => {
+    const result = known.find((criterion) => criterion.command === command);
+    return {
+      command,
+      passed: result?.passed ?? false,
+      checked: result !== undefined,
+      ...(result?.ranNoTest && { ran_no_test: true }),
+    };
+  });
+}
+
+function scoreOf({ score }: LoopState, tip: string | undefined): Status['score'] {
+  if (!score) return null;
+  const standing = score.standing?.commit === (tip ?? '') ? score.standing : undefined;
+  const gain = { gain: (standing && percentGain(standing)) ?? null, gain_text: standing ? gainWords(standing) : null };
+  return { baseline: score.baseline, best: score.best, ...gain };
+}
+
+function countByStatus(statuses: string[], cards: Card[]): Record<string, number> {
+  const counts = new Map(statuses.map((status) => [status, 0]));
+  for (const { status } of cards) counts.set(status, (counts.get(status) ?? 0) + 1);
+  return Object.fromEntries(counts);
+}
+
+/** Reads only: it runs no check and takes no lock. */
+export async function statusOf(loop: Loop): Promise<Status> {
+  const state = loop.ledger.read();
+  const { cards, broken } = loop.board.list();
+  const { pin, held, problems } = await shownPin(loop, state);
+  const runner = runnerOf(loop);
+  const crashed = runner?.alive === false;
+  const { tip, moved } = await branchFacts(loop);
+  const doubts = countDoubts(cards, state);
+  const outdated = whyOutdated(state, pin, cards, tip);
+  const unreviewed = whyUnreviewed(state) ?? null;
+  const met = !outdated && !unreviewed && !(state.met?.uncommitted && doubts > 0);
+  // Results are of one commit, unless a run is keeping them up to date.
+  const checkedOn = state.met?.commit ?? readIfPresent(checkedCommitFile(loop));
+  const isOld = !state.run && checkedOn !== undefined && state.branch !== undefined && checkedOn !== tip;
+  const hasWork = cards.some((card) => isWork(card, pin));
+  const standing = ((!isOld && state.standing?.dod) || []).map((each) =>
+    hasWork && each.command === DRAINED ? { ...each, passed: false } : each,
+  );
+  const dod = dodOf(standing, pin, state);
+  const shown = phase(loop);
+  if (shown.reason === 'dod' && outdated && !unreviewed)
+    shown.message = `The last run met the goal, but ${outdated} since. To go on: goal-loop run${selectorOf(loop)}`;
+  return {
+    project: loop.project,
+    ...shown,
+    met,
+    unreviewed,
+    driver: crashed ? null : (state.run?.driver.kind ?? null),
+    pid: runner?.alive ? runner.pid : null,
+    crashed,
+    cycles: state.cycles,
+    kept: state.kept,
+    cost_usd: Number(state.spend.costUsd.toFixed(6)),
+    turns_of_unknown_cost: state.spend.turnsOfUnknownCost ?? 0,
+    cost_per_kept_step_usd:
+      state.kept && state.spend.costUsd ? Number((state.spend.costUsd / state.kept).toFixed(6)) : null,
+    input_tokens: state.spend.inputTokens,
+    output_tokens: state.spend.outputTokens,
+    doubts,
+    to_review: cards.filter((card) => waitsForReview(card, state)).length,
+    dod,
+    failing_tests: state.standing?.failing ?? null,
+    score: scoreOf(state, tip),
+    cards: countByStatus(loop.board.statuses(), cards),
+    blocked: cards
+      .filter((card) => card.blocked && isOpen(card))
+      .map(({ id, title, block_reason = '' }) => ({ id, title, reason: block_reason })),
+    start_moved: moved,
+    working: (crashed ? [] : openCycles(state)).map(({ worker, cycle, card, title, openedAt }) => {
+      const activity = readCache<{ at: number; action: string }>(activityFile(loop.store, worker));
+      const action = activity && activity.at >= openedAt ? activity.action : null;
+      return { worker, cycle, card: card ?? null, title, since: new Date(openedAt).toISOString(), action };
+    }),
+    checking: state.run && !crashed ? runningChecks(loop) : [],
+    held: [...held, ...Object.keys(state.pinnedTerms).map((id) => `~ card ${id}: its proof or tags`)],
+    problems: [
+      ...problems,
+      ...state.problems,
+      ...(state.sourceProblem ? [`Discovery cannot look: ${state.sourceProblem}`] : []),
+      ...broken.map(({ file, problem }) => `${file}: ${problem}`),
+    ],
+    branch: state.branch?.branch ?? null,
+    workspace: state.place ? (state.place.workspace === 'checkout' ? 'checkout' : 'worktree') : null,
+    anchor: loop.anchor,
+  };
+}

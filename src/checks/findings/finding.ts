@@ -1,0 +1,28 @@
+import type { SourceName } from '../../config/settings.ts';
+
+/** A piece of work that a source found. All of its text is data. */
+export interface Finding {
+  source: SourceName | 'command';
+  /** Twelve hex digits that survive moved lines and restarts. */
+  fingerprint: string;
+  /** One line. */
+  title: string;
+  /** Markdown, with everything that came from outside in code fences. */
+  body: string;
+  /** The files that the work will probably touch, from the top of the working tree. */
+  files: string[];
+  /** For failing tests: the ids of all that this finding stands for. */
+  tests?: string[];
+  /** For the agent to run: the narrowest check of this finding. */
+  check?: string;
+}
+
+export interface SourceResult {
+  findings: Finding[];
+  /** Whether an earlier finding is known to be gone. Not being listed is not enough: the source may not have got to it. */
+  isGone(fingerprint: string): boolean;
+  /** Whether it is gone only since what it was about no longer exists, as a test that was deleted. */
+  wasRemoved?(fingerprint: string): boolean;
+  /** Why the source could not look at everything, for the person. */
+  problem?: string;
+}

@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from 'node:util';
+import { readsBoard } from '../checks/results.ts';
+import { has, ofKind } from '../gate/findings.ts';
+import type { Loop } from '../loop/loop.ts';
+import { resumeStep } from '../loop/step-start.ts';
+import type { Worker } from '../loop/worker.ts';
+import { InfraError, Interrupted } from '../system/errors.ts';
+import { changedPaths, lineChanges, tryGit } from '../system/git.ts';
+import type { GitWorkspace } from '../workspace/git-workspace.ts';
+import { judgeStep } from './judge.ts';
+import type { Line, Place } from './landing/merge-queue.ts';
+import { mayMove, moveOnto } from './landing/move-onto-tip.ts';
+import { tipOf } from './landing/tip.ts';
+import type { HandIn, Turn } from './verdict.ts';
+
+/*
+ * Workers judge their steps at the same time, outside the queue's lock, each on top of the steps that are ahead of it.
+ * That records nothing. The verdict is given under the lock as ever, and uses these runs only where the files are the same.
+ */
+
+/** Whether the step goes on the commit with no conflict, and with all of its own lines, so that it can come off again. */
+async function fitsOn(workspace: GitWorkspace, { start, step }: HandIn, commit: string): Promise<boolean> {
+  const { root } = workspace;
+  const theirs = await changedPaths(root, start.base, commit);
+  const isUnder = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`);
+  if (!step.changes.some(({ path }) => [...theirs].some((other) => isUnder(path, other) || isUnder(other, path))))
+    return true;
+  const sides = [
+    await workspace.draftCommit(await workspace.treeOf(commit), start.base),
+    await workspace.draftCommit(step.tree, start.base),
+  ];
+  // git 2.38 brought this. An older one fails, and the step then waits.
+  const { exitCode, stdout } = await tryGit(root, ['merge-tree', '--write-tree', ...sides]);
+  const merged = stdout.split('\n')[0] ?? '';
+  return (
+    exitCode === 0 &&
+    isDeepStrictEqual(await lineChanges(root, start.base, step.tree), await lineChanges(root, commit, merged))
+  );
+}
+
+/** Judges the step on a commit, and tells those behind it what to build on. */
+async function judgeOn(
+  given: HandIn,
+  base: string,
+  isFirst: boolean,
+  expect: (head: string | undefined) => void,
+): Promise<HandIn> {
+  const { worker, open } = given;
+  const workspace = worker.workspace as GitWorkspace;
+  if (base !== given.start.base && !(await fitsOn(workspace, given, base))) {
+    expect(isFirst ? base : undefined);
+    return given;
+  }
+  const handIn = base === given.start.base ? given : { ...given, ...(await moveOnto(given, base)) };
+  expect(await workspace.draftCommit(handIn.step.tree, base));
+  const criteria = open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command));
+  const { findings, step, results } = await judgeStep(handIn);
+  if (has(findings, 'objection')) expect(base);
+  else {
+    // The next cycle begins under the lock, and needs these.
+    await results.all(criteria);
+    if (step.tree !== handIn.step.tree) expect(await workspace.draftCommit(step.tree, base));
+  }
+  // The verdict gets only the last run of a test that flipped.
+  const flips = [...(handIn.turn.flips ?? []), ...ofKind(findings, 'flaky')];
+  return { ...handIn, step, turn: { ...handIn.turn, flips } };
+}
+
+/** The step, where it is going to meet the gate. Scores are measured alone. */
+async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<HandIn | undefined> {
+  const open = loop.ledger.read().open[cycle];
+  if (!open || (loop.ledger.read().place?.workers ?? 1) === 1 || open.purpose === 'propose' || open.pin.settings.score)
+    return undefined;
+  if (turn.cutShort || turn.outage || turn.report?.status === 'waiting') return undefined;
+  const { start, step } = await resumeStep(loop, worker, open);
+  const isPlain = !start.merge && !start.lost && step.status.head === start.base;
+  return isPlain && mayMove(worker.workspace.root, start, step) ? { loop, worker, open, start, step, turn } : undefined;
+}
+
+/**
+ * Runs a step's checks ahead of its verdict, again whenever what is ahead of it changes. Returns once it is first.
+ * `leaveLine` must be called after the verdict.
+ */
+export async function judgeInLine(
+  { loop, worker, line }: { loop: Loop; worker: Worker; line: Line },
+  cycle: number,
+  turn: Turn,
+): Promise<{ turn: Turn; leaveLine(): void }> {
+  let handIn = await stepToJudge(loop, worker, cycle, turn);
+  if (!handIn) return { turn, leaveLine() {} };
+  const { leftOut } = handIn.step;
+  const place: Place = line.join();
+  try {
+    for (let judgedOn: string | undefined; !worker.signal?.aborted; ) {
+      const [changed, ahead] = [line.changed(), line.ahead(place)];
+      const base = ahead ? ahead.head : await tipOf(loop);
+      const tree = base && (await worker.workspace.treeOf(base));
+      if (base && tree !== judgedOn) {
+        judgedOn = tree;
+        handIn = await judgeOn(handIn, base, !ahead, (head) => line.expect(place, head));
+      } else if (ahead) await changed;
+      else break;
+    }
+  } catch (error) {
+    // The verdict meets the same, and saves the step.
+    if (!(error instanceof Interrupted || error instanceof InfraError)) {
+      line.leave(place);
+      throw error;
+    }
+  }
+  return { turn: { ...handIn.turn, read: { ...handIn.step, leftOut } }, leaveLine: () => line.leave(place) };
+}

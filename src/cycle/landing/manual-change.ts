@@ -1,0 +1,159 @@
+import type { Card } from '../../../board-adapter/index.ts';
+import { isOpen } from '../../cards/kinds.ts';
+import { applyMoves } from '../../cards/moves.ts';
+import { PROOFS } from '../../cards/proofs.ts';
+import { termsOf } from '../../cards/terms.ts';
+import { withNote } from '../../cards/text.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { branchOf, queueLock } from '../../loop/loop.ts';
+import { isCopyOfAnother } from '../../loop/whereabouts.ts';
+import type { Amendment } from '../../state/entries.ts';
+import { Refusal } from '../../system/errors.ts';
+import { git, isAncestor } from '../../system/git.ts';
+import { withLongLock } from '../../system/lock.ts';
+import { endProcessTree, markAllChildren, newMark } from '../../system/process-tree.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { clip, oneLine, plain } from '../../system/text.ts';
+import { isCommandTitle } from './commit-message.ts';
+import { clearHalfCommit, commitOnBranch, mergeCommand } from './on-branch.ts';
+import { tipOf } from './tip.ts';
+
+/*
+ * A person's reject, adopt or sync is written as a verdict is: append it; commit; update the ledger and the board;
+ * append its end. All under the queue lock, so one that is still open there was killed, and is completed.
+ */
+
+interface Plan {
+  command: string[];
+  /** The usual subject and body, then a subject for a commit-msg hook that refuses those. */
+  messages: string[];
+  /** Tells its commit from any other. */
+  trailer: string;
+}
+
+function planOf(loop: Loop, amendment: Amendment): Plan | undefined {
+  switch (amendment.kind) {
+    case 'reject': {
+      const { card, title, note, revert } = amendment;
+      const messages = [
+        `Revert card ${card}\n\n${isCommandTitle(title) ? '' : `Card ${card}: ${oneLine(title)}\n\n`}${plain(note)}`,
+        `revert: card ${card}`,
+      ];
+      const command = ['revert', '--no-commit', '--mainline', '1', ...revert.toReversed()];
+      return revert.length > 0 ? { command, messages, trailer: `Goal-Loop-Reverted: ${card}` } : undefined;
+    }
+    case 'adopt': {
+      const { cycle, step, subject } = amendment;
+      const messages = [subject, `fix: adopt cycle ${cycle}`];
+      return { command: ['cherry-pick', '--no-commit', step], messages, trailer: `Goal-Loop-Adopted: ${cycle}` };
+    }
+    case 'sync': {
+      const { from, commit } = amendment;
+      const messages = [`Merge ${from} into ${branchOf(loop)}`, `chore: merge ${from}`];
+      return { command: mergeCommand(commit), messages, trailer: `Goal-Loop-Merged: ${commit}` };
+    }
+  }
+}
+
+function commitPlan(loop: Loop, { command, messages, trailer }: Plan): Promise<string> {
+  const whole = messages.map((message) =>
+    maskSecrets(`${message.trim()}\n\nGoal-Loop-Project: ${loop.project}\n${trailer}\n`),
+  );
+  return commitOnBranch(loop, command, whole);
+}
+
+/** The other cards that these commits of a card proved. A card's own command may have been run long after the commit that made it pass. */
+export async function cardsProvedBy(loop: Loop, owner: number, ids: string[]): Promise<Card[]> {
+  const state = loop.ledger.read();
+  const proved: Card[] = [];
+  for (const card of ids.length > 0 ? loop.board.list().cards : []) {
+    const { handOff, commits = [] } = state.cards[card.id] ?? {};
+    if (card.id === owner || isOpen(card) || card.status === 'archived' || !handOff?.proven || !handOff.commit)
+      continue;
+    const isLate = commits.length === 0 && termsOf(card, state).verify !== undefined;
+    if (ids.includes(handOff.commit) || (isLate && (await isAncestor(loop.root, ids[0] ?? '', handOff.commit))))
+      proved.push(card);
+  }
+  return proved;
+}
+
+/** May be repeated. */
+async function record(loop: Loop, amendment: Amendment, commit: string | undefined): Promise<void> {
+  const card = 'card' in amendment ? loop.board.list().cards.find(({ id }) => id === amendment.card) : undefined;
+  if (amendment.kind === 'reject') {
+    const { note } = amendment;
+    loop.ledger.append({ type: 'sent-back', card: amendment.card, note, reverted: commit });
+    const line = `sent back${commit ? `, and reverted in ${commit.slice(0, 7)}` : ''}`;
+    if (card)
+      loop.board.update(card.id, (now) => ({
+        status: 'todo',
+        claim: null,
+        block: null,
+        body: withNote(now, 'loop', line, clip(note, 600)),
+      }));
+    const proved = commit ? await cardsProvedBy(loop, amendment.card, amendment.revert) : [];
+    const why = `the commit that proved it was reverted with card ${amendment.card}`;
+    applyMoves(
+      loop,
+      proved.map((other) => ({ kind: 'reopen', card: other, why })),
+    );
+  } else if (amendment.kind === 'adopt' && commit) {
+    loop.ledger.append({ type: 'adopted', cycle: amendment.cycle, card: amendment.card, commit });
+    const proof = PROOFS.none(`you adopted cycle ${amendment.cycle}`);
+    if (card && isOpen(card)) applyMoves(loop, [{ kind: 'hand-off', card, proof }]);
+  } else if (amendment.kind === 'sync')
+    loop.ledger.append({ type: 'noticed', message: `Merged ${amendment.from} as ${commit?.slice(0, 7)}.` });
+  loop.ledger.append({ type: 'amended', commit });
+}
+
+/** Carries out what the person asked for. Returns its commit, where it needs one. */
+export function amend(loop: Loop, amendment: Amendment): Promise<string | undefined> {
+  return withLongLock(queueLock(loop), async () => {
+    await completeAmendment(loop);
+    const plan = planOf(loop, amendment);
+    const mark = newMark();
+    loop.ledger.append({ type: 'amending', amendment, base: plan ? await tipOf(loop) : '', mark });
+    const earlier = markAllChildren(mark);
+    let commit: string | undefined;
+    try {
+      commit = plan && (await commitPlan(loop, plan));
+    } catch (error) {
+      loop.ledger.append({ type: 'amended' });
+      throw error;
+    } finally {
+      markAllChildren(earlier);
+    }
+    await record(loop, amendment, commit);
+    return commit;
+  });
+}
+
+/** Completes one that was killed. It needs the queue lock. */
+export async function completeAmendment(loop: Loop): Promise<void> {
+  const { amending } = loop.ledger.read();
+  if (!amending) return;
+  const { amendment, base, mark } = amending;
+  const plan = planOf(loop, amendment);
+  if (!plan) return record(loop, amendment, undefined);
+  // Its git, and that one's hooks, may still be running.
+  if (!isCopyOfAnother(loop)) await endProcessTree({ mark });
+  await clearHalfCommit(loop, base, plan.command);
+  const search = [
+    'log',
+    '-1',
+    '--first-parent',
+    '--format=%H',
+    `--grep=^${plan.trailer}$`,
+    `${base}..${await tipOf(loop)}`,
+  ];
+  try {
+    await record(loop, amendment, (await git(loop.root, search)) || (await commitPlan(loop, plan)));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    loop.ledger.append({
+      type: 'noticed',
+      message: `Your ${amendment.kind} was cut short, and cannot be completed. ${error.message}`,
+    });
+    loop.ledger.append({ type: 'amended' });
+  }
+}

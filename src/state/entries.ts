@@ -1,0 +1,240 @@
+import type { Pin, Settings } from '../config/settings.ts';
+import type { ProcessId } from '../system/process-id.ts';
+import type { DoubtGround, Landing, MissedBreak, Outcome, Report, Score, Spend, Verdict } from './verdict.ts';
+
+export const LEDGER_VERSION = 4;
+
+export type StopReason = 'dod' | 'sentinel' | 'infra' | 'max_cycles' | 'max_runtime' | 'max_cost' | 'breaker';
+
+/** Who holds the right to drive. A runner's `mark` is in the environment of all that it starts, and its pid
+ * means something only in its `place`. */
+export type Driver =
+  { kind: 'runner'; process: ProcessId; mark: string; place?: string } | { kind: 'chat'; chat?: string };
+
+/** The settings that a flag or `revise` may lay over LOOP.md for one run. */
+export type Overrides = Partial<
+  Pick<Settings, 'intervalMs' | 'cycleTimeoutMs' | 'mode' | 'maxCycles' | 'maxRuntimeMs' | 'maxCost' | 'breaker'>
+>;
+
+/** What a card grants, and what proves it. Pinned like the checks. */
+export interface CardTerms {
+  verify?: string;
+  mayEditTests: boolean;
+  research: boolean;
+  isGroup?: true | undefined;
+}
+
+export interface WorkspaceRef {
+  /** The person's checkout, or a private copy of the project. */
+  kind: 'checkout' | 'private';
+  /** Absent for the checkout, which may move with the anchor. */
+  path?: string;
+}
+
+export interface Opening {
+  cycle: number;
+  worker: number;
+  /** `angle` asks for new work and `propose` for criteria. Neither has a card. */
+  purpose: 'card' | 'angle' | 'propose';
+  card?: number;
+  title: string;
+  terms: CardTerms;
+  workspace: WorkspaceRef;
+  base: string;
+  /** The files of suggestions/ that this cycle's brief carries. */
+  suggestions: string[];
+}
+
+export interface Interval {
+  value: number;
+  low: number;
+  high: number;
+}
+
+/** How a commit scores against the starting one, under the checks that `checks` stands for. */
+export interface ScoreStanding {
+  commit: string;
+  checks: string;
+  met: boolean;
+  /** What the starting commit scored, and the gain over that. */
+  old: number;
+  gain: Interval;
+  pairs: number;
+  /** False where the start could not be run again, and its first reading stood for it. */
+  afresh: boolean;
+  /** The command's output, where it works in the working tree alone. */
+  failsOnCommit?: string | undefined;
+}
+
+/** A plan's task as it was last read. `body` and `text` are hashes: of the task's body, and of the card as written. */
+export interface ImportedTask {
+  card: number;
+  id?: string | undefined;
+  title: string;
+  body: string;
+  text: string;
+  after: number[];
+}
+
+export interface Wait {
+  kind: 'hold' | 'branch' | 'limit' | 'backoff';
+  message: string;
+  until?: number;
+  /** For a hold: stands for all that a person may change. */
+  fingerprint?: string;
+  /** No check can pass meanwhile, so open cycles wait too. */
+  isForChecks?: true;
+  /** Where it is the reviewer that is waited for: the kind of its outage. */
+  reviewersFault?: string;
+}
+
+export interface Standing {
+  dod: {
+    command: string;
+    passed: boolean;
+    isScore?: boolean | undefined;
+    broke?: boolean | undefined;
+    ranNoTest?: boolean | undefined;
+  }[];
+  passing?: number;
+  failing?: number;
+  findings: number;
+  /** How many errors the red checks name. */
+  errors?: number | undefined;
+}
+
+/** The DoD was green on this commit, under the checks that `checks` stands for. */
+export interface Met {
+  commit: string;
+  checks: string;
+  /** It was green in the working tree alone, and a doubt says so. */
+  uncommitted?: boolean;
+}
+
+/** What a person asked to have done to the branch and the board. It is recorded first, so that a kill cannot halve it. */
+export type Amendment =
+  | { kind: 'reject'; card: number; title: string; note: string; revert: string[] }
+  | { kind: 'adopt'; cycle: number; card?: number; step: string; subject: string }
+  | { kind: 'sync'; from: string; commit: string };
+
+export interface ReviewFinding {
+  title: string;
+  body?: string | undefined;
+  file?: string | undefined;
+}
+
+/** One call of the reviewer, on the branch up to `commit`. */
+export interface Review {
+  commit: string;
+  /** It saw the whole diff, with the DoD green. */
+  final: boolean;
+  /** How many reviews in a row have led to this one, from 1. */
+  round: number;
+  findings: ReviewFinding[];
+  /** Why it gave no answer. */
+  problem?: string | undefined;
+  /** Only in entries of earlier releases. Each call's cost now has an entry of its own. */
+  spend?: Spend | undefined;
+}
+
+/** How a run reaches workers on other machines. `prefix` is where its refs lie in the exchange repository. */
+export interface Remote {
+  temporal: string;
+  exchange: string;
+  prefix: string;
+}
+
+export type PauseCause = 'person' | 'copilot' | 'chat';
+
+export type Entry =
+  | { type: 'created'; project: string; root: string }
+  /** `proposed` are the commands that the agent proposed. */
+  | { type: 'pinned'; pin: Pin; stamp: string; inferred?: boolean; revised?: boolean; proposed?: string[] }
+  /** The whole suite has run on the tip, after steps that were judged by a selection. */
+  | { type: 'full-run'; breaks: MissedBreak[] }
+  | { type: 'mended'; card: number }
+  | { type: 'corrected'; command: string }
+  | { type: 'imported'; plan: string; tasks: ImportedTask[] }
+  /** The fingerprints of the tests that fail before any work, and that the DoD does not ask about. */
+  | { type: 'red-before'; tests: string[] }
+  | { type: 'edit-held'; stamp: string; difference: string[] }
+  | { type: 'card-held'; card: number; terms: CardTerms }
+  | { type: 'tuned'; overrides: Overrides; by?: 'agent'; message?: string }
+  | { type: 'branched'; branch: string; from: string; base: string }
+  | {
+      type: 'started';
+      driver: Driver;
+      workspace: WorkspaceRef['kind'];
+      overrides: Overrides;
+      agent?: string;
+      sandboxed?: boolean | undefined;
+      workers?: number | undefined;
+      remote?: Remote | undefined;
+    }
+  | { type: 'chat-bound'; chat: string }
+  | { type: 'stop-asked'; afterCycle: boolean }
+  | { type: 'given-up' }
+  | { type: 'finishing'; stamp: string }
+  /** `diedAt` is when a runner that crashed was last seen. */
+  | { type: 'ended'; reason: StopReason | null; message: string; diedAt?: number }
+  | { type: 'paused'; cause: PauseCause }
+  | { type: 'continued' }
+  | { type: 'suggested'; file: string }
+  | { type: 'waiting'; wait: Wait }
+  | { type: 'woke' }
+  /** `gone` are commits of cards whose work has left the branch. */
+  | { type: 'noticed'; message: string; gone?: string[] }
+  | { type: 'byproducts'; paths: string[] }
+  | ({ type: 'checked'; cycle: number } & Standing)
+  | { type: 'scored'; run: string; commit: string; score: Score; standing?: ScoreStanding }
+  | ({ type: 'opened' } & Opening)
+  | { type: 'selected'; cycle: number; paths: string[]; objective?: string }
+  | { type: 'reported'; cycle: number; report: Report; phase?: string }
+  | { type: 'verified'; cycle: number; tree: string }
+  | { type: 'withdrawn'; cycle: number; spend?: Spend }
+  | { type: 'verdict'; cycle: number; verdict: Verdict }
+  | ({ type: 'cycle'; cycle: number; outcome: Outcome; reason: string } & Landing)
+  | { type: 'settled'; cycle: number }
+  | { type: 'dropped'; worker: number; saved?: string }
+  /** With `untilWork`, the doubts go once the card has a kept step. */
+  | {
+      type: 'doubted';
+      card: number;
+      doubts: string[];
+      closed?: boolean;
+      commit?: string;
+      ground?: DoubtGround;
+      untilWork?: boolean;
+    }
+  | { type: 'doubt-gone'; doubt: string }
+  | { type: 'audited' }
+  | ({ type: 'reviewed' } & Review)
+  /** The review's findings are on the board. */
+  | { type: 'review-settled' }
+  | { type: 'handed-off'; card: number; title: string; proof: string; proven: boolean; persons: boolean }
+  /** The proof that a card was handed off with has gone. */
+  | { type: 'unproven'; card: number; why: string }
+  | { type: 'reopened'; card: number; why?: string }
+  | { type: 'blocked'; card: number; title: string; reason: string }
+  /** With `staysOpen`, only the doubts of an unfinished card were accepted. */
+  | { type: 'approved'; card: number; staysOpen?: boolean | undefined }
+  | { type: 'sent-back'; card: number; note: string; reverted?: string }
+  | { type: 'adopted'; cycle: number; card?: number; commit: string }
+  | { type: 'amending'; amendment: Amendment; base: string; mark: string }
+  | { type: 'amended'; commit?: string }
+  | { type: 'merge-asked'; card: number; commit: string }
+  | { type: 'sources-read'; problem?: string }
+  /** `settles` is the card whose doubt was that the commit fails. */
+  | ({ type: 'met'; settles?: number } & Met)
+  /** Never written: it stands for a line that is corrupt, or of no known type. */
+  | { type: 'unreadable'; line: number };
+
+export type Stamped = Entry & { v: number; at: string; masked?: boolean };
+
+export function unreadableWords(line: number): string {
+  return `Line ${line} of ledger.jsonl cannot be read, so what it recorded is missing. Compare goal-loop log with git log before you merge.`;
+}
+
+export function incompleteWords({ type, at }: Stamped): string {
+  return `The \`${type}\` line of ${at} in ledger.jsonl is incomplete, and does not count.`;
+}

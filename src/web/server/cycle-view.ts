@@ -1,0 +1,40 @@
+import { HTTPException } from 'hono/http-exception';
+import { diffText, isObjectName } from '../../app/views/diff.ts';
+import type { CycleEvent } from '../../app/views/events.ts';
+import { isOnBranch, workOf } from '../../app/views/work.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { plain } from '../../system/text.ts';
+import { type Change, changeBetween } from './change-view.ts';
+import { eventsSoFar } from './history.ts';
+
+export interface CycleDetail extends CycleEvent {
+  /** The output behind the reason. */
+  detail: string;
+  /** The agent's last words. */
+  said: string;
+  diff: string;
+  changes: Change[];
+  /** The step was undone or reverted, and can still be put on the branch. */
+  adoptable: boolean;
+}
+
+export async function cycleDetail(loop: Loop, cycle: number): Promise<CycleDetail> {
+  const event = eventsSoFar(loop).findLast((found) => found.type === 'cycle' && found.cycle === cycle);
+  const entries = loop.ledger.history().filter((entry) => 'cycle' in entry && entry.cycle === cycle);
+  const verdict = entries.findLast((entry) => entry.type === 'verdict')?.verdict;
+  if (event?.type !== 'cycle' || !verdict)
+    throw new HTTPException(404, { message: `There is no finished cycle ${cycle}. goal-loop log lists them.` });
+  const { base, tree, fileCount, detail = '', said = '' } = verdict;
+  const hasStep = loop.repository !== undefined && fileCount > 0 && [base, tree].every(isObjectName);
+  const work = await workOf(loop);
+  const wasReverted = work.reverted.some((commit) => commit.cycle === cycle);
+  return {
+    ...event,
+    detail: plain(detail),
+    said: plain(said),
+    diff: hasStep ? await diffText(loop, ['diff-tree', '-p', '-M'], [base, tree]) : '',
+    changes: hasStep ? [await changeBetween(loop, base, tree, event.doubts)] : [],
+    adoptable:
+      hasStep && !isOnBranch(work, cycle) && (wasReverted || (event.saved !== null && event.outcome !== 'kept')),
+  };
+}

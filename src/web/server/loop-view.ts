@@ -1,0 +1,199 @@
+import { basename } from 'node:path';
+import { defaultAgent, isInstalled } from '../../agents/detect.ts';
+import { createAgent } from '../../agents/index.ts';
+import { type Status, shownPin, statusOf } from '../../app/views/status.ts';
+import { type BranchCommit, isOnBranch, workOf } from '../../app/views/work.ts';
+import { termsOnCard } from '../../cards/terms.ts';
+import { readGoalText } from '../../config/goal-text.ts';
+import { readSuggestion, suggestionFiles } from '../../config/notes.ts';
+import { AGENT_NAMES, type Criterion } from '../../config/settings.ts';
+import { waitingProposal } from '../../cycle/planning/waiting.ts';
+import { outputsFile } from '../../loop/checked.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { isSandboxed } from '../../loop/sandbox.ts';
+import { runsWarnings } from '../../loop/warnings.ts';
+import type { CardTerms, Review } from '../../state/entries.ts';
+import type { LoopPlace } from '../../state/paths.ts';
+import { type LoopState, settingsOf } from '../../state/state.ts';
+import type { ReportedCard } from '../../state/verdict.ts';
+import { Refusal } from '../../system/errors.ts';
+import { readCache } from '../../system/files.ts';
+import { findRepository } from '../../system/repository.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { clip, plain } from '../../system/text.ts';
+import { explain } from './json.ts';
+import type { Loops } from './loops.ts';
+
+export interface RepositoryView {
+  name: string;
+  git: boolean;
+  /** The loop to show first. */
+  project: string | null;
+  agents: { name: string; installed: boolean }[];
+}
+
+/** One loop that cannot be read must not hide the others. */
+export type LoopSummary = Status | { project: string; error: string };
+
+/** A bound of 0 is no bound. */
+export interface Pace {
+  mode: 'auto' | 'copilot';
+  interval_secs: number;
+  max_cycles: number;
+  max_runtime_secs: number;
+  max_cost: number;
+}
+
+export interface LoopView extends Status {
+  goal: string;
+  /** False where `goal` is only its start. */
+  whole_goal: boolean;
+  /** The commands that LOOP.md lists. */
+  criteria: string[];
+  dod: (Status['dod'][number] & { label: string; output: string })[];
+  /** Of the run, or else of LOOP.md. */
+  agent: string | null;
+  /** False where `max_cost` cannot stop that agent. */
+  reports_cost: boolean;
+  workers: number;
+  sandbox: boolean;
+  /** What the run that is under way warned of as it started. */
+  warnings: string[];
+  /** The reviewer's last word. */
+  review: Pick<Review, 'commit' | 'final' | 'findings' | 'problem'> | null;
+  /** The cycles whose fate a person has changed since. */
+  adopted: number[];
+  reverted: number[];
+  started: string | null;
+  stopping: boolean;
+  pace: Pace;
+  score_better: 'lower' | 'higher' | null;
+  /** The criteria that the agent proposed, while they wait to be accepted. */
+  proposal: (Criterion & { passed: boolean; output: string })[];
+  proposed_cards: ReportedCard[];
+  /** Those that no brief has carried yet. */
+  suggestions: string[];
+  statuses: string[];
+  priorities: string[];
+}
+
+const GOAL_BYTES = 20_000;
+
+export function repositoryView({ cwd, first }: Loops): RepositoryView {
+  const repository = findRepository(cwd);
+  return {
+    name: basename(repository?.root ?? cwd),
+    git: repository !== undefined,
+    project: first?.project ?? null,
+    agents: AGENT_NAMES.map((name) => ({ name, installed: isInstalled({ name }) })),
+  };
+}
+
+export function summaries(loops: Loops): Promise<LoopSummary[]> {
+  const summary = async (place: LoopPlace): Promise<LoopSummary> => {
+    try {
+      return await statusOf(loops.open(place));
+    } catch (error) {
+      return { project: place.project, error: explain(error) };
+    }
+  };
+  return Promise.all(loops.places().map(summary));
+}
+
+/** The status names a file that cannot be read, and the rest of the loop is still worth showing. */
+function unlessBroken(read: () => string): string {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal) return '';
+    throw error;
+  }
+}
+
+export function goalOf(loop: Loop): string {
+  return unlessBroken(() => readGoalText(loop.anchor));
+}
+
+export function waitingSuggestions(loop: Loop): string[] {
+  const delivered = new Set(loop.ledger.read().delivered);
+  return suggestionFiles(loop.anchor)
+    .filter((name) => !delivered.has(name))
+    .map((name) => unlessBroken(() => readSuggestion(loop.anchor, name)))
+    .filter(Boolean);
+}
+
+export function paceOf(state: LoopState): Pace {
+  const { mode, intervalMs, maxCycles = 0, maxRuntimeMs = 0, maxCost = 0 } = settingsOf(state);
+  return {
+    mode,
+    interval_secs: intervalMs / 1000,
+    max_cycles: maxCycles,
+    max_runtime_secs: maxRuntimeMs / 1000,
+    max_cost: maxCost,
+  };
+}
+
+function termsLine({ verify, mayEditTests, research }: CardTerms): string {
+  return [verify ? `proof: ${verify}` : 'no proof', mayEditTests && 'may-edit-tests', research && 'research']
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** All that `revise` would adopt. A person has to see a card's new proof, and not just that it has one. */
+export function heldLines(loop: Loop, { held }: Status): string[] {
+  const cards = Object.entries(loop.ledger.read().pinnedTerms).flatMap(([id, terms]) => {
+    const card = loop.board.list().cards.find((each) => each.id === Number(id));
+    return [`- card ${id}: ${termsLine(terms)}`, ...(card ? [`+ card ${id}: ${termsLine(termsOnCard(card))}`] : [])];
+  });
+  return [...held.filter((line) => !line.startsWith('~ card ')), ...cards].map(maskSecrets);
+}
+
+export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
+  const [{ pin }, work] = [await shownPin(loop, loop.ledger.read()), await workOf(loop)];
+  const state = { ...loop.ledger.read(), pin };
+  const { criteria, settings } = pin;
+  const { review } = state;
+  const goal = goalOf(loop);
+  const outputs = new Map(Object.entries(readCache<Record<string, string>>(outputsFile(loop)) ?? {}));
+  const run = status.driver ? state.run : undefined;
+  const agent = (run ? run.agent : settings.agent?.name) ?? null;
+  const known = AGENT_NAMES.find((name) => name === (agent ?? defaultAgent()));
+  const proposal = run?.driver.kind === 'runner' ? undefined : waitingProposal(loop);
+  const cyclesOf = (commits: BranchCommit[] = []): number[] => commits.flatMap(({ cycle }) => cycle ?? []);
+  return {
+    ...status,
+    held: heldLines(loop, status),
+    goal: clip(goal, GOAL_BYTES),
+    whole_goal: Buffer.byteLength(goal) <= GOAL_BYTES,
+    criteria: criteria.map(({ command }) => command),
+    dod: status.dod.map((criterion) => ({
+      ...criterion,
+      label: criteria.find(({ command }) => maskSecrets(command) === criterion.command)?.label ?? '',
+      output: plain(outputs.get(criterion.command) ?? ''),
+    })),
+    agent,
+    reports_cost: status.cost_usd > 0 || (known !== undefined && createAgent({ name: known }).reportsCost === true),
+    workers: state.place?.workers ?? 1,
+    sandbox: isSandboxed(state),
+    warnings: run ? runsWarnings(loop) : [],
+    review: review
+      ? { commit: review.commit, final: review.final, findings: review.findings, problem: review.problem }
+      : null,
+    adopted: cyclesOf(work.commits?.filter(({ isAdopted }) => isAdopted)),
+    reverted: cyclesOf(work.reverted).filter((cycle) => !isOnBranch(work, cycle)),
+    started: run ? new Date(run.startedAt).toISOString() : null,
+    stopping: run?.stop !== undefined,
+    pace: paceOf(state),
+    score_better: settings.score?.better ?? null,
+    proposal: (proposal?.criteria ?? []).map(({ command, label, passed, output }) => ({
+      command,
+      label,
+      passed,
+      output,
+    })),
+    proposed_cards: proposal?.cards ?? [],
+    suggestions: waitingSuggestions(loop).map((words) => clip(words, 600)),
+    statuses: loop.board.statuses(),
+    priorities: loop.board.priorities(),
+  };
+}

@@ -1,0 +1,75 @@
+import { Hono } from 'hono';
+import * as z from 'zod/mini';
+import { scaffold } from '../../../../scaffold/scaffold.ts';
+import { adopt } from '../../../app/review.ts';
+import { isObjectName } from '../../../app/views/diff.ts';
+import { reportOf } from '../../../app/views/report.ts';
+import { reportMarkdown } from '../../../app/views/report-text.ts';
+import { statusOf } from '../../../app/views/status.ts';
+import { Refusal } from '../../../system/errors.ts';
+import { doubtedLines } from '../change-view.ts';
+import { AGENT_FIELDS } from '../control.ts';
+import { cycleDetail } from '../cycle-view.ts';
+import { eventsSoFar } from '../history.ts';
+import { flag, numberIn, orConflict, readBody, send, text, texts } from '../json.ts';
+import { loopView, repositoryView, summaries } from '../loop-view.ts';
+import type { Loops } from '../loops.ts';
+
+const GOAL_FIELDS = {
+  goal: text,
+  project: z.optional(text),
+  dod: z.optional(texts),
+  tests: z.optional(text),
+  verify: z.optional(texts),
+  target: z.optional(texts),
+  protect: z.optional(texts),
+  score: z.optional(text),
+  better: z.optional(text),
+  score_goal: z.optional(text),
+  allow_test_edits: z.optional(flag),
+  discovery: z.optional(text),
+  sandbox: z.optional(flag),
+  ...AGENT_FIELDS,
+};
+
+/** Making a loop, and looking at one. */
+export function loopRoutes(loops: Loops): Hono {
+  return new Hono()
+    .get('/repository', (c) => send(c, repositoryView(loops)))
+    .get('/loops', async (c) => send(c, await summaries(loops)))
+    .post('/loops', async (c) => {
+      const { score_goal, allow_test_edits, agent_cmd, ...rest } = await readBody(c, GOAL_FIELDS);
+      const { project, created, warnings } = await scaffold({
+        ...rest,
+        ...{ scoreGoal: score_goal, allowTestEdits: allow_test_edits, agentCmd: agent_cmd, cwd: loops.cwd },
+      });
+      return send(c, { project, created, warnings }, created ? 201 : 200);
+    })
+    .get('/loops/:project', async (c) => {
+      const loop = loops.of(c);
+      return send(c, await loopView(loop, await statusOf(loop)));
+    })
+    .get('/loops/:project/events', (c) =>
+      send(c, eventsSoFar(loops.of(c)).slice(numberIn('from', c.req.query('from') ?? '0'))),
+    )
+    .get('/loops/:project/report', async (c) => send(c, { markdown: reportMarkdown(await reportOf(loops.of(c))) }))
+    .post('/loops/:project/lines', async (c) => {
+      const {
+        from,
+        to,
+        paths,
+        doubts = [],
+      } = await readBody(c, { from: text, to: text, paths: texts, doubts: z.optional(texts) });
+      if (![from, to].every(isObjectName) || paths.length === 0)
+        throw new Refusal('Give from, to and paths as a change lists them.');
+      return send(c, await doubtedLines(loops.of(c), from, to, paths, doubts));
+    })
+    .get('/loops/:project/cycles/:cycle', async (c) =>
+      send(c, await cycleDetail(loops.of(c), numberIn('The cycle', c.req.param('cycle')))),
+    )
+    .post('/loops/:project/cycles/:cycle/adopt', async (c) => {
+      await readBody(c, {});
+      const commit = await orConflict(adopt(loops.of(c), numberIn('The cycle', c.req.param('cycle')), 'dashboard'));
+      return send(c, { message: `The step is on the branch as ${commit.slice(0, 7)}.`, commit });
+    });
+}
