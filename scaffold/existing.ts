@@ -34,7 +34,7 @@ export function ownProject({ cwd, anchorDir, project }: ScaffoldOptions): string
   if (anchorDir === undefined || !statIfPresent(resolve(cwd, anchorDir, LEDGER_FILE))) return undefined;
   const own = locateLoop({ cwd, anchorDir }).project;
   if (project === undefined || project === own) return own;
-  throw new Refusal(`${anchorDir} is the anchor of the loop ${own}. Give ${project} another --anchor-dir.`);
+  throw new Refusal(`${anchorDir} is the folder of the loop ${own}. Give ${project} another --anchor-dir.`);
 }
 
 /** People add context to GOAL.md, and it stays the same goal. */

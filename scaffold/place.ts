@@ -46,7 +46,7 @@ export function anchorFor({ cwd, root }: Workplace, project: string, anchorDir: 
   }
   if (anchorDir === undefined) return anchor;
   if (isInside(anchor, cwd) || anchor === anchorsFolder(root) || isInside(join(root, '.git'), anchor)) {
-    throw new Refusal(`An anchor needs a folder of its own, not ${anchor}. Give --anchor-dir a new or empty folder.`);
+    throw new Refusal(`A loop needs a folder of its own, not ${anchor}. Give --anchor-dir a new or empty folder.`);
   }
   verifyHoldsNothingElse(anchor);
   return anchor;

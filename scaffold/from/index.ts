@@ -25,7 +25,7 @@ export function readForeignLoop(path: string, { cwd, root }: Workplace): Foreign
   if (!stats) throw new Refusal(`${path} is not there. Give --from the folder of the loop to convert.`);
   const folder = realpathSync(stats.isDirectory() ? path : dirname(path));
   if (statIfPresent(join(folder, LEDGER_FILE))) {
-    throw new Refusal(`${folder} is an anchor of goal-loop already. Use it with --anchor-dir.`);
+    throw new Refusal(`${folder} is a loop of goal-loop already. Use it with --anchor-dir.`);
   }
   const loop = readKiroCrew(folder) ?? readGoaLoop(folder) ?? readLoopGoal(folder);
   if (!loop) {

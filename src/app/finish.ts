@@ -41,11 +41,11 @@ function move(from: string, to: string): string {
 }
 
 async function returnToStart(loop: Loop): Promise<string | null> {
-  const { branch: start, byproducts } = loop.ledger.read();
+  const { branch: start, checkArtifacts } = loop.ledger.read();
   const tip = start && (await resolveCommit(loop.root, `refs/heads/${start.branch}`));
   if (!start || !tip) return null;
   if ((await currentBranch(loop.root)) === start.branch) {
-    await verifyTreeIsClean(loop.root, byproducts, 'Commit or stash them, then run goal-loop finish again.');
+    await verifyTreeIsClean(loop.root, checkArtifacts, 'Commit or stash them, then run goal-loop finish again.');
     if (!(await resolveCommit(loop.root, start.from)))
       throw new Refusal(
         `The starting branch ${start.from} is gone. Switch to another, then run goal-loop finish again.`,

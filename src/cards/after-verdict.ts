@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Recorded } from '../state/subjects/cycles.ts';
 import type { Verdict } from '../state/verdict.ts';
-import { leavesStepPending, saysDone } from '../state/verdict.ts';
+import { leavesStepPending, plainReason, saysDone } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { count, oneLine } from '../system/text.ts';
 import { hasNoFinding, isPlanned, isReviewers } from './kinds.ts';
@@ -61,5 +61,7 @@ export function planAfterVerdict(
   if (report?.status === 'blocked' || disagrees) return block(accountOf(verdict) ?? 'the agent gave no reason');
   if (record.attempts < cycle.pin.settings.cardAttempts) return [];
   const reasons = new Set([verdict.reason, ...record.rejected.map(({ reason }) => reason).reverse()]);
-  return block(`${count(record.attempts, 'cycle')} in a row kept nothing: ${[...reasons].join(' | ')}`);
+  return block(
+    `${count(record.attempts, 'cycle')} in a row kept nothing: ${[...reasons].map(plainReason).join(' | ')}`,
+  );
 }

@@ -2,7 +2,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
 import { type LoopState, stepsInFlight } from '../state/state.ts';
-import { correctedCriteria, isBoardDrained, isDisputed, isOpen, isParked, owedCards } from './kinds.ts';
+import { correctedCriteria, isBoardDrained, isDisputed, isOpen, isParked, requiredCards } from './kinds.ts';
 import { findByFingerprint, kindOf, labelOf } from './label.ts';
 import { FINDING_IS_BACK } from './match.ts';
 import type { Move } from './moves.ts';
@@ -51,7 +51,7 @@ export function chooseCard(state: LoopState, { cards, findings, criteria, claims
   const wanted =
     red.length > 0
       ? cards.filter((card) => !isCriterions(card) || (state.cards[card.id]?.sentBack ?? state.cards[card.id]?.broke))
-      : owedCards(cards, state);
+      : requiredCards(cards, state);
   const free = wanted.filter(isFree);
   const inHand = free.find(({ id, status }) => status === 'in-progress' && claims[id] === 'own');
   const taken = cards.filter(({ id }) => inFlight.has(id));

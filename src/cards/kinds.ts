@@ -116,7 +116,7 @@ function isRequired(card: Card, state: LoopState): boolean {
   return (sentBack ?? handOff) !== undefined && !awaitsCleanCheckout;
 }
 
-export function owedCards(cards: Card[], state: LoopState): Card[] {
+export function requiredCards(cards: Card[], state: LoopState): Card[] {
   return cards.filter((card) => isRequired(card, state));
 }
 

@@ -9,6 +9,7 @@ import { howToGetBack } from '../git/saves/saves.ts';
 import type { Loop } from '../loop/loop.ts';
 import { selectorOf } from '../state/locate.ts';
 import type { Outcome } from '../state/verdict.ts';
+import { plainReason } from '../state/verdict.ts';
 import { formatDuration } from '../system/duration.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { phrase } from '../system/templates.ts';
@@ -70,7 +71,7 @@ export function withVerdict(reply: ChatReply, finished: Finished | undefined): C
   const { cycle, commit, saved } = finished;
   const { outcome, reason, doubts, notes } = finished.verdict;
   const lines = [
-    phrase('chat.verdict', { cycle, outcome, reason, commit: commit?.slice(0, 7) }),
+    phrase('chat.verdict', { cycle, outcome, reason: plainReason(reason), commit: commit?.slice(0, 7) }),
     ...doubts.map((doubt) => `Doubt: ${doubt}`),
     ...notes,
     ...(saved && outcome !== 'kept' ? [phrase('chat.saved', { command: howToGetBack(saved) })] : []),

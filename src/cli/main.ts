@@ -27,7 +27,7 @@ async function main(): Promise<void> {
     writeSync(1, `${version}\n`);
   } else if (argv[0] === '--in-sandbox') {
     process.exitCode = 1;
-    process.exitCode = await (await import('#warden')).runWarden(argv.slice(1));
+    process.exitCode = await (await import('#sandbox-supervisor')).runSandboxSupervisor(argv.slice(1));
   } else if (argv[0] === '--with-services') {
     process.exitCode = await (await import('#supervisor')).runSupervisor(argv.slice(1));
   } else if (isChatHook(argv)) {

@@ -99,7 +99,7 @@ const schema = keys({
   reviewer: optional(reviewer),
   setup: optional(command),
   services: optional(list(keys({ start: command, ready: command }))),
-  brief: optional(text('Give the path of a template, from the anchor.')),
+  brief: optional(text('Give the path of a template, from the folder of LOOP.md.')),
   notify: optional(expanded(expandNotify, notify)),
   interval: optional(duration),
   cycle_timeout: optional(positiveDuration),

@@ -31,7 +31,9 @@ export function criteriaWarnings(path: string, criteria: PlacedCriterion[], anch
       );
     }
     if (cwd && grepsAnchor(command, anchor, cwd)) {
-      warn('this grep also reads the anchor, and will match its own line there. Use git grep, or name the folders.');
+      warn(
+        "this grep also reads goal-loop's folder, and will match its own line there. Use git grep, or name the folders.",
+      );
     }
     if (/^(and|or|then|&&|\+)? ?`/.test(label)) warn('only the first command of an item runs. Give each an item.');
     if (/\b(returns?|prints?|finds?) (empty|nothing)\b/i.test(label) && /^(git )?(grep|rg) /.test(command)) {

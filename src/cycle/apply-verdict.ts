@@ -10,6 +10,7 @@ import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import type { Recorded } from '../state/subjects/cycles.ts';
 import type { Report } from '../state/verdict.ts';
+import { plainReason } from '../state/verdict.ts';
 import { Refusal } from '../system/errors.ts';
 import { phrase } from '../system/templates.ts';
 import { oneLine } from '../system/text.ts';
@@ -28,7 +29,7 @@ function noteOnCard(loop: Loop, id: number, open: Recorded): Card | undefined {
   try {
     return loop.board.update(id, (card) => {
       if (hasNoteOf(card, open.cycle)) return undefined;
-      const body = withNote(card, `cycle-${open.cycle}`, `judged ${outcome}${where}: ${reason}`, words);
+      const body = withNote(card, `cycle-${open.cycle}`, `judged ${outcome}${where}: ${plainReason(reason)}`, words);
       return { body, claim: isLoopsClaim(loop, card.claimed_by) ? card.claimed_by : undefined };
     });
   } catch (error) {

@@ -34,7 +34,7 @@ import { weighProposal } from './planning/weigh.ts';
 import { completeVerdicts } from './recover.ts';
 import { reopenGoneWork } from './reopen-gone-work.ts';
 import { runReviewer } from './review/run.ts';
-import { recordBranchWait, stampOfFiles, startHold, wakeIfChanged } from './stuck.ts';
+import { recordBranchWait, stampOfFiles, waitWhileStuck, wakeIfChanged } from './stuck.ts';
 
 /** What a worker does next: give an agent this brief, wait, stop, or put a proposal to the person. */
 export type Beginning = Briefing | Waiting | Stop | Proposal;
@@ -54,7 +54,7 @@ async function startStep(
   const now = worker.ref.kind === 'private' ? await worker.workspace.tidy([]) : tidied;
   // The person committed or switched while the checks ran, so their results are of something else.
   if (now.head !== status.head || now.branch !== status.branch || now.underWay) return TIP_HAS_MOVED;
-  const tree = worker.workspace.startStep(now, loop.ledger.read().byproducts);
+  const tree = worker.workspace.startStep(now, loop.ledger.read().checkArtifacts);
   const briefing = openCycle(loop, worker, task, { ...tree, before, conflicts: [] }, { ...subject, results });
   return (await beginMerge(loop, worker, briefing.cycle)) ? briefing : TIP_HAS_MOVED;
 }
@@ -108,7 +108,7 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
     case 'finish':
       return finish(tip, assessment);
     case 'hold':
-      return startHold(tip.loop, action.cause, assessment, await tidyAfterChecks(tip));
+      return waitWhileStuck(tip.loop, action.cause, assessment, await tidyAfterChecks(tip));
     case 'stop':
     case 'wait':
       if (action.kind === 'stop') await tryRemainingProofs(tip, assessment.cards);
@@ -169,7 +169,7 @@ async function setResultsAside(loop: Loop, worker: Worker, beginning: Beginning)
   if (waits) worker.cache.noteChangeOutsideTree();
   if (waits && beginning.why !== 'interval') worker.workspaces.lookAgain();
   if (asksPerson || (waits && stepsInFlight(loop.ledger.read()).length === 0)) {
-    const status = await worker.workspace.tidy(loop.ledger.read().byproducts);
+    const status = await worker.workspace.tidy(loop.ledger.read().checkArtifacts);
     worker.cache.noteOwnFiles(stampOfFiles(loop, status), { resting: true });
   }
   if (asksPerson || loop.ledger.read().run?.driver.kind === 'chat') worker.cache.save();

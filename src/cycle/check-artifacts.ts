@@ -26,15 +26,15 @@ function isWrittenByHand(root: string, path: string): boolean {
  * writes it again. Code that the agent wrote is never output, however often a formatter rewrites it. Nor is a file
  * that says what passing means: a step must not get the checks to rewrite what they compare with.
  */
-export async function noteByproducts(
+export async function noteCheckArtifacts(
   loop: Loop,
   { workspace, ref }: Worker,
   written: Write[],
   step: Change[],
   suspects: string[],
 ): Promise<{ edits: string[]; learned: boolean }> {
-  const { byproducts, pin } = loop.ledger.read();
-  const isKnown = coveredBy(byproducts);
+  const { checkArtifacts, pin } = loop.ledger.read();
+  const isKnown = coveredBy(checkArtifacts);
   const agents = new Map(step.map(({ path, kind }) => [path, kind]));
   const isOwnCode = (path: string): boolean => agents.has(path) && isCode(path);
   const isNewOutput = ({ path }: Write): boolean => {
@@ -45,7 +45,7 @@ export async function noteByproducts(
   const folderOf = (path: string): string | undefined => {
     const own = `${dirname(path)}/`;
     const recurs =
-      own !== './' && byproducts.some((known) => `${dirname(known)}/` === own && extname(known) === extname(path));
+      own !== './' && checkArtifacts.some((known) => `${dirname(known)}/` === own && extname(known) === extname(path));
     const folder = OUTPUT_FOLDER.exec(path)?.[0] ?? (recurs ? own : undefined);
     const isSource = (change: Change): boolean =>
       change.path.startsWith(folder ?? '') && !written.some((write) => write.path === change.path);
@@ -62,7 +62,7 @@ export async function noteByproducts(
   for (const write of written) {
     const { path, kind, same } = write;
     const untracked = kind === 'added' || agents.get(path) === 'added';
-    if (untracked ? isKnown(path) : byproducts.includes(path)) continue;
+    if (untracked ? isKnown(path) : checkArtifacts.includes(path)) continue;
     if (untracked ? isNewOutput(write) : isTrackedOutput(write))
       outputs.set(path, untracked ? folderOf(path) : undefined);
     else if (!same) edits.push(path);
@@ -78,15 +78,15 @@ export async function noteByproducts(
 export async function tidyAfterChecks({ loop, worker, results, status }: AtTip): Promise<TreeStatus> {
   if (worker.ref.kind === 'private') {
     // An agent that runs the checks itself makes the same files, which must not join its step.
-    await noteByproducts(loop, worker, results.wrote?.files.filter(({ kind }) => kind === 'added') ?? [], [], []);
+    await noteCheckArtifacts(loop, worker, results.wrote?.files.filter(({ kind }) => kind === 'added') ?? [], [], []);
     return status;
   }
   if (results.ran === 0) return status;
-  const tidy = (): Promise<TreeStatus> => worker.workspace.tidy(loop.ledger.read().byproducts);
+  const tidy = (): Promise<TreeStatus> => worker.workspace.tidy(loop.ledger.read().checkArtifacts);
   const after = await tidy();
-  const { edits } = await noteByproducts(loop, worker, writtenBetween(status, after), [], []);
+  const { edits } = await noteCheckArtifacts(loop, worker, writtenBetween(status, after), [], []);
   if (edits.length === 0) return after;
   await results.afresh().all([...results.known.keys()]);
-  await noteByproducts(loop, worker, writtenBetween(after, await tidy()), [], edits);
+  await noteCheckArtifacts(loop, worker, writtenBetween(after, await tidy()), [], edits);
   return tidy();
 }

@@ -6,12 +6,12 @@ import { freshResults, versionAt } from '../loop/worker.ts';
 import { pathMatcher } from '../system/patterns.ts';
 import { writeOverlay } from '../workspace/copy/overlay.ts';
 import type { Step, Write } from '../workspace/workspace.ts';
-import { noteByproducts } from './check-artifacts.ts';
+import { noteCheckArtifacts } from './check-artifacts.ts';
 import { brokenSince, NOTHING } from './control.ts';
 import type { OldCodeRun } from './new-tests.ts';
 import { runOnOldCode } from './new-tests.ts';
 import { knowledgeFor } from './selection/baseline.ts';
-import type { HandIn } from './verdict.ts';
+import type { StepContext } from './verdict.ts';
 
 /** How often the checks start over because a file of the step was written while they ran. */
 const MOST_RESTARTS = 2;
@@ -25,13 +25,13 @@ export interface CheckedStep {
 }
 
 /** What is known of a step's files before any check runs, and where more is kept. */
-async function resultsOf(handIn: HandIn, step: Step): Promise<CheckResults> {
-  const { worker, open, start } = handIn;
+async function resultsOf(context: StepContext, step: Step): Promise<CheckResults> {
+  const { worker, open, start } = context;
   const { cache, workspace, ref } = worker;
   const added = step.changes.flatMap(({ path, kind }) => (kind === 'added' ? path : []));
   const version =
     step.changes.length > 0 ? { commit: start.base, tree: step.tree, added } : await versionAt(worker, start.base);
-  const knowledge = await knowledgeFor(handIn, step);
+  const knowledge = await knowledgeFor(context, step);
   // In the checkout a result also depends on files that no tree stands for.
   if (ref.kind === 'checkout' || knowledge.known)
     return freshResults(worker, open.pin, workspace.inGit ? version : undefined, knowledge);
@@ -42,7 +42,7 @@ async function resultsOf(handIn: HandIn, step: Step): Promise<CheckResults> {
 }
 
 /** The criteria are due once the step lands. Run now, they also show whether its packages and services are sound. */
-async function runCriteria({ loop, open, start }: HandIn, results: CheckResults): Promise<void> {
+async function runCriteria({ loop, open, start }: StepContext, results: CheckResults): Promise<void> {
   const { commands, tests } = brokenSince(loop, start.before, results);
   if (commands.length + tests.length > 0) return;
   await results.all(open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command)));
@@ -54,7 +54,7 @@ async function runCriteria({ loop, open, start }: HandIn, results: CheckResults)
  * that the checks rewrite just so without it, and generated ones outside its scope. A step that gets the checks to
  * rewrite what they compare with must answer for that wherever it lies.
  */
-function writtenInWorkspace({ worker, open }: HandIn, step: Step, { wrote }: CheckResults): Write[] {
+function writtenInWorkspace({ worker, open }: StepContext, step: Step, { wrote }: CheckResults): Write[] {
   const { target, protect } = open.pin.settings;
   const atTip = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])].flatMap((run) => run.wrote?.contents ?? []);
   const isStepsBusiness = (path: string): boolean => {
@@ -73,28 +73,28 @@ function writtenInWorkspace({ worker, open }: HandIn, step: Step, { wrote }: Che
  * Runs the suite and `verify` until the step's files stand still under them. A tracked file that they bring up to date
  * so joins the step.
  */
-export async function checkStep(handIn: HandIn): Promise<CheckedStep> {
-  const { loop, worker, open, start } = handIn;
+export async function checkStep(context: StepContext): Promise<CheckedStep> {
+  const { loop, worker, open, start } = context;
   const { workspace } = worker;
   const isPrivate = worker.ref.kind === 'private';
-  let { step } = handIn;
+  let { step } = context;
   let edits: string[] = [];
-  let results = await resultsOf(handIn, step);
-  const old = await runOnOldCode(handIn, results);
+  let results = await resultsOf(context, step);
+  const old = await runOnOldCode(context, results);
   for (let restarts = 0; ; restarts++) {
     await results.tests();
     if (!results.notReady) await results.all(open.pin.settings.verify);
-    if (isPrivate && !results.notReady) await runCriteria(handIn, results);
+    if (isPrivate && !results.notReady) await runCriteria(context, results);
     await results.tryServices();
     const inCheckout = async (): Promise<Write[]> => (results.ran > 0 ? workspace.writtenSince(step) : []);
-    const written = isPrivate ? writtenInWorkspace(handIn, step, results) : await inCheckout();
-    const sorted = await noteByproducts(loop, worker, written, handIn.step.changes, edits);
+    const written = isPrivate ? writtenInWorkspace(context, step, results) : await inCheckout();
+    const sorted = await noteCheckArtifacts(loop, worker, written, context.step.changes, edits);
     const rewritten = results.wrote?.contents.filter(({ path }) => sorted.edits.includes(path)) ?? [];
     edits = isPrivate ? rewritten.map(({ path }) => path) : sorted.edits;
     const again = edits.length > 0 && restarts < MOST_RESTARTS;
     if (again && isPrivate) writeOverlay(workspace.root, rewritten);
     if (again || sorted.learned) step = await readStep(loop, worker, start);
     if (!again) return { step, results, edits, old };
-    results = await resultsOf(handIn, step);
+    results = await resultsOf(context, step);
   }
 }

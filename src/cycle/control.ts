@@ -10,7 +10,7 @@ import { freshResults, versionAt } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
 import { codeSpan, listSome, oneLine } from '../system/text.ts';
 import type { AtTip } from './landing/tip.ts';
-import type { HandIn } from './verdict.ts';
+import type { StepContext } from './verdict.ts';
 
 /*
  * Before a step is blamed for breaking what passed at the commit before it, just that is run on that commit again. If
@@ -124,10 +124,10 @@ async function control(
   return 'waited';
 }
 
-export function controlStep(handIn: HandIn, results: CheckResults): Promise<ControlOutcome> {
-  const { base: commit, before } = handIn.start;
-  const migrations = handIn.step.changes.flatMap(({ path }) => (MIGRATION.test(path) ? path : []));
-  return control(handIn, { commit, before }, results, migrations);
+export function controlStep(context: StepContext, results: CheckResults): Promise<ControlOutcome> {
+  const { base: commit, before } = context.start;
+  const migrations = context.step.changes.flatMap(({ path }) => (MIGRATION.test(path) ? path : []));
+  return control(context, { commit, before }, results, migrations);
 }
 
 /** Checks run again on the tip after a wait, and at the end. What has turned red there by itself must make no card. */

@@ -1,11 +1,11 @@
 import type { Choice } from '../cards/choose.ts';
 import { chooseCard } from '../cards/choose.ts';
-import { cardForCommit, correctedCriteria, isBoardDrained, isOpen, owedCards } from '../cards/kinds.ts';
+import { cardForCommit, correctedCriteria, isBoardDrained, isOpen, requiredCards } from '../cards/kinds.ts';
 import { FINDING_IS_BACK } from '../cards/match.ts';
 import { cardForFinding } from '../cards/new-cards.ts';
 import { DEFAULT_FULL_EVERY } from '../config/settings.ts';
 import type { Stop, Waiting } from '../loop/limits.ts';
-import { BUSY, reasonToDelayReview, reasonToHold, reasonToRest } from '../loop/limits.ts';
+import { BUSY, reasonToDelayReview, reasonToRest, whyNoAgent } from '../loop/limits.ts';
 import type { LoopState } from '../state/state.ts';
 import { stepsInFlight } from '../state/state.ts';
 import type { Assessment } from './look.ts';
@@ -27,7 +27,7 @@ function needsCriteria(state: LoopState, { criteria }: Assessment): boolean {
 }
 
 function looksMet(state: LoopState, { criteria, cards }: Assessment): boolean {
-  return criteria.every(({ passed }) => passed) && owedCards(cards, state).length === 0;
+  return criteria.every(({ passed }) => passed) && requiredCards(cards, state).length === 0;
 }
 
 /** A DoD that fails in a clean checkout gets a card. Undefined where that leads nowhere, and the run is to end with a doubt. */
@@ -43,7 +43,7 @@ function workOnCleanCheckout(state: LoopState, assessment: Assessment, rest: Act
     const wasFixedBefore = state.cards[card.id]?.handOff?.proven && card.status !== 'archived';
     return wasFixedBefore ? { kind: 'move', move: { kind: 'reopen', card, why: FINDING_IS_BACK } } : undefined;
   }
-  if (card.blocked || claims[card.id] === 'outside' || reasonToHold(state, true)) return undefined;
+  if (card.blocked || claims[card.id] === 'outside' || whyNoAgent(state, true)) return undefined;
   return rest ?? (claims[card.id] === 'worker' ? BUSY : { kind: 'card', card });
 }
 
@@ -64,7 +64,7 @@ function whyStuck(state: LoopState, { criteria }: Assessment): string | undefine
   // No agent can list the tickets in the place of a source that fails.
   if (state.sourceProblem && red.every(isBoardDrained))
     return `discovery cannot look: ${state.sourceProblem.replace(/\.$/, '')}`;
-  return reasonToHold(state, false);
+  return whyNoAgent(state, false);
 }
 
 /** What a worker with no step under way does next. The first rule that fits decides. */
@@ -82,7 +82,7 @@ export function decide(state: LoopState, assessment: Assessment, now: number): A
   if (isStepUnreviewed(state, assessment)) return reviewersOutage ?? { kind: 'review-step' };
   if (rest) return rest;
   if (isWholeSuiteDue(state)) return { kind: 'whole-suite' };
-  const choice = reasonToHold(state, true) ? undefined : chooseCard(state, assessment);
+  const choice = whyNoAgent(state, true) ? undefined : chooseCard(state, assessment);
   if (choice) return choice;
   if (othersAreBusy) return BUSY;
   if (boardChanged) return { kind: 'look-again' };

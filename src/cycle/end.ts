@@ -18,7 +18,7 @@ import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
 import { completeVerdicts } from './recover.ts';
 import { recordBranchWait } from './stuck.ts';
 import { updateBoard } from './update-board.ts';
-import { type HandIn, type Turn, verdictFor } from './verdict.ts';
+import { type StepContext, type Turn, verdictFor } from './verdict.ts';
 
 export interface Finished extends Landing {
   cycle: number;
@@ -26,15 +26,15 @@ export interface Finished extends Landing {
 }
 
 /** The step cannot be judged, and an undo might harm the person's work. */
-async function saveUnjudged(handIn: HandIn, reason: string): Promise<void> {
-  const { loop, worker, open, start, step } = handIn;
-  const verdict = verdictFor('interrupted', reason, handIn);
+async function saveUnjudged(context: StepContext, reason: string): Promise<void> {
+  const { loop, worker, open, start, step } = context;
+  const verdict = verdictFor('interrupted', reason, context);
   appendVerdict(loop, open, verdict);
   appendFinished(loop, open, verdict, { saved: await worker.workspace.save(start, step, `${open.cycle}`) });
 }
 
 /** What the person should know of a step, whatever its verdict. */
-async function notesOn({ worker: { workspace }, open, start, step, turn }: HandIn): Promise<string[]> {
+async function notesOn({ worker: { workspace }, open, start, step, turn }: StepContext): Promise<string[]> {
   const { leftOut = [], changes, status } = step;
   // Any commit or switch in this working tree writes its index.
   const usedGit =
@@ -57,20 +57,21 @@ async function recordVerdict(loop: Loop, worker: Worker, open: OpenCycle, given:
   const report = isWork ? withNewCardsOnly(loop, given.report) : given.report;
   const remarks = isWork ? [...(report?.leftOut ?? []), ...writeCorrections(loop, open, report)] : [];
   const turn = { ...given, notes: [...notes, ...remarks], report };
-  const handIn: HandIn = { loop, worker, open, start, step, turn };
+  const context: StepContext = { loop, worker, open, start, step, turn };
   const { underWay, merged } = step.status;
   const problem = worker.ref.kind !== 'private' && (await branchProblem(loop, worker, step.status));
   const isUntouched = !isTouched(loop.ledger.read(), worker, start, step);
   if (problem) {
-    await saveUnjudged(handIn, underWay ? `your git ${underWay} began during the turn` : 'HEAD left the branch');
+    await saveUnjudged(context, underWay ? `your git ${underWay} began during the turn` : 'HEAD left the branch');
     recordBranchWait(loop, problem);
-  } else if (merged) await saveUnjudged(handIn, 'you merged or rebased during the turn');
-  else if (start.lost) await saveUnjudged(handIn, 'the record of where the step began was lost');
+  } else if (merged) await saveUnjudged(context, 'you merged or rebased during the turn');
+  else if (start.lost) await saveUnjudged(context, 'the record of where the step began was lost');
   else if (turn.outage && isUntouched) loop.ledger.append({ type: 'withdrawn', cycle: open.cycle, spend: turn.spend });
-  else if (turn.cutShort) await recordNotKept(handIn, verdictFor(turn.cutShort.outcome, turn.cutShort.reason, handIn));
+  else if (turn.cutShort)
+    await recordNotKept(context, verdictFor(turn.cutShort.outcome, turn.cutShort.reason, context));
   else if (turn.timedOut && isUntouched && !step.leftOut?.length)
-    await recordNotKept(handIn, verdictFor('error', turn.timedOut, handIn));
-  else await CYCLE_KINDS[open.purpose].judge(handIn);
+    await recordNotKept(context, verdictFor('error', turn.timedOut, context));
+  else await CYCLE_KINDS[open.purpose].judge(context);
 }
 
 function fromHistory(loop: Loop, cycle: number): Finished | undefined {

@@ -8,10 +8,10 @@ import { InfraError, Interrupted } from '../system/errors.ts';
 import { changedPaths, lineChanges, tryGit } from '../system/git.ts';
 import type { GitWorkspace } from '../workspace/git-workspace.ts';
 import { judgeStep } from './judge.ts';
-import type { Line, Place } from './landing/merge-queue.ts';
+import type { MergeQueue, Place } from './landing/merge-queue.ts';
 import { mayMove, moveOnto } from './landing/move-onto-tip.ts';
 import { tipOf } from './landing/tip.ts';
-import type { HandIn, Turn } from './verdict.ts';
+import type { StepContext, Turn } from './verdict.ts';
 
 /*
  * Workers judge their steps at the same time, outside the queue's lock, each on top of the steps that are ahead of it.
@@ -19,7 +19,7 @@ import type { HandIn, Turn } from './verdict.ts';
  */
 
 /** Whether the step goes on the commit with no conflict, and with all of its own lines, so that it can come off again. */
-async function fitsOn(workspace: GitWorkspace, { start, step }: HandIn, commit: string): Promise<boolean> {
+async function fitsOn(workspace: GitWorkspace, { start, step }: StepContext, commit: string): Promise<boolean> {
   const { root } = workspace;
   const theirs = await changedPaths(root, start.base, commit);
   const isUnder = (a: string, b: string): boolean => `${a}/`.startsWith(`${b}/`);
@@ -40,34 +40,34 @@ async function fitsOn(workspace: GitWorkspace, { start, step }: HandIn, commit: 
 
 /** Judges the step on a commit, and tells those behind it what to build on. */
 async function judgeOn(
-  given: HandIn,
+  given: StepContext,
   base: string,
   isFirst: boolean,
   expect: (head: string | undefined) => void,
-): Promise<HandIn> {
+): Promise<StepContext> {
   const { worker, open } = given;
   const workspace = worker.workspace as GitWorkspace;
   if (base !== given.start.base && !(await fitsOn(workspace, given, base))) {
     expect(isFirst ? base : undefined);
     return given;
   }
-  const handIn = base === given.start.base ? given : { ...given, ...(await moveOnto(given, base)) };
-  expect(await workspace.draftCommit(handIn.step.tree, base));
+  const context = base === given.start.base ? given : { ...given, ...(await moveOnto(given, base)) };
+  expect(await workspace.draftCommit(context.step.tree, base));
   const criteria = open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command));
-  const { findings, step, results } = await judgeStep(handIn);
+  const { findings, step, results } = await judgeStep(context);
   if (has(findings, 'objection')) expect(base);
   else {
     // The next cycle begins under the lock, and needs these.
     await results.all(criteria);
-    if (step.tree !== handIn.step.tree) expect(await workspace.draftCommit(step.tree, base));
+    if (step.tree !== context.step.tree) expect(await workspace.draftCommit(step.tree, base));
   }
   // The verdict gets only the last run of a test that flipped.
-  const flips = [...(handIn.turn.flips ?? []), ...ofKind(findings, 'flaky')];
-  return { ...handIn, step, turn: { ...handIn.turn, flips } };
+  const flips = [...(context.turn.flips ?? []), ...ofKind(findings, 'flaky')];
+  return { ...context, step, turn: { ...context.turn, flips } };
 }
 
 /** The step, where it is going to meet the gate. Scores are measured alone. */
-async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<HandIn | undefined> {
+async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<StepContext | undefined> {
   const open = loop.ledger.read().open[cycle];
   if (!open || (loop.ledger.read().place?.workers ?? 1) === 1 || open.purpose === 'propose' || open.pin.settings.score)
     return undefined;
@@ -79,34 +79,34 @@ async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn
 
 /**
  * Runs a step's checks ahead of its verdict, again whenever what is ahead of it changes. Returns once it is first.
- * `leaveLine` must be called after the verdict.
+ * `leaveQueue` must be called after the verdict.
  */
-export async function judgeInLine(
-  { loop, worker, line }: { loop: Loop; worker: Worker; line: Line },
+export async function judgeAhead(
+  { loop, worker, mergeQueue }: { loop: Loop; worker: Worker; mergeQueue: MergeQueue },
   cycle: number,
   turn: Turn,
-): Promise<{ turn: Turn; leaveLine(): void }> {
-  let handIn = await stepToJudge(loop, worker, cycle, turn);
-  if (!handIn) return { turn, leaveLine() {} };
-  const { leftOut } = handIn.step;
-  const place: Place = line.join();
+): Promise<{ turn: Turn; leaveQueue(): void }> {
+  let context = await stepToJudge(loop, worker, cycle, turn);
+  if (!context) return { turn, leaveQueue() {} };
+  const { leftOut } = context.step;
+  const place: Place = mergeQueue.join();
   try {
     for (let judgedOn: string | undefined; !worker.signal?.aborted; ) {
-      const [changed, ahead] = [line.changed(), line.ahead(place)];
+      const [changed, ahead] = [mergeQueue.changed(), mergeQueue.ahead(place)];
       const base = ahead ? ahead.head : await tipOf(loop);
       const tree = base && (await worker.workspace.treeOf(base));
       if (base && tree !== judgedOn) {
         judgedOn = tree;
-        handIn = await judgeOn(handIn, base, !ahead, (head) => line.expect(place, head));
+        context = await judgeOn(context, base, !ahead, (head) => mergeQueue.expect(place, head));
       } else if (ahead) await changed;
       else break;
     }
   } catch (error) {
     // The verdict meets the same, and saves the step.
     if (!(error instanceof Interrupted || error instanceof InfraError)) {
-      line.leave(place);
+      mergeQueue.leave(place);
       throw error;
     }
   }
-  return { turn: { ...handIn.turn, read: { ...handIn.step, leftOut } }, leaveLine: () => line.leave(place) };
+  return { turn: { ...context.turn, read: { ...context.step, leftOut } }, leaveQueue: () => mergeQueue.leave(place) };
 }

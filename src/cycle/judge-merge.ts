@@ -10,7 +10,7 @@ import { changedPaths } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome, oneLine, shellWord } from '../system/text.ts';
 import type { Change, TreeAtStart } from '../workspace/workspace.ts';
-import type { HandIn } from './verdict.ts';
+import type { StepContext } from './verdict.ts';
 
 /** Stands among a step's `questioned` lines once it has been asked about a loss. */
 const ASKED = 'merge';
@@ -37,7 +37,7 @@ function findingOfLoss(submission: Submission, lost: string[], tree: string): Ga
 
 /** What git merged is the person's work, and what that breaks becomes cards. Only the agent's own edits are judged. */
 export async function judgeMerge(
-  { worker: { workspace }, start, step }: HandIn,
+  { worker: { workspace }, start, step }: StepContext,
   merge: NonNullable<TreeAtStart['merge']>,
   submission: Submission,
 ): Promise<GateFinding[]> {

@@ -6,14 +6,14 @@ import { commandsTurnedGreen } from '../gate/test-results.ts';
 import { freshResults } from '../loop/worker.ts';
 import type { Verdict } from '../state/verdict.ts';
 import { listSome } from '../system/text.ts';
-import { noteByproducts } from './check-artifacts.ts';
+import { noteCheckArtifacts } from './check-artifacts.ts';
 import { checkStep } from './check-step.ts';
 import { judgeMerge } from './judge-merge.ts';
 import type { Judged } from './landing/land.ts';
 import { testsOfCard } from './new-tests.ts';
 import { soundBaseline } from './selection/baseline.ts';
 import { submissionOfStep } from './submission.ts';
-import type { HandIn } from './verdict.ts';
+import type { StepContext } from './verdict.ts';
 export interface Judgement extends Judged {
   findings: GateFinding[];
   results: CheckResults;
@@ -28,30 +28,30 @@ async function gainedOutsideTree(submission: Submission, findings: GateFinding[]
 }
 
 /** Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are. */
-export async function judgeStep(handIn: HandIn): Promise<Judgement> {
-  const { loop, worker, open, start } = handIn;
+export async function judgeStep(context: StepContext): Promise<Judgement> {
+  const { loop, worker, open, start } = context;
   const unrun = freshResults(worker, open.pin);
   if (start.merge) {
-    const findings = await judgeMerge(handIn, start.merge, submissionOfStep(handIn, handIn.step, unrun));
-    return { start, step: handIn.step, findings, results: unrun, gained: !has(findings, 'objection') };
+    const findings = await judgeMerge(context, start.merge, submissionOfStep(context, context.step, unrun));
+    return { start, step: context.step, findings, results: unrun, gained: !has(findings, 'objection') };
   }
   // An install runs the step's own scripts, so these come before any check.
-  const refused = await runGate(RULES_BEFORE_CHECKS, submissionOfStep(handIn, handIn.step, unrun));
-  if (has(refused, 'objection')) return { start, step: handIn.step, findings: refused, results: unrun, gained: false };
+  const refused = await runGate(RULES_BEFORE_CHECKS, submissionOfStep(context, context.step, unrun));
+  if (has(refused, 'objection')) return { start, step: context.step, findings: refused, results: unrun, gained: false };
 
-  const { step, results, edits, old } = await checkStep(handIn);
+  const { step, results, edits, old } = await checkStep(context);
   const ranBefore = results.ran;
-  const before = await soundBaseline(handIn, step, results);
-  const submission = submissionOfStep({ ...handIn, start: { ...start, before } }, step, results);
+  const before = await soundBaseline(context, step, results);
+  const submission = submissionOfStep({ ...context, start: { ...start, before } }, step, results);
   const isEmpty = step.changes.length === 0;
   const findings = await runGate(isEmpty ? EMPTY_STEP_RULES : rulesFor(open.pin), submission);
   const gained = !has(findings, 'objection') && (!isEmpty || (await gainedOutsideTree(submission, findings)));
   if (results.ran > ranBefore && worker.ref.kind === 'checkout') {
     // What a criterion or the score wrote would otherwise be taken for the person's in the next cycle.
     const made = (await worker.workspace.writtenSince(step)).filter(({ kind, same }) => kind === 'added' && !same);
-    await noteByproducts(loop, worker, made, step.changes, []);
+    await noteCheckArtifacts(loop, worker, made, step.changes, []);
   }
-  findings.unshift(...(handIn.turn.flips ?? []));
+  findings.unshift(...(context.turn.flips ?? []));
   if (edits.length > 0) findings.push(doubt('doubt.unsettled', { files: listSome(edits) }));
-  return { start, step, findings, results, gained, tests: testsOfCard(handIn, await results.tests(), old) };
+  return { start, step, findings, results, gained, tests: testsOfCard(context, await results.tests(), old) };
 }

@@ -10,23 +10,23 @@ import { type Judgement, judgeStep } from './judge.ts';
 import { land } from './landing/land.ts';
 import { moveOntoTip } from './landing/move-onto-tip.ts';
 import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
-import { disputeOf, type HandIn, refusal, verdictFor, withFindings } from './verdict.ts';
+import { disputeOf, refusal, type StepContext, verdictFor, withFindings } from './verdict.ts';
 
 /** How often a hook may change the files before the step goes back to the agent. */
 const MOST_HOOK_ROUNDS = 3;
 const MOST_WAITS = 3;
 const DEFAULT_WAIT_SECS = 60;
 
-function waitingVerdict(handIn: HandIn): Verdict | undefined {
-  const { loop, open, turn } = handIn;
+function waitingVerdict(context: StepContext): Verdict | undefined {
+  const { loop, open, turn } = context;
   const { report, outage, conversation } = turn;
-  if (outage) return { ...verdictFor('waiting', outage, handIn), conversation };
+  if (outage) return { ...verdictFor('waiting', outage, context), conversation };
   // An agent that only ever waits is judged once the loop's patience is spent.
   if (report?.status !== 'waiting' || loop.ledger.read().callsWithoutProgress >= open.pin.settings.patience)
     return undefined;
   const ms = (report.waitSecs ?? DEFAULT_WAIT_SECS) * 1000;
   const reason = `The agent asked for a wait of ${formatDuration(ms)}${report.summary ? `: ${report.summary}` : '.'}`;
-  return { ...verdictFor('waiting', reason, handIn), until: Date.now() + ms, conversation };
+  return { ...verdictFor('waiting', reason, context), until: Date.now() + ms, conversation };
 }
 
 function summaryOf({ step: { changes }, gained }: Judgement): string {
@@ -35,14 +35,14 @@ function summaryOf({ step: { changes }, gained }: Judgement): string {
 }
 
 /** Where the agent's work in a private workspace came to nothing because git ignores all of it: the words for that. */
-function ignoredWork({ worker }: HandIn, { step: { leftOut = [] }, gained }: Judgement): string | undefined {
+function ignoredWork({ worker }: StepContext, { step: { leftOut = [] }, gained }: Judgement): string | undefined {
   const isUnseen = worker.ref.kind === 'private' && !gained && leftOut.length > 0;
   return isUnseen ? phrase('step.only-ignored', { files: listSome(leftOut) }) : undefined;
 }
 
 /** The gate's runs serve the DoD, discovery and the next brief. */
 async function cacheResults(
-  { worker, open }: HandIn,
+  { worker, open }: StepContext,
   { start, step, results, gained }: Judgement,
   commit?: string,
 ): Promise<void> {
@@ -53,34 +53,34 @@ async function cacheResults(
 }
 
 /** Judges the step again where what it seemed to break was the fault of its surroundings. */
-async function judgeFairly(handIn: HandIn): Promise<Judgement> {
-  let judgement = await judgeStep(handIn);
+async function judgeFairly(context: StepContext): Promise<Judgement> {
+  let judgement = await judgeStep(context);
   for (let waits = 0; waits < MOST_WAITS; waits++) {
-    const outcome = await controlStep(handIn, judgement.results);
+    const outcome = await controlStep(context, judgement.results);
     if (outcome === 'sound') break;
-    handIn.worker.cache.forgetStep(handIn.open.cycle);
-    judgement = await judgeStep({ ...handIn, step: judgement.step });
+    context.worker.cache.forgetStep(context.open.cycle);
+    judgement = await judgeStep({ ...context, step: judgement.step });
     // Its own checks may be what spoils a workspace, and they have now had a new one.
     if (outcome === 'renewed') break;
   }
   return judgement;
 }
 
-async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
+async function judgeAndLand(first: StepContext, round = 1): Promise<void> {
   const judgement = await judgeFairly(first);
   const { step, findings, gained } = judgement;
-  const handIn = { ...first, step };
-  const { loop, worker, open, start, turn } = handIn;
+  const context = { ...first, step };
+  const { loop, worker, open, start, turn } = context;
   const refuse = (reason: Objection): Promise<void> =>
-    recordNotKept(handIn, withFindings(refusal(handIn, reason), findings, open));
+    recordNotKept(context, withFindings(refusal(context, reason), findings, open));
   const [objected] = ofKind(findings, 'objection');
   if (objected) return refuse(objected);
 
-  const ignored = ignoredWork(handIn, judgement);
+  const ignored = ignoredWork(context, judgement);
   const reason = ignored ?? turn.report?.summary ?? summaryOf(judgement);
   const plain = {
-    ...verdictFor(gained ? 'kept' : 'unchanged', reason, handIn),
-    dispute: gained ? undefined : disputeOf(handIn),
+    ...verdictFor(gained ? 'kept' : 'unchanged', reason, context),
+    dispute: gained ? undefined : disputeOf(context),
     wroteOnlyIgnored: ignored !== undefined || undefined,
     ...judgement.tests,
     selected:
@@ -96,32 +96,32 @@ async function judgeAndLand(first: HandIn, round = 1): Promise<void> {
     return refuse(objection(phrase('landing.hook'), { ...failedWith(landing.output), repairable: true }));
   if (landing.kind === 'changed') {
     if (round === MOST_HOOK_ROUNDS) return refuse(objection(phrase('landing.restless'), { repairable: true }));
-    return judgeAndLand({ ...handIn, step: await readStep(loop, worker, start) }, round + 1);
+    return judgeAndLand({ ...context, step: await readStep(loop, worker, start) }, round + 1);
   }
-  await cacheResults(handIn, judgement, landing.commit);
+  await cacheResults(context, judgement, landing.commit);
   appendFinished(loop, open, verdict, { commit: landing.commit, saved });
 }
 
-async function judgeOnTip(handIn: HandIn): Promise<void> {
-  const { loop, worker, open } = handIn;
-  const onTip = await moveOntoTip(loop, worker, open, handIn.start, handIn.step);
-  const moved = { ...handIn, ...onTip };
+async function judgeOnTip(context: StepContext): Promise<void> {
+  const { loop, worker, open } = context;
+  const onTip = await moveOntoTip(loop, worker, open, context.start, context.step);
+  const moved = { ...context, ...onTip };
   if (!onTip?.start.conflicts.length) return judgeAndLand(moved);
   const message = phrase('landing.conflict', { files: listSome(onTip.start.conflicts) });
   await recordNotKept(moved, refusal(moved, objection(message, { repairable: true, free: true })));
 }
 
 /** Gives a step of work its verdict: it lands, stays in the files for the next cycle, or is saved and undone. */
-export async function keepOrUndo(handIn: HandIn): Promise<void> {
-  const waiting = waitingVerdict(handIn);
-  if (waiting) return recordNotKept(handIn, waiting);
+export async function keepOrUndo(context: StepContext): Promise<void> {
+  const waiting = waitingVerdict(context);
+  if (waiting) return recordNotKept(context, waiting);
   try {
-    await judgeOnTip(handIn);
+    await judgeOnTip(context);
   } catch (error) {
     if (!(error instanceof Interrupted || error instanceof InfraError)) throw error;
     const outcome = error instanceof Interrupted ? 'interrupted' : 'error';
-    const verdict = verdictFor(outcome, error.message || 'stopped during the checks', handIn);
-    await recordNotKept(handIn, { ...verdict, attempt: false });
+    const verdict = verdictFor(outcome, error.message || 'stopped during the checks', context);
+    await recordNotKept(context, { ...verdict, attempt: false });
     if (error instanceof InfraError) throw error;
   }
 }

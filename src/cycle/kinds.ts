@@ -9,13 +9,13 @@ import { workBrief } from './brief/work.ts';
 import { keepOrUndo } from './keep-or-undo.ts';
 import { proposalBrief } from './planning/brief.ts';
 import { recordNotKept } from './record.ts';
-import { type HandIn, verdictFor } from './verdict.ts';
+import { type StepContext, verdictFor } from './verdict.ts';
 
 interface CycleKind {
   /** What the agent is told. */
   brief(loop: Loop, worker: Worker, subject: Subject): string;
   /** Records the verdict on a turn that ended well, and lands or undoes its step. */
-  judge(handIn: HandIn): Promise<void>;
+  judge(context: StepContext): Promise<void>;
   /** What the verdict does to the board. It may be repeated. */
   apply(loop: Loop, cycle: Recorded): void;
 }
@@ -39,15 +39,15 @@ export const CYCLE_KINDS: Record<Opening['purpose'], CycleKind> = {
   },
   propose: {
     brief: proposalBrief,
-    judge(handIn) {
-      const { criteria, cards } = handIn.turn.report ?? {};
+    judge(context) {
+      const { criteria, cards } = context.turn.report ?? {};
       const plan = cards?.length ? ` and ${count(cards.length, 'card')}` : '';
       return recordNotKept(
-        handIn,
+        context,
         verdictFor(
           'unchanged',
           `proposed ${criteria?.length ? count(criteria.length, 'criterion', 'criteria') : 'no criteria'}${plan}`,
-          handIn,
+          context,
         ),
       );
     },

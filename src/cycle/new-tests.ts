@@ -12,7 +12,7 @@ import { changedPaths, resolveCommit } from '../system/git.ts';
 import type { Overlay } from '../workspace/copy/overlay.ts';
 import type { Change } from '../workspace/workspace.ts';
 import { submissionOfFiles } from './submission.ts';
-import type { HandIn } from './verdict.ts';
+import type { StepContext } from './verdict.ts';
 
 /** The suite's run with the card's tests, and the code as it was before the card. */
 export interface OldCodeRun {
@@ -22,13 +22,13 @@ export interface OldCodeRun {
 const MOST_SWAPPED_BYTES = 4 << 20;
 const MOST_TESTS = 500;
 
-function cardToProve({ loop, worker, open, start }: HandIn): Card | undefined {
+function cardToProve({ loop, worker, open, start }: StepContext): Card | undefined {
   if (!open.pin.settings.tests || !worker.workspace.inGit || start.merge) return undefined;
   return loop.board.list().cards.find((card) => card.id === open.card && hasNoFinding(card));
 }
 
 /** Each file that the card's steps have changed, with the commit before the first of them did. */
-async function originsOf({ loop, worker, open, start, step }: HandIn): Promise<Map<string, string>> {
+async function originsOf({ loop, worker, open, start, step }: StepContext): Promise<Map<string, string>> {
   const origins = new Map(step.changes.map(({ path }) => [path, start.base]));
   const { root } = worker.workspace;
   for (const commit of loop.ledger.read().cards[open.card ?? 0]?.commits.toReversed() ?? []) {
@@ -63,17 +63,17 @@ async function oldCode(submission: Submission): Promise<Overlay> {
  * Where a step finishes a card that has tests of its own, runs them on the old code. That comes before the step's own
  * checks, so that whatever a run builds is built from the new code last.
  */
-export async function runOnOldCode(handIn: HandIn, results: CheckResults): Promise<OldCodeRun | undefined> {
-  const { loop, worker, open, start, turn } = handIn;
-  if ((turn.report?.status ?? 'done') !== 'done' || turn.timedOut || !cardToProve(handIn)) return undefined;
-  const origins = await originsOf(handIn);
+export async function runOnOldCode(context: StepContext, results: CheckResults): Promise<OldCodeRun | undefined> {
+  const { loop, worker, open, start, turn } = context;
+  if ((turn.report?.status ?? 'done') !== 'done' || turn.timedOut || !cardToProve(context)) return undefined;
+  const origins = await originsOf(context);
   const changes = [...origins.keys()].map((path): Change => ({ path, kind: 'modified' }));
   const files = { changes, before: start.before, after: results };
   const submission = submissionOfFiles(loop, worker, files, (path) => origins.get(path) ?? start.base);
   const overlay = await oldCode(submission);
   if (overlay.length === 0) return undefined;
   const standing = worker.cache.latest(open.pin)?.runs.get(open.pin.settings.tests?.run ?? '');
-  const kinds = new Map(handIn.step.changes.map(({ path, kind }) => [path, kind]));
+  const kinds = new Map(context.step.changes.map(({ path, kind }) => [path, kind]));
   const tests = changesToChecks(submission).map(({ path }): Change => ({ path, kind: kinds.get(path) ?? 'modified' }));
   const run = await results.lookingAt(overlay, standing && { standing, changes: tests }).tests();
   return { run };
@@ -95,12 +95,12 @@ function failsIn(run: TestRun | undefined, wasRed: Map<string, TestCase>): (test
 
 /** The tests that a step adds to its card's, and those of them all that prove the card. */
 export function testsOfCard(
-  handIn: HandIn,
+  context: StepContext,
   now: TestRun | undefined,
   old: OldCodeRun | undefined,
 ): Pick<Verdict, 'addedTests' | 'provingTests'> {
-  const { loop, open, start } = handIn;
-  if (!now?.report || !cardToProve(handIn)) return {};
+  const { loop, open, start } = context;
+  if (!now?.report || !cardToProve(context)) return {};
   const { cards, flaky } = loop.ledger.read();
   const before = byId(namedTests(start.before.report));
   const added = namedTests(now.report)

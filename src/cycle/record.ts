@@ -5,7 +5,7 @@ import type { OpenCycle } from '../state/subjects/cycles.ts';
 import type { Landing, Verdict } from '../state/verdict.ts';
 import { leavesStepPending } from '../state/verdict.ts';
 import type { Step } from '../workspace/workspace.ts';
-import type { HandIn } from './verdict.ts';
+import type { StepContext } from './verdict.ts';
 
 /*
  * A verdict is written in this order: append it; commit, or save and undo; append the finished cycle; update the
@@ -33,7 +33,7 @@ export async function saveAndUndo(
 }
 
 /** For every verdict but `kept`. The step is saved and undone, unless it stays for the next cycle. */
-export async function recordNotKept({ loop, worker, open }: HandIn, verdict: Verdict): Promise<void> {
+export async function recordNotKept({ loop, worker, open }: StepContext, verdict: Verdict): Promise<void> {
   appendVerdict(loop, open, verdict);
   if (leavesStepPending(verdict)) return appendFinished(loop, open, verdict, {});
   // Read anew, so that whatever was saved while the checks ran is under the ref too.

@@ -18,7 +18,7 @@ import { GitWorkspace } from '../workspace/git-workspace.ts';
 import type { Step } from '../workspace/workspace.ts';
 import { CYCLE_TRAILER } from './landing/commit-message.ts';
 import { land } from './landing/land.ts';
-import { completeAmendment } from './landing/manual-change.ts';
+import { completeManualChange } from './landing/manual-change.ts';
 import { branchProblem, branchTaken, tipOf } from './landing/tip.ts';
 import { appendFinished, appendVerdict } from './record.ts';
 import { updateBoard } from './update-board.ts';
@@ -161,7 +161,7 @@ export async function completeVerdicts(loop: Loop): Promise<void> {
     if (!open.landing) await completeVerdict(loop, open, open.verdict);
     updateBoard(loop, open.cycle);
   }
-  await completeAmendment(loop);
+  await completeManualChange(loop);
 }
 
 /** A step whose workspace is gone may have been saved as that was removed. */

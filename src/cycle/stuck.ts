@@ -1,6 +1,6 @@
 import { suggestionFiles } from '../config/notes.ts';
 import { documentsStamp } from '../config/stamp.ts';
-import { currentWait, holdLength, type Waiting } from '../loop/limits.ts';
+import { currentWait, stuckWaitMs, type Waiting } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { inStore } from '../state/store.ts';
 import { formatDuration } from '../system/duration.ts';
@@ -15,17 +15,18 @@ import type { Assessment } from './look.ts';
 
 /** Stands for the uncommitted files that a person may have saved. */
 export function stampOfFiles(loop: Loop, status: TreeStatus): string {
-  const isByproduct = coveredBy(loop.ledger.read().byproducts);
+  const isCheckArtifact = coveredBy(loop.ledger.read().checkArtifacts);
   const files = [...status.files]
     .filter(
-      ([path, { kind }]) => !path.endsWith('.log') && !isByproduct(path) && !(kind === 'added' && isToolState(path)),
+      ([path, { kind }]) =>
+        !path.endsWith('.log') && !isCheckArtifact(path) && !(kind === 'added' && isToolState(path)),
     )
     .map(([path, { stamp }]) => `${path}:${stamp}`);
   return shortHash(JSON.stringify(files));
 }
 
 /** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
-export function holdFingerprint(loop: Loop, status: TreeStatus): string {
+export function stuckFingerprint(loop: Loop, status: TreeStatus): string {
   const cards = loop.board.list().cards.map(({ stamp }) => stamp);
   const parts = [
     status.head,
@@ -42,17 +43,17 @@ const excusedFile = ({ store }: Loop): string => inStore(store, 'excusedChanges'
 
 /** Has a hold go on with the files as its own checks have left them. */
 export function excuseChanges(loop: Loop, status: TreeStatus): void {
-  writeAtomic(excusedFile(loop), JSON.stringify([loop.ledger.read().wait?.until, holdFingerprint(loop, status)]));
+  writeAtomic(excusedFile(loop), JSON.stringify([loop.ledger.read().wait?.until, stuckFingerprint(loop, status)]));
 }
 
-export function hasChangedSinceHold(loop: Loop, status: TreeStatus): boolean {
+export function hasChangedSinceStuck(loop: Loop, status: TreeStatus): boolean {
   const { wait } = loop.ledger.read();
   const [until, excused] = readCache<[number, string]>(excusedFile(loop)) ?? [];
-  return holdFingerprint(loop, status) !== (until === wait?.until ? excused : wait?.fingerprint);
+  return stuckFingerprint(loop, status) !== (until === wait?.until ? excused : wait?.fingerprint);
 }
 
-export function startHold(loop: Loop, cause: string, assessment: Assessment, status: TreeStatus): Waiting {
-  const length = holdLength(loop.ledger.read());
+export function waitWhileStuck(loop: Loop, cause: string, assessment: Assessment, status: TreeStatus): Waiting {
+  const length = stuckWaitMs(loop.ledger.read());
   const red = assessment.criteria.filter(({ passed }) => !passed).map(({ command }) => codeSpan(command));
   const blocked = assessment.cards.filter((card) => card.blocked && card.status === 'todo').map(({ id }) => `${id}`);
   const message = [
@@ -67,14 +68,14 @@ export function startHold(loop: Loop, cause: string, assessment: Assessment, sta
   const until = Date.now() + length;
   const state = loop.ledger.append({
     type: 'waiting',
-    wait: { kind: 'hold', message, until, fingerprint: holdFingerprint(loop, status) },
+    wait: { kind: 'hold', message, until, fingerprint: stuckFingerprint(loop, status) },
   });
   return currentWait(state, 0, Date.now()) ?? { kind: 'wait', why: 'hold', message, until };
 }
 
 export function wakeIfChanged(loop: Loop, status: TreeStatus): void {
   const { wait } = loop.ledger.read();
-  const changed = wait?.kind === 'hold' && hasChangedSinceHold(loop, status);
+  const changed = wait?.kind === 'hold' && hasChangedSinceStuck(loop, status);
   if (changed || wait?.kind === 'branch') loop.ledger.append({ type: 'woke' });
 }
 

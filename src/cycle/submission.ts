@@ -18,7 +18,7 @@ import { clipStart } from '../system/text.ts';
 import { lstatIfPresent } from '../workspace/own/copies.ts';
 import { patchedDependencies } from '../workspace/patched-dependencies.ts';
 import type { Step } from '../workspace/workspace.ts';
-import type { HandIn } from './verdict.ts';
+import type { StepContext } from './verdict.ts';
 import { mayRepair } from './verdict.ts';
 
 /** What a submission has where there is no turn behind it, as at the finish line. */
@@ -82,8 +82,8 @@ export function submissionOfFiles(
   };
 }
 
-export function submissionOfStep(handIn: HandIn, step: Step, after: CheckResults): Submission {
-  const { loop, worker, open, start, turn } = handIn;
+export function submissionOfStep(context: StepContext, step: Step, after: CheckResults): Submission {
+  const { loop, worker, open, start, turn } = context;
   const { pin, terms, select, questioned } = open;
   const { root } = worker.workspace;
   const { changes, touchedOwn, unpushed = [], tree } = step;
@@ -94,12 +94,12 @@ export function submissionOfStep(handIn: HandIn, step: Step, after: CheckResults
     ...submissionOfFiles(loop, worker, { changes, before: start.before, after }, () => start.base),
     ...{ pin, terms, select: select?.paths, report, questioned, touchedOwn, unpushed, conflicts: start.conflicts },
     account: [...new Set([report?.tried, report?.summary, clipStart(said, 300)])].filter(Boolean).join(' '),
-    mayRepair: mayRepair(handIn),
+    mayRepair: mayRepair(context),
     task: () => [readGoalText(loop.anchor), open.title, ...[card() ?? []].flat().map(ownText)].join('\n'),
     lineChanges: () => lineChanges(root, start.base, tree),
     storedSizes: async (path) => ({ old: await sizeAt(root, start.base, path), now: await sizeAt(root, tree, path) }),
     isAboutScore: () => isAboutScore(loop.ledger.read(), card()),
-    withOldCode: async (work) => work(await scoringOn(handIn, start.base)),
+    withOldCode: async (work) => work(await scoringOn(context, start.base)),
     // The checks never see what an agent does to the packages of a private workspace.
     patchedDependencies: async () =>
       worker.ref.kind === 'checkout' ? patchedDependencies(root, start.ignored, begun, worker.store) : [],

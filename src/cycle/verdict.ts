@@ -18,7 +18,7 @@ export interface Turn {
   spend?: Spend | undefined;
   conversation?: Conversation | undefined;
   notes?: string[] | undefined;
-  /** The step as it was read while it stood in line. */
+  /** The step as it was read while it waited in the merge queue. */
   read?: Step | undefined;
   /** The tests that were seen to flip meanwhile. */
   flips?: GateFinding[] | undefined;
@@ -31,7 +31,7 @@ export interface Turn {
 }
 
 /** A turn that has ended, and the step that it left. */
-export interface HandIn {
+export interface StepContext {
   loop: Loop;
   worker: Worker;
   open: OpenCycle;
@@ -45,7 +45,7 @@ const FILES_LISTED = 20;
 export function verdictFor(
   outcome: Outcome,
   reason: string,
-  { start: { base }, step, turn }: Pick<HandIn, 'step' | 'turn'> & { start: { base: string } },
+  { start: { base }, step, turn }: Pick<StepContext, 'step' | 'turn'> & { start: { base: string } },
 ): Verdict {
   return {
     outcome,
@@ -92,27 +92,27 @@ export function withFindings(verdict: Verdict, findings: GateFinding[], { terms,
 }
 
 /** The agent's case against a red test, unless the person has heard one on this card. */
-export function disputeOf({ loop, open, turn }: HandIn): string | undefined {
+export function disputeOf({ loop, open, turn }: StepContext): string | undefined {
   return loop.ledger.read().cards[open.card ?? 0]?.dispute ? undefined : turn.report?.wrongTest;
 }
 
-export function mayRepair({ open, turn }: HandIn): boolean {
+export function mayRepair({ open, turn }: StepContext): boolean {
   return open.repairs < open.pin.settings.repairs && turn.report?.status !== 'blocked';
 }
 
 /** A failed check goes back for repair while there are repairs left. Anything else is undone. */
-export function refusal(handIn: HandIn, objection: Objection): Verdict {
-  const { loop, worker, open, turn } = handIn;
+export function refusal(context: StepContext, objection: Objection): Verdict {
+  const { loop, worker, open, turn } = context;
   const { message, detail, output, repairable, free, questioned } = objection;
-  const repair = repairable && (free ? turn.report?.status !== 'blocked' : mayRepair(handIn));
+  const repair = repairable && (free ? turn.report?.status !== 'blocked' : mayRepair(context));
   if (repairable && !repair && worker.ref.kind === 'checkout') worker.cache.noteFailedRepairs();
   return {
-    ...verdictFor(repair ? 'repair' : 'rejected', message, handIn),
+    ...verdictFor(repair ? 'repair' : 'rejected', message, context),
     detail: detail ? clip(detail, 4000) : undefined,
     log: output && saveLog(loop, `refused-card-${open.card ?? 'none'}`, output),
     attempt: !free,
     questioned,
-    dispute: repair ? undefined : disputeOf(handIn),
+    dispute: repair ? undefined : disputeOf(context),
     doubts: repair || worker.workspace.inGit ? [] : [phrase('doubt.no-undo', { reason: message })],
   };
 }

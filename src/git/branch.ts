@@ -16,8 +16,10 @@ function isInstallsEdit(root: string, path: string): boolean {
   return hash !== undefined && hash === shortHash(readIfPresent(join(root, path)) ?? '');
 }
 
-export async function verifyTreeIsClean(root: string, byproducts: string[], fix: string): Promise<void> {
-  const dirty = (await dirtyFiles(root)).filter((path) => !byproducts.includes(path) && !isInstallsEdit(root, path));
+export async function verifyTreeIsClean(root: string, checkArtifacts: string[], fix: string): Promise<void> {
+  const dirty = (await dirtyFiles(root)).filter(
+    (path) => !checkArtifacts.includes(path) && !isInstallsEdit(root, path),
+  );
   if (dirty.length > 0) throw new Refusal(`You have uncommitted changes in ${listSome(dirty, 10)}. ${fix}`);
 }
 

@@ -25,8 +25,8 @@ const PAUSES = {
   chat: 'Suspended by your message. Say to go on, or run goal-loop continue.',
 };
 
-const FIRST_HOLD_MS = 15 * 60_000;
-const LONGEST_HOLD_MS = 4 * 3_600_000;
+const FIRST_STUCK_WAIT_MS = 15 * 60_000;
+const LONGEST_STUCK_WAIT_MS = 4 * 3_600_000;
 
 const stop = (reason: StopReason, message: string): Stop => ({ kind: 'stop', reason, message });
 
@@ -105,13 +105,13 @@ export function reasonToRest(state: LoopState, worker: number, now: number): Sto
 }
 
 /** Why the loop should call no agent, if it should not. A hold whose time is up allows one cycle. */
-export function reasonToHold(state: LoopState, hasCard: boolean): string | undefined {
+export function whyNoAgent(state: LoopState, hasCard: boolean): string | undefined {
   if (state.wait?.kind === 'hold') return undefined;
   if (state.callsWithoutProgress >= settingsOf(state).patience)
     return `${count(state.callsWithoutProgress, 'agent call')} in a row brought nothing new`;
-  return !hasCard && state.angleFailed ? 'no card can be worked on, and the agent found no new angle' : undefined;
+  return !hasCard && state.brainstormFailed ? 'no card can be worked on, and the agent found no new angle' : undefined;
 }
 
-export function holdLength({ holds }: LoopState): number {
-  return Math.min(FIRST_HOLD_MS * 2 ** holds, LONGEST_HOLD_MS);
+export function stuckWaitMs({ holds }: LoopState): number {
+  return Math.min(FIRST_STUCK_WAIT_MS * 2 ** holds, LONGEST_STUCK_WAIT_MS);
 }

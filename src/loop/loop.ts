@@ -43,7 +43,7 @@ export function openLoop(choice: LoopChoice): Loop {
 function restore(loop: Loop): void {
   const lost = new Set(loop.mirror?.restore().map((path) => path.split('/')[0]));
   if (lost.size === 0) return;
-  const message = `The anchor had lost ${[...lost].sort().join(', ')}; restored from the copy in git's folder.`;
+  const message = `The loop's folder had lost ${[...lost].sort().join(', ')}; restored from the copy in git's folder.`;
   loop.ledger.append({ type: 'noticed', message });
 }
 

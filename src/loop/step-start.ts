@@ -74,7 +74,7 @@ export async function recoverStepStart(worker: Worker, open: OpenCycle): Promise
 }
 
 export function readStep(loop: Loop, { workspace }: Worker, start: TreeAtStart): Promise<Step> {
-  return collectStep(workspace, start, loop.ledger.read().byproducts);
+  return collectStep(workspace, start, loop.ledger.read().checkArtifacts);
 }
 
 /** Takes up an open cycle's step, perhaps in another process than the one that began it. `read` is an earlier reading of it. */

@@ -20,7 +20,7 @@ import { openingOf } from './opening.ts';
 import { endRun, endRunnersProcesses } from './start/lease.ts';
 import { startRun } from './start/start.ts';
 import type { RemoteSession } from './temporal/session.ts';
-import { type Crew, type RunListener, runWorkers } from './worker-pool.ts';
+import { type RunListener, runWorkers, type WorkerPool } from './worker-pool.ts';
 
 export interface RunOptions extends AgentFlags {
   overrides: Overrides;
@@ -38,16 +38,16 @@ export interface RunOptions extends AgentFlags {
 
 /** Runs the workers, leaves the loop at rest, and sees that the person hears of the end however it came. */
 async function runToEnd(
-  crew: Crew,
+  workerPool: WorkerPool,
   milestones: Milestones,
   signal: AbortSignal,
   session?: RemoteSession,
 ): Promise<void> {
-  const { loop, mark } = crew;
+  const { loop, mark } = workerPool;
   let stop: Stop | undefined;
   let error: unknown;
   try {
-    stop = await runWorkers(crew, signal);
+    stop = await runWorkers(workerPool, signal);
   } catch (thrown) {
     const infra = asInfraError(thrown);
     stop = infra && { kind: 'stop', reason: 'infra', message: infra.message };
@@ -111,9 +111,9 @@ async function drive(
     workers: size > 1 ? size : undefined,
     chooseAgent: () => poolOf().current().name,
   });
-  const reviewerFor: Crew['reviewerFor'] = (settings) =>
+  const reviewerFor: WorkerPool['reviewerFor'] = (settings) =>
     chooseReviewer(settings, { ...options, working: poolOf().current().choice });
-  const crew: Crew = {
+  const workerPool: WorkerPool = {
     loop,
     kind,
     size,
@@ -128,12 +128,12 @@ async function drive(
   const dropLease = keepLease(loop, mark);
   markAllChildren(mark);
   try {
-    const opening = openingOf(loop, crew, kind, size);
+    const opening = openingOf(loop, workerPool, kind, size);
     saveWarnings(loop, mark, [...opening.warnings, ...warnings]);
     listener.onStart([...opening.facts, ...opening.warnings]);
     for (const warning of warnings) listener.onWarning(warning);
     await session?.tidy();
-    await runToEnd(crew, milestones, options.signal, session);
+    await runToEnd(workerPool, milestones, options.signal, session);
   } finally {
     markAllChildren(undefined);
     skipGitHooks(false);

@@ -1,7 +1,7 @@
 import { dirname, extname, join } from 'node:path';
 import { watch } from 'chokidar';
 import { branchProblem, branchTaken, goToTip, tipOf } from '../cycle/landing/tip.ts';
-import { excuseChanges, hasChangedSinceHold, holdFingerprint, recordBranchWait } from '../cycle/stuck.ts';
+import { excuseChanges, hasChangedSinceStuck, recordBranchWait, stuckFingerprint } from '../cycle/stuck.ts';
 import { boundReached, currentWait, type Waiting } from '../loop/limits.ts';
 import { type Loop, queueLock } from '../loop/loop.ts';
 import { freshResults, makeWorker, versionAt, type Worker } from '../loop/worker.ts';
@@ -16,8 +16,8 @@ import type { Change, TreeStatus } from '../workspace/workspace.ts';
 
 const LEDGER_POLL_MS = 100;
 /** How often a hold looks at the files, and the share of its time that it may spend on looking and on the DoD. */
-const HOLD_POLL_MS = 1000;
-const HOLD_DUTY = 1 / 20;
+const STUCK_POLL_MS = 1000;
+const STUCK_DUTY = 1 / 20;
 
 /** Calls `look` when it is due, and puts the next call off in proportion to how long this one took. */
 function paced(look: () => Promise<boolean>, firstInMs: number): { isTrue(): Promise<boolean>; hurry(): void } {
@@ -27,7 +27,7 @@ function paced(look: () => Promise<boolean>, firstInMs: number): { isTrue(): Pro
       if (Date.now() < due) return false;
       const started = Date.now();
       const result = await look();
-      due = Date.now() + Math.max(HOLD_POLL_MS, (Date.now() - started) / HOLD_DUTY);
+      due = Date.now() + Math.max(STUCK_POLL_MS, (Date.now() - started) / STUCK_DUTY);
       return result;
     },
     hurry() {
@@ -54,8 +54,8 @@ async function someCriterionTurnedGreen(loop: Loop, worker: Worker, outputs: Set
   };
   try {
     const before = await look();
-    if (hasChangedSinceHold(loop, before)) return true;
-    const rest = holdFingerprint(loop, { ...before, files: new Map() });
+    if (hasChangedSinceStuck(loop, before)) return true;
+    const rest = stuckFingerprint(loop, { ...before, files: new Map() });
     if (await turnsGreen()) return true;
     let after = await look();
     const written = writtenBetween(before, after).map(kindOfFile);
@@ -66,7 +66,7 @@ async function someCriterionTurnedGreen(loop: Loop, worker: Worker, outputs: Set
       for (const change of writtenBetween(first, after)) outputs.add(kindOfFile(change));
     }
     const onlyOutputs =
-      written.every((kind) => outputs.has(kind)) && rest === holdFingerprint(loop, { ...after, files: new Map() });
+      written.every((kind) => outputs.has(kind)) && rest === stuckFingerprint(loop, { ...after, files: new Map() });
     if (written.length > 0 && onlyOutputs) excuseChanges(loop, after);
     return false;
   } catch (error) {
@@ -78,10 +78,10 @@ async function someCriterionTurnedGreen(loop: Loop, worker: Worker, outputs: Set
 async function filesHaveChanged(loop: Loop, worker: Worker, why: Waiting['why']): Promise<boolean> {
   const status = await withLongLock(queueLock(loop), () => goToTip(loop, worker));
   if (why === 'branch') return (await branchProblem(loop, worker, status)) === undefined;
-  return hasChangedSinceHold(loop, status);
+  return hasChangedSinceStuck(loop, status);
 }
 
-async function sitOutHold(
+async function sitOutStuck(
   loop: Loop,
   worker: Worker,
   wait: Waiting,
@@ -90,9 +90,9 @@ async function sitOutHold(
 ): Promise<void> {
   // One worker looks for all.
   const looks = worker.id === 1 || wait.why === 'branch';
-  const files = paced(() => filesHaveChanged(loop, worker, wait.why), HOLD_POLL_MS);
+  const files = paced(() => filesHaveChanged(loop, worker, wait.why), STUCK_POLL_MS);
   const outputs = new Set<string>();
-  const criteria = paced(() => someCriterionTurnedGreen(loop, worker, outputs), 2 * HOLD_POLL_MS);
+  const criteria = paced(() => someCriterionTurnedGreen(loop, worker, outputs), 2 * STUCK_POLL_MS);
   const folders = looks ? [loop.anchor, join(loop.anchor, 'suggestions'), join(loop.board.dir, 'tasks')] : [];
   const watcher = watch(folders, { ignoreInitial: true, depth: 0 })
     .on('all', files.hurry)
@@ -138,7 +138,7 @@ export async function sitOut(loop: Loop, worker: Worker, wait: Waiting, signal: 
     const isBounded = !state.wait?.reviewersFault && boundReached(state, Date.now()) !== undefined;
     return isBounded || currentWait(state, worker.id, Date.now())?.why !== wait.why;
   };
-  if (wait.why === 'hold' || wait.why === 'branch') await sitOutHold(loop, worker, wait, isOver, signal);
+  if (wait.why === 'hold' || wait.why === 'branch') await sitOutStuck(loop, worker, wait, isOver, signal);
   else {
     do await sleep(wait.why === 'busy' ? 20 : LEDGER_POLL_MS, signal);
     while (!signal.aborted && !isOver());

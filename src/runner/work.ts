@@ -1,8 +1,8 @@
 import type { Beginning } from '../cycle/begin.ts';
 import { beginCycle } from '../cycle/begin.ts';
 import { endCycle } from '../cycle/end.ts';
-import { judgeInLine } from '../cycle/judge-ahead.ts';
-import type { Line } from '../cycle/landing/merge-queue.ts';
+import { judgeAhead } from '../cycle/judge-ahead.ts';
+import type { MergeQueue } from '../cycle/landing/merge-queue.ts';
 import type { Briefing } from '../cycle/open.ts';
 import type { Proposal } from '../cycle/planning/weigh.ts';
 import type { Stop } from '../loop/limits.ts';
@@ -20,7 +20,7 @@ export interface WorkSetting extends TurnSetting {
   budget: CostBudget;
   /** Serves the workers one at a time, in the order in which they ask. */
   inQueue<T>(work: () => Promise<T>): Promise<T>;
-  line: Line;
+  mergeQueue: MergeQueue;
   /** Where the work stood when a worker last found that the others have all of it. */
   idle: { at?: string };
   /** Puts a proposal to the person, and records their answer. Throws a refusal where they give none. */
@@ -53,17 +53,17 @@ async function runCycle(
   // The turn: the agent works in its workspace.
   const call = await takeTurn(setting, briefing);
   // With several workers, the step's checks run now, beside those of the others.
-  const { turn, leaveLine } = await judgeInLine(setting, cycle, call.turn);
+  const { turn, leaveQueue } = await judgeAhead(setting, cycle, call.turn);
   // One place in the queue serves for the rest, so that this worker's agent waits for no other landing.
   return inQueue(async () => {
     await waitToLand(loop, worker, signal);
     // Judge, land or undo, record.
     const ended = await endCycle(loop, worker, cycle, turn);
-    leaveLine();
+    leaveQueue();
     const answered = await settleCall(setting, call, ended);
     // Look, decide, brief.
     return { next: await beginNext(setting), answered };
-  }).finally(leaveLine);
+  }).finally(leaveQueue);
 }
 
 /** One worker's cycles, until the loop says stop. Undefined where the signal ended them. */

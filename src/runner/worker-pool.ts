@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { LoopEvent } from '../app/views/events.ts';
 import { answerDrained } from '../cards/drained.ts';
-import { Line } from '../cycle/landing/merge-queue.ts';
+import { MergeQueue } from '../cycle/landing/merge-queue.ts';
 import { goToTip } from '../cycle/landing/tip.ts';
 import { acceptProposal } from '../cycle/planning/accept.ts';
 import type { Proposal } from '../cycle/planning/weigh.ts';
@@ -38,7 +38,7 @@ export interface RunListener {
   confirm(proposal: Proposal, signal: AbortSignal): Promise<string | undefined>;
 }
 
-export interface Crew {
+export interface WorkerPool {
   loop: Loop;
   kind: WorkspaceRef['kind'];
   size: number;
@@ -63,7 +63,7 @@ async function makeWorkspace(loop: Loop, worker: Worker): Promise<void> {
 
 /** Runs the workers until one of them stops, a stop is asked for, or one fails. */
 export async function runWorkers(
-  { loop, kind, size, mark, pool, reviewerFor, executor, listener, agentCommands }: Crew,
+  { loop, kind, size, mark, pool, reviewerFor, executor, listener, agentCommands }: WorkerPool,
   outer: AbortSignal,
 ): Promise<Stop> {
   const controller = new AbortController();
@@ -97,7 +97,7 @@ export async function runWorkers(
         verifyLease(loop.ledger.read(), mark);
         return work();
       }),
-    line: new Line(),
+    mergeQueue: new MergeQueue(),
     idle: {},
   };
   const running: Promise<void>[] = [];

@@ -1,6 +1,6 @@
 import type { Pin, Settings } from '../config/settings.ts';
 import type { ProcessId } from '../system/process-id.ts';
-import type { DoubtGround, Landing, MissedBreak, Outcome, Report, Score, Spend, Verdict } from './verdict.ts';
+import type { DoubtBasis, Landing, MissedBreak, Outcome, Report, Score, Spend, Verdict } from './verdict.ts';
 
 export const LEDGER_VERSION = 4;
 
@@ -112,7 +112,7 @@ export interface Met {
 }
 
 /** What a person asked to have done to the branch and the board. It is recorded first, so that a kill cannot halve it. */
-export type Amendment =
+export type ManualChange =
   | { kind: 'reject'; card: number; title: string; note: string; revert: string[] }
   | { kind: 'adopt'; cycle: number; card?: number; step: string; subject: string }
   | { kind: 'sync'; from: string; commit: string };
@@ -203,7 +203,7 @@ export type Entry =
       doubts: string[];
       closed?: boolean;
       commit?: string;
-      ground?: DoubtGround;
+      ground?: DoubtBasis;
       untilWork?: boolean;
     }
   | { type: 'doubt-gone'; doubt: string }
@@ -220,7 +220,7 @@ export type Entry =
   | { type: 'approved'; card: number; staysOpen?: boolean | undefined }
   | { type: 'sent-back'; card: number; note: string; reverted?: string }
   | { type: 'adopted'; cycle: number; card?: number; commit: string }
-  | { type: 'amending'; amendment: Amendment; base: string; mark: string }
+  | { type: 'amending'; amendment: ManualChange; base: string; mark: string }
   | { type: 'amended'; commit?: string }
   | { type: 'merge-asked'; card: number; commit: string }
   | { type: 'sources-read'; problem?: string }

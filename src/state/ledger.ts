@@ -31,7 +31,7 @@ interface Cache {
 }
 
 /** Raise it whenever the fold or the state changes. */
-const CACHE_SHAPE = 9;
+const CACHE_SHAPE = 10;
 const CACHE_EVERY_BYTES = 64 << 10;
 
 /** What a power cut must not take back: a verdict is on the disk before anything is committed or undone. */

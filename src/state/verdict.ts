@@ -62,7 +62,7 @@ export interface DoubtSubject {
 }
 
 /** What a doubt is about, so that it can go when that does. */
-export interface DoubtGround {
+export interface DoubtBasis {
   /** The commit before it arose. */
   base: string;
   about: DoubtSubject[];
@@ -120,7 +120,7 @@ export interface Verdict {
   /** Test and settings files that this step edited: true to audit them at the end, false where a person will. */
   audit?: Record<string, boolean>;
   /** By the doubt's words. */
-  grounds?: Record<string, DoubtGround>;
+  grounds?: Record<string, DoubtBasis>;
   broke?: BrokenCheck[];
   /** Stand for the passing tests that this step wrote. */
   wroteTests?: string[];
@@ -157,4 +157,9 @@ export function leavesStepPending({ outcome }: Verdict): boolean {
 /** An agent that ends its turn with no report is taken to be done. */
 export function saysDone({ report, cutOff }: Verdict): boolean {
   return !cutOff && (report?.status ?? 'done') === 'done';
+}
+
+/** A refusal begins with its rule's name, which JSON keeps. These two names would tell a reader nothing. */
+export function plainReason(reason: string): string {
+  return reason.replace(/^(ratchet|replay): /, '');
 }

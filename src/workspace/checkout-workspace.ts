@@ -1,6 +1,6 @@
 import { returnToBase } from '../git/commit/land.ts';
 import { lastMover, personMerged } from '../git/reflog.ts';
-import { Strays } from '../git/saves/leftovers.ts';
+import { Leftovers } from '../git/saves/leftovers.ts';
 import { takeBackBranch } from '../git/saves/save-step.ts';
 import { takenOut } from '../git/saves/saves.ts';
 import { readStatus, untrackedIn } from '../git/status.ts';
@@ -24,7 +24,7 @@ function isHandsOff(start: TreeAtStart, { branch, underWay, merged }: TreeStatus
 /** The person's own checkout, where the loop must tell their files and their git commands from the agent's. */
 export class CheckoutWorkspace extends GitWorkspace {
   readonly own: OwnFiles;
-  readonly strays: Strays;
+  readonly strays: Leftovers;
   private flagged: string[] = [];
 
   /** `marksAgent`: whether the reflog tells the agent's moves from the person's, which it does not in a live chat. */
@@ -34,12 +34,12 @@ export class CheckoutWorkspace extends GitWorkspace {
   ) {
     super(place);
     this.own = new OwnFiles(this.root, place.store, this.isLoopFile, (message) => this.notice(message));
-    this.strays = new Strays(inWorkerStore(place.store, 'leftovers'));
+    this.strays = new Leftovers(inWorkerStore(place.store, 'leftovers'));
   }
 
-  async tidy(byproducts: string[]): Promise<TreeStatus> {
+  async tidy(checkArtifacts: string[]): Promise<TreeStatus> {
     const status = await this.status();
-    this.own.shieldOwnOutput(status);
+    this.own.ignoreOwnOutput(status);
     // Nothing is put back on a branch of the person's, or in the middle of their merge.
     if (status.underWay || (status.branch !== undefined && status.branch !== `goal-loop/${this.place.project}`))
       return status;
@@ -48,49 +48,52 @@ export class CheckoutWorkspace extends GitWorkspace {
     status.miscased = (await this.renamedInCase()).map(([, now]) => now);
     const { strays, saved } = this.strays.collect(status);
     const written = [...status.files]
-      .filter(([path, { kind }]) => kind !== 'added' && byproducts.includes(path))
+      .filter(([path, { kind }]) => kind !== 'added' && checkArtifacts.includes(path))
       .map(([path, { kind }]): Change => ({ path, kind }));
     // The person may have been the last to write one.
     this.own.backups.refresh(written.map(({ path }) => path));
     await this.putBack([...strays, ...written]);
     for (const { path } of [...strays, ...written]) status.files.delete(path);
     if (strays.length > 0) this.notice(takenOut(strays, saved));
-    await this.own.shieldLogs(status, this.own.backups.changed(untrackedIn(status)));
+    await this.own.ignoreLogs(status, this.own.backups.changed(untrackedIn(status)));
     return status;
   }
 
-  protected filesAtStart(status: TreeStatus, byproducts: string[]): Pick<TreeAtStart, 'own' | 'ignored' | 'backedUp'> {
-    return this.own.take(status, byproducts);
+  protected filesAtStart(
+    status: TreeStatus,
+    checkArtifacts: string[],
+  ): Pick<TreeAtStart, 'own' | 'ignored' | 'backedUp'> {
+    return this.own.take(status, checkArtifacts);
   }
 
   /** Puts back the person's files that went by accident. */
-  async afterTurn(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus> {
+  async afterTurn(start: TreeAtStart, checkArtifacts: string[]): Promise<TreeStatus> {
     await this.index.load(start.base);
-    const isByproduct = coveredBy(byproducts);
+    const isCheckArtifact = coveredBy(checkArtifacts);
     let status = await this.statusAgainstIndex();
     const hasMoved = start.branch !== undefined && status.head !== start.base;
     const merged = hasMoved && this.marksAgent() && (await personMerged(this.root, start.base));
     if (status.dirtySubmodules?.length && !isHandsOff(start, { ...status, merged })) {
-      await this.commitInSubmodules(start, status, byproducts);
+      await this.commitInSubmodules(start, status, checkArtifacts);
       status = await this.statusAgainstIndex();
     }
     status.merged = merged;
-    this.own.shieldOwnOutput(status);
-    this.own.rescue(start, status, isByproduct);
-    this.own.shieldExposed(status, start, isByproduct);
-    const touched = this.own.touched(start, isByproduct);
-    await this.own.shieldLogs(status, touched);
-    await this.own.shieldToolFolders(status, start, touched);
-    await this.own.shieldRewritten(status, touched);
+    this.own.ignoreOwnOutput(status);
+    this.own.rescue(start, status, isCheckArtifact);
+    this.own.ignoreExposed(status, start, isCheckArtifact);
+    const touched = this.own.touched(start, isCheckArtifact);
+    await this.own.ignoreLogs(status, touched);
+    await this.own.ignoreToolFolders(status, start, touched);
+    await this.own.ignoreRewritten(status, touched);
     return status;
   }
 
-  protected outsideStep(start: TreeAtStart, status: TreeStatus, byproducts: string[]): OutsideStep {
+  protected outsideStep(start: TreeAtStart, status: TreeStatus, checkArtifacts: string[]): OutsideStep {
     const { own } = this;
-    const isByproduct = coveredBy(byproducts);
-    const outside = new Set([...start.ignored, ...status.ignored, ...untrackedIn(status).filter(isByproduct)]);
-    const isQuiet = coveredBy([...own.shielded(), ...byproducts.filter((path) => !path.endsWith('/'))]);
-    const touched = own.touched(start, isByproduct);
+    const isCheckArtifact = coveredBy(checkArtifacts);
+    const outside = new Set([...start.ignored, ...status.ignored, ...untrackedIn(status).filter(isCheckArtifact)]);
+    const isQuiet = coveredBy([...own.shielded(), ...checkArtifacts.filter((path) => !path.endsWith('/'))]);
+    const touched = own.touched(start, isCheckArtifact);
     const leftOut = own.leftOut.note(start, [...outside]).filter((path) => !isQuiet(path));
     return { touched, leftOut, made: () => own.leftOut.made() };
   }

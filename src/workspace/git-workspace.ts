@@ -77,15 +77,15 @@ export abstract class GitWorkspace implements Workspace {
     this.keeping = { prefix: savesPrefix(place.project), checkout: place.checkout };
   }
 
-  abstract tidy(byproducts: string[]): Promise<TreeStatus>;
-  abstract afterTurn(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus>;
+  abstract tidy(checkArtifacts: string[]): Promise<TreeStatus>;
+  abstract afterTurn(start: TreeAtStart, checkArtifacts: string[]): Promise<TreeStatus>;
   abstract undo(start: TreeAtStart, step: Step, name: string): Promise<void>;
   /** Sorts out what is no part of the step. */
-  protected abstract outsideStep(start: TreeAtStart, status: TreeStatus, byproducts: string[]): OutsideStep;
+  protected abstract outsideStep(start: TreeAtStart, status: TreeStatus, checkArtifacts: string[]): OutsideStep;
   /** The files that are there already, and can be no part of the step. */
   protected abstract filesAtStart(
     status: TreeStatus,
-    byproducts: string[],
+    checkArtifacts: string[],
   ): Pick<TreeAtStart, 'own' | 'ignored' | 'backedUp'>;
   protected abstract statusAgainstIndex(): Promise<TreeStatus>;
 
@@ -101,17 +101,17 @@ export abstract class GitWorkspace implements Workspace {
     return this.statusAgainstIndex();
   }
 
-  startStep(status: TreeStatus, byproducts: string[]): TreeAtStart {
+  startStep(status: TreeStatus, checkArtifacts: string[]): TreeAtStart {
     this.said.clear();
     const excludes = readIfPresent(join(this.place.repository.commonDir, 'info/exclude')) ?? '';
     forgetAgentsGit(this.place.store);
     const { head: base, branch, miscased } = status;
-    return { base, branch, miscased, ...this.filesAtStart(status, byproducts), excludes, at: Date.now() + 1 };
+    return { base, branch, miscased, ...this.filesAtStart(status, checkArtifacts), excludes, at: Date.now() + 1 };
   }
 
-  async snapshot(start: TreeAtStart, seen: TreeStatus, byproducts: string[]): Promise<Step> {
+  async snapshot(start: TreeAtStart, seen: TreeStatus, checkArtifacts: string[]): Promise<Step> {
     await this.index.load(start.base);
-    return readGitStep(this, start, seen, byproducts, this.outsideStep(start, seen, byproducts));
+    return readGitStep(this, start, seen, checkArtifacts, this.outsideStep(start, seen, checkArtifacts));
   }
 
   async renamedInCase(): Promise<[string, string][]> {
@@ -184,8 +184,8 @@ export abstract class GitWorkspace implements Workspace {
   }
 
   /** Commits what the step has changed inside submodules, there. */
-  protected async commitInSubmodules(start: TreeAtStart, status: TreeStatus, byproducts: string[]): Promise<void> {
-    const isOutside = coveredBy([...start.ignored, ...byproducts]);
+  protected async commitInSubmodules(start: TreeAtStart, status: TreeStatus, checkArtifacts: string[]): Promise<void> {
+    const isOutside = coveredBy([...start.ignored, ...checkArtifacts]);
     for (const path of status.dirtySubmodules ?? [])
       await commitInSubmodule(this.root, path, (file) => !isOutside(file), this.keeping);
   }

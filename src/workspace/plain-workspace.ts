@@ -52,11 +52,11 @@ export class PlainWorkspace implements Workspace {
     return { base: '', own: {}, ignored: [], backedUp: [], excludes: '' };
   }
 
-  async snapshot(_start: TreeAtStart, status: TreeStatus, byproducts: string[]): Promise<Step> {
+  async snapshot(_start: TreeAtStart, status: TreeStatus, checkArtifacts: string[]): Promise<Step> {
     const before = new Map(readCache<[string, string][]>(this.listFile));
-    const isByproduct = coveredBy(byproducts);
+    const isCheckArtifact = coveredBy(checkArtifacts);
     const changes = [...new Set([...before.keys(), ...status.files.keys()])]
-      .filter((path) => before.get(path) !== status.files.get(path)?.stamp && !isByproduct(path))
+      .filter((path) => before.get(path) !== status.files.get(path)?.stamp && !isCheckArtifact(path))
       .map((path): Change => {
         if (!before.has(path)) return { path, kind: 'added' };
         return { path, kind: status.files.has(path) ? 'modified' : 'deleted' };

@@ -50,10 +50,10 @@ export class PrivateWorkspace extends GitWorkspace {
   }
 
   /** Between steps: makes the files those of the commit, and saves whatever else is there. */
-  async goTo(commit: string, byproducts: string[]): Promise<TreeStatus> {
+  async goTo(commit: string, checkArtifacts: string[]): Promise<TreeStatus> {
     if (this.copy.notes.commit !== commit) await this.removeIfCommitIsGone();
     if (this.copy.exists) {
-      const status = await this.clearAway(byproducts);
+      const status = await this.clearAway(checkArtifacts);
       const isThere = status.head === commit && [...status.files.values()].every(({ kind }) => kind === 'added');
       if (isThere && this.copy.notes.commit === commit) return status;
     }
@@ -67,29 +67,29 @@ export class PrivateWorkspace extends GitWorkspace {
   }
 
   /** Removes the workspace, once all that was made in it is under a ref or has been moved to a named place. */
-  async free(byproducts: string[]): Promise<void> {
+  async free(checkArtifacts: string[]): Promise<void> {
     await this.removeIfCommitIsGone();
     if (this.copy.exists) {
-      const status = await this.clearAway(byproducts);
+      const status = await this.clearAway(checkArtifacts);
       this.keep([...status.ignored, ...untrackedIn(status)]);
     }
     await this.copy.remove();
     this.index.forget();
   }
 
-  async afterTurn(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus> {
+  async afterTurn(start: TreeAtStart, checkArtifacts: string[]): Promise<TreeStatus> {
     await this.restoreGit(start.base);
     await this.index.load(start.base);
     const status = await this.statusAgainstIndex();
     if (!status.dirtySubmodules?.length) return status;
-    await this.commitInSubmodules(start, status, byproducts);
+    await this.commitInSubmodules(start, status, checkArtifacts);
     return this.statusAgainstIndex();
   }
 
-  override snapshot(start: TreeAtStart, seen: TreeStatus, byproducts: string[]): Promise<Step> {
+  override snapshot(start: TreeAtStart, seen: TreeStatus, checkArtifacts: string[]): Promise<Step> {
     // Its rules are the loop's own again, so none of them hides a file of the step.
     const excludes = readIfPresent(join(this.root, '.git/info/exclude')) ?? '';
-    return super.snapshot({ ...start, excludes }, seen, byproducts);
+    return super.snapshot({ ...start, excludes }, seen, checkArtifacts);
   }
 
   async undo(start: TreeAtStart, step: Step, name: string): Promise<void> {
@@ -126,10 +126,13 @@ export class PrivateWorkspace extends GitWorkspace {
     return copyObjects(this.root, this.copy.original.source.repository, commits);
   }
 
-  protected filesAtStart(status: TreeStatus, byproducts: string[]): Pick<TreeAtStart, 'own' | 'ignored' | 'backedUp'> {
+  protected filesAtStart(
+    status: TreeStatus,
+    checkArtifacts: string[],
+  ): Pick<TreeAtStart, 'own' | 'ignored' | 'backedUp'> {
     return {
       own: {},
-      ignored: [...status.ignored, ...untrackedIn(status).filter(coveredBy(byproducts))],
+      ignored: [...status.ignored, ...untrackedIn(status).filter(coveredBy(checkArtifacts))],
       backedUp: [],
     };
   }
@@ -195,7 +198,7 @@ export class PrivateWorkspace extends GitWorkspace {
   }
 
   /** Leaves nothing of an earlier step. Returns the status after that. */
-  private async clearAway(byproducts: string[]): Promise<TreeStatus> {
+  private async clearAway(checkArtifacts: string[]): Promise<TreeStatus> {
     const { copy, root } = this;
     const last = copy.notes.commit ?? '';
     await this.restoreGit(last);
@@ -205,8 +208,8 @@ export class PrivateWorkspace extends GitWorkspace {
       setHead(root, copy.original.branch, last);
       status = await this.status();
     }
-    if (status.dirtySubmodules?.length || ![...status.files.keys()].every(coveredBy(byproducts))) {
-      await this.undoChangesOfNoCycle(status, byproducts);
+    if (status.dirtySubmodules?.length || ![...status.files.keys()].every(coveredBy(checkArtifacts))) {
+      await this.undoChangesOfNoCycle(status, checkArtifacts);
       status = await this.status();
     }
     const undoneSince = readCache<number>(this.undoneFile);
@@ -223,9 +226,9 @@ export class PrivateWorkspace extends GitWorkspace {
   }
 
   /** A crash, a job that an agent left running, or the person may have left them. */
-  private async undoChangesOfNoCycle(status: TreeStatus, byproducts: string[]): Promise<void> {
-    const start = this.startStep(status, byproducts);
-    const step = await collectStep(this, start, byproducts);
+  private async undoChangesOfNoCycle(status: TreeStatus, checkArtifacts: string[]): Promise<void> {
+    const start = this.startStep(status, checkArtifacts);
+    const step = await collectStep(this, start, checkArtifacts);
     const name = basename(this.copy.folder);
     const saved = await this.save(start, step, name);
     if (!saved) return;

@@ -53,14 +53,14 @@ export async function readGitStep(
   workspace: StepSource,
   start: TreeAtStart,
   seen: TreeStatus,
-  byproducts: string[],
+  checkArtifacts: string[],
   outside: OutsideStep,
 ): Promise<Step> {
   const { root, index } = workspace;
   const status = { ...seen, files: new Map(seen.files) };
   const set = (path: string, kind: Change['kind']): unknown =>
     status.files.set(path, { kind, stamp: stampOf(root, path) });
-  const isByproduct = coveredBy(byproducts);
+  const isCheckArtifact = coveredBy(checkArtifacts);
   const touched = new Set(outside.touched);
   const forced = new Set(await forcedFiles(workspace, start, outside));
   for (const path of [...(await hiddenFiles(root, start, status, index.env)), ...forced]) set(path, 'added');
@@ -74,7 +74,7 @@ export async function readGitStep(
     .filter(({ path, kind }) => {
       // A merge brings in the other side's version of a tracked file, even of one that the checks write.
       const isOutput =
-        kind === 'added' ? isByproduct(path) && !forced.has(path) : byproducts.includes(path) && !start.merge;
+        kind === 'added' ? isCheckArtifact(path) && !forced.has(path) : checkArtifacts.includes(path) && !start.merge;
       if (isOutput) return false;
       return !Object.hasOwn(start.own, path) || (start.own[path] === 'edited' && touched.has(path));
     });

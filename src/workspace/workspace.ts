@@ -72,13 +72,13 @@ export interface Workspace {
   readonly root: string;
   readonly inGit: boolean;
   /** Between steps: puts back tracked files that the checks wrote. Returns the status after that. */
-  tidy(byproducts: string[]): Promise<TreeStatus>;
+  tidy(checkArtifacts: string[]): Promise<TreeStatus>;
   /** Backs up the person's files. */
-  startStep(status: TreeStatus, byproducts: string[]): TreeAtStart;
+  startStep(status: TreeStatus, checkArtifacts: string[]): TreeAtStart;
   /** Mends what a turn must not have changed. Returns how the files differ from the base. */
-  afterTurn(start: TreeAtStart, byproducts: string[]): Promise<TreeStatus>;
+  afterTurn(start: TreeAtStart, checkArtifacts: string[]): Promise<TreeStatus>;
   /** Reads the step from the files, whatever was done with commits, the index or ignore rules. */
-  snapshot(start: TreeAtStart, status: TreeStatus, byproducts: string[]): Promise<Step>;
+  snapshot(start: TreeAtStart, status: TreeStatus, checkArtifacts: string[]): Promise<Step>;
   /** What has been written since the step was read. */
   writtenSince(step: Step): Promise<Write[]>;
   treeOf(commit: string): Promise<string>;
@@ -92,6 +92,6 @@ export interface Workspace {
 }
 
 /** The step as the files have it now. Files of the person's that went by accident are put back first. */
-export async function collectStep(workspace: Workspace, start: TreeAtStart, byproducts: string[]): Promise<Step> {
-  return workspace.snapshot(start, await workspace.afterTurn(start, byproducts), byproducts);
+export async function collectStep(workspace: Workspace, start: TreeAtStart, checkArtifacts: string[]): Promise<Step> {
+  return workspace.snapshot(start, await workspace.afterTurn(start, checkArtifacts), checkArtifacts);
 }

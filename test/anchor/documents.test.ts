@@ -50,8 +50,8 @@ describe('criteria', () => {
   });
 
   test.each([
-    ['- `! grep -rn TODO .`', /:3: this grep also reads the anchor/],
-    ['- `test -z "$X" && ! grep -R TODO`', /this grep also reads the anchor/],
+    ['- `! grep -rn TODO .`', /:3: this grep also reads goal-loop's folder/],
+    ['- `test -z "$X" && ! grep -R TODO`', /this grep also reads goal-loop's folder/],
     ['- `grep -rn TODO src` returns empty', /Put "! " before it/],
     ['- `npm test` and `npm run lint` pass', /only the first command/],
     ['- `a`\n'.repeat(6), /:8: 6 criteria .* Split the goal/],

@@ -83,7 +83,7 @@ const TABLE = [
   ['only the board is not drained', {}, { criteria: [DRAINED], cards: [card(1, { blocked: true })] }, { kind: 'angle' }],
   ['the last card has just moved', {}, { criteria: [DRAINED], boardChanged: true }, { kind: 'look-again' }],
   ['only a discovery command fails', { sourceProblem: 'Sign in.' }, { criteria: [DRAINED] }, { kind: 'hold' }],
-  ['the agent found no new angle', { angleFailed: true }, { cards: BLOCKED }, { kind: 'hold' }],
+  ['the agent found no new angle', { brainstormFailed: true }, { cards: BLOCKED }, { kind: 'hold' }],
   ['patience is spent', { callsWithoutProgress: 99 }, { cards: [card(1)] }, { kind: 'hold' }],
   ['a hold that is not over', { wait: { kind: 'hold', until: NOW + 1 } }, { cards: [card(1)] }, { kind: 'wait', why: 'hold' }],
   ['a hold whose time is up', { callsWithoutProgress: 99, wait: { kind: 'hold', until: NOW } }, { cards: [card(1)] }, takes(1)],

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { drive, says } from '../support/loop.ts';
 import { makeRepo, PROJECT_ROOT } from '../support/repo.ts';
 import { adds, GREEN, planned } from './support.ts';
@@ -39,20 +39,24 @@ const SCRIPT = `if [ -n "$GOAL_LOOP_CARD" ]; then\n${adds('m$GOAL_LOOP_CARD')}\n
 const headless = (workers) => async (loop) =>
   (await loop.run(SCRIPT, '--yes', '--workers', workers, '--max-cycles', '6')).code;
 
-describe.each([...readdirSync(PLANS), 'a goal in prose'])('%s', (name) => {
-  test.each([
-    ['one worker', headless('1')],
-    ['three workers', headless('3')],
-    ['a chat', inChat],
-  ])('becomes proven cards, in order, with %s', async (_, finish) => {
-    const loop = await (name.includes(' ') ? plannedByAgent() : planned(readFileSync(join(PLANS, name))));
-    expect(await finish(loop)).toBe(0);
-    const [cards, events] = [await loop.cards(), await loop.events()];
-    expect(await loop.json('review')).toMatchObject(
-      cards.map(({ id }) => ({ proven: true, tests: [{ name: `m${id} is two` }] })),
-    );
-    const when = (type, card) => events.findIndex((event) => event.type === type && event.card === card);
-    for (const { id, depends_on = [] } of cards)
-      for (const needed of depends_on) expect(when('cycle', needed)).toBeLessThan(when('open', id));
-  });
+const PROSE = 'a goal in prose';
+// Once the cards are made, the format no longer matters. So two plans serve for the other ways to drive a loop.
+const CASES = [
+  ...[...readdirSync(PLANS), PROSE].map((name) => [name, 'one worker', headless('1')]),
+  ...['taskmaster-tasks.json', PROSE].flatMap((name) => [
+    [name, 'three workers', headless('3')],
+    [name, 'a chat', inChat],
+  ]),
+];
+
+test.each(CASES)('%s becomes proven cards, in order, with %s', async (name, _, finish) => {
+  const loop = await (name === PROSE ? plannedByAgent() : planned(readFileSync(join(PLANS, name))));
+  expect(await finish(loop)).toBe(0);
+  const [cards, events] = [await loop.cards(), await loop.events()];
+  expect(await loop.json('review')).toMatchObject(
+    cards.map(({ id }) => ({ proven: true, tests: [{ name: `m${id} is two` }] })),
+  );
+  const when = (type, card) => events.findIndex((event) => event.type === type && event.card === card);
+  for (const { id, depends_on = [] } of cards)
+    for (const needed of depends_on) expect(when('cycle', needed)).toBeLessThan(when('open', id));
 });

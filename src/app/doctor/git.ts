@@ -23,8 +23,8 @@ async function* examineCheckout({ root, gitDir }: Repository, loops: Loop[]): As
     yield fault('git', 'An old lock blocks every commit.', `If no git command is running: rm ${shellWord(lock)}`);
   const states = loops.map(({ ledger }) => ledger.read());
   if (states.flatMap(stepsInFlight).some(({ workspace }) => workspace.kind === 'checkout')) return;
-  const byproducts = new Set(states.flatMap((state) => state.byproducts));
-  const dirty = (await dirtyFiles(root)).filter((path) => !byproducts.has(path));
+  const checkArtifacts = new Set(states.flatMap((state) => state.checkArtifacts));
+  const dirty = (await dirtyFiles(root)).filter((path) => !checkArtifacts.has(path));
   if (dirty.length === 0) return;
   const changes = `You have uncommitted changes in ${listSome(dirty)}`;
   yield loops.some(worksInCheckout)

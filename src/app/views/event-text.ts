@@ -1,6 +1,7 @@
 import { rounded } from '../../checks/score.ts';
 import { howToGetBack } from '../../git/saves/saves.ts';
 import type { Outcome } from '../../state/verdict.ts';
+import { plainReason } from '../../state/verdict.ts';
 import { count, oneLine, plain } from '../../system/text.ts';
 import type { CycleEvent, LoopEvent } from './events.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
@@ -44,7 +45,7 @@ function verdictLines(event: CycleEvent, numbered: boolean): string[] {
   ].filter(Boolean);
   const which = numbered ? `cycle ${event.cycle} ` : '';
   return [
-    `  ${paint(`${sign} ${which}${event.outcome}`)}  ${plain(event.reason)}${facts.length > 0 ? dim(`  (${facts.join(', ')})`) : ''}`,
+    `  ${paint(`${sign} ${which}${event.outcome}`)}  ${plain(plainReason(event.reason))}${facts.length > 0 ? dim(`  (${facts.join(', ')})`) : ''}`,
     ...event.doubts.map((doubt) => `    ${yellow('doubt')}  ${plain(doubt)}`),
     ...event.notes.map((note) => dim(`    ${plain(note)}`)),
     ...(event.saved && event.outcome !== 'kept'

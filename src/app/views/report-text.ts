@@ -1,5 +1,6 @@
 import { rounded } from '../../checks/score.ts';
 import { isCommandTitle } from '../../cycle/landing/commit-message.ts';
+import { plainReason } from '../../state/verdict.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { clip, codeSpan, count, fenced, listSome, oneLine } from '../../system/text.ts';
 import { movedWords } from './branch.ts';
@@ -147,7 +148,7 @@ export function reportMarkdown(report: RunReport): string {
     ...folded('The longer commands', long.slice(0, -1)),
     ...folded(
       `${count(refused.length, 'step')} that goal-loop refused`,
-      refused.slice(-MOST_ROWS).map(({ cycle, reason }) => `- Cycle ${cycle}: ${text(reason)}`),
+      refused.slice(-MOST_ROWS).map(({ cycle, reason }) => `- Cycle ${cycle}: ${text(plainReason(reason))}`),
     ),
     ...folded('The goal, and the run', [
       ...quoted(goal),

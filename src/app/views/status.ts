@@ -1,6 +1,6 @@
 import type { Card } from '../../../board-adapter/index.ts';
 import { agentWords } from '../../agents/detect.ts';
-import { countDoubts, DRAINED, isOpen, isReviewers, isWork, owedCards, waitsForReview } from '../../cards/kinds.ts';
+import { countDoubts, DRAINED, isOpen, isReviewers, isWork, requiredCards, waitsForReview } from '../../cards/kinds.ts';
 import { readDocuments } from '../../config/documents.ts';
 import type { Pin } from '../../config/settings.ts';
 import { documentsStamp } from '../../config/stamp.ts';
@@ -144,7 +144,7 @@ export async function shownPin(
 
 /** What has happened since the DoD last passed, if that verdict no longer stands. */
 function whyOutdated(state: LoopState, pin: Pin, cards: Card[], tip: string | undefined): string | undefined {
-  const [owed] = owedCards(cards, state);
+  const [owed] = requiredCards(cards, state);
   if (owed && isReviewers(owed) && !state.cards[owed.id]?.sentBack) return `the reviewer's card ${owed.id} is open`;
   if (owed)
     return owed.id === state.merging?.card ? `card ${owed.id} has a merge to resolve` : `card ${owed.id} was sent back`;

@@ -19,6 +19,7 @@ import { type Work, workOf } from '../../app/views/work.ts';
 import { isOpen } from '../../cards/kinds.ts';
 import { branchOf, type Loop, openLoop } from '../../loop/loop.ts';
 import { type LoopChoice, selectorOf } from '../../state/locate.ts';
+import { plainReason } from '../../state/verdict.ts';
 import { Refusal } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { wholeNumber, withLoopOptions } from '../options.ts';
@@ -51,7 +52,7 @@ function hints(loop: Loop, id: number | 'ID', first: [string, string][]): string
 function refusedLines(loop: Loop, work: Work): string[] {
   const refused = refusedSteps(loop, work);
   if (refused.length === 0) return [];
-  const rows = refused.slice(-3).map(({ cycle, reason }) => `  cycle ${cycle}: ${oneLine(reason, 100)}`);
+  const rows = refused.slice(-3).map(({ cycle, reason }) => `  cycle ${cycle}: ${oneLine(plainReason(reason), 100)}`);
   const heading = `goal-loop refused ${count(refused.length, 'step')}. To take one after all: ${call(loop, 'review adopt CYCLE')}`;
   return ['', ...[heading, ...rows].map(dim)];
 }

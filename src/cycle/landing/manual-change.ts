@@ -7,7 +7,7 @@ import { withNote } from '../../cards/text.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { branchOf, queueLock } from '../../loop/loop.ts';
 import { isCopyOfAnother } from '../../loop/whereabouts.ts';
-import type { Amendment } from '../../state/entries.ts';
+import type { ManualChange } from '../../state/entries.ts';
 import { Refusal } from '../../system/errors.ts';
 import { git, isAncestor } from '../../system/git.ts';
 import { withLongLock } from '../../system/lock.ts';
@@ -31,7 +31,7 @@ interface Plan {
   trailer: string;
 }
 
-function planOf(loop: Loop, amendment: Amendment): Plan | undefined {
+function planOf(loop: Loop, amendment: ManualChange): Plan | undefined {
   switch (amendment.kind) {
     case 'reject': {
       const { card, title, note, revert } = amendment;
@@ -78,7 +78,7 @@ export async function cardsProvedBy(loop: Loop, owner: number, ids: string[]): P
 }
 
 /** May be repeated. */
-async function record(loop: Loop, amendment: Amendment, commit: string | undefined): Promise<void> {
+async function record(loop: Loop, amendment: ManualChange, commit: string | undefined): Promise<void> {
   const card = 'card' in amendment ? loop.board.list().cards.find(({ id }) => id === amendment.card) : undefined;
   if (amendment.kind === 'reject') {
     const { note } = amendment;
@@ -107,9 +107,9 @@ async function record(loop: Loop, amendment: Amendment, commit: string | undefin
 }
 
 /** Carries out what the person asked for. Returns its commit, where it needs one. */
-export function amend(loop: Loop, amendment: Amendment): Promise<string | undefined> {
+export function amend(loop: Loop, amendment: ManualChange): Promise<string | undefined> {
   return withLongLock(queueLock(loop), async () => {
-    await completeAmendment(loop);
+    await completeManualChange(loop);
     const plan = planOf(loop, amendment);
     const mark = newMark();
     loop.ledger.append({ type: 'amending', amendment, base: plan ? await tipOf(loop) : '', mark });
@@ -129,7 +129,7 @@ export function amend(loop: Loop, amendment: Amendment): Promise<string | undefi
 }
 
 /** Completes one that was killed. It needs the queue lock. */
-export async function completeAmendment(loop: Loop): Promise<void> {
+export async function completeManualChange(loop: Loop): Promise<void> {
   const { amending } = loop.ledger.read();
   if (!amending) return;
   const { amendment, base, mark } = amending;

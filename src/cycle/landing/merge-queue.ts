@@ -4,7 +4,7 @@ export interface Place {
 }
 
 /** The order in which a runner's workers are going to land their steps. */
-export class Line {
+export class MergeQueue {
   private readonly places: Place[] = [];
   private readonly waiting: (() => void)[] = [];
 
@@ -30,7 +30,7 @@ export class Line {
     this.wake();
   }
 
-  /** Resolves at the next change in the line. */
+  /** Resolves at the next change in the queue. */
   changed(): Promise<void> {
     return new Promise((resolve) => this.waiting.push(resolve));
   }

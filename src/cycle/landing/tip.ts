@@ -29,10 +29,10 @@ export interface AtTip {
 
 /** Tidies the checkout, or moves a private workspace to the tip. */
 export async function goToTip(loop: Loop, { workspace }: Worker): Promise<TreeStatus> {
-  const { byproducts } = loop.ledger.read();
+  const { checkArtifacts } = loop.ledger.read();
   return workspace instanceof PrivateWorkspace
-    ? workspace.goTo(await tipOf(loop), byproducts)
-    : workspace.tidy(byproducts);
+    ? workspace.goTo(await tipOf(loop), checkArtifacts)
+    : workspace.tidy(checkArtifacts);
 }
 
 /** Why no step of a private workspace may land now: it would change a checkout of the person's. */

@@ -114,7 +114,7 @@ export async function runReviewer(tip: AtTip, final: boolean): Promise<void> {
   const { findings, failure } = await askUntilRead(tip, reviewer.agent, subject);
   if (failure && beginWait(loop, failure)) return;
   const unread =
-    'Asked twice, the reviewer gave no {"findings": […]} that can be read. See logs/review.log in the anchor.';
+    'Asked twice, the reviewer gave no {"findings": […]} that can be read. See logs/review.log in the loop\'s folder.';
   const problem = findings ? undefined : (failure?.message ?? unread);
   loop.ledger.append({ type: 'reviewed', commit, final, round, findings: findings ?? [], problem });
 }

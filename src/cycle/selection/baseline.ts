@@ -10,10 +10,10 @@ import { criterionFingerprint } from '../../loop/dod.ts';
 import { changesBetween, modeAt } from '../../system/git.ts';
 import type { Overlay } from '../../workspace/copy/overlay.ts';
 import type { Change, Step } from '../../workspace/workspace.ts';
-import type { HandIn } from '../verdict.ts';
+import type { StepContext } from '../verdict.ts';
 
 /** The files of the red tests that the cycle is about. They run whatever it changed, since an import may not show the link. */
-function ownTestFiles({ loop, open }: HandIn, standing: TestRun): string[] {
+function ownTestFiles({ loop, open }: StepContext, standing: TestRun): string[] {
   const card = loop.board.list().cards.find(({ id }) => id === open.card);
   const fingerprint = card && labelOf(card).fingerprint;
   const found = fingerprint ? findFailingTests(standing, new Set([fingerprint])).findings : [];
@@ -31,8 +31,8 @@ function ownTestFiles({ loop, open }: HandIn, standing: TestRun): string[] {
 }
 
 /** What is known before a step's checks run: the last results, so that only what the step can reach runs again. */
-export async function knowledgeFor(handIn: HandIn, step: Step): Promise<Knowledge> {
-  const { worker, open, start, turn } = handIn;
+export async function knowledgeFor(context: StepContext, step: Step): Promise<Knowledge> {
+  const { worker, open, start, turn } = context;
   const { cache, workspace } = worker;
   const latest = cache.latest(open.pin);
   const standing = latest?.runs.get(open.pin.settings.tests?.run ?? '');
@@ -43,7 +43,7 @@ export async function knowledgeFor(handIn: HandIn, step: Step): Promise<Knowledg
   if (!selects(open.pin.settings, standing)) return { basis: { standing, changes: [] } };
   const changes = await changesBetween(workspace.root, latest.tree, step.tree);
   return {
-    basis: { standing, changes, own: ownTestFiles(handIn, standing), stopsEarly: turn.report?.status !== 'progress' },
+    basis: { standing, changes, own: ownTestFiles(context, standing), stopsEarly: turn.report?.status !== 'progress' },
   };
 }
 
@@ -56,7 +56,7 @@ function brokenSince({ report }: Baseline, run: TestRun | undefined): TestCase[]
   );
 }
 
-async function withoutStep({ worker: { workspace }, start }: HandIn, changes: Change[]): Promise<Overlay> {
+async function withoutStep({ worker: { workspace }, start }: StepContext, changes: Change[]): Promise<Overlay> {
   const overlay: Overlay = [];
   for (const { path, kind } of changes) {
     const content = kind === 'added' ? undefined : await workspace.fileAt(start.base, path);
@@ -73,14 +73,14 @@ async function withoutStep({ worker: { workspace }, start }: HandIn, changes: Ch
  * The baseline, corrected where a selection has made it wrong. A test that fails without the step too is not the step's
  * doing: an earlier selection missed it, or it passes only beside other tests. The whole suite then judges the step.
  */
-export async function soundBaseline(handIn: HandIn, step: Step, results: CheckResults): Promise<Baseline> {
-  const { before } = handIn.start;
+export async function soundBaseline(context: StepContext, step: Step, results: CheckResults): Promise<Baseline> {
+  const { before } = context.start;
   const run = await results.tests();
   const broken = run && (run.isPartial || before.isPartial) ? brokenSince(before, run) : [];
   if (!run || !before.report || broken.length === 0 || step.changes.length === 0 || run.result.ending === 'timeout')
     return before;
   const basis = { standing: run, changes: asChanges(broken.map(({ file }) => file ?? '')) };
-  const old = (await results.lookingAt(await withoutStep(handIn, step.changes), basis).tests())?.report;
+  const old = (await results.lookingAt(await withoutStep(context, step.changes), basis).tests())?.report;
   const redAlready = byId(failures(old));
   if (!broken.some(({ id }) => redAlready.has(id))) return before;
   if (run.isPartial) {
@@ -88,7 +88,7 @@ export async function soundBaseline(handIn: HandIn, step: Step, results: CheckRe
     if (whole && brokenSince(before, whole).length === 0)
       results.known.set(whole.result.command, { ...whole, needsWhole: true });
     return soundBaseline(
-      { ...handIn, start: { ...handIn.start, before: { ...before, isPartial: true } } },
+      { ...context, start: { ...context.start, before: { ...before, isPartial: true } } },
       step,
       results,
     );

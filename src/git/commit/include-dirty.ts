@@ -11,13 +11,13 @@ const MOST_HOOK_ROUNDS = 3;
 /** `--include-dirty`: the person's changes and untracked files become a labelled commit, unless `verify` throws. */
 export async function commitOwnFiles(
   workspace: CheckoutWorkspace,
-  byproducts: string[],
+  checkArtifacts: string[],
   verify: (root: string, base: string, step: Step) => Promise<void>,
 ): Promise<void> {
   workspace.strays.forget();
   const status = await workspace.tidy([]);
-  await workspace.own.shieldLogs(status, untrackedIn(status));
-  const output = byproducts.filter((path) => (status.files.get(path)?.kind ?? 'added') === 'added');
+  await workspace.own.ignoreLogs(status, untrackedIn(status));
+  const output = checkArtifacts.filter((path) => (status.files.get(path)?.kind ?? 'added') === 'added');
   // A hook may rewrite them, so they are backed up like any others, but then they are the step.
   const start = { ...workspace.startStep(status, output), own: {} };
   const putIndexBack = workspace.index.keepReal();

@@ -6,7 +6,7 @@ import type { ProcessResult } from '../../system/process.ts';
 import type { Repository } from '../../system/repository.ts';
 import { shellWord } from '../../system/text.ts';
 import type { Sandbox } from '../../workspace/sandbox/rules.ts';
-import { withWarden } from '../../workspace/sandbox/run.ts';
+import { withSandboxSupervisor } from '../../workspace/sandbox/run.ts';
 import { copyIndex } from '../private-index.ts';
 import type { CommitHook } from './hooks.ts';
 
@@ -28,7 +28,7 @@ export function withSandboxedHooks(
   const folder = join(gitDir, 'goal-loop-hooks');
   const gitGuarded = [hooks.folder, folder, ...['config', 'hooks'].map((name) => join(commonDir, name))];
   const restore = SETTINGS_VARIABLES.map((name) => `export ${name}=${shellWord(env[name] ?? process.env[name] ?? '')}`);
-  return withWarden({ ...sandbox, gitGuarded }, {}, async (prefix) => {
+  return withSandboxSupervisor({ ...sandbox, gitGuarded }, {}, async (prefix) => {
     for (const { event, command } of hooks.all) {
       const lines = ['#!/bin/sh', ...restore, `exec ${[...prefix, ...command].map(shellWord).join(' ')} "$@"`];
       writeAtomic(join(folder, event), `${lines.join('\n')}\n`, 0o755);

@@ -12,7 +12,7 @@ interface Note {
  * The files of a step that was saved but could not be undone, since HEAD had left the branch or the person was
  * merging. Back on the branch they would pass for the person's own work and so escape the gate.
  */
-export class Strays {
+export class Leftovers {
   constructor(private readonly file: string) {}
 
   note({ own }: TreeAtStart, branch: string, { changes, status }: Step, saved: string | undefined): void {

@@ -42,7 +42,7 @@ async function enterCheckout(loop: Loop, { includeDirty }: BranchOptions, { made
     if (from !== branch) await switchTo(root, branch);
     if (!(workspace instanceof CheckoutWorkspace)) return;
     workspace.index.forget();
-    if (includeDirty) await commitOwnFiles(workspace, loop.ledger.read().byproducts, verifyHasNoHazards);
+    if (includeDirty) await commitOwnFiles(workspace, loop.ledger.read().checkArtifacts, verifyHasNoHazards);
   } catch (error) {
     if ((await currentBranch(root)) !== from) await tryGit(root, ['checkout', '-q', from, '--']);
     if (made) await tryGit(root, ['branch', '-D', branch]);
@@ -69,14 +69,14 @@ export async function enterBranch(loop: Loop, options: BranchOptions): Promise<s
   const { root, repository } = loop;
   if (!repository) return [];
   const branch = branchOf(loop);
-  const { byproducts, branch: known } = loop.ledger.read();
+  const { checkArtifacts, branch: known } = loop.ledger.read();
   const inCheckout = options.workspace === 'checkout';
   const warnings: string[] = [];
   if (inCheckout) {
     await verifyNothingIsUnderWay(repository);
     const fix =
       options.driver.kind === 'chat' ? 'Ask the person to commit or stash them, or to' : 'Commit or stash them, or';
-    if (!options.includeDirty) await verifyTreeIsClean(root, byproducts, `${fix} use ${WAYS}.`);
+    if (!options.includeDirty) await verifyTreeIsClean(root, checkArtifacts, `${fix} use ${WAYS}.`);
   } else {
     const holder = await treeWith(root, branch);
     if (holder)

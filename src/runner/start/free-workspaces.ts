@@ -14,7 +14,7 @@ async function freeIn(loop: Loop, folder: string, name: string, stays: RegExp | 
   for (const slot of listIfPresent(folder).filter((each) => !stays?.test(each))) {
     const id = Number(slot.match(/^agent-(\d+)$/)?.[1]);
     const { workspace } = id ? makeWorker(loop, { id, ref: { kind: 'private', path: join(folder, slot, name) } }) : {};
-    if (workspace instanceof PrivateWorkspace) await workspace.free(loop.ledger.read().byproducts);
+    if (workspace instanceof PrivateWorkspace) await workspace.free(loop.ledger.read().checkArtifacts);
     else await removeFolder(join(folder, slot));
   }
   removeIfEmpty(folder);

@@ -14,12 +14,12 @@ export const PROTOCOL = 2;
 export interface Ticket {
   protocol: number;
   exchange: string;
-  /** The job's parcel: a commit with the files to work on, whose parent is the commit under them, and whose message is the job. */
+  /** The job's commit. It has the files to work on, its parent is the commit under them, and its message is the job. */
   ref: string;
   commit: string;
 }
 
-/** All that enters it on the way back: the parcel with the files afterwards, and the answer. */
+/** All that enters it on the way back: the job commit with the files afterwards, and the answer. */
 export type Receipt = Pick<Ticket, 'ref' | 'commit'>;
 
 export type Task =
@@ -59,7 +59,7 @@ export interface Answer {
   treeBefore: string;
 }
 
-/** In a parcel these stand for the working tree and the anchor, whose paths differ on each machine. */
+/** In a job commit these stand for the working tree and the anchor, whose paths differ on each machine. */
 export const PLACES = { root: '@@goal-loop-root@@', anchor: '@@goal-loop-anchor@@' } as const;
 
 /** Replaces paths in every string of some JSON. */

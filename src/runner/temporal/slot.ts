@@ -114,7 +114,7 @@ export class Slot {
     this.note({ mark, root: undefined });
   }
 
-  /** Makes the workspace ready, and lays the parcel's files out on top of its parent. */
+  /** Makes the workspace ready, and lays the job commit's files out on top of its parent. */
   async layOut(
     copy: ProjectCopy,
     { tree, parent }: { tree: string; parent: string },

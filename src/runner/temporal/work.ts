@@ -28,33 +28,33 @@ function withoutTemporal(): NodeJS.ProcessEnv {
   );
 }
 
-type Parcel = Awaited<ReturnType<Slot['receive']>>;
+type JobCommit = Awaited<ReturnType<Slot['receive']>>;
 
 interface Scene {
   slot: Slot;
   copy: ProjectCopy;
-  parcel: Parcel;
+  jobCommit: JobCommit;
   place: CheckPlace & { signal: AbortSignal };
 }
 
 async function runChecks(
   { request, slowness, renewal }: Task & { kind: 'checks' },
-  { slot, copy, parcel, place }: Scene,
+  { slot, copy, jobCommit, place }: Scene,
 ): Promise<Pick<Answer, 'runs'>> {
   const checker = new Checker(copy, { ...place, slowness });
   if (renewal && slot.isNewRenewal(renewal)) await checker.renew();
-  const version = { commit: parcel.parent, tree: parcel.tree, added: request.version?.added };
+  const version = { commit: jobCommit.parent, tree: jobCommit.tree, added: request.version?.added };
   return { runs: await checker.check({ ...request, version }) };
 }
 
 async function runTurn(
   task: Task & { kind: 'turn' },
-  { slot, copy, parcel, place }: Scene,
+  { slot, copy, jobCommit, place }: Scene,
   anchor: string,
 ): Promise<Pick<Answer, 'turn'>> {
   const { root, signal, sandbox, onCheck } = place;
   const { preparation, services } = task;
-  await slot.layOut(copy, parcel, preparation, {
+  await slot.layOut(copy, jobCommit, preparation, {
     ...place,
     cwd: join(root, preparation.dir),
     timeoutMs: preparation.timeoutMs,
@@ -78,15 +78,15 @@ function asOutage(error: unknown): Pick<Answer, 'outage'> {
 export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say }: Attempt): Promise<Receipt> {
   const left = await slot.recover();
   if (left) say(`A job was cut short here. Its files are saved at ${left}, in ${slot.clone}.`);
-  const parcel = await slot.receive(ticket, signal);
+  const jobCommit = await slot.receive(ticket, signal);
   const {
     task: { kind },
     name,
-  } = JSON.parse(parcel.message) as Job;
+  } = JSON.parse(jobCommit.message) as Job;
   const copy = slot.copyFor(kind, name);
   const [root, anchor] = [copy.root, join(slot.folder, 'anchor')];
   const job: Job = JSON.parse(
-    withPaths(parcel.message, [
+    withPaths(jobCommit.message, [
       [PLACES.root, root],
       [PLACES.anchor, anchor],
     ]),
@@ -104,11 +104,11 @@ export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say 
   const { GOAL_LOOP_PROJECT: project, GOAL_LOOP_CYCLE: cycle, GOAL_LOOP_CARD: card } = job.env;
   if (job.task.kind === 'turn')
     say(`${project}: ${cycle === '0' ? 'a review' : `cycle ${cycle}${card ? `, card ${card}` : ''}`}`);
-  const [{ task }, scene] = [job, { slot, copy, parcel, place }];
+  const [{ task }, scene] = [job, { slot, copy, jobCommit, place }];
   const done: Partial<Answer> = await (task.kind === 'checks' ? runChecks(task, scene) : runTurn(task, scene, anchor))
     .catch(asOutage)
     .finally(() => endProcessTree({ mark }));
-  const answer: Answer = { ...done, blocked, treeBefore: parcel.tree };
+  const answer: Answer = { ...done, blocked, treeBefore: jobCommit.tree };
   const message = withPaths(JSON.stringify(answer), [
     [root, PLACES.root],
     [anchor, PLACES.anchor],
@@ -116,8 +116,8 @@ export async function doJob(slot: Slot, ticket: Ticket, { signal, onAction, say 
   const receipt = {
     ref: ticket.ref.replace(/job$/, mark),
     commit: await (done.turn
-      ? slot.wrapFiles(root, parcel.parent, message)
-      : wrap(slot.clone, parcel.tree, parcel.parent, message)),
+      ? slot.wrapFiles(root, jobCommit.parent, message)
+      : wrap(slot.clone, jobCommit.tree, jobCommit.parent, message)),
   };
   await new Exchange(slot.clone, ticket.exchange).push([[receipt.ref, receipt.commit]]);
   slot.release();

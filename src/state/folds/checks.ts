@@ -43,7 +43,7 @@ export const CHECKS_FOLDS = {
     state.redBefore = tests;
   },
   byproducts(state, { paths }) {
-    state.byproducts = [...new Set([...state.byproducts, ...paths])];
+    state.checkArtifacts = [...new Set([...state.checkArtifacts, ...paths])];
   },
   'sources-read'(state, { problem }) {
     state.sourceProblem = problem;

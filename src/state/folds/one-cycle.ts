@@ -126,7 +126,7 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
   const conflict = outcome === 'repair' && !verdict.attempt;
   if (outcome !== 'interrupted' && !conflict) state.callsWithoutProgress++;
   if (open.purpose === 'angle' && outcome !== 'interrupted') {
-    state.angleFailed = outcome !== 'kept' && !report?.cards?.length && !report?.promote?.length;
+    state.brainstormFailed = outcome !== 'kept' && !report?.cards?.length && !report?.promote?.length;
   }
   if (state.run) {
     state.run.cycles++;

@@ -11,7 +11,7 @@ export type Folds = {
 export function noteNewBest(state: LoopState): void {
   state.callsWithoutProgress = 0;
   state.holds = 0;
-  state.angleFailed = false;
+  state.brainstormFailed = false;
 }
 
 /** The person has done something, so a loop that was stuck tries again. */

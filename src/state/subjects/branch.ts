@@ -1,4 +1,4 @@
-import type { Amendment } from '../entries.ts';
+import type { ManualChange } from '../entries.ts';
 import type { Verdict } from '../verdict.ts';
 
 export interface KeptStep extends Pick<Verdict, 'files' | 'fileCount'> {
@@ -16,7 +16,7 @@ export interface BranchState {
   lastCard?: number | undefined;
   /** The last few, the newest last. */
   keptSteps: KeptStep[];
-  amending?: { amendment: Amendment; base: string; mark: string };
+  amending?: { amendment: ManualChange; base: string; mark: string };
   /** The card whose step is to merge this commit of the starting branch. */
   merging?: { card: number; commit: string };
 }

@@ -1,5 +1,5 @@
 import type { CardTerms } from '../entries.ts';
-import type { DoubtGround, MissedBreak, ProvingTest } from '../verdict.ts';
+import type { DoubtBasis, MissedBreak, ProvingTest } from '../verdict.ts';
 
 export interface CardRecord {
   /** Cycles in a row with nothing kept. */
@@ -36,7 +36,7 @@ export interface CardsState {
   cards: Record<number, CardRecord>;
   pinnedTerms: Record<number, CardTerms>;
   /** By the doubt's words. `excused` are the edits that need no audit for as long as it stands. */
-  grounds: Record<string, DoubtGround & { excused?: CardsState['origins'] }>;
+  grounds: Record<string, DoubtBasis & { excused?: CardsState['origins'] }>;
   /** For each test or settings file to audit: the commit before the loop first edited it, and for which card. */
   origins: Record<string, { commit: string; card?: number }>;
 }

@@ -21,7 +21,7 @@ export interface ChecksState {
   /** Agent calls, and holds, since the last new best. */
   callsWithoutProgress: number;
   holds: number;
-  angleFailed: boolean;
+  brainstormFailed: boolean;
   score?: ScoreRecord;
   /** A criterion of the person's has been seen red. */
   wasRed?: boolean;
@@ -32,7 +32,7 @@ export interface ChecksState {
   /** The steps that were kept on a selection of tests, and the commit before them. */
   unverified?: { since: string; steps: number };
   /** Files, and folders ending in a slash, that the checks write. */
-  byproducts: string[];
+  checkArtifacts: string[];
   /** Why a discovery command could not list its findings. */
   sourceProblem?: string;
 }
@@ -41,11 +41,11 @@ export function emptyChecksState(): ChecksState {
   return {
     callsWithoutProgress: 0,
     holds: 0,
-    angleFailed: false,
+    brainstormFailed: false,
     redBefore: [],
     flaky: [],
     wroteTests: [],
     broken: [],
-    byproducts: [],
+    checkArtifacts: [],
   };
 }

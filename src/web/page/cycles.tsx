@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CycleEvent, LoopEvent } from '../../app/views/events.ts';
+import { plainReason } from '../../state/verdict.ts';
 import type { CycleDetail } from '../server/cycle-view.ts';
 import type { LoopView } from '../server/loop-view.ts';
 import { call, pathOf, useFetched } from './api.ts';
@@ -38,7 +39,7 @@ export function CycleLine({ loop, event }: { loop: LoopView; event: CycleEvent }
       <span class="grow">
         <Inline text={title} /> {doubts.length > 0 && <span class="badge warn">doubt</span>}
         <small>
-          <Inline text={reason} />
+          <Inline text={plainReason(reason)} />
         </small>
       </span>
       <small class="trail">

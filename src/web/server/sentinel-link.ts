@@ -23,7 +23,8 @@ export function sentinelOf(loop: Loop): string {
 
 export function verifySentinel(field: string, path: string): void {
   if (path === '') return;
-  if (!isAbsolute(path)) throw new Refusal(`${field} must be an absolute path, or "" for the anchor's STOP.`);
+  if (!isAbsolute(path))
+    throw new Refusal(`${field} must be an absolute path, or "" for the STOP in the loop's folder.`);
   if (statIfPresent(path)) throw conflict(`${path} is there already, and would stop the loop at once. Remove it.`);
 }
 

@@ -61,7 +61,7 @@ export class OwnFiles {
   }
 
   /** An editor also adds and removes files in its folder. That is one in which the person has files, and git has none. */
-  async shieldToolFolders(status: TreeStatus, start: TreeAtStart, touched: string[]): Promise<void> {
+  async ignoreToolFolders(status: TreeStatus, start: TreeAtStart, touched: string[]): Promise<void> {
     const removed = touched.filter(
       (path) => start.own[path] === 'untracked' && isToolState(path) && !status.files.has(path),
     );
@@ -78,7 +78,7 @@ export class OwnFiles {
   }
 
   /** Nobody is to blame for a file that a tool owns, or that comes out different each time. */
-  async shieldRewritten(status: TreeStatus, touched: string[]): Promise<void> {
+  async ignoreRewritten(status: TreeStatus, touched: string[]): Promise<void> {
     const suspects = touched.filter((path) => status.files.get(path)?.kind === 'added');
     if (suspects.length === 0) return;
     const blamed = new Map(readCache<[string, string][]>(this.blamedFile));
@@ -103,12 +103,12 @@ export class OwnFiles {
   }
 
   /** A file that a program is writing, as in `run | tee out.txt`, changes with no step to blame. */
-  async shieldLogs(status: TreeStatus, suspects: string[]): Promise<void> {
+  async ignoreLogs(status: TreeStatus, suspects: string[]): Promise<void> {
     const untracked = suspects.filter((path) => status.files.get(path)?.kind === 'added');
     this.shield(status, await beingWritten(this.root, untracked));
   }
 
-  shieldOwnOutput(status: TreeStatus): void {
+  ignoreOwnOutput(status: TreeStatus): void {
     this.shield(
       status,
       untrackedIn(status).filter((path) => isOwnOutput(this.root, path)),
@@ -116,9 +116,9 @@ export class OwnFiles {
   }
 
   /** What was ignored when a step began stays so, in that step and in all later ones, unless an agent made it. */
-  shieldExposed(status: TreeStatus, start: TreeAtStart, isByproduct: (path: string) => boolean): void {
+  ignoreExposed(status: TreeStatus, start: TreeAtStart, isCheckArtifact: (path: string) => boolean): void {
     const wasIgnored = coveredBy(start.ignored);
-    const suspects = untrackedIn(status).filter((path) => wasIgnored(path) && !isByproduct(path));
+    const suspects = untrackedIn(status).filter((path) => wasIgnored(path) && !isCheckArtifact(path));
     const isAgents = coveredBy(suspects.length > 0 ? this.leftOut.made() : []);
     const exposed = suspects.filter((path) => !isAgents(path) || looksSecret(path));
     if (exposed.length === 0) return;
@@ -127,11 +127,11 @@ export class OwnFiles {
   }
 
   /** Sorts the status's files, and backs them up. */
-  take(status: TreeStatus, byproducts: string[]): Pick<TreeAtStart, 'own' | 'ignored' | 'backedUp'> {
-    const isByproduct = coveredBy(byproducts);
+  take(status: TreeStatus, checkArtifacts: string[]): Pick<TreeAtStart, 'own' | 'ignored' | 'backedUp'> {
+    const isCheckArtifact = coveredBy(checkArtifacts);
     const untracked = untrackedIn(status);
-    const logs = untracked.filter((path) => path.endsWith('.log') && !isByproduct(path));
-    const ignored = [...status.ignored, ...logs, ...untracked.filter(isByproduct)];
+    const logs = untracked.filter((path) => path.endsWith('.log') && !isCheckArtifact(path));
+    const ignored = [...status.ignored, ...logs, ...untracked.filter(isCheckArtifact)];
     const isIgnored = coveredBy(ignored);
     const shielded = this.shielded();
     const stillThere = [...shielded.filter(isIgnored), ...logs];
@@ -154,8 +154,8 @@ export class OwnFiles {
   }
 
   /** The person's files that were changed or removed during the step. */
-  touched(start: TreeAtStart, isByproduct: (path: string) => boolean): string[] {
-    const changed = this.backups.changed(Object.keys(start.own).filter((path) => !isByproduct(path)));
+  touched(start: TreeAtStart, isCheckArtifact: (path: string) => boolean): string[] {
+    const changed = this.backups.changed(Object.keys(start.own).filter((path) => !isCheckArtifact(path)));
     const isShielded = coveredBy(this.shielded());
     return changed.filter((path) => !isShielded(path));
   }
@@ -164,7 +164,7 @@ export class OwnFiles {
    * Puts back ignored files that went by accident. One that has gone may be the step's purpose, as in a drained
    * queue; a sweep of them all is not, and nor is the loss of a secret, a log or a whole repository.
    */
-  rescue(start: TreeAtStart, status: TreeStatus, isByproduct: (path: string) => boolean): void {
+  rescue(start: TreeAtStart, status: TreeStatus, isCheckArtifact: (path: string) => boolean): void {
     const cleaned = this.wasCleaned(start);
     const missing = this.missing(start.backedUp).filter((path) => cleaned || !TRANSIENT.test(path));
     const rulesChanged = [...status.files.keys()].some((path) => basename(path) === '.gitignore');
@@ -174,7 +174,7 @@ export class OwnFiles {
     const restored = this.backups.restore(lost);
     if (restored.length > 0) this.notice(`Your ${listSome(restored)} had been removed, and is back from its backup.`);
     const isBack = new Set(restored);
-    this.removed = missing.filter((path) => !isBack.has(path) && !isByproduct(path));
+    this.removed = missing.filter((path) => !isBack.has(path) && !isCheckArtifact(path));
     const built = cleaned ? this.missing(start.ignored.filter(isBuildOutput)) : [];
     if (built.length > 0) this.notice(`${listSome(built)} was removed, and has no backup. Install or build it again.`);
   }

@@ -9,14 +9,14 @@ import { oneLine } from '../../system/text.ts';
 import { blockedMessages } from './blocked.ts';
 import { type Rules, rulesOf, type Sandbox } from './rules.ts';
 
-export interface WardenOrder {
+export interface SandboxOrder {
   rules: Rules;
   /** A folder for `NOTE_FILES`. */
   notes: string;
 }
 
 export const NOTE_FILES = { started: 'started', blocked: 'blocked' } as const;
-/** The warden must not load what is meant for a test runner. */
+/** The sandbox's supervisor must not load what is meant for a test runner. */
 export const HELD_NODE_OPTIONS = 'GOAL_LOOP_NODE_OPTIONS';
 
 const MOST_NAMED = 5;
@@ -34,7 +34,7 @@ function unavailable(said: string): string {
 }
 
 /** Gives `work` the words to put before a command so that it runs inside, and afterwards names what was blocked. */
-export async function withWarden(
+export async function withSandboxSupervisor(
   sandbox: Sandbox,
   env: NodeJS.ProcessEnv | undefined,
   work: (prefix: [string, ...string[]], hasStarted: () => boolean) => Promise<ProcessResult>,
@@ -42,7 +42,7 @@ export async function withWarden(
   const rules = rulesOf(sandbox, { ...process.env, ...env });
   const notes = realpathSync(mkdtempSync(join(tmpdir(), 'goal-loop-sandbox-')));
   try {
-    const order: WardenOrder = { rules, notes };
+    const order: SandboxOrder = { rules, notes };
     const hasStarted = (): boolean => existsSync(join(notes, NOTE_FILES.started));
     const result = await work([...selfCommand(), '--in-sandbox', JSON.stringify(order)], hasStarted);
     const blocked = blockedMessages(readIfPresent(join(notes, NOTE_FILES.blocked)) ?? '', result.output, rules);
@@ -63,7 +63,7 @@ export function runInside(
   if (!sandbox) return runProcess(file, args, options);
   const held = { ...process.env, ...options.env }.NODE_OPTIONS ?? '';
   const env = { ...options.env, NODE_OPTIONS: undefined, [HELD_NODE_OPTIONS]: held };
-  return withWarden(sandbox, env, async ([node, ...prefix], hasStarted) => {
+  return withSandboxSupervisor(sandbox, env, async ([node, ...prefix], hasStarted) => {
     const result = await runProcess(node, [...prefix, file, ...args], { ...options, env });
     if (result.ending === 'exited' && !hasStarted()) throw new InfraError(unavailable(result.stderr));
     return result;

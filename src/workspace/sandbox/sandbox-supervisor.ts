@@ -7,7 +7,7 @@ import { HAS_PROC } from '../../system/process-id.ts';
 import { shellWord } from '../../system/text.ts';
 import { allowsEveryLocalPort, forwarderLines, reachedDirectly, withLoopbackNames } from './loopback.ts';
 import { INSIDE, type Rules } from './rules.ts';
-import { HELD_NODE_OPTIONS, NOTE_FILES, type WardenOrder } from './run.ts';
+import { HELD_NODE_OPTIONS, NOTE_FILES, type SandboxOrder } from './run.ts';
 
 /*
  * The process that stands between goal-loop and one sandboxed command. The sandbox runtime keeps one set of rules and one
@@ -36,7 +36,7 @@ function configOf({ write, readOnly, hidden, shown, hosts, sockets }: Rules, not
 }
 
 /** The runtime sets some variables that goal-loop or the person has a use for. */
-function scriptOf({ rules, notes }: WardenOrder, command: string[]): string {
+function scriptOf({ rules, notes }: SandboxOrder, command: string[]): string {
   const { env } = process;
   const direct = reachedDirectly(rules.hosts, HAS_PROC);
   const variables = {
@@ -57,8 +57,8 @@ function scriptOf({ rules, notes }: WardenOrder, command: string[]): string {
 }
 
 /** Runs the command inside, and passes its streams through. Returns its exit code. */
-export async function runWarden([written = '', ...command]: string[]): Promise<number> {
-  const order: WardenOrder = JSON.parse(written);
+export async function runSandboxSupervisor([written = '', ...command]: string[]): Promise<number> {
+  const order: SandboxOrder = JSON.parse(written);
   const { rules, notes } = order;
   const noted = new Set<string>();
   const note = (line: string): void => {

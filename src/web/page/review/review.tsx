@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { CycleEvent, LoopEvent } from '../../../app/views/events.ts';
+import { plainReason } from '../../../state/verdict.ts';
 import type { CardDetail, CardSummary } from '../../server/card-view.ts';
 import type { CycleDetail } from '../../server/cycle-view.ts';
 import { pathOf, useFetched } from '../api.ts';
@@ -60,7 +61,8 @@ function Changes({
     <div class="stack">
       <p class="muted">
         This card has no commit of its own. Its proof held after{' '}
-        <a href={linkTo(project, 'cycles', step.cycle)}>cycle {step.cycle}</a>: <Inline text={step.reason} />
+        <a href={linkTo(project, 'cycles', step.cycle)}>cycle {step.cycle}</a>:{' '}
+        <Inline text={plainReason(step.reason)} />
       </p>
       <StepDiff project={project} cycle={step.cycle} />
     </div>
