@@ -12,8 +12,8 @@ const RUNS = 11;
 const MARKERS = 200;
 const GREP = ['grep', '-n', '-I', '-w', '-E', 'TODO|FIXME|XXX|HACK'];
 const ENTRY = `
-  import { DEFAULT_DISCOVERY } from './src/anchor/settings.ts';
-  import { findMarkers } from './src/discovery/markers.ts';
+  import { DEFAULT_DISCOVERY } from './src/config/settings.ts';
+  import { findMarkers } from './src/checks/findings/markers.ts';
   const root = process.cwd();
   const found = await findMarkers({ root, dir: '.', anchor: root + '/.goal-loop/x', inGit: true }, DEFAULT_DISCOVERY);
   process.stdout.write(String(new Set(found.map(({ fingerprint }) => fingerprint)).size));

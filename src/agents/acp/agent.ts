@@ -12,7 +12,6 @@ import { knownAgentOf } from '../needs.ts';
 import { PERMISSIONS } from '../permissions.ts';
 import { Turn } from '../turn.ts';
 import { failureOfError, type RpcError } from './failure.ts';
-import { converse } from './session.ts';
 import { Updates } from './updates.ts';
 
 const MESSAGE_BYTES = 32 << 20;
@@ -43,6 +42,8 @@ function failureOf(title: string, { ending }: Turn, result: ProcessResult): Agen
 }
 
 async function runTurn(choice: AgentChoice, command: string, request: TurnRequest): Promise<TurnResult> {
+  // The protocol's library takes as long to load as all else that `status` needs.
+  const { converse } = await import('./session.ts');
   const [cancel, end] = [new AbortController(), new AbortController()];
   const endSoon = (): void => void setTimeout(() => end.abort(), GRACE_MS).unref();
   const stop = (): void => cancel.abort();

@@ -31,7 +31,7 @@ function aboutWrite(call: string, path: string, { readOnly }: Rules): string | u
 }
 
 /**
- * What was blocked, each with the setting that allows it. `notes` are the warden's. Linux reports no blocked read or
+ * What was blocked, each with the setting that allows it. `notes` are the supervisor's. Linux reports no blocked read or
  * socket, so those are told from what the command printed.
  */
 export function blockedMessages(notes: string, output: string, rules: Rules): string[] {
