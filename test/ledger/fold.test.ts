@@ -41,8 +41,8 @@ test('the state that a reader has stays as it was, and cannot be changed', () =>
   const ledger = new Ledger({ file: join(store, 'ledger.jsonl'), store });
   const earlier = ledger.append({ type: 'byproducts', paths: ['a'] });
   ledger.append({ type: 'byproducts', paths: ['b'] });
-  expect([earlier.byproducts, ledger.read().byproducts]).toEqual([['a'], ['a', 'b']]);
-  expect(() => ledger.read().byproducts.push('c')).toThrow(TypeError);
+  expect([earlier.checkArtifacts, ledger.read().checkArtifacts]).toEqual([['a'], ['a', 'b']]);
+  expect(() => ledger.read().checkArtifacts.push('c')).toThrow(TypeError);
 });
 
 test('reading a damaged ledger answers from the copy, and writes nothing', () => {
@@ -51,6 +51,6 @@ test('reading a damaged ledger answers from the copy, and writes nothing', () =>
   new Ledger(place).append({ type: 'byproducts', paths: ['a'] });
   writeFileSync(place.file, 'overwritten\n');
   const names = readdirSync(store);
-  expect(new Ledger(place).read().byproducts).toEqual(['a']);
+  expect(new Ledger(place).read().checkArtifacts).toEqual(['a']);
   expect([readdirSync(store), readFileSync(place.file, 'utf8')]).toEqual([names, 'overwritten\n']);
 });
