@@ -37,7 +37,8 @@ test('two steps are checked at once, the second on top of the first, and neither
 test('when the step ahead fails, the one behind is judged again without it', async () => {
   const { outcomes, checks, landed } = await twoInLine({ first: ':', second: ':', check: 'test ! -f one' });
   expect([outcomes, landed]).toEqual([['1 rejected', '2 kept'], '.check\ntwo']);
-  expect(checks.at(-1)).toBe('2 20200-20299 two');
+  // The first worker checks the commit before its step again meanwhile.
+  expect(checks).toContain('2 20200-20299 two');
 });
 
 test('two steps that break only together do not both land', async () => {
