@@ -18,6 +18,9 @@ import type { StepContext, Turn } from './verdict.ts';
  * That records nothing. The verdict is given under the lock as ever, and uses these runs only where the files are the same.
  */
 
+/** Below this, moving a step twice takes longer than its checks do, and costs four workers a twelfth of their speed. */
+const QUICK_CHECKS_MS = 150;
+
 /** Whether the step goes on the commit with no conflict, and with all of its own lines, so that it can come off again. */
 async function fitsOn(workspace: GitWorkspace, { start, step }: StepContext, commit: string): Promise<boolean> {
   const { root } = workspace;
@@ -66,12 +69,15 @@ async function judgeOn(
   return { ...context, step, turn: { ...context.turn, flips } };
 }
 
-/** The step, where it is going to meet the gate. Scores are measured alone. */
+/** The step, where it is going to meet the gate and has checks to run. Scores are measured alone. */
 async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<StepContext | undefined> {
   const open = loop.ledger.read().open[cycle];
   if (!open || (loop.ledger.read().place?.workers ?? 1) === 1 || open.purpose === 'propose' || open.pin.settings.score)
     return undefined;
   if (turn.cutShort || turn.outage || turn.report?.status === 'waiting') return undefined;
+  const known = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])];
+  const tookMs = known.reduce((sum, { result, wholeMs }) => sum + (wholeMs ?? result.durationMs), 0);
+  if (tookMs < QUICK_CHECKS_MS && open.terms.verify === undefined) return undefined;
   const { start, step } = await resumeStep(loop, worker, open);
   const isPlain = !start.merge && !start.lost && step.status.head === start.base;
   return isPlain && mayMove(worker.workspace.root, start, step) ? { loop, worker, open, start, step, turn } : undefined;

@@ -51,8 +51,8 @@ export interface WorkerPool {
   listener: RunListener;
 }
 
-/** A test runner uses several cores by itself. */
-const CHECKS_AT_ONCE = Math.max(2, Math.floor(availableParallelism() / 2));
+/** A test runner uses several cores by itself. But many suites mostly wait, and fewer than four would hold workers up. */
+const CHECKS_AT_ONCE = Math.max(4, Math.floor(availableParallelism() / 2));
 
 /** Workers make their workspaces side by side, before the queue serves them one at a time. */
 async function makeWorkspace(loop: Loop, worker: Worker): Promise<void> {
