@@ -2,13 +2,16 @@ import type { FindingChanges } from '../cards/match.ts';
 import { compareWithFindings, planFindings } from '../cards/match.ts';
 import { applyMoves, readBoard } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
+import type { SourceResults } from '../cards/sources/index.ts';
 import { allFindings, readSources } from '../cards/sources/index.ts';
 import { readCommandFindings } from '../checks/findings/command-source.ts';
 import type { Finding } from '../checks/findings/finding.ts';
+import type { CheckResults } from '../checks/results.ts';
 import type { Version } from '../checks/run-checks.ts';
 import { measureScore } from '../checks/score.ts';
 import { type CriterionResult, recordStanding, runCriteria } from '../loop/dod.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
+import { otherCopy } from '../loop/other-versions.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { scoreCriterion } from '../loop/score.ts';
 import { freshResults, makeWorker, privateWorker, type Worker } from '../loop/worker.ts';
@@ -74,14 +77,31 @@ export interface Discovery {
   blind: boolean;
 }
 
+/** Asks the sources about `tip` in a workspace, or else about the files as they are. */
+async function askSources(loop: Loop, tip?: Version): Promise<{ sources: SourceResults; results: CheckResults }> {
+  const ask = async (worker: Worker): ReturnType<typeof askSources> => {
+    const results = freshResults(worker, loop.ledger.read().pin, tip);
+    return { results, sources: await readSources({ loop, worker, results, commit: '' }, loop.board.list().cards) };
+  };
+  const here = workerHere(loop);
+  if (!tip) return ask(here);
+  // Markers are read from files, and the agent's workspace may be in use.
+  const copy = otherCopy(loop, privateWorker(loop, { id: 1 }));
+  return copy.use(async () => {
+    try {
+      await copy.checkOut(tip.commit);
+      return await ask(makeWorker(loop, { ref: { kind: 'private', path: copy.root } }));
+    } finally {
+      await copy.remove();
+    }
+  });
+}
+
 /** One pass of discovery by hand. It changes the board only with `apply`. */
 export async function discover(loop: Loop, { apply }: { apply: boolean }): Promise<Discovery> {
-  const worker = workerHere(loop);
-  const state = loop.ledger.read();
-  if (apply && state.run)
+  if (apply && loop.ledger.read().run)
     throw new Refusal(`${loop.project} is running, and discovers by itself after each cycle. To look, add --dry-run.`);
-  const results = freshResults(worker, state.pin);
-  const sources = await readSources({ loop, worker, results, commit: '' }, loop.board.list().cards);
+  const { sources, results } = await askSources(loop, await tipToCheck(loop));
   const plan = loop.ledger.transact(() => {
     const board = readBoard(loop, apply ? noteBoardEdits(loop) : undefined);
     const changes = compareWithFindings(board, sources, { topUp: false });

@@ -38,7 +38,7 @@ test('when the step ahead fails, the one behind is judged again without it', asy
   const { outcomes, checks, landed } = await twoInLine({ first: ':', second: ':', check: 'test ! -f one' });
   expect([outcomes, landed]).toEqual([['1 rejected', '2 kept'], '.check\ntwo']);
   // The first worker checks the commit before its step again meanwhile.
-  expect(checks).toContain('2 20200-20299 two');
+  expect(checks.findLast((line) => line.startsWith('2 '))).toBe('2 20200-20299 two');
 });
 
 test('two steps that break only together do not both land', async () => {
