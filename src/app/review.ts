@@ -7,7 +7,7 @@ import { amend } from '../cycle/landing/manual-change.ts';
 import { savesPrefix, saveTree } from '../git/saves/saves.ts';
 import type { Loop } from '../loop/loop.ts';
 import { completeUnfinished } from '../runner/start/lease.ts';
-import { type LoopState, stepsInFlight } from '../state/state.ts';
+import { cardsInFlight, type LoopState, stepsInFlight } from '../state/state.ts';
 import { Refusal } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
@@ -71,7 +71,7 @@ export async function reject(
   const card = loop.board.get(id);
   if (!isDisputed(card, loop.ledger.read())) verifyIsReviewable(card, loop.ledger.read());
   const { commits, title } = reviewItem(card, loop.ledger.read(), await workOf(loop));
-  if (stepsInFlight(loop.ledger.read()).some(({ card }) => card === id))
+  if (cardsInFlight(loop.ledger.read()).has(id))
     throw new Refusal(`An agent is at work on card ${id}. To steer it, use goal-loop suggest.`);
   return amend(loop, { kind: 'reject', card: id, title, note, revert: revert ? commits : [] });
 }

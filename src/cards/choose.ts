@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
-import { type LoopState, stepsInFlight } from '../state/state.ts';
+import { cardsInFlight, type LoopState } from '../state/state.ts';
 import { correctedCriteria, isBoardDrained, isDisputed, isOpen, isParked, requiredCards } from './kinds.ts';
 import { findByFingerprint, kindOf, labelOf } from './label.ts';
 import { FINDING_IS_BACK } from './match.ts';
@@ -37,7 +37,7 @@ function awayFromOthers(queue: Card[], taken: Card[], findings: Finding[]): Card
 
 /** The card to work on: the one in hand, then todo, then backlog, then one for a red criterion. */
 export function chooseCard(state: LoopState, { cards, findings, criteria, claims }: Choices): Choice | undefined {
-  const inFlight = new Set(stepsInFlight(state).map(({ card }) => card));
+  const inFlight = cardsInFlight(state);
   const unfinished = new Set(cards.filter(isOpen).map(({ id }) => id));
   const isFree = (card: Card): boolean =>
     isOpen(card) &&

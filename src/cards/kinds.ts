@@ -3,7 +3,7 @@ import type { Finding } from '../checks/findings/finding.ts';
 import { goalIsAboutTests, type Pin } from '../config/settings.ts';
 import { SCORE_CARD } from '../loop/dod.ts';
 import type { LoopState } from '../state/state.ts';
-import { stepsInFlight } from '../state/state.ts';
+import { cardsInFlight } from '../state/state.ts';
 import { shortHash } from '../system/hash.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import type { CardKind } from './label.ts';
@@ -123,7 +123,7 @@ export function requiredCards(cards: Card[], state: LoopState): Card[] {
 /** A card that was sent back needs a new step that its agent calls done, whatever its proof says. */
 export function mayBeHandedOff(card: Card, state: LoopState): boolean {
   const { broke, sentBack, worked, unfinished } = state.cards[card.id] ?? {};
-  const isBeingWorkedOn = stepsInFlight(state).some((open) => open.card === card.id);
+  const isBeingWorkedOn = cardsInFlight(state).has(card.id);
   const needsNewStep = sentBack !== undefined && (!worked || unfinished);
   return isOpen(card) && !isBeingWorkedOn && !broke && !needsNewStep;
 }

@@ -40,7 +40,7 @@ function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: 
   const { id, status } = card;
   // After a crash the cycle is open on paper only, and the move is far more likely the person's.
   const driven = runnerOf(loop)?.alive !== false;
-  if (driven && isOpen(before) && !isOpen(card) && openCycles(state).some((open) => open.card === id)) {
+  if (driven && isOpen(before) && !isOpen(card) && openCycles(state).some((open) => open.cards.includes(id))) {
     const message = phrase('card.put-back', { id, status });
     loop.ledger.append({ type: 'noticed', message });
     loop.board.update(id, () => ({ status: before.status, note: message }));

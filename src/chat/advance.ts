@@ -4,6 +4,7 @@ import { beginCycle } from '../cycle/begin.ts';
 import type { Finished } from '../cycle/end.ts';
 import { endCycle } from '../cycle/end.ts';
 import { acceptProposal } from '../cycle/planning/accept.ts';
+import { reviewSteps } from '../cycle/review/run.ts';
 import type { Turn } from '../cycle/verdict.ts';
 import { pushGuard } from '../git/push-guard.ts';
 import { CheckCache } from '../loop/check-cache.ts';
@@ -44,7 +45,8 @@ async function nextReply(
     if (signal.aborted || loop.ledger.read().run?.driver.kind !== 'chat') throw new Interrupted();
     const next = await beginCycle(loop, worker);
     if (next.kind === 'stop') return next;
-    if (next.kind === 'confirm' && yes) acceptProposal(loop, next);
+    if (next.kind === 'review') await reviewSteps(next);
+    else if (next.kind === 'confirm' && yes) acceptProposal(loop, next);
     else if (next.kind === 'wait' && next.why !== 'hold' && next.until !== undefined && next.until <= deadline) {
       await sleep(next.until - Date.now(), signal);
     } else return replyTo(loop, next);

@@ -40,10 +40,10 @@ export async function endedReply(loop: Loop): Promise<ChatReply> {
   return { ...BLANK, state: 'ended', text, message, reason: status.reason, exit_code: exitCodeOf(status) };
 }
 
-export function replyTo(loop: Loop, next: Exclude<Beginning, { kind: 'stop' }>): ChatReply {
+export function replyTo(loop: Loop, next: Exclude<Beginning, { kind: 'stop' | 'review' }>): ChatReply {
   const select = selectorOf(loop);
   if (next.kind === 'brief')
-    return { ...BLANK, state: 'brief', text: next.brief, cycle: next.cycle.cycle, card: next.cycle.card ?? null };
+    return { ...BLANK, state: 'brief', text: next.brief, cycle: next.cycle.cycle, card: next.cycle.cards[0] ?? null };
   if (next.kind === 'confirm') {
     const list = proposalText(next);
     const text = `${phrase('chat.proposal', { select, file: join(loop.anchor, 'LOOP.md') })}\n\n${list}`;

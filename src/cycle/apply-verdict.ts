@@ -62,7 +62,7 @@ export function addReportedCards(loop: Loop, cycle: Recorded): void {
   const { report: { cards: reported = [], promote = [] } = {}, flaky = [] } = cycle.verdict;
   if (reported.length + promote.length + flaky.length === 0) return;
   const { cards } = loop.board.list();
-  const whole = cards.find((card) => card.id === cycle.card && wasSplit(card, cycle.verdict));
+  const whole = cards.find((card) => cycle.cards.includes(card.id) && wasSplit(card, cycle.verdict));
   const promoted = cards.filter(({ id }) => promote.includes(id));
   applyMoves(loop, cardsForFlakyTests(flaky, cards));
   addCards(loop, reported, { kind: 'idea', whole: whole?.id });
@@ -90,7 +90,10 @@ export function giveStepACard(loop: Loop, open: Recorded): void {
   noteOnCard(loop, id, { ...open, landing: { commit } });
 }
 
-export function moveOwnCard(loop: Loop, open: Recorded): void {
-  const card = open.card === undefined ? undefined : noteOnCard(loop, open.card, open);
-  if (card) applyMoves(loop, planAfterVerdict(card, open, readBoard(loop), { inGit: loop.repository !== undefined }));
+export function moveOwnCards(loop: Loop, open: Recorded): void {
+  const inGit = loop.repository !== undefined;
+  for (const id of open.cards) {
+    const card = noteOnCard(loop, id, open);
+    if (card) applyMoves(loop, planAfterVerdict(card, open, readBoard(loop), { inGit }));
+  }
 }

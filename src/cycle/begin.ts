@@ -6,7 +6,7 @@ import { NO_TERMS, termsOf } from '../cards/terms.ts';
 import type { Stop, Waiting } from '../loop/limits.ts';
 import { BUSY, reasonToRest, urgentStop } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
-import { queueLock, restoreLosses } from '../loop/loop.ts';
+import { restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { prepareForStep } from '../loop/prepare.ts';
 import { baselineOf, checkCommands } from '../loop/step-start.ts';
@@ -14,7 +14,6 @@ import { findStopFile } from '../loop/stop-file.ts';
 import type { Worker } from '../loop/worker.ts';
 import { resultsAt } from '../loop/worker.ts';
 import { openCycles, stepsInFlight } from '../state/state.ts';
-import { withLongLock } from '../system/lock.ts';
 import type { Subject } from './brief/subject.ts';
 import { tidyAfterChecks } from './check-artifacts.ts';
 import type { Action } from './decide.ts';
@@ -25,7 +24,7 @@ import { beginMerge } from './landing/merge-step.ts';
 import type { AtTip } from './landing/tip.ts';
 import { branchProblem, goToTip } from './landing/tip.ts';
 import type { Assessment, DecideAgain } from './look.ts';
-import { afterMoves, again, hasTipMoved, look, TIP_HAS_MOVED } from './look.ts';
+import { afterMoves, again, hasManualChangeSince, look, TIP_HAS_MOVED } from './look.ts';
 import type { Briefing, Task } from './open.ts';
 import { briefAgain, openCycle, reopenStep } from './open.ts';
 import { saveProposal } from './planning/waiting.ts';
@@ -33,13 +32,13 @@ import type { Proposal } from './planning/weigh.ts';
 import { weighProposal } from './planning/weigh.ts';
 import { completeVerdicts } from './recover.ts';
 import { reopenGoneWork } from './reopen-gone-work.ts';
-import { runReviewer } from './review/run.ts';
+import type { StepReview } from './review/run.ts';
 import { recordBranchWait, stampOfFiles, waitWhileStuck, wakeIfChanged } from './stuck.ts';
 
-/** What a worker does next: give an agent this brief, wait, stop, or put a proposal to the person. */
-export type Beginning = Briefing | Waiting | Stop | Proposal;
+/** What a worker does next: give an agent this brief, have the last steps reviewed, wait, stop, or put a proposal to the person. */
+export type Beginning = Briefing | StepReview | Waiting | Stop | Proposal;
 
-const NEEDS_AN_AGENT: Action['kind'][] = ['card', 'angle', 'propose', 'hold'];
+const NEEDS_AN_AGENT: Action['kind'][] = ['card', 'brainstorm', 'propose', 'stuck'];
 
 /** Makes the workspace ready, notes where the step starts, and opens its cycle. */
 async function startStep(
@@ -74,14 +73,14 @@ async function takeCard(tip: AtTip, assessment: Assessment, chosen: Card): Promi
     loop,
     earlier.map(({ id }) => ({ kind: 'release', id })),
   );
-  const task: Task = { purpose: 'card', card: card.id, title: card.title, terms: termsOf(card, loop.ledger.read()) };
+  const task: Task = { purpose: 'card', cards: [card.id], title: card.title, terms: termsOf(card, loop.ledger.read()) };
   return startStep(tip, task, { card, assessment });
 }
 
 async function askForCriteria(tip: AtTip): Promise<Beginning | DecideAgain> {
   const weighed = await weighProposal(tip);
   if (weighed.kind === 'ask')
-    return startStep(tip, { purpose: 'propose', title: 'Propose criteria', terms: NO_TERMS }, weighed);
+    return startStep(tip, { purpose: 'propose', cards: [], title: 'Propose criteria', terms: NO_TERMS }, weighed);
   await tidyAfterChecks(tip);
   saveProposal(tip.loop, weighed);
   return weighed;
@@ -91,8 +90,12 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
   switch (action.kind) {
     case 'card':
       return takeCard(tip, assessment, action.card);
-    case 'angle':
-      return startStep(tip, { purpose: 'angle', title: 'Find a new angle', terms: NO_TERMS }, { assessment });
+    case 'brainstorm':
+      return startStep(
+        tip,
+        { purpose: 'brainstorm', cards: [], title: 'Find a new angle', terms: NO_TERMS },
+        { assessment },
+      );
     case 'propose':
       return askForCriteria(tip);
     case 'move':
@@ -103,11 +106,11 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
       await tip.results.allTests();
       return again(await look(tip));
     case 'review-step':
-      await runReviewer(tip, false);
-      return (await hasTipMoved(tip)) ? TIP_HAS_MOVED : again(await look(tip, assessment.confirmation));
+      await tidyAfterChecks(tip);
+      return { kind: 'review', tip };
     case 'finish':
       return finish(tip, assessment);
-    case 'hold':
+    case 'stuck':
       return waitWhileStuck(tip.loop, action.cause, assessment, await tidyAfterChecks(tip));
     case 'stop':
     case 'wait':
@@ -128,8 +131,8 @@ async function unfinishedBusiness(loop: Loop, worker: Worker): Promise<Beginning
   notePinEdits(loop, { strict: false });
   const pending = loop.ledger.read().pending[worker.id];
   if (!pending) return undefined;
-  const cards = noteBoardEdits(loop);
-  return reasonToRest(loop.ledger.read(), worker.id, Date.now()) ?? reopenStep(loop, worker, pending, cards);
+  noteBoardEdits(loop);
+  return reasonToRest(loop.ledger.read(), worker.id, Date.now()) ?? reopenStep(loop, worker, pending);
 }
 
 /** Puts the worker's files on the branch's tip. It waits where the person is in the way. */
@@ -139,7 +142,8 @@ async function moveToTip(loop: Loop, worker: Worker): Promise<AtTip | Waiting> {
   if (problem) return recordBranchWait(loop, problem);
   wakeIfChanged(loop, status);
   worker.cache.noteOwnFiles(stampOfFiles(loop, status), { resting: false });
-  return { loop, worker, status, results: await resultsAt(worker, loop.ledger.read().pin, status.head) };
+  const { pin, manualChanges } = loop.ledger.read();
+  return { loop, worker, status, manualChanges, results: await resultsAt(worker, pin, status.head) };
 }
 
 /** Look, decide, act: until there is something for the worker to do. */
@@ -149,7 +153,7 @@ async function begin(loop: Loop, worker: Worker, { hasAgent }: { hasAgent: boole
     if ('kind' in tip) return tip;
     await reopenGoneWork(tip);
     let assessment: Assessment | undefined = await look(tip);
-    while (assessment) {
+    while (assessment && !hasManualChangeSince(tip)) {
       const action = decide(loop.ledger.read(), assessment, Date.now());
       const outcome = await carryOut(
         tip,
@@ -177,7 +181,7 @@ async function setResultsAside(loop: Loop, worker: Worker, beginning: Beginning)
 
 /** The first half of a cycle: look, decide, brief. With a cycle open for this worker, it returns that brief again. */
 export function beginCycle(loop: Loop, worker: Worker): Promise<Beginning> {
-  return withLongLock(queueLock(loop), async () => {
+  return worker.queueLock.hold(async () => {
     const beginning = await begin(loop, worker, { hasAgent: true });
     await setResultsAside(loop, worker, beginning);
     return beginning;
@@ -186,5 +190,5 @@ export function beginCycle(loop: Loop, worker: Worker): Promise<Beginning> {
 
 /** All that begins a cycle short of calling an agent: the checks, their cards, and the finish. */
 export function judgeTip(loop: Loop, worker: Worker): Promise<Beginning> {
-  return withLongLock(queueLock(loop), () => begin(loop, worker, { hasAgent: false }));
+  return worker.queueLock.hold(() => begin(loop, worker, { hasAgent: false }));
 }

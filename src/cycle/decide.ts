@@ -15,11 +15,11 @@ export type Action =
   | Waiting
   | Choice
   /** Ask the agent for criteria, or for new cards. */
-  | { kind: 'propose' | 'angle' }
+  | { kind: 'propose' | 'brainstorm' }
   /** Run the criteria that read the board again. */
   | { kind: 'look-again' }
   | { kind: 'whole-suite' | 'review-step' | 'finish' }
-  | { kind: 'hold'; cause: string };
+  | { kind: 'stuck'; cause: string };
 
 /** A DoD that is empty, or that scaffold guessed and that had no red test before any work, cannot tell when the goal is met. */
 function needsCriteria(state: LoopState, { criteria }: Assessment): boolean {
@@ -48,7 +48,13 @@ function workOnCleanCheckout(state: LoopState, assessment: Assessment, rest: Act
 }
 
 function isStepUnreviewed({ review: last, lastCommit, run }: LoopState, { review }: Assessment): boolean {
-  return review?.when === 'step' && review.commit === lastCommit && last?.commit !== lastCommit && !run?.stop;
+  return (
+    review?.when === 'step' &&
+    !review.isUnderWay &&
+    review.commit === lastCommit &&
+    last?.commit !== lastCommit &&
+    !run?.stop
+  );
 }
 
 function isWholeSuiteDue({ unverified, pin }: LoopState): boolean {
@@ -67,26 +73,32 @@ function whyStuck(state: LoopState, { criteria }: Assessment): string | undefine
   return whyNoAgent(state, false);
 }
 
+/** The wait for other workers' steps, or for the review that one of them has begun. */
+function whatOthersAreAt(state: LoopState, { review }: Assessment): Action | undefined {
+  if (stepsInFlight(state).length > 0) return BUSY;
+  return review?.isUnderWay ? { kind: 'review-step' } : undefined;
+}
+
 /** What a worker with no step under way does next. The first rule that fits decides. */
 export function decide(state: LoopState, assessment: Assessment, now: number): Action {
   const { worker, boardChanged } = assessment;
-  const othersAreBusy = stepsInFlight(state).length > 0;
+  const waitForOthers = whatOthersAreAt(state, assessment);
   const rest = reasonToRest(state, worker, now);
   const reviewersOutage = reasonToDelayReview(state, worker, now);
-  if (needsCriteria(state, assessment)) return othersAreBusy ? BUSY : (rest ?? { kind: 'propose' });
+  if (needsCriteria(state, assessment)) return waitForOthers ?? rest ?? { kind: 'propose' };
   if (looksMet(state, assessment)) {
-    if (othersAreBusy) return BUSY;
+    if (waitForOthers) return waitForOthers;
     if (boardChanged) return { kind: 'look-again' };
     return reviewersOutage ?? workOnCleanCheckout(state, assessment, rest) ?? { kind: 'finish' };
   }
   if (isStepUnreviewed(state, assessment)) return reviewersOutage ?? { kind: 'review-step' };
-  if (rest) return rest;
+  if (rest) return assessment.review?.isUnderWay ? { kind: 'review-step' } : rest;
   if (isWholeSuiteDue(state)) return { kind: 'whole-suite' };
   const choice = whyNoAgent(state, true) ? undefined : chooseCard(state, assessment);
   if (choice) return choice;
-  if (othersAreBusy) return BUSY;
+  if (waitForOthers) return waitForOthers;
   if (boardChanged) return { kind: 'look-again' };
   if (state.unverified) return { kind: 'whole-suite' };
   const cause = whyStuck(state, assessment);
-  return cause ? { kind: 'hold', cause } : { kind: 'angle' };
+  return cause ? { kind: 'stuck', cause } : { kind: 'brainstorm' };
 }

@@ -1,12 +1,11 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { saveCommitsElsewhere } from '../git/saves/save-step.ts';
-import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
+import { type Loop, restoreLosses } from '../loop/loop.ts';
 import { notePinEdits } from '../loop/pin.ts';
 import { isTouched, resumeStep } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import type { OpenCycle, Recorded } from '../state/subjects/cycles.ts';
 import type { Landing, Verdict } from '../state/verdict.ts';
-import { withLongLock } from '../system/lock.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
@@ -87,7 +86,7 @@ function fromHistory(loop: Loop, cycle: number): Finished | undefined {
  * same verdict. Undefined where the cycle was withdrawn, since the agent never got to work.
  */
 export function endCycle(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<Finished | undefined> {
-  return withLongLock(queueLock(loop), async () => {
+  return worker.queueLock.hold(async () => {
     restoreLosses(loop);
     await completeVerdicts(loop);
     const open = loop.ledger.read().open[cycle];

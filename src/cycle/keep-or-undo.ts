@@ -66,11 +66,13 @@ async function judgeFairly(context: StepContext): Promise<Judgement> {
   return judgement;
 }
 
-async function judgeAndLand(first: StepContext, round = 1): Promise<void> {
+/** `manualChanges` is the ledger's count of those when the step was put on the tip. */
+async function judgeAndLand(first: StepContext, manualChanges: number, round = 1): Promise<void> {
   const judgement = await judgeFairly(first);
   const { step, findings, gained } = judgement;
   const context = { ...first, step };
   const { loop, worker, open, start, turn } = context;
+  if (loop.ledger.read().manualChanges !== manualChanges) return judgeOnTip(context);
   const refuse = (reason: Objection): Promise<void> =>
     recordNotKept(context, withFindings(refusal(context, reason), findings, open));
   const [objected] = ofKind(findings, 'objection');
@@ -96,7 +98,7 @@ async function judgeAndLand(first: StepContext, round = 1): Promise<void> {
     return refuse(objection(phrase('landing.hook'), { ...failedWith(landing.output), repairable: true }));
   if (landing.kind === 'changed') {
     if (round === MOST_HOOK_ROUNDS) return refuse(objection(phrase('landing.restless'), { repairable: true }));
-    return judgeAndLand({ ...context, step: await readStep(loop, worker, start) }, round + 1);
+    return judgeAndLand({ ...context, step: await readStep(loop, worker, start) }, manualChanges, round + 1);
   }
   await cacheResults(context, judgement, landing.commit);
   appendFinished(loop, open, verdict, { commit: landing.commit, saved });
@@ -104,9 +106,10 @@ async function judgeAndLand(first: StepContext, round = 1): Promise<void> {
 
 async function judgeOnTip(context: StepContext): Promise<void> {
   const { loop, worker, open } = context;
+  const { manualChanges } = loop.ledger.read();
   const onTip = await moveOntoTip(loop, worker, open, context.start, context.step);
   const moved = { ...context, ...onTip };
-  if (!onTip?.start.conflicts.length) return judgeAndLand(moved);
+  if (!onTip?.start.conflicts.length) return judgeAndLand(moved, manualChanges);
   const message = phrase('landing.conflict', { files: listSome(onTip.start.conflicts) });
   await recordNotKept(moved, refusal(moved, objection(message, { repairable: true, free: true })));
 }

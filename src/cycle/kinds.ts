@@ -3,7 +3,7 @@ import type { Worker } from '../loop/worker.ts';
 import type { Opening } from '../state/entries.ts';
 import type { Recorded } from '../state/subjects/cycles.ts';
 import { count } from '../system/text.ts';
-import { addReportedCards, giveStepACard, moveOwnCard } from './apply-verdict.ts';
+import { addReportedCards, giveStepACard, moveOwnCards } from './apply-verdict.ts';
 import type { Subject } from './brief/subject.ts';
 import { workBrief } from './brief/work.ts';
 import { keepOrUndo } from './keep-or-undo.ts';
@@ -26,10 +26,10 @@ export const CYCLE_KINDS: Record<Opening['purpose'], CycleKind> = {
     judge: keepOrUndo,
     apply(loop, cycle) {
       addReportedCards(loop, cycle);
-      moveOwnCard(loop, cycle);
+      moveOwnCards(loop, cycle);
     },
   },
-  angle: {
+  brainstorm: {
     brief: workBrief,
     judge: keepOrUndo,
     apply(loop, cycle) {

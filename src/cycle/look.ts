@@ -27,7 +27,7 @@ export interface Assessment extends Choices {
   /** Absent until the DoD has been run in a clean checkout. */
   confirmation?: Confirmation | undefined;
   /** Absent where nothing is to be reviewed: there is no reviewer, or no work. */
-  review?: { when: Reviewer['when']; commit: string } | undefined;
+  review?: { when: Reviewer['when']; commit: string; isUnderWay: boolean } | undefined;
   /** A card has moved since the criteria ran, and a criterion may read the board. */
   boardChanged: boolean;
 }
@@ -65,7 +65,9 @@ async function checkCriteria({ loop, worker, status, results }: AtTip): Promise<
 function reviewDue({ loop, worker, status }: AtTip): Assessment['review'] {
   const { kept, pin } = loop.ledger.read();
   const reviewer = worker.workspace.inGit && kept > 0 && worker.reviewerFor?.(pin.settings);
-  return reviewer ? { when: reviewer.when, commit: status.head } : undefined;
+  return reviewer
+    ? { when: reviewer.when, commit: status.head, isUnderWay: worker.cache.stepReview !== undefined }
+    : undefined;
 }
 
 /** Runs the checks on the tip, brings the board up to date with them, and says where the work stands. */
@@ -110,7 +112,12 @@ export interface DecideAgain {
 export const again = (assessment: Assessment): DecideAgain => ({ kind: 'again', assessment });
 export const TIP_HAS_MOVED: DecideAgain = { kind: 'again' };
 
-/** The person may commit while a check or the reviewer runs. */
-export async function hasTipMoved({ loop, worker, status }: AtTip): Promise<boolean> {
-  return worker.workspace.inGit && (await tipOf(loop)) !== status.head;
+export function hasManualChangeSince({ loop, manualChanges }: AtTip): boolean {
+  return loop.ledger.read().manualChanges !== manualChanges;
+}
+
+/** The person may commit, or send a card back, while a check or the reviewer runs. */
+export async function hasTipMoved(tip: AtTip): Promise<boolean> {
+  const { loop, worker, status } = tip;
+  return hasManualChangeSince(tip) || (worker.workspace.inGit && (await tipOf(loop)) !== status.head);
 }

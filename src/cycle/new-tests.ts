@@ -6,6 +6,7 @@ import { isManifest } from '../gate/migration.ts';
 import type { Submission } from '../gate/submission.ts';
 import { changesToChecks, unitOf } from '../gate/test-files/roles.ts';
 import { byId, failures, isInside, namedTests } from '../gate/test-results.ts';
+import { cardsOf } from '../loop/loop.ts';
 import type { Verdict } from '../state/verdict.ts';
 import { withOldInlineTests } from '../syntax/inline-tests.ts';
 import { changedPaths, resolveCommit } from '../system/git.ts';
@@ -24,14 +25,14 @@ const MOST_TESTS = 500;
 
 function cardToProve({ loop, worker, open, start }: StepContext): Card | undefined {
   if (!open.pin.settings.tests || !worker.workspace.inGit || start.merge) return undefined;
-  return loop.board.list().cards.find((card) => card.id === open.card && hasNoFinding(card));
+  return cardsOf(loop, open).find(hasNoFinding);
 }
 
 /** Each file that the card's steps have changed, with the commit before the first of them did. */
 async function originsOf({ loop, worker, open, start, step }: StepContext): Promise<Map<string, string>> {
   const origins = new Map(step.changes.map(({ path }) => [path, start.base]));
   const { root } = worker.workspace;
-  for (const commit of loop.ledger.read().cards[open.card ?? 0]?.commits.toReversed() ?? []) {
+  for (const commit of loop.ledger.read().cards[open.cards[0] ?? 0]?.commits.toReversed() ?? []) {
     const parent = await resolveCommit(root, `${commit}^`);
     for (const path of parent ? await changedPaths(root, parent, commit) : []) origins.set(path, parent as string);
   }
@@ -107,7 +108,7 @@ export function testsOfCard(
     .filter(({ id }) => !before.has(id))
     .slice(0, MOST_TESTS)
     .map(({ id }) => id);
-  const own = new Set([...(cards[open.card ?? 0]?.addedTests ?? []), ...added]);
+  const own = new Set([...(cards[open.cards[0] ?? 0]?.addedTests ?? []), ...added]);
   const fails = failsIn(old?.run, byId(failures(start.before.report).filter(({ id }) => !own.has(id))));
   const proving = namedTests(now.report).filter(
     (test) => test.status === 'passed' && own.has(test.id) && !flaky.includes(test.id) && fails(test),

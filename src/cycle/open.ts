@@ -1,5 +1,5 @@
-import type { Card } from '../../board-adapter/index.ts';
 import type { Loop } from '../loop/loop.ts';
+import { cardsOf } from '../loop/loop.ts';
 import { followPackages } from '../loop/prepare.ts';
 import { readStepStart, recoverStepStart, type StepStart, saveStepStart } from '../loop/step-start.ts';
 import { waitingSuggestions } from '../loop/suggestions.ts';
@@ -20,7 +20,7 @@ export interface Briefing {
   conversation?: Conversation | undefined;
 }
 
-export type Task = Pick<Opening, 'purpose' | 'card' | 'title' | 'terms'>;
+export type Task = Pick<Opening, 'purpose' | 'cards' | 'title' | 'terms'>;
 
 /** Writes the brief and where the step starts, and opens the cycle in the ledger. */
 export function openCycle(
@@ -51,15 +51,15 @@ export function openCycle(
 export function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefing {
   const takenOver = (loop.ledger.read().run?.startedAt ?? 0) > cycle.openedAt;
   const stored = takenOver ? undefined : readStepStart(worker)?.brief;
-  const card = stored ? undefined : loop.board.list().cards.find(({ id }) => id === cycle.card);
+  const [card] = stored ? [] : cardsOf(loop, cycle);
   const brief = stored ?? CYCLE_KINDS[cycle.purpose].brief(loop, worker, { opening: cycle, card });
   return { kind: 'brief', cycle, brief: maskValues(brief) };
 }
 
 /** Opens the next cycle of a step that went back for repair, or whose agent asked to wait. */
-export async function reopenStep(loop: Loop, worker: Worker, pending: PendingStep, cards: Card[]): Promise<Briefing> {
-  const { purpose, card, title, terms } = pending;
+export async function reopenStep(loop: Loop, worker: Worker, pending: PendingStep): Promise<Briefing> {
+  const { purpose, cards, title, terms } = pending;
   await followPackages(loop, worker);
-  const subject = { card: cards.find(({ id }) => id === card) };
-  return openCycle(loop, worker, { purpose, card, title, terms }, await recoverStepStart(worker, pending), subject);
+  const subject = { card: cardsOf(loop, pending)[0] };
+  return openCycle(loop, worker, { purpose, cards, title, terms }, await recoverStepStart(worker, pending), subject);
 }

@@ -1,6 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Card } from '../../board-adapter/index.ts';
 import { isAboutScore } from '../cards/kinds.ts';
 import { NO_TERMS, termsOf } from '../cards/terms.ts';
 import { ownText } from '../cards/text.ts';
@@ -9,6 +8,7 @@ import type { CheckResults } from '../checks/results.ts';
 import { readGoalText } from '../config/goal-text.ts';
 import type { Submission } from '../gate/submission.ts';
 import type { Loop } from '../loop/loop.ts';
+import { cardsOf } from '../loop/loop.ts';
 import { scoringOn } from '../loop/score.ts';
 import type { Worker } from '../loop/worker.ts';
 import { checkContext } from '../loop/worker.ts';
@@ -89,16 +89,15 @@ export function submissionOfStep(context: StepContext, step: Step, after: CheckR
   const { changes, touchedOwn, unpushed = [], tree } = step;
   const { report, said = '' } = turn;
   const begun = new Date((loop.ledger.read().pending[worker.id] ?? open).openedAt);
-  const card = (): Card | undefined => loop.board.list().cards.find(({ id }) => id === open.card);
   return {
     ...submissionOfFiles(loop, worker, { changes, before: start.before, after }, () => start.base),
     ...{ pin, terms, select: select?.paths, report, questioned, touchedOwn, unpushed, conflicts: start.conflicts },
     account: [...new Set([report?.tried, report?.summary, clipStart(said, 300)])].filter(Boolean).join(' '),
     mayRepair: mayRepair(context),
-    task: () => [readGoalText(loop.anchor), open.title, ...[card() ?? []].flat().map(ownText)].join('\n'),
+    task: () => [readGoalText(loop.anchor), open.title, ...cardsOf(loop, open).map(ownText)].join('\n'),
     lineChanges: () => lineChanges(root, start.base, tree),
     storedSizes: async (path) => ({ old: await sizeAt(root, start.base, path), now: await sizeAt(root, tree, path) }),
-    isAboutScore: () => isAboutScore(loop.ledger.read(), card()),
+    isAboutScore: () => isAboutScore(loop.ledger.read(), cardsOf(loop, open)[0]),
     withOldCode: async (work) => work(await scoringOn(context, start.base)),
     // The checks never see what an agent does to the packages of a private workspace.
     patchedDependencies: async () =>

@@ -25,7 +25,7 @@ function writeAttempt(loop: Loop, open: Recorded): void {
   const text = renderTemplate('attempt.md', {
     ...{
       cycle: open.cycle,
-      card: open.card,
+      card: open.cards.join(', '),
       title: oneLine(open.title),
       outcome: verdict.outcome,
       reason: verdict.reason,

@@ -93,7 +93,8 @@ export function withFindings(verdict: Verdict, findings: GateFinding[], { terms,
 
 /** The agent's case against a red test, unless the person has heard one on this card. */
 export function disputeOf({ loop, open, turn }: StepContext): string | undefined {
-  return loop.ledger.read().cards[open.card ?? 0]?.dispute ? undefined : turn.report?.wrongTest;
+  const { cards } = loop.ledger.read();
+  return open.cards.some((id) => cards[id]?.dispute) ? undefined : turn.report?.wrongTest;
 }
 
 export function mayRepair({ open, turn }: StepContext): boolean {
@@ -109,7 +110,7 @@ export function refusal(context: StepContext, objection: Objection): Verdict {
   return {
     ...verdictFor(repair ? 'repair' : 'rejected', message, context),
     detail: detail ? clip(detail, 4000) : undefined,
-    log: output && saveLog(loop, `refused-card-${open.card ?? 'none'}`, output),
+    log: output && saveLog(loop, `refused-card-${open.cards[0] ?? 'none'}`, output),
     attempt: !free,
     questioned,
     dispute: repair ? undefined : disputeOf(context),

@@ -59,6 +59,8 @@ export class CheckCache {
   lastSound: { commit: string; before: Baseline } | undefined;
   lastWhole: CheckCache['lastSound'];
   hasToldFirstLook = false;
+  /** The review of the last steps, while one worker is having it made. */
+  stepReview: Promise<void> | undefined;
 
   /** With a store, it starts from what an earlier process has set aside there. */
   constructor(private readonly store?: string) {

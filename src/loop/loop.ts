@@ -1,6 +1,8 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Card } from '../../board-adapter/index.ts';
 import { Board } from '../../board-adapter/index.ts';
+import type { Opening } from '../state/entries.ts';
 import { Ledger } from '../state/ledger.ts';
 import { type LoopChoice, locateLoop } from '../state/locate.ts';
 import { Mirror } from '../state/mirror.ts';
@@ -86,7 +88,13 @@ export function branchOf({ project }: LoopPlace): string {
   return `goal-loop/${project}`;
 }
 
-/** Held while a step is judged and landed, and while the next is chosen. With workers it is the landing queue. */
+/** Held while the branch or the board is changed: as a step lands, as the next is chosen, and for a manual change. */
 export function queueLock(loop: Loop): string {
   return inStore(loop.store, 'queueLock');
+}
+
+/** A cycle's cards as they are on the board now, in its order. */
+export function cardsOf({ board }: Loop, { cards: ids }: Pick<Opening, 'cards'>): Card[] {
+  const cards = ids.length > 0 ? board.list().cards : [];
+  return ids.flatMap((id) => cards.find((card) => card.id === id) ?? []);
 }

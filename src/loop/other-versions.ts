@@ -34,10 +34,10 @@ function surveyWithoutAgentsFiles(loop: Loop, worker: Worker, { own }: CheckoutW
   });
 }
 
-/** The workspace that the loop's workers share, or with `checks` the worker's own for checks. */
-export function otherCopy(loop: Loop, worker: Worker, which: 'spare' | 'checks' = 'spare'): ProjectCopy {
+/** The workspace that the loop's workers share, the reviewer's, or with `checks` the worker's own for checks. */
+export function otherCopy(loop: Loop, worker: Worker, which: 'spare' | 'review' | 'checks' = 'spare'): ProjectCopy {
   const { workspace, workspaces } = worker;
-  const root = workspaces.rootOf(which === 'spare' ? which : `checks-${worker.id}`);
+  const root = workspaces.rootOf(which === 'checks' ? `checks-${worker.id}` : which);
   if (!(workspace instanceof CheckoutWorkspace)) return workspaces.copyAt(root);
   let survey: Promise<Survey> | undefined;
   return workspaces.copyAt(root, () => {
@@ -73,7 +73,7 @@ export function inThrowawayCopy<T>(
   commit: string,
   work: (copy: ProjectCopy) => Promise<T>,
 ): Promise<T> {
-  const copy = otherCopy(loop, worker);
+  const copy = otherCopy(loop, worker, 'review');
   return copy.use(async () => {
     try {
       await copy.checkOut(commit);

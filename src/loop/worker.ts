@@ -12,9 +12,12 @@ import type { TestRun } from '../checks/test-report.ts';
 import type { Pin, Settings } from '../config/settings.ts';
 import type { CommitLimits } from '../git/commit/committer.ts';
 import type { WorkspaceRef } from '../state/entries.ts';
+import type { LoopState } from '../state/state.ts';
+import { openCycles } from '../state/state.ts';
 import { inStore, inWorkerStore } from '../state/store.ts';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { selfCommand } from '../system/installation.ts';
+import { LongLock } from '../system/lock.ts';
 import { shellWord } from '../system/text.ts';
 import { CheckoutWorkspace } from '../workspace/checkout-workspace.ts';
 import { keptFolder, workspaceRoot } from '../workspace/copy/places.ts';
@@ -29,6 +32,7 @@ import { CheckCache } from './check-cache.ts';
 import type { VersionChecker } from './executor.ts';
 import { type Executor, THIS_MACHINE } from './executor.ts';
 import type { Loop } from './loop.ts';
+import { queueLock } from './loop.ts';
 import { sandboxOf } from './sandbox.ts';
 import { withPricedTurns } from './turn-cost.ts';
 import { despiteOutages } from './wait-out.ts';
@@ -67,6 +71,7 @@ export interface Worker extends WorkerOptions {
   /** Has the worker's workspace for checks. Absent outside git. */
   checker: VersionChecker | undefined;
   runChecks: RunChecks;
+  queueLock: LongLock;
   sandbox(): Sandbox | undefined;
 }
 
@@ -119,16 +124,29 @@ function copyForChecks({ id, ref, workspaces }: Pick<Worker, 'id' | 'ref' | 'wor
   return workspaces.copyAt(root, () => surveyCheckout({ ...workspaces.surveyRequest(), withAllFiles: true }));
 }
 
-/** Runs checks on a version of the project, and sits out a registry that is down. */
+/**
+ * Whether others may change the branch and the board while a check runs. They may not where it looks at the checkout,
+ * where a score is being measured, or where a commit hook has had a step judged again in the middle of its landing.
+ */
+function mayShareQueue(state: LoopState, ref: WorkspaceRef): boolean {
+  const isLanding = openCycles(state).some(({ verdict }) => verdict);
+  return ref.kind === 'private' && !state.pin.settings.score && !isLanding;
+}
+
+/** Runs checks on a version of the project, without the queue lock, and sits out a registry that is down. */
 export function runningOn(
   loop: Loop,
-  { ref, signal }: Pick<Worker, 'ref' | 'signal'>,
+  { ref, signal, queueLock }: Pick<Worker, 'ref' | 'signal' | 'queueLock'>,
   checker: VersionChecker,
 ): RunChecks {
   // The checkout has had whatever `setup` does, and a copy of it takes after that.
-  const without = ref.kind === 'checkout' && { setup: undefined };
-  return (request) =>
-    despiteOutages(loop, signal, () => checker.check({ ...request, ...without, version: request.version as Version }));
+  const withoutSetup = ref.kind === 'checkout' && { setup: undefined };
+  return (request) => {
+    const version = request.version as Version;
+    const check = (): Promise<TestRun[]> =>
+      despiteOutages(loop, signal, () => checker.check({ ...request, ...withoutSetup, version }));
+    return mayShareQueue(loop.ledger.read(), ref) ? queueLock.without(check) : check();
+  };
 }
 
 export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
@@ -143,10 +161,11 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
   const copy = workspace.inGit ? copyForChecks({ id, ref, workspaces }) : undefined;
   const checker = copy && executor.checker(copy, { ...place, sandbox: () => sandboxOf(loop, copy.root) });
   const inPlace = checksIn({ ...place, root: workspace.root, sandbox });
+  const lock = new LongLock(queueLock(loop));
   // In the checkout the files as they are get checked there, and never any others.
   const run: RunChecks = (request) =>
     checker && request.version && (ref.kind === 'private' || request.overlay?.length)
-      ? runningOn(loop, { ref, signal }, checker)(request)
+      ? runningOn(loop, { ref, signal, queueLock: lock }, checker)(request)
       : notingTime(store, () => inPlace(request));
   const runChecks: RunChecks = async (request) => {
     const answers = request.commands.flatMap(({ command }) => options.answer?.(command) ?? []);
@@ -166,6 +185,7 @@ export function makeWorker(loop: Loop, options: WorkerOptions = {}): Worker {
     env,
     checker,
     runChecks,
+    queueLock: lock,
     sandbox,
     claim,
   };

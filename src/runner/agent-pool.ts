@@ -26,8 +26,8 @@ export function chooseAgent(flags: AgentFlags, settings: Settings, isUsable = is
 const FAILURES_BEFORE_ESCALATING = 2;
 
 /** Planning, and a card that the usual agent has failed on. */
-export function needsStrongerAgent({ cards }: LoopState, { purpose, card }: Opening): boolean {
-  return purpose !== 'card' || (cards[card ?? 0]?.attempts ?? 0) >= FAILURES_BEFORE_ESCALATING;
+export function needsStrongerAgent(state: LoopState, { purpose, cards }: Opening): boolean {
+  return purpose !== 'card' || cards.some((id) => (state.cards[id]?.attempts ?? 0) >= FAILURES_BEFORE_ESCALATING);
 }
 
 /** What follows an outage: a wait, a turn to the other agent, or the end of the run. */

@@ -49,7 +49,7 @@ export async function takeTurn(setting: CallSetting, briefing: Briefing): Promis
   const { turn, failure, leftJobs } = await runTurn(setting, briefing, agent.choice, budget.lend(state, worker.id));
   if (agent === pool.stronger) turn.notes = [`Escalated to ${choiceWords(agent.choice)}.`, ...(turn.notes ?? [])];
   const failedAtOnce = failure?.kind === 'crash' && Date.now() - calledAt < AT_ONCE_MS && !turn.spend?.outputTokens;
-  const mayNotStart = failedAtOnce && pool.blamesAgent(agent, briefing.cycle.card) ? failure.message : undefined;
+  const mayNotStart = failedAtOnce && pool.blamesAgent(agent, briefing.cycle.cards[0]) ? failure.message : undefined;
   // As with any outage the cycle is then withdrawn, unless the agent has changed files.
   if (mayNotStart !== undefined) turn.outage = mayNotStart;
   // Recorded ahead of the queue, in which other workers would open cycles that meet the same outage.

@@ -61,7 +61,7 @@ function toTurn(agent: AgentChoice, { reply, failure, usage, conversation, denie
  */
 export async function runTurn(
   { loop, worker, signal, mark, onAction }: TurnSetting,
-  { cycle: { cycle, card, pin }, brief, conversation }: Briefing,
+  { cycle: { cycle, cards, pin }, brief, conversation }: Briefing,
   agent: AgentChoice,
   budgetUsd: number | undefined,
 ): Promise<{ turn: Turn; failure: AgentFailure | undefined; leftJobs: boolean }> {
@@ -77,7 +77,7 @@ export async function runTurn(
   const result = await callAgent(loop, worker, {
     ...{ agent, brief, budgetUsd, mark, signal: cut.signal, dir: pin.settings.dir },
     copy: workspace instanceof PrivateWorkspace ? workspace.copy : undefined,
-    env: { GOAL_LOOP_CYCLE: `${cycle}`, GOAL_LOOP_CARD: `${card ?? ''}`, ...agentsGitEnv(worker.store, cycle) },
+    env: { GOAL_LOOP_CYCLE: `${cycle}`, GOAL_LOOP_CARD: `${cards[0] ?? ''}`, ...agentsGitEnv(worker.store, cycle) },
     logFile: logFile(loop, cycle),
     resume: conversation?.agent === agent.name ? conversation : undefined,
     onAction: (action) => onAction(action, 'agent'),

@@ -5,6 +5,7 @@ import { judgeAhead } from '../cycle/judge-ahead.ts';
 import type { MergeQueue } from '../cycle/landing/merge-queue.ts';
 import type { Briefing } from '../cycle/open.ts';
 import type { Proposal } from '../cycle/planning/weigh.ts';
+import { reviewSteps } from '../cycle/review/run.ts';
 import type { Stop } from '../loop/limits.ts';
 import { BUSY } from '../loop/limits.ts';
 import { stepsInFlight } from '../state/state.ts';
@@ -76,6 +77,8 @@ export async function work(setting: WorkSetting): Promise<Stop | undefined> {
     if (next.kind === 'wait') {
       setting.onWait(next.why === 'busy' ? undefined : next.message);
       await sitOut(loop, worker, next, signal);
+    } else if (next.kind === 'review') {
+      await reviewSteps(next);
     } else if (next.kind === 'confirm') {
       await setting.confirm(next);
       proposals = 0;

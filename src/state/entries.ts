@@ -2,7 +2,7 @@ import type { Pin, Settings } from '../config/settings.ts';
 import type { ProcessId } from '../system/process-id.ts';
 import type { DoubtBasis, Landing, MissedBreak, Outcome, Report, Score, Spend, Verdict } from './verdict.ts';
 
-export const LEDGER_VERSION = 4;
+export const LEDGER_VERSION = 5;
 
 export type StopReason = 'dod' | 'sentinel' | 'infra' | 'max_cycles' | 'max_runtime' | 'max_cost' | 'breaker';
 
@@ -34,9 +34,10 @@ export interface WorkspaceRef {
 export interface Opening {
   cycle: number;
   worker: number;
-  /** `angle` asks for new work and `propose` for criteria. Neither has a card. */
-  purpose: 'card' | 'angle' | 'propose';
-  card?: number;
+  /** `brainstorm` asks for new work and `propose` for criteria. Neither has a card. */
+  purpose: 'card' | 'brainstorm' | 'propose';
+  /** The title and the settings are those of the first. */
+  cards: number[];
   title: string;
   terms: CardTerms;
   workspace: WorkspaceRef;

@@ -11,6 +11,7 @@ import { fold } from './fold.ts';
 import { readEntries, wholeLength } from './lines.ts';
 import { emptyState, type LoopState } from './state.ts';
 import { inStore } from './store.ts';
+import { upgrade } from './upgrade.ts';
 
 export interface LedgerPlace {
   file: string;
@@ -31,7 +32,7 @@ interface Cache {
 }
 
 /** Raise it whenever the fold or the state changes. */
-const CACHE_SHAPE = 10;
+const CACHE_SHAPE = 11;
 const CACHE_EVERY_BYTES = 64 << 10;
 
 /** What a power cut must not take back: a verdict is on the disk before anything is committed or undone. */
@@ -142,8 +143,9 @@ export class Ledger {
 
   private unmasked(entry: Stamped): Stamped {
     if (!entry.masked) return entry;
+    const clear = readCache<Stamped>(this.clearFile(entry));
     // Without the clear text, an empty stamp has the documents read and pinned again.
-    return readCache<Stamped>(this.clearFile(entry)) ?? ({ ...entry, stamp: '' } as Stamped);
+    return clear ? upgrade(clear) : ({ ...entry, stamp: '' } as Stamped);
   }
 
   private clearFile(entry: Stamped): string {

@@ -80,3 +80,7 @@ export function brokenChecks({ broken }: LoopState, { criteria, settings }: Pin)
   const checks = [settings.tests?.run, ...settings.verify];
   return broken.filter(({ command }) => checks.includes(command) && !criteria.some((own) => own.command === command));
 }
+
+export function cardsInFlight(state: LoopState): Set<number> {
+  return new Set(stepsInFlight(state).flatMap(({ cards }) => cards));
+}

@@ -25,7 +25,22 @@ function withPrivateWorkspace(entry: Stamped): Stamped {
   return { ...entry, workspace: { ...entry.workspace, kind: 'private' } };
 }
 
+/** Up to version 4 a cycle had one card at most, and a brainstorm was an `angle`. */
+function withListOfCards(entry: Stamped): Stamped {
+  if (entry.type !== 'opened') return entry;
+  const { card, ...opening } = entry as typeof entry & { card?: number };
+  const purpose = (entry.purpose as string) === 'angle' ? 'brainstorm' : entry.purpose;
+  return { ...opening, purpose, cards: card === undefined ? [] : [card] };
+}
+
+/** Each with the last version that needs it. */
+const UPGRADES: [number, (entry: Stamped) => Stamped][] = [
+  [1, fromVersion1],
+  [3, withPrivateWorkspace],
+  [4, withListOfCards],
+];
+
 /** An entry of any earlier version, in today's form. The file keeps its lines as they were written. */
 export function upgrade(entry: Stamped): Stamped {
-  return withPrivateWorkspace(entry.v > 1 ? entry : fromVersion1(entry));
+  return UPGRADES.reduce((older, [last, step]) => (entry.v <= last ? step(older) : older), entry);
 }

@@ -92,19 +92,59 @@ export function withLock<T>(path: string, work: () => T): T {
 
 const queues = new Map<string, LimitFunction>();
 
-/** A lock for work that takes long. Callers in this process are served in order; it cannot be taken twice. */
-export function withLongLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+/** Waits for the lock, after this process's earlier callers, and returns the way to give it back. */
+function acquire(path: string): Promise<() => void> {
   const queue = queues.get(path) ?? pLimit(1);
   queues.set(path, queue);
-  return queue(async () => {
-    while (!tryLock(path)) await sleep(25);
-    const touch = (): void => ifPresent(() => utimesSync(path, new Date(), new Date()));
-    const heartbeat = setInterval(touch, UNSEEN_OWNER_MS / 5);
+  return new Promise((granted, failed) => {
+    queue(async () => {
+      while (!tryLock(path)) await sleep(25);
+      const touch = (): void => ifPresent(() => utimesSync(path, new Date(), new Date()));
+      const heartbeat = setInterval(touch, UNSEEN_OWNER_MS / 5);
+      await new Promise<void>((next) =>
+        granted(() => {
+          next();
+          clearInterval(heartbeat);
+          unlock(path);
+        }),
+      );
+    }).catch(failed);
+  });
+}
+
+/** One caller's use of a lock for work that takes long. It cannot be taken twice. */
+export class LongLock {
+  private release: (() => void) | undefined;
+
+  constructor(private readonly path: string) {}
+
+  async hold<T>(work: () => Promise<T>): Promise<T> {
+    this.release = await acquire(this.path);
     try {
       return await work();
     } finally {
-      clearInterval(heartbeat);
-      unlock(path);
+      this.letGo();
     }
-  });
+  }
+
+  /** Inside `hold`, lets others have the lock while this work runs. */
+  async without<T>(work: () => Promise<T>): Promise<T> {
+    if (!this.release) return work();
+    this.letGo();
+    try {
+      return await work();
+    } finally {
+      this.release = await acquire(this.path);
+    }
+  }
+
+  private letGo(): void {
+    const { release } = this;
+    this.release = undefined;
+    release?.();
+  }
+}
+
+export function withLongLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+  return new LongLock(path).hold(work);
 }

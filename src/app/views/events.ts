@@ -2,6 +2,7 @@ import { rounded } from '../../checks/score.ts';
 import { howToGetBack } from '../../git/saves/saves.ts';
 import type { Review, Stamped, StopReason } from '../../state/entries.ts';
 import { incompleteWords, unreadableWords } from '../../state/entries.ts';
+import type { OpenCycle } from '../../state/subjects/cycles.ts';
 import type { Outcome, Verdict } from '../../state/verdict.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { gainWords } from './gain.ts';
@@ -101,8 +102,8 @@ export class EventReader {
   private readonly cycles = new Map<number, { card?: number | undefined; title: string; verdict?: Verdict }>();
 
   /** `open` are the cycles that were opened before the first entry that this reader will see. */
-  constructor(open: { cycle: number; card?: number | undefined; title: string; verdict?: Verdict }[] = []) {
-    for (const { cycle, card, title, verdict } of open) this.cycles.set(cycle, { card, title, verdict });
+  constructor(open: OpenCycle[] = []) {
+    for (const { cycle, cards, title, verdict } of open) this.cycles.set(cycle, { card: cards[0], title, verdict });
   }
 
   read(entry: Stamped): LoopEvent | undefined {
@@ -122,13 +123,13 @@ export class EventReader {
       case 'started':
         return { type: 'start', at, driver: entry.driver.kind, agent: entry.agent ?? null };
       case 'opened':
-        this.cycles.set(entry.cycle, { card: entry.card, title: entry.title });
+        this.cycles.set(entry.cycle, { card: entry.cards[0], title: entry.title });
         return {
           type: 'open',
           at,
           cycle: entry.cycle,
           worker: entry.worker,
-          card: entry.card ?? null,
+          card: entry.cards[0] ?? null,
           title: entry.title,
         };
       case 'verdict':

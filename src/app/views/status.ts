@@ -232,7 +232,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
       .filter((card) => card.blocked && isOpen(card))
       .map(({ id, title, block_reason = '' }) => ({ id, title, reason: block_reason })),
     start_moved: moved,
-    working: (crashed ? [] : openCycles(state)).map(({ worker, cycle, card, title, openedAt }) => {
+    working: (crashed ? [] : openCycles(state)).map(({ worker, cycle, cards: [card], title, openedAt }) => {
       const activity = readCache<{ at: number; action: string }>(activityFile(loop.store, worker));
       const action = activity && activity.at >= openedAt ? activity.action : null;
       return { worker, cycle, card: card ?? null, title, since: new Date(openedAt).toISOString(), action };

@@ -71,7 +71,7 @@ async function readCommits(loop: Loop, range: string): Promise<BranchCommit[]> {
   const cardOf = (cycle: number): number | undefined =>
     loop.ledger
       .history()
-      .flatMap((entry) => (entry.type === 'opened' && entry.cycle === cycle ? [entry.card] : []))
+      .flatMap((entry) => (entry.type === 'opened' && entry.cycle === cycle ? [entry.cards[0]] : []))
       .at(-1);
   const commits: BranchCommit[] = [];
   for (const block of stdout.split(/\0{4}(?=[\da-f]{40,64}\0)/).slice(1))

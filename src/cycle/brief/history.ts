@@ -35,7 +35,7 @@ export function historyValues({ anchor }: Loop, state: LoopState, subject: Subje
       `Cycle ${cycle}${tried && ` (${oneLine(tried, size(200))})`}: ${oneLine(reason, size(600))}`,
   );
   const stuck =
-    opening.purpose === 'angle'
+    opening.purpose === 'brainstorm'
       ? assessment?.cards.filter(isOpen).sort((a, b) => Number(b.blocked) - Number(a.blocked))
       : [];
   return {

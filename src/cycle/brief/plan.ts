@@ -4,7 +4,7 @@ import { isOpen, isPlanned } from '../../cards/kinds.ts';
 import { partsOf } from '../../cards/proofs.ts';
 import { ownText } from '../../cards/text.ts';
 import type { LoopState } from '../../state/state.ts';
-import { stepsInFlight } from '../../state/state.ts';
+import { cardsInFlight } from '../../state/state.ts';
 import { clip, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 import type { Size } from './subject.ts';
 
@@ -17,7 +17,7 @@ export function planValues(card: Card, cards: Card[], state: LoopState, size: Si
       some.map(({ id, title }) => `card ${id} (${oneLine(title, size(80) + 20)})`),
       4,
     );
-  const busy = new Set(stepsInFlight(state).map((step) => step.card));
+  const busy = cardsInFlight(state);
   const whole = plan.find(({ id }) => id === card.parent);
   const parts = partsOf(card, plan);
   const others = plan.filter((other) => other.id !== card.id && other !== whole && isOpen(other));

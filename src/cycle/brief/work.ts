@@ -65,7 +65,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
     tests: settings.tests && codeSpan(clip(settings.tests.run, 500)),
     folder: settings.dir !== '.' && codeSpan(settings.dir),
     standing: clip(state.run?.message ?? '', 2000),
-    angle: opening.purpose === 'angle',
+    angle: opening.purpose === 'brainstorm',
     mayEditTests: opening.terms.mayEditTests || settings.tests?.allowEdits,
     score: settings.score &&
       state.score && {

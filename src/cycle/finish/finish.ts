@@ -1,5 +1,6 @@
 import type { Stop } from '../../loop/limits.ts';
 import type { LoopState } from '../../state/state.ts';
+import { tidyAfterChecks } from '../check-artifacts.ts';
 import { decide } from '../decide.ts';
 import { verifyGoalIsNotAboutChanges } from '../first-look.ts';
 import type { AtTip } from '../landing/tip.ts';
@@ -48,7 +49,8 @@ export async function finish(tip: AtTip, first: Assessment): Promise<Stop | Deci
 
   // 3. The reviewer, on the whole diff.
   while (needsReview(ledger.read(), assessment)) {
-    await runReviewer(tip, true);
+    await tidyAfterChecks(tip);
+    await tip.worker.queueLock.without(() => runReviewer(tip, true));
     if (await hasTipMoved(tip)) return TIP_HAS_MOVED;
     assessment = await look(tip, assessment.confirmation);
     if (!stillLooksMet()) return again(assessment);

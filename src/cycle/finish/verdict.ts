@@ -10,7 +10,8 @@ import type { LoopState } from '../../state/state.ts';
 import { checksOf } from '../../state/state.ts';
 import { tidyAfterChecks } from '../check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
-import type { Assessment } from '../look.ts';
+import type { Assessment, DecideAgain } from '../look.ts';
+import { hasManualChangeSince, TIP_HAS_MOVED } from '../look.ts';
 import { planUnfixedFindings, whyUnreviewed } from '../review/findings.ts';
 import { auditEdits } from './audit.ts';
 import type { Confirmation } from './clean-checkout.ts';
@@ -59,11 +60,12 @@ function verdictWords(state: LoopState, { fault }: Confirmation): string {
 }
 
 /** Puts all that was done before the person, and records that the goal is met. */
-export async function giveVerdict(tip: AtTip, { cards, confirmation = {} }: Assessment): Promise<Stop> {
+export async function giveVerdict(tip: AtTip, { cards, confirmation = {} }: Assessment): Promise<Stop | DecideAgain> {
   const { loop, status } = tip;
   await tryRemainingProofs(tip, cards);
   applyMoves(loop, planWorkedCards(readBoard(loop)));
   await auditEdits(tip);
+  if (hasManualChangeSince(tip)) return TIP_HAS_MOVED;
   applyMoves(loop, planUnfixedFindings(readBoard(loop), status.head));
   await tidyAfterChecks(tip);
   applyMoves(loop, planMet(readBoard(loop), status.head, confirmation));

@@ -21,7 +21,7 @@ export function subjectFor(title: string, files: string[]): string {
 /** The message, then the same in the Conventional Commits form that most commit-msg hooks ask for. */
 export function commitMessages(
   project: string,
-  { cycle, card, title }: Pick<OpenCycle, 'cycle' | 'card' | 'title'>,
+  { cycle, cards, title }: Pick<OpenCycle, 'cycle' | 'cards' | 'title'>,
   report: Report | undefined,
   files: string[],
 ): string[] {
@@ -30,12 +30,12 @@ export function commitMessages(
   const subject = oneLine(summary, SUBJECT_BYTES);
   const body = [
     report?.summary && subject !== summary && summary,
-    card !== undefined && !isCommandTitle(title) && `Card ${card}: ${oneLine(title, 1000)}`,
+    cards.length > 0 && !isCommandTitle(title) && `Card ${cards[0]}: ${oneLine(title, 1000)}`,
   ];
   const trailers = [
     `Goal-Loop-Project: ${project}`,
     `${CYCLE_TRAILER}: ${cycle}`,
-    card !== undefined && `Goal-Loop-Card: ${card}`,
+    ...cards.map((card) => `Goal-Loop-Card: ${card}`),
   ];
   const message = (first: string, paragraphs: unknown[]): string =>
     maskSecrets(`${[first, ...paragraphs, trailers.filter(Boolean).join('\n')].filter(Boolean).join('\n\n')}\n`);

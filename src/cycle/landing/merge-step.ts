@@ -36,9 +36,9 @@ async function moveOwnSubmodules(root: string, tree: string, changed: Set<string
  * Where the cycle's card is the one that `sync` made, puts the merge into the files, conflict markers and all. False
  * where git refuses: the cycle is then withdrawn, and the card blocked.
  */
-export async function beginMerge(loop: Loop, worker: Worker, { card, cycle }: OpenCycle): Promise<boolean> {
+export async function beginMerge(loop: Loop, worker: Worker, { cards, cycle }: OpenCycle): Promise<boolean> {
   const { merging } = loop.ledger.read();
-  if (!merging || merging.card !== card) return true;
+  if (!merging || !cards.includes(merging.card)) return true;
   const { root } = worker.workspace;
   const start = readStepStart(worker) as StepStart;
   const env = { ...(await identityFor(root)), ...agentsGitEnv(worker.store, cycle) };

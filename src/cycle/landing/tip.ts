@@ -25,6 +25,8 @@ export interface AtTip {
   /** The files before any check ran. */
   status: TreeStatus;
   results: CheckResults;
+  /** The ledger's count of those when the worker came here. */
+  manualChanges: number;
 }
 
 /** Tidies the checkout, or moves a private workspace to the tip. */

@@ -2,6 +2,7 @@ import { labelOf } from '../../cards/label.ts';
 import { replaceCriterion } from '../../config/edit.ts';
 import { criterionFingerprint } from '../../loop/dod.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { cardsOf } from '../../loop/loop.ts';
 import { notePinEdits } from '../../loop/pin.ts';
 import type { OpenCycle } from '../../state/subjects/cycles.ts';
 import type { Report } from '../../state/verdict.ts';
@@ -14,20 +15,19 @@ import { codeSpan, oneLine } from '../../system/text.ts';
  * Writes the corrections of the agent's own criteria into LOOP.md. The cycle is still open, so they wait for the
  * person's `revise` like any edit of the checks. Returns what to say of them.
  */
-export function writeCorrections(loop: Loop, { card, pin }: OpenCycle, report: Report | undefined): string[] {
-  const commands = pin.criteria.map(({ command }) => command);
+export function writeCorrections(loop: Loop, open: OpenCycle, report: Report | undefined): string[] {
+  const commands = open.pin.criteria.map(({ command }) => command);
   const corrections = report?.criteria?.filter(({ command }) => !commands.includes(command)) ?? [];
   if (corrections.length === 0) return [];
   const { proposed, standing } = loop.ledger.read();
   const own = commands.filter((command) => proposed.includes(command));
-  const fingerprint = loop.board
-    .list()
-    .cards.flatMap((each) => (each.id === card ? (labelOf(each).fingerprint ?? []) : []))[0];
+  const fingerprints = cardsOf(loop, open).map((card) => labelOf(card).fingerprint);
   const red = own.filter((command) =>
     standing?.dod.some((result) => !result.passed && result.command === maskSecrets(command)),
   );
   const likely =
-    own.find((command) => criterionFingerprint({ command }) === fingerprint) ?? (red.length === 1 ? red[0] : undefined);
+    own.find((command) => fingerprints.includes(criterionFingerprint({ command }))) ??
+    (red.length === 1 ? red[0] : undefined);
   const notes = corrections.map(({ command, label, replaces = corrections.length === 1 ? likely : undefined }) => {
     const old = own.find((each) => each === replaces);
     if (!old) return phrase('correction.refused', { command: codeSpan(oneLine(command)) });

@@ -14,7 +14,6 @@ import { endProcessTree, newMark } from '../../system/process-tree.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { renderTemplate } from '../../system/templates.ts';
 import { clipStart, fenced } from '../../system/text.ts';
-import { tidyAfterChecks } from '../check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 import { type ReviewSubject, reviewBrief } from './brief.ts';
 import { readFindings } from './reply.ts';
@@ -36,7 +35,6 @@ async function callReviewer(
 ): Promise<TurnResult> {
   const { loop, worker, status } = tip;
   const state = loop.ledger.read();
-  await tidyAfterChecks(tip);
   worker.onCheck?.('the diff, with the reviewer');
   return inThrowawayCopy(loop, worker, status.head, (copy) => {
     const mark = newMark();
@@ -117,4 +115,19 @@ export async function runReviewer(tip: AtTip, final: boolean): Promise<void> {
     'Asked twice, the reviewer gave no {"findings": […]} that can be read. See logs/review.log in the loop\'s folder.';
   const problem = findings ? undefined : (failure?.message ?? unread);
   loop.ledger.append({ type: 'reviewed', commit, final, round, findings: findings ?? [], problem });
+}
+
+/** The steps since the last review wait for the reviewer. */
+export interface StepReview {
+  kind: 'review';
+  tip: AtTip;
+}
+
+/** Called with no lock held, so other workers go on meanwhile. One that has nothing else to do waits for the same review. */
+export function reviewSteps({ tip }: StepReview): Promise<void> {
+  const { cache } = tip.worker;
+  cache.stepReview ??= runReviewer(tip, false).finally(() => {
+    cache.stepReview = undefined;
+  });
+  return cache.stepReview;
 }

@@ -7,6 +7,7 @@ import type { Baseline } from '../../gate/submission.ts';
 import { byId, failures } from '../../gate/test-results.ts';
 import { withRedAskedAgain } from '../../loop/check-cache.ts';
 import { criterionFingerprint } from '../../loop/dod.ts';
+import { cardsOf } from '../../loop/loop.ts';
 import { changesBetween, modeAt } from '../../system/git.ts';
 import type { Overlay } from '../../workspace/copy/overlay.ts';
 import type { Change, Step } from '../../workspace/workspace.ts';
@@ -14,14 +15,14 @@ import type { StepContext } from '../verdict.ts';
 
 /** The files of the red tests that the cycle is about. They run whatever it changed, since an import may not show the link. */
 function ownTestFiles({ loop, open }: StepContext, standing: TestRun): string[] {
-  const card = loop.board.list().cards.find(({ id }) => id === open.card);
-  const fingerprint = card && labelOf(card).fingerprint;
-  const found = fingerprint ? findFailingTests(standing, new Set([fingerprint])).findings : [];
+  const cards = cardsOf(loop, open);
+  const fingerprints = new Set(cards.flatMap((card) => labelOf(card).fingerprint ?? []));
+  const found = fingerprints.size > 0 ? findFailingTests(standing, fingerprints).findings : [];
   const own = new Set([
-    ...(found.find((each) => each.fingerprint === fingerprint)?.tests ?? []),
-    ...(loop.ledger.read().cards[open.card ?? 0]?.broke?.tests ?? []),
+    ...found.flatMap(({ fingerprint, tests = [] }) => (fingerprints.has(fingerprint) ? tests : [])),
+    ...open.cards.flatMap((id) => loop.ledger.read().cards[id]?.broke?.tests ?? []),
   ]);
-  const isAboutAll = !card || fingerprint === criterionFingerprint(standing.result);
+  const isAboutAll = cards.length === 0 || fingerprints.has(criterionFingerprint(standing.result));
   return (
     standing.report?.tests.flatMap(({ id, file, status, wholeFile }) => {
       const isBroken = wholeFile && [...own].some((each) => each.startsWith(`${file}::`));

@@ -2,6 +2,7 @@ import { basename, join } from 'node:path';
 import type { Loop } from '../../loop/loop.ts';
 import { formerWhereabouts } from '../../loop/whereabouts.ts';
 import { makeWorker } from '../../loop/worker.ts';
+import { Workspaces } from '../../loop/workspaces.ts';
 import { listIfPresent, removeIfEmpty } from '../../system/files.ts';
 import { workspacesFolder } from '../../workspace/copy/places.ts';
 import { removeFolder } from '../../workspace/folders.ts';
@@ -14,8 +15,11 @@ async function freeIn(loop: Loop, folder: string, name: string, stays: RegExp | 
   for (const slot of listIfPresent(folder).filter((each) => !stays?.test(each))) {
     const id = Number(slot.match(/^agent-(\d+)$/)?.[1]);
     const { workspace } = id ? makeWorker(loop, { id, ref: { kind: 'private', path: join(folder, slot, name) } }) : {};
+    const remove = (): Promise<void> => removeFolder(join(folder, slot));
     if (workspace instanceof PrivateWorkspace) await workspace.free(loop.ledger.read().checkArtifacts);
-    else await removeFolder(join(folder, slot));
+    // A chat's reviewer may still be on its way out.
+    else if (slot === 'review') await new Workspaces(loop).copyAt(join(folder, slot, name)).use(remove);
+    else await remove();
   }
   removeIfEmpty(folder);
 }

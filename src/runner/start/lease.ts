@@ -7,7 +7,7 @@ import { isCopyOfAnother } from '../../loop/whereabouts.ts';
 import { isLoopsClaim } from '../../loop/worker.ts';
 import type { StopReason } from '../../state/entries.ts';
 import { findLoops } from '../../state/locate.ts';
-import { openCycles, stepsInFlight } from '../../state/state.ts';
+import { cardsInFlight, openCycles, stepsInFlight } from '../../state/state.ts';
 import { besideStores, inStore } from '../../state/store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { listIfPresent } from '../../system/files.ts';
@@ -68,7 +68,7 @@ export async function endRunnersProcesses(loop: Loop, mark: string): Promise<voi
 
 /** Frees every card that the loop has claimed and has no step for, but for those with the claim `kept`. */
 export function releaseIdleClaims(loop: Loop, kept?: string): void {
-  const inFlight = new Set(stepsInFlight(loop.ledger.read()).map(({ card }) => card));
+  const inFlight = cardsInFlight(loop.ledger.read());
   for (const { id, claimed_by } of loop.board.list().cards)
     if (isLoopsClaim(loop, claimed_by) && claimed_by !== kept && !inFlight.has(id))
       applyMoves(loop, [{ kind: 'release', id }]);

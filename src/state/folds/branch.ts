@@ -33,6 +33,7 @@ export const BRANCH_FOLDS = {
   },
   amended(state, { commit }) {
     if (commit) Object.assign(state, { standing: undefined, lastCommit: commit });
+    state.manualChanges++;
     delete state.amending;
   },
   'merge-asked'(state, { card, commit }) {

@@ -10,10 +10,10 @@ const SCORES_KEPT = 10;
 const STEPS_KEPT = 8;
 
 export function foldOpening(state: LoopState, opening: Opening, at: number): void {
-  const { cycle, worker, purpose, card, title, terms, workspace, base, suggestions } = opening;
+  const { cycle, worker, purpose, cards, title, terms, workspace, base, suggestions } = opening;
   const pending = state.pending[worker];
   state.open[cycle] = {
-    ...{ cycle, worker, purpose, card, title, terms, workspace, base, suggestions },
+    ...{ cycle, worker, purpose, cards, title, terms, workspace, base, suggestions },
     openedAt: at,
     pin: pending?.pin ?? state.pin,
     repairs: pending?.repairs ?? 0,
@@ -70,7 +70,8 @@ function foldScore(state: LoopState, { cycle, title }: OpenCycle, { score, outco
   if (score.gained !== false) noteNewBest(state);
 }
 
-function foldKept(state: LoopState, { card }: OpenCycle, verdict: Verdict, commit?: string): void {
+function foldKept(state: LoopState, { cards }: OpenCycle, verdict: Verdict, commit?: string): void {
+  const [card] = cards;
   state.kept++;
   state.lastCard = card;
   if (verdict.selected)
@@ -111,6 +112,7 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
   if (!open?.verdict || open.landing) return;
   const { verdict } = open;
   const { outcome, report } = verdict;
+  const [first] = open.cards;
   open.landing = { commit: entry.commit, saved: entry.saved };
   state.cycles++;
   addSpend(state, verdict.spend);
@@ -118,14 +120,13 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
     foldProposal(state, open, report);
     return;
   }
-  if (report?.next || outcome === 'kept')
-    state.next = report?.next ? { text: report.next, card: open.card } : undefined;
-  if (entry.saved && outcome !== 'kept') state.undone[open.card ?? 0] = { cycle: open.cycle, saved: entry.saved };
+  if (report?.next || outcome === 'kept') state.next = report?.next ? { text: report.next, card: first } : undefined;
+  if (entry.saved && outcome !== 'kept') state.undone[first ?? 0] = { cycle: open.cycle, saved: entry.saved };
   if (outcome !== 'interrupted' && outcome !== 'error') state.delivered.push(...open.suggestions);
   state.flaky.push(...(verdict.flaky ?? []).map(({ id }) => id).filter((id) => !state.flaky.includes(id)));
   const conflict = outcome === 'repair' && !verdict.attempt;
   if (outcome !== 'interrupted' && !conflict) state.callsWithoutProgress++;
-  if (open.purpose === 'angle' && outcome !== 'interrupted') {
+  if (open.purpose === 'brainstorm' && outcome !== 'interrupted') {
     state.brainstormFailed = outcome !== 'kept' && !report?.cards?.length && !report?.promote?.length;
   }
   if (state.run) {
@@ -140,5 +141,5 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
   } else delete state.pending[open.worker];
   foldScore(state, open, verdict);
   if (outcome === 'kept') foldKept(state, open, verdict, entry.commit);
-  if (open.card !== undefined) foldCard(state, open.card, open, verdict, entry.commit);
+  for (const card of open.cards) foldCard(state, card, open, verdict, entry.commit);
 }

@@ -16,6 +16,8 @@ export interface BranchState {
   lastCard?: number | undefined;
   /** The last few, the newest last. */
   keptSteps: KeptStep[];
+  /** How many there have been. One may come while a check or the reviewer runs. */
+  manualChanges: number;
   amending?: { amendment: ManualChange; base: string; mark: string };
   /** The card whose step is to merge this commit of the starting branch. */
   merging?: { card: number; commit: string };
@@ -24,5 +26,6 @@ export interface BranchState {
 export function emptyBranchState(): BranchState {
   return {
     keptSteps: [],
+    manualChanges: 0,
   };
 }

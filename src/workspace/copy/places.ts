@@ -7,7 +7,7 @@ import { listIfPresent, statIfPresent } from '../../system/files.ts';
 import { shortHash } from '../../system/hash.ts';
 
 /** The workspace in which a worker's agent works, the one for its checks, the one that the workers share, and doctor's. */
-export type Slot = `agent-${number}` | `checks-${number}` | 'spare' | 'doctor';
+export type Slot = `agent-${number}` | `checks-${number}` | 'spare' | 'review' | 'doctor';
 
 function canBeMade(folder: string): boolean {
   const stats = statIfPresent(folder);
