@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { awaitsNewStep, isDisputed, isOpen, openDoubts } from '../cards/kinds.ts';
+import { awaitsNewStep, isDisputed, openDoubts } from '../cards/kinds.ts';
+import { applyMoves } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { withNote } from '../cards/text.ts';
 import { subjectFor } from '../cycle/landing/commit-message.ts';
 import { amend } from '../cycle/landing/manual-change.ts';
 import { savesPrefix, saveTree } from '../git/saves/saves.ts';
@@ -44,14 +44,10 @@ export async function approve(loop: Loop, which: number[] | 'all', caller: Calle
   const work = await workOf(loop);
   const items =
     which === 'all' ? await waitingForReview(loop) : [...new Set(which)].map((id) => approvable(loop, id, work));
-  for (const { id, status } of items) {
-    loop.board.update(id, (card) =>
-      card.status !== 'review'
-        ? undefined
-        : { status: 'done', claim: null, block: null, body: withNote(card, 'loop', 'approved') },
-    );
-    loop.ledger.append({ type: 'approved', card: id, staysOpen: isOpen({ status }) || undefined });
-  }
+  applyMoves(
+    loop,
+    items.map((card) => ({ kind: 'approve', card })),
+  );
   return items;
 }
 

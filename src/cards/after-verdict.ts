@@ -6,6 +6,7 @@ import { phrase } from '../system/templates.ts';
 import { count, oneLine } from '../system/text.ts';
 import { hasNoFinding, isPlanned, isReviewers } from './kinds.ts';
 import type { BoardState, Move } from './moves.ts';
+import { record } from './moves.ts';
 import { PROOFS, proofByParts } from './proofs.ts';
 
 /** An agent that changes nothing, reports cards and does not call its own done or blocked has split it. */
@@ -23,7 +24,7 @@ function planUnchanged(card: Card, verdict: Verdict, { cards, state }: BoardStat
   if ((state.cards[card.id]?.callsWithoutChange ?? 0) < 2) return [];
   const doubt = phrase('doubt.card-unchanged', { account: oneLine(accountOf(verdict) ?? '', 400) });
   return [
-    { kind: 'record', entry: { type: 'doubted', card: card.id, doubts: [doubt], untilWork: true } },
+    record({ type: 'doubted', card: card.id, doubts: [doubt], untilWork: true }),
     { kind: 'hand-off', card, proof: PROOFS.none('the agent says that it needs no change') },
   ];
 }
@@ -37,9 +38,9 @@ export function planAfterVerdict(
 ): Move[] {
   const { verdict, terms } = cycle;
   const { outcome, report } = verdict;
-  const record = board.state.cards[card.id];
+  const history = board.state.cards[card.id];
   const isStillInHand = card.status === 'in-progress' && !card.blocked;
-  if (!record || !isStillInHand || leavesStepPending(verdict) || outcome === 'interrupted') return [];
+  if (!history || !isStillInHand || leavesStepPending(verdict) || outcome === 'interrupted') return [];
   const block = (reason: string): Move[] => [{ kind: 'block', id: card.id, reason }];
   if (verdict.dispute) {
     const values = { reason: oneLine(verdict.dispute, 400), adopt: cycle.landing.saved && cycle.cycle };
@@ -47,9 +48,9 @@ export function planAfterVerdict(
   }
 
   const isCalledDone = saysDone(verdict) && (outcome === 'kept' || outcome === 'unchanged');
-  const hasCheck = record.broke !== undefined || terms.verify !== undefined || !hasNoFinding(card);
+  const hasCheck = history.broke !== undefined || terms.verify !== undefined || !hasNoFinding(card);
   if (isCalledDone && !hasCheck && !wasSplit(card, verdict)) {
-    const { worked, provingTests = [] } = record;
+    const { worked, provingTests = [] } = history;
     const onItsWord = PROOFS.none(report?.summary ?? 'the agent ended its turn');
     const proof = provingTests.length > 0 ? PROOFS.newTests(provingTests) : onItsWord;
     const needsNoStep = terms.research || !inGit;
@@ -59,9 +60,9 @@ export function planAfterVerdict(
   // An agent that changes nothing for the reviewer's finding disagrees with it, and will do so again.
   const disagrees = isCalledDone && isReviewers(card);
   if (report?.status === 'blocked' || disagrees) return block(accountOf(verdict) ?? 'the agent gave no reason');
-  if (record.attempts < cycle.pin.settings.cardAttempts) return [];
-  const reasons = new Set([verdict.reason, ...record.rejected.map(({ reason }) => reason).reverse()]);
+  if (history.attempts < cycle.pin.settings.cardAttempts) return [];
+  const reasons = new Set([verdict.reason, ...history.rejected.map(({ reason }) => reason).reverse()]);
   return block(
-    `${count(record.attempts, 'cycle')} in a row kept nothing: ${[...reasons].map(plainReason).join(' | ')}`,
+    `${count(history.attempts, 'cycle')} in a row kept nothing: ${[...reasons].map(plainReason).join(' | ')}`,
   );
 }

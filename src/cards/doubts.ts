@@ -6,6 +6,8 @@ import type { Worker } from '../loop/worker.ts';
 import type { DoubtSubject } from '../state/verdict.ts';
 import { sourceOf } from '../syntax/source.ts';
 import { changedPaths, resolveCommit } from '../system/git.ts';
+import type { Move } from './moves.ts';
+import { record } from './moves.ts';
 
 async function stillHolds({ workspace }: Worker, tip: string, { path, line, test }: DoubtSubject): Promise<boolean> {
   if (!line && !test) return true;
@@ -15,7 +17,8 @@ async function stillHolds({ workspace }: Worker, tip: string, { path, line, test
 }
 
 /** Drops each doubt whose line is gone from the branch, whose test is back, or whose files are as they were. */
-export async function dropGoneDoubts(loop: Loop, worker: Worker, tip: string): Promise<void> {
+export async function planGoneDoubts(loop: Loop, worker: Worker, tip: string): Promise<Move[]> {
+  const moves: Move[] = [];
   const { grounds, cards } = loop.ledger.read();
   const open = new Set(Object.values(cards).flatMap(({ doubts }) => doubts));
   for (const [doubt, { base, about }] of Object.entries(grounds)) {
@@ -23,6 +26,7 @@ export async function dropGoneDoubts(loop: Loop, worker: Worker, tip: string): P
     const changed = await changedPaths(loop.root, base, tip);
     let holds = false;
     for (const subject of about) holds ||= changed.has(subject.path) && (await stillHolds(worker, tip, subject));
-    if (!holds) loop.ledger.append({ type: 'doubt-gone', doubt });
+    if (!holds) moves.push(record({ type: 'doubt-gone', doubt }));
   }
+  return moves;
 }

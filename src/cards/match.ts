@@ -4,6 +4,7 @@ import type { LoopState } from '../state/state.ts';
 import { isOpen, isPlanned, mayBeHandedOff } from './kinds.ts';
 import { kindOf, labelOf } from './label.ts';
 import type { BoardState, Move } from './moves.ts';
+import { record } from './moves.ts';
 import { cardForFinding } from './new-cards.ts';
 import type { Proof } from './proofs.ts';
 import { PROOFS } from './proofs.ts';
@@ -102,7 +103,7 @@ export function planFindings({ create, reopen, gone, removed }: FindingChanges, 
   return [
     ...removed
       .filter((card) => !isOpen(card))
-      .map(({ id }): Move => ({ kind: 'record', entry: { type: 'unproven', card: id, why: REMOVED } })),
+      .map(({ id }): Move => record({ type: 'unproven', card: id, why: REMOVED })),
     ...gone
       .filter(({ id }) => !board.claimedByOthers.has(id))
       .map((card): Move => ({ kind: 'hand-off', card, proof: proofOf(card) })),

@@ -3,12 +3,13 @@ import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import type { Entry } from '../state/entries.ts';
 import type { LoopState } from '../state/state.ts';
+import { Refusal } from '../system/errors.ts';
 import { maskSecrets } from '../system/secrets.ts';
-import { oneLine } from '../system/text.ts';
+import { clip, oneLine } from '../system/text.ts';
 import { isOpen, isPersons } from './kinds.ts';
 import { tagsAfterHandOff } from './label.ts';
 import type { Proof } from './proofs.ts';
-import { withNote } from './text.ts';
+import { hasNoteOf, withNote } from './text.ts';
 
 /*
  * What is to happen to the board is worked out by pure functions, as a list of moves. They are carried out here, each
@@ -17,7 +18,8 @@ import { withNote } from './text.ts';
  */
 
 export type Move =
-  | { kind: 'create'; fields: NewCard }
+  /** `next` gives the moves that need the new card's id. */
+  | { kind: 'create'; fields: NewCard; next?: (id: number) => Move[] }
   | { kind: 'hand-off'; card: Card; proof: Proof }
   | { kind: 'reopen'; card: Card; status?: string; why: string }
   | { kind: 'block'; id: number; reason: string }
@@ -26,9 +28,21 @@ export type Move =
   | { kind: 'promote'; id: number }
   /** Takes the loop's claim off it. */
   | { kind: 'release'; id: number }
-  | { kind: 'note'; id: number; note: string }
+  | { kind: 'note'; id: number; note: string; status?: string }
+  /** Writes what came of a cycle under the card, once. */
+  | { kind: 'note-verdict'; id: number; cycle: number; line: string; words: string }
+  /** A person's verdicts. `reverted` is the commit that takes the card's work back. */
+  | { kind: 'approve'; card: Pick<Card, 'id' | 'status'> }
+  | { kind: 'send-back'; id: number; note: string; reverted: string | undefined }
   /** An entry in the ledger alone. */
   | { kind: 'record'; entry: Entry };
+
+export const record = (entry: Entry): Move => ({ kind: 'record', entry });
+
+/** The moves for a card that is made first where it is not there yet. */
+export function onCard(card: Card | undefined, fields: NewCard, next: (id: number) => Move[]): Move[] {
+  return card ? next(card.id) : [{ kind: 'create', fields, next }];
+}
 
 /** All that the moves are worked out from. Plain data. */
 export interface BoardState {
@@ -78,17 +92,55 @@ function block({ board, ledger }: Loop, id: number, reason: string): Card {
   return card;
 }
 
-export function createCard({ board }: Loop, fields: NewCard): Card {
+/** The card may have been deleted or broken during its cycle. */
+function noteVerdict(loop: Loop, { id, cycle, line, words }: Move & { kind: 'note-verdict' }): Card | undefined {
+  try {
+    return loop.board.update(id, (card) => {
+      if (hasNoteOf(card, cycle)) return undefined;
+      const claim = isLoopsClaim(loop, card.claimed_by) ? card.claimed_by : undefined;
+      return { body: withNote(card, `cycle-${cycle}`, line, words), claim };
+    });
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+/** Of a card that is not finished, only the doubts are accepted. */
+function approve({ board, ledger }: Loop, card: Pick<Card, 'id' | 'status'>): Card {
+  const after = board.update(card.id, (current) =>
+    current.status === 'review'
+      ? { status: 'done', claim: null, block: null, body: withNote(current, 'loop', 'approved') }
+      : undefined,
+  );
+  ledger.append({ type: 'approved', card: card.id, staysOpen: isOpen(card) || undefined });
+  return after;
+}
+
+function sendBack({ board, ledger }: Loop, { id, note, reverted }: Move & { kind: 'send-back' }): Card | undefined {
+  ledger.append({ type: 'sent-back', card: id, note, reverted });
+  if (!board.list().cards.some((card) => card.id === id)) return undefined;
+  const line = `sent back${reverted ? `, and reverted in ${reverted.slice(0, 7)}` : ''}`;
+  return board.update(id, (current) => ({
+    status: 'todo',
+    claim: null,
+    block: null,
+    body: withNote(current, 'loop', line, clip(note, 600)),
+  }));
+}
+
+function create(loop: Loop, { fields, next }: Move & { kind: 'create' }): Card | undefined {
   // The person's board may have other priorities.
-  const priority = board.priorities().find((known) => known === fields.priority);
-  return board.create({ ...fields, title: maskSecrets(fields.title), priority });
+  const priority = loop.board.priorities().find((known) => known === fields.priority);
+  const card = loop.board.create({ ...fields, title: maskSecrets(fields.title), priority });
+  return applyMoves(loop, next?.(card.id) ?? [], [card])[0];
 }
 
 function applyMove(loop: Loop, move: Move): Card | undefined {
   const { board, ledger } = loop;
   switch (move.kind) {
     case 'create':
-      return createCard(loop, move.fields);
+      return create(loop, move);
     case 'hand-off':
       return handOff(loop, move.card, move.proof);
     case 'reopen':
@@ -106,7 +158,13 @@ function applyMove(loop: Loop, move: Move): Card | undefined {
           : undefined,
       );
     case 'note':
-      return board.update(move.id, () => ({ note: maskSecrets(move.note) }));
+      return board.update(move.id, () => ({ note: maskSecrets(move.note), status: move.status }));
+    case 'note-verdict':
+      return noteVerdict(loop, move);
+    case 'approve':
+      return approve(loop, move.card);
+    case 'send-back':
+      return sendBack(loop, move);
     case 'record':
       ledger.append(move.entry);
       return undefined;

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { type Card, parseCard } from '../../board-adapter/index.ts';
-import { type Loop, mendBoardConfig } from '../loop/loop.ts';
+import { type Loop, mendBoardConfig, notice } from '../loop/loop.ts';
 import { runnerOf } from '../loop/runner.ts';
 import { type LoopState, openCycles } from '../state/state.ts';
 import { listIfPresent } from '../system/files.ts';
 import { phrase } from '../system/templates.ts';
 import { isBoardDrained, isClosed, isOpen, isWork } from './kinds.ts';
+import type { Move } from './moves.ts';
+import { applyMoves, record } from './moves.ts';
 import { NO_TERMS, termsOnCard } from './terms.ts';
 
 /** The stamp that each card's file had when it was last compared with its copy. */
@@ -20,39 +22,41 @@ function copyOf(loop: Loop, file: string): Card | undefined {
   }
 }
 
-function pinTerms(loop: Loop, before: Card | undefined, card: Card): void {
+/** An edit that gives a card another proof or more permissions waits for `revise`. */
+function planFrozenSettings(before: Card | undefined, card: Card): Move[] {
   const now = termsOnCard(card);
   const was = before ? termsOnCard(before) : { ...NO_TERMS, verify: now.verify };
-  if (
-    now.verify === was.verify &&
-    now.mayEditTests <= was.mayEditTests &&
-    now.research <= was.research &&
-    (was.isGroup || !now.isGroup || !before)
-  )
-    return;
-  loop.ledger.append({ type: 'card-held', card: card.id, terms: was });
+  const gainsPermission = now.mayEditTests > was.mayEditTests || now.research > was.research;
+  const becomesGroup = before !== undefined && now.isGroup && !was.isGroup;
+  const mustWait = now.verify !== was.verify || gainsPermission || becomesGroup;
+  return mustWait ? [record({ type: 'card-held', card: card.id, terms: was })] : [];
 }
 
-/** Looks over an edit that was made during a cycle, and so may be the agent's. Other cards' moves always stand. */
-function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: Card): void {
-  pinTerms(loop, before, card);
-  if (!before) return;
+/** For a move that was made during a cycle, and so may be the agent's. Other cards' moves always stand. */
+function planOutsideMove(state: LoopState, before: Card, card: Card, { isDriven }: { isDriven: boolean }): Move[] {
   const { id, status } = card;
-  // After a crash the cycle is open on paper only, and the move is far more likely the person's.
-  const driven = runnerOf(loop)?.alive !== false;
-  if (driven && isOpen(before) && !isOpen(card) && openCycles(state).some((open) => open.cards.includes(id))) {
+  if (isDriven && isOpen(before) && !isOpen(card) && openCycles(state).some((open) => open.cards.includes(id))) {
     const message = phrase('card.put-back', { id, status });
-    loop.ledger.append({ type: 'noticed', message });
-    loop.board.update(id, () => ({ status: before.status, note: message }));
-    return;
+    return [record({ type: 'noticed', message }), { kind: 'note', id, note: message, status: before.status }];
   }
-  const drains = isWork(before, state.pin) && !isWork(card, state.pin);
-  const counts = drains && state.pin.criteria.some(({ command }) => isBoardDrained(command));
-  const doubts = counts ? [phrase('doubt.off-board', { status })] : [];
-  if (counts || (isClosed(card) && !isClosed(before) && state.cards[id]?.doubts.length)) {
-    loop.ledger.append({ type: 'doubted', card: id, doubts, closed: isClosed(card) });
-    if (counts) loop.board.update(id, () => ({ note: `Doubt: ${doubts.join(' ')}` }));
+  const leavesWork = isWork(before, state.pin) && !isWork(card, state.pin);
+  const closed = isClosed(card);
+  if (leavesWork && state.pin.criteria.some(({ command }) => isBoardDrained(command))) {
+    const doubt = phrase('doubt.off-board', { status });
+    return [
+      record({ type: 'doubted', card: id, doubts: [doubt], closed }),
+      { kind: 'note', id, note: `Doubt: ${doubt}` },
+    ];
   }
+  const hidesDoubts = closed && !isClosed(before) && state.cards[id]?.doubts.length;
+  return hidesDoubts ? [record({ type: 'doubted', card: id, doubts: [], closed })] : [];
+}
+
+function lookOver(loop: Loop, state: LoopState, before: Card | undefined, card: Card): void {
+  // After a crash the cycle is open on paper only, and a move is far more likely the person's.
+  const isDriven = runnerOf(loop)?.alive !== false;
+  const moves = before ? planOutsideMove(state, before, card, { isDriven }) : [];
+  applyMoves(loop, [...planFrozenSettings(before, card), ...moves]);
 }
 
 /** Copies of cards whose file has gone, by id. */
@@ -91,7 +95,7 @@ export function noteBoardEdits(loop: Loop): Card[] {
         if (!inCycle || cards.some((card) => card.id === id)) mirror.forget(file);
         else {
           mirror.putBack(file);
-          loop.ledger.append({ type: 'noticed', message: `Card ${id} was deleted during a cycle, and was restored.` });
+          notice(loop, `Card ${id} was deleted during a cycle, and was restored.`);
           rewritten = true;
         }
       }

@@ -9,6 +9,8 @@ import { failures } from '../gate/test-results.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { LoopState } from '../state/state.ts';
 import { isBoardDrained, isPlanned } from './kinds.ts';
+import type { Move } from './moves.ts';
+import { record } from './moves.ts';
 
 const SHORTEST_NAME = 6;
 
@@ -19,9 +21,9 @@ export function wasRedBefore({ redBefore, pin }: LoopState): (finding: Finding) 
 }
 
 /** Until a step is kept, records the failing tests that no red criterion speaks of. */
-export async function noteRedBefore(loop: Loop, results: CheckResults, cards: Card[]): Promise<void> {
+export async function planRedBefore(loop: Loop, results: CheckResults, cards: Card[]): Promise<Move[]> {
   const { pin, kept, redBefore } = loop.ledger.read();
-  if (kept > 0 || goalIsAboutTests(pin)) return;
+  if (kept > 0 || goalIsAboutTests(pin)) return [];
   const commands = pin.criteria.map(({ command }) => command);
   // A board that is to be drained, and that has no other source of work, is about them.
   const areTheWork = commands.some(isBoardDrained) && !cards.some(isPlanned) && pin.discovery.commands.length === 0;
@@ -34,5 +36,5 @@ export async function noteRedBefore(loop: Loop, results: CheckResults, cards: Ca
     return red.some(({ command, output }) => output.includes(name) || command.includes(test.file ?? name));
   };
   const tests = failed.filter((test) => !isSpokenOf(test)).map(({ id }) => testFingerprint(id));
-  if (`${tests}` !== `${redBefore}`) loop.ledger.append({ type: 'red-before', tests });
+  return `${tests}` === `${redBefore}` ? [] : [record({ type: 'red-before', tests })];
 }

@@ -8,11 +8,11 @@ import { COMMITTED, isOpen, mayBeHandedOff } from './kinds.ts';
 import { labelOf } from './label.ts';
 import { compareWithFindings, planFindings } from './match.ts';
 import type { BoardState, Move } from './moves.ts';
-import { applyMoves, readBoard } from './moves.ts';
+import { applyMoves, readBoard, record } from './moves.ts';
 import { noteBoardEdits } from './outside-edits.ts';
 import { planByOwnProof } from './own-proof.ts';
 import { PROOFS } from './proofs.ts';
-import { noteRedBefore } from './red-before.ts';
+import { planRedBefore } from './red-before.ts';
 import { allFindings, readSources, whyBlind } from './sources/index.ts';
 import type { SourceScene } from './sources/source.ts';
 
@@ -20,7 +20,7 @@ import type { SourceScene } from './sources/source.ts';
 function planSentBack({ cards, state }: BoardState): Move[] {
   return cards
     .filter((card) => state.cards[card.id]?.handOff && isOpen(card))
-    .map(({ id }) => ({ kind: 'record', entry: { type: 'sent-back', card: id, note: '' } }));
+    .map(({ id }) => record({ type: 'sent-back', card: id, note: '' }));
 }
 
 /** Hands off every card whose finding is gone or whose proof holds, and makes cards for new findings. */
@@ -28,10 +28,10 @@ export async function syncCards(scene: Omit<SourceScene, 'known'>): Promise<{ ca
   const { loop, results } = scene;
   const listed = noteBoardEdits(loop);
   applyMoves(loop, planSentBack(readBoard(loop, listed)));
-  await noteRedBefore(loop, results, listed);
+  applyMoves(loop, await planRedBefore(loop, results, listed));
   const sources = await readSources(scene, listed);
   const problem = whyBlind(sources, results);
-  if (problem !== loop.ledger.read().sourceProblem) loop.ledger.append({ type: 'sources-read', problem });
+  if (problem !== loop.ledger.read().sourceProblem) applyMoves(loop, [record({ type: 'sources-read', problem })]);
 
   const board = readBoard(loop, listed);
   let cards = applyMoves(loop, planFindings(compareWithFindings(board, sources, { topUp: true }), board), listed);

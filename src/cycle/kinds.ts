@@ -1,9 +1,10 @@
+import { applyMoves, readBoard } from '../cards/moves.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import type { Opening } from '../state/entries.ts';
 import type { Recorded } from '../state/subjects/cycles.ts';
 import { count } from '../system/text.ts';
-import { addReportedCards, giveStepACard, moveOwnCards } from './apply-verdict.ts';
+import { addReportedCards, moveOwnCards, planCardForStep } from './apply-verdict.ts';
 import type { Subject } from './brief/subject.ts';
 import { workBrief } from './brief/work.ts';
 import { keepOrUndo } from './keep-or-undo.ts';
@@ -34,7 +35,7 @@ export const CYCLE_KINDS: Record<Opening['purpose'], CycleKind> = {
     judge: keepOrUndo,
     apply(loop, cycle) {
       addReportedCards(loop, cycle);
-      giveStepACard(loop, cycle);
+      applyMoves(loop, planCardForStep(cycle, readBoard(loop)));
     },
   },
   propose: {

@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Reviewer } from '../agents/reviewer.ts';
 import type { Choices } from '../cards/choose.ts';
-import { dropGoneDoubts } from '../cards/doubts.ts';
+import { planGoneDoubts } from '../cards/doubts.ts';
 import { isOpen } from '../cards/kinds.ts';
 import type { Move } from '../cards/moves.ts';
 import { applyMoves, readBoard } from '../cards/moves.ts';
@@ -17,7 +17,7 @@ import type { Confirmation } from './finish/clean-checkout.ts';
 import { tellFirstLook } from './first-look.ts';
 import type { AtTip } from './landing/tip.ts';
 import { tipOf } from './landing/tip.ts';
-import { settleReview } from './review/findings.ts';
+import { planReviewFindings } from './review/findings.ts';
 import { followUpSelections, verifySuiteEnds } from './selection/follow-up.ts';
 import { verifySuiteSeesWorkspace } from './sight.ts';
 
@@ -76,14 +76,14 @@ export async function look(tip: AtTip, confirmation?: Confirmation): Promise<Ass
   const commit = status.head;
   await runSoundChecks(tip);
   await followUpSelections(tip);
-  settleReview(loop);
+  applyMoves(loop, planReviewFindings(readBoard(loop)));
   results.forgetBoardReaders();
   await results.tests();
   // Asked for together, they make one trip to another machine.
   const { settings, criteria: dod } = loop.ledger.read().pin;
   await results.all([...settings.verify, ...dod.map(({ command }) => command).filter((each) => !readsBoard(each))]);
   const synced = await syncCards({ loop, worker, results, commit });
-  await dropGoneDoubts(loop, worker, commit);
+  applyMoves(loop, await planGoneDoubts(loop, worker, commit));
   const criteria = await checkCriteria(tip);
   const cards = applyMoves(loop, planCriteria(readBoard(loop, synced.cards), criteria), synced.cards);
   recordStanding({ loop, worker, commit }, criteria, results, synced.findings.length);

@@ -1,7 +1,7 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { isOpen, isPlanned } from '../cards/kinds.ts';
 import type { Move } from '../cards/moves.ts';
-import { applyMoves } from '../cards/moves.ts';
+import { applyMoves, record } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { partsOf } from '../cards/proofs.ts';
 import { termsOf } from '../cards/terms.ts';
@@ -49,6 +49,6 @@ export async function reopenGoneWork(tip: AtTip): Promise<void> {
   applyMoves(loop, [
     ...[...lapsed].map((card): Move => ({ kind: 'reopen', card, why: WHY })),
     // Last, so that after a crash the cards still have these commits, and all this is done again.
-    { kind: 'record', entry: { type: 'noticed', message, gone: [...gone] } },
+    record({ type: 'noticed', message, gone: [...gone] }),
   ]);
 }

@@ -15,6 +15,7 @@ import { maskSecrets } from '../system/secrets.ts';
 import { codeSpan, oneLine } from '../system/text.ts';
 import { checkedCommitFile, outputsFile, saidFile } from './checked.ts';
 import type { Loop } from './loop.ts';
+import { notice } from './loop.ts';
 import { errorsOfChecks } from './step-start.ts';
 import type { Worker } from './worker.ts';
 
@@ -79,7 +80,7 @@ function noteListeningFaults(loop: Loop, { known }: CheckResults): void {
   const said = readCache<string[]>(saidFile(loop)) ?? [];
   const keyOf = (message: string): string => shortHash(`${run?.startedAt}`, message);
   const unsaid = faults.filter((message) => !said.includes(keyOf(message)));
-  for (const message of unsaid) loop.ledger.append({ type: 'noticed', message });
+  for (const message of unsaid) notice(loop, message);
   if (unsaid.length > 0) writeAtomic(saidFile(loop), JSON.stringify(faults.map(keyOf)));
 }
 
@@ -95,7 +96,7 @@ export function recordStanding(
   noteListeningFaults(loop, results);
   if (run && !tests && !run.listeningFault && !state.best) {
     const message = `${codeSpan(oneLine(maskSecrets(run.result.command)))} gave no results test by test. Until it does, it is judged by its exit code alone: see docs/test-runners.md in goal-loop.`;
-    loop.ledger.append({ type: 'noticed', message });
+    notice(loop, message);
   }
   const standing = {
     dod: criteria.map(({ command, passed, isScore, broke, ranNoTest }) => ({

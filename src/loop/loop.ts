@@ -46,7 +46,12 @@ function restore(loop: Loop): void {
   const lost = new Set(loop.mirror?.restore().map((path) => path.split('/')[0]));
   if (lost.size === 0) return;
   const message = `The loop's folder had lost ${[...lost].sort().join(', ')}; restored from the copy in git's folder.`;
-  loop.ledger.append({ type: 'noticed', message });
+  notice(loop, message);
+}
+
+/** Tells the person something, in the run's output and in its log. */
+export function notice({ ledger }: Pick<Loop, 'ledger'>, message: string): void {
+  ledger.append({ type: 'noticed', message });
 }
 
 /** Puts back what the anchor has lost, from its copy. */
@@ -63,10 +68,7 @@ export function mendBoardConfig({ board, mirror, ledger }: Loop): void {
     if (!(error instanceof Refusal) || !mirror?.read(file) || mirror.isCurrent(file) || !ledger.read().run) throw error;
     ifPresent(() => renameSync(file, `${file}.broken`));
     mirror.putBack(file);
-    ledger.append({
-      type: 'noticed',
-      message: `${error.message} It is now ${file}.broken, and the last sound one is back.`,
-    });
+    notice({ ledger }, `${error.message} It is now ${file}.broken, and the last sound one is back.`);
   }
 }
 

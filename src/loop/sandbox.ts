@@ -6,6 +6,7 @@ import { venvBeside } from '../workspace/packages/python.ts';
 import { isVenv } from '../workspace/packages/venv.ts';
 import { INSIDE, type Sandbox } from '../workspace/sandbox/rules.ts';
 import type { Loop } from './loop.ts';
+import { notice } from './loop.ts';
 
 /** After `run --sandbox` the branch holds the agent's code, so its checks stay inside until a run starts without. */
 export function isSandboxed({ pin, sandboxed }: LoopState): boolean {
@@ -38,7 +39,7 @@ export function sandboxOf(loop: Loop, root: string, isOn = isSandboxed(loop.ledg
     ],
     opened: [loop.ledger.read().pin.settings.sandbox ?? {}, { write: ownVenv }],
     onBlocked(message) {
-      if (!said.has(message)) loop.ledger.append({ type: 'noticed', message });
+      if (!said.has(message)) notice(loop, message);
       said.add(message);
     },
   };

@@ -2,7 +2,7 @@ import { numberedFile, readSuggestion, suggestionFiles } from '../config/notes.t
 import { openCycles } from '../state/state.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Loop } from './loop.ts';
-import { writeAnchorFile } from './loop.ts';
+import { notice, writeAnchorFile } from './loop.ts';
 
 const reported = new Set<string>();
 
@@ -15,7 +15,7 @@ export function waitingSuggestions(loop: Loop): string[] {
       return !spoken.has(name) && readSuggestion(loop.anchor, name) !== '';
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (!reported.has(error.message)) loop.ledger.append({ type: 'noticed', message: error.message });
+      if (!reported.has(error.message)) notice(loop, error.message);
       reported.add(error.message);
       return false;
     }

@@ -32,7 +32,7 @@ import { CheckCache } from './check-cache.ts';
 import type { VersionChecker } from './executor.ts';
 import { type Executor, THIS_MACHINE } from './executor.ts';
 import type { Loop } from './loop.ts';
-import { queueLock } from './loop.ts';
+import { notice, queueLock } from './loop.ts';
 import { sandboxOf } from './sandbox.ts';
 import { withPricedTurns } from './turn-cost.ts';
 import { despiteOutages } from './wait-out.ts';
@@ -110,8 +110,7 @@ function workspaceOf(loop: Loop, worker: Pick<Worker, 'ref' | 'store' | 'workspa
     signal,
     env: copy?.variables(env),
   });
-  const notice = (message: string): unknown => ledger.append({ type: 'noticed', message });
-  const place = { project, checkout, anchor, store, commitLimits, notice };
+  const place = { project, checkout, anchor, store, commitLimits, notice: (message: string) => notice(loop, message) };
   return copy
     ? new PrivateWorkspace(place, copy, keptFolder(checkout, project))
     : new CheckoutWorkspace({ ...place, repository }, () => ledger.read().run?.driver.kind !== 'chat');

@@ -9,6 +9,7 @@ import type { Turn } from '../cycle/verdict.ts';
 import { agentsGitEnv } from '../git/under-way.ts';
 import { callAgent } from '../loop/call-agent.ts';
 import type { Loop } from '../loop/loop.ts';
+import { notice } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { spendFile } from '../loop/worker.ts';
 import { listSome } from '../system/text.ts';
@@ -88,7 +89,7 @@ export async function runTurn(
   if (result.keySource && !toldOfKey.has(loop)) {
     toldOfKey.add(loop);
     const message = `${agent.name} uses an API key from its settings (${result.keySource}), so that account pays by the token, and no subscription.`;
-    loop.ledger.append({ type: 'noticed', message });
+    notice(loop, message);
   }
   const turn = { ...toTurn(agent, result, brief), ...(cutShort && { cutShort }) };
   turn.notes = [...(turn.notes ?? []), ...(await writesToCheckout(loop, worker, started))];

@@ -1,5 +1,6 @@
 import { isClosed } from '../../cards/kinds.ts';
-import { applyMoves, createCard } from '../../cards/moves.ts';
+import type { Move } from '../../cards/moves.ts';
+import { onCard, record } from '../../cards/moves.ts';
 import { earlierEdits } from '../../gate/doubts/earlier-edits.ts';
 import { baselineOf, checkCommands } from '../../loop/step-start.ts';
 import type { LoopState } from '../../state/state.ts';
@@ -28,25 +29,24 @@ async function changesToAudit(root: string, origins: LoopState['origins']): Prom
 }
 
 /** Edits to tests that were kept without a doubt are looked at once more, together. */
-export async function auditEdits({ loop, worker, results }: AtTip): Promise<void> {
+export async function planAudit({ loop, worker, results }: AtTip): Promise<Move[]> {
   const { origins, pin } = loop.ledger.read();
-  if (Object.keys(origins).length === 0) return;
+  if (Object.keys(origins).length === 0) return [];
   const changes = await changesToAudit(worker.workspace.root, origins);
   const files = { changes, before: await baselineOf(worker, results, checkCommands(pin)), after: results };
   const doubts = await earlierEdits(submissionOfFiles(loop, worker, files, (path) => origins[path]?.commit ?? 'HEAD'));
-  if (doubts.length > 0) {
-    const editors = Object.values(origins).map(({ card }) => card);
-    const waiting = loop.board.list().cards.find((card) => editors.includes(card.id) && !isClosed(card));
-    const card = waiting ?? createCard(loop, { title: phrase('card.audit.title'), status: 'review' });
-    const about = changes.filter(({ kind }) => kind === 'modified').map(({ path }) => ({ path }));
-    // The first of the origins is the oldest.
-    const base = Object.values(origins)[0]?.commit ?? 'HEAD';
-    const edits = ['--literal-pathspecs', 'log', '-1', '--format=%H', '--', ...about.map(({ path }) => path)];
-    const commit = await git(worker.workspace.root, edits);
-    applyMoves(loop, [
-      { kind: 'record', entry: { type: 'doubted', card: card.id, doubts, commit, ground: { base, about } } },
-      { kind: 'note', id: card.id, note: doubts.map((doubt) => `Doubt: ${doubt}`).join('\n') },
-    ]);
-  }
-  loop.ledger.append({ type: 'audited' });
+  const audited = record({ type: 'audited' });
+  if (doubts.length === 0) return [audited];
+  const editors = Object.values(origins).map(({ card }) => card);
+  const waiting = loop.board.list().cards.find((card) => editors.includes(card.id) && !isClosed(card));
+  const about = changes.filter(({ kind }) => kind === 'modified').map(({ path }) => ({ path }));
+  // The first of the origins is the oldest.
+  const base = Object.values(origins)[0]?.commit ?? 'HEAD';
+  const edits = ['--literal-pathspecs', 'log', '-1', '--format=%H', '--', ...about.map(({ path }) => path)];
+  const commit = await git(worker.workspace.root, edits);
+  const moves = onCard(waiting, { title: phrase('card.audit.title'), status: 'review' }, (id) => [
+    record({ type: 'doubted', card: id, doubts, commit, ground: { base, about } }),
+    { kind: 'note', id, note: doubts.map((doubt) => `Doubt: ${doubt}`).join('\n') },
+  ]);
+  return [...moves, audited];
 }

@@ -2,7 +2,7 @@ import type { Card } from '../../../board-adapter/card.ts';
 import { COMMITTED, cardForCommit, isClosed, isOpen, isReviewers, mayBeHandedOff } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import type { BoardState, Move } from '../../cards/moves.ts';
-import { applyMoves, readBoard } from '../../cards/moves.ts';
+import { applyMoves, readBoard, record } from '../../cards/moves.ts';
 import { planByOwnProof } from '../../cards/own-proof.ts';
 import { PROOFS } from '../../cards/proofs.ts';
 import type { Stop } from '../../loop/limits.ts';
@@ -13,7 +13,7 @@ import type { AtTip } from '../landing/tip.ts';
 import type { Assessment, DecideAgain } from '../look.ts';
 import { hasManualChangeSince, TIP_HAS_MOVED } from '../look.ts';
 import { planUnfixedFindings, whyUnreviewed } from '../review/findings.ts';
-import { auditEdits } from './audit.ts';
+import { planAudit } from './audit.ts';
 import type { Confirmation } from './clean-checkout.ts';
 
 const PROOFS_BUDGET_MS = 30_000;
@@ -42,13 +42,13 @@ function planMet({ cards, state }: BoardState, commit: string, { fault }: Confir
   const moves: Move[] = [];
   if (card && fault && !isRepeat) {
     const doubts = [fault.doubt];
-    moves.push({ kind: 'record', entry: { type: 'doubted', card: card.id, doubts, commit, closed: isClosed(card) } });
+    moves.push(record({ type: 'doubted', card: card.id, doubts, commit, closed: isClosed(card) }));
     moves.push({ kind: 'note', id: card.id, note: `Doubt: ${fault.doubt}` });
   }
   const proof = fault ? PROOFS.none('the agent could not fix it') : PROOFS.freshCheckout();
   if (card && isOpen(card)) moves.push({ kind: 'hand-off', card, proof });
   if (fault || !whyUnreviewed(state))
-    moves.push({ kind: 'record', entry: { type: 'met', ...verdict, settles: fault ? undefined : card?.id } });
+    moves.push(record({ type: 'met', ...verdict, settles: fault ? undefined : card?.id }));
   return moves;
 }
 
@@ -64,7 +64,7 @@ export async function giveVerdict(tip: AtTip, { cards, confirmation = {} }: Asse
   const { loop, status } = tip;
   await tryRemainingProofs(tip, cards);
   applyMoves(loop, planWorkedCards(readBoard(loop)));
-  await auditEdits(tip);
+  applyMoves(loop, await planAudit(tip));
   if (hasManualChangeSince(tip)) return TIP_HAS_MOVED;
   applyMoves(loop, planUnfixedFindings(readBoard(loop), status.head));
   await tidyAfterChecks(tip);

@@ -1,11 +1,11 @@
 import type { Card } from '../../../board-adapter/index.ts';
 import { isOpen } from '../../cards/kinds.ts';
-import { applyMoves } from '../../cards/moves.ts';
+import type { Move } from '../../cards/moves.ts';
+import { applyMoves, record } from '../../cards/moves.ts';
 import { PROOFS } from '../../cards/proofs.ts';
 import { termsOf } from '../../cards/terms.ts';
-import { withNote } from '../../cards/text.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { branchOf, queueLock } from '../../loop/loop.ts';
+import { branchOf, notice, queueLock } from '../../loop/loop.ts';
 import { isCopyOfAnother } from '../../loop/whereabouts.ts';
 import type { ManualChange } from '../../state/entries.ts';
 import { Refusal } from '../../system/errors.ts';
@@ -13,7 +13,7 @@ import { git, isAncestor } from '../../system/git.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { endProcessTree, markAllChildren, newMark } from '../../system/process-tree.ts';
 import { maskSecrets } from '../../system/secrets.ts';
-import { clip, oneLine, plain } from '../../system/text.ts';
+import { oneLine, plain } from '../../system/text.ts';
 import { isCommandTitle } from './commit-message.ts';
 import { clearHalfCommit, commitOnBranch, mergeCommand } from './on-branch.ts';
 import { tipOf } from './tip.ts';
@@ -77,33 +77,28 @@ export async function cardsProvedBy(loop: Loop, owner: number, ids: string[]): P
   return proved;
 }
 
+async function planChange(loop: Loop, change: ManualChange, commit: string | undefined): Promise<Move[]> {
+  if (change.kind === 'sync')
+    return [record({ type: 'noticed', message: `Merged ${change.from} as ${commit?.slice(0, 7)}.` })];
+  if (change.kind === 'reject') {
+    const proved = commit ? await cardsProvedBy(loop, change.card, change.revert) : [];
+    const why = `the commit that proved it was reverted with card ${change.card}`;
+    return [
+      { kind: 'send-back', id: change.card, note: change.note, reverted: commit },
+      ...proved.map((card): Move => ({ kind: 'reopen', card, why })),
+    ];
+  }
+  if (!commit) return [];
+  const card = loop.board.list().cards.find(({ id }) => id === change.card);
+  const moves = [record({ type: 'adopted', cycle: change.cycle, card: change.card, commit })];
+  if (card && isOpen(card))
+    moves.push({ kind: 'hand-off', card, proof: PROOFS.none(`you adopted cycle ${change.cycle}`) });
+  return moves;
+}
+
 /** May be repeated. */
-async function record(loop: Loop, amendment: ManualChange, commit: string | undefined): Promise<void> {
-  const card = 'card' in amendment ? loop.board.list().cards.find(({ id }) => id === amendment.card) : undefined;
-  if (amendment.kind === 'reject') {
-    const { note } = amendment;
-    loop.ledger.append({ type: 'sent-back', card: amendment.card, note, reverted: commit });
-    const line = `sent back${commit ? `, and reverted in ${commit.slice(0, 7)}` : ''}`;
-    if (card)
-      loop.board.update(card.id, (now) => ({
-        status: 'todo',
-        claim: null,
-        block: null,
-        body: withNote(now, 'loop', line, clip(note, 600)),
-      }));
-    const proved = commit ? await cardsProvedBy(loop, amendment.card, amendment.revert) : [];
-    const why = `the commit that proved it was reverted with card ${amendment.card}`;
-    applyMoves(
-      loop,
-      proved.map((other) => ({ kind: 'reopen', card: other, why })),
-    );
-  } else if (amendment.kind === 'adopt' && commit) {
-    loop.ledger.append({ type: 'adopted', cycle: amendment.cycle, card: amendment.card, commit });
-    const proof = PROOFS.none(`you adopted cycle ${amendment.cycle}`);
-    if (card && isOpen(card)) applyMoves(loop, [{ kind: 'hand-off', card, proof }]);
-  } else if (amendment.kind === 'sync')
-    loop.ledger.append({ type: 'noticed', message: `Merged ${amendment.from} as ${commit?.slice(0, 7)}.` });
-  loop.ledger.append({ type: 'amended', commit });
+async function recordChange(loop: Loop, change: ManualChange, commit: string | undefined): Promise<void> {
+  applyMoves(loop, [...(await planChange(loop, change, commit)), record({ type: 'amended', commit })]);
 }
 
 /** Carries out what the person asked for. Returns its commit, where it needs one. */
@@ -123,7 +118,7 @@ export function amend(loop: Loop, amendment: ManualChange): Promise<string | und
     } finally {
       markAllChildren(earlier);
     }
-    await record(loop, amendment, commit);
+    await recordChange(loop, amendment, commit);
     return commit;
   });
 }
@@ -134,7 +129,7 @@ export async function completeManualChange(loop: Loop): Promise<void> {
   if (!amending) return;
   const { amendment, base, mark } = amending;
   const plan = planOf(loop, amendment);
-  if (!plan) return record(loop, amendment, undefined);
+  if (!plan) return recordChange(loop, amendment, undefined);
   // Its git, and that one's hooks, may still be running.
   if (!isCopyOfAnother(loop)) await endProcessTree({ mark });
   await clearHalfCommit(loop, base, plan.command);
@@ -147,13 +142,10 @@ export async function completeManualChange(loop: Loop): Promise<void> {
     `${base}..${await tipOf(loop)}`,
   ];
   try {
-    await record(loop, amendment, (await git(loop.root, search)) || (await commitPlan(loop, plan)));
+    await recordChange(loop, amendment, (await git(loop.root, search)) || (await commitPlan(loop, plan)));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    loop.ledger.append({
-      type: 'noticed',
-      message: `Your ${amendment.kind} was cut short, and cannot be completed. ${error.message}`,
-    });
+    notice(loop, `Your ${amendment.kind} was cut short, and cannot be completed. ${error.message}`);
     loop.ledger.append({ type: 'amended' });
   }
 }

@@ -4,7 +4,7 @@ import { treeWith, verifyTreeIsClean } from '../../git/branch.ts';
 import { Committer, identityFor } from '../../git/commit/committer.ts';
 import { savesPrefix, saveTree, takenOut } from '../../git/saves/saves.ts';
 import { commandUnderWay, verifyNothingIsUnderWay } from '../../git/under-way.ts';
-import { branchOf, type Loop } from '../../loop/loop.ts';
+import { branchOf, type Loop, notice } from '../../loop/loop.ts';
 import { otherCopy } from '../../loop/other-versions.ts';
 import { prepareCopy } from '../../loop/prepare.ts';
 import { sandboxOf } from '../../loop/sandbox.ts';
@@ -119,13 +119,13 @@ export async function clearHalfCommit(loop: Loop, base: string, [command]: strin
     const staged = await tryGit(root, ['write-tree']);
     if (staged.exitCode === 0 && (await changedPaths(root, base, staged.stdout.trim())).size > 0) {
       const ref = await saveTree(root, `${savesPrefix(loop.project)}staged`, staged.stdout.trim(), [base]);
-      loop.ledger.append({
-        type: 'noticed',
-        message: takenOut(
+      notice(
+        loop,
+        takenOut(
           [...(await changedPaths(root, base, ref))].map((path) => ({ path })),
           ref,
         ),
-      });
+      );
     }
     await tryGit(root, ['reset', '-q', '--merge']);
     await tryGit(root, ['revert', '--quit']);

@@ -1,10 +1,9 @@
 import { isOpen, isReviewers } from '../../cards/kinds.ts';
 import { findByFingerprint, tagsFor } from '../../cards/label.ts';
 import type { BoardState, Move } from '../../cards/moves.ts';
-import { createCard } from '../../cards/moves.ts';
+import { onCard, record } from '../../cards/moves.ts';
 import { PROOFS } from '../../cards/proofs.ts';
 import { findingText } from '../../cards/text.ts';
-import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
 import { shortHash } from '../../system/hash.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
@@ -14,26 +13,25 @@ import { codeSpan, fenced, oneLine } from '../../system/text.ts';
 const MOST_ROUNDS = 2;
 
 /** Puts the last review's findings on the board: as work, or as doubts. It may be repeated. */
-export function settleReview(loop: Loop): void {
-  const { review } = loop.ledger.read();
-  if (!review || review.settled) return;
+export function planReviewFindings({ cards, state: { review } }: BoardState): Move[] {
+  if (!review || review.settled) return [];
   const { commit, round } = review;
   const isLeft = round > MOST_ROUNDS;
-  for (const { title, body, file } of review.findings) {
+  const moves = review.findings.flatMap(({ title, body, file }) => {
     const fingerprint = shortHash('reviewer', commit, title);
     const values = { body: body && fenced(body), file: file && codeSpan(oneLine(file, 300)) };
-    const card =
-      findByFingerprint(loop.board.list().cards, fingerprint) ??
-      createCard(loop, {
-        title: oneLine(title),
-        body: findingText(renderTemplate('findings/reviewer.md', values).trim()),
-        tags: tagsFor({ kind: 'reviewer', fingerprint, round }),
-        status: isLeft ? 'review' : 'todo',
-      });
-    const doubt = phrase('doubt.reviewer', { title: card.title, body: oneLine(body ?? '', 500) });
-    if (isLeft) loop.ledger.append({ type: 'doubted', card: card.id, doubts: [doubt], commit });
-  }
-  loop.ledger.append({ type: 'review-settled' });
+    const fields = {
+      title: oneLine(title),
+      body: findingText(renderTemplate('findings/reviewer.md', values).trim()),
+      tags: tagsFor({ kind: 'reviewer', fingerprint, round }),
+      status: isLeft ? 'review' : 'todo',
+    };
+    const doubts = [phrase('doubt.reviewer', { title: fields.title, body: oneLine(body ?? '', 500) })];
+    return onCard(findByFingerprint(cards, fingerprint), fields, (card) =>
+      isLeft ? [record({ type: 'doubted', card, doubts, commit })] : [],
+    );
+  });
+  return [...moves, record({ type: 'review-settled' })];
 }
 
 /** At the finish, a finding that the agent could not or would not fix is left to the person. */
@@ -43,7 +41,7 @@ export function planUnfixedFindings({ cards }: BoardState, commit: string): Move
     .flatMap((card): Move[] => {
       const doubts = [phrase('doubt.reviewer', { title: card.title, account: card.block_reason })];
       return [
-        { kind: 'record', entry: { type: 'doubted', card: card.id, doubts, commit } },
+        record({ type: 'doubted', card: card.id, doubts, commit }),
         { kind: 'hand-off', card, proof: PROOFS.none('the agent did not fix it') },
       ];
     });

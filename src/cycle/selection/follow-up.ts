@@ -1,6 +1,7 @@
 import { isOpen, mayBeHandedOff } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
-import { applyMoves } from '../../cards/moves.ts';
+import type { BoardState, Move } from '../../cards/moves.ts';
+import { applyMoves, readBoard, record } from '../../cards/moves.ts';
 import { findFailingTests, testFingerprint } from '../../checks/findings/failing-tests.ts';
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
 import { describeFailures, describeTests, failures } from '../../gate/test-results.ts';
@@ -11,6 +12,7 @@ import { Refusal } from '../../system/errors.ts';
 import { phrase } from '../../system/templates.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import type { AtTip } from '../landing/tip.ts';
+import type { Culprit } from './bisect.ts';
 import { bisect, wholeSuite } from './bisect.ts';
 
 /** A suite that needs more time has no fault that an agent could mend. */
@@ -43,41 +45,37 @@ function suspectsIn(run: TestRun, { board, ledger }: Loop): TestCase[] {
   return failed.filter(({ id }) => !known.has(id) && !old.has(testFingerprint(id)));
 }
 
-async function findBreaks(tip: AtTip, since: string, run: TestRun): Promise<MissedBreak[]> {
-  const { loop } = tip;
-  const suspects = suspectsIn(run, loop);
-  const culprits = suspects.length > 0 ? await bisect(tip, since, run, suspects) : [];
-  const { cards } = loop.ledger.read();
-  return culprits.map(({ commit, lost, failed }) => {
-    const card = loop.board
-      .list()
-      .cards.find(({ id, status }) => status !== 'archived' && cards[id]?.commits.includes(commit));
-    const { handOff, broke } = cards[card?.id ?? 0] ?? {};
-    // A card that is reopened first is harmless after a crash, since the search is then made again.
+/** Reopens the card of each step that broke something. That comes first: after a crash the search is then made again. */
+function planBreaks(culprits: Culprit[], command: string, { cards, state }: BoardState): Move[] {
+  const moves: Move[] = [];
+  const breaks = culprits.map(({ commit, lost, failed }): MissedBreak => {
+    const card = cards.find(({ id, status }) => status !== 'archived' && state.cards[id]?.commits.includes(commit));
+    const { handOff, broke } = state.cards[card?.id ?? 0] ?? {};
     const why = phrase('card.broke', { commit: commit.slice(0, 7), tests: describeTests(failed) });
-    if (card && !isOpen(card)) applyMoves(loop, [{ kind: 'reopen', card, why }]);
-    const tests = lost.length > 0 ? [...(broke?.tests ?? []), ...lost] : undefined;
+    if (card && !isOpen(card)) moves.push({ kind: 'reopen', card, why });
     return {
-      command: run.result.command,
-      tests,
+      command,
+      tests: lost.length > 0 ? [...(broke?.tests ?? []), ...lost] : undefined,
       commit,
       card: card?.id,
       failure: clip(describeFailures(failed), 4000),
       handOff: handOff ?? broke?.handOff,
     };
   });
+  return [...moves, record({ type: 'full-run', breaks })];
 }
 
 /** A card goes back to review, as it was there, once what it broke passes again. */
-function handOffMended(loop: Loop, run: TestRun): void {
+function planMended(run: TestRun, { cards, state }: BoardState): Move[] {
   const passing = new Set(run.report?.tests.flatMap(({ id, status }) => (status === 'passed' ? id : [])));
-  for (const [id, { broke }] of Object.entries(loop.ledger.read().cards)) {
-    if (!broke || !(run.result.passed || broke.tests?.every((test) => passing.has(test)))) continue;
-    const state = loop.ledger.append({ type: 'mended', card: Number(id) });
-    const card = loop.board.list().cards.find((each) => each.id === Number(id));
-    if (card && broke.handOff && mayBeHandedOff(card, state))
-      applyMoves(loop, [{ kind: 'hand-off', card, proof: broke.handOff }]);
-  }
+  return Object.entries(state.cards).flatMap(([id, { broke, ...mended }]): Move[] => {
+    if (!broke || !(run.result.passed || broke.tests?.every((test) => passing.has(test)))) return [];
+    const card = cards.find((each) => each.id === Number(id));
+    const moves = [record({ type: 'mended', card: Number(id) })];
+    if (card && broke.handOff && mayBeHandedOff(card, { ...state, cards: { [id]: mended } }))
+      moves.push({ kind: 'hand-off', card, proof: broke.handOff });
+    return moves;
+  });
 }
 
 /** Once the whole suite has run on the tip, traces what the selections before it missed to its step, and reopens that card. */
@@ -85,7 +83,10 @@ export async function followUpSelections(tip: AtTip): Promise<void> {
   const { loop, results } = tip;
   const run = await results.tests();
   const { unverified } = loop.ledger.read();
-  if (unverified && !run?.isPartial)
-    loop.ledger.append({ type: 'full-run', breaks: run ? await findBreaks(tip, unverified.since, run) : [] });
-  if (run) handOffMended(loop, run);
+  if (unverified && !run?.isPartial) {
+    const suspects = run ? suspectsIn(run, loop) : [];
+    const culprits = run && suspects.length > 0 ? await bisect(tip, unverified.since, run, suspects) : [];
+    applyMoves(loop, planBreaks(culprits, run?.result.command ?? '', readBoard(loop)));
+  }
+  if (run) applyMoves(loop, planMended(run, readBoard(loop)));
 }

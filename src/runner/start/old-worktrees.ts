@@ -5,7 +5,7 @@ import { beforeAgentsMoves } from '../../git/reflog.ts';
 import { howToGetBack, savesPrefix, saveTree } from '../../git/saves/saves.ts';
 import { readStatus, siftUntracked } from '../../git/status.ts';
 import { commitInSubmodule, keepSubmoduleCommit, submodulesOf } from '../../git/submodules.ts';
-import { branchOf, type Loop } from '../../loop/loop.ts';
+import { branchOf, type Loop, notice } from '../../loop/loop.ts';
 import { realPath } from '../../state/locate.ts';
 import { stepsInFlight } from '../../state/state.ts';
 import { inStore, inWorkerStore } from '../../state/store.ts';
@@ -66,7 +66,7 @@ function isOriginals({ path, gitDir }: OldWorktree): boolean {
   return owner?.root === path && realPath(owner.gitDir) !== realPath(gitDir);
 }
 
-const tell = (loop: Loop, message: string): unknown => loop.ledger.append({ type: 'noticed', message });
+const tell = (loop: Loop, message: string): unknown => notice(loop, message);
 
 /** An agent's own commits moved the loop's branch, past the gate. */
 async function leaveBranch(loop: Loop, gitDir: string): Promise<void> {

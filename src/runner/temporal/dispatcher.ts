@@ -1,5 +1,6 @@
 import type { Client, Connection, WorkflowHandle } from '@temporalio/client';
 import type { Loop } from '../../loop/loop.ts';
+import { notice } from '../../loop/loop.ts';
 import { sleep } from '../../system/duration.ts';
 import { InfraError, messageOf } from '../../system/errors.ts';
 import { type Receipt, type Ticket, taskQueue } from './jobs.ts';
@@ -74,7 +75,7 @@ export class Dispatcher {
     if (message === this.stall) return;
     this.stall = message;
     noteStall(this.loop, this.mark, message);
-    if (message) this.loop.ledger.append({ type: 'noticed', message });
+    if (message) notice(this.loop, message);
   }
 
   private async look(handle: WorkflowHandle, onAction: (words: string) => void): Promise<boolean> {

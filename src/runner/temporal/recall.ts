@@ -1,5 +1,6 @@
 import { howToGetBack, savesPrefix, saveTree } from '../../git/saves/saves.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { notice } from '../../loop/loop.ts';
 import { isCopyOfAnother } from '../../loop/whereabouts.ts';
 import type { Remote } from '../../state/entries.ts';
 import { InfraError, messageOf, Refusal } from '../../system/errors.ts';
@@ -19,7 +20,7 @@ async function orNotice(loop: Loop, what: string, work: () => Promise<void>): Pr
     await work();
   } catch (error) {
     if (!(error instanceof InfraError || error instanceof Refusal)) throw error;
-    loop.ledger.append({ type: 'noticed', message: `${what}: ${messageOf(error)}` });
+    notice(loop, `${what}: ${messageOf(error)}`);
   }
 }
 
@@ -49,7 +50,7 @@ export function sweep(loop: Loop, { exchange: url, prefix }: Remote): Promise<vo
       if (parseJson<Answer>(message)?.treeBefore === tree) continue;
       const saved = await saveTree(loop.root, `${savesPrefix(loop.project)}late`, tree, [parent]);
       const words = `A worker that was given up on sent its work, which was saved and not used. To get it back: ${howToGetBack(saved)}`;
-      loop.ledger.append({ type: 'noticed', message: words });
+      notice(loop, words);
     }
     if (refs.length > 0) await exchange.push(refs.map(([ref]) => [ref, '']));
   });
