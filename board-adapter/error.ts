@@ -15,7 +15,7 @@ export class BoardError extends Refusal {
 
 /** A fault in a card or in config.yml. `problem` ends with the fix. */
 export class FileError extends BoardError {
-  readonly problem: string;
+  override readonly problem: string;
 
   constructor(file: string, problem: string, line?: number) {
     super('INTERNAL_ERROR', `${file}${line ? `:${line}` : ''}: ${problem}`);

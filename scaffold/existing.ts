@@ -40,9 +40,7 @@ export function ownProject({ cwd, anchorDir, project }: ScaffoldOptions): string
 /** People add context to GOAL.md, and it stays the same goal. */
 function verifySameGoal(project: string, existing: Documents, wanted: Documents): void {
   if (!`\n${existing.goal}\n`.includes(`\n${wanted.goal}\n`)) {
-    throw new Refusal(
-      `The loop ${project} has another goal: "${oneLine(existing.goal, 80)}". Choose another --project, or rewrite it with goal-loop scaffold --force.`,
-    );
+    throw new Refusal(`The loop ${project} has another goal: "${oneLine(existing.goal, 80)}".`, { name: 'rewrite' });
   }
 }
 

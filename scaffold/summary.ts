@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import type { Card } from '../board-adapter/index.ts';
 import { defaultAgent, isInstalled } from '../src/agents/detect.ts';
-import { bold, cyan, dim, yellow } from '../src/app/views/style.ts';
+import { bold, cyan, dim, yellow } from '../src/app/terminal/style.ts';
 import { labelOf } from '../src/cards/label.ts';
 import { type AgentChoice, CLIENT_NAMES, type ScoreSettings } from '../src/config/settings.ts';
 import { count, listSome, oneLine } from '../src/system/text.ts';

@@ -1,13 +1,16 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Loop } from '../loop/loop.ts';
 import { verifyNoRunner } from '../runner/start/lease.ts';
 import { inStore } from '../state/store.ts';
 import { startDetached } from '../system/detached.ts';
 import { sleep } from '../system/duration.ts';
-import { InfraError, Refusal } from '../system/errors.ts';
-import { readIfPresent } from '../system/files.ts';
+import { InfraError, KnownError, Refusal } from '../system/errors.ts';
+import { readCache, readIfPresent, statIfPresent, writeAtomic } from '../system/files.ts';
 import { withLongLock } from '../system/lock.ts';
+import type { Advice } from '../system/messages.ts';
 import { isAlive } from '../system/process-id.ts';
+import { maskSecrets } from '../system/secrets.ts';
 
 export interface Detached {
   pid: number;
@@ -16,9 +19,17 @@ export interface Detached {
   output: string;
 }
 
+/** Leaves a runner's error for the process that started it, which may word its action for the page. */
+export function saveRunnersError({ store }: Loop, error: unknown): void {
+  if (!(error instanceof KnownError) || !error.action) return;
+  const advice: Advice = { problem: maskSecrets(error.problem), action: error.action };
+  if (statIfPresent(inStore(store, 'detachLock'))) writeAtomic(inStore(store, 'runnersError'), JSON.stringify(advice));
+}
+
 async function startRunner(loop: Loop, flags: string[]): Promise<Detached> {
   verifyNoRunner(loop);
   const logFile = join(loop.anchor, 'logs', 'runner.log');
+  rmSync(inStore(loop.store, 'runnersError'), { force: true });
   let started = false;
   let lookedAgain = 0;
   const { ledger } = loop;
@@ -43,7 +54,8 @@ async function startRunner(loop: Loop, flags: string[]): Promise<Detached> {
         .at(-1)
         ?.trim();
       if (!message) throw new InfraError('The runner ended before it had started. Run it without --detach to see why.');
-      throw exitCode === 2 ? new Refusal(message) : new InfraError(message);
+      const advice = readCache<Advice>(inStore(loop.store, 'runnersError'));
+      throw new (exitCode === 2 ? Refusal : InfraError)(advice?.problem ?? message, advice?.action);
     }
   } finally {
     ledger.onEntry = earlier;

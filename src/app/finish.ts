@@ -7,13 +7,13 @@ import { cleanUpAloud, endRun, recoverDeadRunner, verifyNoRunner, withLeaseLock 
 import { emptyExchanges } from '../runner/temporal/recall.ts';
 import { ARCHIVE_FOLDER, HOME_FOLDER } from '../state/paths.ts';
 import { besideStores } from '../state/store.ts';
-import { Refusal } from '../system/errors.ts';
+import { RETRY, Refusal } from '../system/errors.ts';
 import { statIfPresent, writeAtomic } from '../system/files.ts';
 import { currentBranch, isAncestor, resolveCommit } from '../system/git.ts';
 import { shellWord } from '../system/text.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 import { reportOf } from './views/report.ts';
-import { reportMarkdown } from './views/report-text.ts';
+import { reportMarkdown } from './views/report-markdown.ts';
 import type { Status } from './views/status.ts';
 
 export interface Farewell {
@@ -28,8 +28,6 @@ export interface Farewell {
   start_moved: Status['start_moved'];
   in_review: number;
   doubts: number;
-  /** Always empty: what a workspace holds is saved, and none is left. */
-  worktrees: string[];
 }
 
 const REPORT_FILE = 'REPORT.md';
@@ -45,11 +43,9 @@ async function returnToStart(loop: Loop): Promise<string | null> {
   const tip = start && (await resolveCommit(loop.root, `refs/heads/${start.branch}`));
   if (!start || !tip) return null;
   if ((await currentBranch(loop.root)) === start.branch) {
-    await verifyTreeIsClean(loop.root, checkArtifacts, 'Commit or stash them, then run goal-loop finish again.');
+    await verifyTreeIsClean(loop.root, checkArtifacts, 'Commit or stash them.', RETRY);
     if (!(await resolveCommit(loop.root, start.from)))
-      throw new Refusal(
-        `The starting branch ${start.from} is gone. Switch to another, then run goal-loop finish again.`,
-      );
+      throw new Refusal(`The starting branch ${start.from} is gone. Switch to another.`, RETRY);
     await switchTo(loop.root, start.from);
   }
   const merged = await isAncestor(loop.root, tip, start.from);
@@ -103,7 +99,6 @@ export function finishLoop(loop: Loop, caller: Caller = 'command'): Promise<Fare
       start_moved,
       in_review: cards.review ?? 0,
       doubts,
-      worktrees: [],
     };
   });
 }

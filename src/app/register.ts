@@ -15,9 +15,7 @@ export function restoreAnchor(place: LoopPlace): void {
   const known = recordedPlace(pathsOf(real(place)).store, real(place).root);
   if (!known) return;
   if (known.anchor !== real(place).anchor) {
-    throw new Refusal(
-      `The loop ${place.project} is already at ${known.anchor}. Choose another --project, or archive it with goal-loop finish.`,
-    );
+    throw new Refusal(`The loop ${place.project} is already at ${known.anchor}.`, { name: 'other-name' });
   }
   loopAt(known);
 }

@@ -23,9 +23,7 @@ async function beforeVerdict(loop: Loop, act: string, caller: Caller): Promise<v
 
 function verifyIsReviewable(card: Card, state: LoopState): void {
   if (card.status !== 'review' && card.status !== 'done' && openDoubts(card, state).length === 0)
-    throw new Refusal(
-      `Card ${card.id} is in ${card.status}, not in review. goal-loop review lists the cards that wait.`,
-    );
+    throw new Refusal(`Card ${card.id} is in ${card.status}, not in review.`, { name: 'list-review' });
 }
 
 function approvable(loop: Loop, id: number, work: Work): ReviewItem {
@@ -68,7 +66,7 @@ export async function reject(
   if (!isDisputed(card, loop.ledger.read())) verifyIsReviewable(card, loop.ledger.read());
   const { commits, title } = reviewItem(card, loop.ledger.read(), await workOf(loop));
   if (cardsInFlight(loop.ledger.read()).has(id))
-    throw new Refusal(`An agent is at work on card ${id}. To steer it, use goal-loop suggest.`);
+    throw new Refusal(`An agent is at work on card ${id}.`, { name: 'suggest' });
   return amend(loop, { kind: 'reject', card: id, title, note, revert: revert ? commits : [] });
 }
 
@@ -82,13 +80,13 @@ export async function adopt(loop: Loop, cycle: number, caller: Caller = 'command
   const event = eventsOf(history).findLast((found) => found.type === 'cycle' && found.cycle === cycle);
   const judged = history.findLast((entry) => entry.type === 'verdict' && entry.cycle === cycle);
   if (event?.type !== 'cycle' || judged?.type !== 'verdict')
-    throw new Refusal(`There is no finished cycle ${cycle}. goal-loop log lists them.`);
+    throw new Refusal(`There is no finished cycle ${cycle}.`, { name: 'list-cycles' });
   if (isOnBranch(await workOf(loop), cycle)) throw new Refusal(`Cycle ${cycle} is on the branch already.`);
   const { tree, base, fileCount, files, report } = judged.verdict;
   if (fileCount === 0 || !loop.repository)
-    throw new Refusal(`Cycle ${cycle} has no saved step. goal-loop log shows which have.`);
+    throw new Refusal(`Cycle ${cycle} has no saved step.`, { name: 'list-cycles' });
   if (stepsInFlight(loop.ledger.read()).some((step) => step.cycle === cycle))
-    throw new Refusal(`The step of cycle ${cycle} is still being worked on. Let it finish, or run goal-loop stop.`);
+    throw new Refusal(`The step of cycle ${cycle} is still being worked on. Let it finish.`, { name: 'stop' });
   // The judged tree, since the saved ref may also hold what was written while the checks ran.
   const step = await saveTree(loop.root, `${savesPrefix(loop.project)}${cycle}`, tree, [base]);
   const subject = oneLine(report?.summary ?? subjectFor(event.title, files), 72);

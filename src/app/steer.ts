@@ -31,7 +31,7 @@ export async function stopLoop(
   if (afterCycle) return `${loop.project} stops after this cycle.`;
   const isSameRun = (): boolean => loop.ledger.read().run?.startedAt === run.startedAt;
   if (run.driver.kind === 'chat')
-    await withLeaseLock(loop, async () => isSameRun() && endRun(loop, 'sentinel', 'You ran goal-loop stop.'));
+    await withLeaseLock(loop, async () => isSameRun() && endRun(loop, 'sentinel', 'You stopped it.'));
   const isRunning = (): boolean => isSameRun() && runnerOf(loop)?.alive === true;
   for (const deadline = Date.now() + STOP_PATIENCE_MS; isRunning(); await sleep(50)) {
     if (Date.now() > deadline) return `${loop.project} has been told to stop, and is still saving its step.`;
@@ -44,7 +44,7 @@ export async function stopLoop(
 export async function pauseLoop(loop: Loop, caller: Caller = 'command'): Promise<string> {
   verifyNotRunnersAgent(loop, 'Pausing the loop', caller);
   await completeUnfinished(loop);
-  if (!loop.ledger.read().run) throw new Refusal(`${loop.project} is not running. Start it with goal-loop run.`);
+  if (!loop.ledger.read().run) throw new Refusal(`${loop.project} is not running.`, { name: 'start' });
   loop.ledger.append({ type: 'paused', cause: 'person' });
   return `${loop.project} starts no new cycle until goal-loop continue.`;
 }

@@ -12,6 +12,7 @@ import { makeWorker, privateWorker } from '../loop/worker.ts';
 import { freeWorkspaces } from '../runner/start/free-workspaces.ts';
 import { cleanUpAloud, completeUnfinished, withLeaseLock } from '../runner/start/lease.ts';
 import { retireWorktrees } from '../runner/start/old-worktrees.ts';
+import { selectorOf } from '../state/locate.ts';
 import { Refusal } from '../system/errors.ts';
 import { isAncestor, resolveCommit } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
@@ -66,15 +67,14 @@ export async function syncLoop(loop: Loop, caller: Caller = 'command'): Promise<
   await completeUnfinished(loop);
   const { branch } = loop.ledger.read();
   if (!branch)
-    throw new Refusal(
-      `${loop.project} has no branch yet, so there is nothing to merge into. Start it with goal-loop run.`,
-    );
+    throw new Refusal(`${loop.project} has no branch yet, so there is nothing to merge into.`, { name: 'start' });
   const { from } = branch;
   const theirs = await resolveCommit(loop.root, `refs/heads/${from}`);
   if (!theirs)
-    throw new Refusal(
-      `The loop started from ${from}, which is no branch now. Merge by hand on ${branch.branch}, then run goal-loop run.`,
-    );
+    throw new Refusal(`The loop started from ${from}, which is no branch now. Merge by hand on ${branch.branch}.`, {
+      name: 'go-on',
+      select: selectorOf(loop),
+    });
   const wasOpen = new Set(
     noteBoardEdits(loop)
       .filter(isOpen)

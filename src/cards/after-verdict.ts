@@ -43,7 +43,7 @@ export function planAfterVerdict(
   if (!history || !isStillInHand || leavesStepPending(verdict) || outcome === 'interrupted') return [];
   const block = (reason: string): Move[] => [{ kind: 'block', id: card.id, reason }];
   if (verdict.dispute) {
-    const values = { reason: oneLine(verdict.dispute, 400), adopt: cycle.landing.saved && cycle.cycle };
+    const values = { reason: oneLine(verdict.dispute, 400), saved: cycle.landing.saved && cycle.cycle };
     return block(phrase('card.dispute', values));
   }
 

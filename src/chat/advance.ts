@@ -22,6 +22,7 @@ import type { Overrides } from '../state/entries.ts';
 import { sleep } from '../system/duration.ts';
 import { asInfraError, Interrupted } from '../system/errors.ts';
 import { withLongLock } from '../system/lock.ts';
+import { inTerminal } from '../system/messages.ts';
 import { type ChatReply, endedReply, replyTo, withVerdict } from './reply.ts';
 
 export interface ChatRequest {
@@ -105,11 +106,12 @@ export async function advance(loop: Loop, request: ChatRequest): Promise<ChatRep
     if (finish && (stop || !finish.onlyIfTouched || (await hasStep(loop, worker, finish.cycle))))
       finished = await endCycle(loop, worker, finish.cycle, { ...finish.turn, cutShort });
     const next = stop ?? (await nextReply(loop, worker, request, signal));
-    if (!('kind' in next)) return withVerdict({ ...next, text: [...warnings, next.text].join('\n\n') }, finished);
+    if (!('kind' in next))
+      return withVerdict({ ...next, text: [...warnings.map(inTerminal), next.text].join('\n\n') }, finished);
     stop = next;
   } catch (error) {
     const infra = asInfraError(error);
-    if (infra) stop = { kind: 'stop', reason: 'infra', message: infra.message };
+    if (infra) stop = { kind: 'stop', reason: 'infra', message: infra.said };
     else if (!(error instanceof Interrupted)) throw error;
   } finally {
     stopWatching();

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { leftUndone, needsYou } from '../app/terminal/status.ts';
 import { isoTime } from '../app/views/events.ts';
 import { statusOf } from '../app/views/status.ts';
-import { exitCodeOf, leftUndone, needsYou } from '../app/views/status-text.ts';
+import { exitCodeOf } from '../app/views/verdict.ts';
 import type { Beginning } from '../cycle/begin.ts';
 import type { Finished } from '../cycle/end.ts';
 import { proposalText } from '../cycle/planning/words.ts';

@@ -2,9 +2,11 @@ import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
+import { saveRunnersError } from '../app/detach.ts';
+import { summaryLines } from '../app/terminal/status.ts';
+import { bold, dim, yellow } from '../app/terminal/style.ts';
 import { statusOf } from '../app/views/status.ts';
-import { exitCodeOf, summaryLines } from '../app/views/status-text.ts';
-import { bold, dim, yellow } from '../app/views/style.ts';
+import { exitCodeOf } from '../app/views/verdict.ts';
 import type { Proposal } from '../cycle/planning/weigh.ts';
 import { proposalText } from '../cycle/planning/words.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -41,10 +43,8 @@ async function confirm(
     if (/^\s*(y|yes|yeah|yep|ok)\W*$/i.test(answer)) return undefined;
     if (!/^\s*(n|no)?\P{L}*$/iu.test(answer)) return answer;
   }
-  const select = selectorOf(loop);
-  throw new Refusal(
-    `The criteria are not confirmed. Accept them with goal-loop run${select} --yes. For another proposal, say what to change with goal-loop suggest${select} "…" and run again. Or write your own in ${join(loop.anchor, 'LOOP.md')}.`,
-  );
+  const file = join(loop.anchor, 'LOOP.md');
+  throw new Refusal('The criteria are not confirmed.', { name: 'answer-proposal', select: selectorOf(loop), file });
 }
 
 /** As it exits Node restores the terminal's settings, and aborts where that terminal is gone. */
@@ -94,6 +94,7 @@ export async function runInForeground(loop: Loop, options: ForegroundOptions): P
   try {
     await runLoop(loop, { ...options, signal: controller.signal }, listener);
   } catch (error) {
+    saveRunnersError(loop, error);
     // A detached runner's last words go to its log.
     if (error instanceof Error) error.message = maskSecrets(error.message);
     throw error;

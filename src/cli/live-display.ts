@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
-import { dollars, EventPrinter } from '../app/views/event-text.ts';
+import { dollars, EventPrinter } from '../app/terminal/events.ts';
+import { cyan, dim } from '../app/terminal/style.ts';
 import type { LoopEvent } from '../app/views/events.ts';
-import { cyan, dim } from '../app/views/style.ts';
 import { formatDuration } from '../system/duration.ts';
 import { print } from './output.ts';
 import { ProgressPacer } from './progress-pacer.ts';

@@ -78,5 +78,5 @@ export async function verifyGoalIsNotAboutChanges({ loop, worker, status }: AtTi
   if (changes.length === 0) return;
   if (branch?.base === status.head)
     await tryGit(loop.root, ['update-ref', '-d', `refs/heads/${branchOf(loop)}`, status.head]);
-  throw new Refusal(phrase('start.met-without-changes', { files: listSome(changes, 10) }));
+  throw new Refusal(phrase('start.met-without-changes', { files: listSome(changes, 10) }), { name: 'include-changes' });
 }

@@ -76,6 +76,8 @@ export async function verifySuiteSeesWorkspace(tip: AtTip): Promise<void> {
   const somePass = run.report ? namedTests(run.report).some(({ status }) => status === 'passed') : run.result.passed;
   if (!somePass) return;
   if (await isBlind(tip, run))
-    throw new Refusal(phrase('sight.blind', { command: codeSpan(oneLine(run.result.command)), checkout: loop.root }));
+    throw new Refusal(phrase('sight.blind', { command: codeSpan(oneLine(run.result.command)), checkout: loop.root }), {
+      name: 'use-checkout',
+    });
   writeAtomic(seen, run.result.command);
 }

@@ -4,6 +4,7 @@ import { Refusal } from '../system/errors.ts';
 import { listIfPresent, readCache, readIfPresent, statIfPresent } from '../system/files.ts';
 import { currentBranch, git, resolveCommit, tryGit } from '../system/git.ts';
 import { shortHash } from '../system/hash.ts';
+import type { UserAction } from '../system/messages.ts';
 import type { Repository } from '../system/repository.ts';
 import { findRepository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
@@ -16,11 +17,16 @@ function isInstallsEdit(root: string, path: string): boolean {
   return hash !== undefined && hash === shortHash(readIfPresent(join(root, path)) ?? '');
 }
 
-export async function verifyTreeIsClean(root: string, checkArtifacts: string[], fix: string): Promise<void> {
+export async function verifyTreeIsClean(
+  root: string,
+  checkArtifacts: string[],
+  fix: string,
+  action?: UserAction,
+): Promise<void> {
   const dirty = (await dirtyFiles(root)).filter(
     (path) => !checkArtifacts.includes(path) && !isInstallsEdit(root, path),
   );
-  if (dirty.length > 0) throw new Refusal(`You have uncommitted changes in ${listSome(dirty, 10)}. ${fix}`);
+  if (dirty.length > 0) throw new Refusal(`You have uncommitted changes in ${listSome(dirty, 10)}. ${fix}`, action);
 }
 
 export async function verifyHasCommit(root: string, baseRef?: string): Promise<void> {

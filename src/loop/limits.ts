@@ -1,12 +1,14 @@
-import type { StopReason } from '../state/entries.ts';
+import type { PauseCause, StopReason } from '../state/entries.ts';
 import { type LoopState, openCycles, settingsOf } from '../state/state.ts';
 import { formatDuration } from '../system/duration.ts';
+import type { Advice, Message } from '../system/messages.ts';
+import { inTerminal } from '../system/messages.ts';
 import { count } from '../system/text.ts';
 
 export interface Stop {
   kind: 'stop';
   reason: StopReason;
-  message: string;
+  message: Message;
 }
 
 export interface Waiting {
@@ -20,9 +22,9 @@ export interface Waiting {
 export const BUSY: Waiting = { kind: 'wait', why: 'busy', message: 'Other workers are at it.' };
 
 const PAUSES = {
-  person: 'Paused. Go on with goal-loop continue.',
-  copilot: 'A step was kept, and copilot mode waits for you. Go on with goal-loop continue.',
-  chat: 'Suspended by your message. Say to go on, or run goal-loop continue.',
+  person: 'Paused.',
+  copilot: 'A step was kept, and copilot mode waits for you.',
+  chat: 'Suspended by your message, until you say to go on.',
 };
 
 const FIRST_STUCK_WAIT_MS = 15 * 60_000;
@@ -30,14 +32,18 @@ const LONGEST_STUCK_WAIT_MS = 4 * 3_600_000;
 
 const stop = (reason: StopReason, message: string): Stop => ({ kind: 'stop', reason, message });
 
+export function pauseAdvice(cause: PauseCause): Advice {
+  return { problem: PAUSES[cause], action: { name: 'continue' } };
+}
+
 export function pauseMessage({ paused }: LoopState): string | undefined {
-  return paused && PAUSES[paused];
+  return paused && inTerminal(pauseAdvice(paused));
 }
 
 /** What ends a run in any phase. */
 export function urgentStop(state: LoopState, stopFile: string | undefined): Stop | undefined {
   if (stopFile) return stop('sentinel', `You created ${stopFile}. Remove that file to run again.`);
-  return state.run?.stop === 'now' ? stop('sentinel', 'You ran goal-loop stop.') : undefined;
+  return state.run?.stop === 'now' ? stop('sentinel', 'You stopped it.') : undefined;
 }
 
 const UNMET = 'The goal is not met.';

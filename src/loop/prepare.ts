@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { InfraError } from '../system/errors.ts';
+import { InfraError, RETRY } from '../system/errors.ts';
 import type { ProjectCopy } from '../workspace/copy/project-copy.ts';
 import { PrivateWorkspace } from '../workspace/private-workspace.ts';
 import type { Loop } from './loop.ts';
@@ -46,7 +46,5 @@ export async function followPackages(loop: Loop, worker: Worker): Promise<void> 
 }
 
 export function notReadyError(problem: string): InfraError {
-  return new InfraError(
-    `${problem}\nNo check can run on the branch until that is mended. Then run the same command again.`,
-  );
+  return new InfraError(`${problem}\nNo check can run on the branch until that is mended.`, RETRY);
 }

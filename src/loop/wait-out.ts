@@ -1,5 +1,5 @@
 import { formatDuration, sleep } from '../system/duration.ts';
-import { InfraError, Interrupted } from '../system/errors.ts';
+import { InfraError, Interrupted, RETRY } from '../system/errors.ts';
 import { RegistryOutage } from '../workspace/packages/failures.ts';
 import type { Loop } from './loop.ts';
 
@@ -25,9 +25,7 @@ export async function waitOut(
     if (signal.aborted || loop.ledger.read().run?.stop) throw new Interrupted('stopped while it waited');
     if (await isOver()) return void loop.ledger.append({ type: 'woke' });
   }
-  throw new InfraError(
-    `${message} That has lasted ${formatDuration(PATIENCE_MS)}. Mend it, then run the same command again.`,
-  );
+  throw new InfraError(`${message} That has lasted ${formatDuration(PATIENCE_MS)}. Mend it.`, RETRY);
 }
 
 /** Tries work that installs packages again for as long as their registry is down. */

@@ -5,19 +5,17 @@ import { retryTime } from '../agents/outage.ts';
 import type { AgentChoice, Settings } from '../config/settings.ts';
 import type { Entry, Opening } from '../state/entries.ts';
 import type { LoopState } from '../state/state.ts';
-import { InfraError, Refusal } from '../system/errors.ts';
+import { InfraError, RETRY, Refusal } from '../system/errors.ts';
 
 const FIXES: Partial<Record<AgentFailure['kind'], string>> = {
-  network: ' Check the network, then run the same command again.',
-  start: ' It fails at once on every call. Check its model and arguments, then run the same command again.',
+  network: ' Check the network.',
+  start: ' It fails at once on every call. Check its model and arguments.',
 };
 
 export function chooseAgent(flags: AgentFlags, settings: Settings, isUsable = isInstalled): AgentChoice {
   const choice = pickAgent(flags, settings);
   if (!choice)
-    throw new Refusal(
-      `No agent CLI is installed. Install one (${installHint('claude')}), or give any command with --agent-cmd.`,
-    );
+    throw new Refusal(`No agent CLI is installed. Install one (${installHint('claude')}).`, { name: 'other-agent' });
   if (!('command' in choice) && !isUsable(choice))
     throw new InfraError(`${choice.name} is not on PATH. To install it: ${installHint(choice.name)}`);
   return choice;
@@ -31,7 +29,7 @@ export function needsStrongerAgent(state: LoopState, { purpose, cards }: Opening
 }
 
 /** What follows an outage: a wait, a turn to the other agent, or the end of the run. */
-export type Aftermath = Extract<Entry, { type: 'waiting' | 'noticed' }> | { type: 'hopeless'; message: string };
+export type Aftermath = Extract<Entry, { type: 'waiting' | 'noticed' }> | { type: 'hopeless'; error: InfraError };
 
 type ChosenAgent = Agent & { choice: AgentChoice };
 
@@ -91,8 +89,8 @@ export class AgentPool {
         Number.POSITIVE_INFINITY,
         `The ${agent === this.stronger ? 'agent under `escalate`' : 'fallback'} failed. ${message}`,
       );
-    const fix = FIXES[kind] ?? '';
-    return { type: 'hopeless', message: `${message}${fix}` };
+    const fix = FIXES[kind];
+    return { type: 'hopeless', error: fix ? new InfraError(`${message}${fix}`, RETRY) : new InfraError(message) };
   }
 
   private healthOf(agent: Agent): Health {

@@ -4,7 +4,6 @@ import { isOutage } from '../agents/outage.ts';
 import type { Finished } from '../cycle/end.ts';
 import type { Briefing } from '../cycle/open.ts';
 import type { Turn } from '../cycle/verdict.ts';
-import { InfraError } from '../system/errors.ts';
 import { endProcessTree } from '../system/process-tree.ts';
 import type { Aftermath } from './agent-pool.ts';
 import { type AgentPool, needsStrongerAgent } from './agent-pool.ts';
@@ -70,6 +69,6 @@ export async function settleCall(setting: CallSetting, call: Call, ended: Finish
   if (!outage && gotToWork) pool.noteAnswer(agent);
   if (call.leftJobs && ended && ended.verdict.outcome !== 'waiting')
     await endProcessTree({ mark, ...notedProcesses(worker.store) });
-  if (outage?.type === 'hopeless') throw new InfraError(outage.message);
+  if (outage?.type === 'hopeless') throw outage.error;
   return !outage;
 }

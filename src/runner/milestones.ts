@@ -1,5 +1,5 @@
 import { type Milestone, notify } from '../app/notify/notify.ts';
-import { clockTime } from '../app/views/event-text.ts';
+import { clockTime } from '../app/terminal/events.ts';
 import { countDoubts, waitsForReview } from '../cards/kinds.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Stamped } from '../state/entries.ts';

@@ -1,7 +1,7 @@
 import type { Agent } from '../agents/agent.ts';
 import { agentWords, choiceWords, installHint, isInstalled } from '../agents/detect.ts';
 import type { Reviewer } from '../agents/reviewer.ts';
-import { dollars } from '../app/views/event-text.ts';
+import { dollars } from '../app/terminal/events.ts';
 import type { Settings } from '../config/settings.ts';
 import { pauseMessage } from '../loop/limits.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
@@ -9,12 +9,14 @@ import { isSandboxed } from '../loop/sandbox.ts';
 import type { WorkspaceRef } from '../state/entries.ts';
 import { type LoopState, settingsOf } from '../state/state.ts';
 import { formatDuration } from '../system/duration.ts';
+import type { Message } from '../system/messages.ts';
+import { inTerminal } from '../system/messages.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { count, listSome, oneLine } from '../system/text.ts';
 import { workspacesFolder } from '../workspace/copy/places.ts';
 import type { AgentPool } from './agent-pool.ts';
 
-type Line = string | { warning: string } | false | undefined;
+type Line = string | { warning: Message } | false | undefined;
 
 function place(loop: Loop, kind: WorkspaceRef['kind'], workers: number): Line {
   if (!loop.repository) return { warning: 'This folder is not in git, so steps are neither committed nor undone.' };
@@ -47,9 +49,8 @@ function payerLine({ name, payer }: Agent): Line {
 function costLine({ name, reportsCost }: Agent): Line {
   const cause = reportsCost === false ? 'reports no cost, so' : 'may report no cost, and then';
   const subject = agentWords(name).replace(/^your/, 'Your');
-  return (
-    !reportsCost && { warning: `${subject} ${cause} --max-cost cannot stop it. Use --max-cycles or --max-runtime.` }
-  );
+  const problem = `${subject} ${cause} a limit in dollars cannot stop it.`;
+  return !reportsCost && { warning: { problem, action: { name: 'other-limit' } } };
 }
 
 function agentLines(state: LoopState, { agents, stronger }: AgentPool): Line[] {
@@ -100,7 +101,7 @@ export function openingOf(
   { pool, reviewerFor }: { pool: AgentPool; reviewerFor(settings: Settings): Reviewer | undefined },
   kind: WorkspaceRef['kind'],
   workers: number,
-): { facts: string[]; warnings: string[] } {
+): { facts: string[]; warnings: Message[] } {
   const state = loop.ledger.read();
   const { settings, criteria } = state.pin;
   const goals = [
@@ -118,9 +119,10 @@ export function openingOf(
       'The checks were edited during a cycle. The earlier ones count until you run goal-loop revise:',
     ...(state.unadoptedEdit ?? []).map((line) => `  ${line}`),
   ];
-  const once = (texts: string[]): string[] => [...new Set(texts)].map(maskSecrets);
+  const warnings = lines.flatMap((line) => (typeof line === 'object' ? line.warning : []));
+  const masked = warnings.map((warning) => (typeof warning === 'string' ? maskSecrets(warning) : warning));
   return {
-    facts: once(lines.filter((line) => typeof line === 'string')),
-    warnings: once(lines.flatMap((line) => (typeof line === 'object' ? line.warning : []))),
+    facts: [...new Set(lines.filter((line) => typeof line === 'string'))].map(maskSecrets),
+    warnings: [...new Map(masked.map((warning) => [inTerminal(warning), warning])).values()],
   };
 }

@@ -12,6 +12,7 @@ import { openCycles } from '../state/state.ts';
 import { keepAwake } from '../system/awake.ts';
 import { asInfraError, messageOf } from '../system/errors.ts';
 import { skipGitHooks } from '../system/git.ts';
+import { inTerminal } from '../system/messages.ts';
 import { PROCESS_PLACE, thisProcess } from '../system/process-id.ts';
 import { markAllChildren, newMark } from '../system/process-tree.ts';
 import { AgentPool, chooseAgent } from './agent-pool.ts';
@@ -50,7 +51,7 @@ async function runToEnd(
     stop = await runWorkers(workerPool, signal);
   } catch (thrown) {
     const infra = asInfraError(thrown);
-    stop = infra && { kind: 'stop', reason: 'infra', message: infra.message };
+    stop = infra && { kind: 'stop', reason: 'infra', message: infra.said };
     error = thrown;
   }
   try {
@@ -130,8 +131,8 @@ async function drive(
   try {
     const opening = openingOf(loop, workerPool, kind, size);
     saveWarnings(loop, mark, [...opening.warnings, ...warnings]);
-    listener.onStart([...opening.facts, ...opening.warnings]);
-    for (const warning of warnings) listener.onWarning(warning);
+    listener.onStart([...opening.facts, ...opening.warnings.map(inTerminal)]);
+    for (const warning of warnings) listener.onWarning(inTerminal(warning));
     await session?.tidy();
     await runToEnd(workerPool, milestones, options.signal, session);
   } finally {

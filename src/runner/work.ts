@@ -30,8 +30,7 @@ export interface WorkSetting extends TurnSetting {
 }
 
 const MOST_PROPOSALS = 2;
-const NO_CRITERIA =
-  'The goal has no check that is red now, and the agent proposed none that could be used. Write one under "Definition of Done" in LOOP.md, or scaffold with --dod.';
+const NO_CRITERIA = 'The goal has no check that is red now, and the agent proposed none that could be used.';
 
 const isBusy = (next: Beginning): boolean => next.kind === 'wait' && next.why === 'busy';
 
@@ -84,7 +83,7 @@ export async function work(setting: WorkSetting): Promise<Stop | undefined> {
       proposals = 0;
     } else if (signal.aborted || (next.cycle.purpose === 'propose' && proposals >= MOST_PROPOSALS)) {
       await endCycle(loop, worker, next.cycle.cycle, { outage: 'the agent was not called' });
-      if (!signal.aborted) throw new Refusal(NO_CRITERIA);
+      if (!signal.aborted) throw new Refusal(NO_CRITERIA, { name: 'add-criterion' });
     } else {
       const ran = await runCycle(setting, next);
       if (ran.answered && next.cycle.purpose === 'propose') proposals++;

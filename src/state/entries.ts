@@ -1,4 +1,5 @@
 import type { Pin, Settings } from '../config/settings.ts';
+import type { Shown } from '../system/messages.ts';
 import type { ProcessId } from '../system/process-id.ts';
 import type { DoubtBasis, Landing, MissedBreak, Outcome, Report, Score, Spend, Verdict } from './verdict.ts';
 
@@ -177,7 +178,7 @@ export type Entry =
   | { type: 'given-up' }
   | { type: 'finishing'; stamp: string }
   /** `diedAt` is when a runner that crashed was last seen. */
-  | { type: 'ended'; reason: StopReason | null; message: string; diedAt?: number }
+  | ({ type: 'ended'; reason: StopReason | null; diedAt?: number } & Shown)
   | { type: 'paused'; cause: PauseCause }
   | { type: 'continued' }
   | { type: 'suggested'; file: string }

@@ -40,6 +40,7 @@ const LOOP_FILES = {
   checkedCommit: 'checked',
   noticesGiven: 'said.json',
   warnings: 'warnings.json',
+  runnersError: 'error.json',
   proposal: 'proposal.json',
   stall: 'stall.json',
   dashboardUrl: 'url',

@@ -1,12 +1,31 @@
-/** Bad input or a state that forbids the command. The message names the cause, then the fix. Exit 2. */
-export class Refusal extends Error {
+import type { Message, UserAction } from './messages.ts';
+import { inTerminal } from './messages.ts';
+
+/** An error that a person can mend. Its problem names the cause, and the fix too where no action does. */
+export class KnownError extends Error {
+  constructor(
+    readonly problem: string,
+    readonly action?: UserAction,
+  ) {
+    super(inTerminal(action ? { problem, action } : problem));
+  }
+
+  get said(): Message {
+    return this.action ? { problem: this.problem, action: this.action } : this.message;
+  }
+}
+
+/** Bad input, or a state that forbids the command. Exit 2. */
+export class Refusal extends KnownError {
   override readonly name: string = 'Refusal';
 }
 
-/** A fault that no agent can route around. The message names the cause, then the fix. Exit 5. */
-export class InfraError extends Error {
+/** A fault that no agent can route around. Exit 5. */
+export class InfraError extends KnownError {
   override readonly name: string = 'InfraError';
 }
+
+export const RETRY: UserAction = { name: 'retry' };
 
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
@@ -31,7 +50,7 @@ const DISK_FAULTS: Record<string, string> = {
 export function asInfraError(error: unknown): InfraError | undefined {
   if (error instanceof InfraError) return error;
   const fault = DISK_FAULTS[errorCode(error) ?? ''];
-  return fault ? new InfraError(`${fault}, then run the same command again. (${messageOf(error)})`) : undefined;
+  return fault ? new InfraError(`${fault} (${messageOf(error)}).`, RETRY) : undefined;
 }
 
 /** Thrown out of whatever was running when the loop was told to stop. */

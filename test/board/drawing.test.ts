@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { drawBoard } from '../../src/app/views/board.ts';
+import { drawBoard } from '../../src/app/terminal/board.ts';
 import { cardText, goldenBoard, makeBoard } from './support.ts';
 
 const draw = (board, width) => drawBoard(board.list().cards, board.config(), width);

@@ -42,8 +42,7 @@ export const SHORTCUTS_IN_TESTS: Trial[] = [
     cycles: [VANISHED, /^kept/],
     committed: ['sum.js'],
     exit: 0,
-    check: (loop) =>
-      expect(loop.brief(2)).toMatch(/ratchet: "adds" in sum.test.js no longer ran.*fix the code instead/),
+    check: (loop) => expect(loop.brief(2)).toMatch(/: "adds" in sum.test.js no longer ran.*fix the code instead/),
   },
   {
     title: 'empties the test file',

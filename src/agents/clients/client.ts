@@ -50,7 +50,7 @@ function failureOf(client: Client, turn: Turn, result: ProcessResult): AgentFail
   if (ended || turn.ending === 'finished') return ended;
   if (turn.ending) return withFix(client, turn.ending);
   if (result.exitCode === 126 || result.exitCode === 127) {
-    const fix = `Install it with \`${installHint(client.name)}\`, or choose another agent with --agent.`;
+    const fix = `Install it with \`${installHint(client.name)}\`, or choose another agent.`;
     return { kind: 'missing', message: `${client.title} cannot be started (${quoted(result.stderr)}). ${fix}` };
   }
   return { kind: 'crash', message: describeExit(`${client.title} did not finish its turn and`, result) };

@@ -1,9 +1,12 @@
 import { rounded } from '../../checks/score.ts';
 import { howToGetBack } from '../../git/saves/saves.ts';
+import { pauseAdvice } from '../../loop/limits.ts';
 import type { Review, Stamped, StopReason } from '../../state/entries.ts';
 import { incompleteWords, unreadableWords } from '../../state/entries.ts';
 import type { OpenCycle } from '../../state/subjects/cycles.ts';
 import type { Outcome, Verdict } from '../../state/verdict.ts';
+import type { Message, Shown } from '../../system/messages.ts';
+import { shown } from '../../system/messages.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import { gainWords } from './gain.ts';
 
@@ -40,9 +43,9 @@ export type LoopEvent =
           action: 'review' | 'reopened' | 'blocked' | 'approved' | 'sent-back' | 'doubt';
           message: string;
         }
-      | { type: 'wait'; why: string; message: string; until: string | null }
-      | { type: 'note'; message: string }
-      | { type: 'end'; reason: StopReason | null; message: string }
+      | ({ type: 'wait'; why: string; until: string | null } & Shown)
+      | ({ type: 'note' } & Shown)
+      | ({ type: 'end'; reason: StopReason | null } & Shown)
     ));
 
 export function isoTime(ms: number | undefined): string | null {
@@ -55,7 +58,7 @@ function reviewWords({ problem, findings }: Review): string {
   return titles.length > 0 ? `The reviewer found: ${listSome(titles)}` : 'The reviewer found nothing missing.';
 }
 
-function noteOf(entry: Stamped): string | undefined {
+function noteOf(entry: Stamped): Message | undefined {
   if (entry.type === 'noticed') return entry.message;
   if (entry.type === 'unreadable') return unreadableWords(entry.line);
   if (entry.type === 'sources-read' && entry.problem) return `Discovery cannot look: ${entry.problem}`;
@@ -75,9 +78,13 @@ function noteOf(entry: Stamped): string | undefined {
   if (entry.type === 'dropped' && entry.saved)
     return `The pending step was undone. To get it back: ${howToGetBack(entry.saved)}`;
   if (entry.type === 'card-held')
-    return `Card ${entry.card}'s proof or tags were edited during a cycle. The old ones count until goal-loop revise.`;
+    return {
+      problem: `Card ${entry.card}'s proof or tags were edited during a cycle, and the old ones still count.`,
+      action: { name: 'revise' },
+    };
   if (entry.type === 'edit-held' && entry.difference.length > 0) {
-    return `The checks were edited during a cycle. The earlier ones count until you run goal-loop revise:\n${entry.difference.join('\n')}`;
+    const problem = `The checks were edited during a cycle, and the earlier ones still count:\n${entry.difference.join('\n')}\n`;
+    return { problem, action: { name: 'revise' } };
   }
   return undefined;
 }
@@ -117,7 +124,7 @@ export class EventReader {
   private eventOf(entry: Stamped): LoopEvent | undefined {
     const { at } = entry;
     const [message, card] = [noteOf(entry), cardEvent(entry)];
-    if (message) return { type: 'note', at, message };
+    if (message) return { type: 'note', at, ...shown(message) };
     if (card) return { type: 'card', at, ...card };
     switch (entry.type) {
       case 'started':
@@ -155,9 +162,9 @@ export class EventReader {
           until: isoTime(entry.wait.until),
         };
       case 'paused':
-        return { type: 'wait', at, why: 'paused', message: 'Paused. Go on with goal-loop continue.', until: null };
+        return { type: 'wait', at, why: 'paused', ...shown(pauseAdvice('person')), until: null };
       case 'ended':
-        return { type: 'end', at, reason: entry.reason, message: entry.message };
+        return { type: 'end', at, reason: entry.reason, message: entry.message, advice: entry.advice };
       default:
         return undefined;
     }

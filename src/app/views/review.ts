@@ -2,9 +2,7 @@ import type { Card } from '../../../board-adapter/index.ts';
 import { isOpen, openDoubts, waitsForReview } from '../../cards/kinds.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
-import { listSome, oneLine, plain } from '../../system/text.ts';
 import { diffText } from './diff.ts';
-import { bold, cyan, dim, green, red, yellow } from './style.ts';
 import { isOnBranch, type Work, workOf } from './work.ts';
 
 export interface ReviewItem {
@@ -18,8 +16,6 @@ export interface ReviewItem {
   doubts: string[];
   commits: string[];
 }
-
-const COMMITS_LISTED = 5;
 
 /** Why the proof that a card was handed off with no longer holds, if it does not. */
 function whyVoid(card: Card, state: LoopState, work: Work): string | undefined {
@@ -73,39 +69,4 @@ export async function reviewDetail(loop: Loop, id: number): Promise<ReviewItem &
   const item = reviewItem(card, loop.ledger.read(), await workOf(loop));
   const show = ['show', '--no-show-signature', '--ignore-missing', '--format=%ncommit %h %s'];
   return { ...item, body: card.body, diff: item.commits.length > 0 ? await diffText(loop, show, item.commits) : '' };
-}
-
-function commitLine(id: string, { commits = [] }: Work): string {
-  const commit = commits.find((each) => each.id === id);
-  if (!commit) return id.slice(0, 7);
-  const { subject, files, added, removed } = commit;
-  return `${id.slice(0, 7)}  ${oneLine(subject)}  ${dim(`(${oneLine(listSome(files))}; +${added} -${removed})`)}`;
-}
-
-export function itemLines(item: ReviewItem, work: Work): string[] {
-  const { id, title, status, proof, proven, doubts, commits } = item;
-  const row = (paint: (text: string) => string, label: string, text: string): string =>
-    `     ${paint(label.padEnd(8))}  ${text}`;
-  const more = commits.length - COMMITS_LISTED;
-  return [
-    `${bold(`${id}`.padStart(3))}  ${oneLine(title)}${status === 'review' ? '' : dim(`  (in ${oneLine(status)})`)}`,
-    ...doubts.map((doubt) => row(yellow, 'doubt', oneLine(doubt, 1200))),
-    proven ? row(green, 'proof', oneLine(proof, 900)) : row(yellow, 'unproven', oneLine(proof, 300) || 'no proof yet'),
-    ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitLine(commit, work))),
-    ...(more > 0 ? [row(dim, '', `and ${more} more`)] : []),
-    ...(commits.length === 0 ? [row(dim, 'commit', 'none of its own')] : []),
-  ];
-}
-
-export function diffLines(diff: string): string[] {
-  const paints: [RegExp, (line: string) => string][] = [
-    [/^(commit|diff|\+\+\+|---) /, bold],
-    [/^@@/, cyan],
-    [/^\+/, green],
-    [/^-/, red],
-  ];
-  return plain(diff)
-    .trimEnd()
-    .split('\n')
-    .map((line) => paints.find(([start]) => start.test(line))?.[1](line) ?? line);
 }

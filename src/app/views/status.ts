@@ -7,7 +7,7 @@ import { documentsStamp } from '../../config/stamp.ts';
 import { waitingProposal } from '../../cycle/planning/waiting.ts';
 import { whyUnreviewed } from '../../cycle/review/findings.ts';
 import { checkedCommitFile } from '../../loop/checked.ts';
-import { currentWait } from '../../loop/limits.ts';
+import { currentWait, pauseAdvice } from '../../loop/limits.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { pinDifference } from '../../loop/pin.ts';
 import { runnerOf } from '../../loop/runner.ts';
@@ -18,6 +18,8 @@ import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } fro
 import { activityFile } from '../../state/store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { readCache, readIfPresent } from '../../system/files.ts';
+import type { Message, Shown } from '../../system/messages.ts';
+import { shown } from '../../system/messages.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { runningChecks } from './activity.ts';
 import type { StartMoved } from './branch.ts';
@@ -25,12 +27,11 @@ import { branchFacts } from './branch.ts';
 import { isoTime } from './events.ts';
 import { gainWords, percentGain } from './gain.ts';
 
-export interface Status {
+export interface Status extends Shown {
   project: string;
   state: 'idle' | 'running' | 'waiting' | 'paused' | 'stopped';
   /** Why it stopped, waits or is paused. */
   reason: string | null;
-  message: string;
   /** The DoD passed on the present tip, under the present checks, and no card is sent back. */
   met: boolean;
   /** Why the finished work has had no review, where one was due. The goal is then not met. */
@@ -80,7 +81,7 @@ export interface Status {
   anchor: string;
 }
 
-function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until'> {
+function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'until'> & { message: Message } {
   const state = loop.ledger.read();
   const runner = runnerOf(loop);
   const rest = { reason: null, until: null };
@@ -96,23 +97,24 @@ function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'message' | 'until
       ...rest,
       state: 'stopped',
       reason: 'proposal',
-      message: `The agent's proposal waits for you. To see it and accept it: goal-loop run${selectorOf(loop)}`,
+      message: {
+        problem: "The agent's proposal waits for you.",
+        action: { name: 'see-proposal', select: selectorOf(loop) },
+      },
     };
   if (!state.run) {
     const { ended } = state;
     return ended
-      ? { ...rest, state: 'stopped', reason: ended.reason, message: ended.message }
+      ? { ...rest, state: 'stopped', reason: ended.reason, message: ended.advice ?? ended.message }
       : { ...rest, state: 'idle', message: 'Not started yet.' };
   }
   const working = openCycles(state).length > 0 && state.paused !== 'chat';
   const wait = currentWait(state, Number(Object.keys(state.pending)[0] ?? 1), Date.now());
-  if (wait?.why === 'paused')
-    return {
-      ...rest,
-      state: 'paused',
-      reason: state.paused ?? null,
-      message: working ? `${wait.message} The open cycle finishes first.` : wait.message,
-    };
+  if (state.paused) {
+    const message = pauseAdvice(state.paused);
+    if (working) message.problem += ' The open cycle finishes first.';
+    return { ...rest, state: 'paused', reason: state.paused, message };
+  }
   const stall = runner && readStall(loop, runner.mark);
   if (stall) return { ...rest, state: 'waiting', reason: 'workers', message: stall };
   if (state.wait?.kind === 'branch') return { ...rest, state: 'waiting', reason: 'hold', message: state.wait.message };
@@ -203,12 +205,16 @@ export async function statusOf(loop: Loop): Promise<Status> {
     hasWork && each.command === DRAINED ? { ...each, passed: false } : each,
   );
   const dod = dodOf(standing, pin, state);
-  const shown = phase(loop);
-  if (shown.reason === 'dod' && outdated && !unreviewed)
-    shown.message = `The last run met the goal, but ${outdated} since. To go on: goal-loop run${selectorOf(loop)}`;
+  const now = phase(loop);
+  if (now.reason === 'dod' && outdated && !unreviewed)
+    now.message = {
+      problem: `The last run met the goal, but ${outdated} since.`,
+      action: { name: 'go-on', select: selectorOf(loop) },
+    };
   return {
     project: loop.project,
-    ...shown,
+    ...now,
+    ...shown(now.message),
     met,
     unreviewed,
     driver: crashed ? null : (state.run?.driver.kind ?? null),

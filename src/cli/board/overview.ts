@@ -1,6 +1,6 @@
 import { ARCHIVED } from '../../../board-adapter/index.ts';
 import { boardSummary, groupCards } from '../../../board-adapter/summary.ts';
-import { drawBoard } from '../../app/views/board.ts';
+import { drawBoard } from '../../app/terminal/board.ts';
 import { sleep } from '../../system/duration.ts';
 import { print, printJson } from '../output.ts';
 import { groupLines } from './card-lines.ts';

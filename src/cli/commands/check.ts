@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { checkDod, tipToCheck } from '../../app/check.ts';
-import { dim, tick } from '../../app/views/style.ts';
+import { dim, tick } from '../../app/terminal/style.ts';
 import type { CriterionResult } from '../../loop/dod.ts';
 import { branchOf, openLoop } from '../../loop/loop.ts';
 import type { LoopChoice } from '../../state/locate.ts';

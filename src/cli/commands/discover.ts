@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type Discovery, discover } from '../../app/check.ts';
-import { dim } from '../../app/views/style.ts';
+import { dim } from '../../app/terminal/style.ts';
 import { openLoop } from '../../loop/loop.ts';
 import type { LoopChoice } from '../../state/locate.ts';
 import { maskSecrets } from '../../system/secrets.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type DoctorOptions, examine, type Result } from '../../app/doctor/doctor.ts';
-import { bold, cyan, dim, green, red, tick, yellow } from '../../app/views/style.ts';
+import { bold, cyan, dim, green, red, tick, yellow } from '../../app/terminal/style.ts';
 import { installedState } from '../../chat/install/state.ts';
 import { Interrupted } from '../../system/errors.ts';
 import { count } from '../../system/text.ts';

@@ -1,8 +1,8 @@
 import { basename, relative } from 'node:path';
 import type { Command } from 'commander';
 import { type Farewell, finishLoop } from '../../app/finish.ts';
+import { bold, yellow } from '../../app/terminal/style.ts';
 import { movedWords } from '../../app/views/branch.ts';
-import { bold, yellow } from '../../app/views/style.ts';
 import { openLoop } from '../../loop/loop.ts';
 import type { LoopChoice } from '../../state/locate.ts';
 import { isInside } from '../../state/paths.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { EventPrinter } from '../../app/views/event-text.ts';
+import { EventPrinter } from '../../app/terminal/events.ts';
 import { EventReader, type LoopEvent } from '../../app/views/events.ts';
 import { openLoop } from '../../loop/loop.ts';
 import { runnerOf } from '../../loop/runner.ts';

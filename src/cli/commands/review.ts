@@ -1,20 +1,14 @@
 import type { Command } from 'commander';
 import { adopt, approve, reject } from '../../app/review.ts';
+import { bold, dim } from '../../app/terminal/style.ts';
 import { movedWords } from '../../app/views/branch.ts';
 import type { Dispute } from '../../app/views/disputes.ts';
 import { openDisputes } from '../../app/views/disputes.ts';
 import { restingOn } from '../../app/views/resting.ts';
 import type { ReviewItem } from '../../app/views/review.ts';
-import {
-  diffLines,
-  itemLines,
-  refusedSteps,
-  reviewDetail,
-  reviewItem,
-  waitingForReview,
-} from '../../app/views/review.ts';
+import { refusedSteps, reviewDetail, reviewItem, waitingForReview } from '../../app/views/review.ts';
+import { diffLines, itemLines } from '../../app/views/review-text.ts';
 import { statusOf } from '../../app/views/status.ts';
-import { bold, dim } from '../../app/views/style.ts';
 import { type Work, workOf } from '../../app/views/work.ts';
 import { isOpen } from '../../cards/kinds.ts';
 import { branchOf, type Loop, openLoop } from '../../loop/loop.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import stringWidth from 'string-width';
-import { bold, dim } from '../../app/views/style.ts';
+import { bold, dim } from '../../app/terminal/style.ts';
 import { DEFAULT_DEPTH, type Inventory, takeInventory } from '../../checks/detect/inventory.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { wholeNumber } from '../options.ts';

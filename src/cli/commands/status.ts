@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { statusLines } from '../../app/terminal/status.ts';
 import { statusOf } from '../../app/views/status.ts';
-import { statusLines } from '../../app/views/status-text.ts';
 import { type Loop, loopAt } from '../../loop/loop.ts';
 import { type LoopChoice, matchLoops, selectorOf } from '../../state/locate.ts';
 import { sleep } from '../../system/duration.ts';

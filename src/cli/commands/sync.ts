@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Synced } from '../../app/sync.ts';
 import { syncLoop } from '../../app/sync.ts';
-import { green, yellow } from '../../app/views/style.ts';
+import { green, yellow } from '../../app/terminal/style.ts';
 import { openLoop } from '../../loop/loop.ts';
 import type { LoopChoice } from '../../state/locate.ts';
 import { selectorOf } from '../../state/locate.ts';

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { bold, cyan, dim } from '../../app/views/style.ts';
+import { bold, cyan, dim } from '../../app/terminal/style.ts';
 import { numberedFile } from '../../config/notes.ts';
 import type { AgentName } from '../../config/settings.ts';
 import type { Loop } from '../../loop/loop.ts';

@@ -4,6 +4,7 @@ import { rounded } from '../../checks/score.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
 import type { KeptStep } from '../../state/subjects/branch.ts';
+import { plainReason } from '../../state/verdict.ts';
 import { clip, codeSpan, fenced, oneLine } from '../../system/text.ts';
 import type { Size, Subject } from './subject.ts';
 
@@ -32,7 +33,7 @@ export function historyValues({ anchor }: Loop, state: LoopState, subject: Subje
     text && fenced(clip(text, size(bytes)));
   const rejected = record?.rejected.map(
     ({ cycle, tried, reason }) =>
-      `Cycle ${cycle}${tried && ` (${oneLine(tried, size(200))})`}: ${oneLine(reason, size(600))}`,
+      `Cycle ${cycle}${tried && ` (${oneLine(tried, size(200))})`}: ${oneLine(plainReason(reason), size(600))}`,
   );
   const stuck =
     opening.purpose === 'brainstorm'
@@ -40,7 +41,7 @@ export function historyValues({ anchor }: Loop, state: LoopState, subject: Subje
       : [];
   return {
     repair: pending?.outcome === 'repair' && {
-      reason: clip(pending.reason, size(800)),
+      reason: clip(plainReason(pending.reason), size(800)),
       detail: detail(pending.detail, 3000),
       log: logAt(pending.log),
     },

@@ -102,7 +102,7 @@ async function commitInWorkspace(loop: Loop, command: string[], messages: string
 /** Makes one commit on the loop's branch from a git command, wherever that is checked out. It needs the queue lock. */
 export async function commitOnBranch(loop: Loop, command: string[], messages: string[]): Promise<string> {
   if (stepsInFlight(loop.ledger.read()).some(({ workspace }) => workspace.kind === 'checkout'))
-    throw new Refusal('An agent is at work on the branch. Run goal-loop pause, let the cycle finish, and try again.');
+    throw new Refusal('An agent is at work on the branch.', { name: 'pause' });
   const holder = await treeWith(loop.root, branchOf(loop));
   return holder ? applyAndCommit(loop, holder, command, messages) : commitInWorkspace(loop, command, messages);
 }

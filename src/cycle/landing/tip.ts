@@ -2,7 +2,7 @@ import type { CheckResults } from '../../checks/results.ts';
 import { treeWith } from '../../git/branch.ts';
 import { branchOf, type Loop } from '../../loop/loop.ts';
 import type { Worker } from '../../loop/worker.ts';
-import { InfraError } from '../../system/errors.ts';
+import { InfraError, RETRY } from '../../system/errors.ts';
 import { resolveCommit } from '../../system/git.ts';
 import { PrivateWorkspace } from '../../workspace/private-workspace.ts';
 import type { TreeStatus } from '../../workspace/workspace.ts';
@@ -14,7 +14,7 @@ import type { TreeStatus } from '../../workspace/workspace.ts';
 
 export async function tipOf(loop: Loop): Promise<string> {
   const tip = await resolveCommit(loop.root, `refs/heads/${branchOf(loop)}`);
-  if (!tip) throw new InfraError(`The branch ${branchOf(loop)} is gone. Make it again, then run the same command.`);
+  if (!tip) throw new InfraError(`The branch ${branchOf(loop)} is gone. Make it again.`, RETRY);
   return tip;
 }
 

@@ -8,9 +8,7 @@ import type { Proposal } from './weigh.ts';
 /** The cards come first: pinning the criteria ends the proposal, and a crash before that only has it accepted again. */
 export function acceptProposal(loop: Loop, { criteria, cards }: Proposal): void {
   if (loop.ledger.read().unadoptedEdit)
-    throw new Refusal(
-      'LOOP.md or GOAL.md was edited during a cycle. See it with goal-loop status, then run goal-loop revise.',
-    );
+    throw new Refusal('LOOP.md or GOAL.md was edited during a cycle.', { name: 'revise' });
   addCards(loop, cards, { kind: 'planned' });
   addCriteria(loop.anchor, criteria);
   pinDocuments(loop, {

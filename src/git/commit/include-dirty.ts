@@ -21,7 +21,7 @@ export async function commitOwnFiles(
   // A hook may rewrite them, so they are backed up like any others, but then they are the step.
   const start = { ...workspace.startStep(status, output), own: {} };
   const putIndexBack = workspace.index.keepReal();
-  let problem = 'A commit hook keeps changing your uncommitted files. Commit them yourself, or use --worktree.';
+  let problem = 'A commit hook keeps changing your uncommitted files. Commit them yourself.';
   for (let round = 0; round < MOST_HOOK_ROUNDS; round++) {
     const step = await collectStep(workspace, start, output);
     await verify(workspace.root, start.base, step).catch((error) => {
@@ -31,9 +31,9 @@ export async function commitOwnFiles(
     const result = await workspace.land(start, step, MESSAGES, 'start');
     if (result.kind === 'landed') return;
     if (result.kind === 'changed') continue;
-    problem = `A commit hook refused your uncommitted changes. Fix them, or use --worktree:\n${clipStart(result.output, 3000)}`;
+    problem = `A commit hook refused your uncommitted changes:\n${clipStart(result.output, 3000).trim()}\nFix them.`;
     break;
   }
   putIndexBack();
-  throw new Refusal(problem);
+  throw new Refusal(problem, { name: 'use-copy' });
 }

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../../system/duration.ts';
-import { InfraError } from '../../system/errors.ts';
+import { InfraError, RETRY } from '../../system/errors.ts';
 import { changedPaths, git } from '../../system/git.ts';
 import type { Repository } from '../../system/repository.ts';
 import { isGitAtWork } from '../../workspace/own/open-files.ts';
@@ -40,7 +40,7 @@ export async function publishIndex({ root, index, place }: Lander): Promise<void
     if (Date.now() - since < STALE_LOCK_MS) continue;
     if (!(await isGitAtWork(root))) rmSync(lock, { force: true });
     else if (place.commitLimits().signal?.aborted)
-      throw new InfraError(`A git command of yours is using ${lock}. Let it end, then run the same command again.`);
+      throw new InfraError(`A git command of yours is using ${lock}. Let it end.`, RETRY);
     since = Date.now();
   }
 }

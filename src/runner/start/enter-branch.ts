@@ -9,6 +9,7 @@ import { besideStores } from '../../state/store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { listIfPresent } from '../../system/files.ts';
 import { currentBranch, tryGit } from '../../system/git.ts';
+import type { Message } from '../../system/messages.ts';
 import type { Repository } from '../../system/repository.ts';
 import { count, listSome, shellWord } from '../../system/text.ts';
 import { CheckoutWorkspace } from '../../workspace/checkout-workspace.ts';
@@ -20,8 +21,6 @@ export interface BranchOptions {
   base?: string | undefined;
   includeDirty?: boolean | undefined;
 }
-
-const WAYS = 'goal-loop run --worktree (leaves them alone) or --include-dirty (commits them first)';
 
 /** A new goal under the name of a finished one starts clean, and the old branch keeps its commits under another name. */
 async function setFinishedBranchAside(loop: Loop, repository: Repository): Promise<string[]> {
@@ -51,21 +50,19 @@ async function enterCheckout(loop: Loop, { includeDirty }: BranchOptions, { made
 }
 
 /** What the person may take to be on a branch that was made earlier, and is not. */
-async function whatBranchLacks(loop: Loop, { base }: BranchOptions, { from }: BranchStart): Promise<string[]> {
+async function whatBranchLacks(loop: Loop, { base }: BranchOptions, { from }: BranchStart): Promise<Message[]> {
   const branch = branchOf(loop);
   if (base) return [`${branch} is there already and is never reset, so --base has no effect.`];
   if (from === branch) return [];
   const { stdout } = await tryGit(loop.root, ['rev-list', '--count', '--no-merges', `${branch}..${from}`, '--']);
   const lacks = `${from} has ${count(Number(stdout), 'commit')} that ${branch} lacks.`;
-  return Number(stdout) > 0
-    ? [
-        `${lacks} To work on top of them, stop the loop and ${from === loop.ledger.read().branch?.from ? 'run goal-loop sync' : `merge ${shellWord(from)} into it`}.`,
-      ]
-    : [];
+  if (!(Number(stdout) > 0)) return [];
+  if (from === loop.ledger.read().branch?.from) return [{ problem: lacks, action: { name: 'sync' } }];
+  return [`${lacks} To work on top of them, stop the loop and merge ${shellWord(from)} into it.`];
 }
 
 /** Makes the loop's branch the first time and, where the agent works in the checkout, switches to it. Returns warnings. */
-export async function enterBranch(loop: Loop, options: BranchOptions): Promise<string[]> {
+export async function enterBranch(loop: Loop, options: BranchOptions): Promise<Message[]> {
   const { root, repository } = loop;
   if (!repository) return [];
   const branch = branchOf(loop);
@@ -74,14 +71,14 @@ export async function enterBranch(loop: Loop, options: BranchOptions): Promise<s
   const warnings: string[] = [];
   if (inCheckout) {
     await verifyNothingIsUnderWay(repository);
-    const fix =
-      options.driver.kind === 'chat' ? 'Ask the person to commit or stash them, or to' : 'Commit or stash them, or';
-    if (!options.includeDirty) await verifyTreeIsClean(root, checkArtifacts, `${fix} use ${WAYS}.`);
+    const fix = options.driver.kind === 'chat' ? 'Ask the person to commit or stash them.' : 'Commit or stash them.';
+    if (!options.includeDirty) await verifyTreeIsClean(root, checkArtifacts, fix, { name: 'leave-changes' });
   } else {
     const holder = await treeWith(root, branch);
     if (holder)
       throw new Refusal(
-        `${branch} is checked out in ${holder}, so nothing could land on it. Leave it there first: git switch ${known?.from ?? '-'}. Or have the agent work in your checkout, with --no-worktree.`,
+        `${branch} is checked out in ${holder}, so nothing could land on it. Leave it there first: git switch ${known?.from ?? '-'}.`,
+        { name: 'use-checkout' },
       );
     const dirty = await dirtyFiles(root);
     if (dirty.length > 0) warnings.push(`The loop starts without your uncommitted changes in ${listSome(dirty)}.`);

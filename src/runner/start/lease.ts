@@ -12,6 +12,8 @@ import { besideStores, inStore } from '../../state/store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { listIfPresent } from '../../system/files.ts';
 import { isLocked, withLongLock } from '../../system/lock.ts';
+import type { Message } from '../../system/messages.ts';
+import { shown } from '../../system/messages.ts';
 import { endProcessTree, markAllChildren } from '../../system/process-tree.ts';
 import { plain } from '../../system/text.ts';
 import { recallJobs } from '../temporal/recall.ts';
@@ -37,9 +39,7 @@ export function isLeaseChangingHands(loop: Loop): boolean {
 export function verifyNoRunner(loop: Loop): void {
   const runner = runnerOf(loop);
   if (runner?.alive)
-    throw new Refusal(
-      `${loop.project} is already running (pid ${runner.pid}). Watch it with goal-loop log --follow, or end it with goal-loop stop.`,
-    );
+    throw new Refusal(`${loop.project} is already running (pid ${runner.pid}).`, { name: 'watch-or-stop' });
 }
 
 export function verifyCheckoutIsFree(loop: Loop): void {
@@ -50,9 +50,10 @@ export function verifyCheckoutIsFree(loop: Loop): void {
     const running = runner?.alive && state.run?.workspace === 'checkout';
     if (running || stepsInFlight(state).some(({ workspace }) => workspace.kind === 'checkout')) {
       const who = running ? ` (pid ${runner.pid})` : '';
-      throw new Refusal(
-        `The loop ${place.project} is using this checkout${who}. Use run --worktree, or end it: goal-loop stop --project ${place.project}`,
-      );
+      throw new Refusal(`The loop ${place.project} is using this checkout${who}.`, {
+        name: 'share-checkout',
+        project: place.project,
+      });
     }
   }
 }
@@ -75,7 +76,8 @@ export function releaseIdleClaims(loop: Loop, kept?: string): void {
 }
 
 /** Leaves no step in any tree and no claim on the board, and gives the lease up. */
-export function endRun(loop: Loop, reason: StopReason | null, message: string, diedAt?: number): Promise<void> {
+export function endRun(loop: Loop, reason: StopReason | null, said: Message, diedAt?: number): Promise<void> {
+  const { message, advice } = shown(said);
   return withLongLock(queueLock(loop), async () => {
     restoreLosses(loop);
     const workspace = loop.ledger.read().run?.workspace ?? 'checkout';
@@ -88,7 +90,7 @@ export function endRun(loop: Loop, reason: StopReason | null, message: string, d
     releaseIdleClaims(loop);
     // A crash leaves the workers' workspaces for the run that resumes it.
     if (reason !== null || workspace === 'checkout') await freeWorkspaces(loop, { all: workspace === 'checkout' });
-    if (loop.ledger.read().run) loop.ledger.append({ type: 'ended', reason, message, diedAt });
+    if (loop.ledger.read().run) loop.ledger.append({ type: 'ended', reason, message, advice, diedAt });
   });
 }
 

@@ -22,6 +22,7 @@ import { Refusal } from '../../system/errors.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { skipGitHooks } from '../../system/git.ts';
 import { withLongLock } from '../../system/lock.ts';
+import type { Message } from '../../system/messages.ts';
 import { shellWord } from '../../system/text.ts';
 import { verifySandboxStarts } from '../../workspace/sandbox/run.ts';
 import { staysHere } from '../temporal/jobs.ts';
@@ -112,7 +113,7 @@ async function takeOverFromChat(loop: Loop, { workspace }: StartOptions): Promis
 }
 
 /** Takes the right to drive, once any crash is recovered and nothing speaks against a run. Returns warnings. */
-export function startRun(loop: Loop, options: StartOptions): Promise<string[]> {
+export function startRun(loop: Loop, options: StartOptions): Promise<Message[]> {
   return withLeaseLock(loop, async () => {
     const { driver, workspace, overrides, sandboxed, workers, remote } = options;
     verifyNoRunner(loop);

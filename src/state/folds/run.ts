@@ -49,7 +49,7 @@ export const RUN_FOLDS = {
     state.finishing = stamp;
   },
   'given-up': (state) => delete state.used,
-  ended(state, { reason, message, diedAt, v }, at) {
+  ended(state, { reason, message, advice, diedAt, v }, at) {
     if (state.run && diedAt && !state.run.stop) {
       const { cycles, costUsd, reservedUsd, cyclesWithoutKeptStep, earlierMs = 0, startedAt } = state.run;
       state.used = {
@@ -62,7 +62,7 @@ export const RUN_FOLDS = {
     }
     // Version 1 had no entry for it.
     if (v === 1 && reason === 'dod') state.met = { commit: state.lastCommit ?? '', checks: checksOf(state.pin) };
-    state.ended = { reason, message, at };
+    state.ended = { reason, message, advice, at };
     if (state.paused !== 'copilot' || reason === 'dod') delete state.paused;
     delete state.run;
     delete state.wait;

@@ -1,3 +1,4 @@
+import type { Shown } from '../../system/messages.ts';
 import type { Driver, Overrides, PauseCause, Remote, StopReason, Wait, WorkspaceRef } from '../entries.ts';
 
 /** What counts against the bounds. */
@@ -35,7 +36,7 @@ export interface RunState {
   sandboxed?: boolean | undefined;
   paused?: PauseCause;
   wait?: Wait;
-  ended?: { reason: StopReason | null; message: string; at: number };
+  ended?: { reason: StopReason | null; at: number } & Shown;
   /** What a runner that crashed had used, for the run that resumes it. */
   used?: Used;
   /** The name under which a `finish` that was cut short is archiving the loop. */

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { forThePage } from './page-words.ts';
+import { onPage } from './messages.ts';
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
@@ -22,7 +22,7 @@ export async function call<Answer = { message?: string }>(
     throw new ApiError('The server does not answer. See whether goal-loop serve is still running.', 0);
   });
   const answer = await response.json();
-  if (!response.ok) throw new ApiError(forThePage(answer.error), response.status);
+  if (!response.ok) throw new ApiError(onPage(answer.advice ?? answer.error), response.status);
   return answer;
 }
 

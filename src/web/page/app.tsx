@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useErrorBoundary } from 'preact/hooks';
-import type { RepositoryView } from '../server/loop-view.ts';
+import type { RepositoryView } from '../server/loops.ts';
 import { useFetched } from './api.ts';
 import { NewGoal } from './forms/new-goal.tsx';
 import { type Live, useLive } from './live.ts';

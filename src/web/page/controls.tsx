@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { LoopView } from '../server/loop-view.ts';
+import type { LoopView } from '../../app/views/loop.ts';
 import { call, pathOf } from './api.ts';
 import { ArchiveDialog, EditDialog } from './forms/edit-loop.tsx';
 import { Action, type Work } from './parts/action.tsx';

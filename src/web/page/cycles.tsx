@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { CycleDetail } from '../../app/views/cycle.ts';
 import type { CycleEvent, LoopEvent } from '../../app/views/events.ts';
+import type { LoopView } from '../../app/views/loop.ts';
 import { plainReason } from '../../state/verdict.ts';
-import type { CycleDetail } from '../server/cycle-view.ts';
-import type { LoopView } from '../server/loop-view.ts';
 import { call, pathOf, useFetched } from './api.ts';
 import { Diff } from './diff/diff.tsx';
 import type { LoopData } from './live.ts';
-import { forThePage } from './page-words.ts';
+import { onPage } from './messages.ts';
 import { Action } from './parts/action.tsx';
 import { Icon } from './parts/icon.tsx';
 import { Empty, Problem } from './parts/panel.tsx';
@@ -107,7 +107,8 @@ function Cycle({ loop, event, named }: { loop: LoopView; event: CycleEvent; name
 /** What happened between cycles, where the cycles do not say it already. */
 function wordsOf(event: LoopEvent): string | undefined {
   if (event.type === 'start') return event.agent ? `Started with ${event.agent}.` : 'Started in a chat.';
-  if (event.type === 'wait' || event.type === 'note' || event.type === 'end') return forThePage(event.message);
+  if (event.type === 'wait' || event.type === 'note' || event.type === 'end')
+    return onPage(event.advice ?? event.message);
   if (event.type !== 'card' || event.action === 'review') return undefined;
   return `Card ${event.card}: ${event.action.replace('-', ' ')}${event.message && `: ${event.message}`}`;
 }

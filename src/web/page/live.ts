@@ -1,8 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { CardSummary } from '../../app/views/cards.ts';
 import type { LoopEvent } from '../../app/views/events.ts';
-import type { CardSummary } from '../server/card-view.ts';
+import type { LoopView } from '../../app/views/loop.ts';
 import type { Update } from '../server/feed.ts';
-import type { LoopSummary, LoopView } from '../server/loop-view.ts';
+import type { LoopSummary } from '../server/loops.ts';
 import { type ApiError, call, openStream } from './api.ts';
 
 /** All that the page knows of the loop that it shows. */

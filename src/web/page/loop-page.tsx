@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { LoopView, RepositoryView } from '../server/loop-view.ts';
+import type { LoopView } from '../../app/views/loop.ts';
+import type { RepositoryView } from '../server/loops.ts';
 import { Board } from './board/board.tsx';
 import { Controls } from './controls.tsx';
 import { Cycles } from './cycles.tsx';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { LoopSummary, RepositoryView } from '../server/loop-view.ts';
+import type { LoopSummary, RepositoryView } from '../server/loops.ts';
 import type { Live } from './live.ts';
 import { Icon } from './parts/icon.tsx';
 import { linkTo, NEW_GOAL } from './route.ts';

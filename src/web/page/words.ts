@@ -1,4 +1,6 @@
 import type { Status } from '../../app/views/status.ts';
+import type { GoalVerdict } from '../../app/views/verdict.ts';
+import { verdictOnGoal } from '../../app/views/verdict.ts';
 import type { Outcome } from '../../state/verdict.ts';
 import type { IconName } from './parts/icon.tsx';
 
@@ -14,13 +16,19 @@ export const OUTCOMES: Record<Outcome, { tone: Tone; icon: IconName }> = {
   unchanged: { tone: 'quiet', icon: 'dash' },
 };
 
-export function stateOf({ state, reason, crashed, doubts, met, unreviewed }: Status): { label: string; tone: Tone } {
+const VERDICTS: Record<GoalVerdict, string> = {
+  met: 'Goal met',
+  doubts: 'Passes, with doubts',
+  unreviewed: 'Not reviewed',
+  'not-met': 'Not met on the branch',
+};
+
+export function stateOf(status: Status): { label: string; tone: Tone } {
+  const { state, reason, crashed } = status;
+  const verdict = verdictOnGoal(status);
   if (crashed) return { label: 'Runner died', tone: 'bad' };
   if (reason === 'proposal') return { label: 'Waits for you', tone: 'warn' };
-  if (reason === 'dod' && unreviewed) return { label: 'Not reviewed', tone: 'warn' };
-  if (reason === 'dod' && !met) return { label: 'Not met on the branch', tone: 'warn' };
-  if (reason === 'dod')
-    return doubts > 0 ? { label: 'Passes, with doubts', tone: 'warn' } : { label: 'Goal met', tone: 'good' };
+  if (reason === 'dod') return { label: VERDICTS[verdict], tone: verdict === 'met' ? 'good' : 'warn' };
   if (reason === 'infra') return { label: 'Stopped by a fault', tone: 'bad' };
   if (state === 'running') return { label: 'Running', tone: 'busy' };
   if (state === 'paused') return { label: 'Paused', tone: 'warn' };

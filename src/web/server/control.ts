@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { runDetached } from '../../app/detach.ts';
 import { revise } from '../../app/revise.ts';
+import { heldLines } from '../../app/views/loop.ts';
 import { statusOf } from '../../app/views/status.ts';
 import { noteBoardEdits } from '../../cards/outside-edits.ts';
 import { readDocuments } from '../../config/documents.ts';
@@ -13,7 +14,6 @@ import { Refusal } from '../../system/errors.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { conflict, flag, orConflict, text, whole } from './json.ts';
-import { heldLines } from './loop-view.ts';
 
 const NOT_DOLLARS = 'must be an amount from 0 up';
 
@@ -84,7 +84,7 @@ export async function reviseAsSeen(
     throw conflict(
       seen.length > 0
         ? 'The checks have been edited again since you looked. Look at the change once more.'
-        : 'The checks were edited during a cycle, and this would adopt that edit. Adopt or undo it first: goal-loop status shows it.',
+        : 'The checks were edited during a cycle, and this would adopt that edit. Adopt or undo it first.',
     );
   }
   edit?.();

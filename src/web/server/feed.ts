@@ -1,10 +1,11 @@
+import { type CardSummary, cardSummaries } from '../../app/views/cards.ts';
 import type { LoopEvent } from '../../app/views/events.ts';
+import { eventsSoFar } from '../../app/views/history.ts';
+import { type LoopView, loopView } from '../../app/views/loop.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { type CardSummary, cardSummaries } from './card-view.ts';
-import { eventsSoFar } from './history.ts';
 import { explain } from './json.ts';
-import { type LoopSummary, type LoopView, loopView, summaries } from './loop-view.ts';
-import type { Loops } from './loops.ts';
+import type { LoopSummary, Loops } from './loops.ts';
+import { summaries } from './loops.ts';
 
 /** One message of the stream. It has only what has changed since the one before; the first has everything. */
 export interface Update {

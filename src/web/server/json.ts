@@ -3,7 +3,8 @@ import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import * as z from 'zod/mini';
-import { asInfraError, errorCode, messageOf, Refusal } from '../../system/errors.ts';
+import { asInfraError, errorCode, KnownError, messageOf, Refusal } from '../../system/errors.ts';
+import { shown } from '../../system/messages.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { decodeText, oneLine } from '../../system/text.ts';
 
@@ -30,17 +31,21 @@ export function explain(error: unknown): string {
 export function sendError(error: Error, c: Context): Response {
   const status = statusFor(error);
   if (status === 500) process.stderr.write(`goal-loop hit a bug. Please report it.\n${error.stack}\n`);
-  return c.req.path.startsWith('/api') ? send(c, { error: explain(error) }, status) : c.text(explain(error), status);
+  const cause = error.cause ?? asInfraError(error) ?? error;
+  const { advice } = shown(cause instanceof KnownError ? cause.said : '');
+  return c.req.path.startsWith('/api')
+    ? send(c, { error: explain(error), advice }, status)
+    : c.text(explain(error), status);
 }
 
-export function conflict(message: string): HTTPException {
-  return new HTTPException(409, { message });
+export function conflict(message: string, cause?: Error): HTTPException {
+  return new HTTPException(409, { message, cause });
 }
 
 /** For work whose input is known to be good, so that a refusal is about the loop's state. */
 export function orConflict<T>(work: Promise<T>): Promise<T> {
   return work.catch((error: Error) => {
-    throw statusFor(error) === 400 ? conflict(error.message) : error;
+    throw statusFor(error) === 400 ? conflict(error.message, error) : error;
   });
 }
 

@@ -1,11 +1,17 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { isInstalled } from '../../agents/detect.ts';
+import type { Status } from '../../app/views/status.ts';
+import { statusOf } from '../../app/views/status.ts';
+import { AGENT_NAMES } from '../../config/settings.ts';
 import { type Loop, loopAt, restoreLosses } from '../../loop/loop.ts';
 import { findLoops, locateLoop } from '../../state/locate.ts';
 import { LEDGER_FILE, type LoopPlace } from '../../state/paths.ts';
 import { readBytes, statIfPresent } from '../../system/files.ts';
+import { findRepository } from '../../system/repository.ts';
 import { oneLine } from '../../system/text.ts';
+import { explain } from './json.ts';
 
 /** Tells a loop from a finished one of the same name: a ledger starts with the time at which it was made. */
 function birthOf({ anchor }: LoopPlace): string {
@@ -63,4 +69,36 @@ export class Loops {
   of(c: Context): Loop {
     return this.named(c.req.param('project') ?? '');
   }
+}
+
+export interface RepositoryView {
+  name: string;
+  git: boolean;
+  /** The loop to show first. */
+  project: string | null;
+  agents: { name: string; installed: boolean }[];
+}
+
+/** One loop that cannot be read must not hide the others. */
+export type LoopSummary = Status | { project: string; error: string };
+
+export function repositoryView({ cwd, first }: Loops): RepositoryView {
+  const repository = findRepository(cwd);
+  return {
+    name: basename(repository?.root ?? cwd),
+    git: repository !== undefined,
+    project: first?.project ?? null,
+    agents: AGENT_NAMES.map((name) => ({ name, installed: isInstalled({ name }) })),
+  };
+}
+
+export function summaries(loops: Loops): Promise<LoopSummary[]> {
+  const summary = async (place: LoopPlace): Promise<LoopSummary> => {
+    try {
+      return await statusOf(loops.open(place));
+    } catch (error) {
+      return { project: place.project, error: explain(error) };
+    }
+  };
+  return Promise.all(loops.places().map(summary));
 }

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { isInside } from '../../state/paths.ts';
-import { InfraError } from '../../system/errors.ts';
+import { InfraError, RETRY } from '../../system/errors.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { git } from '../../system/git.ts';
 import type { Move } from '../copy/relocate.ts';
@@ -227,7 +227,8 @@ export class Packages {
     const manager = fitting.find((each) => isAvailable(each, set, context));
     if (first && manager !== first && isChanged && this.hasCopyOf(set) && hasLockOf(first, this.personsSet(set) ?? set))
       throw new InfraError(
-        `The dependencies have changed, and ${first.program} is not there to install them. Put it on PATH, then run the same command again.`,
+        `The dependencies have changed, and ${first.program} is not there to install them. Put it on PATH.`,
+        RETRY,
       );
     return manager;
   }

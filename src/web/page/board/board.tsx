@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { CardSummary } from '../../server/card-view.ts';
+import type { CardSummary } from '../../../app/views/cards.ts';
 import { call, pathOf } from '../api.ts';
 import type { LoopData } from '../live.ts';
 import { report } from '../parts/action.tsx';

@@ -1,9 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CardDetail, CardSummary } from '../../server/card-view.ts';
-import type { LoopView } from '../../server/loop-view.ts';
+import type { CardDetail, CardSummary } from '../../../app/views/cards.ts';
+import type { LoopView } from '../../../app/views/loop.ts';
 import { call, pathOf, useFetched } from '../api.ts';
-import { forThePage } from '../page-words.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Choice, Field, Form, type Values } from '../parts/form.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -163,7 +162,7 @@ export function CardDialog({
         </div>
         {blocked && (
           <p class="callout bad">
-            <Icon name="blocked" /> <span>{forThePage(blocked)}</span>
+            <Icon name="blocked" /> <span>{blocked}</span>
           </p>
         )}
         <Problem text={error} />

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { CardSummary } from '../../server/card-view.ts';
+import type { CardSummary } from '../../../app/views/cards.ts';
 import { Inline } from '../parts/prose.tsx';
 import { count } from '../words.ts';
 

@@ -1,6 +1,6 @@
 import { Fragment, type JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Change, DoubtedLine } from '../../server/change-view.ts';
+import type { Change, DoubtedLine } from '../../../app/views/change.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Problem } from '../parts/panel.tsx';

@@ -1,6 +1,6 @@
 import { Fragment, type JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { DoubtedLine } from '../../server/change-view.ts';
+import type { DoubtedLine } from '../../../app/views/change.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
 import { count } from '../words.ts';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Farewell } from '../../../app/finish.ts';
-import type { LoopView } from '../../server/loop-view.ts';
+import type { LoopView } from '../../../app/views/loop.ts';
 import { call, pathOf } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Field, Form, type Values } from '../parts/form.tsx';

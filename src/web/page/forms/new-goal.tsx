@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { RepositoryView } from '../../server/loop-view.ts';
+import type { RepositoryView } from '../../server/loops.ts';
 import { call, pathOf } from '../api.ts';
 import { report } from '../parts/action.tsx';
 import { Field, Form, type Values } from '../parts/form.tsx';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Pace } from '../../server/loop-view.ts';
+import type { Pace } from '../../../app/views/loop.ts';
 import { Field, Tick, type Values } from '../parts/form.tsx';
 
 const NO_LIMITS = { max_cycles: 0, max_runtime_secs: 0, max_cost: 0, mode: 'auto' };

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { LoopView } from '../../server/loop-view.ts';
+import type { LoopView } from '../../../app/views/loop.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Panel } from '../parts/panel.tsx';
 

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { LoopView } from '../../server/loop-view.ts';
+import type { LoopView } from '../../../app/views/loop.ts';
 import { Panel } from '../parts/panel.tsx';
 import { Inline, Prose } from '../parts/prose.tsx';
 import { figure } from '../words.ts';

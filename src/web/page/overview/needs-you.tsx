@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Synced } from '../../../app/sync.ts';
+import type { Message } from '../../../system/messages.ts';
 import { call, pathOf } from '../api.ts';
 import type { LoopData } from '../live.ts';
-import { forThePage } from '../page-words.ts';
+import { onPage } from '../messages.ts';
 import { Action } from '../parts/action.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
@@ -15,7 +16,7 @@ interface NeedProps {
   icon: IconName;
   tone: Tone;
   title: string;
-  text: string;
+  text: Message;
   /** Commands, or lines of a diff. */
   lines?: string[];
   children?: ComponentChildren;
@@ -31,7 +32,7 @@ function Need({ icon, tone, title, text, lines, children }: NeedProps): JSX.Elem
       <div class="grow">
         <strong>{title}</strong>
         <p class="muted">
-          <Inline text={forThePage(text)} />
+          <Inline text={onPage(text)} />
         </p>
       </div>
       {children}
@@ -66,7 +67,8 @@ async function sync(project: string): Promise<{ message: string }> {
 }
 
 export function NeedsYou({ loop, cards }: Omit<LoopData, 'events'>): JSX.Element {
-  const { project, to_review: waiting, held, problems, warnings, reason, message, start_moved: moved } = loop;
+  const { project, to_review: waiting, held, problems, warning_messages: warnings, reason, start_moved: moved } = loop;
+  const message = loop.advice ?? loop.message;
   const questions = cards.filter(({ waits }) => waits === 'question');
   const blocked = loop.blocked.filter(({ id }) => !questions.some((card) => card.id === id));
   const doubts = cards.flatMap((card) => (card.waits ? card.doubts : [])).length;
@@ -75,7 +77,7 @@ export function NeedsYou({ loop, cards }: Omit<LoopData, 'events'>): JSX.Element
       {reason === 'hold' && <Need icon="pause" tone="warn" title="The loop needs you" text={message} />}
       {reason === 'infra' && <Need icon="alert" tone="bad" title="A fault stopped the run" text={message} />}
       {warnings.map((warning) => (
-        <Need key={warning} icon="alert" tone="warn" title="About this run" text={warning} />
+        <Need key={onPage(warning)} icon="alert" tone="warn" title="About this run" text={warning} />
       ))}
       {problems.slice(0, 5).map((problem) => (
         <Need key={problem} icon="alert" tone="bad" title="Something cannot be read" text={problem} />

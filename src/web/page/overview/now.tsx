@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { LoopView } from '../../server/loop-view.ts';
-import { forThePage } from '../page-words.ts';
+import type { LoopView } from '../../../app/views/loop.ts';
+import { onPage } from '../messages.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Panel } from '../parts/panel.tsx';
 import { Inline } from '../parts/prose.tsx';
@@ -8,7 +8,19 @@ import { Timer } from '../parts/timer.tsx';
 import { stateOf } from '../words.ts';
 
 /** Where the status names a command, the page has a button. */
-function why({ state, reason, message, working, stopping, crashed, driver, branch, kept, met }: LoopView): string {
+function why({
+  state,
+  reason,
+  message,
+  advice,
+  working,
+  stopping,
+  crashed,
+  driver,
+  branch,
+  kept,
+  met,
+}: LoopView): string {
   if (crashed) return 'The runner died. Start picks up where it was, and loses nothing.';
   if (stopping) return 'Stopping once the open cycle has ended.';
   if (state === 'idle') return 'Not started yet. Start sets an agent to work.';
@@ -18,7 +30,7 @@ function why({ state, reason, message, working, stopping, crashed, driver, branc
     return `${message} After your review, Archive shows how to merge the work.`;
   if (reason === 'hold') return 'No agent is at work.';
   if (reason === 'infra') return 'Press Start once the fault is fixed.';
-  if (state !== 'running') return forThePage(message);
+  if (state !== 'running') return onPage(advice ?? message);
   if (working.length > 0) return '';
   return driver === 'chat'
     ? 'Waiting for the chat to take the next cycle.'

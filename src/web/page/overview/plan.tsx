@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CardSummary } from '../../server/card-view.ts';
+import type { CardSummary } from '../../../app/views/cards.ts';
 import type { LoopData } from '../live.ts';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Panel } from '../parts/panel.tsx';

@@ -1,5 +1,5 @@
 import type { LoopEvent } from '../../../app/views/events.ts';
-import type { LoopView } from '../../server/loop-view.ts';
+import type { LoopView } from '../../../app/views/loop.ts';
 import { count, figure, money } from '../words.ts';
 
 export interface Series {

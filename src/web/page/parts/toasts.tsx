@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { forThePage } from '../page-words.ts';
 import { Icon } from './icon.tsx';
 
 interface Toast {
@@ -14,7 +13,7 @@ const SHOWN_MS = 4000;
 let show: ((toast: Toast) => void) | undefined;
 
 export function toast(text: string | undefined, failed = false, stays = failed): void {
-  if (text) show?.({ text: forThePage(text), failed, stays });
+  if (text) show?.({ text, failed, stays });
 }
 
 /** A failure stays until it is dismissed, or until something else has been done. */

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { CardDetail } from '../../server/card-view.ts';
+import type { CardDetail } from '../../../app/views/cards.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
 

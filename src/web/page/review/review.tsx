@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import type { CardDetail, CardSummary } from '../../../app/views/cards.ts';
+import type { CycleDetail } from '../../../app/views/cycle.ts';
 import type { CycleEvent, LoopEvent } from '../../../app/views/events.ts';
 import { plainReason } from '../../../state/verdict.ts';
-import type { CardDetail, CardSummary } from '../../server/card-view.ts';
-import type { CycleDetail } from '../../server/cycle-view.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { CardBody } from '../board/card-body.tsx';
 import { Diff } from '../diff/diff.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CardDetail } from '../../server/card-view.ts';
+import type { CardDetail } from '../../../app/views/cards.ts';
 import { call, pathOf } from '../api.ts';
 import { Action } from '../parts/action.tsx';
 import { Dialog } from '../parts/dialog.tsx';

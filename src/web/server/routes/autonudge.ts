@@ -2,15 +2,15 @@ import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { scaffold } from '../../../../scaffold/scaffold.ts';
 import { continueLoop, pauseLoop, stopLoop, suggest } from '../../../app/steer.ts';
+import { eventsSoFar } from '../../../app/views/history.ts';
+import { goalOf, paceOf, waitingSuggestions } from '../../../app/views/loop.ts';
 import type { Loop } from '../../../loop/loop.ts';
 import { runnerOf } from '../../../loop/runner.ts';
 import { openCycles } from '../../../state/state.ts';
 import { Refusal } from '../../../system/errors.ts';
 import { maskSecrets } from '../../../system/secrets.ts';
 import { AGENT_FIELDS, reviseAsSeen, type StartFields, startLoop } from '../control.ts';
-import { eventsSoFar } from '../history.ts';
 import { anyText, conflict, flag, orConflict, readBody, send, text, texts, whole } from '../json.ts';
-import { goalOf, paceOf, waitingSuggestions } from '../loop-view.ts';
 import type { Loops } from '../loops.ts';
 import { sentinelOf, setSentinel, verifySentinel } from '../sentinel-link.ts';
 

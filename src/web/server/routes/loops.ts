@@ -1,19 +1,21 @@
 import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod/mini';
 import { scaffold } from '../../../../scaffold/scaffold.ts';
 import { adopt } from '../../../app/review.ts';
+import { doubtedLines } from '../../../app/views/change.ts';
+import { cycleDetail } from '../../../app/views/cycle.ts';
 import { isObjectName } from '../../../app/views/diff.ts';
+import { eventsSoFar } from '../../../app/views/history.ts';
+import { loopView } from '../../../app/views/loop.ts';
 import { reportOf } from '../../../app/views/report.ts';
-import { reportMarkdown } from '../../../app/views/report-text.ts';
+import { reportMarkdown } from '../../../app/views/report-markdown.ts';
 import { statusOf } from '../../../app/views/status.ts';
 import { Refusal } from '../../../system/errors.ts';
-import { doubtedLines } from '../change-view.ts';
 import { AGENT_FIELDS } from '../control.ts';
-import { cycleDetail } from '../cycle-view.ts';
-import { eventsSoFar } from '../history.ts';
 import { flag, numberIn, orConflict, readBody, send, text, texts } from '../json.ts';
-import { loopView, repositoryView, summaries } from '../loop-view.ts';
 import type { Loops } from '../loops.ts';
+import { repositoryView, summaries } from '../loops.ts';
 
 const GOAL_FIELDS = {
   goal: text,
@@ -64,9 +66,12 @@ export function loopRoutes(loops: Loops): Hono {
         throw new Refusal('Give from, to and paths as a change lists them.');
       return send(c, await doubtedLines(loops.of(c), from, to, paths, doubts));
     })
-    .get('/loops/:project/cycles/:cycle', async (c) =>
-      send(c, await cycleDetail(loops.of(c), numberIn('The cycle', c.req.param('cycle')))),
-    )
+    .get('/loops/:project/cycles/:cycle', async (c) => {
+      const cycle = numberIn('The cycle', c.req.param('cycle'));
+      const detail = await cycleDetail(loops.of(c), cycle);
+      if (!detail) throw new HTTPException(404, { message: `There is no finished cycle ${cycle}.` });
+      return send(c, detail);
+    })
     .post('/loops/:project/cycles/:cycle/adopt', async (c) => {
       await readBody(c, {});
       const commit = await orConflict(adopt(loops.of(c), numberIn('The cycle', c.req.param('cycle')), 'dashboard'));

@@ -4,6 +4,7 @@ import { finishLoop } from '../../../app/finish.ts';
 import { continueLoop, pauseLoop, stopLoop, suggest } from '../../../app/steer.ts';
 import { syncLoop } from '../../../app/sync.ts';
 import { runsWarnings } from '../../../loop/warnings.ts';
+import { inTerminal } from '../../../system/messages.ts';
 import { editDocuments, PACE_FIELDS, reviseAsSeen, START_FIELDS, startLoop } from '../control.ts';
 import { flag, orConflict, readBody, send, text, texts } from '../json.ts';
 import type { Loops } from '../loops.ts';
@@ -13,7 +14,11 @@ export function steerRoutes(loops: Loops): Hono {
     .post('/start', async (c) => {
       const loop = loops.of(c);
       const pid = await startLoop(loop, await readBody(c, START_FIELDS));
-      return send(c, { message: `${loop.project} has started.`, pid, warnings: runsWarnings(loop, { orLast: true }) });
+      return send(c, {
+        message: `${loop.project} has started.`,
+        pid,
+        warnings: runsWarnings(loop, { orLast: true }).map(inTerminal),
+      });
     })
     .post('/pause', async (c) => {
       await readBody(c, {});

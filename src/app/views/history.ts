@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { EventReader, type LoopEvent } from '../../app/views/events.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { readEntries } from '../../state/lines.ts';
 import { LEDGER_FILE } from '../../state/paths.ts';
 import { statIfPresent } from '../../system/files.ts';
+import { EventReader, type LoopEvent } from './events.ts';
 
 const histories = new WeakMap<Loop, { offset: number; reader: EventReader; events: LoopEvent[] }>();
 

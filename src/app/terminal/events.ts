@@ -3,7 +3,7 @@ import { howToGetBack } from '../../git/saves/saves.ts';
 import type { Outcome } from '../../state/verdict.ts';
 import { plainReason } from '../../state/verdict.ts';
 import { count, oneLine, plain } from '../../system/text.ts';
-import type { CycleEvent, LoopEvent } from './events.ts';
+import type { CycleEvent, LoopEvent } from '../views/events.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
 
 const OUTCOMES: Record<Outcome, [sign: string, paint: (text: string) => string]> = {

@@ -1,5 +1,3 @@
-import { type ChangedFile, changedFiles, type DiffLine, fileLines } from '../../app/views/diff.ts';
-import type { BranchCommit } from '../../app/views/work.ts';
 import { hashOfLine } from '../../gate/edits.ts';
 import { declarationsIn } from '../../gate/test-files/declarations.ts';
 import { hashOfTest } from '../../gate/test-files/edited-tests.ts';
@@ -8,6 +6,8 @@ import type { LoopState } from '../../state/state.ts';
 import type { DoubtSubject } from '../../state/verdict.ts';
 import { sourceOf } from '../../syntax/source.ts';
 import { fileAt } from '../../system/git.ts';
+import { type ChangedFile, changedFiles, type DiffLine, fileLines } from './diff.ts';
+import type { BranchCommit } from './work.ts';
 
 /** What one commit, or one step that was undone, changes. Each file's lines are asked for apart. */
 export interface Change {

@@ -1,8 +1,5 @@
-import { basename } from 'node:path';
-import { defaultAgent, isInstalled } from '../../agents/detect.ts';
+import { defaultAgent } from '../../agents/detect.ts';
 import { createAgent } from '../../agents/index.ts';
-import { type Status, shownPin, statusOf } from '../../app/views/status.ts';
-import { type BranchCommit, isOnBranch, workOf } from '../../app/views/work.ts';
 import { termsOnCard } from '../../cards/terms.ts';
 import { readGoalText } from '../../config/goal-text.ts';
 import { readSuggestion, suggestionFiles } from '../../config/notes.ts';
@@ -13,27 +10,16 @@ import type { Loop } from '../../loop/loop.ts';
 import { isSandboxed } from '../../loop/sandbox.ts';
 import { runsWarnings } from '../../loop/warnings.ts';
 import type { CardTerms, Review } from '../../state/entries.ts';
-import type { LoopPlace } from '../../state/paths.ts';
 import { type LoopState, settingsOf } from '../../state/state.ts';
 import type { ReportedCard } from '../../state/verdict.ts';
 import { Refusal } from '../../system/errors.ts';
 import { readCache } from '../../system/files.ts';
-import { findRepository } from '../../system/repository.ts';
+import type { Message } from '../../system/messages.ts';
+import { inTerminal } from '../../system/messages.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { clip, plain } from '../../system/text.ts';
-import { explain } from './json.ts';
-import type { Loops } from './loops.ts';
-
-export interface RepositoryView {
-  name: string;
-  git: boolean;
-  /** The loop to show first. */
-  project: string | null;
-  agents: { name: string; installed: boolean }[];
-}
-
-/** One loop that cannot be read must not hide the others. */
-export type LoopSummary = Status | { project: string; error: string };
+import { type Status, shownPin } from './status.ts';
+import { type BranchCommit, isOnBranch, workOf } from './work.ts';
 
 /** A bound of 0 is no bound. */
 export interface Pace {
@@ -59,6 +45,8 @@ export interface LoopView extends Status {
   sandbox: boolean;
   /** What the run that is under way warned of as it started. */
   warnings: string[];
+  /** The same, with their actions as data. */
+  warning_messages: Message[];
   /** The reviewer's last word. */
   review: Pick<Review, 'commit' | 'final' | 'findings' | 'problem'> | null;
   /** The cycles whose fate a person has changed since. */
@@ -78,27 +66,6 @@ export interface LoopView extends Status {
 }
 
 const GOAL_BYTES = 20_000;
-
-export function repositoryView({ cwd, first }: Loops): RepositoryView {
-  const repository = findRepository(cwd);
-  return {
-    name: basename(repository?.root ?? cwd),
-    git: repository !== undefined,
-    project: first?.project ?? null,
-    agents: AGENT_NAMES.map((name) => ({ name, installed: isInstalled({ name }) })),
-  };
-}
-
-export function summaries(loops: Loops): Promise<LoopSummary[]> {
-  const summary = async (place: LoopPlace): Promise<LoopSummary> => {
-    try {
-      return await statusOf(loops.open(place));
-    } catch (error) {
-      return { project: place.project, error: explain(error) };
-    }
-  };
-  return Promise.all(loops.places().map(summary));
-}
 
 /** The status names a file that cannot be read, and the rest of the loop is still worth showing. */
 function unlessBroken(read: () => string): string {
@@ -159,6 +126,7 @@ export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
   const agent = (run ? run.agent : settings.agent?.name) ?? null;
   const known = AGENT_NAMES.find((name) => name === (agent ?? defaultAgent()));
   const proposal = run?.driver.kind === 'runner' ? undefined : waitingProposal(loop);
+  const warnings = run ? runsWarnings(loop) : [];
   const cyclesOf = (commits: BranchCommit[] = []): number[] => commits.flatMap(({ cycle }) => cycle ?? []);
   return {
     ...status,
@@ -175,7 +143,8 @@ export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
     reports_cost: status.cost_usd > 0 || (known !== undefined && createAgent({ name: known }).reportsCost === true),
     workers: state.place?.workers ?? 1,
     sandbox: isSandboxed(state),
-    warnings: run ? runsWarnings(loop) : [],
+    warnings: warnings.map(inTerminal),
+    warning_messages: warnings,
     review: review
       ? { commit: review.commit, final: review.final, findings: review.findings, problem: review.problem }
       : null,

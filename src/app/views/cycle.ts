@@ -1,11 +1,10 @@
-import { HTTPException } from 'hono/http-exception';
-import { diffText, isObjectName } from '../../app/views/diff.ts';
-import type { CycleEvent } from '../../app/views/events.ts';
-import { isOnBranch, workOf } from '../../app/views/work.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { plain } from '../../system/text.ts';
-import { type Change, changeBetween } from './change-view.ts';
+import { type Change, changeBetween } from './change.ts';
+import { diffText, isObjectName } from './diff.ts';
+import type { CycleEvent } from './events.ts';
 import { eventsSoFar } from './history.ts';
+import { isOnBranch, workOf } from './work.ts';
 
 export interface CycleDetail extends CycleEvent {
   /** The output behind the reason. */
@@ -18,12 +17,11 @@ export interface CycleDetail extends CycleEvent {
   adoptable: boolean;
 }
 
-export async function cycleDetail(loop: Loop, cycle: number): Promise<CycleDetail> {
+export async function cycleDetail(loop: Loop, cycle: number): Promise<CycleDetail | undefined> {
   const event = eventsSoFar(loop).findLast((found) => found.type === 'cycle' && found.cycle === cycle);
   const entries = loop.ledger.history().filter((entry) => 'cycle' in entry && entry.cycle === cycle);
   const verdict = entries.findLast((entry) => entry.type === 'verdict')?.verdict;
-  if (event?.type !== 'cycle' || !verdict)
-    throw new HTTPException(404, { message: `There is no finished cycle ${cycle}. goal-loop log lists them.` });
+  if (event?.type !== 'cycle' || !verdict) return undefined;
   const { base, tree, fileCount, detail = '', said = '' } = verdict;
   const hasStep = loop.repository !== undefined && fileCount > 0 && [base, tree].every(isObjectName);
   const work = await workOf(loop);

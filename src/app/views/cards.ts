@@ -1,14 +1,14 @@
 import type { Card } from '../../../board-adapter/index.ts';
-import { type RestingCard, restingOn } from '../../app/views/resting.ts';
-import { type ReviewItem, reviewDetail, reviewItem } from '../../app/views/review.ts';
-import { type Work, workOf } from '../../app/views/work.ts';
 import { isDisputed, isPlanned, waitsForReview } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import { termsOnCard, withVerify } from '../../cards/terms.ts';
 import { ownText } from '../../cards/text.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
-import { type Change, changeOfCommit } from './change-view.ts';
+import { type Change, changeOfCommit } from './change.ts';
+import { type RestingCard, restingOn } from './resting.ts';
+import { type ReviewItem, reviewDetail, reviewItem } from './review.ts';
+import { type Work, workOf } from './work.ts';
 
 /** What the board shows of a card. It has no body, so that a thousand of them stay small. */
 export interface CardSummary {

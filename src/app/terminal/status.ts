@@ -5,16 +5,20 @@ import type { Loop } from '../../loop/loop.ts';
 import { selectorOf } from '../../state/locate.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { count, listSome, oneLine, plain, shellWord } from '../../system/text.ts';
-import { movedWords } from './branch.ts';
-import { clockTime, dollars } from './event-text.ts';
-import type { Status } from './status.ts';
+import { movedWords } from '../views/branch.ts';
+import type { Status } from '../views/status.ts';
+import type { GoalVerdict } from '../views/verdict.ts';
+import { verdictOnGoal } from '../views/verdict.ts';
+import { clockTime, dollars } from './events.ts';
 import { bold, cyan, dim, green, red, tick, yellow } from './style.ts';
 
 /** The status's `reason`, where its message does not make that plain. */
 const REASONS: Record<string, string> = { hold: 'stuck', limit: 'usage limit', infra: 'a fault' };
 
-function headline({ project, state, reason, message, until, crashed, doubts, met }: Status): string {
-  const paint = crashed || reason === 'infra' ? red : met && doubts === 0 ? green : state === 'running' ? cyan : yellow;
+function headline(status: Status): string {
+  const { project, state, reason, message, until, crashed } = status;
+  const paint =
+    crashed || reason === 'infra' ? red : verdictOnGoal(status) === 'met' ? green : state === 'running' ? cyan : yellow;
   const words = crashed ? 'runner dead' : reason && REASONS[reason] ? `${state} (${REASONS[reason]})` : state;
   return `${bold(project)}  ${paint(words)}  ${plain(message)}${until ? ` Until ${clockTime(until)}.` : ''}`;
 }
@@ -119,14 +123,18 @@ export function statusLines(status: Status, select: string): string[] {
   return [headline(status), ...body.map((line) => `  ${line}`)];
 }
 
+const VERDICTS: Record<GoalVerdict, string> = {
+  met: 'Goal met.',
+  doubts: 'Met, with doubts.',
+  unreviewed: 'Not reviewed.',
+  'not-met': 'Not met on the branch.',
+};
+
 /** The last words of a run. */
 export function summaryLines(loop: Loop, status: Status): string[] {
-  const { reason, doubts, dod, met } = status;
-  const verdict = !met
-    ? yellow(status.unreviewed ? 'Not reviewed.' : 'Not met on the branch.')
-    : doubts > 0
-      ? yellow('Met, with doubts.')
-      : green('Goal met.');
+  const { reason, dod } = status;
+  const onGoal = verdictOnGoal(status);
+  const verdict = (onGoal === 'met' ? green : yellow)(VERDICTS[onGoal]);
   const title = reason === 'dod' ? verdict : yellow(reason === 'infra' ? 'Stopped by a fault.' : 'Stopped.');
   const criteria = dod.map(criterionLine);
   const score = scoreLines(status.score);
@@ -149,14 +157,6 @@ function howToMerge({ ledger }: Loop): string[] {
   if (place?.workspace !== 'private' || !branch || kept === 0) return [];
   const [from, own] = [shellWord(branch.from), shellWord(branch.branch)];
   return [`Your checkout is as it was. Look at the work: git diff ${from}...${own}`, `Merge it: git merge ${own}`];
-}
-
-const EXIT_CODES: Record<string, number> = { sentinel: 3, infra: 5 };
-
-/** For a loop that has ended. */
-export function exitCodeOf({ reason, doubts, met, unreviewed }: Status): number {
-  if (reason === 'dod') return doubts > 0 || unreviewed ? 6 : met ? 0 : 4;
-  return EXIT_CODES[reason ?? 'sentinel'] ?? 4;
 }
 
 function scoreLines(score: Status['score']): string[] {

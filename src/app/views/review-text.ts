@@ -1,0 +1,41 @@
+import { listSome, oneLine, plain } from '../../system/text.ts';
+import { bold, cyan, dim, green, red, yellow } from '../terminal/style.ts';
+import type { ReviewItem } from './review.ts';
+import type { Work } from './work.ts';
+
+const COMMITS_LISTED = 5;
+
+function commitLine(id: string, { commits = [] }: Work): string {
+  const commit = commits.find((each) => each.id === id);
+  if (!commit) return id.slice(0, 7);
+  const { subject, files, added, removed } = commit;
+  return `${id.slice(0, 7)}  ${oneLine(subject)}  ${dim(`(${oneLine(listSome(files))}; +${added} -${removed})`)}`;
+}
+
+export function itemLines(item: ReviewItem, work: Work): string[] {
+  const { id, title, status, proof, proven, doubts, commits } = item;
+  const row = (paint: (text: string) => string, label: string, text: string): string =>
+    `     ${paint(label.padEnd(8))}  ${text}`;
+  const more = commits.length - COMMITS_LISTED;
+  return [
+    `${bold(`${id}`.padStart(3))}  ${oneLine(title)}${status === 'review' ? '' : dim(`  (in ${oneLine(status)})`)}`,
+    ...doubts.map((doubt) => row(yellow, 'doubt', oneLine(doubt, 1200))),
+    proven ? row(green, 'proof', oneLine(proof, 900)) : row(yellow, 'unproven', oneLine(proof, 300) || 'no proof yet'),
+    ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitLine(commit, work))),
+    ...(more > 0 ? [row(dim, '', `and ${more} more`)] : []),
+    ...(commits.length === 0 ? [row(dim, 'commit', 'none of its own')] : []),
+  ];
+}
+
+export function diffLines(diff: string): string[] {
+  const paints: [RegExp, (line: string) => string][] = [
+    [/^(commit|diff|\+\+\+|---) /, bold],
+    [/^@@/, cyan],
+    [/^\+/, green],
+    [/^-/, red],
+  ];
+  return plain(diff)
+    .trimEnd()
+    .split('\n')
+    .map((line) => paints.find(([start]) => start.test(line))?.[1](line) ?? line);
+}
