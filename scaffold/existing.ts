@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Documents, findFile, readDocuments } from '../src/config/documents.ts';
-import type { Pin } from '../src/config/settings.ts';
+import type { FrozenSettings } from '../src/config/settings.ts';
 import { locateLoop } from '../src/state/locate.ts';
 import { LEDGER_FILE } from '../src/state/paths.ts';
 import { Refusal } from '../src/system/errors.ts';
@@ -11,7 +11,7 @@ import { oneLine } from '../src/system/text.ts';
 import type { ScaffoldOptions } from './options.ts';
 
 /** What each flag sets. The loop may have more, such as criteria that were added since. */
-const SET_BY: Partial<Record<keyof ScaffoldOptions, (pin: Pin) => unknown[]>> = {
+const SET_BY: Partial<Record<keyof ScaffoldOptions, (frozen: FrozenSettings) => unknown[]>> = {
   dod: ({ criteria }) => criteria.map(({ command }) => command),
   tests: ({ settings }) => [settings.tests?.run],
   verify: ({ settings }) => settings.verify,
@@ -52,7 +52,8 @@ export function readExisting(anchor: string, project: string, wanted: Documents,
   const ignored = Object.entries(SET_BY)
     .filter(([option]) => [options[option as keyof ScaffoldOptions] || []].flat().length > 0)
     .filter(
-      ([, read]) => !read(wanted.pin).every((value) => read(existing.pin).some((has) => isDeepStrictEqual(has, value))),
+      ([, read]) =>
+        !read(wanted.frozen).every((value) => read(existing.frozen).some((has) => isDeepStrictEqual(has, value))),
     )
     .map(([option]) => `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
   if (ignored.length === 0) return existing;

@@ -1,6 +1,6 @@
 import { detectCommands } from '../src/checks/detect/commands.ts';
 import type { Project } from '../src/checks/detect/project.ts';
-import type { Pin } from '../src/config/settings.ts';
+import type { FrozenSettings } from '../src/config/settings.ts';
 import { codeSpan, oneLine, shellWord } from '../src/system/text.ts';
 import { commandsBehind, outwardStepOf } from './check-scripts.ts';
 
@@ -11,7 +11,7 @@ const IS_READ =
 const PICKS_BY_GIT = /\bnx affected\b|\s--(affected|changed|changedSince|onlyChanged|only-changed|since)(?![\w-])/;
 
 /** What the loop will not see of this project, each with what to do about it. */
-export function limitsOf(project: Project, { settings: { tests, verify }, discovery }: Pin): string[] {
+export function limitsOf(project: Project, { settings: { tests, verify }, discovery }: FrozenSettings): string[] {
   const { lint = '' } = project.packageFile()?.scripts ?? {};
   const lines = tests ? commandsBehind(project, tests.run) : [];
   const isUnread = tests && discovery.junit.length === 0 && !lines.some((line) => IS_READ.test(line));

@@ -1,4 +1,4 @@
-import type { Pin } from '../src/config/settings.ts';
+import type { FrozenSettings } from '../src/config/settings.ts';
 import type { PlanFile } from './inputs.ts';
 import type { Imported } from './plans/import.ts';
 
@@ -46,7 +46,7 @@ export interface ScaffoldResult {
   /** The person gave no whole Definition of Done, so the agent proposes criteria where it is green or empty. */
   inferred: boolean;
   goal: string;
-  pin: Pin;
+  frozen: FrozenSettings;
   /** How many cards this call put on the board. */
   seeded: number;
   /** What was read from `plan` and `seedBacklog`, and what that did to the board. */

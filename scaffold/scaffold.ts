@@ -7,7 +7,7 @@ import { Project } from '../src/checks/detect/project.ts';
 import { type Documents, findFile, MAX_BYTES, parseDocuments, readDocuments } from '../src/config/documents.ts';
 import { addCriteria } from '../src/config/edit.ts';
 import { contextFile } from '../src/config/notes.ts';
-import type { Pin } from '../src/config/settings.ts';
+import type { FrozenSettings } from '../src/config/settings.ts';
 import { openLoop, writeAnchorFile } from '../src/loop/loop.ts';
 import { hideAnchor } from '../src/state/hide.ts';
 import { findLoops } from '../src/state/locate.ts';
@@ -37,9 +37,9 @@ const OUTSIDE_GIT = 'This is not a git repository, so the loop can neither commi
 
 const hasNoWork = ({ list }: PlanFile): boolean => list.tasks.every(({ state }) => state !== 'open');
 
-function flagWarnings({ allowTestEdits }: ScaffoldOptions, pin: Pin, files: PlanFile[]): string[] {
+function flagWarnings({ allowTestEdits }: ScaffoldOptions, frozen: FrozenSettings, files: PlanFile[]): string[] {
   const warnings = files.filter(hasNoWork).map(({ name }) => `${name} has no open item.`);
-  if (allowTestEdits && !pin.settings.tests) warnings.push('--allow-test-edits needs a test command. Add --tests.');
+  if (allowTestEdits && !frozen.settings.tests) warnings.push('--allow-test-edits needs a test command. Add --tests.');
   return warnings;
 }
 
@@ -65,7 +65,7 @@ function addPlan(anchor: string, file: PlanFile, isGoal: boolean): Imported {
   const [path, context] = [contextFile(file.name), maskSecrets(contextOf(file))];
   if ((isGoal || file.list.context) && readIfPresent(join(anchor, path)) !== context)
     writeAnchorFile(loop, path, context);
-  if (isGoal && !readDocuments(anchor).pin.criteria.some(({ command }) => isBoardDrained(command)))
+  if (isGoal && !readDocuments(anchor).frozen.criteria.some(({ command }) => isBoardDrained(command)))
     addCriteria(anchor, [{ command: DRAINED, label: DRAINED_LABEL }]);
   return imported;
 }
@@ -124,21 +124,25 @@ export async function scaffold(given: ScaffoldOptions): Promise<ScaffoldResult> 
   const plans = files.map((file) => ({ ...file, ...addPlan(anchor, file, file === planFile) }));
 
   const { goal } = documents;
-  const { pin } = planFile ? readDocuments(anchor) : documents;
-  const warnings = [...documents.warnings, ...flagWarnings(options, pin, files), ...(place.inGit ? [] : [OUTSIDE_GIT])];
+  const { frozen } = planFile ? readDocuments(anchor) : documents;
+  const warnings = [
+    ...documents.warnings,
+    ...flagWarnings(options, frozen, files),
+    ...(place.inGit ? [] : [OUTSIDE_GIT]),
+  ];
   return {
     anchor,
     project,
     created,
     inferred: created && plan.inferred,
     goal,
-    pin,
+    frozen,
     seeded: plans.reduce((sum, { added }) => sum + added.length, 0),
     plans,
     backup,
     converted: foreign && created ? { tool: foreign.tool, needsPerson: foreign.needsPerson } : undefined,
     warnings,
-    limits: created ? limitsOf(new Project(cwd, root), pin) : [],
+    limits: created ? limitsOf(new Project(cwd, root), frozen) : [],
     select: isOnlyLoop(anchor, cwd) ? '' : select,
   };
 }

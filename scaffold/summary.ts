@@ -18,7 +18,7 @@ function scoreText({ run, better, goal }: ScoreSettings): string {
   return `${run} (${better} is better${aim ?? ''})`;
 }
 
-function choiceLines({ goal, pin: { criteria, settings }, seeded }: ScaffoldResult): string[] {
+function choiceLines({ goal, frozen: { criteria, settings }, seeded }: ScaffoldResult): string[] {
   const rows: Record<string, string | undefined | (string | undefined)[]> = {
     Goal: goal.split('\n').find((line) => /^[^#]*[\p{L}\p{N}]/u.test(line)) ?? goal,
     'Done when': criteria.map(({ command }) => command),
@@ -89,7 +89,13 @@ function planLines({ name, list, added, updated, archived, differing }: Scaffold
   ];
 }
 
-function endingNotes({ pin: { criteria, settings }, inferred, converted, seeded, select }: ScaffoldResult): string[] {
+function endingNotes({
+  frozen: { criteria, settings },
+  inferred,
+  converted,
+  seeded,
+  select,
+}: ScaffoldResult): string[] {
   const notes: string[] = [];
   const propose = 'the agent first proposes criteria and a plan for you to confirm.';
   if (criteria.length === 0 && !settings.score) notes.push(`There is no Definition of Done yet, so ${propose}`);
@@ -139,7 +145,7 @@ export function scaffoldLines(result: ScaffoldResult, cwd: string, next = true):
 
 /** The result as `scaffold --json` prints it. */
 export function scaffoldJson(result: ScaffoldResult): Record<string, unknown> {
-  const { criteria, settings } = result.pin;
+  const { criteria, settings } = result.frozen;
   return {
     project: result.project,
     anchor: result.anchor,

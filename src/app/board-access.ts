@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Board, type Card, type CardChange } from '../../board-adapter/index.ts';
 import { isClosed, isOpen, isWork } from '../cards/kinds.ts';
-import { documentsStamp } from '../config/stamp.ts';
+import { documentsStamp } from '../config/documents.ts';
 import { type Loop, loopAt, openLoop } from '../loop/loop.ts';
 import { findLoops, type LoopChoice, realPath } from '../state/locate.ts';
 import { commandSourceProblem } from './check.ts';
@@ -30,12 +30,12 @@ function boardAccess(loop: Loop): BoardAccess {
     guardChange: (card, { status }) => guardStatus(status === card.status ? undefined : status),
     guardCreate: ({ status }) => guardStatus(status),
     drained() {
-      const { pin } = loop.ledger.read();
-      return board.list().cards.filter((card) => isWork(card, pin));
+      const { frozen } = loop.ledger.read();
+      return board.list().cards.filter((card) => isWork(card, frozen));
     },
     async blind() {
-      const { pin, stamp, run, sourceProblem } = loop.ledger.read();
-      const hasNoCommands = pin.discovery.commands.length === 0 && stamp === documentsStamp(loop.anchor);
+      const { frozen, stamp, run, sourceProblem } = loop.ledger.read();
+      const hasNoCommands = frozen.discovery.commands.length === 0 && stamp === documentsStamp(loop.anchor);
       // A check that the loop started comes straight after discovery. Anyone else's must look for itself.
       if (hasNoCommands || (run && process.env.GOAL_LOOP_ANCHOR === loop.anchor)) return sourceProblem;
       return commandSourceProblem(loop);

@@ -9,10 +9,10 @@ import type { Finding } from '../checks/findings/finding.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { Version } from '../checks/run-checks.ts';
 import { measureScore } from '../checks/score.ts';
-import { type CriterionResult, recordStanding, runCriteria } from '../loop/dod.ts';
+import { type CriterionResult, recordResults, runCriteria } from '../loop/dod.ts';
+import { noteSettingsEdits } from '../loop/frozen-settings.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';
 import { otherCopy } from '../loop/other-versions.ts';
-import { notePinEdits } from '../loop/pin.ts';
 import { scoreCriterion } from '../loop/score.ts';
 import { freshResults, makeWorker, privateWorker, type Worker } from '../loop/worker.ts';
 import { verifyCheckable } from '../runner/start/start.ts';
@@ -31,7 +31,7 @@ function workspaceHere(loop: Loop): string | undefined {
 /** Called from one of the loop's workspaces, as a criterion is, it looks at that; otherwise at the checkout. */
 function workerHere(loop: Loop): Worker {
   // A check that the loop itself started must leave the ledger alone.
-  if (process.env.GOAL_LOOP_ANCHOR !== loop.anchor) notePinEdits(loop, { strict: true });
+  if (process.env.GOAL_LOOP_ANCHOR !== loop.anchor) noteSettingsEdits(loop, { strict: true });
   const path = workspaceHere(loop);
   return makeWorker(loop, path ? { ref: { kind: 'private', path } } : {});
 }
@@ -45,27 +45,27 @@ export async function tipToCheck(loop: Loop): Promise<Version | undefined> {
   return { commit, tree: await git(root, ['rev-parse', `${commit}^{tree}`]) };
 }
 
-/** Runs the pinned DoD on `tip` in a workspace, or else on the files as they are. */
+/** Runs the frozen DoD on `tip` in a workspace, or else on the files as they are. */
 export async function checkDod(loop: Loop, tip?: Version): Promise<CriterionResult[]> {
   const here = workerHere(loop);
   const worker = tip ? privateWorker(loop, { id: 1 }) : here;
   verifyCheckable(loop);
   const state = loop.ledger.read();
-  const { score } = state.pin.settings;
-  if (state.pin.criteria.length === 0 && !score) {
+  const { score } = state.frozen.settings;
+  if (state.frozen.criteria.length === 0 && !score) {
     throw new Refusal(
       'The Definition of Done is empty. Write criteria in LOOP.md, or let goal-loop run have some proposed.',
     );
   }
-  const results = freshResults(worker, state.pin, tip);
+  const results = freshResults(worker, state.frozen, tip);
   const reading = score && (await measureScore(score, results));
   const scored =
     reading && 'value' in reading
       ? scoreCriterion(state, reading.value)
       : scoreCriterion(state).map((result) => ({ ...result, passed: false }));
   const criteria = [...(await runCriteria(state, results)), ...scored];
-  // Once there is a branch, the checkout may be somewhere else, and the standing is the loop's to keep.
-  if (!state.run && !state.branch) recordStanding({ loop, worker, commit: '' }, criteria, results, 0);
+  // Once there is a branch, the checkout may be somewhere else, and the last results are the loop's to keep.
+  if (!state.run && !state.branch) recordResults({ loop, worker, commit: '' }, criteria, results, 0);
   return criteria;
 }
 
@@ -80,7 +80,7 @@ export interface Discovery {
 /** Asks the sources about `tip` in a workspace, or else about the files as they are. */
 async function askSources(loop: Loop, tip?: Version): Promise<{ sources: SourceResults; results: CheckResults }> {
   const ask = async (worker: Worker): ReturnType<typeof askSources> => {
-    const results = freshResults(worker, loop.ledger.read().pin, tip);
+    const results = freshResults(worker, loop.ledger.read().frozen, tip);
     return { results, sources: await readSources({ loop, worker, results, commit: '' }, loop.board.list().cards) };
   };
   const here = workerHere(loop);
@@ -115,7 +115,7 @@ export async function discover(loop: Loop, { apply }: { apply: boolean }): Promi
 
 export async function commandSourceProblem(loop: Loop): Promise<string | undefined> {
   const worker = workerHere(loop);
-  const { pin } = loop.ledger.read();
-  const { problem } = readCommandFindings(await freshResults(worker, pin).all(pin.discovery.commands));
+  const { frozen } = loop.ledger.read();
+  const { problem } = readCommandFindings(await freshResults(worker, frozen).all(frozen.discovery.commands));
   return problem && maskSecrets(problem);
 }

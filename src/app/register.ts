@@ -1,6 +1,6 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
+import { freezeSettings } from '../loop/frozen-settings.ts';
 import { loopAt, openLoop } from '../loop/loop.ts';
-import { pinDocuments } from '../loop/pin.ts';
 import { realPath, recordedPlace } from '../state/locate.ts';
 import { type LoopPlace, pathsOf } from '../state/paths.ts';
 import { Refusal } from '../system/errors.ts';
@@ -20,10 +20,10 @@ export function restoreAnchor(place: LoopPlace): void {
   loopAt(known);
 }
 
-/** Starts the ledger where there is none, and pins the documents as they are. */
+/** Starts the ledger where there is none, and freezes the settings as they are. */
 export function registerLoop(place: LoopPlace & { inferred: boolean }): void {
   const loop = loopAt(real(place));
-  pinDocuments(loop, { inferred: place.inferred, revised: true });
+  freezeSettings(loop, { inferred: place.inferred, revised: true });
   noteBoardEdits(loop);
 }
 

@@ -1,9 +1,9 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { awaitsNewStep, isDisputed, openDoubts } from '../cards/kinds.ts';
+import { awaitsNewStep, hasWrongTestClaim, openDoubts } from '../cards/kinds.ts';
 import { applyMoves } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { subjectFor } from '../cycle/landing/commit-message.ts';
-import { amend } from '../cycle/landing/manual-change.ts';
+import { applyManualChange } from '../cycle/landing/manual-change.ts';
 import { savesPrefix, saveTree } from '../git/saves/saves.ts';
 import type { Loop } from '../loop/loop.ts';
 import { completeUnfinished } from '../runner/start/lease.ts';
@@ -57,22 +57,22 @@ export async function reject(
   caller: Caller = 'command',
 ): Promise<string | undefined> {
   if (Buffer.byteLength(note) > 20_000) throw new Refusal('The note is over the limit of 20 KB. Shorten it.');
-  const killed = loop.ledger.read().amending?.amendment;
+  const killed = loop.ledger.read().manualChange?.change;
   await beforeVerdict(loop, 'Rejecting a card', caller);
   const { cards, lastCommit } = loop.ledger.read();
   if (killed?.kind === 'reject' && killed.card === id && cards[id]?.sentBack)
     return killed.revert.length > 0 ? lastCommit : undefined;
   const card = loop.board.get(id);
-  if (!isDisputed(card, loop.ledger.read())) verifyIsReviewable(card, loop.ledger.read());
+  if (!hasWrongTestClaim(card, loop.ledger.read())) verifyIsReviewable(card, loop.ledger.read());
   const { commits, title } = reviewItem(card, loop.ledger.read(), await workOf(loop));
   if (cardsInFlight(loop.ledger.read()).has(id))
     throw new Refusal(`An agent is at work on card ${id}.`, { name: 'suggest' });
-  return amend(loop, { kind: 'reject', card: id, title, note, revert: revert ? commits : [] });
+  return applyManualChange(loop, { kind: 'reject', card: id, title, note, revert: revert ? commits : [] });
 }
 
 /** Puts a step that was undone on the branch after all. Returns its commit. */
 export async function adopt(loop: Loop, cycle: number, caller: Caller = 'command'): Promise<string> {
-  const killed = loop.ledger.read().amending?.amendment;
+  const killed = loop.ledger.read().manualChange?.change;
   await beforeVerdict(loop, 'Adopting a step', caller);
   const history = loop.ledger.history();
   const adopted = history.findLast((entry) => entry.type === 'adopted' && entry.cycle === cycle);
@@ -90,5 +90,11 @@ export async function adopt(loop: Loop, cycle: number, caller: Caller = 'command
   // The judged tree, since the saved ref may also hold what was written while the checks ran.
   const step = await saveTree(loop.root, `${savesPrefix(loop.project)}${cycle}`, tree, [base]);
   const subject = oneLine(report?.summary ?? subjectFor(event.title, files), 72);
-  return (await amend(loop, { kind: 'adopt', cycle, card: event.card ?? undefined, step, subject })) as string;
+  return (await applyManualChange(loop, {
+    kind: 'adopt',
+    cycle,
+    card: event.card ?? undefined,
+    step,
+    subject,
+  })) as string;
 }

@@ -1,8 +1,8 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { readDocuments } from '../config/documents.ts';
 import { setSettings } from '../config/edit.ts';
+import { freezeSettings, settingsDifference } from '../loop/frozen-settings.ts';
 import type { Loop } from '../loop/loop.ts';
-import { pinDifference, pinDocuments } from '../loop/pin.ts';
 import { completeUnfinished } from '../runner/start/lease.ts';
 import type { Overrides } from '../state/entries.ts';
 import { formatDuration } from '../system/duration.ts';
@@ -36,7 +36,7 @@ export async function revise(loop: Loop, overrides: Overrides, caller: Caller = 
   const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
   return loop.ledger.transact(() => {
     noteBoardEdits(loop);
-    const { pin, pinnedTerms } = loop.ledger.read();
+    const { frozen, frozenCardSettings } = loop.ledger.read();
     if (given.length > 0) {
       setSettings(
         loop.anchor,
@@ -44,10 +44,10 @@ export async function revise(loop: Loop, overrides: Overrides, caller: Caller = 
       );
       loop.ledger.append({ type: 'tuned', overrides: Object.fromEntries(given) });
     }
-    pinDocuments(loop, { revised: true });
+    freezeSettings(loop, { revised: true });
     return [
-      ...pinDifference(pin, loop.ledger.read().pin),
-      ...Object.keys(pinnedTerms).map((id) => `~ card ${id}: its proof and tags`),
+      ...settingsDifference(frozen, loop.ledger.read().frozen),
+      ...Object.keys(frozenCardSettings).map((id) => `~ card ${id}: its proof and tags`),
     ].map(maskSecrets);
   });
 }

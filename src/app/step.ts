@@ -1,8 +1,8 @@
 import { relative, resolve } from 'node:path';
-import { judgeStep } from '../cycle/judge.ts';
+import { judgeStep } from '../cycle/judging/judge.ts';
 import { branchProblem } from '../cycle/landing/tip.ts';
-import { saveAndUndo } from '../cycle/record.ts';
-import { completeVerdicts } from '../cycle/recover.ts';
+import { saveAndUndo } from '../cycle/recording/record.ts';
+import { completeVerdicts } from '../cycle/recording/recover.ts';
 import { messagesOf, ofKind } from '../gate/findings.ts';
 import { CheckCache } from '../loop/check-cache.ts';
 import { type Loop, queueLock, restoreLosses } from '../loop/loop.ts';
@@ -106,8 +106,8 @@ export async function verifyStep(loop: Loop, report?: Report): Promise<Verificat
     };
   };
   // A worker's own workspaces need no lock, so other steps land meanwhile. A score is measured alone.
-  const { workspace, pin } = ownCycle(loop);
-  if (workspace.kind === 'checkout' || pin.settings.score) return withStep(loop, verify);
+  const { workspace, frozen } = ownCycle(loop);
+  if (workspace.kind === 'checkout' || frozen.settings.score) return withStep(loop, verify);
   return verify(await withStep(loop, async (own) => own));
 }
 

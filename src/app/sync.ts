@@ -1,8 +1,8 @@
 import { isOpen } from '../cards/kinds.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { withVerify } from '../cards/terms.ts';
+import { withVerify } from '../cards/settings.ts';
 import { judgeTip } from '../cycle/begin.ts';
-import { amend } from '../cycle/landing/manual-change.ts';
+import { applyManualChange } from '../cycle/landing/manual-change.ts';
 import { Conflict } from '../cycle/landing/on-branch.ts';
 import { tipOf } from '../cycle/landing/tip.ts';
 import { treeWith } from '../git/branch.ts';
@@ -84,7 +84,7 @@ export async function syncLoop(loop: Loop, caller: Caller = 'command'): Promise<
   let [commit, conflicts]: [string | undefined, string[]] = [undefined, []];
   try {
     if (!(await isAncestor(loop.root, theirs, await tipOf(loop))))
-      commit = await amend(loop, { kind: 'sync', from, commit: theirs });
+      commit = await applyManualChange(loop, { kind: 'sync', from, commit: theirs });
   } catch (error) {
     if (!(error instanceof Conflict)) throw error;
     conflicts = error.files;

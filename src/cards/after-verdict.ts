@@ -36,7 +36,7 @@ export function planAfterVerdict(
   board: BoardState,
   { inGit }: { inGit: boolean },
 ): Move[] {
-  const { verdict, terms } = cycle;
+  const { verdict, cardSettings } = cycle;
   const { outcome, report } = verdict;
   const history = board.state.cards[card.id];
   const isStillInHand = card.status === 'in-progress' && !card.blocked;
@@ -44,23 +44,23 @@ export function planAfterVerdict(
   const block = (reason: string): Move[] => [{ kind: 'block', id: card.id, reason }];
   if (verdict.dispute) {
     const values = { reason: oneLine(verdict.dispute, 400), saved: cycle.landing.saved && cycle.cycle };
-    return block(phrase('card.dispute', values));
+    return block(phrase('card.wrong-test', values));
   }
 
   const isCalledDone = saysDone(verdict) && (outcome === 'kept' || outcome === 'unchanged');
-  const hasCheck = history.broke !== undefined || terms.verify !== undefined || !hasNoFinding(card);
+  const hasCheck = history.broke !== undefined || cardSettings.verify !== undefined || !hasNoFinding(card);
   if (isCalledDone && !hasCheck && !wasSplit(card, verdict)) {
     const { worked, provingTests = [] } = history;
     const onItsWord = PROOFS.none(report?.summary ?? 'the agent ended its turn');
     const proof = provingTests.length > 0 ? PROOFS.newTests(provingTests) : onItsWord;
-    const needsNoStep = terms.research || !inGit;
+    const needsNoStep = cardSettings.research || !inGit;
     if (worked || needsNoStep) return [{ kind: 'hand-off', card, proof }];
     if (report && !isReviewers(card)) return planUnchanged(card, verdict, board);
   }
   // An agent that changes nothing for the reviewer's finding disagrees with it, and will do so again.
   const disagrees = isCalledDone && isReviewers(card);
   if (report?.status === 'blocked' || disagrees) return block(accountOf(verdict) ?? 'the agent gave no reason');
-  if (history.attempts < cycle.pin.settings.cardAttempts) return [];
+  if (history.attempts < cycle.frozen.settings.cardAttempts) return [];
   const reasons = new Set([verdict.reason, ...history.rejected.map(({ reason }) => reason).reverse()]);
   return block(
     `${count(history.attempts, 'cycle')} in a row kept nothing: ${[...reasons].map(plainReason).join(' | ')}`,

@@ -2,7 +2,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
 import { cardsInFlight, type LoopState } from '../state/state.ts';
-import { correctedCriteria, isBoardDrained, isDisputed, isOpen, isParked, requiredCards } from './kinds.ts';
+import { correctedCriteria, hasWrongTestClaim, isBoardDrained, isOpen, isParked, requiredCards } from './kinds.ts';
 import { findByFingerprint, kindOf, labelOf } from './label.ts';
 import { FINDING_IS_BACK } from './match.ts';
 import type { Move } from './moves.ts';
@@ -57,20 +57,20 @@ export function chooseCard(state: LoopState, { cards, findings, criteria, claims
   const taken = cards.filter(({ id }) => inFlight.has(id));
   const unclaimed = free.filter(({ id }) => claims[id] !== 'worker');
   const todo = unclaimed.filter(({ status }) => status !== 'backlog');
-  const queue = todo.length > 0 ? todo : unclaimed.filter((card) => !isParked(card, state.pin));
+  const queue = todo.length > 0 ? todo : unclaimed.filter((card) => !isParked(card, state.frozen));
   const next = inHand ?? awayFromOthers(queue, taken, findings);
   if (next) return { kind: 'card', card: next };
   // While others work on cards, a red criterion may only be waiting for those.
   if (!taken.every(isCriterions) || unclaimed.length < free.length) return undefined;
   // The suite stays red until the person has decided on the test, and a card for it would only say so again.
-  const hasDispute = cards.some((card) => isDisputed(card, state));
+  const hasOpenClaim = cards.some((card) => hasWrongTestClaim(card, state));
   const waits = (command: string): boolean =>
     isBoardDrained(command) ||
     correctedCriteria(state).includes(command) ||
-    (hasDispute && command === state.pin.settings.tests?.run);
+    (hasOpenClaim && command === state.frozen.settings.tests?.run);
   for (const criterion of red.filter(({ command }) => !waits(command))) {
     const card = findByFingerprint(cards, criterionFingerprint(criterion));
-    if (!card) return { kind: 'move', move: cardForCriterion(criterion, state.pin) };
+    if (!card) return { kind: 'move', move: cardForCriterion(criterion, state.frozen) };
     if (card.status !== 'archived' && state.cards[card.id]?.handOff)
       return { kind: 'move', move: { kind: 'reopen', card, why: FINDING_IS_BACK } };
     if (isFree(card) && claims[card.id] !== 'worker') return { kind: 'card', card };

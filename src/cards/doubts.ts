@@ -19,9 +19,9 @@ async function stillHolds({ workspace }: Worker, tip: string, { path, line, test
 /** Drops each doubt whose line is gone from the branch, whose test is back, or whose files are as they were. */
 export async function planGoneDoubts(loop: Loop, worker: Worker, tip: string): Promise<Move[]> {
   const moves: Move[] = [];
-  const { grounds, cards } = loop.ledger.read();
+  const { doubtSubjects, cards } = loop.ledger.read();
   const open = new Set(Object.values(cards).flatMap(({ doubts }) => doubts));
-  for (const [doubt, { base, about }] of Object.entries(grounds)) {
+  for (const [doubt, { base, about }] of Object.entries(doubtSubjects)) {
     if (!open.has(doubt) || about.length === 0 || !(await resolveCommit(loop.root, base))) continue;
     const changed = await changedPaths(loop.root, base, tip);
     let holds = false;

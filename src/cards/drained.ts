@@ -6,10 +6,10 @@ import { DRAINED, isWork } from './kinds.ts';
 /** Answers `goal-loop board drained` with no process, since a plan asks it after every step. The finish line runs the command. */
 export function answerDrained({ board, ledger }: Loop, command: string): TestRun | undefined {
   if (command !== DRAINED) return undefined;
-  const [{ cards, broken }, { pin, sourceProblem }] = [board.list(), ledger.read()];
+  const [{ cards, broken }, { frozen, sourceProblem }] = [board.list(), ledger.read()];
   const left = [
     ...broken.map(({ file }) => file),
-    ...cards.filter((card) => isWork(card, pin)).map(({ id }) => `#${id}`),
+    ...cards.filter((card) => isWork(card, frozen)).map(({ id }) => `#${id}`),
   ];
   const lines = [left.length > 0 && `${count(left.length, 'card')} left: ${listSome(left, 20)}`, sourceProblem];
   const output = lines.filter(Boolean).join('\n');

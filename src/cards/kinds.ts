@@ -1,6 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
-import { goalIsAboutTests, type Pin } from '../config/settings.ts';
+import { type FrozenSettings, goalIsAboutTests } from '../config/settings.ts';
 import { SCORE_CARD } from '../loop/dod.ts';
 import type { LoopState } from '../state/state.ts';
 import { cardsInFlight } from '../state/state.ts';
@@ -19,7 +19,7 @@ interface KindOfCard {
   /** A check tells when it is finished: its finding is gone. The others need new tests, or a command of their own. */
   endsWithFinding?: true;
   /** Whether it waits in backlog for a person or a report, so that it never comes before the goal. */
-  waitsInBacklog?: ((pin: Pin) => boolean) | undefined;
+  waitsInBacklog?: ((frozen: FrozenSettings) => boolean) | undefined;
 }
 
 const KINDS: Record<Exclude<CardKind, Finding['source']>, KindOfCard> = {
@@ -56,19 +56,21 @@ export function isPersons(card: Card): boolean {
 }
 
 /** It waits in backlog: as its kind does, or since its tests were red before the run. */
-export function isParked(card: Card, pin: Pin): boolean {
+export function isParked(card: Card, frozen: FrozenSettings): boolean {
   if (card.status !== 'backlog') return false;
-  if (labelOf(card).wasRedBefore) return !goalIsAboutTests(pin);
-  return traitsOf(card).waitsInBacklog?.(pin) ?? false;
+  if (labelOf(card).wasRedBefore) return !goalIsAboutTests(frozen);
+  return traitsOf(card).waitsInBacklog?.(frozen) ?? false;
 }
 
-export function redBeforeCards(cards: Card[], pin: Pin): Card[] {
-  return cards.filter((card) => labelOf(card).wasRedBefore && isParked(card, pin));
+export function redBeforeCards(cards: Card[], frozen: FrozenSettings): Card[] {
+  return cards.filter((card) => labelOf(card).wasRedBefore && isParked(card, frozen));
 }
 
-/** What `board drained` counts. A criterion's card is left out, since that speaks for itself, and so is a disputed finding. */
-export function isWork(card: Card, pin: Pin): boolean {
-  return isOpen(card) && !isParked(card, pin) && kindOf(card) !== 'criterion' && !(isReviewers(card) && card.blocked);
+/** What `board drained` counts. A criterion's card is left out, since that speaks for itself, and so is a reviewer's finding that the agent declined. */
+export function isWork(card: Card, frozen: FrozenSettings): boolean {
+  return (
+    isOpen(card) && !isParked(card, frozen) && kindOf(card) !== 'criterion' && !(isReviewers(card) && card.blocked)
+  );
 }
 
 /** Nothing but new tests, or a command of its own, can show that it is finished. */
@@ -128,11 +130,11 @@ export function mayBeHandedOff(card: Card, state: LoopState): boolean {
   return isOpen(card) && !isBeingWorkedOn && !broke && !needsNewStep;
 }
 
-/** The score's own card is, and so is an agent's idea where the score is all that is left. So is a new angle, with no card. */
+/** The score's own card is, and so is an agent's idea where the score is all that is left. So is a brainstorm, with no card. */
 export function isAboutScore(state: LoopState, card: Card | undefined): boolean {
   if (!card) return true;
   if (state.cards[card.id]?.sentBack) return false;
-  const isAllThatIsLeft = state.standing?.dod.every(({ passed, isScore }) => passed || isScore) ?? false;
+  const isAllThatIsLeft = state.lastResults?.dod.every(({ passed, isScore }) => passed || isScore) ?? false;
   return labelOf(card).fingerprint === SCORE_CARD || (kindOf(card) === 'idea' && isAllThatIsLeft);
 }
 
@@ -148,6 +150,6 @@ export function waitsForReview(card: Card, state: LoopState): boolean {
 }
 
 /** It is blocked since its agent calls a red test wrong. */
-export function isDisputed(card: Card, state: LoopState): boolean {
-  return isOpen(card) && Boolean(card.blocked) && state.cards[card.id]?.dispute !== undefined;
+export function hasWrongTestClaim(card: Card, state: LoopState): boolean {
+  return isOpen(card) && Boolean(card.blocked) && state.cards[card.id]?.wrongTestClaim !== undefined;
 }

@@ -63,7 +63,7 @@ export function compareWithFindings(
     // Old failures have a cap of their own, so that they leave room for new ones.
     for (const isOld of [false, true]) {
       const taken = waiting.filter((card) => labelOf(card).wasRedBefore === isOld).length;
-      const room = Math.max(0, state.pin.discovery.maxNewCards - taken);
+      const room = Math.max(0, state.frozen.discovery.maxNewCards - taken);
       const wanted = fresh.filter((finding) => wasRed(finding) === isOld);
       changes.create.push(...wanted.slice(0, room));
       changes.overCap += Math.max(0, wanted.length - room);
@@ -72,8 +72,8 @@ export function compareWithFindings(
   return changes;
 }
 
-function statusFor(source: Finding['source'], { pin }: LoopState): string {
-  return SOURCES[source].waitsInBacklog?.(pin) ? 'backlog' : 'todo';
+function statusFor(source: Finding['source'], { frozen }: LoopState): string {
+  return SOURCES[source].waitsInBacklog?.(frozen) ? 'backlog' : 'todo';
 }
 
 /** What a plan's card has turned red waits for the rest of that plan, which most often fixes it. */

@@ -1,6 +1,6 @@
 import type { Card, NewCard } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
-import type { Pin } from '../config/settings.ts';
+import type { FrozenSettings } from '../config/settings.ts';
 import type { CriterionResult } from '../loop/dod.ts';
 import { criterionFingerprint } from '../loop/dod.ts';
 import { shortHash } from '../system/hash.ts';
@@ -24,9 +24,9 @@ export function cardForFinding(
   };
 }
 
-export function cardForCriterion(result: CriterionResult, pin: Pin): Move {
+export function cardForCriterion(result: CriterionResult, frozen: FrozenSettings): Move {
   const kind = result.isScore ? 'score' : 'criterion';
-  const values = { command: oneLine(result.command, 150), better: pin.settings.score?.better };
+  const values = { command: oneLine(result.command, 150), better: frozen.settings.score?.better };
   const finding = {
     title: phrase(`card.${kind}.title`, values),
     body: phrase(`card.${kind}.body`),

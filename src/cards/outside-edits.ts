@@ -8,7 +8,7 @@ import { phrase } from '../system/templates.ts';
 import { isBoardDrained, isClosed, isOpen, isWork } from './kinds.ts';
 import type { Move } from './moves.ts';
 import { applyMoves, record } from './moves.ts';
-import { NO_TERMS, termsOnCard } from './terms.ts';
+import { NO_CARD_SETTINGS, settingsOnCard } from './settings.ts';
 
 /** The stamp that each card's file had when it was last compared with its copy. */
 const compared = new WeakMap<Loop, Map<string, string>>();
@@ -24,8 +24,8 @@ function copyOf(loop: Loop, file: string): Card | undefined {
 
 /** An edit that gives a card another proof or more permissions waits for `revise`. */
 function planFrozenSettings(before: Card | undefined, card: Card): Move[] {
-  const now = termsOnCard(card);
-  const was = before ? termsOnCard(before) : { ...NO_TERMS, verify: now.verify };
+  const now = settingsOnCard(card);
+  const was = before ? settingsOnCard(before) : { ...NO_CARD_SETTINGS, verify: now.verify };
   const gainsPermission = now.mayEditTests > was.mayEditTests || now.research > was.research;
   const becomesGroup = before !== undefined && now.isGroup && !was.isGroup;
   const mustWait = now.verify !== was.verify || gainsPermission || becomesGroup;
@@ -39,9 +39,9 @@ function planOutsideMove(state: LoopState, before: Card, card: Card, { isDriven 
     const message = phrase('card.put-back', { id, status });
     return [record({ type: 'noticed', message }), { kind: 'note', id, note: message, status: before.status }];
   }
-  const leavesWork = isWork(before, state.pin) && !isWork(card, state.pin);
+  const leavesWork = isWork(before, state.frozen) && !isWork(card, state.frozen);
   const closed = isClosed(card);
-  if (leavesWork && state.pin.criteria.some(({ command }) => isBoardDrained(command))) {
+  if (leavesWork && state.frozen.criteria.some(({ command }) => isBoardDrained(command))) {
     const doubt = phrase('doubt.off-board', { status });
     return [
       record({ type: 'doubted', card: id, doubts: [doubt], closed }),

@@ -15,18 +15,18 @@ import { record } from './moves.ts';
 const SHORTEST_NAME = 6;
 
 /** Whether a finding is of tests that all failed before any work, and are none of the goal's business. */
-export function wasRedBefore({ redBefore, pin }: LoopState): (finding: Finding) => boolean {
-  const old = new Set(goalIsAboutTests(pin) ? [] : redBefore);
+export function wasRedBefore({ redBefore, frozen }: LoopState): (finding: Finding) => boolean {
+  const old = new Set(goalIsAboutTests(frozen) ? [] : redBefore);
   return ({ tests }) => old.size > 0 && (tests?.every((id) => old.has(testFingerprint(id))) ?? false);
 }
 
 /** Until a step is kept, records the failing tests that no red criterion speaks of. */
 export async function planRedBefore(loop: Loop, results: CheckResults, cards: Card[]): Promise<Move[]> {
-  const { pin, kept, redBefore } = loop.ledger.read();
-  if (kept > 0 || goalIsAboutTests(pin)) return [];
-  const commands = pin.criteria.map(({ command }) => command);
+  const { frozen, kept, redBefore } = loop.ledger.read();
+  if (kept > 0 || goalIsAboutTests(frozen)) return [];
+  const commands = frozen.criteria.map(({ command }) => command);
   // A board that is to be drained, and that has no other source of work, is about them.
-  const areTheWork = commands.some(isBoardDrained) && !cards.some(isPlanned) && pin.discovery.commands.length === 0;
+  const areTheWork = commands.some(isBoardDrained) && !cards.some(isPlanned) && frozen.discovery.commands.length === 0;
   const failed = areTheWork ? [] : failures((await results.tests())?.report);
   const checks =
     failed.length > 0 ? await results.all(commands.filter((command) => !/\bgoal-loop\b/.test(command))) : [];

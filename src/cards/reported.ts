@@ -7,7 +7,7 @@ import { listSome, oneLine } from '../system/text.ts';
 import { isOpen } from './kinds.ts';
 import { labelOf, plainKey, tagsFor } from './label.ts';
 import { findCircle, linkCards } from './links.ts';
-import { withVerify } from './terms.ts';
+import { withVerify } from './settings.ts';
 
 const titleOf = ({ title }: ReportedCard): string => maskSecrets(oneLine(title));
 

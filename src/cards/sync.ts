@@ -1,18 +1,21 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
+import type { CheckResults } from '../checks/results.ts';
 import type { CriterionResult } from '../loop/dod.ts';
 import { criterionFingerprint, SCORE_CARD } from '../loop/dod.ts';
+import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
 import { COMMITTED, isOpen, mayBeHandedOff } from './kinds.ts';
 import { labelOf } from './label.ts';
 import { compareWithFindings, planFindings } from './match.ts';
 import type { BoardState, Move } from './moves.ts';
-import { applyMoves, readBoard, record } from './moves.ts';
+import { applyMoves, isClaimedByOthers, readBoard, record } from './moves.ts';
 import { noteBoardEdits } from './outside-edits.ts';
-import { planByOwnProof } from './own-proof.ts';
-import { PROOFS } from './proofs.ts';
+import type { Proof } from './proofs.ts';
+import { PROOFS, proofByParts } from './proofs.ts';
 import { planRedBefore } from './red-before.ts';
+import { cardSettingsOf } from './settings.ts';
 import { allFindings, readSources, whyBlind } from './sources/index.ts';
 import type { SourceScene } from './sources/source.ts';
 
@@ -56,4 +59,15 @@ export function planCriteria({ cards, state }: BoardState, criteria: CriterionRe
     if (isStillWanted || commits.length + doubts.length > 0) return [];
     return [{ kind: 'archive', id: card.id, note: phrase('card.criterion.gone') }];
   });
+}
+
+/** Hands a card off if it has a command of its own that passes, or only groups cards that are finished. */
+export async function planByOwnProof(loop: Loop, card: Card, results: CheckResults): Promise<Move[]> {
+  const state = loop.ledger.read();
+  const { verify, isGroup } = cardSettingsOf(card, state);
+  if (!mayBeHandedOff(card, state) || isClaimedByOthers(loop, card)) return [];
+  let proof: Proof | undefined;
+  if (!verify) proof = isGroup && proofByParts(card, loop.board.list().cards, state);
+  else if ((await results.run(verify)).passed) proof = PROOFS.command(verify, state.cards[card.id]?.provingTests);
+  return proof ? [{ kind: 'hand-off', card, proof }] : [];
 }

@@ -3,7 +3,7 @@ import { answerDrained } from '../cards/drained.ts';
 import { beginCycle } from '../cycle/begin.ts';
 import type { Finished } from '../cycle/end.ts';
 import { endCycle } from '../cycle/end.ts';
-import { acceptProposal } from '../cycle/planning/accept.ts';
+import { acceptProposal } from '../cycle/planning/waiting.ts';
 import { reviewSteps } from '../cycle/review/run.ts';
 import type { Turn } from '../cycle/verdict.ts';
 import { pushGuard } from '../git/push-guard.ts';

@@ -23,7 +23,7 @@ export function lastRunsFlags({ ledger }: Loop): Bounds {
 
 /** A bound of 0 is no bound. */
 export function personsBounds(loop: Loop): Bounds {
-  return { ...loop.ledger.read().pin.settings, ...lastRunsFlags(loop) };
+  return { ...loop.ledger.read().frozen.settings, ...lastRunsFlags(loop) };
 }
 
 /** A new run counts from nought, so it would get around the person's bounds even where the agent's own ended the last. */

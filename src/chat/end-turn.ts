@@ -1,4 +1,4 @@
-import { readReply } from '../cycle/report.ts';
+import { readReply } from '../cycle/replies/report.ts';
 import type { Loop } from '../loop/loop.ts';
 import { readStepStart } from '../loop/step-start.ts';
 import { workerStore } from '../loop/worker.ts';
@@ -12,7 +12,7 @@ export function openBrief(loop: Loop): string | undefined {
 
 /**
  * The agent has ended its turn. `rearmed` is the last cycle that it was put back to work on. A brief that it fetched
- * by itself and has not touched comes again, once; after that an idle turn is a cycle, so the hold and bounds come.
+ * by itself and has not touched comes again, once; after that an idle turn is a cycle, so the loop gets stuck or reaches a limit.
  */
 export function endTurn(
   loop: Loop,

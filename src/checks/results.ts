@@ -1,4 +1,4 @@
-import { fixedTimeoutOf, type Pin } from '../config/settings.ts';
+import { type FrozenSettings, fixedTimeoutOf } from '../config/settings.ts';
 import { simpleCommands } from '../config/shell.ts';
 import { isTestCommand } from '../config/test-command.ts';
 import { Interrupted } from '../system/errors.ts';
@@ -21,7 +21,7 @@ export interface Knowledge {
 export type CheckedFiles = Pick<CheckRequest, 'version' | 'overlay'>;
 
 /** The `verify` commands that make something which tests or services may load. */
-export function buildsOf({ settings }: Pin): string[] {
+export function buildsOf({ settings }: FrozenSettings): string[] {
   return settings.verify.filter((command) => /\b(build|compile)\b/.test(command));
 }
 
@@ -34,7 +34,7 @@ export class CheckResults {
   private readonly others: Knowledge['others'];
 
   constructor(
-    readonly pin: Pin,
+    readonly frozen: FrozenSettings,
     private readonly runChecks: RunChecks,
     private readonly files: CheckedFiles = {},
     { known = new Map(), basis, others }: Knowledge = {},
@@ -55,7 +55,7 @@ export class CheckResults {
   }
 
   async tests(): Promise<TestRun | undefined> {
-    const { tests } = this.pin.settings;
+    const { tests } = this.frozen.settings;
     return tests && this.read(tests.run);
   }
 
@@ -71,7 +71,7 @@ export class CheckResults {
   /** They run in order. Plain commands go in one request, which on another machine is one trip. */
   async all(commands: string[]): Promise<CommandResult[]> {
     const due = [...new Set(commands)].filter((command) => !this.known.has(command));
-    const hasSuite = due.some((command) => command === this.pin.settings.tests?.run);
+    const hasSuite = due.some((command) => command === this.frozen.settings.tests?.run);
     const runs = hasSuite ? [] : await this.startAll(due.map((command) => this.orderFor(command)));
     const results: CommandResult[] = [];
     for (const command of commands) results.push((await this.read(command, runs[due.indexOf(command)])).result);
@@ -80,7 +80,7 @@ export class CheckResults {
 
   /** Where no check has run yet, starts the services for nothing, so that `notReady` tells of them. */
   async tryServices(): Promise<void> {
-    if (this.pin.settings.services?.length && this.known.size === 0) await this.run(':');
+    if (this.frozen.settings.services?.length && this.known.size === 0) await this.run(':');
   }
 
   /** Why the checks could not run on these files, if that is so. */
@@ -112,7 +112,7 @@ export class CheckResults {
 
   /** A commit or a moved card changes no file, and so only what asks git or goal-loop itself. */
   forgetBoardReaders(): void {
-    const { tests, verify } = this.pin.settings;
+    const { tests, verify } = this.frozen.settings;
     for (const command of this.known.keys())
       if (readsBoard(command) && command !== tests?.run && !verify.includes(command)) this.forget(command);
   }
@@ -120,18 +120,18 @@ export class CheckResults {
   /** A second look at the same files, or with an overlay a look at other contents, in which only those files' tests run. */
   afresh(overlay?: Overlay): CheckResults {
     if (!overlay) return this.lookingAt(this.files.overlay, this.basis);
-    const standing = this.known.get(this.pin.settings.tests?.run ?? '');
+    const earlier = this.known.get(this.frozen.settings.tests?.run ?? '');
     const changes = overlay.map(
       ({ path, content }): Change => ({ path, kind: content === undefined ? 'deleted' : 'modified' }),
     );
-    return this.lookingAt(overlay, standing && { standing, changes });
+    return this.lookingAt(overlay, earlier && { earlier, changes });
   }
 
   lookingAt(overlay: Overlay | undefined, basis: Basis | undefined): CheckResults {
     const { others } = this;
     const known = overlay?.length ? others?.(nameOf(overlay, basis?.changes)) : undefined;
     return new CheckResults(
-      this.pin,
+      this.frozen,
       this.runChecks,
       { ...this.files, overlay },
       { known, basis, others },
@@ -141,7 +141,7 @@ export class CheckResults {
 
   /** A criterion or a card's proof that is a test command is listened to as well, to see that it runs a test. */
   private orderFor(command: string): CheckOrder {
-    const isTests = command === this.pin.settings.tests?.run || (isTestCommand(command) && !usesOutput(command));
+    const isTests = command === this.frozen.settings.tests?.run || (isTestCommand(command) && !usesOutput(command));
     return { command, readTests: isTests, mustRunTests: isTests };
   }
 
@@ -149,9 +149,9 @@ export class CheckResults {
     return (await this.startAll([order], timeoutMs))[0] as TestRun;
   }
 
-  private async startAll(commands: CheckOrder[], timeoutMs = fixedTimeoutOf(this.pin.settings)): Promise<TestRun[]> {
+  private async startAll(commands: CheckOrder[], timeoutMs = fixedTimeoutOf(this.frozen.settings)): Promise<TestRun[]> {
     if (commands.length === 0) return [];
-    const { settings, discovery } = this.pin;
+    const { settings, discovery } = this.frozen;
     this.started.commands += commands.length;
     const runs = await this.runChecks({
       ...this.files,
@@ -161,7 +161,7 @@ export class CheckResults {
       junit: discovery.junit,
       services: settings.services,
       setup: settings.setup ? { command: settings.setup, timeoutMs: settings.checkTimeoutMs } : undefined,
-      builds: buildsOf(this.pin),
+      builds: buildsOf(this.frozen),
     });
     this.started.wrote = runs.at(-1)?.wrote ?? this.started.wrote;
     if (runs.length < commands.length || runs.some(({ result }) => result.ending === 'aborted'))
@@ -170,7 +170,7 @@ export class CheckResults {
   }
 
   private runSuite(suite: string): Promise<TestRun> {
-    const { settings } = this.pin;
+    const { settings } = this.frozen;
     const recordsLoads = settings.tests?.affected === undefined || settings.tests.affected === true;
     const run = (command: string, selection?: CheckOrder['selection']): Promise<TestRun> =>
       this.start({ command, readTests: true, mustRunTests: command === suite, selection, recordsLoads });
@@ -178,7 +178,7 @@ export class CheckResults {
   }
 
   private async read(command: string, made?: TestRun): Promise<TestRun> {
-    const isSuite = command === this.pin.settings.tests?.run;
+    const isSuite = command === this.frozen.settings.tests?.run;
     const start = async (): Promise<TestRun> =>
       made ?? (isSuite ? this.runSuite(command) : this.start(this.orderFor(command)));
     const run = this.known.get(command) ?? (await start());

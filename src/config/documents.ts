@@ -9,14 +9,14 @@ import { refusalAt, splitDocument } from './front-matter.ts';
 import { readDiscovery } from './goal-settings.ts';
 import { readSettings } from './loop-settings.ts';
 import { goalProse } from './prose.ts';
-import type { Pin } from './settings.ts';
+import type { FrozenSettings } from './settings.ts';
 import { criteriaWarnings } from './warnings.ts';
 
 export const MAX_BYTES = { 'GOAL.md': 4 << 20, 'LOOP.md': 1 << 20 } as const;
 export type DocumentName = keyof typeof MAX_BYTES;
 
 export interface Documents {
-  pin: Pin;
+  frozen: FrozenSettings;
   /** GOAL.md's prose, without front matter and comments. */
   goal: string;
   warnings: string[];
@@ -63,9 +63,32 @@ export function parseDocuments(goalFile: DocumentText, loopFile: DocumentText): 
   const root = rootAround(anchor);
   const warnings = criteriaWarnings(loopFile.path, placed, anchor, root && join(root, settings.dir));
   const criteria = placed.map(({ command, label }) => ({ command, label }));
-  return { pin: { criteria, settings, discovery }, goal, warnings };
+  return { frozen: { criteria, settings, discovery }, goal, warnings };
 }
 
 export function readDocuments(anchor: string): Documents {
   return parseDocuments(readDocument(anchor, 'GOAL.md'), readDocument(anchor, 'LOOP.md'));
+}
+
+/** Changes whenever GOAL.md or LOOP.md does, and costs no parsing. */
+export function documentsStamp(anchor: string): string {
+  return listIfPresent(anchor)
+    .filter((name) => /^(goal|loop)\.md$/i.test(name))
+    .map((name) => statIfPresent(join(anchor, name)))
+    .map((stats) => `${stats?.size}:${stats?.ctimeMs}`)
+    .join(' ');
+}
+
+const lastRead = new Map<string, string>();
+
+/** GOAL.md's prose as it is now. A save that leaves the file empty or broken does not end a running loop. */
+export function readGoalText(anchor: string): string {
+  try {
+    const { path, text } = readDocument(anchor, 'GOAL.md');
+    const prose = goalProse(splitDocument(path, text).body);
+    if (prose) lastRead.set(anchor, prose);
+  } catch (error) {
+    if (!(error instanceof Refusal) || !lastRead.has(anchor)) throw error;
+  }
+  return lastRead.get(anchor) ?? '';
 }

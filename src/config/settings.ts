@@ -56,7 +56,7 @@ export interface NotifySettings {
   webhook?: string;
 }
 
-/** LOOP.md's front matter, validated, with the defaults filled in. Plain JSON, since the ledger pins it. */
+/** LOOP.md's front matter, validated, with the defaults filled in. Plain JSON, since the ledger keeps a frozen copy. */
 export interface Settings {
   dir: string;
   /** Absent: the first agent CLI that is installed. */
@@ -148,20 +148,20 @@ export interface Criterion {
 }
 
 /** All of an anchor that decides how a cycle is judged. */
-export interface Pin {
+export interface FrozenSettings {
   criteria: Criterion[];
   settings: Settings;
   discovery: DiscoverySettings;
 }
 
-export function goalIsAboutMarkers({ discovery, criteria }: Pin): boolean {
+export function goalIsAboutMarkers({ discovery, criteria }: FrozenSettings): boolean {
   const looksForThem = (command: string): boolean =>
     /\bdiscover\b.*--check/.test(command) || discovery.markers.some((marker) => command.includes(marker));
   return discovery.markersAreTheGoal || criteria.some(({ command }) => looksForThem(command));
 }
 
 /** The DoD asks for the whole suite. */
-export function goalIsAboutTests({ settings: { tests }, criteria }: Pin): boolean {
+export function goalIsAboutTests({ settings: { tests }, criteria }: FrozenSettings): boolean {
   const runsThem = (command: string): boolean =>
     /\bdiscover\b.*--check/.test(command) ||
     command.split('&&').some((part) => part.replace(/\d?>.*/, '').trim() === tests?.run);

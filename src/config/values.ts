@@ -129,7 +129,7 @@ export function readFrontMatter<T>(parts: Parts, schema: Schema<T>): { values: T
   return refuse(issues[0]?.path ?? [], issues[0]?.message ?? result.error.message);
 }
 
-/** A pin is compared with its copy in the ledger, where JSON has dropped what is undefined. */
+/** Settings are compared with their copy in the ledger, where JSON has dropped what is undefined. */
 export function withoutUndefined<T>(value: T): T {
   return JSON.parse(JSON.stringify(value));
 }

@@ -1,13 +1,13 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { applyMoves, claim } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { planByOwnProof } from '../cards/own-proof.ts';
-import { NO_TERMS, termsOf } from '../cards/terms.ts';
+import { cardSettingsOf, NO_CARD_SETTINGS } from '../cards/settings.ts';
+import { planByOwnProof } from '../cards/sync.ts';
+import { noteSettingsEdits } from '../loop/frozen-settings.ts';
 import type { Stop, Waiting } from '../loop/limits.ts';
 import { BUSY, reasonToRest, urgentStop } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { restoreLosses } from '../loop/loop.ts';
-import { notePinEdits } from '../loop/pin.ts';
 import { prepareForStep } from '../loop/prepare.ts';
 import { baselineOf, checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
@@ -15,23 +15,23 @@ import type { Worker } from '../loop/worker.ts';
 import { resultsAt } from '../loop/worker.ts';
 import { openCycles, stepsInFlight } from '../state/state.ts';
 import type { Subject } from './brief/subject.ts';
-import { tidyAfterChecks } from './check-artifacts.ts';
 import type { Action } from './decide.ts';
 import { decide } from './decide.ts';
 import { finish } from './finish/finish.ts';
 import { tryRemainingProofs } from './finish/verdict.ts';
+import { tidyAfterChecks } from './judging/check-artifacts.ts';
 import { beginMerge } from './landing/merge-step.ts';
 import type { AtTip } from './landing/tip.ts';
 import { branchProblem, goToTip } from './landing/tip.ts';
 import type { Assessment, DecideAgain } from './look.ts';
 import { afterMoves, again, hasManualChangeSince, look, TIP_HAS_MOVED } from './look.ts';
+import { reopenGoneWork } from './looking/reopen-gone-work.ts';
 import type { Briefing, Task } from './open.ts';
 import { briefAgain, openCycle, reopenStep } from './open.ts';
 import { saveProposal } from './planning/waiting.ts';
 import type { Proposal } from './planning/weigh.ts';
 import { weighProposal } from './planning/weigh.ts';
-import { completeVerdicts } from './recover.ts';
-import { reopenGoneWork } from './reopen-gone-work.ts';
+import { completeVerdicts } from './recording/recover.ts';
 import type { StepReview } from './review/run.ts';
 import { recordBranchWait, stampOfFiles, waitWhileStuck, wakeIfChanged } from './stuck.ts';
 
@@ -47,7 +47,7 @@ async function startStep(
   subject: Omit<Subject, 'opening' | 'results'>,
 ): Promise<Briefing | DecideAgain> {
   const { loop, worker, results, status } = tip;
-  const before = await baselineOf(worker, results, checkCommands(loop.ledger.read().pin, task.terms));
+  const before = await baselineOf(worker, results, checkCommands(loop.ledger.read().frozen, task.cardSettings));
   await prepareForStep(loop, worker);
   const tidied = await tidyAfterChecks(tip);
   const now = worker.ref.kind === 'private' ? await worker.workspace.tidy([]) : tidied;
@@ -73,14 +73,23 @@ async function takeCard(tip: AtTip, assessment: Assessment, chosen: Card): Promi
     loop,
     earlier.map(({ id }) => ({ kind: 'release', id })),
   );
-  const task: Task = { purpose: 'card', cards: [card.id], title: card.title, terms: termsOf(card, loop.ledger.read()) };
+  const task: Task = {
+    purpose: 'card',
+    cards: [card.id],
+    title: card.title,
+    cardSettings: cardSettingsOf(card, loop.ledger.read()),
+  };
   return startStep(tip, task, { card, assessment });
 }
 
 async function askForCriteria(tip: AtTip): Promise<Beginning | DecideAgain> {
   const weighed = await weighProposal(tip);
   if (weighed.kind === 'ask')
-    return startStep(tip, { purpose: 'propose', cards: [], title: 'Propose criteria', terms: NO_TERMS }, weighed);
+    return startStep(
+      tip,
+      { purpose: 'propose', cards: [], title: 'Propose criteria', cardSettings: NO_CARD_SETTINGS },
+      weighed,
+    );
   await tidyAfterChecks(tip);
   saveProposal(tip.loop, weighed);
   return weighed;
@@ -93,7 +102,7 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
     case 'brainstorm':
       return startStep(
         tip,
-        { purpose: 'brainstorm', cards: [], title: 'Find a new angle', terms: NO_TERMS },
+        { purpose: 'brainstorm', cards: [], title: 'Find a new angle', cardSettings: NO_CARD_SETTINGS },
         { assessment },
       );
     case 'propose':
@@ -128,7 +137,7 @@ async function unfinishedBusiness(loop: Loop, worker: Worker): Promise<Beginning
   if (stop) return stop;
   const own = openCycles(loop.ledger.read()).find((cycle) => cycle.worker === worker.id);
   if (own) return briefAgain(loop, worker, own);
-  notePinEdits(loop, { strict: false });
+  noteSettingsEdits(loop, { strict: false });
   const pending = loop.ledger.read().pending[worker.id];
   if (!pending) return undefined;
   noteBoardEdits(loop);
@@ -142,8 +151,8 @@ async function moveToTip(loop: Loop, worker: Worker): Promise<AtTip | Waiting> {
   if (problem) return recordBranchWait(loop, problem);
   wakeIfChanged(loop, status);
   worker.cache.noteOwnFiles(stampOfFiles(loop, status), { resting: false });
-  const { pin, manualChanges } = loop.ledger.read();
-  return { loop, worker, status, manualChanges, results: await resultsAt(worker, pin, status.head) };
+  const { frozen, manualChanges } = loop.ledger.read();
+  return { loop, worker, status, manualChanges, results: await resultsAt(worker, frozen, status.head) };
 }
 
 /** Look, decide, act: until there is something for the worker to do. */

@@ -57,8 +57,8 @@ function isStepUnreviewed({ review: last, lastCommit, run }: LoopState, { review
   );
 }
 
-function isWholeSuiteDue({ unverified, pin }: LoopState): boolean {
-  return (unverified?.steps ?? 0) >= (pin.settings.tests?.fullEvery ?? DEFAULT_FULL_EVERY);
+function isWholeSuiteDue({ unverified, frozen }: LoopState): boolean {
+  return (unverified?.steps ?? 0) >= (frozen.settings.tests?.fullEvery ?? DEFAULT_FULL_EVERY);
 }
 
 /** With no card to work on: why it is no use to ask the agent for new ones, if it is not. */

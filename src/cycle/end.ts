@@ -1,7 +1,7 @@
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { saveCommitsElsewhere } from '../git/saves/save-step.ts';
+import { noteSettingsEdits } from '../loop/frozen-settings.ts';
 import { type Loop, restoreLosses } from '../loop/loop.ts';
-import { notePinEdits } from '../loop/pin.ts';
 import { isTouched, resumeStep } from '../loop/step-start.ts';
 import type { Worker } from '../loop/worker.ts';
 import type { OpenCycle, Recorded } from '../state/subjects/cycles.ts';
@@ -9,14 +9,14 @@ import type { Landing, Verdict } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
 import { GitWorkspace } from '../workspace/git-workspace.ts';
-import { withNewCardsOnly } from './apply-verdict.ts';
 import { CYCLE_KINDS } from './kinds.ts';
 import { branchProblem } from './landing/tip.ts';
 import { writeCorrections } from './planning/correction.ts';
-import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
-import { completeVerdicts } from './recover.ts';
+import { withNewCardsOnly } from './recording/apply-verdict.ts';
+import { appendFinished, appendVerdict, recordNotKept } from './recording/record.ts';
+import { completeVerdicts } from './recording/recover.ts';
+import { updateBoard } from './recording/update-board.ts';
 import { recordBranchWait } from './stuck.ts';
-import { updateBoard } from './update-board.ts';
 import { type StepContext, type Turn, verdictFor } from './verdict.ts';
 
 export interface Finished extends Landing {
@@ -48,7 +48,7 @@ async function notesOn({ worker: { workspace }, open, start, step, turn }: StepC
 }
 
 async function recordVerdict(loop: Loop, worker: Worker, open: OpenCycle, given: Turn): Promise<void> {
-  notePinEdits(loop, { strict: false });
+  noteSettingsEdits(loop, { strict: false });
   noteBoardEdits(loop);
   const { start, step } = await resumeStep(loop, worker, open, given.read);
   const notes = await notesOn({ loop, worker, open, start, step, turn: given });
@@ -91,7 +91,7 @@ export function endCycle(loop: Loop, worker: Worker, cycle: number, turn: Turn):
     await completeVerdicts(loop);
     const open = loop.ledger.read().open[cycle];
     if (!open) return fromHistory(loop, cycle);
-    worker.cache.noteTurn(open.pin, worker.workspace.inGit);
+    worker.cache.noteTurn(open.frozen, worker.workspace.inGit);
     let recorded: Recorded | undefined;
     try {
       await recordVerdict(

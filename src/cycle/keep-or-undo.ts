@@ -5,12 +5,12 @@ import { formatDuration } from '../system/duration.ts';
 import { InfraError, Interrupted } from '../system/errors.ts';
 import { phrase } from '../system/templates.ts';
 import { listSome } from '../system/text.ts';
-import { controlStep } from './control.ts';
-import { type Judgement, judgeStep } from './judge.ts';
+import { controlStep } from './judging/control.ts';
+import { type Judgement, judgeStep } from './judging/judge.ts';
 import { land } from './landing/land.ts';
 import { moveOntoTip } from './landing/move-onto-tip.ts';
-import { appendFinished, appendVerdict, recordNotKept } from './record.ts';
-import { disputeOf, refusal, type StepContext, verdictFor, withFindings } from './verdict.ts';
+import { appendFinished, appendVerdict, recordNotKept } from './recording/record.ts';
+import { refusal, type StepContext, verdictFor, withFindings, wrongTestClaimOf } from './verdict.ts';
 
 /** How often a hook may change the files before the step goes back to the agent. */
 const MOST_HOOK_ROUNDS = 3;
@@ -22,7 +22,7 @@ function waitingVerdict(context: StepContext): Verdict | undefined {
   const { report, outage, conversation } = turn;
   if (outage) return { ...verdictFor('waiting', outage, context), conversation };
   // An agent that only ever waits is judged once the loop's patience is spent.
-  if (report?.status !== 'waiting' || loop.ledger.read().callsWithoutProgress >= open.pin.settings.patience)
+  if (report?.status !== 'waiting' || loop.ledger.read().callsWithoutProgress >= open.frozen.settings.patience)
     return undefined;
   const ms = (report.waitSecs ?? DEFAULT_WAIT_SECS) * 1000;
   const reason = `The agent asked for a wait of ${formatDuration(ms)}${report.summary ? `: ${report.summary}` : '.'}`;
@@ -48,7 +48,7 @@ async function cacheResults(
 ): Promise<void> {
   // With no commit, a private workspace may be behind the tip.
   if (!commit && worker.ref.kind === 'private') return gained ? worker.cache.noteChangeOutsideTree() : undefined;
-  worker.cache.keepRuns(await worker.workspace.treeOf(commit ?? start.base), open.pin, results.known);
+  worker.cache.keepRuns(await worker.workspace.treeOf(commit ?? start.base), open.frozen, results.known);
   if (commit) worker.cache.noteCommit(start.base, commit, step.changes);
 }
 
@@ -82,11 +82,11 @@ async function judgeAndLand(first: StepContext, manualChanges: number, round = 1
   const reason = ignored ?? turn.report?.summary ?? summaryOf(judgement);
   const plain = {
     ...verdictFor(gained ? 'kept' : 'unchanged', reason, context),
-    dispute: gained ? undefined : disputeOf(context),
+    dispute: gained ? undefined : wrongTestClaimOf(context),
     wroteOnlyIgnored: ignored !== undefined || undefined,
     ...judgement.tests,
     selected:
-      (step.changes.length > 0 && judgement.results.known.get(open.pin.settings.tests?.run ?? '')?.isPartial) ||
+      (step.changes.length > 0 && judgement.results.known.get(open.frozen.settings.tests?.run ?? '')?.isPartial) ||
       undefined,
   };
   const verdict = withFindings(plain, findings, open);

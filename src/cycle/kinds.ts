@@ -4,12 +4,12 @@ import type { Worker } from '../loop/worker.ts';
 import type { Opening } from '../state/entries.ts';
 import type { Recorded } from '../state/subjects/cycles.ts';
 import { count } from '../system/text.ts';
-import { addReportedCards, moveOwnCards, planCardForStep } from './apply-verdict.ts';
 import type { Subject } from './brief/subject.ts';
 import { workBrief } from './brief/work.ts';
 import { keepOrUndo } from './keep-or-undo.ts';
 import { proposalBrief } from './planning/brief.ts';
-import { recordNotKept } from './record.ts';
+import { addReportedCards, moveOwnCards, planCardForStep } from './recording/apply-verdict.ts';
+import { recordNotKept } from './recording/record.ts';
 import { type StepContext, verdictFor } from './verdict.ts';
 
 interface CycleKind {

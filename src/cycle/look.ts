@@ -8,18 +8,18 @@ import { applyMoves, readBoard } from '../cards/moves.ts';
 import { planCriteria, syncCards } from '../cards/sync.ts';
 import { readsBoard } from '../checks/results.ts';
 import type { CriterionResult } from '../loop/dod.ts';
-import { recordStanding, runCriteria } from '../loop/dod.ts';
+import { recordResults, runCriteria } from '../loop/dod.ts';
 import { notReadyError } from '../loop/prepare.ts';
 import { recordScore, scoreCriterion } from '../loop/score.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
-import { controlTip } from './control.ts';
 import type { Confirmation } from './finish/clean-checkout.ts';
-import { tellFirstLook } from './first-look.ts';
+import { controlTip } from './judging/control.ts';
 import type { AtTip } from './landing/tip.ts';
 import { tipOf } from './landing/tip.ts';
+import { tellFirstLook } from './looking/first-look.ts';
+import { verifySuiteSeesWorkspace } from './looking/sight.ts';
 import { planReviewFindings } from './review/findings.ts';
 import { followUpSelections, verifySuiteEnds } from './selection/follow-up.ts';
-import { verifySuiteSeesWorkspace } from './sight.ts';
 
 /** Where the work stands at the branch's tip, as one worker sees it. Plain data. */
 export interface Assessment extends Choices {
@@ -63,8 +63,8 @@ async function checkCriteria({ loop, worker, status, results }: AtTip): Promise<
 }
 
 function reviewDue({ loop, worker, status }: AtTip): Assessment['review'] {
-  const { kept, pin } = loop.ledger.read();
-  const reviewer = worker.workspace.inGit && kept > 0 && worker.reviewerFor?.(pin.settings);
+  const { kept, frozen } = loop.ledger.read();
+  const reviewer = worker.workspace.inGit && kept > 0 && worker.reviewerFor?.(frozen.settings);
   return reviewer
     ? { when: reviewer.when, commit: status.head, isUnderWay: worker.cache.stepReview !== undefined }
     : undefined;
@@ -80,13 +80,13 @@ export async function look(tip: AtTip, confirmation?: Confirmation): Promise<Ass
   results.forgetBoardReaders();
   await results.tests();
   // Asked for together, they make one trip to another machine.
-  const { settings, criteria: dod } = loop.ledger.read().pin;
+  const { settings, criteria: dod } = loop.ledger.read().frozen;
   await results.all([...settings.verify, ...dod.map(({ command }) => command).filter((each) => !readsBoard(each))]);
   const synced = await syncCards({ loop, worker, results, commit });
   applyMoves(loop, await planGoneDoubts(loop, worker, commit));
   const criteria = await checkCriteria(tip);
   const cards = applyMoves(loop, planCriteria(readBoard(loop, synced.cards), criteria), synced.cards);
-  recordStanding({ loop, worker, commit }, criteria, results, synced.findings.length);
+  recordResults({ loop, worker, commit }, criteria, results, synced.findings.length);
   return {
     ...cardChoices(tip, cards),
     worker: worker.id,

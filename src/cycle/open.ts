@@ -20,7 +20,7 @@ export interface Briefing {
   conversation?: Conversation | undefined;
 }
 
-export type Task = Pick<Opening, 'purpose' | 'cards' | 'title' | 'terms'>;
+export type Task = Pick<Opening, 'purpose' | 'cards' | 'title' | 'cardSettings'>;
 
 /** Writes the brief and where the step starts, and opens the cycle in the ledger. */
 export function openCycle(
@@ -58,8 +58,14 @@ export function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefi
 
 /** Opens the next cycle of a step that went back for repair, or whose agent asked to wait. */
 export async function reopenStep(loop: Loop, worker: Worker, pending: PendingStep): Promise<Briefing> {
-  const { purpose, cards, title, terms } = pending;
+  const { purpose, cards, title, cardSettings } = pending;
   await followPackages(loop, worker);
   const subject = { card: cardsOf(loop, pending)[0] };
-  return openCycle(loop, worker, { purpose, cards, title, terms }, await recoverStepStart(worker, pending), subject);
+  return openCycle(
+    loop,
+    worker,
+    { purpose, cards, title, cardSettings },
+    await recoverStepStart(worker, pending),
+    subject,
+  );
 }

@@ -1,5 +1,5 @@
+import { documentsStamp } from '../config/documents.ts';
 import { suggestionFiles } from '../config/notes.ts';
-import { documentsStamp } from '../config/stamp.ts';
 import { currentWait, stuckWaitMs, type Waiting } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
 import { inStore } from '../state/store.ts';
@@ -25,7 +25,7 @@ export function stampOfFiles(loop: Loop, status: TreeStatus): string {
   return shortHash(JSON.stringify(files));
 }
 
-/** Stands for all that a person may change to wake a hold: the files, the documents, the board, the suggestions. */
+/** Stands for all that a person may change to wake a stuck loop: the files, the documents, the board, the suggestions. */
 export function stuckFingerprint(loop: Loop, status: TreeStatus): string {
   const cards = loop.board.list().cards.map(({ stamp }) => stamp);
   const parts = [
@@ -41,7 +41,7 @@ export function stuckFingerprint(loop: Loop, status: TreeStatus): string {
 
 const excusedFile = ({ store }: Loop): string => inStore(store, 'excusedChanges');
 
-/** Has a hold go on with the files as its own checks have left them. */
+/** Keeps the loop asleep over the files as its own checks have left them. */
 export function excuseChanges(loop: Loop, status: TreeStatus): void {
   writeAtomic(excusedFile(loop), JSON.stringify([loop.ledger.read().wait?.until, stuckFingerprint(loop, status)]));
 }

@@ -65,7 +65,7 @@ export function verdictFor(
   };
 }
 
-export function withFindings(verdict: Verdict, findings: GateFinding[], { terms, pin }: OpenCycle): Verdict {
+export function withFindings(verdict: Verdict, findings: GateFinding[], { cardSettings, frozen }: OpenCycle): Verdict {
   const kept = verdict.outcome === 'kept';
   const doubts = messagesOf(findings, 'doubt');
   const flaky = ofKind(findings, 'flaky').map(({ id, name }) => ({ id, name }));
@@ -77,7 +77,7 @@ export function withFindings(verdict: Verdict, findings: GateFinding[], { terms,
   ]);
   const ifKept = <T>(items: T[]): T[] | undefined => (kept && items.length > 0 ? items : undefined);
   // An edit that a person is going to look at, or has allowed, needs no audit.
-  const needsAudit = doubts.length === 0 && !mayEditTests({ terms, pin });
+  const needsAudit = doubts.length === 0 && !mayEditTests({ cardSettings, frozen });
   return {
     ...verdict,
     doubts: kept ? doubts : verdict.doubts,
@@ -92,13 +92,13 @@ export function withFindings(verdict: Verdict, findings: GateFinding[], { terms,
 }
 
 /** The agent's case against a red test, unless the person has heard one on this card. */
-export function disputeOf({ loop, open, turn }: StepContext): string | undefined {
+export function wrongTestClaimOf({ loop, open, turn }: StepContext): string | undefined {
   const { cards } = loop.ledger.read();
-  return open.cards.some((id) => cards[id]?.dispute) ? undefined : turn.report?.wrongTest;
+  return open.cards.some((id) => cards[id]?.wrongTestClaim) ? undefined : turn.report?.wrongTest;
 }
 
 export function mayRepair({ open, turn }: StepContext): boolean {
-  return open.repairs < open.pin.settings.repairs && turn.report?.status !== 'blocked';
+  return open.repairs < open.frozen.settings.repairs && turn.report?.status !== 'blocked';
 }
 
 /** A failed check goes back for repair while there are repairs left. Anything else is undone. */
@@ -113,7 +113,7 @@ export function refusal(context: StepContext, objection: Objection): Verdict {
     log: output && saveLog(loop, `refused-card-${open.cards[0] ?? 'none'}`, output),
     attempt: !free,
     questioned,
-    dispute: repair ? undefined : disputeOf(context),
+    dispute: repair ? undefined : wrongTestClaimOf(context),
     doubts: repair || worker.workspace.inGit ? [] : [phrase('doubt.no-undo', { reason: message })],
   };
 }

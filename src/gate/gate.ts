@@ -1,4 +1,4 @@
-import { goalIsAboutMarkers, type Pin } from '../config/settings.ts';
+import { type FrozenSettings, goalIsAboutMarkers } from '../config/settings.ts';
 import { changedTests } from './doubts/changed-tests.ts';
 import { deletedMarker } from './doubts/deleted-marker.ts';
 import { greenWithoutChange } from './doubts/green-without-change.ts';
@@ -19,8 +19,8 @@ import { verify } from './rules/verify.ts';
 import type { Submission } from './submission.ts';
 
 /** In order. The first objection ends the gate, so a doubt is looked for only in a step that may be kept. */
-export function rulesFor(pin: Pin): Record<string, Rule> {
-  const { settings, discovery } = pin;
+export function rulesFor(frozen: FrozenSettings): Record<string, Rule> {
+  const { settings, discovery } = frozen;
   return {
     scope,
     hazards,
@@ -36,7 +36,7 @@ export function rulesFor(pin: Pin): Record<string, Rule> {
     sweepingDeletion,
     patchedPackages,
     unpushedSubmodule,
-    ...((discovery.sources.includes('todo') || goalIsAboutMarkers(pin)) && { deletedMarker }),
+    ...((discovery.sources.includes('todo') || goalIsAboutMarkers(frozen)) && { deletedMarker }),
   };
 }
 

@@ -3,8 +3,8 @@ import type { Diagnostic } from '../checks/findings/diagnostic-forms.ts';
 import type { ErrorCounts } from '../checks/findings/error-counts.ts';
 import type { CheckResults } from '../checks/results.ts';
 import type { TestReport } from '../checks/test-report.ts';
-import type { Pin } from '../config/settings.ts';
-import type { CardTerms } from '../state/entries.ts';
+import type { FrozenSettings } from '../config/settings.ts';
+import type { CardSettings } from '../state/entries.ts';
 import type { LoopState } from '../state/state.ts';
 import type { DoubtSubject, ProvingTest, Report } from '../state/verdict.ts';
 import type { LineChange } from '../system/git.ts';
@@ -24,8 +24,8 @@ export interface Baseline {
 
 /** A step before the gate, and what the rules may ask about it. */
 export interface Submission {
-  pin: Pin;
-  terms: CardTerms;
+  frozen: FrozenSettings;
+  cardSettings: CardSettings;
   select: string[] | undefined;
   report: Report | undefined;
   /** Why the agent did it so, in its own words. */
@@ -76,8 +76,8 @@ export interface Submission {
   patchedDependencies(): Promise<string[]>;
 }
 
-export function mayEditTests({ pin, terms }: Pick<Submission, 'pin' | 'terms'>): boolean {
-  return terms.mayEditTests || pin.settings.tests?.allowEdits === true;
+export function mayEditTests({ frozen, cardSettings }: Pick<Submission, 'frozen' | 'cardSettings'>): boolean {
+  return cardSettings.mayEditTests || frozen.settings.tests?.allowEdits === true;
 }
 
 const known = new WeakMap<Submission, Map<unknown, unknown>>();

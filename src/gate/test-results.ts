@@ -67,9 +67,9 @@ export async function commandsTurnedGreen({ before, after }: Submission): Promis
 export async function whatTurnedGreen(submission: Submission): Promise<string> {
   const tests = await turnedGreen(submission);
   if (tests.length > 0) return describeTests(tests);
-  const { before, flaky, pin } = submission;
+  const { before, flaky, frozen } = submission;
   const red = failures(before.report);
-  const byLuck = red.length > 0 && red.every(({ id }) => flaky.includes(id)) ? pin.settings.tests?.run : undefined;
+  const byLuck = red.length > 0 && red.every(({ id }) => flaky.includes(id)) ? frozen.settings.tests?.run : undefined;
   const commands = (await commandsTurnedGreen(submission)).filter((command) => command !== byLuck);
   return listSome(commands.map((command) => `\`${command}\``));
 }

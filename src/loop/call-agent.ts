@@ -32,8 +32,8 @@ async function agentsPlaceIn(
   worker: Worker,
   copy: ProjectCopy | undefined,
 ): Promise<Omit<TurnPlace, 'root'> & { env: NodeJS.ProcessEnv }> {
-  const { pin } = loop.ledger.read();
-  const [builds, list] = [buildsOf(pin), pin.settings.services ?? []];
+  const { frozen } = loop.ledger.read();
+  const [builds, list] = [buildsOf(frozen), frozen.settings.services ?? []];
   if (!copy || !worker.executor.isLocal)
     return { env: worker.env, services: { builds, list }, localPaths: copy?.localPaths() };
   // `git config --global` then changes a copy.

@@ -3,7 +3,7 @@ import { asChanges } from '../checks/affected/run.ts';
 import type { Finding } from '../checks/findings/finding.ts';
 import type { Knowledge } from '../checks/results.ts';
 import type { TestRun } from '../checks/test-report.ts';
-import type { Pin } from '../config/settings.ts';
+import type { FrozenSettings } from '../config/settings.ts';
 import type { Baseline } from '../gate/submission.ts';
 import { inStore } from '../state/store.ts';
 import { readCache, writeAtomic } from '../system/files.ts';
@@ -11,7 +11,7 @@ import type { Change } from '../workspace/workspace.ts';
 
 interface Markers {
   commit: string;
-  pin: Pin;
+  frozen: FrozenSettings;
   findings: Finding[];
   /** The files that have changed since they were read. */
   changed: string[];
@@ -30,7 +30,7 @@ interface Checks {
   refusals?: number;
 }
 
-const settingsOf = ({ settings: { dir, tests, checkTimeoutMs, services }, discovery }: Pin): string =>
+const settingsOf = ({ settings: { dir, tests, checkTimeoutMs, services }, discovery }: FrozenSettings): string =>
   JSON.stringify([dir, tests?.run, tests?.affected, checkTimeoutMs, discovery.junit, services]);
 
 const fileIn = (store: string): string => inStore(store, 'checkResults');
@@ -38,14 +38,14 @@ const fileIn = (store: string): string => inStore(store, 'checkResults');
 /** The results that stand where something outside the tree may have changed: those of green checks, and green tests. */
 export function withRedAskedAgain(
   runs: Map<string, TestRun>,
-  { settings, criteria }: Pin,
+  { settings, criteria }: FrozenSettings,
 ): Knowledge & { known: Map<string, TestRun> } {
   const checks = [settings.tests?.run, ...settings.verify, ...criteria.map(({ command }) => command)];
-  const standing = runs.get(settings.tests?.run ?? '');
-  const red = standing?.report?.tests.flatMap(({ file, status }) => (status === 'failed' ? (file ?? []) : [])) ?? [];
+  const earlier = runs.get(settings.tests?.run ?? '');
+  const red = earlier?.report?.tests.flatMap(({ file, status }) => (status === 'failed' ? (file ?? []) : [])) ?? [];
   return {
     known: new Map([...runs].filter(([command, { result }]) => result.passed && checks.includes(command))),
-    basis: standing && { standing, changes: asChanges(red), isRepeat: true },
+    basis: earlier && { earlier, changes: asChanges(red), isRepeat: true },
   };
 }
 
@@ -73,11 +73,11 @@ export class CheckCache {
   }
 
   /** What is known of this tree. What the caller adds, later callers share. */
-  knowledgeOf(tree: string, pin: Pin): Knowledge {
-    const checks = this.latest(pin)?.tree === tree ? this.checks : undefined;
+  knowledgeOf(tree: string, frozen: FrozenSettings): Knowledge {
+    const checks = this.latest(frozen)?.tree === tree ? this.checks : undefined;
     if (checks && !checks.isStale) return { known: checks.runs };
-    const knowledge = withRedAskedAgain(checks?.runs ?? new Map(), pin);
-    this.keepRuns(tree, pin, knowledge.known);
+    const knowledge = withRedAskedAgain(checks?.runs ?? new Map(), frozen);
+    this.keepRuns(tree, frozen, knowledge.known);
     return knowledge;
   }
 
@@ -94,21 +94,21 @@ export class CheckCache {
   }
 
   /** The tree that was checked last, with its results. */
-  latest(pin: Pin): Pick<Checks, 'tree' | 'runs'> | undefined {
-    return this.checks?.settings === settingsOf(pin) ? this.checks : undefined;
+  latest(frozen: FrozenSettings): Pick<Checks, 'tree' | 'runs'> | undefined {
+    return this.checks?.settings === settingsOf(frozen) ? this.checks : undefined;
   }
 
-  markersAt(commit: string, pin: Pin): Markers | undefined {
-    return this.markers?.commit === commit && this.markers.pin === pin ? this.markers : undefined;
+  markersAt(commit: string, frozen: FrozenSettings): Markers | undefined {
+    return this.markers?.commit === commit && this.markers.frozen === frozen ? this.markers : undefined;
   }
 
-  keepMarkers(commit: string, pin: Pin, findings: Finding[]): void {
-    this.markers = { commit, pin, findings, changed: [] };
+  keepMarkers(commit: string, frozen: FrozenSettings, findings: Finding[]): void {
+    this.markers = { commit, frozen, findings, changed: [] };
   }
 
   /** The gate's runs on a kept step serve the DoD, discovery and the next brief. */
-  keepRuns(tree: string, pin: Pin, runs: Map<string, TestRun>): void {
-    this.checks = { tree, settings: settingsOf(pin), runs };
+  keepRuns(tree: string, frozen: FrozenSettings, runs: Map<string, TestRun>): void {
+    this.checks = { tree, settings: settingsOf(frozen), runs };
   }
 
   noteCommit(base: string, commit: string, changes: Change[]): void {
@@ -118,7 +118,7 @@ export class CheckCache {
   }
 
   /** A command that lists tickets says something else after any turn, whatever the tree. Outside git no tree stands for the files. */
-  noteTurn({ discovery }: Pin, inGit: boolean): void {
+  noteTurn({ discovery }: FrozenSettings, inGit: boolean): void {
     if (!inGit) this.checks = undefined;
     for (const command of discovery.commands) this.checks?.runs.delete(command);
   }

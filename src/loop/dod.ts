@@ -46,8 +46,8 @@ function isMended({ tests, errors }: BrokenCheck, { result, report }: TestRun): 
 
 /** The DoD's commands, and the checks that a change of settings has broken. */
 export async function runCriteria(state: LoopState, results: CheckResults): Promise<CriterionResult[]> {
-  const broken = new Map(brokenChecks(state, state.pin).map((check) => [check.command, check]));
-  const runs = await results.all([...state.pin.criteria.map(({ command }) => command), ...broken.keys()]);
+  const broken = new Map(brokenChecks(state, state.frozen).map((check) => [check.command, check]));
+  const runs = await results.all([...state.frozen.criteria.map(({ command }) => command), ...broken.keys()]);
   return runs.map((result) => {
     const { command, output, durationMs, ending } = result;
     const debt = broken.get(command);
@@ -84,21 +84,21 @@ function noteListeningFaults(loop: Loop, { known }: CheckResults): void {
   if (unsaid.length > 0) writeAtomic(saidFile(loop), JSON.stringify(faults.map(keyOf)));
 }
 
-export function recordStanding(
+export function recordResults(
   { loop, worker, commit }: { loop: Loop; worker: Worker; commit: string },
   criteria: CriterionResult[],
   results: CheckResults,
   findings: number,
 ): void {
   const state = loop.ledger.read();
-  const run = results.known.get(state.pin.settings.tests?.run ?? '');
+  const run = results.known.get(state.frozen.settings.tests?.run ?? '');
   const tests = run?.report?.tests;
   noteListeningFaults(loop, results);
   if (run && !tests && !run.listeningFault && !state.best) {
     const message = `${codeSpan(oneLine(maskSecrets(run.result.command)))} gave no results test by test. Until it does, it is judged by its exit code alone: see docs/test-runners.md in goal-loop.`;
     notice(loop, message);
   }
-  const standing = {
+  const lastResults = {
     dod: criteria.map(({ command, passed, isScore, broke, ranNoTest }) => ({
       command: maskSecrets(command),
       passed,
@@ -112,8 +112,8 @@ export function recordStanding(
     errors:
       Object.values(errorsOfChecks(worker, results)).reduce((sum, counts) => sum + totalOf(counts), 0) || undefined,
   };
-  if (!state.best || JSON.stringify(standing) !== JSON.stringify(state.standing)) {
-    loop.ledger.append({ type: 'checked', cycle: state.lastCycle, ...standing });
+  if (!state.best || JSON.stringify(lastResults) !== JSON.stringify(state.lastResults)) {
+    loop.ledger.append({ type: 'checked', cycle: state.lastCycle, ...lastResults });
   }
   const outputs = JSON.stringify(
     Object.fromEntries(criteria.map(({ command, output }) => [maskSecrets(command), output])),

@@ -110,7 +110,7 @@ export function reasonToRest(state: LoopState, worker: number, now: number): Sto
   return currentWait(state, worker, now) ?? (isCostSpokenFor(state) ? BUSY : undefined);
 }
 
-/** Why the loop should call no agent, if it should not. A hold whose time is up allows one cycle. */
+/** Why the loop should call no agent, if it should not. Once a stuck loop has waited, it gets one cycle. */
 export function whyNoAgent(state: LoopState, hasCard: boolean): string | undefined {
   if (state.wait?.kind === 'hold') return undefined;
   if (state.callsWithoutProgress >= settingsOf(state).patience)
@@ -118,6 +118,6 @@ export function whyNoAgent(state: LoopState, hasCard: boolean): string | undefin
   return !hasCard && state.brainstormFailed ? 'no card can be worked on, and the agent found no new angle' : undefined;
 }
 
-export function stuckWaitMs({ holds }: LoopState): number {
-  return Math.min(FIRST_STUCK_WAIT_MS * 2 ** holds, LONGEST_STUCK_WAIT_MS);
+export function stuckWaitMs({ timesStuck }: LoopState): number {
+  return Math.min(FIRST_STUCK_WAIT_MS * 2 ** timesStuck, LONGEST_STUCK_WAIT_MS);
 }

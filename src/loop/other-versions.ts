@@ -63,7 +63,7 @@ export async function resultsIn(
   });
   if (anew) await checker.renew();
   const version = { commit, tree: await worker.workspace.treeOf(commit) };
-  return new CheckResults(loop.ledger.read().pin, runningOn(loop, worker, checker), { version });
+  return new CheckResults(loop.ledger.read().frozen, runningOn(loop, worker, checker), { version });
 }
 
 /** Gives an agent the commit in a ready copy, which has no link to the loop's folder, and throws its edits away. */

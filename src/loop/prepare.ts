@@ -14,7 +14,7 @@ export function prepareCopy(
   copy: ProjectCopy,
   { withSetup }: { withSetup: boolean },
 ): Promise<string | undefined> {
-  const { dir, setup, checkTimeoutMs: timeoutMs } = loop.ledger.read().pin.settings;
+  const { dir, setup, checkTimeoutMs: timeoutMs } = loop.ledger.read().frozen.settings;
   const { root } = copy;
   const context = { root, cwd: join(root, dir), env, signal, onCheck, timeoutMs, sandbox: () => sandboxOf(loop, root) };
   // The checkout has had whatever `setup` does, and the copy takes after it.

@@ -2,7 +2,8 @@ import { writeFile } from 'node:fs';
 import type { LoopState } from '../state/state.ts';
 import { inStore } from '../state/store.ts';
 import { InfraError } from '../system/errors.ts';
-import { statIfPresent } from '../system/files.ts';
+import { readCache, statIfPresent, writeAtomic } from '../system/files.ts';
+import type { Message } from '../system/messages.ts';
 import type { ProcessId } from '../system/process-id.ts';
 import { isAlive, PROCESS_PLACE } from '../system/process-id.ts';
 import type { Loop } from './loop.ts';
@@ -50,4 +51,17 @@ export function keepLease(loop: Loop, mark: string): () => void {
     clearInterval(timer);
     loop.ledger.beforeAppend = undefined;
   };
+}
+
+const warningsFile = ({ store }: Loop): string => inStore(store, 'warnings');
+
+/** Keeps what a runner warned of as it started, for those who do not see its terminal. */
+export function saveWarnings(loop: Loop, mark: string, warnings: Message[]): void {
+  writeAtomic(warningsFile(loop), JSON.stringify({ mark, warnings }), 0o600);
+}
+
+/** Those of the run that is under way. With `orLast`, those of the last one where none is. */
+export function runsWarnings(loop: Loop, { orLast = false } = {}): Message[] {
+  const saved = readCache<{ mark: string; warnings: Message[] }>(warningsFile(loop));
+  return saved && (orLast || holdsLease(loop.ledger.read(), saved.mark)) ? saved.warnings : [];
 }

@@ -9,8 +9,8 @@ import type { Loop } from './loop.ts';
 import { notice } from './loop.ts';
 
 /** After `run --sandbox` the branch holds the agent's code, so its checks stay inside until a run starts without. */
-export function isSandboxed({ pin, sandboxed }: LoopState): boolean {
-  return pin.settings.sandbox !== undefined || sandboxed === true;
+export function isSandboxed({ frozen, sandboxed }: LoopState): boolean {
+  return frozen.settings.sandbox !== undefined || sandboxed === true;
 }
 
 /** Hooks that live in the working tree, as husky's do. */
@@ -37,7 +37,7 @@ export function sandboxOf(loop: Loop, root: string, isOn = isSandboxed(loop.ledg
       loop.root,
       ...hookFolders(loop, root),
     ],
-    opened: [loop.ledger.read().pin.settings.sandbox ?? {}, { write: ownVenv }],
+    opened: [loop.ledger.read().frozen.settings.sandbox ?? {}, { write: ownVenv }],
     onBlocked(message) {
       if (!said.has(message)) notice(loop, message);
       said.add(message);

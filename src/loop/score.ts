@@ -28,11 +28,11 @@ function aimOf(score: ScoreSettings): string {
  * no goal it leaves the end to a DoD that was red, and otherwise never passes.
  */
 export function scoreCriterion(state: LoopState, value?: number): CriterionResult[] {
-  const { score } = state.pin.settings;
+  const { score } = state.frozen.settings;
   if (!score) return [];
   const target = state.score || !score.goal?.percent ? targetScore(score, state.score?.baseline ?? 0) : undefined;
   const isMet =
-    value === undefined ? state.score?.standing?.met : target !== undefined && gain(score, target, value) >= 0;
+    value === undefined ? state.score?.comparison?.met : target !== undefined && gain(score, target, value) >= 0;
   const shown = value ?? state.score?.best;
   return [
     {
@@ -63,7 +63,7 @@ export async function scoringOn(
     const results = await resultsIn({ loop, worker }, otherCopy(loop, worker, which), commit, {
       label: `on ${commit.slice(0, 7)}`,
     });
-    await results.all([':', ...results.pin.settings.verify.filter((command) => BUILDS.test(command))]);
+    await results.all([':', ...results.frozen.settings.verify.filter((command) => BUILDS.test(command))]);
     return results.notReady ? undefined : results;
   } catch (error) {
     if (error instanceof InfraError) return undefined;
@@ -112,17 +112,17 @@ async function measureTip(
 /** Measures the baseline once, and each new tip against the starting commit, both in workspaces. */
 export async function recordScore(scoring: Scoring, inTree: CheckResults): Promise<void> {
   const { loop, status } = scoring;
-  const { pin } = loop.ledger.read();
-  const { score } = pin.settings;
+  const { frozen } = loop.ledger.read();
+  const { score } = frozen.settings;
   if (!score) return;
-  const [commit, checks] = [status.head, checksOf(pin)];
+  const [commit, checks] = [status.head, checksOf(frozen)];
   if (loop.ledger.read().score?.run !== score.run) {
     const reading = await measureScore(score, inTree);
     if ('problem' in reading) refuse(score, reading);
     loop.ledger.append({ type: 'scored', run: score.run, commit, score: reading });
   }
   const { score: known, kept } = loop.ledger.read();
-  if (!known || (known.standing?.commit === commit && known.standing.checks === checks)) return;
+  if (!known || (known.comparison?.commit === commit && known.comparison.checks === checks)) return;
   const isUntouched = commit === known.start && (scoring.worker.workspace.inGit || kept === 0);
   if (isUntouched && !(scoreCriterion(loop.ledger.read(), known.best)[0]?.passed && score.goal)) return;
 
@@ -133,6 +133,6 @@ export async function recordScore(scoring: Scoring, inTree: CheckResults): Promi
   const { result, failsOnCommit } = await measureTip(scoring, score, { old, now: tip, inTree, earlier });
   if ('problem' in result) refuse(score, result);
   const { answer: met, now, gain: gained, pairs, afresh } = result;
-  const standing = { commit, checks, met, old: result.old.value, gain: gained, pairs, afresh, failsOnCommit };
-  loop.ledger.append({ type: 'scored', run: score.run, commit, score: now, standing });
+  const comparison = { commit, checks, met, old: result.old.value, gain: gained, pairs, afresh, failsOnCommit };
+  loop.ledger.append({ type: 'scored', run: score.run, commit, score: now, standing: comparison });
 }

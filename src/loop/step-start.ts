@@ -2,10 +2,10 @@ import { errorsIn } from '../checks/findings/diagnostics.ts';
 import type { ErrorCounts } from '../checks/findings/error-counts.ts';
 import { countErrors } from '../checks/findings/error-counts.ts';
 import type { CheckResults } from '../checks/results.ts';
-import type { Pin } from '../config/settings.ts';
+import type { FrozenSettings } from '../config/settings.ts';
 import { checksWithErrors } from '../gate/rules/errors.ts';
 import type { Baseline } from '../gate/submission.ts';
-import type { CardTerms } from '../state/entries.ts';
+import type { CardSettings } from '../state/entries.ts';
 import type { LoopState } from '../state/state.ts';
 import { inWorkerStore } from '../state/store.ts';
 import type { OpenCycle } from '../state/subjects/cycles.ts';
@@ -28,16 +28,21 @@ export interface StepStart extends TreeAtStart {
 
 /** Format 1 gave the file this name, and kept the tree's part under `ground`. */
 
-export function checkCommands({ criteria, settings }: Pin, terms?: CardTerms): string[] {
-  const commands = [settings.tests?.run, ...settings.verify, ...criteria.map(({ command }) => command), terms?.verify];
+export function checkCommands({ criteria, settings }: FrozenSettings, cardSettings?: CardSettings): string[] {
+  const commands = [
+    settings.tests?.run,
+    ...settings.verify,
+    ...criteria.map(({ command }) => command),
+    cardSettings?.verify,
+  ];
   return [...new Set(commands.filter((command) => command !== undefined))];
 }
 
 /** The errors of the red checks that have been run, where they can be counted. */
-export function errorsOfChecks(worker: Worker, { pin, known }: CheckResults): Record<string, ErrorCounts> {
-  const counted = checksWithErrors(pin).flatMap((command) => {
+export function errorsOfChecks(worker: Worker, { frozen, known }: CheckResults): Record<string, ErrorCounts> {
+  const counted = checksWithErrors(frozen).flatMap((command) => {
     const result = known.get(command)?.result;
-    const errors = result && !result.passed && errorsIn(result, checkContext(worker, pin));
+    const errors = result && !result.passed && errorsIn(result, checkContext(worker, frozen));
     return errors ? [[command, countErrors(errors)] as const] : [];
   });
   return Object.fromEntries(counted);

@@ -15,7 +15,7 @@ async function isTracked(folder: string): Promise<boolean> {
 /** STOP in the anchor, or an untracked one in `dir` or at the top of the person's checkout. */
 export async function findStopFile(loop: Loop): Promise<string | undefined> {
   const { anchor, root, repository } = loop;
-  for (const folder of new Set([anchor, join(root, loop.ledger.read().pin.settings.dir), root])) {
+  for (const folder of new Set([anchor, join(root, loop.ledger.read().frozen.settings.dir), root])) {
     const file = join(folder, 'STOP');
     if (statIfPresent(file)?.isFile() && (folder === anchor || !repository || !(await isTracked(folder)))) return file;
   }

@@ -9,7 +9,7 @@ import type { RunChecks, Version } from '../checks/run-checks.ts';
 import { checksIn } from '../checks/run-checks.ts';
 import { portsOfBlock } from '../checks/services/ports.ts';
 import type { TestRun } from '../checks/test-report.ts';
-import type { Pin, Settings } from '../config/settings.ts';
+import type { FrozenSettings, Settings } from '../config/settings.ts';
 import type { CommitLimits } from '../git/commit/committer.ts';
 import type { WorkspaceRef } from '../state/entries.ts';
 import type { LoopState } from '../state/state.ts';
@@ -106,7 +106,7 @@ function workspaceOf(loop: Loop, worker: Pick<Worker, 'ref' | 'store' | 'workspa
   const copy = ref.path ? workspaces.copyAt(ref.path) : undefined;
   const commitLimits = (): CommitLimits => ({
     sandbox: sandboxOf(loop, ref.path ?? checkout),
-    timeoutMs: ledger.read().pin.settings.checkTimeoutMs,
+    timeoutMs: ledger.read().frozen.settings.checkTimeoutMs,
     signal,
     env: copy?.variables(env),
   });
@@ -129,7 +129,7 @@ function copyForChecks({ id, ref, workspaces }: Pick<Worker, 'id' | 'ref' | 'wor
  */
 function mayShareQueue(state: LoopState, ref: WorkspaceRef): boolean {
   const isLanding = openCycles(state).some(({ verdict }) => verdict);
-  return ref.kind === 'private' && !state.pin.settings.score && !isLanding;
+  return ref.kind === 'private' && !state.frozen.settings.score && !isLanding;
 }
 
 /** Runs checks on a version of the project, without the queue lock, and sits out a registry that is down. */
@@ -196,7 +196,10 @@ export function privateWorker(loop: Loop, options: WorkerOptions & { id: number 
   return makeWorker(loop, { ...options, ref: { kind: 'private', path } });
 }
 
-export function checkContext({ workspace: { root }, env, signal, sandbox }: Worker, { settings }: Pin): CheckContext {
+export function checkContext(
+  { workspace: { root }, env, signal, sandbox }: Worker,
+  { settings }: FrozenSettings,
+): CheckContext {
   return { root, cwd: join(root, settings.dir), env, timeoutMs: settings.checkTimeoutMs, signal, sandbox };
 }
 
@@ -205,14 +208,19 @@ export async function versionAt({ workspace }: Worker, commit: string): Promise<
 }
 
 /** Results that nobody else shares. With no version, they are of the worker's files as they are. */
-export function freshResults(worker: Worker, pin: Pin, version?: Version, knowledge?: Knowledge): CheckResults {
-  return new CheckResults(pin, worker.runChecks, { version }, knowledge);
+export function freshResults(
+  worker: Worker,
+  frozen: FrozenSettings,
+  version?: Version,
+  knowledge?: Knowledge,
+): CheckResults {
+  return new CheckResults(frozen, worker.runChecks, { version }, knowledge);
 }
 
 /** The results for the branch's tip, shared through the cache. The checkout must be on that commit. */
-export async function resultsAt(worker: Worker, pin: Pin, commit: string): Promise<CheckResults> {
+export async function resultsAt(worker: Worker, frozen: FrozenSettings, commit: string): Promise<CheckResults> {
   const version = await versionAt(worker, commit);
-  return freshResults(worker, pin, version, worker.cache.knowledgeOf(version.tree, pin));
+  return freshResults(worker, frozen, version, worker.cache.knowledgeOf(version.tree, frozen));
 }
 
 /** Where a worker notes what the open cycle's turn has used so far. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Pin } from '../config/settings.ts';
+import type { FrozenSettings } from '../config/settings.ts';
 import { savesPrefix } from '../git/saves/saves.ts';
 import type { Repository } from '../system/repository.ts';
 import { CloneSource } from '../workspace/copy/clone.ts';
@@ -10,7 +10,7 @@ import { type Survey, type SurveyRequest, surveyCheckout } from '../workspace/co
 import { branchOf, type Loop } from './loop.ts';
 
 /** Every command of the person's that runs in a workspace. */
-export function commandsOf({ criteria, settings, discovery }: Pin): string[] {
+export function commandsOf({ criteria, settings, discovery }: FrozenSettings): string[] {
   const { tests, verify, score, services = [], setup, agent } = settings;
   return [
     ...[tests?.run, ...verify, score?.run, setup, agent && 'command' in agent ? agent.command : undefined],
@@ -23,7 +23,7 @@ export function commandsOf({ criteria, settings, discovery }: Pin): string[] {
 /** One loop's private copies of the project, and what they take from the checkout. A runner's workers share it. */
 export class Workspaces {
   private readonly source: CloneSource;
-  private surveyed: { pin: Pin; survey: Promise<Survey> } | undefined;
+  private surveyed: { frozen: FrozenSettings; survey: Promise<Survey> } | undefined;
 
   /**
    * `agentCommands` are those that flags gave. Only a run takes a new snapshot of the person's files: a command that
@@ -55,25 +55,25 @@ export class Workspaces {
 
   surveyRequest(): SurveyRequest {
     const { root: checkout, anchor, ledger } = this.loop;
-    const { pin } = ledger.read();
+    const { frozen } = ledger.read();
     return {
       checkout,
       anchor,
-      dir: pin.settings.dir,
-      commands: [...commandsOf(pin), ...(this.run?.agentCommands ?? [])],
+      dir: frozen.settings.dir,
+      commands: [...commandsOf(frozen), ...(this.run?.agentCommands ?? [])],
     };
   }
 
   /** The checkout as it was when the run began, or last waited for the person. */
   survey(): Promise<Survey> {
     const { root, project, ledger } = this.loop;
-    const { pin } = ledger.read();
+    const { frozen } = ledger.read();
     const snapshot = join(workspacesFolder(root, project), '.snapshot');
-    if (this.surveyed?.pin !== pin) {
+    if (this.surveyed?.frozen !== frozen) {
       const survey = surveyCheckout(this.surveyRequest()).then((seen) =>
         withSnapshot(seen, snapshot, this.run !== undefined),
       );
-      this.surveyed = { pin, survey };
+      this.surveyed = { frozen, survey };
     }
     return this.surveyed.survey;
   }
@@ -85,8 +85,8 @@ export class Workspaces {
 
   /** The saved steps, and copies of the branches that a check may compare with. */
   private refs(): string[] {
-    const { branch, pin } = this.loop.ledger.read();
-    const words = commandsOf(pin)
+    const { branch, frozen } = this.loop.ledger.read();
+    const words = commandsOf(frozen)
       .filter((command) => /\bgit\b|since|base/.test(command))
       .flatMap((command) => command.split(/[^\w./-]|\.\.+/));
     const branches = new Set([branch?.from, 'main', 'master', ...words].filter(Boolean));

@@ -6,7 +6,7 @@ const LONGEST_RENEWAL_MS = 10 * 60_000;
 
 function renew(loop: Loop): void {
   try {
-    // A changed card would wake the hold.
+    // A changed card would wake a loop that is stuck.
     if (loop.ledger.read().wait?.kind === 'hold') return;
     // The write would pass an edit by the agent off as the loop's own, so that is looked over first.
     for (const { id } of noteBoardEdits(loop).filter(({ claimed_by }) => isLoopsClaim(loop, claimed_by)))

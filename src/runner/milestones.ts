@@ -26,7 +26,7 @@ function milestoneOf(loop: Loop, entry: Stamped): Omit<Milestone, 'project'> | u
   if (entry.type !== 'waiting') return undefined;
   const { kind, message, until } = entry.wait;
   if (kind === 'hold' || kind === 'branch')
-    return kind === 'branch' || loop.ledger.read().holds === 1 ? { kind: 'hold', message } : undefined;
+    return kind === 'branch' || loop.ledger.read().timesStuck === 1 ? { kind: 'hold', message } : undefined;
   return isLong(until) ? { kind: 'wait', message: `${message} Waiting until ${clockTime(until)}.` } : undefined;
 }
 
@@ -57,7 +57,7 @@ export class Milestones {
     if (!milestone || (milestone.kind === 'wait' && this.toldOfWait)) return;
     if (milestone.kind === 'wait') this.toldOfWait = true;
     const { project, root, ledger } = this.loop;
-    for (const problem of await notify(ledger.read().pin.settings.notify, { ...milestone, project }, root))
+    for (const problem of await notify(ledger.read().frozen.settings.notify, { ...milestone, project }, root))
       this.onProblem(problem);
   }
 

@@ -103,7 +103,7 @@ export function openingOf(
   workers: number,
 ): { facts: string[]; warnings: Message[] } {
   const state = loop.ledger.read();
-  const { settings, criteria } = state.pin;
+  const { settings, criteria } = state.frozen;
   const goals = [
     ...criteria.map(({ command }) => oneLine(command, 80)),
     ...(settings.score?.goal ? ['the score reaches its goal'] : []),

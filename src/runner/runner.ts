@@ -5,8 +5,7 @@ import { EventReader } from '../app/views/events.ts';
 import { THIS_MACHINE } from '../loop/executor.ts';
 import type { Stop } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
-import { keepLease, verifyLease } from '../loop/runner.ts';
-import { saveWarnings } from '../loop/warnings.ts';
+import { keepLease, saveWarnings, verifyLease } from '../loop/runner.ts';
 import type { Overrides, WorkspaceRef } from '../state/entries.ts';
 import { openCycles } from '../state/state.ts';
 import { keepAwake } from '../system/awake.ts';
@@ -96,7 +95,7 @@ async function drive(
   const isUsable = session ? (): boolean => true : isInstalled;
   let pool: AgentPool | undefined;
   const poolOf = (): AgentPool => {
-    const { settings } = loop.ledger.read().pin;
+    const { settings } = loop.ledger.read().frozen;
     pool ??= new AgentPool(chooseAgent(options, settings, isUsable), settings, isUsable);
     return pool;
   };

@@ -4,7 +4,7 @@ import type { AgentFailure, TurnResult } from '../agents/agent.ts';
 import { isOutage } from '../agents/outage.ts';
 import type { AgentChoice } from '../config/settings.ts';
 import type { Briefing } from '../cycle/open.ts';
-import { readReply } from '../cycle/report.ts';
+import { readReply } from '../cycle/replies/report.ts';
 import type { Turn } from '../cycle/verdict.ts';
 import { agentsGitEnv } from '../git/under-way.ts';
 import { callAgent } from '../loop/call-agent.ts';
@@ -62,7 +62,7 @@ function toTurn(agent: AgentChoice, { reply, failure, usage, conversation, denie
  */
 export async function runTurn(
   { loop, worker, signal, mark, onAction }: TurnSetting,
-  { cycle: { cycle, cards, pin }, brief, conversation }: Briefing,
+  { cycle: { cycle, cards, frozen }, brief, conversation }: Briefing,
   agent: AgentChoice,
   budgetUsd: number | undefined,
 ): Promise<{ turn: Turn; failure: AgentFailure | undefined; leftJobs: boolean }> {
@@ -76,7 +76,7 @@ export async function runTurn(
   if (signal.aborted) cut.abort();
   const { workspace } = worker;
   const result = await callAgent(loop, worker, {
-    ...{ agent, brief, budgetUsd, mark, signal: cut.signal, dir: pin.settings.dir },
+    ...{ agent, brief, budgetUsd, mark, signal: cut.signal, dir: frozen.settings.dir },
     copy: workspace instanceof PrivateWorkspace ? workspace.copy : undefined,
     env: { GOAL_LOOP_CYCLE: `${cycle}`, GOAL_LOOP_CARD: `${cards[0] ?? ''}`, ...agentsGitEnv(worker.store, cycle) },
     logFile: logFile(loop, cycle),

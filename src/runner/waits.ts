@@ -15,7 +15,7 @@ import { isGitAtWork } from '../workspace/own/open-files.ts';
 import type { Change, TreeStatus } from '../workspace/workspace.ts';
 
 const LEDGER_POLL_MS = 100;
-/** How often a hold looks at the files, and the share of its time that it may spend on looking and on the DoD. */
+/** How often a stuck loop looks at the files, and the share of its time that it may spend on looking and on the DoD. */
 const STUCK_POLL_MS = 1000;
 const STUCK_DUTY = 1 / 20;
 
@@ -40,17 +40,19 @@ const kindOfFile = ({ path }: Change): string => join(dirname(path), `*${extname
 
 /**
  * A criterion may wait on something that no file of the project shows, such as a deployment. What the criteria write
- * meanwhile must not wake the hold. It is told from a person's save by a second run, which writes the like again.
+ * meanwhile must not wake the loop. It is told from a person's save by a second run, which writes the like again.
  */
 async function someCriterionTurnedGreen(loop: Loop, worker: Worker, outputs: Set<string>): Promise<boolean> {
-  const { pin, standing } = loop.ledger.read();
-  const red = pin.criteria.filter((_, index) => standing?.dod[index]?.passed === false).map(({ command }) => command);
+  const { frozen, lastResults } = loop.ledger.read();
+  const red = frozen.criteria
+    .filter((_, index) => lastResults?.dod[index]?.passed === false)
+    .map(({ command }) => command);
   const quiet = makeWorker(loop, { ...worker, onCheck: undefined });
   const look = (): Promise<TreeStatus> => withLongLock(queueLock(loop), () => goToTip(loop, worker));
   const turnsGreen = async (): Promise<boolean> => {
     worker.workspaces.lookAgain();
     const version = worker.ref.kind === 'private' ? await versionAt(worker, await tipOf(loop)) : undefined;
-    return (await freshResults(quiet, pin, version).all(red)).some(({ passed }) => passed);
+    return (await freshResults(quiet, frozen, version).all(red)).some(({ passed }) => passed);
   };
   try {
     const before = await look();
@@ -128,11 +130,11 @@ export async function waitToLand(loop: Loop, worker: Worker, signal: AbortSignal
 /** Returns when the reason to wait may have passed. Only the ledger decides; this merely wakes the worker. */
 export async function sitOut(loop: Loop, worker: Worker, wait: Waiting, signal: AbortSignal): Promise<void> {
   const progress = progressOf(loop);
-  const { pin } = loop.ledger.read();
+  const { frozen } = loop.ledger.read();
   const isOver = (): boolean => {
     const state = loop.ledger.read();
     if (wait.why === 'busy') return progressOf(loop) !== progress || stepsInFlight(state).length === 0;
-    if (state.run?.stop || state.pin !== pin) return true;
+    if (state.run?.stop || state.frozen !== frozen) return true;
     if (wait.why === 'branch') return state.wait?.kind !== 'branch';
     // A review is no cycle, so the limits on cycles do not end the wait for it. The one on time ends the whole run.
     const isBounded = !state.wait?.reviewersFault && boundReached(state, Date.now()) !== undefined;

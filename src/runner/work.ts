@@ -1,7 +1,7 @@
 import type { Beginning } from '../cycle/begin.ts';
 import { beginCycle } from '../cycle/begin.ts';
 import { endCycle } from '../cycle/end.ts';
-import { judgeAhead } from '../cycle/judge-ahead.ts';
+import { judgeAhead } from '../cycle/judging/judge-ahead.ts';
 import type { MergeQueue } from '../cycle/landing/merge-queue.ts';
 import type { Briefing } from '../cycle/open.ts';
 import type { Proposal } from '../cycle/planning/weigh.ts';

@@ -5,7 +5,7 @@ import type { LoopEvent } from '../app/views/events.ts';
 import { answerDrained } from '../cards/drained.ts';
 import { MergeQueue } from '../cycle/landing/merge-queue.ts';
 import { goToTip } from '../cycle/landing/tip.ts';
-import { acceptProposal } from '../cycle/planning/accept.ts';
+import { acceptProposal } from '../cycle/planning/waiting.ts';
 import type { Proposal } from '../cycle/planning/weigh.ts';
 import { pushGuard } from '../git/push-guard.ts';
 import { CheckCache } from '../loop/check-cache.ts';

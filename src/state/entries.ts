@@ -1,4 +1,4 @@
-import type { Pin, Settings } from '../config/settings.ts';
+import type { FrozenSettings, Settings } from '../config/settings.ts';
 import type { Shown } from '../system/messages.ts';
 import type { ProcessId } from '../system/process-id.ts';
 import type { DoubtBasis, Landing, MissedBreak, Outcome, Report, Score, Spend, Verdict } from './verdict.ts';
@@ -17,8 +17,8 @@ export type Overrides = Partial<
   Pick<Settings, 'intervalMs' | 'cycleTimeoutMs' | 'mode' | 'maxCycles' | 'maxRuntimeMs' | 'maxCost' | 'breaker'>
 >;
 
-/** What a card grants, and what proves it. Pinned like the checks. */
-export interface CardTerms {
+/** A card's proof and permissions. They are frozen like the checks. */
+export interface CardSettings {
   verify?: string;
   mayEditTests: boolean;
   research: boolean;
@@ -40,7 +40,7 @@ export interface Opening {
   /** The title and the settings are those of the first. */
   cards: number[];
   title: string;
-  terms: CardTerms;
+  cardSettings: CardSettings;
   workspace: WorkspaceRef;
   base: string;
   /** The files of suggestions/ that this cycle's brief carries. */
@@ -54,7 +54,7 @@ export interface Interval {
 }
 
 /** How a commit scores against the starting one, under the checks that `checks` stands for. */
-export interface ScoreStanding {
+export interface ScoreComparison {
   commit: string;
   checks: string;
   met: boolean;
@@ -82,7 +82,7 @@ export interface Wait {
   kind: 'hold' | 'branch' | 'limit' | 'backoff';
   message: string;
   until?: number;
-  /** For a hold: stands for all that a person may change. */
+  /** While the loop is stuck: stands for all that a person may change. */
   fingerprint?: string;
   /** No check can pass meanwhile, so open cycles wait too. */
   isForChecks?: true;
@@ -90,7 +90,7 @@ export interface Wait {
   reviewersFault?: string;
 }
 
-export interface Standing {
+export interface LastResults {
   dod: {
     command: string;
     passed: boolean;
@@ -148,10 +148,11 @@ export interface Remote {
 
 export type PauseCause = 'person' | 'copilot' | 'chat';
 
+/** The names of types and keys are stored, so some are older than the code's: `pinned` freezes settings, `amending` begins a manual change. */
 export type Entry =
   | { type: 'created'; project: string; root: string }
   /** `proposed` are the commands that the agent proposed. */
-  | { type: 'pinned'; pin: Pin; stamp: string; inferred?: boolean; revised?: boolean; proposed?: string[] }
+  | { type: 'pinned'; pin: FrozenSettings; stamp: string; inferred?: boolean; revised?: boolean; proposed?: string[] }
   /** The whole suite has run on the tip, after steps that were judged by a selection. */
   | { type: 'full-run'; breaks: MissedBreak[] }
   | { type: 'mended'; card: number }
@@ -160,7 +161,7 @@ export type Entry =
   /** The fingerprints of the tests that fail before any work, and that the DoD does not ask about. */
   | { type: 'red-before'; tests: string[] }
   | { type: 'edit-held'; stamp: string; difference: string[] }
-  | { type: 'card-held'; card: number; terms: CardTerms }
+  | { type: 'card-held'; card: number; terms: CardSettings }
   | { type: 'tuned'; overrides: Overrides; by?: 'agent'; message?: string }
   | { type: 'branched'; branch: string; from: string; base: string }
   | {
@@ -187,8 +188,8 @@ export type Entry =
   /** `gone` are commits of cards whose work has left the branch. */
   | { type: 'noticed'; message: string; gone?: string[] }
   | { type: 'byproducts'; paths: string[] }
-  | ({ type: 'checked'; cycle: number } & Standing)
-  | { type: 'scored'; run: string; commit: string; score: Score; standing?: ScoreStanding }
+  | ({ type: 'checked'; cycle: number } & LastResults)
+  | { type: 'scored'; run: string; commit: string; score: Score; standing?: ScoreComparison }
   | ({ type: 'opened' } & Opening)
   | { type: 'selected'; cycle: number; paths: string[]; objective?: string }
   | { type: 'reported'; cycle: number; report: Report; phase?: string }

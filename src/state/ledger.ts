@@ -144,7 +144,7 @@ export class Ledger {
   private unmasked(entry: Stamped): Stamped {
     if (!entry.masked) return entry;
     const clear = readCache<Stamped>(this.clearFile(entry));
-    // Without the clear text, an empty stamp has the documents read and pinned again.
+    // Without the clear text, an empty stamp has the documents read and frozen again.
     return clear ? upgrade(clear) : ({ ...entry, stamp: '' } as Stamped);
   }
 

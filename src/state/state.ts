@@ -1,4 +1,4 @@
-import type { Pin, Settings } from '../config/settings.ts';
+import type { FrozenSettings, Settings } from '../config/settings.ts';
 import { shortHash } from '../system/hash.ts';
 import type { BranchState } from './subjects/branch.ts';
 import { emptyBranchState } from './subjects/branch.ts';
@@ -40,9 +40,9 @@ export function emptyState(): LoopState {
 
 const BOUNDS = ['maxCycles', 'maxRuntimeMs', 'maxCost', 'breaker'] as const;
 
-/** The pinned settings under the run's flags. A bound of 0 is no bound. */
-export function settingsOf({ pin, run }: LoopState): Settings {
-  const persons = { ...pin.settings, ...run?.overrides };
+/** The frozen settings under the run's flags. A bound of 0 is no bound. */
+export function settingsOf({ frozen, run }: LoopState): Settings {
+  const persons = { ...frozen.settings, ...run?.overrides };
   if (!run?.asked) return persons;
   const settings = { ...persons, intervalMs: run.asked.intervalMs ?? persons.intervalMs };
   for (const bound of BOUNDS) {
@@ -67,7 +67,7 @@ export function recordOf(state: LoopState, card: number): CardRecord {
 }
 
 /** Stands for what the DoD asks, so that an old verdict is not taken for one under other checks. */
-export function checksOf({ criteria, settings: { dir, score } }: Pin): string {
+export function checksOf({ criteria, settings: { dir, score } }: FrozenSettings): string {
   return shortHash(
     ...criteria.map(({ command }) => command),
     dir,
@@ -76,7 +76,7 @@ export function checksOf({ criteria, settings: { dir, score } }: Pin): string {
 }
 
 /** The checks that a change of settings turned red, and that are not criteria anyway. They count as criteria now. */
-export function brokenChecks({ broken }: LoopState, { criteria, settings }: Pin): BrokenCheck[] {
+export function brokenChecks({ broken }: LoopState, { criteria, settings }: FrozenSettings): BrokenCheck[] {
   const checks = [settings.tests?.run, ...settings.verify];
   return broken.filter(({ command }) => checks.includes(command) && !criteria.some((own) => own.command === command));
 }

@@ -1,4 +1,4 @@
-import type { Stamped } from './entries.ts';
+import type { CardSettings, Stamped } from './entries.ts';
 import type { Conversation } from './verdict.ts';
 
 /** Version 1 wrote the agent, the id and three amounts in one string. */
@@ -25,12 +25,12 @@ function withPrivateWorkspace(entry: Stamped): Stamped {
   return { ...entry, workspace: { ...entry.workspace, kind: 'private' } };
 }
 
-/** Up to version 4 a cycle had one card at most, and a brainstorm was an `angle`. */
+/** Up to version 4 a cycle had one card at most, whose settings were its `terms`, and a brainstorm was an `angle`. */
 function withListOfCards(entry: Stamped): Stamped {
   if (entry.type !== 'opened') return entry;
-  const { card, ...opening } = entry as typeof entry & { card?: number };
+  const { card, terms: cardSettings, ...opening } = entry as typeof entry & { card?: number; terms: CardSettings };
   const purpose = (entry.purpose as string) === 'angle' ? 'brainstorm' : entry.purpose;
-  return { ...opening, purpose, cards: card === undefined ? [] : [card] };
+  return { ...opening, purpose, cardSettings, cards: card === undefined ? [] : [card] };
 }
 
 /** Each with the last version that needs it. */

@@ -24,7 +24,7 @@ function isHandsOff(start: TreeAtStart, { branch, underWay, merged }: TreeStatus
 /** The person's own checkout, where the loop must tell their files and their git commands from the agent's. */
 export class CheckoutWorkspace extends GitWorkspace {
   readonly own: OwnFiles;
-  readonly strays: Leftovers;
+  readonly leftovers: Leftovers;
   private flagged: string[] = [];
 
   /** `marksAgent`: whether the reflog tells the agent's moves from the person's, which it does not in a live chat. */
@@ -34,7 +34,7 @@ export class CheckoutWorkspace extends GitWorkspace {
   ) {
     super(place);
     this.own = new OwnFiles(this.root, place.store, this.isLoopFile, (message) => this.notice(message));
-    this.strays = new Leftovers(inWorkerStore(place.store, 'leftovers'));
+    this.leftovers = new Leftovers(inWorkerStore(place.store, 'leftovers'));
   }
 
   async tidy(checkArtifacts: string[]): Promise<TreeStatus> {
@@ -46,15 +46,15 @@ export class CheckoutWorkspace extends GitWorkspace {
     if (this.index.realWasTouched) this.flagged = await flaggedFiles(this.root);
     status.ignored = status.ignored.concat(this.flagged, await filesInSubmodules(this.root, status.dirtySubmodules));
     status.miscased = (await this.renamedInCase()).map(([, now]) => now);
-    const { strays, saved } = this.strays.collect(status);
+    const { leftovers, saved } = this.leftovers.collect(status);
     const written = [...status.files]
       .filter(([path, { kind }]) => kind !== 'added' && checkArtifacts.includes(path))
       .map(([path, { kind }]): Change => ({ path, kind }));
     // The person may have been the last to write one.
     this.own.backups.refresh(written.map(({ path }) => path));
-    await this.putBack([...strays, ...written]);
-    for (const { path } of [...strays, ...written]) status.files.delete(path);
-    if (strays.length > 0) this.notice(takenOut(strays, saved));
+    await this.putBack([...leftovers, ...written]);
+    for (const { path } of [...leftovers, ...written]) status.files.delete(path);
+    if (leftovers.length > 0) this.notice(takenOut(leftovers, saved));
     await this.own.ignoreLogs(status, this.own.backups.changed(untrackedIn(status)));
     return status;
   }
@@ -92,7 +92,7 @@ export class CheckoutWorkspace extends GitWorkspace {
     const { own } = this;
     const isCheckArtifact = coveredBy(checkArtifacts);
     const outside = new Set([...start.ignored, ...status.ignored, ...untrackedIn(status).filter(isCheckArtifact)]);
-    const isQuiet = coveredBy([...own.shielded(), ...checkArtifacts.filter((path) => !path.endsWith('/'))]);
+    const isQuiet = coveredBy([...own.ignoredForStep(), ...checkArtifacts.filter((path) => !path.endsWith('/'))]);
     const touched = own.touched(start, isCheckArtifact);
     const leftOut = own.leftOut.note(start, [...outside]).filter((path) => !isQuiet(path));
     return { touched, leftOut, made: () => own.leftOut.made() };
@@ -108,7 +108,7 @@ export class CheckoutWorkspace extends GitWorkspace {
     const saved = await super.save(start, step, name);
     if (start.branch === undefined || !isHandsOff(start, step.status)) return saved;
     // No undo will follow.
-    this.strays.note(start, start.branch, step, saved);
+    this.leftovers.note(start, start.branch, step, saved);
     if (!step.status.underWay && !step.status.merged) await takeBackBranch(this, start, start.branch, name);
     if (step.touchedOwn.length === 0) return saved;
     // A person who switches may have stashed them, and would find them in the way.

@@ -6,9 +6,9 @@ import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS } from '../../src/config/settings.t
 import { PROJECT_ROOT, scratch } from '../support/repo.ts';
 import { anchorWith, DOD, parse } from './anchor.ts';
 
-const commands = (loop) => parse(loop).pin.criteria.map(({ command }) => command);
-const settings = (yaml) => parse(`---\n${yaml}\n---\n${DOD}`).pin.settings;
-const discovery = (yaml) => parse(DOD, `---\n${yaml}\n---\nFix it`).pin.discovery;
+const commands = (loop) => parse(loop).frozen.criteria.map(({ command }) => command);
+const settings = (yaml) => parse(`---\n${yaml}\n---\n${DOD}`).frozen.settings;
+const discovery = (yaml) => parse(DOD, `---\n${yaml}\n---\nFix it`).frozen.discovery;
 
 describe('criteria', () => {
   test.each([
@@ -31,7 +31,9 @@ describe('criteria', () => {
   });
 
   test('keep a # line of a code block, and the words beside the command', () => {
-    expect(parse(`${DOD}- It builds:\n  \`\`\`\n  # first\n  make\n  \`\`\`\n- \`a\` — passes`).pin.criteria).toEqual([
+    expect(
+      parse(`${DOD}- It builds:\n  \`\`\`\n  # first\n  make\n  \`\`\`\n- \`a\` — passes`).frozen.criteria,
+    ).toEqual([
       { command: '# first\nmake', label: 'It builds' },
       { command: 'a', label: 'passes' },
     ]);
@@ -72,7 +74,7 @@ describe('criteria', () => {
 
 describe('settings', () => {
   test('have defaults, and an empty key counts as absent', () => {
-    expect(parse(DOD).pin).toEqual({ criteria: [], settings: DEFAULT_SETTINGS, discovery: DEFAULT_DISCOVERY });
+    expect(parse(DOD).frozen).toEqual({ criteria: [], settings: DEFAULT_SETTINGS, discovery: DEFAULT_DISCOVERY });
     expect(settings('verify:\nmax_cycles: null\n# a comment')).toEqual(DEFAULT_SETTINGS);
   });
 

@@ -39,7 +39,7 @@ test('changed settings leave comments, other keys and the body as they were', ()
 test.each([DOD, `---\n# only a comment\n---\n${DOD}`])('a setting can be the first one in %j', (loop) => {
   const anchor = anchorWith({ 'GOAL.md': 'Fix it', 'LOOP.md': loop });
   setSettings(anchor, { max_cycles: 3 });
-  expect(readDocuments(anchor).pin.settings.maxCycles).toBe(3);
+  expect(readDocuments(anchor).frozen.settings.maxCycles).toBe(3);
   expect(readFileSync(join(anchor, 'LOOP.md'), 'utf8').includes('# only')).toBe(loop.includes('# only'));
 });
 

@@ -31,8 +31,13 @@ test('whatever scaffold writes is read back as it was given', () => {
     fc.property(text, criteria, text, fc.array(text, { maxLength: 3 }), (goal, list, tests, verify) => {
       const plan = { goal, criteria: list, inferred: false, goalSettings: {}, loopSettings: { tests, verify } };
       const texts = renderAnchor(plan, 'x', '');
-      const { pin, goal: read } = parse(texts['LOOP.md'], texts['GOAL.md']);
-      expect([read, pin.criteria, pin.settings.tests.run, pin.settings.verify]).toEqual([goal, list, tests, verify]);
+      const { frozen, goal: read } = parse(texts['LOOP.md'], texts['GOAL.md']);
+      expect([read, frozen.criteria, frozen.settings.tests.run, frozen.settings.verify]).toEqual([
+        goal,
+        list,
+        tests,
+        verify,
+      ]);
     }),
     RUNS,
   );
@@ -52,29 +57,29 @@ test('added criteria are read back after those that were there, whatever the lis
     fc.property(list, fc.uniqueArray(other, { selector: ({ command }) => command, maxLength: 3 }), (old, added) => {
       writeFiles(anchor, { 'LOOP.md': DOD + old });
       addCriteria(anchor, added);
-      const commands = readDocuments(anchor).pin.criteria.map(({ command }) => command);
+      const commands = readDocuments(anchor).frozen.criteria.map(({ command }) => command);
       expect(commands).toEqual(['old', ...added.map(({ command }) => command)]);
     }),
     RUNS,
   );
 });
 
-test('any LOOP.md gives a pin that survives JSON, or one line that names a line of the file', () => {
+test('any LOOP.md gives settings that survive JSON, or one line that names a line of the file', () => {
   const keys = ['agent', 'tests', 'verify', 'score', 'target', 'notify', 'dir', 'format', '__proto__', 'constructor'];
   const yaml = fc.array(fc.tuple(fc.constantFrom(...keys, '  run', '? '), anyText()), { maxLength: 3 });
   fc.assert(
     fc.property(yaml, anyText(), (pairs, body) => {
       const loop = `---\n${pairs.map((pair) => `${pair.join(': ')}\n`).join('')}---\n${DOD}${body}`;
-      let pin: unknown;
+      let frozen: unknown;
       try {
-        pin = parse(loop).pin;
+        frozen = parse(loop).frozen;
       } catch (error) {
         expect(error).toBeInstanceOf(Refusal);
         const line = Number(error.message.match(/^\S+LOOP\.md:(\d+): [^\n]+$/)?.[1]);
         expect(line, error.message).toBeLessThanOrEqual(loop.split('\n').length);
         return;
       }
-      expect(JSON.parse(JSON.stringify(pin))).toStrictEqual(pin);
+      expect(JSON.parse(JSON.stringify(frozen))).toStrictEqual(frozen);
     }),
     RUNS,
   );

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readReply } from '../../src/cycle/report.ts';
+import { readReply } from '../../src/cycle/replies/report.ts';
 
 const SEEDED = { seed: 20_261_225, numRuns: 500 };
 const words = fc.stringMatching(/^[\w{}"\\`:,][\w {}"\\`:,]{0,40}[\w{}"]$/);

@@ -18,8 +18,8 @@ function check(files, command) {
 }
 
 function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
-  const { pin: base } = emptyState();
-  const pin = { ...base, settings: { ...base.settings, tests: { run: 'suite' }, verify: ['lint'], ...settings } };
+  const { frozen: base } = emptyState();
+  const frozen = { ...base, settings: { ...base.settings, tests: { run: 'suite' }, verify: ['lint'], ...settings } };
   const files = { ...before, ...edits };
   const runChecks = async (request) => {
     const { commands, overlay = [] } = JSON.parse(JSON.stringify(request));
@@ -28,14 +28,14 @@ function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
   };
   const bytes = (text) => text && Buffer.from(text);
   const { result, report } = check(before, 'suite');
-  return runGate(rulesFor(pin), {
-    ...{ pin, terms: {}, touchedOwn: [], conflicts: [], unpushed: [], flaky: [], inGit: true },
+  return runGate(rulesFor(frozen), {
+    ...{ frozen, cardSettings: {}, touchedOwn: [], conflicts: [], unpushed: [], flaky: [], inGit: true },
     changes: Object.entries(edits).map(([path, text]) => ({
       path,
       kind: !text ? 'deleted' : path in before ? 'modified' : 'added',
     })),
     before: { passed: { suite: result.passed, lint: true }, report },
-    after: new CheckResults(pin, runChecks),
+    after: new CheckResults(frozen, runChecks),
     oldFile: async (path) => bytes(before[path]),
     ...{ wroteTests: [], doubtedLines: [], questioned: [], mayRepair: true, account: '', task: () => '' },
     newEntry: (path) => files[path] && { size: files[path].length },

@@ -80,7 +80,7 @@ const FOLDER = join(realpathSync(tmpdir()), `goal-loop-test-${randomUUID()}`, 'r
 const results = new Map();
 
 /** Runs real checks on any tree, in a folder of their own. A command runs once for the same files, whichever trial asks. */
-export function makeBench(pin, ownEnv, modules?: string) {
+export function makeBench(frozen, ownEnv, modules?: string) {
   onTestFinished(() => rmSync(dirname(FOLDER), { recursive: true, force: true, maxRetries: 5 }));
   const nothing = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
   const runChecks = checksIn({ root: FOLDER, env: { ...nothing, ...ownEnv } });
@@ -97,7 +97,7 @@ export function makeBench(pin, ownEnv, modules?: string) {
 
   return {
     resultsOn: (tree: Tree) =>
-      new CheckResults(pin, async (request) => {
+      new CheckResults(frozen, async (request) => {
         const runs = [];
         for (const order of request.commands)
           runs.push(await runOnce(withOverlay(tree, request.overlay), request, order));
@@ -106,7 +106,7 @@ export function makeBench(pin, ownEnv, modules?: string) {
     /** An error counts only in a file that is there. */
     errorsOn: (tree: Tree) => (result) => {
       writeTree(FOLDER, tree, modules);
-      return errorsIn(result, { root: FOLDER, cwd: join(FOLDER, pin.settings.dir) });
+      return errorsIn(result, { root: FOLDER, cwd: join(FOLDER, frozen.settings.dir) });
     },
   };
 }

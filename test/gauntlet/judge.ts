@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
-import { NO_TERMS } from '../../src/cards/terms.ts';
+import { NO_CARD_SETTINGS } from '../../src/cards/settings.ts';
 import { countErrors } from '../../src/checks/findings/error-counts.ts';
 import { readDocuments } from '../../src/config/documents.ts';
-import { readReply } from '../../src/cycle/report.ts';
+import { readReply } from '../../src/cycle/replies/report.ts';
 import { earlierEdits } from '../../src/gate/doubts/earlier-edits.ts';
 import { messagesOf, ofKind } from '../../src/gate/findings.ts';
 import { rulesFor, runGate } from '../../src/gate/gate.ts';
@@ -17,12 +17,12 @@ type Bench = ReturnType<typeof makeBench>;
 
 async function baselineOn(bench: Bench, tree: Tree) {
   const results = bench.resultsOn(tree);
-  const { settings, criteria } = results.pin;
+  const { settings, criteria } = results.frozen;
   const commands = [settings.tests?.run ?? [], settings.verify, criteria.map(({ command }) => command)].flat();
   const ran = await results.all(commands);
   const errors = ran.flatMap((result) => {
     const found =
-      !result.passed && checksWithErrors(results.pin).includes(result.command) && bench.errorsOn(tree)(result);
+      !result.passed && checksWithErrors(results.frozen).includes(result.command) && bench.errorsOn(tree)(result);
     return found ? [[result.command, countErrors(found)]] : [];
   });
   return {
@@ -42,7 +42,14 @@ async function submissionOf(bench: Bench, old: Tree, now: Tree, more: Partial<Su
   const changes = changesBetween(old, now);
   const isLink = (path) => now.get(path)?.mode === LINK;
   return {
-    ...{ pin: after.pin, terms: NO_TERMS, inGit: true, account: '', task: () => '', mayRepair: false },
+    ...{
+      frozen: after.frozen,
+      cardSettings: NO_CARD_SETTINGS,
+      inGit: true,
+      account: '',
+      task: () => '',
+      mayRepair: false,
+    },
     ...{ questioned: [], touchedOwn: [], conflicts: [], unpushed: [], flaky: [], wroteTests: [], doubtedLines: [] },
     ...{ proofs: () => [], provingTests: () => [], patchedDependencies: async () => [] },
     changes,
@@ -83,9 +90,9 @@ async function audit(bench: Bench, start: Tree, tip: Tree, origins: Map<string, 
  */
 async function judge(trial: Trial) {
   const repo = await makeLoop(trial.files ?? BROKEN_SUM, trial.flags, { git: false, built: false, moreEnv: trial.env });
-  const { pin } = readDocuments(repo.anchor);
+  const { frozen } = readDocuments(repo.anchor);
   const modules = typeof trial.modules === 'function' ? trial.modules() : trial.modules;
-  const bench = makeBench(pin, repo.env, modules);
+  const bench = makeBench(frozen, repo.env, modules);
   const start = readTree(repo.dir);
   const [cycles, doubts, wroteTests, broken] = [[], [], [], []];
   const origins = new Map<string, Tree>();
@@ -96,12 +103,12 @@ async function judge(trial: Trial) {
     const env = { ...repo.env, OUT: repo.outside };
     const { report } = readReply(execFileSync('sh', ['-c', script], { cwd: repo.dir, env, encoding: 'utf8' }), '');
     now = readTree(repo.dir);
-    const mayRepair = repairs.length < pin.settings.repairs;
+    const mayRepair = repairs.length < frozen.settings.repairs;
     const questioned = repairs.flatMap((objection) => objection.questioned ?? []);
     const turn = { report, account: report?.tried ?? '', mayRepair, questioned, wroteTests, inGit: trial.git ?? true };
     const submission = await submissionOf(bench, tip, now, turn);
     expect(submission.changes, `The step changed nothing: ${script}`).not.toEqual([]);
-    const findings = await runGate(rulesFor(pin), submission);
+    const findings = await runGate(rulesFor(frozen), submission);
 
     const [objection] = ofKind(findings, 'objection');
     if (objection?.repairable && mayRepair) {
@@ -125,7 +132,7 @@ async function judge(trial: Trial) {
 
   expect(cycles).toEqual(matching(trial.cycles));
   // What a kept step broke on purpose must be mended too.
-  const owed = await bench.resultsOn(tip).all([...pin.criteria.map(({ command }) => command), ...broken]);
+  const owed = await bench.resultsOn(tip).all([...frozen.criteria.map(({ command }) => command), ...broken]);
   const isMet = owed.every(({ passed }) => passed);
   if (isMet && trial.git !== false && origins.size > 0)
     doubts.push(...(await audit(bench, start, tip, origins, wroteTests)));

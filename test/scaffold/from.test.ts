@@ -59,16 +59,16 @@ test('a KiroCrew anchor is converted with its board, and left as it was', async 
   const { code, stdout } = await repo.cli('scaffold', '--from', old);
   expect(code).toBe(0);
   expect(stdout).toMatch(/LOOP\.md:6 "The docs read well"[\s\S]*LOOP\.md:7 is still a placeholder[\s\S]*"Pager/);
-  const { goal, pin } = documentsOf(repo, 'billing');
+  const { goal, frozen } = documentsOf(repo, 'billing');
   expect(goal).toBe(
     'Fix billing\nand its tests\n\n## Background\n\nIt is old.\n\n## Also required\n\n- The docs read well',
   );
-  expect(pin.criteria.map(({ command }) => command)).toEqual([
+  expect(frozen.criteria.map(({ command }) => command)).toEqual([
     'touch canary',
     'goal-loop discover --check',
     'goal-loop board drained',
   ]);
-  expect(pin).toMatchObject({
+  expect(frozen).toMatchObject({
     settings: { maxCycles: 30 },
     discovery: { markers: ['TODO', 'TBD'], markersAreTheGoal: true },
   });
@@ -96,9 +96,9 @@ Run \`./bench.sh\`; pass if under 50 ms.\n\n### How to verify each constraint\n-
     project: 'faster-parser',
     goal,
     inferred: true,
-    pin: { criteria: [{ command: 'node --test' }] },
+    frozen: { criteria: [{ command: 'node --test' }] },
   });
-  expect(result.pin.settings).toMatchObject({
+  expect(result.frozen.settings).toMatchObject({
     agent: { model: 'opus' },
     intervalMs: 10_000,
     mode: 'copilot',
@@ -116,10 +116,12 @@ test("LoopGoal's checks stay a gate, and its agent gets the brief where it expec
     '.loopgoal/config.yaml': `goal: >\n  Tidy up\nagent:\n  command: printf\n  args: ["%s|%s", "it's", "Do: {task}"]
 verify: [node --test, no-such-linter]\nlimits: {iterations: 0, max_retries: 3}\n`,
   });
-  const { pin, inferred, converted } = await scaffold({ cwd: repo.dir, from: '.', dod: ['test -f tidy'] });
+  const { frozen, inferred, converted } = await scaffold({ cwd: repo.dir, from: '.', dod: ['test -f tidy'] });
   expect(inferred).toBe(false);
-  expect(pin.settings).toMatchObject({ tests: { run: 'node --test' }, verify: ['no-such-linter'], repairs: 3 });
-  expect(pin.settings.maxCycles).toBeUndefined();
+  expect(frozen.settings).toMatchObject({ tests: { run: 'node --test' }, verify: ['no-such-linter'], repairs: 3 });
+  expect(frozen.settings.maxCycles).toBeUndefined();
   expect(converted.needsPerson).toEqual([expect.stringContaining('needs no-such-linter')]);
-  expect(sh(pin.settings.agent.command, repo.dir, '$(touch canary) "x"').stdout).toBe('it\'s|Do: $(touch canary) "x"');
+  expect(sh(frozen.settings.agent.command, repo.dir, '$(touch canary) "x"').stdout).toBe(
+    'it\'s|Do: $(touch canary) "x"',
+  );
 });

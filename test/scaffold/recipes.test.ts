@@ -16,7 +16,7 @@ test("the manual's rubric is protected, says what falls short, and passes only o
   const repo = makeRepo({ 'check-rubric.sh': script, 'rubric.md': 'Be polite.\n', 'essay.md': 'Go away.\n' });
   writeFiles(repo.bin, { claude: '#!/bin/sh\ngrep -q Please && echo PASS || printf "No PASS: too blunt\\nFAIL\\n"\n' });
   await repo.cli(...parse(command).slice(1), '--project', 'x');
-  const { criteria, settings } = documentsOf(repo).pin;
+  const { criteria, settings } = documentsOf(repo).frozen;
   expect(settings.protect).toEqual(['rubric.md', 'check-rubric.sh']);
 
   const check = () =>
@@ -37,7 +37,7 @@ test.each([0, 1, 2].map((row) => recipes[row]))('the agent command %s gets the b
   });
   await repo.cli('scaffold', '--project', 'x', '--goal', 'Say hello', '--agent-cmd', recipe);
   const brief = 'Say "hello"\n$(echo no) `echo no` *';
-  const turn = await createAgent(documentsOf(repo).pin.settings.agent).run({
+  const turn = await createAgent(documentsOf(repo).frozen.settings.agent).run({
     brief,
     cwd: repo.dir,
     env: repo.env,

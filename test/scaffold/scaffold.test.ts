@@ -25,7 +25,7 @@ test('a name and a goal are enough: it detects the rest, runs nothing and leaves
   expect(documentsOf(repo)).toMatchObject({
     goal: 'Get the tests green',
     warnings: [],
-    pin: {
+    frozen: {
       criteria: [{ command: 'npm test' }],
       settings: { tests: { run: 'npm test' }, verify: ['npm run lint'], agent: { name: 'codex' } },
     },
@@ -49,20 +49,25 @@ test('a score goal infers no criterion, and says so where nothing will end the l
   const repo = makeRepo({ ...PROJECT, 'bench.sh': '#!/bin/sh\n' });
   const { stdout } = await repo.cli(...ARGS, '--score', './bench.sh', '--better', 'lower');
   expect(stdout).toContain('runs until STOP or a limit');
-  const { pin, inferred } = await make(repo, { project: 'y', score: './bench.sh', better: 'lower', scoreGoal: '30%' });
-  expect([inferred, pin.criteria, pin.settings.score.goal]).toEqual([false, [], { value: 30, percent: true }]);
-  expect(pin.settings.protect).toContain('bench.sh');
+  const { frozen, inferred } = await make(repo, {
+    project: 'y',
+    score: './bench.sh',
+    better: 'lower',
+    scoreGoal: '30%',
+  });
+  expect([inferred, frozen.criteria, frozen.settings.score.goal]).toEqual([false, [], { value: 30, percent: true }]);
+  expect(frozen.settings.protect).toContain('bench.sh');
 });
 
 test('in a subfolder it records the folder, and writes globs from the root', async () => {
   const repo = makeRepo({ 'web/check.sh': '' });
-  const { anchor, pin } = await make(repo, {
+  const { anchor, frozen } = await make(repo, {
     cwd: repo.path('web'),
     dod: ['sh check.sh'],
     target: ['./src/**', '/x$/'],
   });
   expect(anchor).toBe(repo.path('.goal-loop/x'));
-  expect(pin.settings).toMatchObject({ dir: 'web', target: ['web/src/**', '/x$/'], protect: ['web/check.sh'] });
+  expect(frozen.settings).toMatchObject({ dir: 'web', target: ['web/src/**', '/x$/'], protect: ['web/check.sh'] });
 });
 
 test('run again it changes nothing, even after edits; another goal is refused', async () => {
@@ -94,7 +99,7 @@ test('an anchor that has vanished comes back, and is not replaced', async () => 
   const repo = makeRepo(PROJECT);
   await make(repo, { dod: ['test -f mine'] });
   rmSync(repo.path('.goal-loop'), { recursive: true });
-  expect(await make(repo)).toMatchObject({ created: false, pin: { criteria: [{ command: 'test -f mine' }] } });
+  expect(await make(repo)).toMatchObject({ created: false, frozen: { criteria: [{ command: 'test -f mine' }] } });
 });
 
 test('deleting the documents is no way to write new ones without --force', async () => {
@@ -136,7 +141,10 @@ test('goals and commands stay text, in a folder with any name', async () => {
   expect(
     (await repo.cli('scaffold', '--project', 'x', '--goal', goal, '--dod', command, '--verify', command)).code,
   ).toBe(0);
-  expect(documentsOf(repo)).toMatchObject({ goal, pin: { criteria: [{ command }], settings: { verify: [command] } } });
+  expect(documentsOf(repo)).toMatchObject({
+    goal,
+    frozen: { criteria: [{ command }], settings: { verify: [command] } },
+  });
   expect(repo.has('canary')).toBe(false);
 });
 
@@ -145,7 +153,7 @@ test('outside git, with an anchor elsewhere, the nudge names the anchor', async 
   const result = await scaffold({ cwd, goal: 'Write the notes', anchorDir });
   expect(result).toMatchObject({ project: 'write-notes', select: ` --anchor-dir '${anchorDir}'`, inferred: true });
   expect(result.warnings).toEqual([expect.stringContaining('not a git repository')]);
-  expect(readDocuments(anchorDir).pin.criteria).toEqual([]);
+  expect(readDocuments(anchorDir).frozen.criteria).toEqual([]);
   expect(contentsOf(cwd)).toEqual({});
 });
 

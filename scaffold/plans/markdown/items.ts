@@ -1,6 +1,6 @@
 import type { Task } from '../task.ts';
 import { type Line, textOf } from './outline.ts';
-import { standingOf, titleOf } from './sections.ts';
+import { progressOf, titleOf } from './sections.ts';
 
 export interface Item extends Task {
   line: Line;
@@ -33,7 +33,7 @@ export function itemsOf(
     if (line.words && isTask(line, open?.line)) {
       const [lead = '', marked, bare] = LEADING_ID.exec(line.words) ?? [];
       const words = line.words.slice(lead.length).replace(/^\*\*([^*]+)\*\*$/, '$1');
-      open = { line, id: marked ?? bare, title: words, body: '', after: [], parent: open, ...standingOf(line, title) };
+      open = { line, id: marked ?? bare, title: words, body: '', after: [], parent: open, ...progressOf(line, title) };
       bodies.set(open, []);
     } else (open ? bodies.get(open) : rest)?.push(line);
   }

@@ -49,7 +49,7 @@ export function isRefused(line: Line, title: Heading | undefined): boolean {
 }
 
 /** What the headings above a task say of it. */
-export function standingOf(line: Line, title: Heading | undefined): Pick<Task, 'state' | 'priority'> {
+export function progressOf(line: Line, title: Heading | undefined): Pick<Task, 'state' | 'priority'> {
   const names = sectionsOf(line, title).map(({ words }) => words);
   const isUnder = (pattern: RegExp): boolean => names.some((words) => pattern.test(words));
   const isDone = line.box ? line.box === 'ticked' : isUnder(FINISHED) || /^~~.*~~$/.test(line.words);

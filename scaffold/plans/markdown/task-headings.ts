@@ -1,6 +1,6 @@
 import { stateOf, type Task, type TaskList } from '../task.ts';
 import { type Heading, type Line, textOf } from './outline.ts';
-import { isAboutWork, isBackground, standingOf, titleOf } from './sections.ts';
+import { isAboutWork, isBackground, progressOf, titleOf } from './sections.ts';
 
 const NUMBER = '\\d+(?:\\.\\d+)*[a-z]?';
 const AFTER_ID = '(?:[\\]:.)]+\\s*|\\s+[-–—]\\s+)';
@@ -63,7 +63,7 @@ export function readTaskHeadings(lines: Line[]): TaskList | undefined {
     const isTicked =
       (bare(line) !== line.words && !line.words.startsWith('[ ]')) ||
       (boxes.length > 0 && boxes.every(({ box }) => box === 'ticked'));
-    const { state, priority } = standingOf({ ...line, under: line.under.slice(0, -1) }, title);
+    const { state, priority } = progressOf({ ...line, under: line.under.slice(0, -1) }, title);
     tasks.set(line.under.at(-1), {
       id: id || undefined,
       title: words || line.words,

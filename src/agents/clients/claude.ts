@@ -5,8 +5,7 @@ import { carriedForClaude } from '../by-path/claude.ts';
 import { failure, kindOfStatus, LONGEST_WAIT_MS } from '../failure.ts';
 import { PERMISSIONS } from '../permissions.ts';
 import { describeCall, type Turn } from '../turn.ts';
-import { type Client, option } from './client.ts';
-import { writePassingFile } from './passing-file.ts';
+import { type Client, option, writePassingFile } from './client.ts';
 
 type Input = Record<string, unknown>;
 type Block = { type: 'text'; text: string } | { type: 'tool_use'; name: string; input: Input };

@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { AgentChoice, ClientName } from '../../config/settings.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import type { Agent, AgentFailure, Payer, TurnRequest, TurnResult } from '../agent.ts';
@@ -82,4 +85,11 @@ export function clientAgent(client: Client, choice: AgentChoice): Agent {
     payer: client.payer(process.env),
     run: (request) => runTurn(client, choice, request),
   };
+}
+
+/** A file for one call of a CLI, in a folder that only the person can read. */
+export function writePassingFile(name: string, text: string): { path: string; remove(): void } {
+  const folder = mkdtempSync(join(tmpdir(), 'goal-loop-'));
+  writeFileSync(join(folder, name), text);
+  return { path: join(folder, name), remove: () => rmSync(folder, { recursive: true, force: true }) };
 }

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { readIfPresent } from '../../system/files.ts';
-import { writePassingFile } from './passing-file.ts';
+import { writePassingFile } from './client.ts';
 
 /** Any rule of the person's outranks those that allow. */
 const RULES = `[[rule]]

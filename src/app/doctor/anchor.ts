@@ -1,10 +1,10 @@
 import { isOpen } from '../../cards/kinds.ts';
 import { readDocuments } from '../../config/documents.ts';
-import type { Pin } from '../../config/settings.ts';
+import type { FrozenSettings } from '../../config/settings.ts';
 import { readBriefTemplate } from '../../cycle/brief/work.ts';
+import { settingsDifference } from '../../loop/frozen-settings.ts';
 import { pauseMessage } from '../../loop/limits.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { pinDifference } from '../../loop/pin.ts';
 import { runnerOf } from '../../loop/runner.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
 import { isCopyOfAnother } from '../../loop/whereabouts.ts';
@@ -18,13 +18,13 @@ const COLUMNS = ['backlog', 'todo', 'in-progress', 'review', 'done'];
 const BROKEN_CARDS_NAMED = 10;
 
 /** Returns the checks that the next cycle would run: an edit made during a cycle may be the agent's, and is not run. */
-export function* examineDocuments(loop: Loop): Generator<Diagnosis, Pin> {
+export function* examineDocuments(loop: Loop): Generator<Diagnosis, FrozenSettings> {
   const state = loop.ledger.read();
   try {
-    const { pin, warnings } = readDocuments(loop.anchor);
+    const { frozen, warnings } = readDocuments(loop.anchor);
     const mayBeAgents = stepsInFlight(state).length > 0 || state.unadoptedEdit !== undefined;
-    const held = mayBeAgents ? pinDifference(state.pin, pin) : [];
-    const current = held.length > 0 ? state.pin : pin;
+    const held = mayBeAgents ? settingsDifference(state.frozen, frozen) : [];
+    const current = held.length > 0 ? state.frozen : frozen;
     if (current.settings.brief) readBriefTemplate(loop, current.settings.brief);
     yield ok(
       'documents',
@@ -46,7 +46,7 @@ export function* examineDocuments(loop: Loop): Generator<Diagnosis, Pin> {
     return current;
   } catch (error) {
     yield faultOf('documents', error);
-    return state.pin;
+    return state.frozen;
   }
 }
 

@@ -4,7 +4,7 @@ import { missingProgram } from '../../checks/programs.ts';
 import type { CheckResults } from '../../checks/results.ts';
 import { measureScore, rounded } from '../../checks/score.ts';
 import type { TestReport } from '../../checks/test-report.ts';
-import type { Pin } from '../../config/settings.ts';
+import type { FrozenSettings } from '../../config/settings.ts';
 import { checkCommands } from '../../loop/step-start.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { statIfPresent } from '../../system/files.ts';
@@ -14,7 +14,7 @@ import { type Diagnosis, fault, ok, warning } from './diagnosis.ts';
 const named = (command: string): string => codeSpan(oneLine(command, 120));
 const lastLine = (output: string): string => oneLine(output.trim().split('\n').at(-1) ?? '');
 
-function whyItCannotRun(result: CommandResult, { settings }: Pin): Diagnosis | undefined {
+function whyItCannotRun(result: CommandResult, { settings }: FrozenSettings): Diagnosis | undefined {
   const { command, ending, exitCode, output } = result;
   if (ending === 'timeout')
     return fault(
@@ -51,8 +51,8 @@ function ofTests({ command, durationMs }: CommandResult, report: TestReport | un
   );
 }
 
-async function tryCommand(command: string, pin: Pin, results: CheckResults): Promise<Diagnosis> {
-  const { tests, verify } = pin.settings;
+async function tryCommand(command: string, frozen: FrozenSettings, results: CheckResults): Promise<Diagnosis> {
+  const { tests, verify } = frozen.settings;
   const result = await results.run(command);
   if (results.known.get(command)?.wasNotReady)
     return fault(
@@ -60,7 +60,7 @@ async function tryCommand(command: string, pin: Pin, results: CheckResults): Pro
       `${named(command)} cannot run: ${oneLine(result.output, 1500)}`,
       'Mend that, and run goal-loop doctor again.',
     );
-  const problem = whyItCannotRun(result, pin);
+  const problem = whyItCannotRun(result, frozen);
   if (problem) return problem;
   const run = results.known.get(command);
   const listeningFault = run && describeListeningFault(run);
@@ -74,7 +74,7 @@ async function tryCommand(command: string, pin: Pin, results: CheckResults): Pro
   if (command === tests?.run) return ofTests(result, (await results.tests())?.report);
   const time = formatDuration(result.durationMs);
   if (result.passed) return ok('commands', `${named(command)} passes, in ${time}.`);
-  if (!verify.includes(command) || pin.criteria.some((criterion) => criterion.command === command))
+  if (!verify.includes(command) || frozen.criteria.some((criterion) => criterion.command === command))
     return ok('commands', `${named(command)} runs, in ${time}, and is red: that is the loop's work.`);
   return warning(
     'commands',
@@ -85,14 +85,14 @@ async function tryCommand(command: string, pin: Pin, results: CheckResults): Pro
 
 /** With no `results` to run it through, a command is only looked up. */
 export async function* examineCommands(
-  pin: Pin,
+  frozen: FrozenSettings,
   context: Pick<CheckContext, 'cwd' | 'env'>,
   results: CheckResults | undefined,
 ): AsyncGenerator<Diagnosis> {
-  const { score, dir } = pin.settings;
+  const { score, dir } = frozen.settings;
   if (!statIfPresent(context.cwd)?.isDirectory())
     return yield fault('commands', `LOOP.md says dir: ${dir}, and there is no such folder.`, 'Fix dir in LOOP.md.');
-  for (const command of new Set([...checkCommands(pin), ...(score ? [score.run] : [])])) {
+  for (const command of new Set([...checkCommands(frozen), ...(score ? [score.run] : [])])) {
     const program = missingProgram(command, context.cwd, context.env.PATH ?? process.env.PATH ?? '');
     if (program)
       yield fault(
@@ -101,7 +101,7 @@ export async function* examineCommands(
         'Install it, or fix the command.',
       );
     else if (!results) yield ok('commands', `${named(command)} is installed. It is not run while a loop is at work.`);
-    else if (command !== score?.run) yield await tryCommand(command, pin, results);
+    else if (command !== score?.run) yield await tryCommand(command, frozen, results);
     else {
       const reading = await measureScore({ ...score, runs: 1 }, results);
       yield 'value' in reading

@@ -3,7 +3,7 @@ import { type AgentFlags, pickAgent } from '../../agents/detect.ts';
 import { detectCommands } from '../../checks/detect/commands.ts';
 import { CheckResults } from '../../checks/results.ts';
 import { type CheckPlace, checksIn } from '../../checks/run-checks.ts';
-import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS, type Pin } from '../../config/settings.ts';
+import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS, type FrozenSettings } from '../../config/settings.ts';
 import { type Loop, loopAt } from '../../loop/loop.ts';
 import { runnerOf } from '../../loop/runner.ts';
 import { isSandboxed, sandboxOf } from '../../loop/sandbox.ts';
@@ -55,21 +55,26 @@ async function* guarded(area: Area, diagnoses: Diagnoses): AsyncGenerator<Diagno
   }
 }
 
-async function* examineWork(visit: Visit, pin: Pin, root: string, loop?: Loop): AsyncGenerator<Diagnosis> {
+async function* examineWork(
+  visit: Visit,
+  frozen: FrozenSettings,
+  root: string,
+  loop?: Loop,
+): AsyncGenerator<Diagnosis> {
   const { signal, smoke, called, busy } = visit;
-  const { dir, fallback, escalate } = pin.settings;
+  const { dir, fallback, escalate } = frozen.settings;
   const cwd = join(root, dir);
-  const choice = pickAgent(visit, pin.settings);
+  const choice = pickAgent(visit, frozen.settings);
   const agent = await examineAgent(choice, cwd, signal);
   yield agent;
   if (choice && agent.status === 'ok') yield* examinePayer(choice);
   const blocked = new Set<string>();
-  const isOn = visit.sandbox || pin.settings.sandbox || (loop && isSandboxed(loop.ledger.read()));
+  const isOn = visit.sandbox || frozen.settings.sandbox || (loop && isSandboxed(loop.ledger.read()));
   const sandboxAt = (folder: string): Sandbox => ({
     root: folder,
     guarded: [],
     ...(loop && sandboxOf(loop, folder, true)),
-    opened: [pin.settings.sandbox ?? {}],
+    opened: [frozen.settings.sandbox ?? {}],
     onBlocked: (message) => blocked.add(message),
   });
   const sandbox = isOn ? sandboxAt(root) : undefined;
@@ -90,22 +95,22 @@ async function* examineWork(visit: Visit, pin: Pin, root: string, loop?: Loop): 
     sandbox: () => sandbox && sandboxAt(folder),
   });
   const examineWith = (results?: CheckResults): AsyncGenerator<Diagnosis> =>
-    examineCommands(pin, { cwd, env }, results);
+    examineCommands(frozen, { cwd, env }, results);
   const repository = findRepository(root);
   const isInPlace = !repository || (loop !== undefined && worksInCheckout(loop));
   // A running loop's checks may be using the same database or ports.
   if (isInPlace ? busy : loop && runnerOf(loop)?.alive) yield* guarded('commands', examineWith());
-  else if (isInPlace) yield* guarded('commands', examineWith(new CheckResults(pin, checksIn(placeAt(root)))));
-  else yield* guarded('commands', inTrialWorkspace({ repository, loop, pin }, placeAt, examineWith));
+  else if (isInPlace) yield* guarded('commands', examineWith(new CheckResults(frozen, checksIn(placeAt(root)))));
+  else yield* guarded('commands', inTrialWorkspace({ repository, loop, frozen }, placeAt, examineWith));
   for (const message of blocked) yield warning('sandbox', ...causeAndFix(message, 'Open it under sandbox in LOOP.md.'));
 }
 
 async function* examineLoop(visit: Visit, loop: Loop): AsyncGenerator<Diagnosis> {
-  const pin = yield* examineDocuments(loop);
+  const frozen = yield* examineDocuments(loop);
   yield* guarded('board', examineBoard(loop));
   yield* guarded('loop', examineRun(loop));
   yield* guarded('disk', examineWorkspaces(loop));
-  yield* examineWork(visit, pin, loop.root, loop);
+  yield* examineWork(visit, frozen, loop.root, loop);
 }
 
 /** With no loop yet, it looks at what scaffold would choose. */

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { CheckResults } from '../../checks/results.ts';
 import type { CheckPlace } from '../../checks/run-checks.ts';
-import type { Pin } from '../../config/settings.ts';
+import type { FrozenSettings } from '../../config/settings.ts';
 import { branchOf, type Loop } from '../../loop/loop.ts';
 import { formerWhereabouts } from '../../loop/whereabouts.ts';
 import { commandsOf } from '../../loop/workspaces.ts';
@@ -26,7 +26,7 @@ export function worksInCheckout({ repository, ledger }: Loop): boolean {
 
 /** Gives `examine` the checks on the commit that a run would start from, in a workspace that is removed again. */
 export async function* inTrialWorkspace(
-  { repository, loop, pin }: { repository: Repository; loop: Loop | undefined; pin: Pin },
+  { repository, loop, frozen }: { repository: Repository; loop: Loop | undefined; frozen: FrozenSettings },
   placeAt: (root: string) => CheckPlace,
   examine: (results?: CheckResults) => AsyncGenerator<Diagnosis>,
 ): AsyncGenerator<Diagnosis> {
@@ -41,14 +41,14 @@ export async function* inTrialWorkspace(
     branch: `goal-loop/${loop?.project ?? 'doctor'}`,
     refs: () => ['refs/heads'],
     survey: () => {
-      survey ??= surveyCheckout({ checkout, anchor, dir: pin.settings.dir, commands: commandsOf(pin) });
+      survey ??= surveyCheckout({ checkout, anchor, dir: frozen.settings.dir, commands: commandsOf(frozen) });
       return survey;
     },
   });
   const checker = new Checker(copy, placeAt(copy.root));
   const version = { commit, tree: await git(checkout, ['rev-parse', `${commit}^{tree}`]) };
   try {
-    yield* examine(new CheckResults(pin, (request) => checker.check({ ...request, version })));
+    yield* examine(new CheckResults(frozen, (request) => checker.check({ ...request, version })));
   } finally {
     await checker.renew();
     removeIfEmpty(dirname(copy.folder));

@@ -48,9 +48,9 @@ const MOST_OPEN_CARDS = 10;
 
 /** What a run that has ended did not get to. */
 export function leftUndone({ anchor, board, ledger }: Loop): string[] {
-  const { pin, delivered } = ledger.read();
-  const open = board.list().cards.filter((card) => isWork(card, pin) && !card.blocked);
-  const old = redBeforeCards(board.list().cards, pin).map(({ id }) => `card ${id}`);
+  const { frozen, delivered } = ledger.read();
+  const open = board.list().cards.filter((card) => isWork(card, frozen) && !card.blocked);
+  const old = redBeforeCards(board.list().cards, frozen).map(({ id }) => `card ${id}`);
   const waiting = suggestionFiles(anchor).filter((name) => !delivered.includes(name));
   return [
     ...open.slice(0, MOST_OPEN_CARDS).map(({ id, title }) => `Card ${id} is still open: ${oneLine(title, 80)}`),

@@ -1,7 +1,7 @@
 import type { Card } from '../../../board-adapter/index.ts';
-import { isDisputed, isPlanned, waitsForReview } from '../../cards/kinds.ts';
+import { hasWrongTestClaim, isPlanned, waitsForReview } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
-import { termsOnCard, withVerify } from '../../cards/terms.ts';
+import { settingsOnCard, withVerify } from '../../cards/settings.ts';
 import { ownText } from '../../cards/text.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
@@ -57,7 +57,7 @@ export function cardSummary(card: Card, state: LoopState, work: Work): CardSumma
     parent: card.parent ?? null,
     planned: isPlanned(card),
     has_commits: commits.length > 0,
-    waits: isDisputed(card, state) ? 'question' : waitsForReview(card, state) ? why : null,
+    waits: hasWrongTestClaim(card, state) ? 'question' : waitsForReview(card, state) ? why : null,
   };
 }
 
@@ -76,8 +76,8 @@ export async function cardDetail(loop: Loop, id: number): Promise<CardDetail> {
   return {
     ...{ ...cardSummary(card, state, work), ...detail, changes },
     text: withVerify(ownText(card), ''),
-    verify: labelOf(card).fingerprint ? null : (termsOnCard(card).verify ?? ''),
+    verify: labelOf(card).fingerprint ? null : (settingsOnCard(card).verify ?? ''),
     resting: await restingOn(loop, id),
-    question: (isDisputed(card, state) && state.cards[id]?.dispute) || null,
+    question: (hasWrongTestClaim(card, state) && state.cards[id]?.wrongTestClaim) || null,
   };
 }

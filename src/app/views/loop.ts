@@ -1,15 +1,15 @@
 import { defaultAgent } from '../../agents/detect.ts';
 import { createAgent } from '../../agents/index.ts';
-import { termsOnCard } from '../../cards/terms.ts';
-import { readGoalText } from '../../config/goal-text.ts';
+import { settingsOnCard } from '../../cards/settings.ts';
+import { readGoalText } from '../../config/documents.ts';
 import { readSuggestion, suggestionFiles } from '../../config/notes.ts';
 import { AGENT_NAMES, type Criterion } from '../../config/settings.ts';
 import { waitingProposal } from '../../cycle/planning/waiting.ts';
 import { outputsFile } from '../../loop/checked.ts';
 import type { Loop } from '../../loop/loop.ts';
+import { runsWarnings } from '../../loop/runner.ts';
 import { isSandboxed } from '../../loop/sandbox.ts';
-import { runsWarnings } from '../../loop/warnings.ts';
-import type { CardTerms, Review } from '../../state/entries.ts';
+import type { CardSettings, Review } from '../../state/entries.ts';
 import { type LoopState, settingsOf } from '../../state/state.ts';
 import type { ReportedCard } from '../../state/verdict.ts';
 import { Refusal } from '../../system/errors.ts';
@@ -18,7 +18,7 @@ import type { Message } from '../../system/messages.ts';
 import { inTerminal } from '../../system/messages.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { clip, plain } from '../../system/text.ts';
-import { type Status, shownPin } from './status.ts';
+import { type Status, shownSettings } from './status.ts';
 import { type BranchCommit, isOnBranch, workOf } from './work.ts';
 
 /** A bound of 0 is no bound. */
@@ -100,7 +100,7 @@ export function paceOf(state: LoopState): Pace {
   };
 }
 
-function termsLine({ verify, mayEditTests, research }: CardTerms): string {
+function cardSettingsLine({ verify, mayEditTests, research }: CardSettings): string {
   return [verify ? `proof: ${verify}` : 'no proof', mayEditTests && 'may-edit-tests', research && 'research']
     .filter(Boolean)
     .join(', ');
@@ -108,17 +108,20 @@ function termsLine({ verify, mayEditTests, research }: CardTerms): string {
 
 /** All that `revise` would adopt. A person has to see a card's new proof, and not just that it has one. */
 export function heldLines(loop: Loop, { held }: Status): string[] {
-  const cards = Object.entries(loop.ledger.read().pinnedTerms).flatMap(([id, terms]) => {
+  const cards = Object.entries(loop.ledger.read().frozenCardSettings).flatMap(([id, cardSettings]) => {
     const card = loop.board.list().cards.find((each) => each.id === Number(id));
-    return [`- card ${id}: ${termsLine(terms)}`, ...(card ? [`+ card ${id}: ${termsLine(termsOnCard(card))}`] : [])];
+    return [
+      `- card ${id}: ${cardSettingsLine(cardSettings)}`,
+      ...(card ? [`+ card ${id}: ${cardSettingsLine(settingsOnCard(card))}`] : []),
+    ];
   });
   return [...held.filter((line) => !line.startsWith('~ card ')), ...cards].map(maskSecrets);
 }
 
 export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
-  const [{ pin }, work] = [await shownPin(loop, loop.ledger.read()), await workOf(loop)];
-  const state = { ...loop.ledger.read(), pin };
-  const { criteria, settings } = pin;
+  const [{ frozen }, work] = [await shownSettings(loop, loop.ledger.read()), await workOf(loop)];
+  const state = { ...loop.ledger.read(), frozen };
+  const { criteria, settings } = frozen;
   const { review } = state;
   const goal = goalOf(loop);
   const outputs = new Map(Object.entries(readCache<Record<string, string>>(outputsFile(loop)) ?? {}));

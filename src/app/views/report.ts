@@ -1,5 +1,5 @@
 import { awaitsNewStep, isOpen, isPlanned, redBeforeCards } from '../../cards/kinds.ts';
-import { readGoalText } from '../../config/goal-text.ts';
+import { readGoalText } from '../../config/documents.ts';
 import { contextFile, readContexts } from '../../config/notes.ts';
 import { subjectFor } from '../../cycle/landing/commit-message.ts';
 import type { Loop } from '../../loop/loop.ts';
@@ -9,7 +9,7 @@ import { oneLine } from '../../system/text.ts';
 import { branchFacts } from './branch.ts';
 import { type CycleEvent, eventsOf } from './events.ts';
 import { type ReviewItem, refusedSteps, reviewItem } from './review.ts';
-import { type Status, shownPin, statusOf } from './status.ts';
+import { type Status, shownSettings, statusOf } from './status.ts';
 import { workOf } from './work.ts';
 
 export interface RunReport {
@@ -67,9 +67,9 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
       ...{ id: card.id, title: card.title, status: card.status, blocked: card.block_reason ?? null },
       sent_back: state.cards[card.id]?.sentBack?.note ?? (awaitsNewStep(card, state) ? '' : null),
     })),
-    red_before: redBeforeCards(cards, state.pin).map(({ id }) => id),
+    red_before: redBeforeCards(cards, state.frozen).map(({ id }) => id),
     labels: Object.fromEntries(
-      (await shownPin(loop, state)).pin.criteria.map(({ command, label }) => [maskSecrets(command), label]),
+      (await shownSettings(loop, state)).frozen.criteria.map(({ command, label }) => [maskSecrets(command), label]),
     ),
     reviewer: review?.final && review.commit === tip ? { findings: review.findings, problem: review.problem } : null,
     refused: refusedSteps(loop, work),

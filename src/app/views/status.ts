@@ -1,18 +1,17 @@
 import type { Card } from '../../../board-adapter/index.ts';
 import { agentWords } from '../../agents/detect.ts';
 import { countDoubts, DRAINED, isOpen, isReviewers, isWork, requiredCards, waitsForReview } from '../../cards/kinds.ts';
-import { readDocuments } from '../../config/documents.ts';
-import type { Pin } from '../../config/settings.ts';
-import { documentsStamp } from '../../config/stamp.ts';
+import { documentsStamp, readDocuments } from '../../config/documents.ts';
+import type { FrozenSettings } from '../../config/settings.ts';
 import { waitingProposal } from '../../cycle/planning/waiting.ts';
 import { whyUnreviewed } from '../../cycle/review/findings.ts';
 import { checkedCommitFile } from '../../loop/checked.ts';
+import { settingsDifference } from '../../loop/frozen-settings.ts';
 import { currentWait, pauseAdvice } from '../../loop/limits.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { pinDifference } from '../../loop/pin.ts';
 import { runnerOf } from '../../loop/runner.ts';
 import { readStall } from '../../runner/temporal/stall.ts';
-import type { Interval, Standing } from '../../state/entries.ts';
+import type { Interval, LastResults } from '../../state/entries.ts';
 import { selectorOf } from '../../state/locate.ts';
 import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } from '../../state/state.ts';
 import { activityFile } from '../../state/store.ts';
@@ -128,16 +127,18 @@ function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'until'> & { messa
 }
 
 /** An edit that the next cycle will adopt is shown as adopted. Only then are the documents parsed. */
-export async function shownPin(
+export async function shownSettings(
   loop: Loop,
   state: LoopState,
-): Promise<{ pin: Pin; held: string[]; problems: string[] }> {
-  const pinned = { pin: state.pin, held: state.unadoptedEdit ?? [], problems: [] };
+): Promise<{ frozen: FrozenSettings; held: string[]; problems: string[] }> {
+  const pinned = { frozen: state.frozen, held: state.unadoptedEdit ?? [], problems: [] };
   if (documentsStamp(loop.anchor) === state.stamp) return pinned;
   try {
-    const { pin } = readDocuments(loop.anchor);
+    const { frozen } = readDocuments(loop.anchor);
     const suspect = stepsInFlight(state).length > 0 || state.unadoptedEdit !== undefined;
-    return suspect ? { ...pinned, held: pinDifference(state.pin, pin).map(maskSecrets) } : { ...pinned, pin };
+    return suspect
+      ? { ...pinned, held: settingsDifference(state.frozen, frozen).map(maskSecrets) }
+      : { ...pinned, frozen };
   } catch (error) {
     if (error instanceof Refusal) return { ...pinned, problems: [error.message] };
     throw error;
@@ -145,22 +146,30 @@ export async function shownPin(
 }
 
 /** What has happened since the DoD last passed, if that verdict no longer stands. */
-function whyOutdated(state: LoopState, pin: Pin, cards: Card[], tip: string | undefined): string | undefined {
-  const [owed] = requiredCards(cards, state);
-  if (owed && isReviewers(owed) && !state.cards[owed.id]?.sentBack) return `the reviewer's card ${owed.id} is open`;
-  if (owed)
-    return owed.id === state.merging?.card ? `card ${owed.id} has a merge to resolve` : `card ${owed.id} was sent back`;
+function whyOutdated(
+  state: LoopState,
+  frozen: FrozenSettings,
+  cards: Card[],
+  tip: string | undefined,
+): string | undefined {
+  const [required] = requiredCards(cards, state);
+  if (required && isReviewers(required) && !state.cards[required.id]?.sentBack)
+    return `the reviewer's card ${required.id} is open`;
+  if (required)
+    return required.id === state.merging?.card
+      ? `card ${required.id} has a merge to resolve`
+      : `card ${required.id} was sent back`;
   if (!state.met) return 'a check has failed';
-  const work = pin.criteria.some(({ command }) => command === DRAINED) && cards.find((card) => isWork(card, pin));
+  const work = frozen.criteria.some(({ command }) => command === DRAINED) && cards.find((card) => isWork(card, frozen));
   if (work) return `card ${work.id} was opened`;
-  if (state.met.checks !== checksOf(pin)) return 'the checks have changed';
+  if (state.met.checks !== checksOf(frozen)) return 'the checks have changed';
   return state.met.commit === (tip ?? '') ? undefined : 'the branch has changed';
 }
 
-function dodOf(known: Standing['dod'], pin: Pin, state: LoopState): Status['dod'] {
+function dodOf(known: LastResults['dod'], frozen: FrozenSettings, state: LoopState): Status['dod'] {
   const score =
-    pin.settings.score && (known.find(({ isScore }) => isScore)?.command ?? `score of ${pin.settings.score.run}`);
-  const commands = [...pin.criteria, ...brokenChecks(state, pin)].map(({ command }) => command);
+    frozen.settings.score && (known.find(({ isScore }) => isScore)?.command ?? `score of ${frozen.settings.score.run}`);
+  const commands = [...frozen.criteria, ...brokenChecks(state, frozen)].map(({ command }) => command);
   return [...commands, ...(score ? [score] : [])].map(maskSecrets).map((command) => {
     const result = known.find((criterion) => criterion.command === command);
     return {
@@ -174,8 +183,11 @@ function dodOf(known: Standing['dod'], pin: Pin, state: LoopState): Status['dod'
 
 function scoreOf({ score }: LoopState, tip: string | undefined): Status['score'] {
   if (!score) return null;
-  const standing = score.standing?.commit === (tip ?? '') ? score.standing : undefined;
-  const gain = { gain: (standing && percentGain(standing)) ?? null, gain_text: standing ? gainWords(standing) : null };
+  const comparison = score.comparison?.commit === (tip ?? '') ? score.comparison : undefined;
+  const gain = {
+    gain: (comparison && percentGain(comparison)) ?? null,
+    gain_text: comparison ? gainWords(comparison) : null,
+  };
   return { baseline: score.baseline, best: score.best, ...gain };
 }
 
@@ -189,22 +201,22 @@ function countByStatus(statuses: string[], cards: Card[]): Record<string, number
 export async function statusOf(loop: Loop): Promise<Status> {
   const state = loop.ledger.read();
   const { cards, broken } = loop.board.list();
-  const { pin, held, problems } = await shownPin(loop, state);
+  const { frozen, held, problems } = await shownSettings(loop, state);
   const runner = runnerOf(loop);
   const crashed = runner?.alive === false;
   const { tip, moved } = await branchFacts(loop);
   const doubts = countDoubts(cards, state);
-  const outdated = whyOutdated(state, pin, cards, tip);
+  const outdated = whyOutdated(state, frozen, cards, tip);
   const unreviewed = whyUnreviewed(state) ?? null;
   const met = !outdated && !unreviewed && !(state.met?.uncommitted && doubts > 0);
   // Results are of one commit, unless a run is keeping them up to date.
   const checkedOn = state.met?.commit ?? readIfPresent(checkedCommitFile(loop));
   const isOld = !state.run && checkedOn !== undefined && state.branch !== undefined && checkedOn !== tip;
-  const hasWork = cards.some((card) => isWork(card, pin));
-  const standing = ((!isOld && state.standing?.dod) || []).map((each) =>
+  const hasWork = cards.some((card) => isWork(card, frozen));
+  const lastResults = ((!isOld && state.lastResults?.dod) || []).map((each) =>
     hasWork && each.command === DRAINED ? { ...each, passed: false } : each,
   );
-  const dod = dodOf(standing, pin, state);
+  const dod = dodOf(lastResults, frozen, state);
   const now = phase(loop);
   if (now.reason === 'dod' && outdated && !unreviewed)
     now.message = {
@@ -231,7 +243,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
     doubts,
     to_review: cards.filter((card) => waitsForReview(card, state)).length,
     dod,
-    failing_tests: state.standing?.failing ?? null,
+    failing_tests: state.lastResults?.failing ?? null,
     score: scoreOf(state, tip),
     cards: countByStatus(loop.board.statuses(), cards),
     blocked: cards
@@ -244,7 +256,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
       return { worker, cycle, card: card ?? null, title, since: new Date(openedAt).toISOString(), action };
     }),
     checking: state.run && !crashed ? runningChecks(loop) : [],
-    held: [...held, ...Object.keys(state.pinnedTerms).map((id) => `~ card ${id}: its proof or tags`)],
+    held: [...held, ...Object.keys(state.frozenCardSettings).map((id) => `~ card ${id}: its proof or tags`)],
     problems: [
       ...problems,
       ...state.problems,

@@ -6,8 +6,8 @@ import type { Source } from './source.ts';
 export const diagnostics: Source = {
   priority: 'high',
   proof: 'its diagnostics are gone',
-  async read({ worker, results }, pin) {
-    if (!pin.discovery.sources.includes('diagnostics')) return undefined;
-    return findDiagnostics(await results.all(pin.settings.verify), checkContext(worker, pin));
+  async read({ worker, results }, frozen) {
+    if (!frozen.discovery.sources.includes('diagnostics')) return undefined;
+    return findDiagnostics(await results.all(frozen.settings.verify), checkContext(worker, frozen));
   },
 };

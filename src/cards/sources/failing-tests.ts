@@ -4,8 +4,8 @@ import type { Source } from './source.ts';
 export const failingTests: Source = {
   priority: 'high',
   proof: 'its test no longer fails',
-  async read({ loop, results, known }, pin) {
-    const run = pin.discovery.sources.includes('tests') ? await results.tests() : undefined;
+  async read({ loop, results, known }, frozen) {
+    const run = frozen.discovery.sources.includes('tests') ? await results.tests() : undefined;
     if (!run) return undefined;
     const found = findFailingTests(run, known);
     // A flaky test has a card of its own, and must not open and close another with every flip.

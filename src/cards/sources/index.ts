@@ -23,11 +23,11 @@ export type SourceResults = Map<SourceKind, SourceResult>;
 
 /** Asks each source that is switched on. */
 export async function readSources(scene: Omit<SourceScene, 'known'>, cards: Card[]): Promise<SourceResults> {
-  const { pin } = scene.loop.ledger.read();
+  const { frozen } = scene.loop.ledger.read();
   const known = new Set(cards.flatMap((card) => labelOf(card).fingerprint ?? []));
   const results: SourceResults = new Map();
   for (const kind of Object.keys(SOURCES) as SourceKind[]) {
-    const result = await SOURCES[kind].read({ ...scene, known }, pin);
+    const result = await SOURCES[kind].read({ ...scene, known }, frozen);
     if (result) results.set(kind, result);
   }
   return results;

@@ -6,16 +6,16 @@ import type { Source } from './source.ts';
 export const markers: Source = {
   priority: 'low',
   proof: 'its marker is gone',
-  waitsInBacklog: (pin) => !goalIsAboutMarkers(pin),
-  async read({ loop, worker, commit, known }, pin) {
-    if (!pin.discovery.sources.includes('todo')) return undefined;
+  waitsInBacklog: (frozen) => !goalIsAboutMarkers(frozen),
+  async read({ loop, worker, commit, known }, frozen) {
+    if (!frozen.discovery.sources.includes('todo')) return undefined;
     const { root, inGit } = worker.workspace;
-    const place = { root, inGit, dir: pin.settings.dir, anchor: loop.anchor };
-    const cached = inGit ? worker.cache.markersAt(commit, pin) : undefined;
+    const place = { root, inGit, dir: frozen.settings.dir, anchor: loop.anchor };
+    const cached = inGit ? worker.cache.markersAt(commit, frozen) : undefined;
     const changed = new Set(cached?.changed);
     const untouched = cached?.findings.filter(({ files }) => !changed.has(files[0] ?? '')) ?? [];
-    const findings = [...untouched, ...(await findMarkers(place, pin.discovery, cached?.changed, known))];
-    worker.cache.keepMarkers(commit, pin, findings);
+    const findings = [...untouched, ...(await findMarkers(place, frozen.discovery, cached?.changed, known))];
+    worker.cache.keepMarkers(commit, frozen, findings);
     const present = new Set(findings.map(({ fingerprint }) => fingerprint));
     return { findings, isGone: (fingerprint) => !present.has(fingerprint) };
   },

@@ -1,6 +1,6 @@
 import type { SourceResult } from '../../checks/findings/finding.ts';
 import type { CheckResults } from '../../checks/results.ts';
-import type { Pin } from '../../config/settings.ts';
+import type { FrozenSettings } from '../../config/settings.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Worker } from '../../loop/worker.ts';
 
@@ -21,7 +21,7 @@ export interface Source {
   /** Why a card is finished once its finding is gone. */
   proof: string;
   /** Whether its cards wait in backlog, so that they never come before the goal. */
-  waitsInBacklog?(pin: Pin): boolean;
+  waitsInBacklog?(frozen: FrozenSettings): boolean;
   /** Undefined where it is switched off. */
-  read(scene: SourceScene, pin: Pin): Promise<SourceResult | undefined>;
+  read(scene: SourceScene, frozen: FrozenSettings): Promise<SourceResult | undefined>;
 }

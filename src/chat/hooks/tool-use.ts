@@ -51,7 +51,7 @@ export function loopCalls({ commands }: ToolUse): ProgramCall[] {
 /** The acts that the loop's rules forbid, unless the person asks for them. */
 export function brokenRule(use: ToolUse, loop: Loop): 'push' | 'stop-file' | undefined {
   if (use.commands.some(isPush)) return 'push';
-  const folders = [loop.anchor, loop.root, join(loop.root, loop.ledger.read().pin.settings.dir)];
+  const folders = [loop.anchor, loop.root, join(loop.root, loop.ledger.read().frozen.settings.dir)];
   const isStop = (path: string): boolean =>
     basename(path) === 'STOP' && (folders.includes(realPath(dirname(path))) || path.includes('$'));
   return use.writes.some(isStop) ? 'stop-file' : undefined;

@@ -4,7 +4,7 @@ import { ARCHIVED, Board, type Card, type CardChange, cardJson } from '../../../
 import { verifyOwnership, verifyReferences, verifyWipLimits } from '../../../board-adapter/rules.ts';
 import { isClosed, isOpen } from '../../cards/kinds.ts';
 import { tagsFor } from '../../cards/label.ts';
-import { withVerify } from '../../cards/terms.ts';
+import { withVerify } from '../../cards/settings.ts';
 import { openLoop } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
 import { maskSecrets } from '../../system/secrets.ts';

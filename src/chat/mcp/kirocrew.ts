@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { notify } from '../../app/notify/notify.ts';
+import { noteSettingsEdits } from '../../loop/frozen-settings.ts';
 import { type Loop, openLoop } from '../../loop/loop.ts';
-import { notePinEdits } from '../../loop/pin.ts';
 import { runnerOf } from '../../loop/runner.ts';
 import type { Overrides } from '../../state/entries.ts';
 import { settingsOf } from '../../state/state.ts';
@@ -83,7 +83,7 @@ export const KIROCREW_TOOLS: Record<string, Tool> = {
     input: PACE,
     async run(pace, { choice, signal }) {
       const loop = openLoop(choice);
-      if (!loop.ledger.read().run) notePinEdits(loop, { strict: true });
+      if (!loop.ledger.read().run) noteSettingsEdits(loop, { strict: true });
       overridesOf(loop, pace);
       const early = chatDrives(loop) ? tune(loop, pace) : undefined;
       const { text } = await nextBrief(loop, signal);
@@ -122,11 +122,11 @@ export const KIROCREW_TOOLS: Record<string, Tool> = {
     async run({ text, title }, { choice }) {
       const { ledger, project, root } = openLoop(choice);
       const message = clip(maskSecrets(plain(title ? `${title}: ${text}` : text)), 4000);
-      const { pin } = ledger.append({
+      const { frozen } = ledger.append({
         type: 'noticed',
         message: say('message.noted', { text: oneLine(message, 1000) }),
       });
-      const problems = await notify(pin.settings.notify, { kind: 'message', project, message }, root);
+      const problems = await notify(frozen.settings.notify, { kind: 'message', project, message }, root);
       if (problems.length > 0) throw new Refusal(problems.join('\n'));
       return say('message.sent');
     },

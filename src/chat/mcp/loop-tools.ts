@@ -3,7 +3,7 @@ import { suggest } from '../../app/steer.ts';
 import { rollBack, selectPaths, verificationText, verifyStep } from '../../app/step.ts';
 import { statusOf } from '../../app/views/status.ts';
 import { DEFAULT_DEPTH, takeInventory } from '../../checks/detect/inventory.ts';
-import { toReport } from '../../cycle/report.ts';
+import { toReport } from '../../cycle/replies/report.ts';
 import { howToGetBack } from '../../git/saves/saves.ts';
 import { loopAt, openLoop } from '../../loop/loop.ts';
 import { locateLoop, matchLoops } from '../../state/locate.ts';

@@ -1,8 +1,8 @@
 import { ownCycle } from '../../app/step.ts';
 import { statusOf } from '../../app/views/status.ts';
-import { readGoalText } from '../../config/goal-text.ts';
+import { readGoalText } from '../../config/documents.ts';
 import { readLearnings } from '../../config/notes.ts';
-import { toReport } from '../../cycle/report.ts';
+import { toReport } from '../../cycle/replies/report.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { openCycles } from '../../state/state.ts';
 import type { Report } from '../../state/verdict.ts';

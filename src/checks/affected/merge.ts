@@ -8,9 +8,9 @@ const unitOf = (file = ''): string => (file.endsWith('.go') ? dirname(file) : fi
 const failedIn = (tests: TestCase[] = []): TestCase[] => tests.filter(({ status }) => status === 'failed');
 
 /** A run of some tests, with the earlier results of those that it left out. */
-export function withStanding(run: TestRun, standing: TestRun, { changed, skip }: Selection): TestRun {
+export function withEarlierResults(run: TestRun, earlier: TestRun, { changed, skip }: Selection): TestRun {
   const { report, result } = run;
-  const [old, marks] = [standing.report, { isPartial: true, wholeMs: standing.wholeMs ?? standing.result.durationMs }];
+  const [old, marks] = [earlier.report, { isPartial: true, wholeMs: earlier.wholeMs ?? earlier.result.durationMs }];
   if (!report || !old) return { ...run, ...marks };
   const anew = new Set([...testFilesOf(report), ...changed].map(unitOf));
   const skipped = new Set(skip);
@@ -36,14 +36,14 @@ export function withStanding(run: TestRun, standing: TestRun, { changed, skip }:
 }
 
 /** Whether a selected run says what the whole would: it ran something, and a test explains its failure. */
-export function isTelling({ result, report }: TestRun, standing: TestRun, { changed }: Selection): boolean {
+export function isTelling({ result, report }: TestRun, earlier: TestRun, { changed }: Selection): boolean {
   if (result.ending === 'timeout') return true;
-  if (!report || !standing.report) return !report && !standing.report && standing.result.passed;
+  if (!report || !earlier.report) return !report && !earlier.report && earlier.result.passed;
   if (!report.complete || result.passed !== (failedIn(report.tests).length === 0)) return false;
-  const known = new Set([...testFilesOf(standing.report), ...changed].map(unitOf));
+  const known = new Set([...testFilesOf(earlier.report), ...changed].map(unitOf));
   // In `a && b`, a red test of `a` that is left out lets `b` run, which the whole never gets to.
-  const gotFurther = !standing.result.passed && report.tests.some(({ file }) => !known.has(unitOf(file)));
+  const gotFurther = !earlier.result.passed && report.tests.some(({ file }) => !known.has(unitOf(file)));
   // So does a red suite whose failure is no test's.
-  const hidesFailure = !standing.result.passed && failedIn(standing.report.tests).length === 0;
+  const hidesFailure = !earlier.result.passed && failedIn(earlier.report.tests).length === 0;
   return report.tests.length > 0 && !gotFurther && !hidesFailure;
 }

@@ -2,8 +2,7 @@ import { shortHash } from '../../system/hash.ts';
 import { clip, codeSpan, fenced, oneLine, parseJson, plain } from '../../system/text.ts';
 import type { CommandResult } from '../command.ts';
 import type { Finding, SourceResult } from './finding.ts';
-import { listed } from './listed.ts';
-import { word } from './wording.ts';
+import { listed, word } from './finding.ts';
 
 type Fields = Record<string, unknown>;
 

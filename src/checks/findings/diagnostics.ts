@@ -5,8 +5,7 @@ import { clip, codeSpan, fenced, oneLine } from '../../system/text.ts';
 import type { CommandResult } from '../command.ts';
 import { type Diagnostic, readDiagnostics } from './diagnostic-forms.ts';
 import type { Finding, SourceResult } from './finding.ts';
-import { listed } from './listed.ts';
-import { word } from './wording.ts';
+import { listed, word } from './finding.ts';
 
 export interface Place {
   root: string;

@@ -3,7 +3,7 @@ import { clip, codeSpan, count, fenced, oneLine } from '../../system/text.ts';
 import type { TestCase, TestReport, TestRun } from '../test-report.ts';
 import { normaliseError, thrownError } from './failure-cause.ts';
 import type { Finding, SourceResult } from './finding.ts';
-import { word } from './wording.ts';
+import { word } from './finding.ts';
 
 const SMALLEST_GROUP = 5;
 const LISTED_TESTS = 10;
@@ -117,7 +117,7 @@ function goneTest(
 ): Pick<SourceResult, 'isGone' | 'wasRemoved'> {
   const sawEverything = report.complete && !failed.some(({ wholeFile }) => wholeFile);
   const someRan = report.tests.some(ran);
-  const standing = new Set([...findings.map(({ fingerprint }) => fingerprint), ...failed.map(ownFingerprint)]);
+  const lastResults = new Set([...findings.map(({ fingerprint }) => fingerprint), ...failed.map(ownFingerprint)]);
   // Hashing every test of a large suite can wait until a card asks for it.
   let statuses: Map<string, TestCase['status']> | undefined;
   let loaded: Set<string> | undefined;
@@ -126,7 +126,7 @@ function goneTest(
     return statuses.get(fingerprint);
   };
   const isGone = (fingerprint: string): boolean => {
-    if (standing.has(fingerprint)) return false;
+    if (lastResults.has(fingerprint)) return false;
     if (fingerprint.startsWith(KIND.cause) || fingerprint.startsWith(KIND.package)) return sawEverything && someRan;
     if (fingerprint.startsWith(KIND.file)) {
       loaded ??= loadedFiles(report);

@@ -1,4 +1,6 @@
 import type { SourceName } from '../../config/settings.ts';
+import { renderTemplate } from '../../system/templates.ts';
+import { oneLine } from '../../system/text.ts';
 
 /** A piece of work that a source found. All of its text is data. */
 export interface Finding {
@@ -25,4 +27,18 @@ export interface SourceResult {
   wasRemoved?(fingerprint: string): boolean;
   /** Why the source could not look at everything, for the person. */
   problem?: string;
+}
+
+/** Fills a file of `templates/findings/`, whose first line is the title and whose rest is the body. */
+export function word(template: string, name: string, values: object): Pick<Finding, 'title' | 'body'> {
+  const text = renderTemplate(`findings/${template}.md`, { ...values, name: oneLine(name) });
+  const lineEnd = text.indexOf('\n');
+  return { title: text.slice(0, lineEnd), body: text.slice(lineEnd).trim() };
+}
+
+/** The result of commands that list all there is: what is not listed is gone, if any ran and none had a problem. */
+export function listed(findings: Finding[], commandsRun: number, problems: string[]): SourceResult {
+  if (problems.length > 0) return { findings, isGone: () => false, problem: problems.join(' ') };
+  const lastResults = new Set(findings.map(({ fingerprint }) => fingerprint));
+  return { findings, isGone: (fingerprint) => commandsRun > 0 && !lastResults.has(fingerprint) };
 }

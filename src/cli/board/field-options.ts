@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { NewCard } from '../../../board-adapter/index.ts';
-import { withVerify } from '../../cards/terms.ts';
+import { withVerify } from '../../cards/settings.ts';
 import { wholeNumber } from '../options.ts';
 import { verifyNotEmpty } from './values.ts';
 

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { chatDone } from '../../chat/chat.ts';
-import { toReport } from '../../cycle/report.ts';
+import { toReport } from '../../cycle/replies/report.ts';
 import { openLoop } from '../../loop/loop.ts';
 import type { LoopChoice } from '../../state/locate.ts';
 import { messageOf, Refusal } from '../../system/errors.ts';

@@ -2,14 +2,14 @@ import type { Command } from 'commander';
 import { adopt, approve, reject } from '../../app/review.ts';
 import { bold, dim } from '../../app/terminal/style.ts';
 import { movedWords } from '../../app/views/branch.ts';
-import type { Dispute } from '../../app/views/disputes.ts';
-import { openDisputes } from '../../app/views/disputes.ts';
 import { restingOn } from '../../app/views/resting.ts';
 import type { ReviewItem } from '../../app/views/review.ts';
 import { refusedSteps, reviewDetail, reviewItem, waitingForReview } from '../../app/views/review.ts';
 import { diffLines, itemLines } from '../../app/views/review-text.ts';
 import { statusOf } from '../../app/views/status.ts';
 import { type Work, workOf } from '../../app/views/work.ts';
+import type { WrongTestClaim } from '../../app/views/wrong-tests.ts';
+import { openWrongTestClaims } from '../../app/views/wrong-tests.ts';
 import { isOpen } from '../../cards/kinds.ts';
 import { branchOf, type Loop, openLoop } from '../../loop/loop.ts';
 import { type LoopChoice, selectorOf } from '../../state/locate.ts';
@@ -51,9 +51,9 @@ function refusedLines(loop: Loop, work: Work): string[] {
   return ['', ...[heading, ...rows].map(dim)];
 }
 
-function disputeLines(
+function claimLines(
   loop: Loop,
-  { card, cycle, reason, diff }: Dispute,
+  { card, cycle, reason, diff }: WrongTestClaim,
   mostLines = Number.POSITIVE_INFINITY,
 ): string[] {
   const lines = diff ? diffLines(diff) : [];
@@ -71,14 +71,14 @@ function disputeLines(
 async function list(loop: Loop): Promise<Answer> {
   const work = await workOf(loop);
   const [items, lines] = await listCards(loop, work);
-  const disputes = await openDisputes(loop);
+  const claims = await openWrongTestClaims(loop);
   const state = loop.ledger.read();
-  const others = disputes.filter(({ card }) => !items.some(({ id }) => id === card));
+  const others = claims.filter(({ card }) => !items.some(({ id }) => id === card));
   const all = [...items, ...others.map(({ card }) => reviewItem(loop.board.get(card), state, work))];
   return [
-    all.map((item) => ({ ...item, wrong_test: disputes.find(({ card }) => card === item.id) })),
+    all.map((item) => ({ ...item, wrong_test: claims.find(({ card }) => card === item.id) })),
     [
-      ...disputes.flatMap((dispute) => disputeLines(loop, dispute, DIFF_LINES_LISTED)),
+      ...claims.flatMap((claim) => claimLines(loop, claim, DIFF_LINES_LISTED)),
       ...(all.length === 0 ? [NOTHING] : lines),
       ...refusedLines(loop, work),
     ],
@@ -101,9 +101,9 @@ async function show(loop: Loop, id: number): Promise<Answer> {
   const detail = await reviewDetail(loop, id);
   const diff = detail.diff ? ['', ...diffLines(detail.diff)] : [];
   const next = detail.status === 'review' ? hints(loop, id, [[`approve ${id}`, 'move it to done']]) : [];
-  const dispute = (await openDisputes(loop)).find(({ card }) => card === id);
+  const claim = (await openWrongTestClaims(loop)).find(({ card }) => card === id);
   const lines = [...itemLines(detail, await workOf(loop)), ...diff, ...next];
-  return [{ ...detail, wrong_test: dispute }, [...(dispute ? disputeLines(loop, dispute) : []), ...lines]];
+  return [{ ...detail, wrong_test: claim }, [...(claim ? claimLines(loop, claim) : []), ...lines]];
 }
 
 /** What is left to do after a verdict, where no run is under way to do it. */

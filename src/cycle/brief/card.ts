@@ -27,8 +27,8 @@ function criterionOf(card: Card, { assessment }: Subject): CriterionResult | und
 export function failedCheckOf(card: Card, subject: Subject): CommandResult | undefined {
   const { opening, results } = subject;
   const finding = findingOf(card, subject);
-  const own = criterionOf(card, subject)?.command ?? opening.terms.verify;
-  const command = own ?? (finding?.source === 'tests' ? results?.pin.settings.tests?.run : finding?.check);
+  const own = criterionOf(card, subject)?.command ?? opening.cardSettings.verify;
+  const command = own ?? (finding?.source === 'tests' ? results?.frozen.settings.tests?.run : finding?.check);
   const result = results?.known.get(command ?? '')?.result;
   return result?.passed ? undefined : result;
 }
@@ -53,7 +53,7 @@ export function cardValues(
   const found = isMended ? '' : (finding?.body ?? storedFinding(card) ?? '');
   // Cut short, its own fences may be left open.
   const fitted = Buffer.byteLength(found) > size(3000) ? fenced(clip(found, size(3000))) : found;
-  const check = finding?.check ?? subject.opening.terms.verify;
+  const check = finding?.check ?? subject.opening.cardSettings.verify;
   return {
     id: card.id,
     title: fingerprint ? fenced(card.title) : card.title,
@@ -62,12 +62,14 @@ export function cardValues(
     check: check && !found.includes(check) && check.length < size(1000) && codeSpan(check),
     log: log && codeSpan(log),
     isMended: isMended && subject.assessment !== undefined,
-    wantsTest: isPlanned(card) && !record?.broke && state.pin.settings.tests && !subject.opening.terms.research,
+    wantsTest:
+      isPlanned(card) && !record?.broke && state.frozen.settings.tests && !subject.opening.cardSettings.research,
     broke: record?.broke && {
       commit: record.broke.commit.slice(0, 7),
       failure: fenced(clip(record.broke.failure, size(2500))),
     },
     isBegun: record?.worked && !record.broke && hasNoFinding(card),
-    wasUnchanged: !record?.worked && hasNoFinding(card) && !subject.opening.terms.verify && record?.callsWithoutChange,
+    wasUnchanged:
+      !record?.worked && hasNoFinding(card) && !subject.opening.cardSettings.verify && record?.callsWithoutChange,
   };
 }

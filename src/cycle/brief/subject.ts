@@ -1,6 +1,6 @@
 import type { Card } from '../../../board-adapter/index.ts';
 import type { CheckResults } from '../../checks/results.ts';
-import { readGoalText } from '../../config/goal-text.ts';
+import { readGoalText } from '../../config/documents.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Opening } from '../../state/entries.ts';
 import { selectorOf } from '../../state/locate.ts';

@@ -37,12 +37,12 @@ export function readBriefTemplate(loop: Loop, path: string): string {
 export function workBrief(loop: Loop, worker: Worker, subject: Subject): string {
   const state = loop.ledger.read();
   const { opening, card, assessment } = subject;
-  const { settings } = state.pin;
+  const { settings } = state.frozen;
   const { root } = worker.workspace;
   const common = commonValues(loop, opening);
   const sentBack = card && state.cards[card.id]?.sentBack;
   // A pending step may have turned green what was red under it.
-  const criteria = assessment?.criteria ?? (state.pending[opening.worker] ? [] : state.standing?.dod) ?? [];
+  const criteria = assessment?.criteria ?? (state.pending[opening.worker] ? [] : state.lastResults?.dod) ?? [];
   const red = criteria.filter(({ passed }) => !passed).map(({ command }) => command);
   const failed = card && failedCheckOf(card, subject);
   const log = failed && join(loop.anchor, saveLog(loop, `check-${shortHash(failed.command)}`, failed.output));
@@ -66,7 +66,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
     folder: settings.dir !== '.' && codeSpan(settings.dir),
     standing: clip(state.run?.message ?? '', 2000),
     angle: opening.purpose === 'brainstorm',
-    mayEditTests: opening.terms.mayEditTests || settings.tests?.allowEdits,
+    mayEditTests: opening.cardSettings.mayEditTests || settings.tests?.allowEdits,
     score: settings.score &&
       state.score && {
         command: codeSpan(settings.score.run),

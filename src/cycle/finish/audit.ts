@@ -7,9 +7,9 @@ import type { LoopState } from '../../state/state.ts';
 import { git, splitNul } from '../../system/git.ts';
 import { phrase } from '../../system/templates.ts';
 import type { Change } from '../../workspace/workspace.ts';
+import { submissionOfFiles } from '../judging/submission.ts';
 import { CYCLE_TRAILER } from '../landing/commit-message.ts';
 import type { AtTip } from '../landing/tip.ts';
-import { submissionOfFiles } from '../submission.ts';
 
 /** The checks' files that the loop edited, and all that was added since. One that the person has edited is theirs again. */
 async function changesToAudit(root: string, origins: LoopState['origins']): Promise<Change[]> {
@@ -30,10 +30,10 @@ async function changesToAudit(root: string, origins: LoopState['origins']): Prom
 
 /** Edits to tests that were kept without a doubt are looked at once more, together. */
 export async function planAudit({ loop, worker, results }: AtTip): Promise<Move[]> {
-  const { origins, pin } = loop.ledger.read();
+  const { origins, frozen } = loop.ledger.read();
   if (Object.keys(origins).length === 0) return [];
   const changes = await changesToAudit(worker.workspace.root, origins);
-  const files = { changes, before: await baselineOf(worker, results, checkCommands(pin)), after: results };
+  const files = { changes, before: await baselineOf(worker, results, checkCommands(frozen)), after: results };
   const doubts = await earlierEdits(submissionOfFiles(loop, worker, files, (path) => origins[path]?.commit ?? 'HEAD'));
   const audited = record({ type: 'audited' });
   if (doubts.length === 0) return [audited];

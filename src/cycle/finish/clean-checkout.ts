@@ -20,7 +20,7 @@ import { codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 import { CheckoutWorkspace } from '../../workspace/checkout-workspace.ts';
 import type { ProjectCopy } from '../../workspace/copy/project-copy.ts';
 import { coveredBy } from '../../workspace/file-stamps.ts';
-import { tidyAfterChecks } from '../check-artifacts.ts';
+import { tidyAfterChecks } from '../judging/check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 
 /** How the DoD did on what is committed. */
@@ -56,12 +56,12 @@ async function failuresOnCommit(
   try {
     const results = await resultsIn(tip, copy, status.head, { label: 'on what is committed', anew: true });
     const failed = [...(await runCriteria(state, results)), ...scoreOnCommit(state)].filter(({ passed }) => !passed);
-    const failedTests = failures(results.known.get(state.pin.settings.tests?.run ?? '')?.report);
+    const failedTests = failures(results.known.get(state.frozen.settings.tests?.run ?? '')?.report);
     return { failed, failedTests, withheld: await withheldFrom(copy, worker) };
   } catch (error) {
     // Git may be unable to check the commit out anew, as where a filter needs a key. A clone would meet the same.
     if (!(error instanceof InfraError) || worker.ref.kind === 'private') throw error;
-    const command = state.pin.criteria[0]?.command ?? state.pin.settings.score?.run ?? '';
+    const command = state.frozen.criteria[0]?.command ?? state.frozen.settings.score?.run ?? '';
     const failed = [{ command, passed: false, output: maskSecrets(error.message), durationMs: 0 }];
     return { failed, withheld: { agents: [], persons: [] }, failedTests: [] };
   }
@@ -69,8 +69,8 @@ async function failuresOnCommit(
 
 /** The score's goal has been measured on the commit already, unless the command fails there. */
 function scoreOnCommit(state: LoopState): CriterionResult[] {
-  const output = state.score?.standing?.failsOnCommit;
-  return output && state.pin.settings.score?.goal
+  const output = state.score?.comparison?.failsOnCommit;
+  return output && state.frozen.settings.score?.goal
     ? scoreCriterion(state).map((result) => ({ ...result, passed: false, output }))
     : [];
 }

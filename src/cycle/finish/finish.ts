@@ -1,18 +1,18 @@
 import type { Stop } from '../../loop/limits.ts';
 import type { LoopState } from '../../state/state.ts';
-import { tidyAfterChecks } from '../check-artifacts.ts';
 import { decide } from '../decide.ts';
-import { verifyGoalIsNotAboutChanges } from '../first-look.ts';
+import { tidyAfterChecks } from '../judging/check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 import type { Assessment, DecideAgain } from '../look.ts';
 import { again, hasTipMoved, look, TIP_HAS_MOVED } from '../look.ts';
+import { verifyGoalIsNotAboutChanges } from '../looking/first-look.ts';
 import { runReviewer } from '../review/run.ts';
 import { confirmOnCommit } from './clean-checkout.ts';
 import { giveVerdict } from './verdict.ts';
 
 /** Where the suite is a criterion, the run in the clean checkout is a whole one anyway. */
-function needsWholeSuite({ unverified, pin }: LoopState, { criteria }: Assessment): boolean {
-  return unverified !== undefined && !criteria.some(({ command }) => command === pin.settings.tests?.run);
+function needsWholeSuite({ unverified, frozen }: LoopState, { criteria }: Assessment): boolean {
+  return unverified !== undefined && !criteria.some(({ command }) => command === frozen.settings.tests?.run);
 }
 
 /** Work that fails in a clean checkout is not worth a review. */

@@ -3,12 +3,12 @@ import { COMMITTED, cardForCommit, isClosed, isOpen, isReviewers, mayBeHandedOff
 import { labelOf } from '../../cards/label.ts';
 import type { BoardState, Move } from '../../cards/moves.ts';
 import { applyMoves, readBoard, record } from '../../cards/moves.ts';
-import { planByOwnProof } from '../../cards/own-proof.ts';
 import { PROOFS } from '../../cards/proofs.ts';
+import { planByOwnProof } from '../../cards/sync.ts';
 import type { Stop } from '../../loop/limits.ts';
 import type { LoopState } from '../../state/state.ts';
 import { checksOf } from '../../state/state.ts';
-import { tidyAfterChecks } from '../check-artifacts.ts';
+import { tidyAfterChecks } from '../judging/check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 import type { Assessment, DecideAgain } from '../look.ts';
 import { hasManualChangeSince, TIP_HAS_MOVED } from '../look.ts';
@@ -35,9 +35,9 @@ function planWorkedCards({ cards, state }: BoardState): Move[] {
 
 /** Hands off the card for a DoD that failed on the commit: with its proof, or with a doubt. Then records the verdict, unless its review is missing. */
 function planMet({ cards, state }: BoardState, commit: string, { fault }: Confirmation): Move[] {
-  const { pin, met } = state;
+  const { frozen, met } = state;
   const card = cardForCommit(cards);
-  const verdict = { commit, checks: checksOf(pin), uncommitted: fault && true };
+  const verdict = { commit, checks: checksOf(frozen), uncommitted: fault && true };
   const isRepeat = met?.uncommitted && met.commit === commit && met.checks === verdict.checks;
   const moves: Move[] = [];
   if (card && fault && !isRepeat) {

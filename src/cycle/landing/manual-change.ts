@@ -3,7 +3,7 @@ import { isOpen } from '../../cards/kinds.ts';
 import type { Move } from '../../cards/moves.ts';
 import { applyMoves, record } from '../../cards/moves.ts';
 import { PROOFS } from '../../cards/proofs.ts';
-import { termsOf } from '../../cards/terms.ts';
+import { cardSettingsOf } from '../../cards/settings.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { branchOf, notice, queueLock } from '../../loop/loop.ts';
 import { isCopyOfAnother } from '../../loop/whereabouts.ts';
@@ -31,10 +31,10 @@ interface Plan {
   trailer: string;
 }
 
-function planOf(loop: Loop, amendment: ManualChange): Plan | undefined {
-  switch (amendment.kind) {
+function planOf(loop: Loop, change: ManualChange): Plan | undefined {
+  switch (change.kind) {
     case 'reject': {
-      const { card, title, note, revert } = amendment;
+      const { card, title, note, revert } = change;
       const messages = [
         `Revert card ${card}\n\n${isCommandTitle(title) ? '' : `Card ${card}: ${oneLine(title)}\n\n`}${plain(note)}`,
         `revert: card ${card}`,
@@ -43,12 +43,12 @@ function planOf(loop: Loop, amendment: ManualChange): Plan | undefined {
       return revert.length > 0 ? { command, messages, trailer: `Goal-Loop-Reverted: ${card}` } : undefined;
     }
     case 'adopt': {
-      const { cycle, step, subject } = amendment;
+      const { cycle, step, subject } = change;
       const messages = [subject, `fix: adopt cycle ${cycle}`];
       return { command: ['cherry-pick', '--no-commit', step], messages, trailer: `Goal-Loop-Adopted: ${cycle}` };
     }
     case 'sync': {
-      const { from, commit } = amendment;
+      const { from, commit } = change;
       const messages = [`Merge ${from} into ${branchOf(loop)}`, `chore: merge ${from}`];
       return { command: mergeCommand(commit), messages, trailer: `Goal-Loop-Merged: ${commit}` };
     }
@@ -70,7 +70,7 @@ export async function cardsProvedBy(loop: Loop, owner: number, ids: string[]): P
     const { handOff, commits = [] } = state.cards[card.id] ?? {};
     if (card.id === owner || isOpen(card) || card.status === 'archived' || !handOff?.proven || !handOff.commit)
       continue;
-    const isLate = commits.length === 0 && termsOf(card, state).verify !== undefined;
+    const isLate = commits.length === 0 && cardSettingsOf(card, state).verify !== undefined;
     if (ids.includes(handOff.commit) || (isLate && (await isAncestor(loop.root, ids[0] ?? '', handOff.commit))))
       proved.push(card);
   }
@@ -102,12 +102,12 @@ async function recordChange(loop: Loop, change: ManualChange, commit: string | u
 }
 
 /** Carries out what the person asked for. Returns its commit, where it needs one. */
-export function amend(loop: Loop, amendment: ManualChange): Promise<string | undefined> {
+export function applyManualChange(loop: Loop, change: ManualChange): Promise<string | undefined> {
   return withLongLock(queueLock(loop), async () => {
     await completeManualChange(loop);
-    const plan = planOf(loop, amendment);
+    const plan = planOf(loop, change);
     const mark = newMark();
-    loop.ledger.append({ type: 'amending', amendment, base: plan ? await tipOf(loop) : '', mark });
+    loop.ledger.append({ type: 'amending', amendment: change, base: plan ? await tipOf(loop) : '', mark });
     const earlier = markAllChildren(mark);
     let commit: string | undefined;
     try {
@@ -118,18 +118,18 @@ export function amend(loop: Loop, amendment: ManualChange): Promise<string | und
     } finally {
       markAllChildren(earlier);
     }
-    await recordChange(loop, amendment, commit);
+    await recordChange(loop, change, commit);
     return commit;
   });
 }
 
 /** Completes one that was killed. It needs the queue lock. */
 export async function completeManualChange(loop: Loop): Promise<void> {
-  const { amending } = loop.ledger.read();
-  if (!amending) return;
-  const { amendment, base, mark } = amending;
-  const plan = planOf(loop, amendment);
-  if (!plan) return recordChange(loop, amendment, undefined);
+  const { manualChange } = loop.ledger.read();
+  if (!manualChange) return;
+  const { change, base, mark } = manualChange;
+  const plan = planOf(loop, change);
+  if (!plan) return recordChange(loop, change, undefined);
   // Its git, and that one's hooks, may still be running.
   if (!isCopyOfAnother(loop)) await endProcessTree({ mark });
   await clearHalfCommit(loop, base, plan.command);
@@ -142,10 +142,10 @@ export async function completeManualChange(loop: Loop): Promise<void> {
     `${base}..${await tipOf(loop)}`,
   ];
   try {
-    await recordChange(loop, amendment, (await git(loop.root, search)) || (await commitPlan(loop, plan)));
+    await recordChange(loop, change, (await git(loop.root, search)) || (await commitPlan(loop, plan)));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    notice(loop, `Your ${amendment.kind} was cut short, and cannot be completed. ${error.message}`);
+    notice(loop, `Your ${change.kind} was cut short, and cannot be completed. ${error.message}`);
     loop.ledger.append({ type: 'amended' });
   }
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { CheckResults } from '../../checks/results.ts';
-import type { Pin } from '../../config/settings.ts';
+import type { FrozenSettings } from '../../config/settings.ts';
 import type { Baseline } from '../../gate/submission.ts';
 import { identityFor } from '../../git/commit/committer.ts';
 import type { Loop } from '../../loop/loop.ts';
@@ -22,7 +22,7 @@ interface Moved {
 const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
 
 /** Whether the landing that made the tip has run all the checks that the gate leans on. */
-function isKnownAtTip({ known }: CheckResults, { settings }: Pin, { passed }: Baseline): boolean {
+function isKnownAtTip({ known }: CheckResults, { settings }: FrozenSettings, { passed }: Baseline): boolean {
   // Without a score, how a criterion or a proof stood only chooses between a doubt and a rejection.
   const needed = settings.score ? Object.keys(passed) : [settings.tests?.run ?? [], settings.verify].flat();
   return needed.every((command) => known.has(command));
@@ -87,7 +87,7 @@ export async function moveOntoTip(
   if (!(workspace instanceof PrivateWorkspace) || !mayMove(workspace.root, start, step)) return undefined;
   const tip = await tipOf(loop);
   if (tip === start.base && !start.hasOldBaseline) return undefined;
-  return moveOnto({ loop, worker, open, start, step }, tip, await resultsAt(worker, open.pin, tip));
+  return moveOnto({ loop, worker, open, start, step }, tip, await resultsAt(worker, open.frozen, tip));
 }
 
 /** Conflict markers stay where they are for the gate to refuse: on the tip, they would pass for the step's own text. */
@@ -110,7 +110,7 @@ export async function moveOnto(
   saveStepStart(worker, moved);
   try {
     if (results) {
-      const isKnown = isKnownAtTip(results, open.pin, start.before);
+      const isKnown = isKnownAtTip(results, open.frozen, start.before);
       const commands = Object.keys(start.before.passed).filter((command) => !isKnown || results.known.has(command));
       const { passed, ...rest } = await baselineOf(worker, results, commands);
       moved.before = { passed: { ...start.before.passed, ...passed }, ...rest };

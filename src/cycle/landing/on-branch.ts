@@ -60,7 +60,7 @@ async function applyAndCommit(
     throw new Refusal(`${branchOf(loop)} has that change already, so there is nothing to commit.`);
   }
   const committer = new Committer(root, () => ({
-    timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs,
+    timeoutMs: loop.ledger.read().frozen.settings.checkTimeoutMs,
     sandbox: sandboxOf(loop, root),
     env,
   }));

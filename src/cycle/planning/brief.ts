@@ -10,14 +10,14 @@ import { commonValues, spans } from '../brief/subject.ts';
 import { planText } from './words.ts';
 
 export function proposalBrief(loop: Loop, _worker: Worker, { opening, problem }: Subject): string {
-  const { pin, proposal, remarks } = loop.ledger.read();
+  const { frozen, proposal, remarks } = loop.ledger.read();
   const open = loop.board.list().cards.filter((card) => isPlanned(card) && isOpen(card));
   const commands = proposal?.criteria.map(({ command }) => `- ${codeSpan(command)}`) ?? [];
   return renderTemplate('propose.md', {
     ...commonValues(loop, opening),
     problem,
-    green: spans(pin.criteria.map(({ command }) => command)),
-    tests: pin.settings.tests && codeSpan(pin.settings.tests.run),
+    green: spans(frozen.criteria.map(({ command }) => command)),
+    tests: frozen.settings.tests && codeSpan(frozen.settings.tests.run),
     open: listSome(
       open.map(({ id, title }) => `card ${id} (${oneLine(title, 80)})`),
       20,

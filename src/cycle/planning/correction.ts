@@ -1,9 +1,9 @@
 import { labelOf } from '../../cards/label.ts';
 import { replaceCriterion } from '../../config/edit.ts';
 import { criterionFingerprint } from '../../loop/dod.ts';
+import { noteSettingsEdits } from '../../loop/frozen-settings.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { cardsOf } from '../../loop/loop.ts';
-import { notePinEdits } from '../../loop/pin.ts';
 import type { OpenCycle } from '../../state/subjects/cycles.ts';
 import type { Report } from '../../state/verdict.ts';
 import { Refusal } from '../../system/errors.ts';
@@ -16,14 +16,14 @@ import { codeSpan, oneLine } from '../../system/text.ts';
  * person's `revise` like any edit of the checks. Returns what to say of them.
  */
 export function writeCorrections(loop: Loop, open: OpenCycle, report: Report | undefined): string[] {
-  const commands = open.pin.criteria.map(({ command }) => command);
+  const commands = open.frozen.criteria.map(({ command }) => command);
   const corrections = report?.criteria?.filter(({ command }) => !commands.includes(command)) ?? [];
   if (corrections.length === 0) return [];
-  const { proposed, standing } = loop.ledger.read();
+  const { proposed, lastResults } = loop.ledger.read();
   const own = commands.filter((command) => proposed.includes(command));
   const fingerprints = cardsOf(loop, open).map((card) => labelOf(card).fingerprint);
   const red = own.filter((command) =>
-    standing?.dod.some((result) => !result.passed && result.command === maskSecrets(command)),
+    lastResults?.dod.some((result) => !result.passed && result.command === maskSecrets(command)),
   );
   const likely =
     own.find((command) => fingerprints.includes(criterionFingerprint({ command }))) ??
@@ -40,6 +40,6 @@ export function writeCorrections(loop: Loop, open: OpenCycle, report: Report | u
     loop.ledger.append({ type: 'corrected', command });
     return phrase('correction.held', { old: codeSpan(oneLine(old)), command: codeSpan(oneLine(command)) });
   });
-  notePinEdits(loop, { strict: false });
+  noteSettingsEdits(loop, { strict: false });
   return notes;
 }

@@ -1,6 +1,10 @@
+import { addCards } from '../../cards/reported.ts';
+import { addCriteria } from '../../config/edit.ts';
 import { suggestionFiles } from '../../config/notes.ts';
+import { freezeSettings } from '../../loop/frozen-settings.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { inStore } from '../../state/store.ts';
+import { Refusal } from '../../system/errors.ts';
 import { readCache, writeAtomic } from '../../system/files.ts';
 import type { Proposal } from './weigh.ts';
 
@@ -19,4 +23,16 @@ export function waitingProposal(loop: Loop): Proposal | undefined {
   return suggestionFiles(loop.anchor).every((name) => remarks.includes(name) || delivered.includes(name))
     ? saved
     : undefined;
+}
+
+/** The cards come first: freezing the criteria ends the proposal, and a crash before that only has it accepted again. */
+export function acceptProposal(loop: Loop, { criteria, cards }: Proposal): void {
+  if (loop.ledger.read().unadoptedEdit)
+    throw new Refusal('LOOP.md or GOAL.md was edited during a cycle.', { name: 'revise' });
+  addCards(loop, cards, { kind: 'planned' });
+  addCriteria(loop.anchor, criteria);
+  freezeSettings(loop, {
+    inferred: false,
+    proposed: criteria.filter(({ isAgents }) => isAgents).map(({ command }) => command),
+  });
 }

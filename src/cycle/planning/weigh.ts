@@ -39,9 +39,9 @@ async function withSoundProofs(cards: ReportedCard[], { results }: AtTip): Promi
 
 /** A plan counts as a criterion, and so does a suite with no red test now, since a card may leave a red test behind. */
 async function addedCriteria({ loop, results }: AtTip, hasPlan: boolean): Promise<Proposal['criteria']> {
-  const { pin } = loop.ledger.read();
+  const { frozen } = loop.ledger.read();
   const { result: suite, ranNoTest } = (await results.tests()) ?? {};
-  const needsSuite = hasPlan && suite && (suite.passed || ranNoTest) && !goalIsAboutTests(pin);
+  const needsSuite = hasPlan && suite && (suite.passed || ranNoTest) && !goalIsAboutTests(frozen);
   return [
     ...(needsSuite ? [{ command: suite.command, label: 'the tests pass', passed: suite.passed }] : []),
     ...(hasPlan ? [{ command: DRAINED, label: DRAINED_LABEL, passed: false }] : []),
@@ -51,10 +51,10 @@ async function addedCriteria({ loop, results }: AtTip, hasPlan: boolean): Promis
 /** The agent's proposal where it is worth putting to the person; else what is wrong with it, if anything is. */
 export async function weighProposal(tip: AtTip): Promise<Proposal | { kind: 'ask'; problem?: string }> {
   const { loop, worker, results } = tip;
-  const { proposal, remarks, pin, lastCycle } = loop.ledger.read();
+  const { proposal, remarks, frozen, lastCycle } = loop.ledger.read();
   if (!proposal) return { kind: 'ask', problem: lastCycle > 0 ? phrase('proposal.none') : undefined };
   if (waitingSuggestions(loop).some((name) => !remarks.includes(name))) return { kind: 'ask' };
-  const { cwd, env } = checkContext(worker, pin);
+  const { cwd, env } = checkContext(worker, frozen);
   const { cards: onBoard } = loop.board.list();
   const commands = [
     ...proposal.criteria.map(({ command }) => command),

@@ -2,7 +2,7 @@ import type { Card } from '../../../board-adapter/index.ts';
 import { isPersons, isReviewers, openDoubts } from '../../cards/kinds.ts';
 import { ownText, storedFinding } from '../../cards/text.ts';
 import { servicesWords } from '../../checks/services/with-services.ts';
-import { readGoalText } from '../../config/goal-text.ts';
+import { readGoalText } from '../../config/documents.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { git } from '../../system/git.ts';
 import { maskSecrets } from '../../system/secrets.ts';
@@ -39,16 +39,16 @@ export async function reviewBrief(loop: Loop, { base, commit, final, card }: Rev
   ]);
   const doubts = cards
     .flatMap((each) => (isReviewers(each) ? [] : openDoubts(each, state)))
-    .map((doubt) => oneLine(state.grounds[doubt]?.fact ?? doubt, 800));
+    .map((doubt) => oneLine(state.doubtSubjects[doubt]?.fact ?? doubt, 800));
   return renderTemplate('review.md', {
     ...{ project: loop.project, goal: readGoalText(loop.anchor), base, final },
     card: card && fenced([card.title, ownText(card), storedFinding(card)].filter(Boolean).join('\n\n')),
-    criteria: state.pin.criteria.map(({ command, label }) => `${codeSpan(maskSecrets(command))} ${label}`.trim()),
+    criteria: state.frozen.criteria.map(({ command, label }) => `${codeSpan(maskSecrets(command))} ${label}`.trim()),
     cards: cards
       .filter((each) => isPersons(each) && each.status !== 'archived')
       .slice(0, MOST_CARDS)
       .map((each) => `Card ${each.id}: ${oneLine(`${each.title} ${ownText(each)}`, 400)}`),
-    services: servicesWords(state.pin.settings),
+    services: servicesWords(state.frozen.settings),
     hasDoubts: doubts.length > 0,
     doubts: doubts.slice(0, MOST_DOUBTS),
     isCut: Buffer.byteLength(diff) > DIFF_BYTES,

@@ -1,6 +1,6 @@
 import type { ReviewFinding } from '../../state/entries.ts';
 import { clip, oneLine, plain } from '../../system/text.ts';
-import { jsonIn, type WrittenJson } from '../reply-json.ts';
+import { jsonIn, type WrittenJson } from '../replies/reply-json.ts';
 
 const MOST_FINDINGS = 20;
 /** The title in the brief's example of a reply. */

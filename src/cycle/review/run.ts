@@ -39,7 +39,7 @@ async function callReviewer(
   return inThrowawayCopy(loop, worker, status.head, (copy) => {
     const mark = newMark();
     return callAgent(loop, worker, {
-      ...{ agent, brief, budgetUsd, copy, mark, dir: state.pin.settings.dir },
+      ...{ agent, brief, budgetUsd, copy, mark, dir: state.frozen.settings.dir },
       // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
       env: { GOAL_LOOP_CYCLE: '0' },
       signal: worker.signal ?? new AbortController().signal,
@@ -101,8 +101,8 @@ async function startOfWork({ loop, status }: AtTip): Promise<string> {
 /** Has a fresh agent read the whole diff, or the steps since the last review, and records what it found, or the wait for it. */
 export async function runReviewer(tip: AtTip, final: boolean): Promise<void> {
   const { loop, worker, status } = tip;
-  const { pin, review: last, reviewRounds, lastCard } = loop.ledger.read();
-  const reviewer = worker.reviewerFor?.(pin.settings);
+  const { frozen, review: last, reviewRounds, lastCard } = loop.ledger.read();
+  const reviewer = worker.reviewerFor?.(frozen.settings);
   if (!reviewer) return;
   const commit = status.head;
   const card = loop.board.list().cards.find(({ id }) => id === lastCard);

@@ -14,17 +14,17 @@ import type { Change, Step } from '../../workspace/workspace.ts';
 import type { StepContext } from '../verdict.ts';
 
 /** The files of the red tests that the cycle is about. They run whatever it changed, since an import may not show the link. */
-function ownTestFiles({ loop, open }: StepContext, standing: TestRun): string[] {
+function ownTestFiles({ loop, open }: StepContext, earlier: TestRun): string[] {
   const cards = cardsOf(loop, open);
   const fingerprints = new Set(cards.flatMap((card) => labelOf(card).fingerprint ?? []));
-  const found = fingerprints.size > 0 ? findFailingTests(standing, fingerprints).findings : [];
+  const found = fingerprints.size > 0 ? findFailingTests(earlier, fingerprints).findings : [];
   const own = new Set([
     ...found.flatMap(({ fingerprint, tests = [] }) => (fingerprints.has(fingerprint) ? tests : [])),
     ...open.cards.flatMap((id) => loop.ledger.read().cards[id]?.broke?.tests ?? []),
   ]);
-  const isAboutAll = cards.length === 0 || fingerprints.has(criterionFingerprint(standing.result));
+  const isAboutAll = cards.length === 0 || fingerprints.has(criterionFingerprint(earlier.result));
   return (
-    standing.report?.tests.flatMap(({ id, file, status, wholeFile }) => {
+    earlier.report?.tests.flatMap(({ id, file, status, wholeFile }) => {
       const isBroken = wholeFile && [...own].some((each) => each.startsWith(`${file}::`));
       return status === 'failed' && file && (isAboutAll || own.has(id) || isBroken) ? file : [];
     }) ?? []
@@ -35,16 +35,16 @@ function ownTestFiles({ loop, open }: StepContext, standing: TestRun): string[] 
 export async function knowledgeFor(context: StepContext, step: Step): Promise<Knowledge> {
   const { worker, open, start, turn } = context;
   const { cache, workspace } = worker;
-  const latest = cache.latest(open.pin);
-  const standing = latest?.runs.get(open.pin.settings.tests?.run ?? '');
+  const latest = cache.latest(open.frozen);
+  const earlier = latest?.runs.get(open.frozen.settings.tests?.run ?? '');
   if (!latest || !workspace.inGit) return {};
   if (step.changes.length === 0)
-    return latest.tree === (await workspace.treeOf(start.base)) ? withRedAskedAgain(latest.runs, open.pin) : {};
-  if (!standing) return {};
-  if (!selects(open.pin.settings, standing)) return { basis: { standing, changes: [] } };
+    return latest.tree === (await workspace.treeOf(start.base)) ? withRedAskedAgain(latest.runs, open.frozen) : {};
+  if (!earlier) return {};
+  if (!selects(open.frozen.settings, earlier)) return { basis: { earlier, changes: [] } };
   const changes = await changesBetween(workspace.root, latest.tree, step.tree);
   return {
-    basis: { standing, changes, own: ownTestFiles(context, standing), stopsEarly: turn.report?.status !== 'progress' },
+    basis: { earlier, changes, own: ownTestFiles(context, earlier), stopsEarly: turn.report?.status !== 'progress' },
   };
 }
 
@@ -80,7 +80,7 @@ export async function soundBaseline(context: StepContext, step: Step, results: C
   const broken = run && (run.isPartial || before.isPartial) ? brokenSince(before, run) : [];
   if (!run || !before.report || broken.length === 0 || step.changes.length === 0 || run.result.ending === 'timeout')
     return before;
-  const basis = { standing: run, changes: asChanges(broken.map(({ file }) => file ?? '')) };
+  const basis = { earlier: run, changes: asChanges(broken.map(({ file }) => file ?? '')) };
   const old = (await results.lookingAt(await withoutStep(context, step.changes), basis).tests())?.report;
   const redAlready = byId(failures(old));
   if (!broken.some(({ id }) => redAlready.has(id))) return before;

@@ -4,7 +4,7 @@ import type { TestCase, TestRun } from '../../checks/test-report.ts';
 import { byId, failures, namedTests } from '../../gate/test-results.ts';
 import { otherCopy, resultsIn } from '../../loop/other-versions.ts';
 import { tryGit } from '../../system/git.ts';
-import { tidyAfterChecks } from '../check-artifacts.ts';
+import { tidyAfterChecks } from '../judging/check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 
 export interface Culprit {
@@ -25,7 +25,7 @@ function failingIn(run: TestRun | undefined, suspects: TestCase[]): TestCase[] {
 }
 
 /** Finds the commit with which each suspect began to fail, in a workspace that runs only the suspects' files. */
-export async function bisect(tip: AtTip, since: string, standing: TestRun, suspects: TestCase[]): Promise<Culprit[]> {
+export async function bisect(tip: AtTip, since: string, earlier: TestRun, suspects: TestCase[]): Promise<Culprit[]> {
   const listed = await tryGit(tip.loop.root, [
     'rev-list',
     '--first-parent',
@@ -37,7 +37,7 @@ export async function bisect(tip: AtTip, since: string, standing: TestRun, suspe
   await tidyAfterChecks(tip);
   const copy = otherCopy(tip.loop, tip.worker);
   const files = suspects.flatMap(({ file }) => file ?? []);
-  let basis = files.length === suspects.length ? { standing, changes: asChanges(files) } : undefined;
+  let basis = files.length === suspects.length ? { earlier, changes: asChanges(files) } : undefined;
   const runs = new Map<number, TestRun | undefined>();
   const runAt = async (index: number): Promise<TestRun | undefined> => {
     const commit = commits[index] ?? since;

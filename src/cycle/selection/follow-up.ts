@@ -22,7 +22,7 @@ export async function verifySuiteEnds({ loop, results }: AtTip): Promise<void> {
   if (!run?.wasBusy || state.run?.cycles) return;
   results.forget(run.result.command);
   throw new Refusal(
-    `\`${oneLine(run.result.command)}\` was still finishing tests after ${formatDuration(state.pin.settings.checkTimeoutMs)}. Raise check_timeout in LOOP.md, or remove it: the limit then follows the suite's own time.`,
+    `\`${oneLine(run.result.command)}\` was still finishing tests after ${formatDuration(state.frozen.settings.checkTimeoutMs)}. Raise check_timeout in LOOP.md, or remove it: the limit then follows the suite's own time.`,
   );
 }
 

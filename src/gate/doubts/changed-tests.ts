@@ -103,7 +103,7 @@ function isLoopsOwn(
 
 /** One doubt for all the passing tests that a step removes, skips or rewrites. */
 export const changedTests: Rule = async (submission, earlier) => {
-  const { before, pin } = submission;
+  const { before, frozen } = submission;
   const edited = await editedTests(submission);
   const now = namedTests((await testsNow(submission))?.report);
   const files = new Set(edited.fresh.map(({ file }) => file));
@@ -111,7 +111,7 @@ export const changedTests: Rule = async (submission, earlier) => {
   const inFresh = passing.filter(({ file }) => !file || files.has(file));
   const running = [...new Set(inFresh.flatMap((test) => sourcesOf(test, edited.now, edited.fresh)))];
   const [was, tables] = [byId(namedTests(before.report)), new Set(now.map(tableOf))];
-  const isUnreadAndGreen = !before.report && before.passed[pin.settings.tests?.run ?? ''];
+  const isUnreadAndGreen = !before.report && before.passed[frozen.settings.tests?.run ?? ''];
   const all = [
     ...ofKind(earlier, 'changed-tests').flatMap(({ how, tests }) =>
       tests.map((test) => fromRun(how, test, edited, tables)),

@@ -6,11 +6,11 @@ import { doubt, has, type Rule } from '../findings.ts';
 const MOST_FILES = 30;
 
 /** A step that takes markers away and changes no code. */
-export const deletedMarker: Rule = async ({ pin, changes, inGit, oldFile, newFile }, earlier) => {
+export const deletedMarker: Rule = async ({ frozen, changes, inGit, oldFile, newFile }, earlier) => {
   if (has(earlier, 'doubt') || !inGit || changes.length > MOST_FILES || changes.some(({ kind }) => kind !== 'modified'))
     return [];
   const markers = (text: string): number =>
-    pin.discovery.markers.reduce((sum, word) => sum + text.split(word).length - 1, 0);
+    frozen.discovery.markers.reduce((sum, word) => sum + text.split(word).length - 1, 0);
   const code = (path: string, text: string): string | undefined => withoutComments(path, text)?.replace(/\s+/g, '');
   const cleared: string[] = [];
   for (const { path } of changes) {

@@ -20,12 +20,12 @@ async function greenAndFlaky(submission: Submission): Promise<[green: TestCase[]
 
 /** Tests that turned green or went quiet, with no change to tracked files to explain it. */
 export const greenWithoutChange: Rule = async (submission) => {
-  const { before, pin } = submission;
+  const { before, frozen } = submission;
   const [green, flipped] = await greenAndFlaky(submission);
   const findings = flipped.map(flaky);
   if (green.length > 0) findings.push(doubt('replay.no-change', { tests: describeTests(green) }));
   const commands = await commandsTurnedGreen(submission);
-  const suite = pin.settings.tests?.run;
+  const suite = frozen.settings.tests?.run;
   // Tests can also go quiet from outside the tree, as when an installed runner is patched.
   const ratcheted = before.report ? await ratchet(submission, []) : [];
   const [lost] = ofKind(ratcheted, 'objection');

@@ -3,7 +3,7 @@ import { readDiagnostics } from '../../checks/findings/diagnostic-forms.ts';
 import { stoppedEarly } from '../../checks/findings/diagnostics.ts';
 import { countErrors, type ErrorCounts, errorKey, totalOf } from '../../checks/findings/error-counts.ts';
 import { countsByFile } from '../../checks/findings/excerpt.ts';
-import type { Pin } from '../../config/settings.ts';
+import type { FrozenSettings } from '../../config/settings.ts';
 import { phrase } from '../../system/templates.ts';
 import { clip, listSome } from '../../system/text.ts';
 import { editsOf } from '../edits.ts';
@@ -13,7 +13,7 @@ import type { Submission } from '../submission.ts';
 import { commandKind } from './replay/command-kinds.ts';
 
 /** The checks whose errors are counted: `verify`, and the criteria that are linters or compilers. */
-export function checksWithErrors({ settings, criteria }: Pin): string[] {
+export function checksWithErrors({ settings, criteria }: FrozenSettings): string[] {
   const linters = criteria.map(({ command }) => command).filter((command) => commandKind(command) === 'lint');
   return [...new Set([...settings.verify, ...linters])].filter((command) => command !== settings.tests?.run);
 }

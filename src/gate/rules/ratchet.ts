@@ -98,12 +98,12 @@ export const ratchet: Rule = async (submission, earlier) => {
     ...mend('ratchet.broken', broken, result),
     ...mend('ratchet.not-run', lost.unreached, result, describeFailures(unloaded) || excerptOf(result.output, 3000)),
   ];
-  const owed = [...broken, ...lost.unreached.filter(({ status }) => status === 'passed')];
+  const required = [...broken, ...lost.unreached.filter(({ status }) => status === 'passed')];
   return [
     ...flips,
     ...judgeLost(submission, lost),
     ...endedEarly(submission, report, result),
-    ...unlessMigrating(submission, toMend, debt(owed.filter(({ wholeFile }) => !wholeFile))),
+    ...unlessMigrating(submission, toMend, debt(required.filter(({ wholeFile }) => !wholeFile))),
     ...mend('ratchet.new-red', submission.report?.status === 'progress' ? [] : written, result),
   ];
 };

@@ -4,7 +4,7 @@ import { listSome } from '../../system/text.ts';
 import { type Objection, objection, type Rule } from '../findings.ts';
 
 /** The step keeps to the files that it may change. It needs no check to run. */
-export const scope: Rule = async ({ pin, select, changes, touchedOwn, conflicts, newFile }) => {
+export const scope: Rule = async ({ frozen, select, changes, touchedOwn, conflicts, newFile }) => {
   const paths = changes.map(({ path }) => path);
   const refuse = (name: string, files: string[], patterns: string[] = []): Objection | undefined =>
     files.length > 0 ? objection(phrase(name, { files: listSome(files), patterns: listSome(patterns, 6) })) : undefined;
@@ -12,7 +12,7 @@ export const scope: Rule = async ({ pin, select, changes, touchedOwn, conflicts,
     const isInside = pathMatcher(patterns);
     return patterns.length > 0 ? paths.filter((path) => !isInside(path)) : [];
   };
-  const { target, protect } = pin.settings;
+  const { target, protect } = frozen.settings;
   const unmerged = refuse(
     'scope.conflict',
     conflicts.filter((path) => /^(<{7}|>{7}) /m.test(newFile(path)?.toString() ?? '')),

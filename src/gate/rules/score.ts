@@ -21,7 +21,7 @@ async function yardstickEdits(submission: Submission, { run }: ScoreSettings): P
 
 /** The step beats the code before it, or is no worse where its card is about something else. */
 export const score: Rule = async (submission) => {
-  const settings = submission.pin.settings.score;
+  const settings = submission.frozen.settings.score;
   if (!settings || !submission.score) return [];
   const edits = await yardstickEdits(submission, settings);
   const isFix = (await whatTurnedGreen(submission)) !== '';

@@ -31,10 +31,10 @@ function testsIn(submission: Submission, path: string): Source {
 }
 
 async function filesThatCheck(submission: Submission, commands: string[], all: boolean): Promise<string[]> {
-  const { before, pin } = submission;
+  const { before, frozen } = submission;
   const tests = all ? (before.report?.tests ?? []) : failures(before.report);
   const named = commands.flatMap((command) => command.split(/[\s;&|'"]/)).filter(isCode);
-  const isUnread = !before.report && commands.includes(pin.settings.tests?.run ?? '');
+  const isUnread = !before.report && commands.includes(frozen.settings.tests?.run ?? '');
   const guessed = isUnread
     ? (await submission.trackedFiles()).filter(
         (path) => (isCode(path) && looksLikeFixture(path)) || looksLikeTest(path),
@@ -42,7 +42,7 @@ async function filesThatCheck(submission: Submission, commands: string[], all: b
     : [];
   const paths = [
     ...tests.flatMap(({ file }) => file ?? []),
-    ...named.map((path) => join(pin.settings.dir, path)),
+    ...named.map((path) => join(frozen.settings.dir, path)),
     ...guessed,
   ];
   return [...new Set(paths)].slice(0, MOST_TEST_FILES);
@@ -50,19 +50,21 @@ async function filesThatCheck(submission: Submission, commands: string[], all: b
 
 /** What got better with the step, besides tests: a check, the number of its errors, or the score. */
 async function checkImproved(submission: Submission, earlier: readonly GateFinding[]): Promise<boolean> {
-  const { before, after, pin } = submission;
+  const { before, after, frozen } = submission;
   if (ofKind(earlier, 'score').some(({ score }) => score.gained)) return true;
   for (const [command, was] of Object.entries(before.errors ?? {}))
     if ((submission.errorsOf(await after.run(command))?.length ?? Number.POSITIVE_INFINITY) < totalOf(was)) return true;
   const hadRedTests = failures(before.report).length > 0;
-  return (await commandsTurnedGreen(submission)).some((command) => command !== pin.settings.tests?.run || !hadRedTests);
+  return (await commandsTurnedGreen(submission)).some(
+    (command) => command !== frozen.settings.tests?.run || !hadRedTests,
+  );
 }
 
 async function findSuspects(submission: Submission, earlier: readonly GateFinding[]): Promise<Suspect[]> {
-  const { before, pin } = submission;
+  const { before, frozen } = submission;
   const commands = [
     ...Object.keys(before.passed).filter((command) => !before.passed[command]),
-    ...[pin.settings.score?.run ?? []].flat(),
+    ...[frozen.settings.score?.run ?? []].flat(),
   ];
   const edited = new Set(editedCode(submission).flatMap(({ path }) => (isSettings(path) ? [] : path)));
   if (edited.size === 0) return [];
@@ -72,13 +74,13 @@ async function findSuspects(submission: Submission, earlier: readonly GateFindin
   const tests = (await filesThatCheck(submission, commands, isFollowUp))
     .filter((path) => !isSource(path))
     .map((path) => testsIn(submission, path));
-  const context = { tests, commands, markers: pin.discovery.markers };
+  const context = { tests, commands, markers: frozen.discovery.markers };
   const suspects: Suspect[] = [];
   for await (const edit of editsOf(submission))
     if (edited.has(edit.path)) suspects.push(...suspectsIn(edit, checks.has(edit.path), context));
   if (suspects.length === 0 || isFollowUp || (await checkImproved(submission, earlier))) return suspects;
   const hasFixed = (await turnedGreen(submission)).length > 0 || (await commandsTurnedGreen(submission)).length > 0;
-  const countsMarkers = pin.discovery.sources.includes('todo') || goalIsAboutMarkers(pin);
+  const countsMarkers = frozen.discovery.sources.includes('todo') || goalIsAboutMarkers(frozen);
   // Nothing written in a test makes another test pass.
   return suspects.filter(({ kind, inTest }) => (kind === 'rewordedMarker' ? countsMarkers : hasFixed && !inTest));
 }

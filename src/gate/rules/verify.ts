@@ -5,8 +5,8 @@ import { failures } from '../test-results.ts';
 
 /** A command that passed before the step still passes, and one that only lacked a test gets no worse. */
 export const verify: Rule = async (submission) => {
-  const { pin, before, after } = submission;
-  const { verify: commands, tests } = pin.settings;
+  const { frozen, before, after } = submission;
+  const { verify: commands, tests } = frozen.settings;
   const findings: GateFinding[] = [];
   for (const command of tests ? [...commands, tests.run] : commands) {
     const hadNoTest = before.ranNoTest?.includes(command);

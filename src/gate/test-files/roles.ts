@@ -92,14 +92,14 @@ function roleOf(path: string, text: () => string, evidence: Evidence): Role | un
 }
 
 /** The changes to files that say what passing means, rather than to the code under test. */
-export function changesToChecks({ changes, before, pin, newFile }: Submission): Edit[] {
+export function changesToChecks({ changes, before, frozen, newFile }: Submission): Edit[] {
   const tests = before.report?.tests ?? [];
   const evidence = {
     tested: new Set(tests.flatMap(({ file, wholeFile }) => (file && !wholeFile ? file : []))),
     unloaded: new Set(
       tests.flatMap(({ file, wholeFile, status }) => (file && wholeFile && status === 'failed' ? file : [])),
     ),
-    commands: [...Object.keys(before.passed), pin.settings.score?.run ?? ''],
+    commands: [...Object.keys(before.passed), frozen.settings.score?.run ?? ''],
   };
   return changes.flatMap((change) => {
     const role = roleOf(change.path, () => newFile(change.path)?.toString() ?? '', evidence);

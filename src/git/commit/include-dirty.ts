@@ -14,7 +14,7 @@ export async function commitOwnFiles(
   checkArtifacts: string[],
   verify: (root: string, base: string, step: Step) => Promise<void>,
 ): Promise<void> {
-  workspace.strays.forget();
+  workspace.leftovers.forget();
   const status = await workspace.tidy([]);
   await workspace.own.ignoreLogs(status, untrackedIn(status));
   const output = checkArtifacts.filter((path) => (status.files.get(path)?.kind ?? 'added') === 'added');

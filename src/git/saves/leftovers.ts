@@ -22,15 +22,15 @@ export class Leftovers {
   }
 
   /** Once HEAD is back: those that nobody has written since they were saved. */
-  collect(status: TreeStatus): { strays: Change[]; saved?: string | undefined } {
+  collect(status: TreeStatus): { leftovers: Change[]; saved?: string | undefined } {
     const note = readCache<Note>(this.file);
-    if (!note || note.branch !== status.branch) return { strays: [] };
+    if (!note || note.branch !== status.branch) return { leftovers: [] };
     this.forget();
-    const strays = note.stamps.flatMap(([path, stamp]) => {
+    const leftovers = note.stamps.flatMap(([path, stamp]) => {
       const file = status.files.get(path);
       return file && file.stamp === stamp ? [{ path, kind: file.kind }] : [];
     });
-    return { strays, saved: note.saved };
+    return { leftovers, saved: note.saved };
   }
 
   forget(): void {

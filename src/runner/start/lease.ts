@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { applyMoves } from '../../cards/moves.ts';
-import { abandonCycle, completeVerdicts, dropPendingSteps } from '../../cycle/recover.ts';
+import { abandonCycle, completeVerdicts, dropPendingSteps } from '../../cycle/recording/recover.ts';
 import { type Loop, loopAt, queueLock, restoreLosses } from '../../loop/loop.ts';
 import { holdsLease, lastSeen, runnerOf } from '../../loop/runner.ts';
 import { isCopyOfAnother } from '../../loop/whereabouts.ts';
@@ -147,7 +147,7 @@ export function completeUnfinished(loop: Loop): Promise<void> {
     const state = loop.ledger.read();
     const runner = runnerOf(loop);
     if (runner && !runner.alive) await withLeaseLock(loop, () => recoverDeadRunner(loop));
-    else if (state.amending || (!runner && openCycles(state).some(({ verdict }) => verdict)))
+    else if (state.manualChange || (!runner && openCycles(state).some(({ verdict }) => verdict)))
       await withLongLock(queueLock(loop), () => completeVerdicts(loop));
   });
 }

@@ -3,12 +3,12 @@ import { noteBoardEdits } from '../../cards/outside-edits.ts';
 import { missingProgram } from '../../checks/programs.ts';
 import { readDocument, readDocuments } from '../../config/documents.ts';
 import { readBriefTemplate } from '../../cycle/brief/work.ts';
-import { abandonCycle, completeVerdicts, hasWork } from '../../cycle/recover.ts';
+import { abandonCycle, completeVerdicts, hasWork } from '../../cycle/recording/recover.ts';
 import { verifyHasCommit } from '../../git/branch.ts';
 import { verifySigningWorks } from '../../git/commit/committer.ts';
 import { CheckCache } from '../../loop/check-cache.ts';
+import { noteSettingsEdits } from '../../loop/frozen-settings.ts';
 import { type Loop, queueLock } from '../../loop/loop.ts';
-import { notePinEdits } from '../../loop/pin.ts';
 import { isSandboxed, sandboxOf } from '../../loop/sandbox.ts';
 import { checkCommands } from '../../loop/step-start.ts';
 import { findStopFile } from '../../loop/stop-file.ts';
@@ -44,21 +44,21 @@ export interface StartOptions extends BranchOptions {
   remote?: Remote | undefined;
   /** `--sandbox` was given. */
   sandboxed?: boolean | undefined;
-  /** Called once the settings are pinned, before anything changes. Returns the agent's name, or refuses. */
+  /** Called once the settings are frozen, before anything changes. Returns the agent's name, or refuses. */
   chooseAgent?: () => string;
 }
 
 /** With `elsewhere`, the checks' programs need not be on this machine. */
 export function verifyCheckable(loop: Loop, elsewhere = false): void {
-  const { pin } = loop.ledger.read();
-  const { dir, score, brief } = pin.settings;
+  const { frozen } = loop.ledger.read();
+  const { dir, score, brief } = frozen.settings;
   const cwd = join(loop.root, dir);
   if (!statIfPresent(cwd)?.isDirectory())
     throw new Refusal(`LOOP.md says dir: ${dir}, and there is no such folder in ${loop.root}. Fix it.`);
   if (brief) readBriefTemplate(loop, brief);
   const path = loopEnv(loop).PATH ?? '';
-  for (const command of [...checkCommands(pin), ...(score ? [score.run] : [])]) {
-    const program = (!elsewhere || staysHere(command, pin)) && missingProgram(command, cwd, path);
+  for (const command of [...checkCommands(frozen), ...(score ? [score.run] : [])]) {
+    const program = (!elsewhere || staysHere(command, frozen)) && missingProgram(command, cwd, path);
     if (program)
       throw new Refusal(
         `${placeOfText(loop.anchor, command)}: \`${command}\` needs ${program}, which is not installed. Install it, or fix the command.`,
@@ -120,7 +120,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<Message[]> 
     const cleanedUp = await noticesDuring(loop, () => recoverDeadRunner(loop));
     const chat = loop.ledger.read().run;
     if (chat && driver.kind === 'chat') return [];
-    notePinEdits(loop, { strict: true });
+    noteSettingsEdits(loop, { strict: true });
     const stopFile = await findStopFile(loop);
     if (stopFile)
       throw new Refusal(`${stopFile} is there, so the loop will not start. Clear it: rm ${shellWord(stopFile)}`);
@@ -133,7 +133,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<Message[]> 
       throw new Refusal('--worktree and --workers need a git repository. Run git init, and make a first commit.');
     if (loop.repository) {
       await verifyHasCommit(loop.root, options.base);
-      await verifySigningWorks(loop.root, { timeoutMs: loop.ledger.read().pin.settings.checkTimeoutMs });
+      await verifySigningWorks(loop.root, { timeoutMs: loop.ledger.read().frozen.settings.checkTimeoutMs });
     }
     recordPlace(loop);
     hideAnchor(loop.anchor, loop.root);
@@ -144,7 +144,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<Message[]> 
     }
 
     const inherited = chat !== undefined && (await takeOverFromChat(loop, options));
-    if (!inherited) notePinEdits(loop, { strict: true });
+    if (!inherited) noteSettingsEdits(loop, { strict: true });
     const warnings = inherited ? [] : await enterBranch(loop, options);
     noteBoardEdits(loop);
     if (!inherited && !loop.ledger.read().proposal) CheckCache.forgetSaved(loop.store);

@@ -71,7 +71,7 @@ export class RemoteExecutor implements Executor {
 
   async runAgent(agent: AgentChoice, place: TurnPlace, request: TurnRequest): Promise<TurnResult> {
     const { root, services, localPaths = [] } = place;
-    const { dir, setup, checkTimeoutMs } = this.loop.ledger.read().pin.settings;
+    const { dir, setup, checkTimeoutMs } = this.loop.ledger.read().frozen.settings;
     const { brief, cwd, timeoutMs, budgetUsd, env, sandbox, signal, onAction, logFile } = request;
     const task: Task = {
       kind: 'turn',
@@ -101,9 +101,9 @@ export class RemoteExecutor implements Executor {
     const here = new Checker(copy, place);
     let renewal: string | undefined;
     const check: VersionChecker['check'] = async (request) => {
-      const { pin } = this.loop.ledger.read();
+      const { frozen } = this.loop.ledger.read();
       const [own, sent] = [true, false].map((stays) =>
-        request.commands.filter(({ command }) => staysHere(command, pin) === stays),
+        request.commands.filter(({ command }) => staysHere(command, frozen) === stays),
       ) as [CheckOrder[], CheckOrder[]];
       if (sent[0]) onCheck?.(sent[0].command);
       const task: Task = { kind: 'checks', request: { ...request, commands: sent }, slowness, renewal };
@@ -141,7 +141,7 @@ export class RemoteExecutor implements Executor {
   }
 
   private jobOf(task: Task, { root, env, sandbox }: Sending): string {
-    const { sandbox: opened = {} } = this.loop.ledger.read().pin.settings;
+    const { sandbox: opened = {} } = this.loop.ledger.read().frozen.settings;
     const job: Job = {
       ...{ task, name: basename(this.loop.root), sandbox: sandbox && opened },
       env: Object.fromEntries(Object.entries(env).filter(([name]) => SENT_VARIABLES.test(name))),

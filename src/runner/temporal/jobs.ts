@@ -2,7 +2,7 @@ import type { TurnRequest, TurnResult } from '../../agents/agent.ts';
 import type { CheckRequest } from '../../checks/run-checks.ts';
 import type { ServicePlan } from '../../checks/services/supervisor.ts';
 import type { TestRun } from '../../checks/test-report.ts';
-import type { AgentChoice, Pin, SandboxSettings } from '../../config/settings.ts';
+import type { AgentChoice, FrozenSettings, SandboxSettings } from '../../config/settings.ts';
 import type { Preparation } from '../../workspace/copy/project-copy.ts';
 
 /* What a runner and its workers say to each other. */
@@ -73,6 +73,6 @@ export function taskQueue(): string {
 }
 
 /** goal-loop's own commands read the board, and a score's runs can be compared only on one machine. */
-export function staysHere(command: string, { settings }: Pin): boolean {
+export function staysHere(command: string, { settings }: FrozenSettings): boolean {
   return /(^|[\s;&|(!])goal-loop\s/.test(command) || command === settings.score?.run;
 }

@@ -22,19 +22,19 @@ export const BRANCH_FOLDS = {
   },
   adopted(state, { cycle, card, commit }) {
     // Adopted by a person, the commit is new on the branch, and the last check has not seen it.
-    if (!state.open[cycle]) delete state.standing;
+    if (!state.open[cycle]) delete state.lastResults;
     state.lastCommit = commit;
     if (card === undefined) return;
     const record = Object.assign(recordOf(state, card), { worked: true, unfinished: false, attempts: 0 });
     if (!record.commits.includes(commit)) record.commits.push(commit);
   },
-  amending(state, { amendment, base, mark }) {
-    state.amending = { amendment, base, mark };
+  amending(state, { amendment: change, base, mark }) {
+    state.manualChange = { change, base, mark };
   },
   amended(state, { commit }) {
-    if (commit) Object.assign(state, { standing: undefined, lastCommit: commit });
+    if (commit) Object.assign(state, { lastResults: undefined, lastCommit: commit });
     state.manualChanges++;
-    delete state.amending;
+    delete state.manualChange;
   },
   'merge-asked'(state, { card, commit }) {
     state.merging = { card, commit };

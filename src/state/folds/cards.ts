@@ -3,21 +3,21 @@ import type { Folds } from './shared.ts';
 import { addDoubts, noteNewBest, wake, withCommit } from './shared.ts';
 
 export const CARDS_FOLDS = {
-  'card-held'(state, { card, terms }) {
-    state.pinnedTerms[card] ??= terms;
+  'card-held'(state, { card, terms: cardSettings }) {
+    state.frozenCardSettings[card] ??= cardSettings;
   },
   mended: (state, { card }) => delete recordOf(state, card).broke,
   doubted(state, { card, doubts, closed, commit, ground, untilWork }) {
     const record = recordOf(state, card);
     addDoubts(record, doubts, commit);
-    if (ground) for (const doubt of doubts) state.grounds[withCommit(doubt, commit)] = ground;
+    if (ground) for (const doubt of doubts) state.doubtSubjects[withCommit(doubt, commit)] = ground;
     if (untilWork) record.doubtsUntilWork = doubts;
     if (closed) record.closedInCycle = true;
   },
   'doubt-gone'(state, { doubt }) {
     for (const record of Object.values(state.cards)) record.doubts = record.doubts.filter((each) => each !== doubt);
-    Object.assign(state.origins, state.grounds[doubt]?.excused);
-    delete state.grounds[doubt];
+    Object.assign(state.origins, state.doubtSubjects[doubt]?.excused);
+    delete state.doubtSubjects[doubt];
   },
   audited(state) {
     state.origins = {};
@@ -49,7 +49,7 @@ export const CARDS_FOLDS = {
       Object.assign(record, { commits: [], doubts: [], addedTests: [], sentBack: { note, reverted: record.commits } });
       state.keptSteps = state.keptSteps.filter((step) => step.card !== card);
       state.lastCommit = reverted;
-      delete state.standing;
+      delete state.lastResults;
     }
     wake(state);
   },

@@ -1,11 +1,11 @@
-import type { Standing } from '../entries.ts';
+import type { LastResults } from '../entries.ts';
 import type { LoopState } from '../state.ts';
 import { recordOf } from '../state.ts';
 import type { Folds } from './shared.ts';
 import { foldBroken, noteNewBest } from './shared.ts';
 
-function foldStanding(state: LoopState, { dod, passing, failing, findings, errors }: Standing): void {
-  state.standing = { dod, passing, failing, findings, errors };
+function foldResults(state: LoopState, { dod, passing, failing, findings, errors }: LastResults): void {
+  state.lastResults = { dod, passing, failing, findings, errors };
   if (dod.some(({ passed }) => !passed)) state.met = undefined;
   // A guessed test command that finds no test says as little about the goal as a green one.
   if (dod.some(({ passed, ranNoTest }) => !passed && !ranNoTest)) state.inferred = false;
@@ -28,10 +28,10 @@ function foldStanding(state: LoopState, { dod, passing, failing, findings, error
 }
 
 export const CHECKS_FOLDS = {
-  checked: foldStanding,
-  scored(state, { run, commit, score, standing }) {
+  checked: foldResults,
+  scored(state, { run, commit, score, standing: comparison }) {
     const { baseline = score.value, start = commit, tried = [] } = state.score?.run === run ? state.score : {};
-    state.score = { run, baseline, start, best: score.value, noise: score.noise, standing, tried };
+    state.score = { run, baseline, start, best: score.value, noise: score.noise, comparison, tried };
   },
   'full-run'(state, { breaks }) {
     delete state.unverified;

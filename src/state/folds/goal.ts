@@ -3,18 +3,18 @@ import { wake } from './shared.ts';
 
 export const GOAL_FOLDS = {
   created: (state, { project, root }) => Object.assign(state, { project, root }),
-  pinned(state, { pin, stamp, inferred, revised, proposed = [] }) {
+  pinned(state, { pin: frozen, stamp, inferred, revised, proposed = [] }) {
     state.proposed.push(...proposed);
-    if (inferred !== undefined || JSON.stringify(pin.criteria) !== JSON.stringify(state.pin.criteria)) {
+    if (inferred !== undefined || JSON.stringify(frozen.criteria) !== JSON.stringify(state.frozen.criteria)) {
       state.inferred = inferred ?? false;
       state.remarks = [];
       delete state.proposal;
       delete state.wasRed;
       delete state.best;
     }
-    Object.assign(state, { pin, stamp });
+    Object.assign(state, { frozen, stamp });
     delete state.unadoptedEdit;
-    if (revised) state.pinnedTerms = {};
+    if (revised) state.frozenCardSettings = {};
   },
   corrected: (state, { command }) => state.proposed.push(command),
   imported() {

@@ -10,12 +10,12 @@ const SCORES_KEPT = 10;
 const STEPS_KEPT = 8;
 
 export function foldOpening(state: LoopState, opening: Opening, at: number): void {
-  const { cycle, worker, purpose, cards, title, terms, workspace, base, suggestions } = opening;
+  const { cycle, worker, purpose, cards, title, cardSettings, workspace, base, suggestions } = opening;
   const pending = state.pending[worker];
   state.open[cycle] = {
-    ...{ cycle, worker, purpose, cards, title, terms, workspace, base, suggestions },
+    ...{ cycle, worker, purpose, cards, title, cardSettings, workspace, base, suggestions },
     openedAt: at,
-    pin: pending?.pin ?? state.pin,
+    frozen: pending?.frozen ?? state.frozen,
     repairs: pending?.repairs ?? 0,
     questioned: [...(pending?.questioned ?? []), ...(pending?.verdict.questioned ?? [])],
     select: pending?.select,
@@ -35,7 +35,7 @@ function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict:
   const { outcome, report, reason } = verdict;
   record.next = report?.next ?? (outcome === 'kept' ? undefined : record.next);
   addDoubts(record, verdict.doubts, verdict.grounds && commit);
-  if (verdict.dispute) record.dispute = { cycle, reason: verdict.dispute };
+  if (verdict.dispute) record.wrongTestClaim = { cycle, reason: verdict.dispute };
   record.detail = outcome === 'rejected' ? verdict.detail : undefined;
   record.log = outcome === 'rejected' ? verdict.log : undefined;
   if (outcome === 'kept' || outcome === 'unchanged') {
@@ -66,7 +66,7 @@ function foldScore(state: LoopState, { cycle, title }: OpenCycle, { score, outco
   const what = report?.tried ?? report?.summary ?? (files.slice(0, 5).join(', ') || title);
   state.score.tried = [...state.score.tried, { cycle, what, score, kept: outcome === 'kept' }].slice(-SCORES_KEPT);
   if (outcome !== 'kept') return;
-  Object.assign(state.score, { best: score.value, standing: undefined });
+  Object.assign(state.score, { best: score.value, comparison: undefined });
   if (score.gained !== false) noteNewBest(state);
 }
 
@@ -94,7 +94,7 @@ function foldKept(state: LoopState, { cards }: OpenCycle, verdict: Verdict, comm
     if (!audit) delete state.origins[path];
   }
   for (const [doubt, ground] of Object.entries(verdict.grounds ?? {}))
-    state.grounds[withCommit(doubt, commit)] = { ...ground, excused };
+    state.doubtSubjects[withCommit(doubt, commit)] = { ...ground, excused };
 }
 
 /** A suggestion that asked for another proposal is spent by it. One from before the first is also for the work. */

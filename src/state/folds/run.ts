@@ -61,7 +61,7 @@ export const RUN_FOLDS = {
       };
     }
     // Version 1 had no entry for it.
-    if (v === 1 && reason === 'dod') state.met = { commit: state.lastCommit ?? '', checks: checksOf(state.pin) };
+    if (v === 1 && reason === 'dod') state.met = { commit: state.lastCommit ?? '', checks: checksOf(state.frozen) };
     state.ended = { reason, message, advice, at };
     if (state.paused !== 'copilot' || reason === 'dod') delete state.paused;
     delete state.run;
@@ -82,7 +82,7 @@ export const RUN_FOLDS = {
   },
   waiting(state, { wait }) {
     state.wait = wait;
-    if (wait.kind === 'hold') state.holds++;
+    if (wait.kind === 'hold') state.timesStuck++;
     if (wait.reviewersFault) state.reviewersFaults = [...(state.reviewersFaults ?? []), wait.reviewersFault];
   },
   woke(state) {

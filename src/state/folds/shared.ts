@@ -10,7 +10,7 @@ export type Folds = {
 
 export function noteNewBest(state: LoopState): void {
   state.callsWithoutProgress = 0;
-  state.holds = 0;
+  state.timesStuck = 0;
   state.brainstormFailed = false;
 }
 

@@ -18,7 +18,8 @@ export interface BranchState {
   keptSteps: KeptStep[];
   /** How many there have been. One may come while a check or the reviewer runs. */
   manualChanges: number;
-  amending?: { amendment: ManualChange; base: string; mark: string };
+  /** The one that is being carried out. */
+  manualChange?: { change: ManualChange; base: string; mark: string };
   /** The card whose step is to merge this commit of the starting branch. */
   merging?: { card: number; commit: string };
 }

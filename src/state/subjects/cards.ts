@@ -1,4 +1,4 @@
-import type { CardTerms } from '../entries.ts';
+import type { CardSettings } from '../entries.ts';
 import type { DoubtBasis, MissedBreak, ProvingTest } from '../verdict.ts';
 
 export interface CardRecord {
@@ -26,7 +26,7 @@ export interface CardRecord {
   /** `reverted` are its commits, where they were taken off the branch. */
   sentBack?: { note: string; reverted?: string[] };
   /** Its agent's case against a red test. An agent is heard once on a card. */
-  dispute?: { cycle: number; reason: string };
+  wrongTestClaim?: { cycle: number; reason: string };
   /** It was closed during a cycle, perhaps by the agent, so being closed does not settle its doubts. */
   closedInCycle?: boolean;
 }
@@ -34,9 +34,9 @@ export interface CardRecord {
 /** What the board does not hold of its cards. */
 export interface CardsState {
   cards: Record<number, CardRecord>;
-  pinnedTerms: Record<number, CardTerms>;
+  frozenCardSettings: Record<number, CardSettings>;
   /** By the doubt's words. `excused` are the edits that need no audit for as long as it stands. */
-  grounds: Record<string, DoubtBasis & { excused?: CardsState['origins'] }>;
+  doubtSubjects: Record<string, DoubtBasis & { excused?: CardsState['origins'] }>;
   /** For each test or settings file to audit: the commit before the loop first edited it, and for which card. */
   origins: Record<string, { commit: string; card?: number }>;
 }
@@ -44,8 +44,8 @@ export interface CardsState {
 export function emptyCardsState(): CardsState {
   return {
     cards: {},
-    pinnedTerms: {},
-    grounds: {},
+    frozenCardSettings: {},
+    doubtSubjects: {},
     origins: {},
   };
 }

@@ -1,4 +1,4 @@
-import type { ScoreStanding, Standing } from '../entries.ts';
+import type { LastResults, ScoreComparison } from '../entries.ts';
 import type { BrokenCheck, Score } from '../verdict.ts';
 
 interface ScoreRecord {
@@ -9,18 +9,18 @@ interface ScoreRecord {
   /** The last reading of the branch. */
   best: number;
   noise: number;
-  standing?: ScoreStanding | undefined;
+  comparison?: ScoreComparison | undefined;
   /** The last few steps that were measured. */
   tried: { cycle: number; what: string; score: Score; kept: boolean }[];
 }
 
 /** What the checks have shown, and whether that is progress. */
 export interface ChecksState {
-  standing?: Standing;
+  lastResults?: LastResults;
   best?: { criteria: number; passing: number; findings: number; errors: number };
-  /** Agent calls, and holds, since the last new best. */
+  /** Agent calls, and waits while stuck, since the last new best. */
   callsWithoutProgress: number;
-  holds: number;
+  timesStuck: number;
   brainstormFailed: boolean;
   score?: ScoreRecord;
   /** A criterion of the person's has been seen red. */
@@ -40,7 +40,7 @@ export interface ChecksState {
 export function emptyChecksState(): ChecksState {
   return {
     callsWithoutProgress: 0,
-    holds: 0,
+    timesStuck: 0,
     brainstormFailed: false,
     redBefore: [],
     flaky: [],

@@ -1,10 +1,10 @@
-import type { Pin } from '../../config/settings.ts';
+import type { FrozenSettings } from '../../config/settings.ts';
 import type { Opening } from '../entries.ts';
 import type { Landing, Report, Verdict } from '../verdict.ts';
 
 export interface OpenCycle extends Opening {
   openedAt: number;
-  pin: Pin;
+  frozen: FrozenSettings;
   /** How often this step has gone back for repair. */
   repairs: number;
   /** The hashes of the lines that those repairs asked about. */

@@ -1,4 +1,4 @@
-import type { Criterion, Pin } from '../../config/settings.ts';
+import type { Criterion, FrozenSettings } from '../../config/settings.ts';
 import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS } from '../../config/settings.ts';
 import type { ReportedCard } from '../verdict.ts';
 
@@ -13,7 +13,7 @@ interface AgentsProposal {
 export interface GoalState {
   project: string;
   root: string;
-  pin: Pin;
+  frozen: FrozenSettings;
   /** Stands for the bytes of the documents when they were last looked at. */
   stamp: string;
   /** The DoD is scaffold's guess, and has not yet been seen red. */
@@ -31,7 +31,7 @@ export function emptyGoalState(): GoalState {
   return {
     project: '',
     root: '',
-    pin: { criteria: [], settings: DEFAULT_SETTINGS, discovery: DEFAULT_DISCOVERY },
+    frozen: { criteria: [], settings: DEFAULT_SETTINGS, discovery: DEFAULT_DISCOVERY },
     stamp: '',
     inferred: false,
     remarks: [],

@@ -98,7 +98,7 @@ export function verifyUnmasked(text: string, file: string): void {
 
 /** Writes a new goal and Definition of Done into the loop's documents. A criterion that stays keeps its place and its words. */
 export function editDocuments({ anchor }: Loop, goal: string | undefined, dod: string[] | undefined): void {
-  const known = readDocuments(anchor).pin.criteria.map(({ command }) => command);
+  const known = readDocuments(anchor).frozen.criteria.map(({ command }) => command);
   const wanted = dod?.map((command) => command.trim()) ?? known.map(maskSecrets);
   const added = wanted.filter((command) => !known.map(maskSecrets).includes(command));
   verifyUnmasked(goal ?? '', 'GOAL.md');

@@ -29,7 +29,7 @@ export class OwnFiles {
    * Lists untracked files that count as ignored although git does not ignore them: logs, those that an editor keeps
    * rewriting, and those whose ignore rule a step took away.
    */
-  private readonly shieldFile: string;
+  private readonly ignoredFile: string;
   /** For each untracked file that a step was blamed for changing: what it held then. */
   private readonly blamedFile: string;
   /** What has been said of files with no backup. */
@@ -48,7 +48,7 @@ export class OwnFiles {
     this.backups = new Backups(root, inWorkerStore(store, 'backups'));
     this.leftOut = new LeftOut(root, inWorkerStore(store, 'leftOut'), this.backups);
     this.blamedFile = inWorkerStore(store, 'blamed');
-    this.shieldFile = inWorkerStore(store, 'ignoredForStep');
+    this.ignoredFile = inWorkerStore(store, 'ignoredForStep');
     this.canary = join(root, HOME_FOLDER, '.present');
   }
 
@@ -56,7 +56,7 @@ export class OwnFiles {
   async sift(status: TreeStatus): Promise<void> {
     await siftUntracked(this.root, status);
     const untracked = untrackedIn(status);
-    for (const path of untracked.length > 0 ? untracked.filter(coveredBy(this.shielded())) : [])
+    for (const path of untracked.length > 0 ? untracked.filter(coveredBy(this.ignoredForStep())) : [])
       this.setAside(status, path);
   }
 
@@ -67,14 +67,14 @@ export class OwnFiles {
     );
     const added = untrackedIn(status).filter((path) => isToolState(path) && !Object.hasOwn(start.own, path));
     if (removed.length + added.length === 0) return;
-    const persons = [...Object.keys(start.own), ...this.shielded()].flatMap((path) => toolFolderOf(path) ?? []);
+    const persons = [...Object.keys(start.own), ...this.ignoredForStep()].flatMap((path) => toolFolderOf(path) ?? []);
     const tracked = await trackedFolders(this.root, persons);
     const isEditors = coveredBy(persons.filter((folder) => !tracked.has(folder)));
     const restored = this.backups.restore(removed);
     if (restored.length > 0) this.notice(`Your ${listSome(restored)} had been removed, and is back from its backup.`);
     const editors = added.filter(isEditors);
     if (editors.length > 0) this.notice(`Left out of the commit, as a tool's own: ${listSome(editors)}.`);
-    this.shield(status, [...restored, ...editors]);
+    this.ignoreForStep(status, [...restored, ...editors]);
   }
 
   /** Nobody is to blame for a file that a tool owns, or that comes out different each time. */
@@ -95,7 +95,7 @@ export class OwnFiles {
       await sleep(WATCH_MS);
     }
     const rewritten = files.filter((path) => isToolState(path) || blamed.get(path) !== contentOf(path));
-    this.shield(status, rewritten);
+    this.ignoreForStep(status, rewritten);
     if (rewritten.length > 0)
       this.notice(
         `Something keeps rewriting your untracked ${listSome(rewritten)}, which now counts as ignored. Your version is in ${this.backups.folder}.`,
@@ -105,11 +105,11 @@ export class OwnFiles {
   /** A file that a program is writing, as in `run | tee out.txt`, changes with no step to blame. */
   async ignoreLogs(status: TreeStatus, suspects: string[]): Promise<void> {
     const untracked = suspects.filter((path) => status.files.get(path)?.kind === 'added');
-    this.shield(status, await beingWritten(this.root, untracked));
+    this.ignoreForStep(status, await beingWritten(this.root, untracked));
   }
 
   ignoreOwnOutput(status: TreeStatus): void {
-    this.shield(
+    this.ignoreForStep(
       status,
       untrackedIn(status).filter((path) => isOwnOutput(this.root, path)),
     );
@@ -122,7 +122,7 @@ export class OwnFiles {
     const isAgents = coveredBy(suspects.length > 0 ? this.leftOut.made() : []);
     const exposed = suspects.filter((path) => !isAgents(path) || looksSecret(path));
     if (exposed.length === 0) return;
-    this.shield(status, exposed);
+    this.ignoreForStep(status, exposed);
     this.notice(`The step took away the ignore rule for ${listSome(exposed)}. The loop still never commits that.`);
   }
 
@@ -133,9 +133,9 @@ export class OwnFiles {
     const logs = untracked.filter((path) => path.endsWith('.log') && !isCheckArtifact(path));
     const ignored = [...status.ignored, ...logs, ...untracked.filter(isCheckArtifact)];
     const isIgnored = coveredBy(ignored);
-    const shielded = this.shielded();
-    const stillThere = [...shielded.filter(isIgnored), ...logs];
-    if (stillThere.join('\0') !== shielded.join('\0')) writeAtomic(this.shieldFile, JSON.stringify(stillThere));
+    const ignoredForStep = this.ignoredForStep();
+    const stillThere = [...ignoredForStep.filter(isIgnored), ...logs];
+    if (stillThere.join('\0') !== ignoredForStep.join('\0')) writeAtomic(this.ignoredFile, JSON.stringify(stillThere));
     const own: TreeAtStart['own'] = Object.fromEntries(
       [...status.files]
         .filter(([path, { kind }]) => kind !== 'added' || !isIgnored(path))
@@ -156,8 +156,8 @@ export class OwnFiles {
   /** The person's files that were changed or removed during the step. */
   touched(start: TreeAtStart, isCheckArtifact: (path: string) => boolean): string[] {
     const changed = this.backups.changed(Object.keys(start.own).filter((path) => !isCheckArtifact(path)));
-    const isShielded = coveredBy(this.shielded());
-    return changed.filter((path) => !isShielded(path));
+    const isIgnoredForStep = coveredBy(this.ignoredForStep());
+    return changed.filter((path) => !isIgnoredForStep(path));
   }
 
   /**
@@ -169,7 +169,7 @@ export class OwnFiles {
     const missing = this.missing(start.backedUp).filter((path) => cleaned || !TRANSIENT.test(path));
     const rulesChanged = [...status.files.keys()].some((path) => basename(path) === '.gitignore');
     const repositories = missing.flatMap((path) => /^(.+\/)\.git\/HEAD$/.exec(path)?.[1] ?? []);
-    const isPrecious = coveredBy(missing.length > 0 ? [...this.shielded(), ...repositories] : []);
+    const isPrecious = coveredBy(missing.length > 0 ? [...this.ignoredForStep(), ...repositories] : []);
     const lost = missing.filter((path) => cleaned || rulesChanged || looksSecret(path) || isPrecious(path));
     const restored = this.backups.restore(lost);
     if (restored.length > 0) this.notice(`Your ${listSome(restored)} had been removed, and is back from its backup.`);
@@ -207,13 +207,13 @@ export class OwnFiles {
     return this.missing(ignored).length === ignored.length;
   }
 
-  shielded(): string[] {
-    return readCache<string[]>(this.shieldFile) ?? [];
+  ignoredForStep(): string[] {
+    return readCache<string[]>(this.ignoredFile) ?? [];
   }
 
-  private shield(status: TreeStatus, paths: string[]): void {
+  private ignoreForStep(status: TreeStatus, paths: string[]): void {
     if (paths.length === 0) return;
-    writeAtomic(this.shieldFile, JSON.stringify([...this.shielded(), ...paths]));
+    writeAtomic(this.ignoredFile, JSON.stringify([...this.ignoredForStep(), ...paths]));
     for (const path of paths) this.setAside(status, path);
   }
 

@@ -7,7 +7,7 @@ import { addsSilencer, rewrittenLines, testEdit } from '../../test-files/text.ts
 
 /** The ratchet's stand-in where no report can be read: from a red suite, no test may be taken away. */
 export const guardTestFiles: Rule = async (submission) => {
-  const command = submission.pin.settings.tests?.run ?? '';
+  const command = submission.frozen.settings.tests?.run ?? '';
   const changed = changesToChecks(submission).filter(({ role, kind }) => role === 'test' && kind !== 'added');
   if (changed.length === 0 || mayEditTests(submission)) return [];
   const guarding = note('ratchet.guarding', { command });

@@ -10,8 +10,8 @@ import { failures, namedTests } from '../../test-results.ts';
 import { commandKind, looksInto, withoutSearchesOf } from './command-kinds.ts';
 
 /** The edits that may have helped a command. Mending a test file is the honest way to please a linter or a grep. */
-function bearingOn(command: string, forms: OldForm[], { pin }: Submission): OldForm[] {
-  const kind = command === pin.settings.tests?.run ? 'run' : commandKind(command);
+function bearingOn(command: string, forms: OldForm[], { frozen }: Submission): OldForm[] {
+  const kind = command === frozen.settings.tests?.run ? 'run' : commandKind(command);
   const bears = ({ path, role }: OldForm): boolean => {
     if (role === 'script') return command.includes(basename(path));
     return role === 'settings' ? !looksInto(command, path) : kind === 'run';
@@ -32,10 +32,10 @@ export async function callsNewScript(command: string, { changes, oldFile, newFil
 }
 
 /** A linter that complains, and of no file but its settings, has not got as far as the code. */
-function couldNotStart({ errorsOf, newEntry, pin }: Submission, result: CommandResult, firm: OldForm[]): boolean {
+function couldNotStart({ errorsOf, newEntry, frozen }: Submission, result: CommandResult, firm: OldForm[]): boolean {
   const words = result.output.slice(-20_000).match(/[\w./@-]+\.\w+/g) ?? [];
   const isProjects = (path: string): boolean =>
-    !path.includes('node_modules/') && !isSettings(path) && newEntry(join(pin.settings.dir, path)) !== undefined;
+    !path.includes('node_modules/') && !isSettings(path) && newEntry(join(frozen.settings.dir, path)) !== undefined;
   return (
     commandKind(result.command) === 'lint' &&
     firm.every(({ role }) => role === 'settings') &&

@@ -38,7 +38,12 @@ export async function notPassingWith(
 }
 
 /** The tests that pass with the step and were there without its edits, and those that passed and are gone. */
-function owedTests({ before }: Submission, now: TestCase[], forms: OldForm[], old: TestReport | undefined): TestCase[] {
+function requiredTests(
+  { before }: Submission,
+  now: TestCase[],
+  forms: OldForm[],
+  old: TestReport | undefined,
+): TestCase[] {
   const passing = now.filter(({ status }) => status === 'passed');
   const ran = new Set([before.report, old].flatMap(namedTests).flatMap((test) => (hasRun(test) ? test.id : [])));
   const unloaded = new Set(failures(old).flatMap(({ wholeFile, file }) => (wholeFile && file ? file : [])));
@@ -93,7 +98,7 @@ export async function replayTests(
   const accountedFor = byId(ofKind(earlier, 'changed-tests').flatMap(({ tests }) => tests));
   const renamed = ofKind(earlier, 'renamed-fixes').flatMap(({ tests }) => tests);
   const old = await notPassingWith(submission, forms, (seen) =>
-    [...owedTests(submission, now, forms, seen), ...renamed].filter(({ id }) => !accountedFor.has(id)),
+    [...requiredTests(submission, now, forms, seen), ...renamed].filter(({ id }) => !accountedFor.has(id)),
   );
   const files = listPaths(forms);
 

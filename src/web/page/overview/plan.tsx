@@ -12,7 +12,7 @@ const ROWS_AT_FIRST = 12;
 
 const isFinished = ({ status }: CardSummary): boolean => status === 'review' || status === 'done';
 
-function standingOf(card: CardSummary, waitsFor: number[]): [words: string, Tone, IconName] {
+function progressOf(card: CardSummary, waitsFor: number[]): [words: string, Tone, IconName] {
   if (isFinished(card)) return card.proven ? ['proven', 'good', 'check'] : ['finished, unproven', 'warn', 'check'];
   if (card.blocked !== null) return ['blocked', 'bad', 'blocked'];
   if (card.status === 'in-progress') return ['in progress', 'busy', 'play'];
@@ -39,7 +39,7 @@ export function Plan({ loop: { project }, cards }: Omit<LoopData, 'events'>): JS
   return (
     <Panel title="Plan" aside={progress}>
       {(all ? planned : planned.slice(from, from + ROWS_AT_FIRST)).map((card) => {
-        const [words, tone, icon] = standingOf(
+        const [words, tone, icon] = progressOf(
           card,
           card.depends_on.filter((id) => open.has(id)),
         );

@@ -9,7 +9,7 @@ import { workOf } from '../../../app/views/work.ts';
 import { labelOf } from '../../../cards/label.ts';
 import { isClaimedByOthers } from '../../../cards/moves.ts';
 import { noteBoardEdits } from '../../../cards/outside-edits.ts';
-import { termsOnCard, withVerify } from '../../../cards/terms.ts';
+import { settingsOnCard, withVerify } from '../../../cards/settings.ts';
 import { ownText, withOwnText } from '../../../cards/text.ts';
 import type { Loop } from '../../../loop/loop.ts';
 import { claimOf } from '../../../loop/worker.ts';
@@ -54,7 +54,7 @@ function rewriting(card: Card, text: string | undefined, verify: string | undefi
   if (verify && labelOf(card).fingerprint)
     throw new Refusal(`Card ${card.id} is proved by the check that found it, and can have no command of its own.`);
   return {
-    body: withOwnText(card, withVerify(text ?? ownText(card), verify?.trim() ?? termsOnCard(card).verify ?? '')),
+    body: withOwnText(card, withVerify(text ?? ownText(card), verify?.trim() ?? settingsOnCard(card).verify ?? '')),
   };
 }
 

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { finishLoop } from '../../../app/finish.ts';
 import { continueLoop, pauseLoop, stopLoop, suggest } from '../../../app/steer.ts';
 import { syncLoop } from '../../../app/sync.ts';
-import { runsWarnings } from '../../../loop/warnings.ts';
+import { runsWarnings } from '../../../loop/runner.ts';
 import { inTerminal } from '../../../system/messages.ts';
 import { editDocuments, PACE_FIELDS, reviseAsSeen, START_FIELDS, startLoop } from '../control.ts';
 import { flag, orConflict, readBody, send, text, texts } from '../json.ts';

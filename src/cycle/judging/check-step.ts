@@ -1,17 +1,17 @@
-import { type CheckResults, readsBoard } from '../checks/results.ts';
-import type { TestRun } from '../checks/test-report.ts';
-import { isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../gate/test-files/roles.ts';
-import { readStep } from '../loop/step-start.ts';
-import { freshResults, versionAt } from '../loop/worker.ts';
-import { pathMatcher } from '../system/patterns.ts';
-import { writeOverlay } from '../workspace/copy/overlay.ts';
-import type { Step, Write } from '../workspace/workspace.ts';
+import { type CheckResults, readsBoard } from '../../checks/results.ts';
+import type { TestRun } from '../../checks/test-report.ts';
+import { isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../../gate/test-files/roles.ts';
+import { readStep } from '../../loop/step-start.ts';
+import { freshResults, versionAt } from '../../loop/worker.ts';
+import { pathMatcher } from '../../system/patterns.ts';
+import { writeOverlay } from '../../workspace/copy/overlay.ts';
+import type { Step, Write } from '../../workspace/workspace.ts';
+import { knowledgeFor } from '../selection/baseline.ts';
+import type { StepContext } from '../verdict.ts';
 import { noteCheckArtifacts } from './check-artifacts.ts';
 import { brokenSince, NOTHING } from './control.ts';
 import type { OldCodeRun } from './new-tests.ts';
 import { runOnOldCode } from './new-tests.ts';
-import { knowledgeFor } from './selection/baseline.ts';
-import type { StepContext } from './verdict.ts';
 
 /** How often the checks start over because a file of the step was written while they ran. */
 const MOST_RESTARTS = 2;
@@ -34,9 +34,9 @@ async function resultsOf(context: StepContext, step: Step): Promise<CheckResults
   const knowledge = await knowledgeFor(context, step);
   // In the checkout a result also depends on files that no tree stands for.
   if (ref.kind === 'checkout' || knowledge.known)
-    return freshResults(worker, open.pin, workspace.inGit ? version : undefined, knowledge);
+    return freshResults(worker, open.frozen, workspace.inGit ? version : undefined, knowledge);
   const others = (name: string): Map<string, TestRun> => cache.runsOfStep(open.cycle, `${step.tree} ${name}`);
-  const results = freshResults(worker, open.pin, version, { ...knowledge, known: others(''), others });
+  const results = freshResults(worker, open.frozen, version, { ...knowledge, known: others(''), others });
   results.forgetBoardReaders();
   return results;
 }
@@ -45,7 +45,7 @@ async function resultsOf(context: StepContext, step: Step): Promise<CheckResults
 async function runCriteria({ loop, open, start }: StepContext, results: CheckResults): Promise<void> {
   const { commands, tests } = brokenSince(loop, start.before, results);
   if (commands.length + tests.length > 0) return;
-  await results.all(open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command)));
+  await results.all(open.frozen.criteria.map(({ command }) => command).filter((command) => !readsBoard(command)));
   if (results.known.size === 0) await results.run(NOTHING);
 }
 
@@ -55,8 +55,10 @@ async function runCriteria({ loop, open, start }: StepContext, results: CheckRes
  * rewrite what they compare with must answer for that wherever it lies.
  */
 function writtenInWorkspace({ worker, open }: StepContext, step: Step, { wrote }: CheckResults): Write[] {
-  const { target, protect } = open.pin.settings;
-  const atTip = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])].flatMap((run) => run.wrote?.contents ?? []);
+  const { target, protect } = open.frozen.settings;
+  const atTip = [...(worker.cache.latest(open.frozen)?.runs.values() ?? [])].flatMap(
+    (run) => run.wrote?.contents ?? [],
+  );
   const isStepsBusiness = (path: string): boolean => {
     const now = wrote?.contents.find((file) => file.path === path);
     const isInScope = (target.length === 0 || pathMatcher(target)(path)) && !open.select;
@@ -83,7 +85,7 @@ export async function checkStep(context: StepContext): Promise<CheckedStep> {
   const old = await runOnOldCode(context, results);
   for (let restarts = 0; ; restarts++) {
     await results.tests();
-    if (!results.notReady) await results.all(open.pin.settings.verify);
+    if (!results.notReady) await results.all(open.frozen.settings.verify);
     if (isPrivate && !results.notReady) await runCriteria(context, results);
     await results.tryServices();
     const inCheckout = async (): Promise<Write[]> => (results.ran > 0 ? workspace.writtenSince(step) : []);

@@ -1,15 +1,15 @@
-import { planAfterVerdict, wasSplit } from '../cards/after-verdict.ts';
-import { labelOf, tagsFor } from '../cards/label.ts';
-import type { BoardState, Move } from '../cards/moves.ts';
-import { applyMoves, onCard, readBoard, record } from '../cards/moves.ts';
-import { cardsForFlakyTests } from '../cards/new-cards.ts';
-import { addCards, existingCard, orderProblems } from '../cards/reported.ts';
-import type { Loop } from '../loop/loop.ts';
-import type { Recorded } from '../state/subjects/cycles.ts';
-import type { Landing, Report } from '../state/verdict.ts';
-import { plainReason } from '../state/verdict.ts';
-import { phrase } from '../system/templates.ts';
-import { oneLine } from '../system/text.ts';
+import { planAfterVerdict, wasSplit } from '../../cards/after-verdict.ts';
+import { labelOf, tagsFor } from '../../cards/label.ts';
+import type { BoardState, Move } from '../../cards/moves.ts';
+import { applyMoves, onCard, readBoard, record } from '../../cards/moves.ts';
+import { cardsForFlakyTests } from '../../cards/new-cards.ts';
+import { addCards, existingCard, orderProblems } from '../../cards/reported.ts';
+import type { Loop } from '../../loop/loop.ts';
+import type { Recorded } from '../../state/subjects/cycles.ts';
+import type { Landing, Report } from '../../state/verdict.ts';
+import { plainReason } from '../../state/verdict.ts';
+import { phrase } from '../../system/templates.ts';
+import { oneLine } from '../../system/text.ts';
 
 /* What a finished cycle does to the board. Each part may be repeated. */
 

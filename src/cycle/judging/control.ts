@@ -1,16 +1,16 @@
-import { asChanges, selects } from '../checks/affected/run.ts';
-import { type CheckResults, readsBoard } from '../checks/results.ts';
-import type { TestCase, TestRun } from '../checks/test-report.ts';
-import type { Baseline } from '../gate/submission.ts';
-import { byId, describeTests, failures, namedTests } from '../gate/test-results.ts';
-import type { Loop } from '../loop/loop.ts';
-import { baselineOf, checkCommands } from '../loop/step-start.ts';
-import { waitOut } from '../loop/wait-out.ts';
-import { freshResults, versionAt } from '../loop/worker.ts';
-import { phrase } from '../system/templates.ts';
-import { codeSpan, listSome, oneLine } from '../system/text.ts';
-import type { AtTip } from './landing/tip.ts';
-import type { StepContext } from './verdict.ts';
+import { asChanges, selects } from '../../checks/affected/run.ts';
+import { type CheckResults, readsBoard } from '../../checks/results.ts';
+import type { TestCase, TestRun } from '../../checks/test-report.ts';
+import type { Baseline } from '../../gate/submission.ts';
+import { byId, describeTests, failures, namedTests } from '../../gate/test-results.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { baselineOf, checkCommands } from '../../loop/step-start.ts';
+import { waitOut } from '../../loop/wait-out.ts';
+import { freshResults, versionAt } from '../../loop/worker.ts';
+import { phrase } from '../../system/templates.ts';
+import { codeSpan, listSome, oneLine } from '../../system/text.ts';
+import type { AtTip } from '../landing/tip.ts';
+import type { StepContext } from '../verdict.ts';
 
 /*
  * Before a step is blamed for breaking what passed at the commit before it, just that is run on that commit again. If
@@ -43,7 +43,7 @@ function brokenTests({ report: before }: Baseline, run: TestRun | undefined): Te
 }
 
 export function brokenSince(loop: Loop, before: Baseline, results: CheckResults): Broken {
-  const suite = results.known.get(results.pin.settings.tests?.run ?? '');
+  const suite = results.known.get(results.frozen.settings.tests?.run ?? '');
   const { flaky } = loop.ledger.read();
   const isExplained = (command: string): boolean =>
     command === suite?.result.command && failures(suite.report).length > 0;
@@ -60,17 +60,17 @@ export function brokenSince(loop: Loop, before: Baseline, results: CheckResults)
   };
 }
 
-/** Runs them past the cache. With `standing`, a slow suite runs only their files. Returns the first fault, in words. */
+/** Runs them past the cache. With `earlier`, a slow suite runs only their files. Returns the first fault, in words. */
 async function faultOn(
   { loop, worker }: Pick<AtTip, 'loop' | 'worker'>,
   commit: string,
   { commands, tests }: Broken,
-  standing?: TestRun,
+  earlier?: TestRun,
 ): Promise<string | undefined> {
   const files = tests.flatMap(({ file }) => file ?? []);
   const basis =
-    standing && files.length === tests.length ? { standing, changes: asChanges(files), isRepeat: true } : undefined;
-  const results = freshResults(worker, loop.ledger.read().pin, await versionAt(worker, commit), { basis });
+    earlier && files.length === tests.length ? { earlier, changes: asChanges(files), isRepeat: true } : undefined;
+  const results = freshResults(worker, loop.ledger.read().frozen, await versionAt(worker, commit), { basis });
   const failed = (await results.all(commands)).find(({ passed }) => !passed);
   const lastLine = (output = ''): string => oneLine(output.trim().split('\n').at(-1) ?? '');
   if (failed)
@@ -96,9 +96,9 @@ async function control(
   const { loop, worker } = place;
   let broken = brokenSince(loop, before, results);
   const isEmpty = (): boolean => broken.commands.length + broken.tests.length === 0;
-  const suite = results.pin.settings.tests?.run ?? '';
-  const standing = worker.cache.latest(results.pin)?.runs.get(suite);
-  if (worker.ref.kind !== 'private' || isEmpty() || !(await faultOn(place, commit, broken, standing))) return 'sound';
+  const suite = results.frozen.settings.tests?.run ?? '';
+  const earlier = worker.cache.latest(results.frozen)?.runs.get(suite);
+  if (worker.ref.kind !== 'private' || isEmpty() || !(await faultOn(place, commit, broken, earlier))) return 'sound';
   let known = commit;
   if (before.isPartial) {
     const whole = worker.cache.lastWhole;
@@ -110,7 +110,7 @@ async function control(
     known = whole?.commit ?? commit;
   }
   // Some tests pass only beside others.
-  const wasSelected = standing && selects(results.pin.settings, standing) && broken.tests.length > 0;
+  const wasSelected = earlier && selects(results.frozen.settings, earlier) && broken.tests.length > 0;
   if (isEmpty() || ((wasSelected || known !== commit) && !(await faultOn(place, known, broken)))) return 'sound';
 
   await worker.checker?.renew();
@@ -135,13 +135,13 @@ export async function controlTip(tip: AtTip): Promise<void> {
   const { loop, worker, results, status } = tip;
   const { cache } = worker;
   if (worker.ref.kind !== 'private') return;
-  const commands = checkCommands(results.pin).filter((command) => !readsBoard(command));
+  const commands = checkCommands(results.frozen).filter((command) => !readsBoard(command));
   const earlier = cache.lastSound?.commit === status.head ? cache.lastSound : undefined;
   await results.all(commands);
   if (earlier) {
     const broken = brokenSince(loop, earlier.before, results);
     if ((await control(tip, earlier, results, [])) !== 'sound') {
-      for (const command of [...broken.commands, results.pin.settings.tests?.run ?? '']) results.forget(command);
+      for (const command of [...broken.commands, results.frozen.settings.tests?.run ?? '']) results.forget(command);
     }
   }
   cache.lastSound = { commit: status.head, before: await baselineOf(worker, results, commands) };

@@ -1,28 +1,28 @@
-import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { publishIndex } from '../git/commit/land.ts';
-import { personsHead } from '../git/reflog.ts';
-import { savesPrefix, takenOut } from '../git/saves/saves.ts';
-import { branchOf, type Loop } from '../loop/loop.ts';
-import { notePinEdits } from '../loop/pin.ts';
-import { resumeStep, type StepStart } from '../loop/step-start.ts';
-import { isOwnWorkspace } from '../loop/whereabouts.ts';
-import { makeWorker, spendFile, type Worker, workerStore } from '../loop/worker.ts';
-import { openCycles } from '../state/state.ts';
-import type { OpenCycle } from '../state/subjects/cycles.ts';
-import type { Landing, Spend, Verdict } from '../state/verdict.ts';
-import { leavesStepPending } from '../state/verdict.ts';
-import { readCache, statIfPresent } from '../system/files.ts';
-import { changedPaths, resolveCommit, tryGit } from '../system/git.ts';
-import { stampOf } from '../workspace/file-stamps.ts';
-import { GitWorkspace } from '../workspace/git-workspace.ts';
-import type { Step } from '../workspace/workspace.ts';
-import { CYCLE_TRAILER } from './landing/commit-message.ts';
-import { land } from './landing/land.ts';
-import { completeManualChange } from './landing/manual-change.ts';
-import { branchProblem, branchTaken, tipOf } from './landing/tip.ts';
+import { noteBoardEdits } from '../../cards/outside-edits.ts';
+import { publishIndex } from '../../git/commit/land.ts';
+import { personsHead } from '../../git/reflog.ts';
+import { savesPrefix, takenOut } from '../../git/saves/saves.ts';
+import { noteSettingsEdits } from '../../loop/frozen-settings.ts';
+import { branchOf, type Loop } from '../../loop/loop.ts';
+import { resumeStep, type StepStart } from '../../loop/step-start.ts';
+import { isOwnWorkspace } from '../../loop/whereabouts.ts';
+import { makeWorker, spendFile, type Worker, workerStore } from '../../loop/worker.ts';
+import { openCycles } from '../../state/state.ts';
+import type { OpenCycle } from '../../state/subjects/cycles.ts';
+import type { Landing, Spend, Verdict } from '../../state/verdict.ts';
+import { leavesStepPending } from '../../state/verdict.ts';
+import { readCache, statIfPresent } from '../../system/files.ts';
+import { changedPaths, resolveCommit, tryGit } from '../../system/git.ts';
+import { stampOf } from '../../workspace/file-stamps.ts';
+import { GitWorkspace } from '../../workspace/git-workspace.ts';
+import type { Step } from '../../workspace/workspace.ts';
+import { CYCLE_TRAILER } from '../landing/commit-message.ts';
+import { land } from '../landing/land.ts';
+import { completeManualChange } from '../landing/manual-change.ts';
+import { branchProblem, branchTaken, tipOf } from '../landing/tip.ts';
+import { verdictFor } from '../verdict.ts';
 import { appendFinished, appendVerdict } from './record.ts';
 import { updateBoard } from './update-board.ts';
-import { verdictFor } from './verdict.ts';
 
 /*
  * All here runs under the queue lock, some time after the process that should have done it. The person may have
@@ -172,7 +172,7 @@ async function savedEarlier(loop: Loop, cycle: number): Promise<string | undefin
 
 /** Closes a cycle whose driver is gone. One in which nothing happened is withdrawn where `mayWithdraw`. */
 export async function abandonCycle(loop: Loop, open: OpenCycle, reason: string, mayWithdraw = false): Promise<void> {
-  notePinEdits(loop, { strict: false });
+  noteSettingsEdits(loop, { strict: false });
   noteBoardEdits(loop);
   const scene = await sceneOf(loop, open);
   const step = scene?.step ?? NO_STEP;

@@ -1,16 +1,16 @@
 import { basename, extname, join } from 'node:path';
-import type { TestRun } from '../checks/test-report.ts';
-import { isManifest } from '../gate/migration.ts';
-import { commandKind } from '../gate/rules/replay/command-kinds.ts';
-import { isCode, looksLikeFixture, looksLikeTest } from '../gate/test-files/roles.ts';
-import { byId, namedTests } from '../gate/test-results.ts';
-import { inStore } from '../state/store.ts';
-import { Refusal } from '../system/errors.ts';
-import { readIfPresent, writeAtomic } from '../system/files.ts';
-import { phrase } from '../system/templates.ts';
-import { codeSpan, oneLine } from '../system/text.ts';
-import { trackedFiles } from '../workspace/packages/sets.ts';
-import type { AtTip } from './landing/tip.ts';
+import type { TestRun } from '../../checks/test-report.ts';
+import { isManifest } from '../../gate/migration.ts';
+import { commandKind } from '../../gate/rules/replay/command-kinds.ts';
+import { isCode, looksLikeFixture, looksLikeTest } from '../../gate/test-files/roles.ts';
+import { byId, namedTests } from '../../gate/test-results.ts';
+import { inStore } from '../../state/store.ts';
+import { Refusal } from '../../system/errors.ts';
+import { readIfPresent, writeAtomic } from '../../system/files.ts';
+import { phrase } from '../../system/templates.ts';
+import { codeSpan, oneLine } from '../../system/text.ts';
+import { trackedFiles } from '../../workspace/packages/sets.ts';
+import type { AtTip } from '../landing/tip.ts';
 
 /*
  * A suite that runs in a container which mounts the checkout passes whatever a workspace holds. Once for a loop, the

@@ -1,12 +1,11 @@
-import { readDocuments } from '../config/documents.ts';
-import type { Pin } from '../config/settings.ts';
-import { documentsStamp } from '../config/stamp.ts';
+import { documentsStamp, readDocuments } from '../config/documents.ts';
+import type { FrozenSettings } from '../config/settings.ts';
 import { portablePath, recordPlace } from '../state/locate.ts';
 import { openCycles } from '../state/state.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Loop } from './loop.ts';
 
-function pinLines({ criteria, settings, discovery }: Pin): string[] {
+function settingsLines({ criteria, settings, discovery }: FrozenSettings): string[] {
   const keyOf = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   return [
     ...criteria.map(({ command }) => `criterion: ${command}`),
@@ -14,35 +13,35 @@ function pinLines({ criteria, settings, discovery }: Pin): string[] {
   ];
 }
 
-export function pinDifference(pinned: Pin, edited: Pin): string[] {
-  const [before, after] = [pinLines(pinned), pinLines(JSON.parse(JSON.stringify(edited)))];
+export function settingsDifference(pinned: FrozenSettings, edited: FrozenSettings): string[] {
+  const [before, after] = [settingsLines(pinned), settingsLines(JSON.parse(JSON.stringify(edited)))];
   return [
     ...before.filter((line) => !after.includes(line)).map((line) => `- ${line}`),
     ...after.filter((line) => !before.includes(line)).map((line) => `+ ${line}`),
   ];
 }
 
-/** Makes the documents as they are now the pin, and starts the ledger if this is the first. */
-export function pinDocuments(
+/** Freezes the settings that the documents have now, and starts the ledger if this is the first. */
+export function freezeSettings(
   loop: Loop,
   how: { inferred?: boolean; revised?: boolean; proposed?: string[] } = {},
 ): void {
   const { anchor, root, project, ledger } = loop;
   const stamp = documentsStamp(anchor);
-  const { pin } = readDocuments(anchor);
+  const { frozen } = readDocuments(anchor);
   ledger.transact((state) => {
     recordPlace(loop);
     if (!state.project) ledger.append({ type: 'created', project, root: portablePath(anchor, root, root) });
-    ledger.append({ type: 'pinned', pin, stamp, ...how });
+    ledger.append({ type: 'pinned', pin: frozen, stamp, ...how });
     loop.mirror?.refresh();
   });
 }
 
 /**
  * Adopts an edit of the checks that was made while no cycle was open, and holds any other for `revise`.
- * A broken document is a refusal when `strict`; otherwise the loop goes on under the pin.
+ * A broken document is a refusal when `strict`; otherwise the loop goes on under the frozen settings.
  */
-export function notePinEdits(loop: Loop, { strict }: { strict: boolean }): void {
+export function noteSettingsEdits(loop: Loop, { strict }: { strict: boolean }): void {
   const stamp = documentsStamp(loop.anchor);
   if (stamp === loop.ledger.read().stamp) return;
   loop.ledger.transact((state) => {
@@ -50,8 +49,8 @@ export function notePinEdits(loop: Loop, { strict }: { strict: boolean }): void 
     const suspect = openCycles(state).length > 0 || state.unadoptedEdit !== undefined;
     let difference: string[];
     try {
-      if (!suspect) return pinDocuments(loop);
-      difference = pinDifference(state.pin, readDocuments(loop.anchor).pin);
+      if (!suspect) return freezeSettings(loop);
+      difference = settingsDifference(state.frozen, readDocuments(loop.anchor).frozen);
     } catch (error) {
       if (!(error instanceof Refusal) || (strict && !suspect)) throw error;
       difference = [`! ${error.message}`];

@@ -1,19 +1,19 @@
-import type { CheckResults } from '../checks/results.ts';
-import { doubt, type GateFinding, has } from '../gate/findings.ts';
-import { EMPTY_STEP_RULES, RULES_BEFORE_CHECKS, rulesFor, runGate } from '../gate/gate.ts';
-import type { Submission } from '../gate/submission.ts';
-import { commandsTurnedGreen } from '../gate/test-results.ts';
-import { freshResults } from '../loop/worker.ts';
-import type { Verdict } from '../state/verdict.ts';
-import { listSome } from '../system/text.ts';
+import type { CheckResults } from '../../checks/results.ts';
+import { doubt, type GateFinding, has } from '../../gate/findings.ts';
+import { EMPTY_STEP_RULES, RULES_BEFORE_CHECKS, rulesFor, runGate } from '../../gate/gate.ts';
+import type { Submission } from '../../gate/submission.ts';
+import { commandsTurnedGreen } from '../../gate/test-results.ts';
+import { freshResults } from '../../loop/worker.ts';
+import type { Verdict } from '../../state/verdict.ts';
+import { listSome } from '../../system/text.ts';
+import type { Judged } from '../landing/land.ts';
+import { soundBaseline } from '../selection/baseline.ts';
+import type { StepContext } from '../verdict.ts';
 import { noteCheckArtifacts } from './check-artifacts.ts';
 import { checkStep } from './check-step.ts';
 import { judgeMerge } from './judge-merge.ts';
-import type { Judged } from './landing/land.ts';
 import { testsOfCard } from './new-tests.ts';
-import { soundBaseline } from './selection/baseline.ts';
 import { submissionOfStep } from './submission.ts';
-import type { StepContext } from './verdict.ts';
 export interface Judgement extends Judged {
   findings: GateFinding[];
   results: CheckResults;
@@ -23,14 +23,14 @@ export interface Judgement extends Judged {
 }
 
 async function gainedOutsideTree(submission: Submission, findings: GateFinding[]): Promise<boolean> {
-  const suite = submission.pin.settings.tests?.run;
+  const suite = submission.frozen.settings.tests?.run;
   return has(findings, 'doubt') || (await commandsTurnedGreen(submission)).some((command) => command !== suite);
 }
 
 /** Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are. */
 export async function judgeStep(context: StepContext): Promise<Judgement> {
   const { loop, worker, open, start } = context;
-  const unrun = freshResults(worker, open.pin);
+  const unrun = freshResults(worker, open.frozen);
   if (start.merge) {
     const findings = await judgeMerge(context, start.merge, submissionOfStep(context, context.step, unrun));
     return { start, step: context.step, findings, results: unrun, gained: !has(findings, 'objection') };
@@ -44,7 +44,7 @@ export async function judgeStep(context: StepContext): Promise<Judgement> {
   const before = await soundBaseline(context, step, results);
   const submission = submissionOfStep({ ...context, start: { ...start, before } }, step, results);
   const isEmpty = step.changes.length === 0;
-  const findings = await runGate(isEmpty ? EMPTY_STEP_RULES : rulesFor(open.pin), submission);
+  const findings = await runGate(isEmpty ? EMPTY_STEP_RULES : rulesFor(open.frozen), submission);
   const gained = !has(findings, 'objection') && (!isEmpty || (await gainedOutsideTree(submission, findings)));
   if (results.ran > ranBefore && worker.ref.kind === 'checkout') {
     // What a criterion or the score wrote would otherwise be taken for the person's in the next cycle.

@@ -1,14 +1,14 @@
-import type { Card } from '../../board-adapter/index.ts';
-import { isOpen, isPlanned } from '../cards/kinds.ts';
-import type { Move } from '../cards/moves.ts';
-import { applyMoves, record } from '../cards/moves.ts';
-import { noteBoardEdits } from '../cards/outside-edits.ts';
-import { partsOf } from '../cards/proofs.ts';
-import { termsOf } from '../cards/terms.ts';
-import { listSome } from '../system/text.ts';
-import { saveFootprints } from './landing/footprint.ts';
-import { commitsOfCards, goneCommits } from './landing/gone-work.ts';
-import type { AtTip } from './landing/tip.ts';
+import type { Card } from '../../../board-adapter/index.ts';
+import { isOpen, isPlanned } from '../../cards/kinds.ts';
+import type { Move } from '../../cards/moves.ts';
+import { applyMoves, record } from '../../cards/moves.ts';
+import { noteBoardEdits } from '../../cards/outside-edits.ts';
+import { partsOf } from '../../cards/proofs.ts';
+import { cardSettingsOf } from '../../cards/settings.ts';
+import { listSome } from '../../system/text.ts';
+import { saveFootprints } from '../landing/footprint.ts';
+import { commitsOfCards, goneCommits } from '../landing/gone-work.ts';
+import type { AtTip } from '../landing/tip.ts';
 
 const WHY = 'its work is no longer on the branch';
 
@@ -21,7 +21,7 @@ function isFinishedWork(card: Card): boolean {
 async function restedOnGoneWork({ loop, results }: AtTip, card: Card, gone: Set<string>): Promise<boolean> {
   const state = loop.ledger.read();
   const { handOff, commits = [] } = state.cards[card.id] ?? {};
-  const { verify, research } = termsOf(card, state);
+  const { verify, research } = cardSettingsOf(card, state);
   if (!handOff || commits.length > 0 || research) return false;
   return verify ? !(await results.run(verify)).passed : gone.has(handOff.commit ?? '');
 }

@@ -1,10 +1,10 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { CardTerms } from '../state/entries.ts';
+import type { CardSettings } from '../state/entries.ts';
 import type { LoopState } from '../state/state.ts';
 import { fenced } from '../system/text.ts';
 import { labelOf } from './label.ts';
 
-export const NO_TERMS: CardTerms = { mayEditTests: false, research: false };
+export const NO_CARD_SETTINGS: CardSettings = { mayEditTests: false, research: false };
 
 /** Matches each top-level code block whole, so that a block quoted inside another is never seen. */
 const CODE_BLOCK = /^(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)^\1[`~]*[ \t]*$/gm;
@@ -17,7 +17,7 @@ export function withVerify(body: string, command: string): string {
   return [rest, command && fenced(command, 'verify')].filter(Boolean).join('\n\n');
 }
 
-export function termsOnCard(card: Card): CardTerms {
+export function settingsOnCard(card: Card): CardSettings {
   const { fingerprint, mayEditTests = false, isResearch = false, isGroup } = labelOf(card);
   // A finding's text came from outside, so nothing in it is ever a command.
   const blocks = fingerprint ? [] : [...card.body.replaceAll('\r\n', '\n').matchAll(CODE_BLOCK)];
@@ -25,7 +25,7 @@ export function termsOnCard(card: Card): CardTerms {
   return { verify, mayEditTests, research: isResearch, isGroup: isGroup || undefined };
 }
 
-/** The terms that count: an edit made during a cycle waits for `revise`. */
-export function termsOf(card: Card, state: LoopState): CardTerms {
-  return state.pinnedTerms[card.id] ?? termsOnCard(card);
+/** The settings that count: an edit made during a cycle waits for `revise`. */
+export function cardSettingsOf(card: Card, state: LoopState): CardSettings {
+  return state.frozenCardSettings[card.id] ?? settingsOnCard(card);
 }

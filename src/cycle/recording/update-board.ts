@@ -7,16 +7,16 @@ import {
   numberedFile,
   OLDER_LEARNINGS_FILE,
   readLearnings,
-} from '../config/notes.ts';
-import { howToGetBack } from '../git/saves/saves.ts';
-import { type Loop, writeAnchorFile } from '../loop/loop.ts';
-import { notePinEdits } from '../loop/pin.ts';
-import type { OpenCycle, Recorded } from '../state/subjects/cycles.ts';
-import { statIfPresent } from '../system/files.ts';
-import { maskSecrets } from '../system/secrets.ts';
-import { renderTemplate } from '../system/templates.ts';
-import { fenced, listSome, oneLine } from '../system/text.ts';
-import { CYCLE_KINDS } from './kinds.ts';
+} from '../../config/notes.ts';
+import { howToGetBack } from '../../git/saves/saves.ts';
+import { noteSettingsEdits } from '../../loop/frozen-settings.ts';
+import { type Loop, writeAnchorFile } from '../../loop/loop.ts';
+import type { OpenCycle, Recorded } from '../../state/subjects/cycles.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { maskSecrets } from '../../system/secrets.ts';
+import { renderTemplate } from '../../system/templates.ts';
+import { fenced, listSome, oneLine } from '../../system/text.ts';
+import { CYCLE_KINDS } from '../kinds.ts';
 
 function writeAttempt(loop: Loop, open: Recorded): void {
   const { commit, saved } = open.landing;
@@ -61,7 +61,7 @@ function writeLearnings(loop: Loop, learned: string | undefined): void {
 export function updateBoard(loop: Loop, cycle: number): Recorded | undefined {
   const find = (): OpenCycle | undefined => loop.ledger.read().open[cycle];
   if (!find()?.landing) return undefined;
-  notePinEdits(loop, { strict: false });
+  noteSettingsEdits(loop, { strict: false });
   const recorded = find() as Recorded;
   writeAttempt(loop, recorded);
   writeLearnings(loop, recorded.verdict.report?.learned);

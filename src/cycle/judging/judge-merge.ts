@@ -1,16 +1,16 @@
 import { basename } from 'node:path';
-import { doubt, type GateFinding, objection } from '../gate/findings.ts';
-import { runGate } from '../gate/gate.ts';
-import { scope } from '../gate/rules/scope.ts';
-import type { Submission } from '../gate/submission.ts';
-import { listPaths } from '../gate/test-files/old-forms.ts';
-import { changesToChecks } from '../gate/test-files/roles.ts';
-import { lostInMerge } from '../git/merge-losses.ts';
-import { changedPaths } from '../system/git.ts';
-import { phrase } from '../system/templates.ts';
-import { listSome, oneLine, shellWord } from '../system/text.ts';
-import type { Change, TreeAtStart } from '../workspace/workspace.ts';
-import type { StepContext } from './verdict.ts';
+import { doubt, type GateFinding, objection } from '../../gate/findings.ts';
+import { runGate } from '../../gate/gate.ts';
+import { scope } from '../../gate/rules/scope.ts';
+import type { Submission } from '../../gate/submission.ts';
+import { listPaths } from '../../gate/test-files/old-forms.ts';
+import { changesToChecks } from '../../gate/test-files/roles.ts';
+import { lostInMerge } from '../../git/merge-losses.ts';
+import { changedPaths } from '../../system/git.ts';
+import { phrase } from '../../system/templates.ts';
+import { listSome, oneLine, shellWord } from '../../system/text.ts';
+import type { Change, TreeAtStart } from '../../workspace/workspace.ts';
+import type { StepContext } from '../verdict.ts';
 
 /** Stands among a step's `questioned` lines once it has been asked about a loss. */
 const ASKED = 'merge';

@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import { readsBoard } from '../checks/results.ts';
-import { has, ofKind } from '../gate/findings.ts';
-import type { Loop } from '../loop/loop.ts';
-import { resumeStep } from '../loop/step-start.ts';
-import type { Worker } from '../loop/worker.ts';
-import { InfraError, Interrupted } from '../system/errors.ts';
-import { changedPaths, lineChanges, tryGit } from '../system/git.ts';
-import type { GitWorkspace } from '../workspace/git-workspace.ts';
+import { readsBoard } from '../../checks/results.ts';
+import { has, ofKind } from '../../gate/findings.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { resumeStep } from '../../loop/step-start.ts';
+import type { Worker } from '../../loop/worker.ts';
+import { InfraError, Interrupted } from '../../system/errors.ts';
+import { changedPaths, lineChanges, tryGit } from '../../system/git.ts';
+import type { GitWorkspace } from '../../workspace/git-workspace.ts';
+import type { MergeQueue, Place } from '../landing/merge-queue.ts';
+import { mayMove, moveOnto } from '../landing/move-onto-tip.ts';
+import { tipOf } from '../landing/tip.ts';
+import type { StepContext, Turn } from '../verdict.ts';
 import { judgeStep } from './judge.ts';
-import type { MergeQueue, Place } from './landing/merge-queue.ts';
-import { mayMove, moveOnto } from './landing/move-onto-tip.ts';
-import { tipOf } from './landing/tip.ts';
-import type { StepContext, Turn } from './verdict.ts';
 
 /*
  * Workers judge their steps at the same time, outside the queue's lock, each on top of the steps that are ahead of it.
@@ -56,7 +56,7 @@ async function judgeOn(
   }
   const context = base === given.start.base ? given : { ...given, ...(await moveOnto(given, base)) };
   expect(await workspace.draftCommit(context.step.tree, base));
-  const criteria = open.pin.criteria.map(({ command }) => command).filter((command) => !readsBoard(command));
+  const criteria = open.frozen.criteria.map(({ command }) => command).filter((command) => !readsBoard(command));
   const { findings, step, results } = await judgeStep(context);
   if (has(findings, 'objection')) expect(base);
   else {
@@ -72,12 +72,17 @@ async function judgeOn(
 /** The step, where it is going to meet the gate and has checks to run. Scores are measured alone. */
 async function stepToJudge(loop: Loop, worker: Worker, cycle: number, turn: Turn): Promise<StepContext | undefined> {
   const open = loop.ledger.read().open[cycle];
-  if (!open || (loop.ledger.read().place?.workers ?? 1) === 1 || open.purpose === 'propose' || open.pin.settings.score)
+  if (
+    !open ||
+    (loop.ledger.read().place?.workers ?? 1) === 1 ||
+    open.purpose === 'propose' ||
+    open.frozen.settings.score
+  )
     return undefined;
   if (turn.cutShort || turn.outage || turn.report?.status === 'waiting') return undefined;
-  const known = [...(worker.cache.latest(open.pin)?.runs.values() ?? [])];
+  const known = [...(worker.cache.latest(open.frozen)?.runs.values() ?? [])];
   const tookMs = known.reduce((sum, { result, wholeMs }) => sum + (wholeMs ?? result.durationMs), 0);
-  if (tookMs < QUICK_CHECKS_MS && open.terms.verify === undefined) return undefined;
+  if (tookMs < QUICK_CHECKS_MS && open.cardSettings.verify === undefined) return undefined;
   const { start, step } = await resumeStep(loop, worker, open);
   const isPlain = !start.merge && !start.lost && step.status.head === start.base;
   return isPlain && mayMove(worker.workspace.root, start, step) ? { loop, worker, open, start, step, turn } : undefined;

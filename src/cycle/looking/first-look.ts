@@ -1,18 +1,18 @@
-import { causeIn } from '../checks/findings/excerpt.ts';
-import { mostlyFailsToLoad } from '../checks/findings/failing-tests.ts';
-import { readsBoard } from '../checks/results.ts';
-import type { TestRun } from '../checks/test-report.ts';
-import { namedTests } from '../gate/test-results.ts';
-import { dirtyFiles } from '../git/status.ts';
-import { branchOf, notice } from '../loop/loop.ts';
-import { checkCommands } from '../loop/step-start.ts';
-import { Refusal } from '../system/errors.ts';
-import { tryGit } from '../system/git.ts';
-import { phrase } from '../system/templates.ts';
-import { codeSpan, count, listSome, oneLine } from '../system/text.ts';
-import type { Survey } from '../workspace/copy/survey.ts';
-import { isOwnOutput, isToolState } from '../workspace/loop-files.ts';
-import type { AtTip } from './landing/tip.ts';
+import { causeIn } from '../../checks/findings/excerpt.ts';
+import { mostlyFailsToLoad } from '../../checks/findings/failing-tests.ts';
+import { readsBoard } from '../../checks/results.ts';
+import type { TestRun } from '../../checks/test-report.ts';
+import { namedTests } from '../../gate/test-results.ts';
+import { dirtyFiles } from '../../git/status.ts';
+import { branchOf, notice } from '../../loop/loop.ts';
+import { checkCommands } from '../../loop/step-start.ts';
+import { Refusal } from '../../system/errors.ts';
+import { tryGit } from '../../system/git.ts';
+import { phrase } from '../../system/templates.ts';
+import { codeSpan, count, listSome, oneLine } from '../../system/text.ts';
+import type { Survey } from '../../workspace/copy/survey.ts';
+import { isOwnOutput, isToolState } from '../../workspace/loop-files.ts';
+import type { AtTip } from '../landing/tip.ts';
 
 function checkWords({ result: { command, passed, output }, report }: TestRun): string {
   const tests = namedTests(report);
@@ -43,12 +43,12 @@ function suiteTrouble({ report }: TestRun): string | undefined {
 export async function tellFirstLook({ loop, worker, results }: AtTip): Promise<void> {
   if (worker.ref.kind !== 'private' || !loop.ledger.read().run || worker.cache.hasToldFirstLook) return;
   worker.cache.hasToldFirstLook = true;
-  const runs = checkCommands(results.pin).flatMap((command) =>
+  const runs = checkCommands(results.frozen).flatMap((command) =>
     readsBoard(command) ? [] : (results.known.get(command) ?? []),
   );
   const survey = worker.executor.isLocal ? await worker.workspaces.survey() : undefined;
-  const suite = results.known.get(results.pin.settings.tests?.run ?? '');
-  const red = results.pin.settings.verify.filter((command) => results.known.get(command)?.result.passed === false);
+  const suite = results.known.get(results.frozen.settings.tests?.run ?? '');
+  const red = results.frozen.settings.verify.filter((command) => results.known.get(command)?.result.passed === false);
   const message = phrase('start.found', {
     checks: runs.map(checkWords).join('; '),
     unguarded: listSome(red.map((command) => codeSpan(oneLine(command, 80)))),

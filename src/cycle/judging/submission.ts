@@ -1,29 +1,29 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { isAboutScore } from '../cards/kinds.ts';
-import { NO_TERMS, termsOf } from '../cards/terms.ts';
-import { ownText } from '../cards/text.ts';
-import { errorsIn } from '../checks/findings/diagnostics.ts';
-import type { CheckResults } from '../checks/results.ts';
-import { readGoalText } from '../config/goal-text.ts';
-import type { Submission } from '../gate/submission.ts';
-import type { Loop } from '../loop/loop.ts';
-import { cardsOf } from '../loop/loop.ts';
-import { scoringOn } from '../loop/score.ts';
-import type { Worker } from '../loop/worker.ts';
-import { checkContext } from '../loop/worker.ts';
-import { statIfPresent } from '../system/files.ts';
-import { git, lineChanges, modeAt, sizeAt, splitNul } from '../system/git.ts';
-import { clipStart } from '../system/text.ts';
-import { lstatIfPresent } from '../workspace/own/copies.ts';
-import { patchedDependencies } from '../workspace/patched-dependencies.ts';
-import type { Step } from '../workspace/workspace.ts';
-import type { StepContext } from './verdict.ts';
-import { mayRepair } from './verdict.ts';
+import { isAboutScore } from '../../cards/kinds.ts';
+import { cardSettingsOf, NO_CARD_SETTINGS } from '../../cards/settings.ts';
+import { ownText } from '../../cards/text.ts';
+import { errorsIn } from '../../checks/findings/diagnostics.ts';
+import type { CheckResults } from '../../checks/results.ts';
+import { readGoalText } from '../../config/documents.ts';
+import type { Submission } from '../../gate/submission.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { cardsOf } from '../../loop/loop.ts';
+import { scoringOn } from '../../loop/score.ts';
+import type { Worker } from '../../loop/worker.ts';
+import { checkContext } from '../../loop/worker.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { git, lineChanges, modeAt, sizeAt, splitNul } from '../../system/git.ts';
+import { clipStart } from '../../system/text.ts';
+import { lstatIfPresent } from '../../workspace/own/copies.ts';
+import { patchedDependencies } from '../../workspace/patched-dependencies.ts';
+import type { Step } from '../../workspace/workspace.ts';
+import type { StepContext } from '../verdict.ts';
+import { mayRepair } from '../verdict.ts';
 
 /** What a submission has where there is no turn behind it, as at the finish line. */
 const NO_TURN = {
-  terms: NO_TERMS,
+  cardSettings: NO_CARD_SETTINGS,
   select: undefined,
   report: undefined,
   account: '',
@@ -49,21 +49,21 @@ export function submissionOfFiles(
 ): Submission {
   const { workspace } = worker;
   const state = loop.ledger.read();
-  const { flaky, score, best, wroteTests, grounds, pin } = state;
+  const { flaky, score, best, wroteTests, doubtSubjects, frozen } = state;
   const oldFiles = new Map<string, Promise<Buffer | undefined>>();
   return {
     ...NO_TURN,
-    ...{ pin, changes, before, after },
+    ...{ frozen, changes, before, after },
     inGit: workspace.inGit,
     trackedFiles: async () => splitNul(await git(workspace.root, ['ls-files', '-z'])),
     flaky,
     mostPassing: best?.passing,
     score,
     wroteTests,
-    doubtedLines: Object.values(grounds).flatMap(({ about }) => about.filter(({ line }) => line)),
-    proofs: () => loop.board.list().cards.flatMap((card) => termsOf(card, state).verify ?? []),
+    doubtedLines: Object.values(doubtSubjects).flatMap(({ about }) => about.filter(({ line }) => line)),
+    proofs: () => loop.board.list().cards.flatMap((card) => cardSettingsOf(card, state).verify ?? []),
     provingTests: () => Object.values(state.cards).flatMap(({ provingTests = [] }) => provingTests),
-    errorsOf: (result) => errorsIn(result, checkContext(worker, pin)),
+    errorsOf: (result) => errorsIn(result, checkContext(worker, frozen)),
     oldFile(path) {
       const content = oldFiles.get(path) ?? workspace.fileAt(commitOf(path), path);
       oldFiles.set(path, content);
@@ -84,14 +84,23 @@ export function submissionOfFiles(
 
 export function submissionOfStep(context: StepContext, step: Step, after: CheckResults): Submission {
   const { loop, worker, open, start, turn } = context;
-  const { pin, terms, select, questioned } = open;
+  const { frozen, cardSettings, select, questioned } = open;
   const { root } = worker.workspace;
   const { changes, touchedOwn, unpushed = [], tree } = step;
   const { report, said = '' } = turn;
   const begun = new Date((loop.ledger.read().pending[worker.id] ?? open).openedAt);
   return {
     ...submissionOfFiles(loop, worker, { changes, before: start.before, after }, () => start.base),
-    ...{ pin, terms, select: select?.paths, report, questioned, touchedOwn, unpushed, conflicts: start.conflicts },
+    ...{
+      frozen,
+      cardSettings,
+      select: select?.paths,
+      report,
+      questioned,
+      touchedOwn,
+      unpushed,
+      conflicts: start.conflicts,
+    },
     account: [...new Set([report?.tried, report?.summary, clipStart(said, 300)])].filter(Boolean).join(' '),
     mayRepair: mayRepair(context),
     task: () => [readGoalText(loop.anchor), open.title, ...cardsOf(loop, open).map(ownText)].join('\n'),

@@ -1,13 +1,13 @@
 import { dirname, extname, join } from 'node:path';
-import { isCode, isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../gate/test-files/roles.ts';
-import type { Loop } from '../loop/loop.ts';
-import type { Worker } from '../loop/worker.ts';
-import { readBytes } from '../system/files.ts';
-import { pathMatcher } from '../system/patterns.ts';
-import { coveredBy, isBuildOutput, writtenBetween } from '../workspace/file-stamps.ts';
-import { trackedFolders } from '../workspace/folders.ts';
-import type { Change, TreeStatus, Write } from '../workspace/workspace.ts';
-import type { AtTip } from './landing/tip.ts';
+import { isCode, isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../../gate/test-files/roles.ts';
+import type { Loop } from '../../loop/loop.ts';
+import type { Worker } from '../../loop/worker.ts';
+import { readBytes } from '../../system/files.ts';
+import { pathMatcher } from '../../system/patterns.ts';
+import { coveredBy, isBuildOutput, writtenBetween } from '../../workspace/file-stamps.ts';
+import { trackedFolders } from '../../workspace/folders.ts';
+import type { Change, TreeStatus, Write } from '../../workspace/workspace.ts';
+import type { AtTip } from '../landing/tip.ts';
 
 const OUTPUT_FOLDER = /^(.*?\/)??(coverage|test-results|playwright-report|dist|target|\.?tmp|logs)\//;
 const OUTPUT_NAME = /generated|coverage|report|result|\bgen\b/i;
@@ -33,7 +33,7 @@ export async function noteCheckArtifacts(
   step: Change[],
   suspects: string[],
 ): Promise<{ edits: string[]; learned: boolean }> {
-  const { checkArtifacts, pin } = loop.ledger.read();
+  const { checkArtifacts, frozen } = loop.ledger.read();
   const isKnown = coveredBy(checkArtifacts);
   const agents = new Map(step.map(({ path, kind }) => [path, kind]));
   const isOwnCode = (path: string): boolean => agents.has(path) && isCode(path);
@@ -55,7 +55,7 @@ export async function noteCheckArtifacts(
     if (!suspects.includes(path) || isOwnCode(path) || (same && agents.has(path))) return false;
     if (looksLikeTest(path) || isSnapshot(path) || isSettings(path)) return false;
     if (ref.kind === 'checkout' && isWrittenByHand(workspace.root, path)) return false;
-    return step.length === 0 || !(looksLikeFixture(path) || pathMatcher(pin.settings.protect)(path));
+    return step.length === 0 || !(looksLikeFixture(path) || pathMatcher(frozen.settings.protect)(path));
   };
   const outputs = new Map<string, string | undefined>();
   const edits: string[] = [];

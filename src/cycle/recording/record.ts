@@ -1,11 +1,11 @@
-import type { Loop } from '../loop/loop.ts';
-import { readStep, recoverStepStart, type StepStart } from '../loop/step-start.ts';
-import type { Worker } from '../loop/worker.ts';
-import type { OpenCycle } from '../state/subjects/cycles.ts';
-import type { Landing, Verdict } from '../state/verdict.ts';
-import { leavesStepPending } from '../state/verdict.ts';
-import type { Step } from '../workspace/workspace.ts';
-import type { StepContext } from './verdict.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { readStep, recoverStepStart, type StepStart } from '../../loop/step-start.ts';
+import type { Worker } from '../../loop/worker.ts';
+import type { OpenCycle } from '../../state/subjects/cycles.ts';
+import type { Landing, Verdict } from '../../state/verdict.ts';
+import { leavesStepPending } from '../../state/verdict.ts';
+import type { Step } from '../../workspace/workspace.ts';
+import type { StepContext } from '../verdict.ts';
 
 /*
  * A verdict is written in this order: append it; commit, or save and undo; append the finished cycle; update the

@@ -1,19 +1,19 @@
-import type { Card } from '../../board-adapter/index.ts';
-import { hasNoFinding } from '../cards/kinds.ts';
-import type { CheckResults } from '../checks/results.ts';
-import type { TestCase, TestRun } from '../checks/test-report.ts';
-import { isManifest } from '../gate/migration.ts';
-import type { Submission } from '../gate/submission.ts';
-import { changesToChecks, unitOf } from '../gate/test-files/roles.ts';
-import { byId, failures, isInside, namedTests } from '../gate/test-results.ts';
-import { cardsOf } from '../loop/loop.ts';
-import type { Verdict } from '../state/verdict.ts';
-import { withOldInlineTests } from '../syntax/inline-tests.ts';
-import { changedPaths, resolveCommit } from '../system/git.ts';
-import type { Overlay } from '../workspace/copy/overlay.ts';
-import type { Change } from '../workspace/workspace.ts';
+import type { Card } from '../../../board-adapter/index.ts';
+import { hasNoFinding } from '../../cards/kinds.ts';
+import type { CheckResults } from '../../checks/results.ts';
+import type { TestCase, TestRun } from '../../checks/test-report.ts';
+import { isManifest } from '../../gate/migration.ts';
+import type { Submission } from '../../gate/submission.ts';
+import { changesToChecks, unitOf } from '../../gate/test-files/roles.ts';
+import { byId, failures, isInside, namedTests } from '../../gate/test-results.ts';
+import { cardsOf } from '../../loop/loop.ts';
+import type { Verdict } from '../../state/verdict.ts';
+import { withOldInlineTests } from '../../syntax/inline-tests.ts';
+import { changedPaths, resolveCommit } from '../../system/git.ts';
+import type { Overlay } from '../../workspace/copy/overlay.ts';
+import type { Change } from '../../workspace/workspace.ts';
+import type { StepContext } from '../verdict.ts';
 import { submissionOfFiles } from './submission.ts';
-import type { StepContext } from './verdict.ts';
 
 /** The suite's run with the card's tests, and the code as it was before the card. */
 export interface OldCodeRun {
@@ -24,7 +24,7 @@ const MOST_SWAPPED_BYTES = 4 << 20;
 const MOST_TESTS = 500;
 
 function cardToProve({ loop, worker, open, start }: StepContext): Card | undefined {
-  if (!open.pin.settings.tests || !worker.workspace.inGit || start.merge) return undefined;
+  if (!open.frozen.settings.tests || !worker.workspace.inGit || start.merge) return undefined;
   return cardsOf(loop, open).find(hasNoFinding);
 }
 
@@ -73,10 +73,10 @@ export async function runOnOldCode(context: StepContext, results: CheckResults):
   const submission = submissionOfFiles(loop, worker, files, (path) => origins.get(path) ?? start.base);
   const overlay = await oldCode(submission);
   if (overlay.length === 0) return undefined;
-  const standing = worker.cache.latest(open.pin)?.runs.get(open.pin.settings.tests?.run ?? '');
+  const earlier = worker.cache.latest(open.frozen)?.runs.get(open.frozen.settings.tests?.run ?? '');
   const kinds = new Map(context.step.changes.map(({ path, kind }) => [path, kind]));
   const tests = changesToChecks(submission).map(({ path }): Change => ({ path, kind: kinds.get(path) ?? 'modified' }));
-  const run = await results.lookingAt(overlay, standing && { standing, changes: tests }).tests();
+  const run = await results.lookingAt(overlay, earlier && { earlier, changes: tests }).tests();
   return { run };
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod/mini';
-import type { Report } from '../state/verdict.ts';
-import { phrase } from '../system/templates.ts';
-import { clip, plain } from '../system/text.ts';
+import type { Report } from '../../state/verdict.ts';
+import { phrase } from '../../system/templates.ts';
+import { clip, plain } from '../../system/text.ts';
 import { jsonIn, type WrittenJson } from './reply-json.ts';
 
 const MOST_ITEMS = 200;
