@@ -40,7 +40,7 @@ function verifyCommands({ cwd, dod, tests, verify, score, agentCmd, acp }: Scaff
     for (const command of [commands].flat()) {
       if (command.trim() === '') refuse(flag, command, 'Give a shell command.');
       const problem = notInstalled(command, cwd);
-      if (problem) throw new Refusal(`The command ${problem}`);
+      if (problem) throw new Refusal(`${flag} ${problem}`);
     }
   }
 }

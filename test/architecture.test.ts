@@ -80,3 +80,10 @@ test('the architecture page names the same layers', () => {
   );
   expect(rows?.map((row) => [...row.matchAll(/`([^`]+)\/`/g)].map(([, folder]) => folder))).toEqual(LAYERS);
 });
+
+test("a cycle changes the board only through the moves, and a plan's import", () => {
+  const writers = files.filter(
+    (file) => /^src\/(cycle|cards)\//.test(file) && /\bboard\.(update|create)\(/.test(source.get(file)),
+  );
+  expect(writers.sort()).toEqual(['src/cards/links.ts', 'src/cards/moves.ts', 'src/cards/reported.ts']);
+});

@@ -66,7 +66,7 @@ function whyStuck(state: LoopState, { criteria }: Assessment): string | undefine
   const red = criteria.filter(({ passed }) => !passed).map(({ command }) => command);
   const corrected = correctedCriteria(state);
   if (red.length > 0 && red.every((command) => corrected.includes(command)))
-    return 'the agent has corrected a criterion, and that waits for you to adopt it';
+    return 'the agent has corrected a criterion, which counts once you adopt it (goal-loop revise)';
   // No agent can list the tickets in the place of a source that fails.
   if (state.sourceProblem && red.every(isBoardDrained))
     return `discovery cannot look: ${state.sourceProblem.replace(/\.$/, '')}`;

@@ -28,7 +28,7 @@ const card = (id, more = {}) => ({
   ...more,
 });
 const criterionCard = (more) => card(9, { tags: ['source:criterion', `fp:${criterionFingerprint(RED)}`], ...more });
-const working = (id) => ({ open: { 1: { cycle: 1, worker: 2, card: id } } });
+const working = (id) => ({ open: { 1: { cycle: 1, worker: 2, cards: [id] } } });
 const run = (overrides, more) => ({ run: { ...RUN, overrides, ...more } });
 const takes = (id) => ({ kind: 'card', card: { id } });
 const makes = (fingerprint) => ({ move: { fields: { tags: ['source:criterion', `fp:${fingerprint}`] } } });
@@ -79,12 +79,12 @@ const TABLE = [
   ['a criterion that is red again', { cards: { 9: { ...RECORD, handOff: {} } } }, { cards: [criterionCard({ status: 'review' })] }, { move: { kind: 'reopen' } }],
   ['a red criterion, while others have all the cards', working(1), { cards: [card(1)] }, BUSY],
 
-  ['no card can be worked on', {}, { cards: BLOCKED }, { kind: 'angle' }],
-  ['only the board is not drained', {}, { criteria: [DRAINED], cards: [card(1, { blocked: true })] }, { kind: 'angle' }],
+  ['no card can be worked on', {}, { cards: BLOCKED }, { kind: 'brainstorm' }],
+  ['only the board is not drained', {}, { criteria: [DRAINED], cards: [card(1, { blocked: true })] }, { kind: 'brainstorm' }],
   ['the last card has just moved', {}, { criteria: [DRAINED], boardChanged: true }, { kind: 'look-again' }],
-  ['only a discovery command fails', { sourceProblem: 'Sign in.' }, { criteria: [DRAINED] }, { kind: 'hold' }],
-  ['the agent found no new angle', { brainstormFailed: true }, { cards: BLOCKED }, { kind: 'hold' }],
-  ['patience is spent', { callsWithoutProgress: 99 }, { cards: [card(1)] }, { kind: 'hold' }],
+  ['only a discovery command fails', { sourceProblem: 'Sign in.' }, { criteria: [DRAINED] }, { kind: 'stuck' }],
+  ['the agent found no new angle', { brainstormFailed: true }, { cards: BLOCKED }, { kind: 'stuck' }],
+  ['patience is spent', { callsWithoutProgress: 99 }, { cards: [card(1)] }, { kind: 'stuck' }],
   ['a hold that is not over', { wait: { kind: 'hold', until: NOW + 1 } }, { cards: [card(1)] }, { kind: 'wait', why: 'hold' }],
   ['a hold whose time is up', { callsWithoutProgress: 99, wait: { kind: 'hold', until: NOW } }, { cards: [card(1)] }, takes(1)],
 ];

@@ -9,7 +9,7 @@ import { scratch } from '../support/repo.ts';
 
 const stamped = (entry) => ({ v: 1, at: '2026-01-01T00:00:00Z', ...entry });
 const cycle = (number, outcome, more = {}) => [
-  { type: 'opened', cycle: number, worker: 1, purpose: 'card', card: 1, suggestions: [] },
+  { type: 'opened', cycle: number, worker: 1, purpose: 'card', cards: [1], suggestions: [] },
   { type: 'verdict', cycle: number, verdict: { outcome, attempt: outcome !== 'kept', doubts: [], files: [], ...more } },
   { type: 'cycle', cycle: number, outcome, commit: outcome === 'kept' ? `c${number}` : undefined },
   { type: 'settled', cycle: number },

@@ -22,8 +22,8 @@ export interface Change {
 export type DoubtedLine = DiffLine & { doubts?: string[] };
 
 /** A doubt with no ground is about the files that it names. */
-function subjectsOf({ grounds }: LoopState, doubt: string, path: string): DoubtSubject[] {
-  const ground = grounds[doubt] ?? Object.entries(grounds).find(([words]) => words.startsWith(doubt))?.[1];
+function subjectsOf({ doubtSubjects }: LoopState, doubt: string, path: string): DoubtSubject[] {
+  const ground = doubtSubjects[doubt] ?? Object.entries(doubtSubjects).find(([words]) => words.startsWith(doubt))?.[1];
   return ground?.about.filter((subject) => subject.path === path) ?? (doubt.includes(path) ? [{ path }] : []);
 }
 

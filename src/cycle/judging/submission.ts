@@ -21,6 +21,9 @@ import type { Step } from '../../workspace/workspace.ts';
 import type { StepContext } from '../verdict.ts';
 import { mayRepair } from '../verdict.ts';
 
+/** Several rules read the same old file, which costs a process each time. */
+const MOST_BYTES_KEPT = 4 << 20;
+
 /** What a submission has where there is no turn behind it, as at the finish line. */
 const NO_TURN = {
   cardSettings: NO_CARD_SETTINGS,
@@ -50,7 +53,8 @@ export function submissionOfFiles(
   const { workspace } = worker;
   const state = loop.ledger.read();
   const { flaky, score, best, wroteTests, doubtSubjects, frozen } = state;
-  const oldFiles = new Map<string, Promise<Buffer | undefined>>();
+  const oldFiles = new Map<string, Buffer | undefined>();
+  let bytesKept = 0;
   return {
     ...NO_TURN,
     ...{ frozen, changes, before, after },
@@ -64,9 +68,12 @@ export function submissionOfFiles(
     proofs: () => loop.board.list().cards.flatMap((card) => cardSettingsOf(card, state).verify ?? []),
     provingTests: () => Object.values(state.cards).flatMap(({ provingTests = [] }) => provingTests),
     errorsOf: (result) => errorsIn(result, checkContext(worker, frozen)),
-    oldFile(path) {
-      const content = oldFiles.get(path) ?? workspace.fileAt(commitOf(path), path);
-      oldFiles.set(path, content);
+    async oldFile(path) {
+      const content = oldFiles.has(path) ? oldFiles.get(path) : await workspace.fileAt(commitOf(path), path);
+      if (!oldFiles.has(path) && bytesKept < MOST_BYTES_KEPT) {
+        oldFiles.set(path, content);
+        bytesKept += content?.length ?? 0;
+      }
       return content;
     },
     newEntry(path) {
