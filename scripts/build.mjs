@@ -25,6 +25,8 @@ const shared = {
   // Libraries are built in, since Node takes longer to find their hundreds of files than most commands take to run.
   // These bring programs of their own.
   external: ['@temporalio/*', '@anthropic-ai/sandbox-runtime'],
+  // Its build for Node reads the environment at each token, which is a fifth of the time that a large board takes.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   mainFields: ['module', 'main'],
   platform: 'node',
   target: 'node20.19',

@@ -2,6 +2,7 @@ import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
+import { setFlagsFromString } from 'node:v8';
 import { saveRunnersError } from '../app/detach.ts';
 import { summaryLines } from '../app/terminal/status.ts';
 import { bold, dim, yellow } from '../app/terminal/style.ts';
@@ -65,6 +66,8 @@ function askToStopAfterCycle(loop: Loop): boolean {
 
 /** Runs a loop in this terminal, and returns the exit code. The first Ctrl-C lets the cycle finish; any other signal ends it now. */
 export async function runInForeground(loop: Loop, options: ForegroundOptions): Promise<number> {
+  // Left alone, V8 lets garbage grow to four times the live heap: 300 MB over a large diff, of which 40 are in use.
+  setFlagsFromString('--heap-growing-percent=30');
   const display = new LiveDisplay((options.workers ?? 1) > 1);
   const say = (lines: string[]): void =>
     options.json ? void process.stderr.write(`${lines.join('\n')}\n`) : display.lines(lines);
