@@ -10,7 +10,6 @@ import { phrase } from '../src/system/templates.ts';
 import { codeSpan, listSome, plain, readPersonsText } from '../src/system/text.ts';
 import { projectNameFor } from './name.ts';
 import type { Workplace } from './place.ts';
-import { outlineOf } from './plans/markdown/outline.ts';
 import { readPlan } from './plans/read.ts';
 import type { TaskList } from './plans/task.ts';
 
@@ -39,9 +38,23 @@ export function readGoalFile(given: string, { cwd }: Workplace): string {
   return plain(text);
 }
 
-/** A goal of several parts, which tests that happen to be red cannot stand for. */
-export function isSpec(goal: string): boolean {
-  return outlineOf(goal).filter(({ kind }) => kind === 'item' || kind === 'heading').length >= 3;
+const ABOUT_CHECKS = /^(checks?|ci)$/;
+const ABOUT_TESTS = /^(tests?|specs?|suites?|testsuite)$/;
+const MUST_PASS = /^(green|pass|passes|passing|fix|repair|succeed)$/;
+const SAYS_NO_MORE = new Set(
+  `get make keep turn ensure please all every any of the our my this these a and so that they it them to go be is are should must
+  again now back failing failed broken red remaining existing whole full unit integration in repo repository project`.split(
+    /\s+/,
+  ),
+);
+
+/** Whether the goal says only that the tests, or all the checks, should pass. One word more, and it has to be planned. */
+export function whatMustPass(goal: string): 'tests' | 'checks' | undefined {
+  const words = goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const rest = words.filter((word) => !SAYS_NO_MORE.has(word) && !MUST_PASS.test(word));
+  const isAll = rest.length > 0 && rest.every((word) => ABOUT_TESTS.test(word) || ABOUT_CHECKS.test(word));
+  if (!isAll || !words.some((word) => MUST_PASS.test(word))) return undefined;
+  return rest.some((word) => ABOUT_CHECKS.test(word)) ? 'checks' : 'tests';
 }
 
 /** Made from the file's name alone, so that an edited plan is still the same goal. */

@@ -1,8 +1,8 @@
+import { commandsBehind, outwardStepOf } from '../src/checks/detect/check-scripts.ts';
 import { detectCommands } from '../src/checks/detect/commands.ts';
 import type { Project } from '../src/checks/detect/project.ts';
 import type { FrozenSettings } from '../src/config/settings.ts';
 import { codeSpan, oneLine, shellWord } from '../src/system/text.ts';
-import { commandsBehind, outwardStepOf } from './check-scripts.ts';
 
 /** A runner that is read, a report that is, or a tool that runs the scripts of other packages. */
 const IS_READ =

@@ -1,15 +1,15 @@
 import { isAbsolute, posix, relative } from 'node:path';
 import { defaultAgent } from '../src/agents/detect.ts';
 import { DRAINED, DRAINED_LABEL, isBoardDrained } from '../src/cards/kinds.ts';
+import { checkScripts, outwardStepOf } from '../src/checks/detect/check-scripts.ts';
 import { detectCommands } from '../src/checks/detect/commands.ts';
 import { Project } from '../src/checks/detect/project.ts';
 import type { Criterion } from '../src/config/settings.ts';
 import { isTestCommand } from '../src/config/test-command.ts';
 import { isInside } from '../src/state/paths.ts';
 import { Refusal } from '../src/system/errors.ts';
-import { checkScripts, outwardStepOf } from './check-scripts.ts';
 import { sourceWords } from './flags.ts';
-import { isSpec } from './inputs.ts';
+import { whatMustPass } from './inputs.ts';
 import type { ScaffoldOptions } from './options.ts';
 import type { Workplace } from './place.ts';
 
@@ -25,6 +25,8 @@ export interface Plan {
 /** What another tool's loop says. A flag beats it, and it beats what is detected. */
 export interface Draft extends Partial<Plan> {
   verify?: string[];
+  /** The plan has been read, and its tasks become cards. */
+  hasTasks?: boolean | undefined;
 }
 
 function literalGlob(path: string): string {
@@ -54,6 +56,18 @@ function scoreOf({ score, better, scoreGoal }: ScaffoldOptions): object | undefi
   return score ? { run: score, better: better?.toLowerCase(), goal } : undefined;
 }
 
+/** With none, the goal is planned first. */
+function guessedCriteria(
+  mustPass: 'tests' | 'checks' | undefined,
+  tests: string | undefined,
+  verify: string[],
+): Criterion[] {
+  return [
+    ...(mustPass && tests ? [{ command: tests, label: 'the tests pass' }] : []),
+    ...(mustPass === 'checks' ? verify.map((command) => ({ command, label: '' })) : []),
+  ];
+}
+
 export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draft = {}): Plan {
   const project = new Project(place.cwd, place.root);
   const detected = detectCommands(place.cwd, place.root);
@@ -64,17 +78,16 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
   const suites = [...written.map(({ command }) => command), ...(draft.verify ?? [])].filter(isTestCommand);
   const tests = options.tests?.trim() ?? suites.find((run) => run === detected.tests) ?? suites[0] ?? detected.tests;
   const guessed = written.length === 0 && !options.score;
-  const hasPlan = options.plan !== undefined;
-  const needsPlanning = !hasPlan && options.goalFile !== undefined && isSpec(options.goal ?? '');
-  const own = guessed && tests && !needsPlanning ? [{ command: tests, label: 'the tests pass' }] : written;
-  const drains = hasPlan && !own.some(({ command }) => isBoardDrained(command));
-  const criteria = drains ? [...own, { command: DRAINED, label: DRAINED_LABEL }] : own;
   const build = detected.build && !outwardStepOf(project, detected.build) ? detected.build : undefined;
   const verify = options.verify?.length
     ? options.verify
     : (draft.verify ?? [detected.lint, detected.typecheck, build]).flatMap((run) =>
         run && run !== tests ? [run] : [],
       );
+  const goal = (options.goal ?? draft.goal ?? '').replace(/\r\n?/g, '\n').trim();
+  const own = guessed ? guessedCriteria(draft.hasTasks ? 'tests' : whatMustPass(goal), tests, verify) : written;
+  const drains = draft.hasTasks && !own.some(({ command }) => isBoardDrained(command));
+  const criteria = drains ? [...own, { command: DRAINED, label: DRAINED_LABEL }] : own;
 
   const target = (options.target ?? []).map((pattern) => fromRoot(pattern, place));
   const checks = [...criteria.map(({ command }) => command), ...verify, ...(tests ? [tests] : [])];
@@ -88,9 +101,9 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
       : options.agent?.toLowerCase();
   const agent = named ?? draftAgent ?? defaultAgent();
   return {
-    goal: (options.goal ?? draft.goal ?? '').replace(/\r\n?/g, '\n').trim(),
+    goal,
     criteria,
-    inferred: !hasPlan && (guessed || (!given && draft.inferred === true)),
+    inferred: options.plan === undefined && (guessed || (!given && draft.inferred === true)),
     goalSettings: { ...draft.goalSettings, ...(options.discovery && { discovery: sourceWords(options.discovery) }) },
     loopSettings: {
       dir: relative(place.root, place.cwd) || '.',

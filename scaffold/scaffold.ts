@@ -8,12 +8,14 @@ import { type Documents, findFile, MAX_BYTES, parseDocuments, readDocuments } fr
 import { addCriteria } from '../src/config/edit.ts';
 import { contextFile } from '../src/config/notes.ts';
 import type { FrozenSettings } from '../src/config/settings.ts';
+import type { Loop } from '../src/loop/loop.ts';
 import { openLoop, writeAnchorFile } from '../src/loop/loop.ts';
 import { hideAnchor } from '../src/state/hide.ts';
 import { findLoops } from '../src/state/locate.ts';
 import { isInside, LEDGER_FILE } from '../src/state/paths.ts';
 import { Refusal } from '../src/system/errors.ts';
 import { readIfPresent, statIfPresent, writeAtomic } from '../src/system/files.ts';
+import { shortHash } from '../src/system/hash.ts';
 import { maskSecrets } from '../src/system/secrets.ts';
 import { shellWord } from '../src/system/text.ts';
 import { backUp, holdsLoop, ownProject, readExisting } from './existing.ts';
@@ -28,6 +30,7 @@ import { anchorFor, workplaceOf } from './place.ts';
 import { planLoop } from './plan.ts';
 import type { Imported } from './plans/import.ts';
 import { importPlan } from './plans/import.ts';
+import { openBoxesIn } from './plans/markdown/read.ts';
 import { type AnchorTexts, renderAnchor } from './render.ts';
 
 export type { GoalOptions, ScaffoldOptions, ScaffoldResult } from './options.ts';
@@ -35,7 +38,8 @@ export { scaffoldJson, scaffoldLines } from './summary.ts';
 
 const OUTSIDE_GIT = 'This is not a git repository, so the loop can neither commit nor undo a step.';
 
-const hasNoWork = ({ list }: PlanFile): boolean => list.tasks.every(({ state }) => state !== 'open');
+const hasNoWork = ({ list }: PlanFile): boolean =>
+  !list.needsPlanner && list.tasks.every(({ state }) => state !== 'open');
 
 function flagWarnings({ allowTestEdits }: ScaffoldOptions, frozen: FrozenSettings, files: PlanFile[]): string[] {
   const warnings = files.filter(hasNoWork).map(({ name }) => `${name} has no open item.`);
@@ -56,6 +60,14 @@ function parseTexts(anchor: string, texts: AnchorTexts): Documents {
   );
 }
 
+/** Has the next cycle plan from this text, unless one has done so already. `plan` is the file, where it is not the goal's own text. */
+function askForPlan({ ledger }: Loop, plan: string | undefined, text: string): void {
+  const hash = shortHash(text);
+  const last = ledger.history().findLast((entry) => entry.type === 'plan-wanted' && entry.plan === plan);
+  if (last?.type !== 'plan-wanted' || last.hash !== hash)
+    ledger.append({ type: 'plan-wanted', plan, hash, boxes: openBoxesIn(text) });
+}
+
 /** With `isGoal`, a loop that was there already gains the criterion that its cards are finished. */
 function addPlan(anchor: string, file: PlanFile, isGoal: boolean): Imported {
   const loop = openLoop({ anchorDir: anchor });
@@ -65,8 +77,13 @@ function addPlan(anchor: string, file: PlanFile, isGoal: boolean): Imported {
   const [path, context] = [contextFile(file.name), maskSecrets(contextOf(file))];
   if ((isGoal || file.list.context) && readIfPresent(join(anchor, path)) !== context)
     writeAnchorFile(loop, path, context);
-  if (isGoal && !readDocuments(anchor).frozen.criteria.some(({ command }) => isBoardDrained(command)))
-    addCriteria(anchor, [{ command: DRAINED, label: DRAINED_LABEL }]);
+  if (file.list.needsPlanner) askForPlan(loop, file.name, file.list.context);
+  else if (isGoal) {
+    const cards = imported.cards.filter((id) => !loop.ledger.read().goalCards.includes(id));
+    if (cards.length > 0) loop.ledger.append({ type: 'planned', cards });
+    if (!readDocuments(anchor).frozen.criteria.some(({ command }) => isBoardDrained(command)))
+      addCriteria(anchor, [{ command: DRAINED, label: DRAINED_LABEL }]);
+  }
   return imported;
 }
 
@@ -86,7 +103,11 @@ export async function scaffold(given: ScaffoldOptions): Promise<ScaffoldResult> 
   const seeds = options.seedBacklog === undefined ? [] : [readPlanFile(options.seedBacklog, place, true)];
   const files = [...(planFile ? [planFile] : []), ...seeds];
   const foreign = options.from === undefined ? undefined : readForeignLoop(resolve(cwd, options.from), place);
-  const plan = planLoop(options, place, { goal: planFile && goalOfPlan(planFile), ...foreign?.draft });
+  const plan = planLoop(options, place, {
+    goal: planFile && goalOfPlan(planFile),
+    hasTasks: planFile && !planFile.list.needsPlanner,
+    ...foreign?.draft,
+  });
   const byPlan = options.goal === undefined ? planFile : undefined;
   const earlier = byPlan && (options.project ?? options.anchorDir) === undefined ? loopOfPlan(byPlan, cwd) : undefined;
   const project =
@@ -124,6 +145,8 @@ export async function scaffold(given: ScaffoldOptions): Promise<ScaffoldResult> 
   const plans = files.map((file) => ({ ...file, ...addPlan(anchor, file, file === planFile) }));
 
   const { goal } = documents;
+  if (created && !planFile && plan.criteria.length === 0 && !options.score && openBoxesIn(goal).length > 0)
+    askForPlan(openLoop({ anchorDir: anchor }), undefined, goal);
   const { frozen } = planFile ? readDocuments(anchor) : documents;
   const warnings = [
     ...documents.warnings,

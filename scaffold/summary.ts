@@ -49,6 +49,10 @@ const MOST_LISTED = 12;
 
 /** What was understood of a plan. */
 function planLines({ name, list, added, updated, archived, differing }: ScaffoldResult['plans'][number]): string[] {
+  if (list.needsPlanner)
+    return [
+      `${oneLine(name)} has no shape that can be read exactly, so the agent reads it, and proposes cards for you to confirm.`,
+    ];
   const tally = (wanted: string, words: string): string[] => {
     const { length } = list.tasks.filter(({ state }) => state === wanted);
     return length > 0 ? [`${length} ${words}`] : [];

@@ -24,7 +24,7 @@ const shared = {
   bundle: true,
   // Libraries are built in, since Node takes longer to find their hundreds of files than most commands take to run.
   // These bring programs of their own.
-  external: ['@temporalio/*', '@anthropic-ai/sandbox-runtime'],
+  external: ['@temporalio/*', '@anthropic-ai/sandbox-runtime', '@vscode/tree-sitter-wasm'],
   // Its build for Node reads the environment at each token, which is a fifth of the time that a large board takes.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
   mainFields: ['module', 'main'],

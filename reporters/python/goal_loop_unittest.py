@@ -1,6 +1,8 @@
 """Records `python -m unittest` and Django's `manage.py test` for goal-loop."""
 
 import importlib.machinery
+import json
+import os
 import re
 import sys
 import unittest
@@ -50,10 +52,27 @@ def listen(name, listener):
     setattr(unittest.TestResult, name, method)
 
 
+def leave_out(files, folder):
+    """Loads no test from the files that goal-loop names."""
+    original = unittest.TestLoader.loadTestsFromModule
+
+    def load(loader, module, *args, **options):
+        if os.path.realpath(getattr(module, "__file__", None) or "") not in files:
+            return original(loader, module, *args, **options)
+        if "selected" not in state:
+            state["selected"] = goal_loop_recording.Recording(folder, runner="selected")
+        return loader.suiteClass()
+
+    unittest.TestLoader.loadTestsFromModule = load
+
+
 state = {}
 
 
 def install(**header):
+    if os.environ.get("GOAL_LOOP_SELECTION"):
+        with open(os.environ["GOAL_LOOP_SELECTION"], encoding="utf8") as selection:
+            leave_out(set(json.load(selection)["skip"]), os.environ["GOAL_LOOP_RECORDINGS"])
     write = goal_loop_recording.start("unittest", start=[sys.executable], **header).write
 
     def report(result, test, status):

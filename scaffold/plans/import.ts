@@ -13,6 +13,8 @@ import { hashOf, matchCards, wordsOf } from './match.ts';
 import type { Task, TaskList } from './task.ts';
 
 export interface Imported {
+  /** The cards of all its open tasks. */
+  cards: number[];
   added: Card[];
   updated: number[];
   /** Their tasks were finished or put off in the plan before the loop got to them. */
@@ -61,7 +63,7 @@ export function importPlan({ board, ledger }: Loop, plan: string, list: TaskList
   const mayRewrite = !mayBeAgents(plan, history, state);
   const parents = new Set(list.tasks.flatMap((task) => (task.state === 'open' ? task.parent : [])));
   const tasks = withoutRepeats(list.tasks, parents);
-  const result: Imported = { added: [], updated: [], archived: [], differing: [] };
+  const result: Imported = { cards: [], added: [], updated: [], archived: [], differing: [] };
 
   const bringUpToDate = (task: Task, card: Card | undefined): Card | undefined => {
     const fields = fieldsOf(task, list.hasGroups === true && !task.body && parents.has(task), board);
@@ -83,6 +85,7 @@ export function importPlan({ board, ledger }: Loop, plan: string, list: TaskList
     for (const task of tasks) {
       const card = bringUpToDate(task, matched.get(task));
       if (card) cards.set(task, card);
+      if (card && task.state === 'open' && isOpen(card)) result.cards.push(card.id);
     }
     const kept = new Set(matched.values());
     result.differing.push(

@@ -18,11 +18,14 @@ const STORY = z.object({
 
 const hasPasses = (value: unknown): boolean => Array.isArray(value) && isRecord(value[0]) && 'passes' in value[0];
 
-/** Variants of the format give the list another key, or none, and a story only a description. */
+/** Variants of the format give the list another key, or none, and a story a name or only a description. */
 function withTitle(story: unknown): unknown {
   if (!isRecord(story)) return story;
   const acceptanceCriteria = story.acceptanceCriteria ?? story.acceptance_criteria;
-  return { ...(story.title ? story : { ...story, title: story.description, description: '' }), acceptanceCriteria };
+  const title = story.title ?? story.name;
+  return title
+    ? { ...story, title, acceptanceCriteria }
+    : { ...story, title: story.description, description: '', acceptanceCriteria };
 }
 
 /** Ralph's prd.json. A priority is a rank from 1, so it gives the order. */

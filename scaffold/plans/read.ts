@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import { type ParseError, parse as parseWithComments } from 'jsonc-parser';
 import { isCollection, isMap, isSeq } from 'yaml';
 import { findCircle } from '../../src/cards/links.ts';
 import { messageOf, Refusal } from '../../src/system/errors.ts';
@@ -14,7 +15,7 @@ import { readTaskMaster } from './task-master.ts';
 
 const MAX_BYTES = 32 << 20;
 const MAX_CARDS = 10_000;
-const LOOKS_LIKE_JSON = /^\s*(\{\s*["}]|\{\s*\n|\[\s*[{"]|\[\s*\n)/;
+const LOOKS_LIKE_JSON = /^\s*(\/[/*]|\{\s*["}/]|\{\s*\n|\[\s*[{"]|\[\s*\n)/;
 const USUAL_FILES = ['tasks.md', 'prd.json', 'tasks.json', 'tasks/tasks.json', 'issues.jsonl'];
 const FORMATS =
   "Give Ralph's prd.json, Task Master's tasks.json, the issues.jsonl of beads, Backlog.md's folder, or Markdown with tasks.";
@@ -25,7 +26,7 @@ function readText(path: string): string {
   return plain(text).replaceAll('\u00a0', ' ');
 }
 
-/** One value, or a value a line. */
+/** One value, or a value a line. Undefined for JSON with comments, which is none of the known formats. */
 function parsePlanJson(text: string): unknown {
   const lines = text.split('\n');
   const isLines =
@@ -34,6 +35,9 @@ function parsePlanJson(text: string): unknown {
     try {
       return JSON.parse(json);
     } catch (error) {
+      const errors: ParseError[] = [];
+      parseWithComments(text, errors, { allowTrailingComma: true });
+      if (errors.length === 0) return undefined;
       throw new Refusal(`${where} is not valid JSON (${oneLine(messageOf(error), 120)}). Correct it.`);
     }
   };
@@ -42,43 +46,36 @@ function parsePlanJson(text: string): unknown {
     : parse(text, 'it');
 }
 
-/** Data whose lines could pass for a list. */
-function otherKindOf(text: string): string | undefined {
-  if (/^\s*<(\?xml|!doctype|html)/i.test(text)) return 'HTML or XML';
+/** Markup, a table, TOML or YAML, whose lines could pass for a list. */
+function isData(text: string): boolean {
   const lines = text.trim().split('\n');
-  if (
-    lines.length > 1 &&
-    /^[\w" ]+([,;\t]\w[\w ]*|[,;\t]"[\w ]+")+$/.test(lines[0] ?? '') &&
-    lines.every((line) => /[,;\t]/.test(line))
-  )
-    return 'a table';
-  if (/^\[\[\w+\]\]$/m.test(text) && /^\w+ = /m.test(text)) return 'TOML';
-  if (!/^[ -]+\w+: /m.test(text) || /^[ -]*\[[ xX]\]/m.test(text)) return undefined;
+  const hasHeader = /^[\w" ]+([,;\t]\w[\w ]*|[,;\t]"[\w ]+")+$/.test(lines[0] ?? '');
+  if (/^\s*<(\?xml|!doctype|html)/i.test(text) || /^\[\[\w+\]\]$/m.test(text)) return true;
+  if (hasHeader && lines.length > 1 && lines.every((line) => /[,;\t]/.test(line))) return true;
+  if (!/^[ -]+\w+: /m.test(text) || /^[ -]*\[[ xX]\]/m.test(text)) return false;
   const { contents, errors } = parseYamlAsText(text);
-  const holdsRecords = (node: unknown): boolean =>
-    isSeq(node) && node.items.some((item) => isMap(item) && item.items.length > 1);
-  const isData =
-    holdsRecords(contents) ||
-    (isMap(contents) && contents.items.some(({ key, value }) => /^[a-z_]+$/.test(String(key)) && isCollection(value)));
-  return errors.length === 0 && isData ? 'YAML' : undefined;
+  const holdsRecords = isSeq(contents) && contents.items.some((item) => isMap(item) && item.items.length > 1);
+  const holdsLists =
+    isMap(contents) && contents.items.some(({ key, value }) => /^[a-z_]+$/.test(String(key)) && isCollection(value));
+  return errors.length === 0 && (holdsRecords || holdsLists);
+}
+
+function readKnownFormat(path: string, text: string, takesBareLines: boolean): TaskList | undefined {
+  if (LOOKS_LIKE_JSON.test(text)) {
+    const json = parsePlanJson(text);
+    return readRalph(json) ?? readTaskMaster(json, path) ?? readBeads(json);
+  }
+  const task = readBacklogMd([{ name: basename(path), text }]);
+  return task ?? (isData(text) ? undefined : readMarkdownPlan(text, takesBareLines));
 }
 
 function readFile(path: string, takesBareLines: boolean): TaskList {
   const text = readText(path);
-  if (LOOKS_LIKE_JSON.test(text)) {
-    const json = parsePlanJson(text);
-    const list = readRalph(json) ?? readTaskMaster(json, path) ?? readBeads(json);
-    if (!list) throw new Refusal(`this JSON has no task list of a known format. ${FORMATS}`);
-    return list;
-  }
-  const task = readBacklogMd([{ name: basename(path), text }]);
-  const other = !task && otherKindOf(text);
-  if (other) throw new Refusal(`this is ${other}, which cannot be read as a plan. ${FORMATS}`);
-  const list = task ?? readMarkdownPlan(text, takesBareLines);
-  if (list || takesBareLines) return list ?? { format: 'a list', tasks: [], context: '' };
-  throw new Refusal(
-    'it has no task headings, checkboxes or list of tasks. Make each task a list item, or give it as --goal-file, and the agent plans the work.',
-  );
+  if (!text.trim()) return { format: 'a list', tasks: [], context: '' };
+  const list = readKnownFormat(path, text, takesBareLines);
+  if (list) return list;
+  if (!takesBareLines) return { format: 'a plan for the agent to read', tasks: [], context: text, needsPlanner: true };
+  throw new Refusal('this is no plain list, nor a plan of a known format. Give it as --plan, and the agent reads it.');
 }
 
 function readFolder(folder: string, takesBareLines: boolean): TaskList {

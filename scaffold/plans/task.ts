@@ -23,6 +23,8 @@ export interface TaskList {
   notes?: string[];
   /** A parent with no text of its own is finished when its parts are. */
   hasGroups?: boolean;
+  /** Its shape is mixed or unknown, so it has no tasks yet: all of it is context, which the planning cycle reads. */
+  needsPlanner?: boolean;
 }
 
 const FINISHED = /^(done|completed?|closed|finished|review|cancell?ed|tombstone|archived|duplicate|won.?t.?(do|fix))$/i;

@@ -4,6 +4,7 @@ import type { Verdict } from '../state/verdict.ts';
 import { leavesStepPending, plainReason, saysDone } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { count, oneLine } from '../system/text.ts';
+import { goalCardsOf } from './evidence.ts';
 import { hasNoFinding, isPlanned, isReviewers } from './kinds.ts';
 import type { BoardState, Move } from './moves.ts';
 import { record } from './moves.ts';
@@ -23,6 +24,9 @@ function planUnchanged(card: Card, verdict: Verdict, { cards, state }: BoardStat
   if (proof) return [{ kind: 'hand-off', card, proof }];
   if ((state.cards[card.id]?.callsWithoutChange ?? 0) < 2) return [];
   const doubt = phrase('doubt.card-unchanged', { account: oneLine(accountOf(verdict) ?? '', 400) });
+  // The reviewer can confirm it, and otherwise the card is named for having no evidence.
+  if (goalCardsOf(cards, state).some(({ id }) => id === card.id))
+    return [{ kind: 'hand-off', card, proof: PROOFS.none(doubt) }];
   return [
     record({ type: 'doubted', card: card.id, doubts: [doubt], untilWork: true }),
     { kind: 'hand-off', card, proof: PROOFS.none('the agent says that it needs no change') },
@@ -50,9 +54,9 @@ export function planAfterVerdict(
   const isCalledDone = saysDone(verdict) && (outcome === 'kept' || outcome === 'unchanged');
   const hasCheck = history.broke !== undefined || cardSettings.verify !== undefined || !hasNoFinding(card);
   if (isCalledDone && !hasCheck && !wasSplit(card, verdict)) {
-    const { worked, provingTests = [] } = history;
-    const onItsWord = PROOFS.none(report?.summary ?? 'the agent ended its turn');
-    const proof = provingTests.length > 0 ? PROOFS.newTests(provingTests) : onItsWord;
+    const { worked, provingTests = [], testsNote } = history;
+    const onItsWord = PROOFS.none(testsNote ?? report?.summary ?? 'the agent ended its turn');
+    const proof = provingTests.length > 0 ? PROOFS.newTests(provingTests, testsNote) : onItsWord;
     const needsNoStep = cardSettings.research || !inGit;
     if (worked || needsNoStep) return [{ kind: 'hand-off', card, proof }];
     if (report && !isReviewers(card)) return planUnchanged(card, verdict, board);

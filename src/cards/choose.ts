@@ -2,6 +2,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
 import { type CriterionResult, criterionFingerprint } from '../loop/dod.ts';
 import { cardsInFlight, type LoopState } from '../state/state.ts';
+import { goalCardsOf } from './evidence.ts';
 import { correctedCriteria, hasWrongTestClaim, isBoardDrained, isOpen, isParked, requiredCards } from './kinds.ts';
 import { findByFingerprint, kindOf, labelOf } from './label.ts';
 import { FINDING_IS_BACK } from './match.ts';
@@ -35,6 +36,17 @@ function awayFromOthers(queue: Card[], taken: Card[], findings: Finding[]): Card
   return queue.slice(0, 50).find((card) => !filesOf(card, findings).some((file) => busy.has(file))) ?? queue[0];
 }
 
+/** Whether a red criterion may only be waiting for a card that is blocked. A card for it would hand that work out again. */
+function waitsForPerson(command: string, cards: Card[], state: LoopState): boolean {
+  const isBlocked = (card: Card): boolean => isOpen(card) && Boolean(card.blocked);
+  const { tests, verify } = state.frozen.settings;
+  const isCause = (card: Card): boolean =>
+    command === tests?.run
+      ? kindOf(card) === 'tests' || hasWrongTestClaim(card, state)
+      : kindOf(card) === 'diagnostics' && verify.includes(command);
+  return goalCardsOf(cards, state).some(isBlocked) || cards.filter(isBlocked).some(isCause);
+}
+
 /** The card to work on: the one in hand, then todo, then backlog, then one for a red criterion. */
 export function chooseCard(state: LoopState, { cards, findings, criteria, claims }: Choices): Choice | undefined {
   const inFlight = cardsInFlight(state);
@@ -62,12 +74,8 @@ export function chooseCard(state: LoopState, { cards, findings, criteria, claims
   if (next) return { kind: 'card', card: next };
   // While others work on cards, a red criterion may only be waiting for those.
   if (!taken.every(isCriterions) || unclaimed.length < free.length) return undefined;
-  // The suite stays red until the person has decided on the test, and a card for it would only say so again.
-  const hasOpenClaim = cards.some((card) => hasWrongTestClaim(card, state));
   const waits = (command: string): boolean =>
-    isBoardDrained(command) ||
-    correctedCriteria(state).includes(command) ||
-    (hasOpenClaim && command === state.frozen.settings.tests?.run);
+    isBoardDrained(command) || correctedCriteria(state).includes(command) || waitsForPerson(command, cards, state);
   for (const criterion of red.filter(({ command }) => !waits(command))) {
     const card = findByFingerprint(cards, criterionFingerprint(criterion));
     if (!card) return { kind: 'move', move: cardForCriterion(criterion, state.frozen) };

@@ -51,6 +51,7 @@ const FINDING_KINDS: Record<FindingKind, true> = {
 const BY_AGENT = 'by:agent';
 const RED_BEFORE = 'red-before';
 const GROUP = 'group';
+const MAY_EDIT_TESTS = 'may-edit-tests';
 const UNPROVEN = 'unproven';
 
 export function labelOf({ tags }: Pick<Card, 'tags'>): CardLabel {
@@ -71,7 +72,7 @@ export function labelOf({ tags }: Pick<Card, 'tags'>): CardLabel {
     round: Number(value('round')) || undefined,
     wasRedBefore: has(RED_BEFORE),
     isGroup: has(GROUP),
-    mayEditTests: has('may-edit-tests'),
+    mayEditTests: has(MAY_EDIT_TESTS),
     isResearch: has('research'),
   };
 }
@@ -85,9 +86,9 @@ export function findByFingerprint(cards: Card[], fingerprint: string): Card | un
 /** A key as a tag can hold it. */
 export const plainKey = (key: string): string => oneLine(key, 100).replace(/[\s,]+/g, '-');
 
-/** The tags of a new card. Permissions are the person's to give, so none is written here. */
-export function tagsFor(label: Omit<CardLabel, 'mayEditTests' | 'isResearch'>): string[] {
-  const { kind, fingerprint, key, cycle, round, wasRedBefore, isGroup } = label;
+/** The tags of a new card. */
+export function tagsFor(label: Omit<CardLabel, 'isResearch'>): string[] {
+  const { kind, fingerprint, key, cycle, round, wasRedBefore, isGroup, mayEditTests } = label;
   return [
     fingerprint ? [`source:${kind}`, `fp:${fingerprint}`] : [],
     kind === 'idea' || kind === 'step' ? [BY_AGENT] : [],
@@ -96,6 +97,7 @@ export function tagsFor(label: Omit<CardLabel, 'mayEditTests' | 'isResearch'>): 
     round ? [`round:${round}`] : [],
     wasRedBefore ? [RED_BEFORE] : [],
     isGroup ? [GROUP] : [],
+    mayEditTests ? [MAY_EDIT_TESTS] : [],
   ].flat();
 }
 

@@ -31,6 +31,7 @@ export type Move =
   | { kind: 'note'; id: number; note: string; status?: string }
   /** Writes what came of a cycle under the card, once. */
   | { kind: 'note-verdict'; id: number; cycle: number; line: string; words: string }
+  | { kind: 'note-evidence'; id: number; line: string; proven: boolean }
   /** A person's verdicts. `reverted` is the commit that takes the card's work back. */
   | { kind: 'approve'; card: Pick<Card, 'id' | 'status'> }
   | { kind: 'send-back'; id: number; note: string; reverted: string | undefined }
@@ -161,6 +162,11 @@ function applyMove(loop: Loop, move: Move): Card | undefined {
       return board.update(move.id, () => ({ note: maskSecrets(move.note), status: move.status }));
     case 'note-verdict':
       return noteVerdict(loop, move);
+    case 'note-evidence':
+      return board.update(move.id, (card) => ({
+        body: withNote(card, 'loop', move.line),
+        tags: tagsAfterHandOff(card, move.proven),
+      }));
     case 'approve':
       return approve(loop, move.card);
     case 'send-back':

@@ -1,5 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
+import type { CardAnswer } from '../state/entries.ts';
 import type { LoopState } from '../state/state.ts';
 import type { ProvingTest } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
@@ -15,9 +16,9 @@ export interface Proof {
 
 const proven = (proof: string): Proof => ({ proof, proven: true });
 
-function testsWords(tests: ProvingTest[]): string {
+function testsWords(tests: ProvingTest[], note?: string): string {
   const names = tests.map(({ name }) => `"${oneLine(name, 100)}"`);
-  return phrase('proof.tests', { names: listSome(names, 5), isOne: tests.length === 1 });
+  return phrase('proof.tests', { names: listSome(names, 5), isOne: tests.length === 1, note });
 }
 
 /** Each kind of evidence that a card is finished. */
@@ -26,8 +27,9 @@ export const PROOFS = {
   /** Its own command, or its criterion, passes. */
   command: (command: string, tests: ProvingTest[] = []): Proof =>
     proven([`${codeSpan(command)} passes`, ...(tests.length > 0 ? [testsWords(tests)] : [])].join('; ')),
-  /** They fail on the code before the card, and pass now. */
-  newTests: (tests: ProvingTest[]): Proof => proven(testsWords(tests)),
+  /** They fail on the code before the card, pass now, and notice when its code is emptied. */
+  newTests: (tests: ProvingTest[], note?: string): Proof => proven(testsWords(tests, note)),
+  review: ({ evidence }: CardAnswer): Proof => proven(phrase('proof.review', { evidence })),
   freshCheckout: (): Proof => proven('a fresh checkout passes'),
   /** It is proven where all its parts are. */
   parts(parts: Card[], state: LoopState): Proof {

@@ -28,7 +28,7 @@ export function existingCard({ title, key }: ReportedCard, reported: ReportedCar
 }
 
 /** What a name in `after` stands for: a key or title of this report, a card's id, or the key of an earlier card. */
-function named(name: string, reported: ReportedCard[], cards: Card[]): ReportedCard | Card | undefined {
+export function cardNamed(name: string, reported: ReportedCard[], cards: Card[]): ReportedCard | Card | undefined {
   return (
     reported.find(({ key }) => key?.toLowerCase() === name.toLowerCase()) ??
     cards.find(({ id }) => `${id}` === name.replace(/^(#|card )/i, '')) ??
@@ -41,8 +41,10 @@ function named(name: string, reported: ReportedCard[], cards: Card[]): ReportedC
 export function orderProblems(reported: ReportedCard[], cards: Card[]): string[] {
   const keys = reported.flatMap(({ key }) => key?.toLowerCase() ?? []);
   const twice = keys.filter((key, index) => keys.indexOf(key) !== index);
-  const unknown = reported.flatMap(({ after = [] }) => after.filter((name) => !named(name, reported, cards)));
-  const circle = findCircle(reported, ({ after = [] }) => after.flatMap((name) => named(name, reported, cards) ?? []));
+  const unknown = reported.flatMap(({ after = [] }) => after.filter((name) => !cardNamed(name, reported, cards)));
+  const circle = findCircle(reported, ({ after = [] }) =>
+    after.flatMap((name) => cardNamed(name, reported, cards) ?? []),
+  );
   return [
     twice.length > 0 && phrase('cards.twice', { keys: listSome([...new Set(twice)]) }),
     unknown.length > 0 && phrase('cards.unknown', { names: listSome([...new Set(unknown)]) }),
@@ -56,7 +58,7 @@ export function inOrderOfWork(reported: ReportedCard[]): ReportedCard[] {
   const visit = (card: ReportedCard | undefined): void => {
     if (!card || seen.has(card)) return;
     seen.add(card);
-    for (const name of card.after ?? []) visit(named(name, reported, []));
+    for (const name of card.after ?? []) visit(cardNamed(name, reported, []));
     ordered.add(card);
   };
   reported.forEach(visit);
@@ -68,22 +70,23 @@ export function addCards(
   { board }: Loop,
   reported: ReportedCard[],
   how: { kind: 'planned' | 'idea'; whole?: number | undefined },
-): void {
-  board.locked(() => {
+): Map<ReportedCard, Card> {
+  return board.locked(() => {
     const before = board.list().cards;
     const made = new Map<ReportedCard, Card>();
     const all = [...before];
     for (const each of inOrderOfWork(reported)) {
       const { body = '', verify, key } = each;
       const text = verify ? withVerify(maskSecrets(body), verify) : maskSecrets(body);
-      const tags = tagsFor({ kind: how.kind, key });
+      // Permissions are the person's to give, which they do by accepting a proposal.
+      const tags = tagsFor({ kind: how.kind, key, mayEditTests: how.kind === 'planned' && each.mayEditTests });
       const card =
         existingCard(each, reported, all) ?? board.create({ title: titleOf(each), body: text, status: 'todo', tags });
       if (!all.includes(card)) all.push(card);
       made.set(each, card);
     }
     const idOf = (name: string): number[] => {
-      const target = named(name, reported, before);
+      const target = cardNamed(name, reported, before);
       const card = target && ('id' in target ? target : made.get(target));
       return card ? [card.id] : [];
     };
@@ -93,5 +96,6 @@ export function addCards(
       ...open.map(([{ after = [] }, { id }]) => ({ card: id, after: after.flatMap(idOf), parent: whole })),
       ...(whole === undefined ? [] : [{ card: whole, after: open.map(([, { id }]) => id) }]),
     ]);
+    return made;
   });
 }

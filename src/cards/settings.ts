@@ -27,5 +27,7 @@ export function settingsOnCard(card: Card): CardSettings {
 
 /** The settings that count: an edit made during a cycle waits for `revise`. */
 export function cardSettingsOf(card: Card, state: LoopState): CardSettings {
-  return state.frozenCardSettings[card.id] ?? settingsOnCard(card);
+  const { verify, ...rest } = state.frozenCardSettings[card.id] ?? settingsOnCard(card);
+  const isUnseen = state.unseenPermissions.includes(card.id) || undefined;
+  return { ...rest, isUnseen, verify: verify === state.cards[card.id]?.weakProof ? undefined : verify };
 }

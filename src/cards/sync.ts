@@ -1,9 +1,8 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
-import type { CheckResults } from '../checks/results.ts';
 import type { CriterionResult } from '../loop/dod.ts';
 import { criterionFingerprint, SCORE_CARD } from '../loop/dod.ts';
-import type { Loop } from '../loop/loop.ts';
+import { otherCopy, resultsIn } from '../loop/other-versions.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import { phrase } from '../system/templates.ts';
 import { COMMITTED, isOpen, mayBeHandedOff } from './kinds.ts';
@@ -39,7 +38,7 @@ export async function syncCards(scene: Omit<SourceScene, 'known'>): Promise<{ ca
   const board = readBoard(loop, listed);
   let cards = applyMoves(loop, planFindings(compareWithFindings(board, sources, { topUp: true }), board), listed);
   for (const card of cards.filter(({ claimed_by }) => isLoopsClaim(loop, claimed_by)))
-    cards = applyMoves(loop, await planByOwnProof(loop, card, results), cards);
+    cards = applyMoves(loop, await planByOwnProof(scene, card), cards);
   return { cards, findings: allFindings(sources) };
 }
 
@@ -61,13 +60,30 @@ export function planCriteria({ cards, state }: BoardState, criteria: CriterionRe
   });
 }
 
+/** A card that an agent has worked on was red when it was taken. One that other cards' work has finished is tried at the start. */
+async function passedBeforeAnyWork(
+  { loop, worker }: Pick<SourceScene, 'loop' | 'worker'>,
+  card: Card,
+  command: string,
+): Promise<boolean> {
+  const { goalCards, cards, kept, branch } = loop.ledger.read();
+  const wasTaken = isLoopsClaim(loop, card.claimed_by) || Boolean(cards[card.id]?.commits.length);
+  if (!goalCards.includes(card.id) || wasTaken || !branch) return false;
+  if (kept === 0) return true;
+  const atStart = await resultsIn({ loop, worker }, otherCopy(loop, worker), branch.base, { label: 'at the start' });
+  return (await atStart.run(command)).passed;
+}
+
 /** Hands a card off if it has a command of its own that passes, or only groups cards that are finished. */
-export async function planByOwnProof(loop: Loop, card: Card, results: CheckResults): Promise<Move[]> {
+export async function planByOwnProof(scene: Omit<SourceScene, 'known' | 'commit'>, card: Card): Promise<Move[]> {
+  const { loop, results } = scene;
   const state = loop.ledger.read();
   const { verify, isGroup } = cardSettingsOf(card, state);
   if (!mayBeHandedOff(card, state) || isClaimedByOthers(loop, card)) return [];
   let proof: Proof | undefined;
   if (!verify) proof = isGroup && proofByParts(card, loop.board.list().cards, state);
   else if ((await results.run(verify)).passed) proof = PROOFS.command(verify, state.cards[card.id]?.provingTests);
+  if (proof && verify && (await passedBeforeAnyWork(scene, card, verify)))
+    return [record({ type: 'weak-proof', card: card.id, command: verify })];
   return proof ? [{ kind: 'hand-off', card, proof }] : [];
 }

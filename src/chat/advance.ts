@@ -47,7 +47,7 @@ async function nextReply(
     const next = await beginCycle(loop, worker);
     if (next.kind === 'stop') return next;
     if (next.kind === 'review') await reviewSteps(next);
-    else if (next.kind === 'confirm' && yes) acceptProposal(loop, next);
+    else if (next.kind === 'confirm' && yes) acceptProposal(loop, next, { wasSeen: true });
     else if (next.kind === 'wait' && next.why !== 'hold' && next.until !== undefined && next.until <= deadline) {
       await sleep(next.until - Date.now(), signal);
     } else return replyTo(loop, next);

@@ -8,7 +8,7 @@ import type { Change } from '../workspace/workspace.ts';
 import { type Basis, runAffected } from './affected/run.ts';
 import type { CommandResult } from './command.ts';
 import type { CheckOrder, CheckRequest, RunChecks } from './run-checks.ts';
-import type { TestRun } from './test-report.ts';
+import type { Selection, TestRun } from './test-report.ts';
 
 export interface Knowledge {
   known?: Map<string, TestRun> | undefined;
@@ -16,6 +16,12 @@ export interface Knowledge {
   basis?: Basis | undefined;
   /** Where the results of other contents for some of the files are kept, by a name for those. */
   others?: ((name: string) => Map<string, TestRun>) | undefined;
+}
+
+export interface Trial {
+  overlay?: Overlay | undefined;
+  selection?: Selection | undefined;
+  limitMs?: number | undefined;
 }
 
 export type CheckedFiles = Pick<CheckRequest, 'version' | 'overlay'>;
@@ -99,6 +105,22 @@ export class CheckResults {
     const run = known?.get(command) ?? (await this.start({ ...this.orderFor(command), readTests: true }));
     known?.set(command, run);
     return run;
+  }
+
+  /**
+   * Runs some of the suite for an experiment, which `name` tells from others on the same files. Undefined where the
+   * overlay breaks a build, since the tests would then see the last one.
+   */
+  async runTrial(name: string, { overlay, selection, limitMs }: Trial): Promise<TestRun | undefined> {
+    const known = this.others?.(`trial ${nameOf(name, overlay, selection)}`) ?? new Map<string, TestRun>();
+    const command = this.frozen.settings.tests?.run ?? '';
+    const builds = overlay ? buildsOf(this.frozen).filter((build) => this.known.get(build)?.result.passed) : [];
+    if (known.size === 0) {
+      const orders = builds.map((build): CheckOrder => ({ command: build, readTests: false }));
+      orders.push({ command, readTests: true, selection, trial: { limitMs } });
+      for (const run of await this.lookingAt(overlay, undefined).startAll(orders)) known.set(run.result.command, run);
+    }
+    return builds.every((build) => known.get(build)?.result.passed) ? known.get(command) : undefined;
   }
 
   /** Runs a command whatever is known of it, and keeps no result. */

@@ -17,6 +17,8 @@ export interface CheckOrder extends Choice {
   readTests: boolean;
   /** It fails where it is seen to run no test. */
   mustRunTests?: boolean | undefined;
+  /** A trial may well fail or hang, so it has a limit of its own, and is not compared with a plain run. */
+  trial?: { limitMs?: number | undefined } | undefined;
 }
 
 /** The files to check: those of a commit, or of a step on top of it. */
@@ -100,7 +102,7 @@ async function runOnce(
       : { result: await runCommand(turned, context) };
     const run = { ...ran, result: { ...ran.result, command } };
     const { ending, durationMs } = run.result;
-    if (ending === 'exited' && !selection) timings?.note(command, durationMs);
+    if (ending === 'exited' && !selection && !order.trial) timings?.note(command, durationMs);
     if (ending === 'aborted' && !place.signal?.aborted) return { ...run, result: { ...run.result, ending: 'timeout' } };
     return ending === 'timeout' && finishedAt > (context.timeoutMs * 2) / 3 ? { ...run, wasBusy: true } : run;
   } finally {
@@ -110,7 +112,7 @@ async function runOnce(
 }
 
 async function runOne(place: CheckPlace, request: CheckRequest, order: CheckOrder): Promise<TestRun> {
-  if (!order.readTests) return runOnce(place, request, order);
+  if (!order.readTests || order.trial) return runOnce(place, request, order, order.trial?.limitMs);
   const attempt: Attempt = ({ listens, limitMs }) =>
     runOnce(place, request, listens ? order : { command: order.command, readTests: false }, limitMs);
   const notes = new LastComparison(place.timings?.store, order.command);

@@ -88,6 +88,7 @@ export async function runInForeground(loop: Loop, options: ForegroundOptions): P
       display.lines([]);
       warn(maskSecrets(message));
     },
+    acceptsUnread: options.yes === true,
     confirm(proposal, signal) {
       display.rest();
       return confirm(loop, proposal, options.yes === true, say, signal);

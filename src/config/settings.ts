@@ -74,6 +74,8 @@ export interface Settings {
   reviewer?: ReviewerSettings;
   setup?: string;
   services?: Service[];
+  /** Hosts in `.env` whose data may be destroyed. */
+  disposableHosts?: string[] | undefined;
   /** The path of a brief template, from the anchor. */
   brief?: string;
   notify?: NotifySettings;

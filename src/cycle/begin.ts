@@ -28,6 +28,7 @@ import { afterMoves, again, hasManualChangeSince, look, TIP_HAS_MOVED } from './
 import { reopenGoneWork } from './looking/reopen-gone-work.ts';
 import type { Briefing, Task } from './open.ts';
 import { briefAgain, openCycle, reopenStep } from './open.ts';
+import { takeUpCommands, takeUpServices } from './planning/take-up.ts';
 import { saveProposal } from './planning/waiting.ts';
 import type { Proposal } from './planning/weigh.ts';
 import { weighProposal } from './planning/weigh.ts';
@@ -60,8 +61,8 @@ async function startStep(
 
 /** A card whose proof holds already is handed off, and needs no agent. */
 async function takeCard(tip: AtTip, assessment: Assessment, chosen: Card): Promise<Briefing | DecideAgain> {
-  const { loop, worker, results } = tip;
-  const handOff = await planByOwnProof(loop, chosen, results);
+  const { loop, worker } = tip;
+  const handOff = await planByOwnProof(tip, chosen);
   if (handOff.length > 0) return again(afterMoves(tip, assessment, handOff));
   const card = claim(loop, chosen, worker.claim);
   if (!card) {
@@ -82,13 +83,13 @@ async function takeCard(tip: AtTip, assessment: Assessment, chosen: Card): Promi
   return startStep(tip, task, { card, assessment });
 }
 
-async function askForCriteria(tip: AtTip): Promise<Beginning | DecideAgain> {
+async function askForCriteria(tip: AtTip, assessment: Assessment): Promise<Beginning | DecideAgain> {
   const weighed = await weighProposal(tip);
   if (weighed.kind === 'ask')
     return startStep(
       tip,
       { purpose: 'propose', cards: [], title: 'Propose criteria', cardSettings: NO_CARD_SETTINGS },
-      weighed,
+      { problem: weighed.problem, assessment },
     );
   await tidyAfterChecks(tip);
   saveProposal(tip.loop, weighed);
@@ -106,7 +107,7 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
         { assessment },
       );
     case 'propose':
-      return askForCriteria(tip);
+      return askForCriteria(tip, assessment);
     case 'move':
       return again(afterMoves(tip, assessment, [action.move]));
     case 'look-again':
@@ -151,6 +152,8 @@ async function moveToTip(loop: Loop, worker: Worker): Promise<AtTip | Waiting> {
   if (problem) return recordBranchWait(loop, problem);
   wakeIfChanged(loop, status);
   worker.cache.noteOwnFiles(stampOfFiles(loop, status), { resting: false });
+  takeUpCommands(loop, worker);
+  await takeUpServices(loop, worker, status.head);
   const { frozen, manualChanges } = loop.ledger.read();
   return { loop, worker, status, manualChanges, results: await resultsAt(worker, frozen, status.head) };
 }

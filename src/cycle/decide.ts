@@ -21,8 +21,9 @@ export type Action =
   | { kind: 'whole-suite' | 'review-step' | 'finish' }
   | { kind: 'stuck'; cause: string };
 
-/** A DoD that is empty, or that scaffold guessed and that had no red test before any work, cannot tell when the goal is met. */
+/** A plan may wait to be read or accepted. And a DoD that is empty, or that scaffold guessed and that had no red test before any work, cannot tell when the goal is met. */
 function needsCriteria(state: LoopState, { criteria }: Assessment): boolean {
+  if (state.unplanned || state.proposal?.cards.length) return true;
   return criteria.length === 0 || (state.inferred && criteria.every(({ passed, ranNoTest }) => passed || ranNoTest));
 }
 
@@ -47,11 +48,12 @@ function workOnCleanCheckout(state: LoopState, assessment: Assessment, rest: Act
   return rest ?? (claims[card.id] === 'worker' ? BUSY : { kind: 'card', card });
 }
 
-function isStepUnreviewed({ review: last, lastCommit, run }: LoopState, { review }: Assessment): boolean {
+function isStepUnreviewed({ review: last, lastCommit, kept, run }: LoopState, { review }: Assessment): boolean {
   return (
     review?.when === 'step' &&
     !review.isUnderWay &&
     review.commit === lastCommit &&
+    kept > 0 &&
     last?.commit !== lastCommit &&
     !run?.stop
   );

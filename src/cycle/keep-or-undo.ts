@@ -42,13 +42,13 @@ function ignoredWork({ worker }: StepContext, { step: { leftOut = [] }, gained }
 
 /** The gate's runs serve the DoD, discovery and the next brief. */
 async function cacheResults(
-  { worker, open }: StepContext,
+  { worker }: StepContext,
   { start, step, results, gained }: Judgement,
   commit?: string,
 ): Promise<void> {
   // With no commit, a private workspace may be behind the tip.
   if (!commit && worker.ref.kind === 'private') return gained ? worker.cache.noteChangeOutsideTree() : undefined;
-  worker.cache.keepRuns(await worker.workspace.treeOf(commit ?? start.base), open.frozen, results.known);
+  worker.cache.keepRuns(await worker.workspace.treeOf(commit ?? start.base), results.frozen, results.known);
   if (commit) worker.cache.noteCommit(start.base, commit, step.changes);
 }
 

@@ -2,6 +2,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { Reviewer } from '../agents/reviewer.ts';
 import type { Choices } from '../cards/choose.ts';
 import { planGoneDoubts } from '../cards/doubts.ts';
+import { planLapses } from '../cards/evidence.ts';
 import { isOpen } from '../cards/kinds.ts';
 import type { Move } from '../cards/moves.ts';
 import { applyMoves, readBoard } from '../cards/moves.ts';
@@ -63,8 +64,8 @@ async function checkCriteria({ loop, worker, status, results }: AtTip): Promise<
 }
 
 function reviewDue({ loop, worker, status }: AtTip): Assessment['review'] {
-  const { kept, frozen } = loop.ledger.read();
-  const reviewer = worker.workspace.inGit && kept > 0 && worker.reviewerFor?.(frozen.settings);
+  const { kept, goalCards, frozen } = loop.ledger.read();
+  const reviewer = worker.workspace.inGit && kept + goalCards.length > 0 && worker.reviewerFor?.(frozen.settings);
   return reviewer
     ? { when: reviewer.when, commit: status.head, isUnderWay: worker.cache.stepReview !== undefined }
     : undefined;
@@ -84,6 +85,7 @@ export async function look(tip: AtTip, confirmation?: Confirmation): Promise<Ass
   await results.all([...settings.verify, ...dod.map(({ command }) => command).filter((each) => !readsBoard(each))]);
   const synced = await syncCards({ loop, worker, results, commit });
   applyMoves(loop, await planGoneDoubts(loop, worker, commit));
+  applyMoves(loop, planLapses(readBoard(loop, synced.cards), (await results.tests())?.report));
   const criteria = await checkCriteria(tip);
   const cards = applyMoves(loop, planCriteria(readBoard(loop, synced.cards), criteria), synced.cards);
   recordResults({ loop, worker, commit }, criteria, results, synced.findings.length);

@@ -6,6 +6,7 @@ import { maskedFailure } from './doubts/masked-failure.ts';
 import { patchedPackages } from './doubts/patched-packages.ts';
 import { sweepingDeletion } from './doubts/sweeping-deletion.ts';
 import { unpushedSubmodule } from './doubts/unpushed-submodule.ts';
+import { unseenPermission } from './doubts/unseen-permission.ts';
 import type { GateFinding, Objection, Rule } from './findings.ts';
 import { errors } from './rules/errors.ts';
 import { hazards } from './rules/hazards.ts';
@@ -32,6 +33,7 @@ export function rulesFor(frozen: FrozenSettings): Record<string, Rule> {
     ...(settings.score && { score }),
     shortcuts,
     ...(settings.tests && { changedTests }),
+    unseenPermission,
     maskedFailure,
     sweepingDeletion,
     patchedPackages,

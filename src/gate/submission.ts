@@ -46,6 +46,8 @@ export interface Submission {
   /** Submodules that the step sets to a commit that their remote lacks. */
   unpushed: string[];
   inGit: boolean;
+  /** The loop began with no code, so all the settings that steer checks are its own. */
+  isNewProject(): Promise<boolean>;
   before: Baseline;
   after: CheckResults;
   flaky: string[];

@@ -8,6 +8,7 @@ import type { UserAction } from '../system/messages.ts';
 import type { Repository } from '../system/repository.ts';
 import { findRepository } from '../system/repository.ts';
 import { listSome, oneLine } from '../system/text.ts';
+import { identityFor } from './commit/committer.ts';
 import { dirtyFiles } from './status.ts';
 
 /** A tracked file that `install` had to edit, and that is still as it left it. */
@@ -29,13 +30,15 @@ export async function verifyTreeIsClean(
   if (dirty.length > 0) throw new Refusal(`You have uncommitted changes in ${listSome(dirty, 10)}. ${fix}`, action);
 }
 
-export async function verifyHasCommit(root: string, baseRef?: string): Promise<void> {
-  if (await resolveCommit(root, baseRef ?? 'HEAD')) return;
-  throw new Refusal(
-    baseRef
-      ? `--base ${baseRef} is not a commit. Name a branch, a tag or a commit.`
-      : 'This repository has no commit yet. Make one: git add -A && git commit -m "Start"',
-  );
+export async function verifyIsCommit(root: string, baseRef: string): Promise<void> {
+  if (!(await resolveCommit(root, baseRef)))
+    throw new Refusal(`--base ${baseRef} is not a commit. Name a branch, a tag or a commit.`);
+}
+
+/** For a repository with no commit yet. Only the loop's branch gets it. */
+async function emptyCommit(root: string): Promise<string> {
+  const tree = await git(root, ['mktree'], { input: '' });
+  return git(root, ['commit-tree', '-m', 'Start', tree], { env: await identityFor(root) });
 }
 
 export interface BranchStart {
@@ -48,7 +51,7 @@ export interface BranchStart {
 /** Makes the loop's branch the first time. It is never reset. */
 export async function ensureBranch(root: string, branch: string, baseRef?: string): Promise<BranchStart> {
   const existing = await resolveCommit(root, `refs/heads/${branch}`);
-  const base = existing ?? (await git(root, ['rev-parse', '--verify', `${baseRef ?? 'HEAD'}^{commit}`]));
+  const base = existing ?? (await resolveCommit(root, baseRef ?? 'HEAD')) ?? (await emptyCommit(root));
   const result = existing ? undefined : await tryGit(root, ['branch', '--no-track', branch, base]);
   if (result?.exitCode) {
     const fix = /refs\/heads\/.* exists/.test(result.output)

@@ -24,6 +24,7 @@ export interface AgentCall
   dir: string;
   /** It goes into the environment of all that the agent starts, so that those processes can be ended. */
   mark: string;
+  withoutServices?: boolean;
 }
 
 /** What an agent gets in a copy: its variables, and the services with their paths turned to it. */
@@ -51,12 +52,12 @@ async function agentsPlaceIn(
 
 /** The one way to call an agent, for a step or a review: with the loop's variables, services, sandbox and time limit. */
 export async function callAgent(loop: Loop, worker: Worker, call: AgentCall): Promise<TurnResult> {
-  const { agent, copy, dir, mark, ...request } = call;
+  const { agent, copy, dir, mark, withoutServices, ...request } = call;
   const root = copy?.root ?? worker.workspace.root;
   const { env, ...place } = await agentsPlaceIn(loop, worker, copy);
   return worker.executor.runAgent(
     agent,
-    { root, ...place },
+    { root, ...place, ...(withoutServices && { services: { builds: [], list: [] } }) },
     {
       ...request,
       cwd: join(root, dir),

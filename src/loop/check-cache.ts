@@ -59,6 +59,9 @@ export class CheckCache {
   lastSound: { commit: string; before: Baseline } | undefined;
   lastWhole: CheckCache['lastSound'];
   hasToldFirstLook = false;
+  /** The last commit on which the proposed services were tried, and why they did not come up. */
+  servicesTriedOn: string | undefined;
+  servicesProblem: string | undefined;
   /** The review of the last steps, while one worker is having it made. */
   stepReview: Promise<void> | undefined;
 

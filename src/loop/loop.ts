@@ -12,6 +12,7 @@ import { Refusal } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { watchSecretsOf } from '../system/known-secrets.ts';
 import { maskSecrets } from '../system/secrets.ts';
+import { databaseHosts } from '../workspace/database-hosts.ts';
 
 /** One loop's three kinds of file. Opening it reads nothing but what it must restore. */
 export interface Loop extends LoopPaths {
@@ -99,4 +100,10 @@ export function queueLock(loop: Loop): string {
 export function cardsOf({ board }: Loop, { cards: ids }: Pick<Opening, 'cards'>): Card[] {
   const cards = ids.length > 0 ? board.list().cards : [];
   return ids.flatMap((id) => cards.find((card) => card.id === id) ?? []);
+}
+
+/** Emptied code, a reviewer that clicks and a proposed service can destroy data. None runs while a database may be in real use. */
+export function unconfirmedHosts({ root, ledger }: Loop): string[] {
+  const confirmed = ledger.read().frozen.settings.disposableHosts?.map((host) => host.toLowerCase()) ?? [];
+  return databaseHosts(root).filter((host) => !confirmed.includes(host));
 }

@@ -5,7 +5,7 @@ import type { LoopEvent } from '../app/views/events.ts';
 import { answerDrained } from '../cards/drained.ts';
 import { MergeQueue } from '../cycle/landing/merge-queue.ts';
 import { goToTip } from '../cycle/landing/tip.ts';
-import { acceptProposal } from '../cycle/planning/waiting.ts';
+import { acceptProposal, waitingProposal } from '../cycle/planning/waiting.ts';
 import type { Proposal } from '../cycle/planning/weigh.ts';
 import { pushGuard } from '../git/push-guard.ts';
 import { CheckCache } from '../loop/check-cache.ts';
@@ -34,6 +34,8 @@ export interface RunListener {
   /** What a worker is doing; `undefined` when it rests. */
   onAction(worker: number, action: string | undefined, by: 'agent' | 'loop'): void;
   onWarning(message: string): void;
+  /** `--yes` was given. */
+  acceptsUnread: boolean;
   /** What the person wants changed; undefined where they accept it. */
   confirm(proposal: Proposal, signal: AbortSignal): Promise<string | undefined>;
 }
@@ -101,13 +103,15 @@ export async function runWorkers(
     idle: {},
   };
   const running: Promise<void>[] = [];
+  const shownEarlier = waitingProposal(loop)?.cycle;
   // Every worker meets the proposal, and the person is asked once.
   const answers = new Map<number, Promise<void>>();
   const confirm = (proposal: Proposal): Promise<void> => {
     const ask = async (): Promise<void> => {
+      const wasSeen = !listener.acceptsUnread || proposal.cycle === shownEarlier;
       const change = await listener.confirm(proposal, signal);
       await shared.inQueue(async () =>
-        change === undefined ? acceptProposal(loop, proposal) : void saveSuggestion(loop, change),
+        change === undefined ? acceptProposal(loop, proposal, { wasSeen }) : void saveSuggestion(loop, change),
       );
     };
     answers.set(proposal.cycle, answers.get(proposal.cycle) ?? ask());

@@ -1,7 +1,17 @@
-import type { FrozenSettings, Settings } from '../config/settings.ts';
+import type { FrozenSettings, Service, Settings } from '../config/settings.ts';
 import type { Shown } from '../system/messages.ts';
 import type { ProcessId } from '../system/process-id.ts';
-import type { DoubtBasis, Landing, MissedBreak, Outcome, Report, Score, Spend, Verdict } from './verdict.ts';
+import type {
+  DoubtBasis,
+  Landing,
+  MissedBreak,
+  Outcome,
+  Report,
+  Requirement,
+  Score,
+  Spend,
+  Verdict,
+} from './verdict.ts';
 
 export const LEDGER_VERSION = 5;
 
@@ -23,6 +33,8 @@ export interface CardSettings {
   mayEditTests: boolean;
   research: boolean;
   isGroup?: true | undefined;
+  /** `mayEditTests` comes from a proposal that was accepted unread. */
+  isUnseen?: true | undefined;
 }
 
 export interface WorkspaceRef {
@@ -123,7 +135,20 @@ export interface ReviewFinding {
   title: string;
   body?: string | undefined;
   file?: string | undefined;
+  line?: number | undefined;
+  card?: number | undefined;
 }
+
+/** The reviewer's word on one card. `screenshot` is a path in the anchor. */
+export interface CardAnswer {
+  id: number;
+  met: boolean;
+  evidence: string;
+  screenshot?: string | undefined;
+}
+
+/** The kinds of command that a new project brings in time. */
+export type AwaitedCommand = 'tests' | 'lint' | 'typecheck' | 'build';
 
 /** One call of the reviewer, on the branch up to `commit`. */
 export interface Review {
@@ -133,6 +158,9 @@ export interface Review {
   /** How many reviews in a row have led to this one, from 1. */
   round: number;
   findings: ReviewFinding[];
+  /** The cards that it was asked about, and its answers. */
+  asked?: number[] | undefined;
+  cards?: CardAnswer[] | undefined;
   /** Why it gave no answer. */
   problem?: string | undefined;
   /** Only in entries of earlier releases. Each call's cost now has an entry of its own. */
@@ -157,6 +185,15 @@ export type Entry =
   | { type: 'full-run'; breaks: MissedBreak[] }
   | { type: 'mended'; card: number }
   | { type: 'corrected'; command: string }
+  /** A file, or else the goal, is for the planning cycle to read. `boxes` are its open checkboxes. */
+  | { type: 'plan-wanted'; plan?: string | undefined; hash: string; boxes: string[] }
+  /** These cards are of a plan or of a proposal, so each needs evidence. The permissions of `unseen` ones were accepted unread. */
+  | { type: 'planned'; cards: number[]; unseen?: number[]; requirements?: Requirement[]; services?: Service[] }
+  | { type: 'taken-up'; what: (AwaitedCommand | 'services')[] }
+  /** All the cards whose tests do not pass now, each with the words for that. */
+  | { type: 'lapsed'; cards: Record<number, string> }
+  /** The card's own command passed before any work. */
+  | { type: 'weak-proof'; card: number; command: string }
   | { type: 'imported'; plan: string; tasks: ImportedTask[] }
   /** The fingerprints of the tests that fail before any work, and that the DoD does not ask about. */
   | { type: 'red-before'; tests: string[] }

@@ -1,4 +1,4 @@
-import type { Criterion } from '../config/settings.ts';
+import type { Criterion, Service } from '../config/settings.ts';
 
 export type Outcome = 'kept' | 'repair' | 'waiting' | 'rejected' | 'interrupted' | 'error' | 'unchanged';
 
@@ -9,6 +9,17 @@ export interface ReportedCard {
   verify?: string | undefined;
   key?: string | undefined;
   after?: string[] | undefined;
+  /** Counts only in a proposal, which the person accepts. */
+  mayEditTests?: boolean | undefined;
+}
+
+/** One thing that the goal asks, with the key of the card that covers it, or else why it is left out. */
+export interface Requirement {
+  text: string;
+  card?: string | undefined;
+  leftOut?: string | undefined;
+  /** The numbers of the plan's open checkboxes that it stands for. */
+  boxes?: number[] | undefined;
 }
 
 export interface Report {
@@ -19,6 +30,9 @@ export interface Report {
   learned?: string;
   cards?: ReportedCard[];
   promote?: number[];
+  /** These two are for a proposal. */
+  requirements?: Requirement[];
+  services?: Service[];
   /** Outside a proposal, each is the correction of a criterion. */
   criteria?: (Criterion & { replaces?: string | undefined })[];
   /** What of its lists could not be taken, in words. */
@@ -126,8 +140,10 @@ export interface Verdict {
   wroteTests?: string[];
   /** The ids of the tests that this step added to the suite. */
   addedTests?: string[] | undefined;
-  /** Of those that its card has added, the ones that fail on the code before the card and pass now. */
+  /** Of those that its card has added or changed, the ones that are evidence for it. */
   provingTests?: ProvingTest[] | undefined;
+  /** Why there are none, or what they miss. */
+  testsNote?: string | undefined;
   /** Its agent wrote only files that git ignores, which the next one must hear of. */
   wroteOnlyIgnored?: true | undefined;
   /** It was judged by the tests that it can reach, and not by all. */

@@ -16,7 +16,9 @@ test('cost and tokens are recorded for each cycle, and --max-cost counts for one
 test('--max-cost with an agent that reports no cost says so at the start', async () => {
   const loop = await nightLoop();
   const { stdout } = await loop.run('touch done', '--max-cost', '5');
-  expect(stdout.split('cycle 1')[0]).toContain('reports no cost, so a limit in dollars cannot stop it. In the place of --max-cost');
+  expect(stdout.split('cycle 1')[0]).toContain(
+    'reports no cost, so a limit in dollars cannot stop it. In the place of --max-cost',
+  );
 });
 
 test('--max-runtime ends a turn that is under way, and saves its step', async () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { checkScripts } from '../../scaffold/check-scripts.ts';
 import { projectNameFor } from '../../scaffold/name.ts';
+import { checkScripts } from '../../src/checks/detect/check-scripts.ts';
 import { detectCommands } from '../../src/checks/detect/commands.ts';
 import { Project } from '../../src/checks/detect/project.ts';
 import { ruleFiles } from '../../src/checks/detect/rule-files.ts';

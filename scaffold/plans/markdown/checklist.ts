@@ -1,40 +1,45 @@
-import type { TaskList } from '../task.ts';
-import { itemsOf } from './items.ts';
-import { type Line, textOf } from './outline.ts';
-import { isAboutWork, isBackground, isRefused, titleOf } from './sections.ts';
+import { type Item, inOrder, itemsOf, namedDependencies, type Reading } from './items.ts';
+import type { Line } from './outline.ts';
+import { isAside, phaseOf, sectionsOf, titleOf } from './sections.ts';
 
-/** Which lines are tasks: the first of these rules that finds any. */
-function taskLines(lines: Line[], takesBareLines: boolean): [format: string, found: Line[]] | undefined {
-  const title = titleOf(lines);
-  const foreground = lines.filter((line) => !isBackground(line, title));
-  const items = foreground.filter(({ kind }) => kind === 'item');
-  const isAllList = foreground.every(({ kind, indent }) => kind !== 'prose' || indent > 0);
-  const hasSections = lines.some(({ under }) => under.some((heading) => heading !== title));
-  const rules: [string, Line[]][] = [
-    ['a checklist', items.filter(({ box }) => box)],
-    ['a list', items.filter(isAboutWork)],
-    ['a checklist', lines.filter((line) => line.box && !isRefused(line, title))],
-    ['a list', isAllList || !hasSections || takesBareLines ? items : []],
-    ['a title a line', takesBareLines ? foreground.filter(({ kind }) => kind === 'prose') : []],
-  ];
-  return rules.find(([, found]) => found.length > 0);
+const WORK = /^(work|tasks|to[- ]?dos?|steps|backlog)\W*$/i;
+const TAG_OR_TABLE = /^(<\/?\w|\|)/;
+const NUMBERED = /^\s*\d+[.)]/;
+
+/** Numbered items go one after another, and so do phases, unless the plan names its own dependencies. */
+function keepOrder(items: Item[]): void {
+  if (items.some(({ title, body }) => namedDependencies(`${title}\n${body}`).length > 0)) return;
+  const numbered = items.filter(({ line }) => NUMBERED.test(line.text));
+  for (const parent of new Set(numbered.map((item) => item.parent)))
+    inOrder(numbered.flatMap((item) => (item.parent === parent ? [[item]] : [])));
+  const phases = new Set(items.flatMap(({ line }) => phaseOf(line) ?? []));
+  inOrder([...phases].map((phase) => items.filter(({ line, parent }) => !parent && phaseOf(line) === phase)));
 }
 
-/** A Markdown checklist, or a plain list. With `takesBareLines`, a line needs no bullet. */
-export function readChecklist(lines: Line[], takesBareLines: boolean): TaskList | undefined {
-  const [format, found] = taskLines(lines, takesBareLines) ?? [];
-  if (!format) return undefined;
-  const chosen = new Set(found);
-  for (const [index, line] of takesBareLines ? lines.entries() : []) {
-    const goesOn =
-      line.indent === 0 &&
-      chosen.has(lines.slice(Math.max(0, index - 20), index).findLast(({ indent }) => indent === 0) as Line);
-    if (goesOn && (line.kind === 'item' || line.kind === 'prose')) chosen.add(line);
-  }
-  const isTask = (line: Line, above: Line | undefined): boolean =>
-    chosen.has(line) && (!above || above.kind === 'prose' || line.box !== undefined);
+/** Checkboxes, or else a plain list, with one level of headings at most. With `takesBareLines`, a line needs no bullet. */
+export function readChecklist(lines: Line[], takesBareLines: boolean): Reading | undefined {
+  const title = titleOf(lines);
+  const hasBoxes = lines.some(({ box }) => box);
+  const isInList = (line: Line): boolean =>
+    takesBareLines ? !isAside(line, title) : sectionsOf(line, title).every(({ words }) => WORK.test(words));
+  const isTask = (line: Line, above: Line | undefined): boolean => {
+    if (line.box) return true;
+    if (above && above.kind !== 'prose') return false;
+    if (line.kind === 'prose') return takesBareLines && line.indent === 0 && isInList(line);
+    return line.kind === 'item' && (takesBareLines || !hasBoxes) && isInList(line);
+  };
   const { items, rest } = itemsOf(lines, isTask);
-  for (const item of items)
-    if ((item.parent as typeof item | undefined)?.line.kind === 'prose') item.parent = undefined;
-  return { format, tasks: items, context: textOf(rest) };
+  const isPlain =
+    items.every(({ line }) => sectionsOf(line, title).length <= 1) &&
+    !rest.some((line) => line.kind === 'item' && !isAside(line, title)) &&
+    !rest.some(({ kind, words }) => kind === 'prose' && TAG_OR_TABLE.test(words));
+  // Among prose, a list that no heading calls work may as well be of anything else.
+  const isListInProse =
+    !hasBoxes &&
+    items.some(({ line }) => sectionsOf(line, title).length === 0) &&
+    rest.some(({ kind }) => kind === 'prose');
+  if (items.length === 0 || !isPlain || isListInProse) return undefined;
+  for (const item of items) if ((item.parent as Item | undefined)?.line.kind === 'prose') item.parent = undefined;
+  keepOrder(items);
+  return { format: hasBoxes ? 'a checklist' : 'a list', tasks: items, rest };
 }

@@ -1,6 +1,6 @@
-import type { Task } from '../task.ts';
+import type { Task, TaskList } from '../task.ts';
 import { type Line, textOf } from './outline.ts';
-import { progressOf, titleOf } from './sections.ts';
+import { priorityOf } from './sections.ts';
 
 export interface Item extends Task {
   line: Line;
@@ -17,12 +17,31 @@ export function namedDependencies(text: string): string[] {
   return [...said].flatMap(([, ids = '']) => ids.match(NAMED_ID) ?? []);
 }
 
+function stateOfItem({ box, words, isOptional }: Line): Task['state'] {
+  if (box === 'ticked' || /^~~.*~~$/.test(words)) return 'done';
+  return isOptional ? 'later' : 'open';
+}
+
+/** A Markdown plan as one reader sees it. */
+export interface Reading extends Omit<TaskList, 'context' | 'tasks'> {
+  tasks: Item[];
+  /** The lines that belong to no task, and those of them that are worth showing to an agent. */
+  rest: Line[];
+  context?: Line[];
+}
+
+/** Has each group of open tasks wait for the one before it. */
+export function inOrder(groups: Task[][]): void {
+  const open = groups.map((group) => group.filter(({ state }) => state === 'open')).filter((group) => group.length > 0);
+  for (const [index, group] of open.entries())
+    for (const task of group) task.follows = [...(task.follows ?? []), ...(open[index - 1] ?? [])];
+}
+
 /** The items that are tasks, each with what is indented under it as its body, and the lines that belong to none. */
 export function itemsOf(
   lines: Line[],
   isTask: (line: Line, above: Line | undefined) => boolean,
 ): { items: Item[]; rest: Line[] } {
-  const title = titleOf(lines);
   const bodies = new Map<Item, Line[]>();
   const rest: Line[] = [];
   let open: Item | undefined;
@@ -33,7 +52,16 @@ export function itemsOf(
     if (line.words && isTask(line, open?.line)) {
       const [lead = '', marked, bare] = LEADING_ID.exec(line.words) ?? [];
       const words = line.words.slice(lead.length).replace(/^\*\*([^*]+)\*\*$/, '$1');
-      open = { line, id: marked ?? bare, title: words, body: '', after: [], parent: open, ...progressOf(line, title) };
+      open = {
+        line,
+        id: marked ?? bare,
+        title: words,
+        body: '',
+        after: [],
+        parent: open,
+        state: stateOfItem(line),
+        priority: priorityOf(line),
+      };
       bodies.set(open, []);
     } else (open ? bodies.get(open) : rest)?.push(line);
   }

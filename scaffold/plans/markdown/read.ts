@@ -1,11 +1,14 @@
-import { count, listSome } from '../../../src/system/text.ts';
+import { count, listSome, oneLine } from '../../../src/system/text.ts';
 import type { TaskList } from '../task.ts';
 import { readChecklist } from './checklist.ts';
+import type { Reading } from './items.ts';
 import { namedDependencies } from './items.ts';
 import { readKiro } from './kiro.ts';
-import { outlineOf } from './outline.ts';
+import type { Line } from './outline.ts';
+import { outlineOf, textOf } from './outline.ts';
+import { isAside, phaseOf, titleOf } from './sections.ts';
 import { readSpecKit } from './spec-kit.ts';
-import { readTaskHeadings } from './task-headings.ts';
+import { readStories } from './stories.ts';
 
 /** Markdown has no key for dependencies: a task says "depends on T3", or the text has a chain such as `#1 → #2`. */
 function addDependencies({ tasks, context }: TaskList): void {
@@ -21,13 +24,31 @@ function addDependencies({ tasks, context }: TaskList): void {
   }
 }
 
+/** Whether the reading accounts for the whole file: no open box or phase is left over, and no task may be a mere note. */
+function isWhole({ tasks, rest }: Reading, lines: Line[]): boolean {
+  const title = titleOf(lines);
+  const phases = new Set(tasks.map(({ line }) => phaseOf(line)));
+  return (
+    !rest.some((line) => line.box === 'open' || (phaseOf(line) && !phases.has(phaseOf(line)))) &&
+    !tasks.some(({ line, state }) => state === 'open' && isAside(line, title))
+  );
+}
+
+/** Undefined where the shape is mixed or unknown. */
 export function readMarkdownPlan(text: string, takesBareLines: boolean): TaskList | undefined {
   const lines = outlineOf(text);
-  const list = readSpecKit(lines) ?? readTaskHeadings(lines) ?? readKiro(lines) ?? readChecklist(lines, takesBareLines);
-  if (!list) return undefined;
+  const reading = readSpecKit(lines) ?? readStories(lines) ?? readKiro(lines) ?? readChecklist(lines, takesBareLines);
+  if (!reading || !isWhole(reading, lines)) return undefined;
+  const { rest, context = rest, ...found } = reading;
+  const list = { ...found, context: textOf(context) };
   addDependencies(list);
-  const others = outlineOf(list.context).filter(({ kind, box }) => kind === 'item' && box !== 'ticked');
+  const others = context.filter(({ kind, box }) => kind === 'item' && !box);
   const sections = [...new Set(others.map(({ under }) => `"${under.at(-1)?.words ?? 'the top'}"`))];
   const note = `${count(others.length, 'list item is', 'list items are')} context, not work: under ${listSome(sections, 6)}.`;
   return { ...list, notes: others.length > 0 ? [note] : [] };
+}
+
+/** The words of each open checkbox. */
+export function openBoxesIn(text: string): string[] {
+  return outlineOf(text).flatMap(({ box, words }) => (box === 'open' && words ? oneLine(words, 300) : []));
 }

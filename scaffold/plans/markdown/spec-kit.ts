@@ -1,4 +1,5 @@
-import { paragraphs, type Task, type TaskList } from '../task.ts';
+import { paragraphs, type Task } from '../task.ts';
+import type { Reading } from './items.ts';
 import { itemsOf } from './items.ts';
 import { type Line, textOf } from './outline.ts';
 
@@ -7,7 +8,7 @@ const TASK = /^\**(T(?:\d{3,}[a-z]?|XXX))\**:?\s+((?:\[[\w?]+\]\s*)*)(.*)/s;
 const INSTRUCTIONS = /^(format|parallel|implementation strategy|dependencies)/i;
 
 /** The tasks.md of spec-kit. Tasks go one after the other, and neighbours that are marked [P] side by side. */
-export function readSpecKit(lines: Line[]): TaskList | undefined {
+export function readSpecKit(lines: Line[]): Reading | undefined {
   const boxes = lines.filter(({ box, indent }) => box && indent === 0);
   if (boxes.filter(({ words }) => TASK.test(words)).length * 2 <= boxes.length) return undefined;
   const { items, rest } = itemsOf(lines, ({ box, words }) => box !== undefined && TASK.test(words));
@@ -31,5 +32,5 @@ export function readSpecKit(lines: Line[]): TaskList | undefined {
   const context = rest.filter(
     (line) => !phases.has(phaseOf(line)) && !line.under.some(({ words }) => INSTRUCTIONS.test(words)),
   );
-  return { format: 'spec-kit', tasks: items, context: textOf(context) };
+  return { format: 'spec-kit', tasks: items, rest, context };
 }

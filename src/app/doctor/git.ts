@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { DEFAULT_SETTINGS } from '../../config/settings.ts';
-import { verifyHasCommit } from '../../git/branch.ts';
 import { Committer, identityFor, verifySigningWorks } from '../../git/commit/committer.ts';
 import { dirtyFiles } from '../../git/status.ts';
 import { verifyNothingIsUnderWay } from '../../git/under-way.ts';
@@ -70,7 +69,6 @@ export async function* examineGit(folder: string, loops: Loop[], signal: AbortSi
   if (usable.exitCode !== 0)
     return yield fault('git', oneLine(usable.output, 600), `Fix what git reports, until git status works in ${root}.`);
   yield ok('git', `${await git(root, ['--version'])}, in ${root}`);
-  yield* await faultsOf('git', () => verifyHasCommit(root));
   if (loops.some(worksInCheckout)) yield* await faultsOf('git', () => verifyNothingIsUnderWay(repository));
   yield* examineCheckout(repository, loops);
   yield* examineCommits(root, signal);

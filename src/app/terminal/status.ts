@@ -48,7 +48,7 @@ const MOST_OPEN_CARDS = 10;
 
 /** What a run that has ended did not get to. */
 export function leftUndone({ anchor, board, ledger }: Loop): string[] {
-  const { frozen, delivered } = ledger.read();
+  const { frozen, delivered, requirements } = ledger.read();
   const open = board.list().cards.filter((card) => isWork(card, frozen) && !card.blocked);
   const old = redBeforeCards(board.list().cards, frozen).map(({ id }) => `card ${id}`);
   const waiting = suggestionFiles(anchor).filter((name) => !delivered.includes(name));
@@ -58,8 +58,23 @@ export function leftUndone({ anchor, board, ledger }: Loop): string[] {
     ...(old.length > 0
       ? [`Tests that failed before the run, and are no part of the goal, wait in backlog: ${listSome(old, 8)}.`]
       : []),
+    ...requirements.flatMap(({ text, leftOut }) =>
+      leftOut ? `The plan left out "${oneLine(text, 120)}": ${oneLine(leftOut)}` : [],
+    ),
     ...waiting.map((name) => `No cycle has had your suggestion in suggestions/${oneLine(name)}.`),
   ];
+}
+
+/** While a run is under way, the reviewer may yet confirm them. */
+function unprovenLines({ unproven_cards: cards, driver }: Status, select: string): string[] {
+  if (driver || cards.length === 0) return [];
+  const rows = cards
+    .slice(0, MOST_OPEN_CARDS)
+    .map(({ id, title, why }) =>
+      `${yellow(`Card ${id} has no evidence`)} (${oneLine(title, 80)}). ${oneLine(why, 400)}`.trim(),
+    );
+  const more = cards.length > rows.length ? [`And ${cards.length - rows.length} more have none.`] : [];
+  return [...rows, ...more, dim(`Approve each or send it back: goal-loop review${select}`)];
 }
 
 /** What needs a person, each with the command that deals with it. */
@@ -93,6 +108,7 @@ export function needsYou(status: Status, select: string): string[] {
       : []),
     ...held.map((line) => `  ${plain(line)}`),
     ...(start_moved ? [yellow(`${movedWords(start_moved)} To merge and check it: goal-loop sync${select}`)] : []),
+    ...unprovenLines(status, select),
     ...(status.unreviewed ? [yellow(`To ask the reviewer again: goal-loop run${select}`)] : []),
     ...problems.map((problem) => red(plain(problem))),
   ];
@@ -127,6 +143,7 @@ const VERDICTS: Record<GoalVerdict, string> = {
   met: 'Goal met.',
   doubts: 'Met, with doubts.',
   unreviewed: 'Not reviewed.',
+  unproven: 'Not proven.',
   'not-met': 'Not met on the branch.',
 };
 

@@ -7,7 +7,7 @@ import type { OpenCycle } from '../../state/subjects/cycles.ts';
 import type { Outcome, Verdict } from '../../state/verdict.ts';
 import type { Message, Shown } from '../../system/messages.ts';
 import { shown } from '../../system/messages.ts';
-import { listSome, oneLine } from '../../system/text.ts';
+import { count, listSome, oneLine } from '../../system/text.ts';
 import { gainWords } from './gain.ts';
 
 export interface CycleEvent {
@@ -52,10 +52,12 @@ export function isoTime(ms: number | undefined): string | null {
   return ms === undefined ? null : new Date(ms).toISOString();
 }
 
-function reviewWords({ problem, findings }: Review): string {
+function reviewWords({ problem, findings, cards = [] }: Review): string {
   if (problem) return `The work was not reviewed: ${problem}`;
   const titles = findings.map(({ title }) => oneLine(title, 100));
-  return titles.length > 0 ? `The reviewer found: ${listSome(titles)}` : 'The reviewer found nothing missing.';
+  return titles.length > 0
+    ? `The reviewer found: ${listSome(titles)}`
+    : `The reviewer found nothing missing${cards.length > 0 ? `, and confirms ${count(cards.length, 'card')}` : ''}.`;
 }
 
 function noteOf(entry: Stamped): Message | undefined {
@@ -66,6 +68,7 @@ function noteOf(entry: Stamped): Message | undefined {
   if (entry.type === 'reviewed') return reviewWords(entry);
   if (entry.type === 'full-run' && entry.breaks.length > 0)
     return `The whole suite shows what a selection missed, in ${entry.breaks.map(({ commit }) => `commit ${commit.slice(0, 7)}`).join(' and ')}.`;
+  if (entry.type === 'weak-proof') return `Card ${entry.card}'s own command passed before any work, so it is no proof.`;
   if (entry.type === 'continued') return 'Going on.';
   if (entry.type === 'woke') return 'Woken by a change.';
   if (entry.type === 'suggested') return `The suggestion ${entry.file} goes into the next brief.`;

@@ -3,8 +3,10 @@ import { createAgent } from '../../agents/index.ts';
 import { settingsOnCard } from '../../cards/settings.ts';
 import { readGoalText } from '../../config/documents.ts';
 import { readSuggestion, suggestionFiles } from '../../config/notes.ts';
+import type { Service } from '../../config/settings.ts';
 import { AGENT_NAMES, type Criterion } from '../../config/settings.ts';
 import { waitingProposal } from '../../cycle/planning/waiting.ts';
+import { requirementWords } from '../../cycle/planning/words.ts';
 import { outputsFile } from '../../loop/checked.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { runsWarnings } from '../../loop/runner.ts';
@@ -59,6 +61,11 @@ export interface LoopView extends Status {
   /** The criteria that the agent proposed, while they wait to be accepted. */
   proposal: (Criterion & { passed: boolean; output: string })[];
   proposed_cards: ReportedCard[];
+  /** Each in words, with its card. */
+  proposed_requirements: string[];
+  proposed_services: Service[];
+  /** The hosts of databases in `.env` that keep those from starting. */
+  database_hosts: string[];
   /** Those that no brief has carried yet. */
   suggestions: string[];
   statuses: string[];
@@ -164,6 +171,9 @@ export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
       output,
     })),
     proposed_cards: proposal?.cards ?? [],
+    proposed_requirements: proposal?.requirements?.map((each) => requirementWords(each, proposal.cards)) ?? [],
+    proposed_services: proposal?.services ?? [],
+    database_hosts: proposal?.hosts ?? [],
     suggestions: waitingSuggestions(loop).map((words) => clip(words, 600)),
     statuses: loop.board.statuses(),
     priorities: loop.board.priorities(),

@@ -56,12 +56,13 @@ function nameOf({ id, title }: { id: number; title: string }): string {
   return isCommandTitle(title) ? `Work on a criterion (card ${id})` : `${text(title, 200)} (card ${id})`;
 }
 
-function verdictOf({ met, dod, doubts, unreviewed }: Status): string {
+function verdictOf({ met, dod, doubts, unreviewed, unproven }: Status): string {
   if (met) return `The Definition of Done passes${doubts > 0 ? `, with ${count(doubts, 'doubt')} to judge` : ''}.`;
   if (dod.length === 0 || dod.some(({ passed, checked }) => checked && !passed))
     return 'The Definition of Done does not pass yet.';
   if (dod.some(({ passed }) => !passed)) return 'The Definition of Done has not been checked on the last commit.';
   if (unreviewed) return `The checks pass, but the work was not reviewed. ${text(unreviewed)}`;
+  if (unproven > 0) return `The checks pass, but ${count(unproven, 'card has', 'cards have')} no evidence.`;
   return 'The goal is not met: a card is still open, or the checks have not passed on what is committed.';
 }
 
@@ -91,7 +92,7 @@ function proofRow(card: ReportCard): string {
     isShort(command) ? whole : 'its check passes',
   );
   if (!proven) return `- ${nameOf(card)}: **not proven**${proof && `, ${text(brief)}`}`;
-  return `- ${nameOf(card)}: ${tests.length > 0 ? `${tests.length > 1 ? 'new tests' : 'new test'} ${listSome(names, 8)}, failing before and passing now` : text(brief)}`;
+  return `- ${nameOf(card)}: ${tests.length > 0 ? `${tests.length > 1 ? 'new tests' : 'new test'} ${listSome(names, 8)}, failing before and passing now${card.tests_note ? `. ${text(card.tests_note)}` : ''}` : text(brief)}`;
 }
 
 function verification({ status: { dod, score }, cards, labels, reviewer }: RunReport): string[] {
@@ -117,7 +118,7 @@ function verification({ status: { dod, score }, cards, labels, reviewer }: RunRe
   ];
 }
 
-function leftRows({ open, red_before, commits, status }: RunReport): string[] {
+function leftRows({ open, red_before, commits, status, requirements }: RunReport): string[] {
   const rows = open.map((card) => {
     const own = commits.filter((commit) => commit.card === card.id).map(({ id }) => id.slice(0, 7));
     const sentBack = `sent back${card.sent_back ? ` ("${text(card.sent_back)}")` : ''}${own.length > 0 ? `, with ${listSome(own)} still on the branch` : ''}`;
@@ -126,7 +127,10 @@ function leftRows({ open, red_before, commits, status }: RunReport): string[] {
       return `- This failed before the run, and is no part of the goal: ${nameOf(card)}`;
     return `- ${nameOf(card)}: ${card.blocked ? `blocked. ${text(card.blocked)}` : `in ${text(card.status)}`}`;
   });
-  return [...(status.start_moved ? [`- ${text(movedWords(status.start_moved))}`] : []), ...rows];
+  const leftOut = requirements.flatMap((each) =>
+    each.left_out ? `- Left out of the plan: ${text(each.text)} (${text(each.left_out)})` : [],
+  );
+  return [...(status.start_moved ? [`- ${text(movedWords(status.start_moved))}`] : []), ...rows, ...leftOut];
 }
 
 /** A pull request's description. */

@@ -24,6 +24,8 @@ export interface RunReport {
   open: { id: number; title: string; status: string; blocked: string | null; sent_back: string | null }[];
   /** The cards in backlog for tests that failed before the run, and are no part of the goal. */
   red_before: number[];
+  /** What the accepted proposal says that the goal asks. `card` is the key of the card that covers it. */
+  requirements: { text: string; card: string | null; left_out: string | null }[];
   /** The words beside each criterion, by its command. */
   labels: Record<string, string>;
   /** The reviewer's last word, where it was about the branch as it is. */
@@ -68,6 +70,11 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
       sent_back: state.cards[card.id]?.sentBack?.note ?? (awaitsNewStep(card, state) ? '' : null),
     })),
     red_before: redBeforeCards(cards, state.frozen).map(({ id }) => id),
+    requirements: state.requirements.map(({ text, card, leftOut }) => ({
+      text,
+      card: card ?? null,
+      left_out: leftOut ?? null,
+    })),
     labels: Object.fromEntries(
       (await shownSettings(loop, state)).frozen.criteria.map(({ command, label }) => [maskSecrets(command), label]),
     ),

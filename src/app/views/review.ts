@@ -1,5 +1,7 @@
 import type { Card } from '../../../board-adapter/index.ts';
+import { evidenceOf } from '../../cards/evidence.ts';
 import { isOpen, openDoubts, waitsForReview } from '../../cards/kinds.ts';
+import { PROOFS } from '../../cards/proofs.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
 import { diffText } from './diff.ts';
@@ -13,6 +15,10 @@ export interface ReviewItem {
   proven: boolean;
   /** The new tests that prove it. */
   tests: { name: string; file: string | null }[];
+  /** What those tests miss, or what was not tried. */
+  tests_note: string | null;
+  /** The reviewer's word on it. `screenshot` is a path in the loop's folder. */
+  reviewer: { met: boolean; evidence: string; screenshot: string | null } | null;
   doubts: string[];
   commits: string[];
 }
@@ -25,20 +31,27 @@ function whyVoid(card: Card, state: LoopState, work: Work): string | undefined {
   const restsOn = made.length > 0 ? made : [handOff.commit];
   if (work.reverted.some(({ id }) => restsOn.includes(id))) return 'its work was reverted';
   if (made.some((commit) => work.gone.has(commit))) return 'its commits are no longer on the branch';
+  if (state.cards[card.id]?.reviewed?.met) return undefined;
   const isLost = provingTests.length > 0 && provingTests.every(({ id }) => work.lostTests.has(id));
   return isLost ? 'the tests that proved it were removed since' : undefined;
 }
 
 export function reviewItem(card: Card, state: LoopState, work: Work): ReviewItem {
-  const { handOff, commits: made = [], provingTests = [] } = state.cards[card.id] ?? {};
+  const { handOff, commits: made = [], provingTests = [], testsNote, reviewed } = state.cards[card.id] ?? {};
   const { id, title, status } = card;
   const commits = work.commits?.filter((commit) => commit.card === id).map((commit) => commit.id) ?? made;
   const lapse = whyVoid(card, state, work);
-  const tests = lapse ? [] : provingTests.filter((test) => !work.lostTests.has(test.id));
+  const { proof, proven } = lapse ? PROOFS.none(lapse) : evidenceOf(card, state);
+  const tests =
+    !proven || !handOff?.proven || state.lapsed[id] ? [] : provingTests.filter((test) => !work.lostTests.has(test.id));
   return {
     ...{ id, title, status, commits },
-    proof: lapse ?? handOff?.proof ?? '',
-    proven: !lapse && (handOff?.proven ?? false),
+    proof,
+    proven,
+    tests_note: (tests.length > 0 && testsNote) || null,
+    reviewer: reviewed
+      ? { met: reviewed.met, evidence: reviewed.evidence, screenshot: reviewed.screenshot ?? null }
+      : null,
     tests: tests.map(({ name, file }) => ({ name, file: file ?? null })),
     doubts: openDoubts(card, state),
   };

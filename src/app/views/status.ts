@@ -1,5 +1,6 @@
 import type { Card } from '../../../board-adapter/index.ts';
 import { agentWords } from '../../agents/detect.ts';
+import { evidenceOf, unprovenCards } from '../../cards/evidence.ts';
 import { countDoubts, DRAINED, isOpen, isReviewers, isWork, requiredCards, waitsForReview } from '../../cards/kinds.ts';
 import { documentsStamp, readDocuments } from '../../config/documents.ts';
 import type { FrozenSettings } from '../../config/settings.ts';
@@ -31,7 +32,7 @@ export interface Status extends Shown {
   state: 'idle' | 'running' | 'waiting' | 'paused' | 'stopped';
   /** Why it stopped, waits or is paused. */
   reason: string | null;
-  /** The DoD passed on the present tip, under the present checks, and no card is sent back. */
+  /** The DoD passed on the present tip, under the present checks, and no card is sent back or lacks evidence. */
   met: boolean;
   /** Why the finished work has had no review, where one was due. The goal is then not met. */
   unreviewed: string | null;
@@ -50,6 +51,9 @@ export interface Status extends Shown {
   input_tokens: number;
   output_tokens: number;
   doubts: number;
+  /** How many of the goal's finished cards have no evidence, and which. */
+  unproven: number;
+  unproven_cards: { id: number; title: string; why: string }[];
   /** How many cards `review` lists. */
   to_review: number;
   /** `passed` is as of the last check, and false where `checked` is. */
@@ -208,7 +212,8 @@ export async function statusOf(loop: Loop): Promise<Status> {
   const doubts = countDoubts(cards, state);
   const outdated = whyOutdated(state, frozen, cards, tip);
   const unreviewed = whyUnreviewed(state) ?? null;
-  const met = !outdated && !unreviewed && !(state.met?.uncommitted && doubts > 0);
+  const unproven = unprovenCards(cards, state);
+  const met = !outdated && !unreviewed && unproven.length === 0 && !(state.met?.uncommitted && doubts > 0);
   // Results are of one commit, unless a run is keeping them up to date.
   const checkedOn = state.met?.commit ?? readIfPresent(checkedCommitFile(loop));
   const isOld = !state.run && checkedOn !== undefined && state.branch !== undefined && checkedOn !== tip;
@@ -223,6 +228,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
       problem: `The last run met the goal, but ${outdated} since.`,
       action: { name: 'go-on', select: selectorOf(loop) },
     };
+  if (now.reason === 'dod' && met && state.goalCards.length > 0) now.message = 'The Definition of Done passes.';
   return {
     project: loop.project,
     ...now,
@@ -241,6 +247,8 @@ export async function statusOf(loop: Loop): Promise<Status> {
     input_tokens: state.spend.inputTokens,
     output_tokens: state.spend.outputTokens,
     doubts,
+    unproven: unproven.length,
+    unproven_cards: unproven.map((card) => ({ id: card.id, title: card.title, why: evidenceOf(card, state).proof })),
     to_review: cards.filter((card) => waitsForReview(card, state)).length,
     dod,
     failing_tests: state.lastResults?.failing ?? null,

@@ -1,10 +1,11 @@
 import type { Status } from './status.ts';
 
 /** How the goal stands on the branch. The exit code, the terminal, the page and the report all go by this. */
-export type GoalVerdict = 'met' | 'doubts' | 'unreviewed' | 'not-met';
+export type GoalVerdict = 'met' | 'doubts' | 'unreviewed' | 'unproven' | 'not-met';
 
-export function verdictOnGoal({ met, doubts, unreviewed }: Status): GoalVerdict {
+export function verdictOnGoal({ met, doubts, unreviewed, unproven }: Status): GoalVerdict {
   if (unreviewed) return 'unreviewed';
+  if (unproven > 0) return 'unproven';
   if (!met) return 'not-met';
   return doubts > 0 ? 'doubts' : 'met';
 }

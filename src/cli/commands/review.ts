@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { adopt, approve, reject } from '../../app/review.ts';
+import { diffLines, itemLines } from '../../app/terminal/review.ts';
 import { bold, dim } from '../../app/terminal/style.ts';
 import { movedWords } from '../../app/views/branch.ts';
 import { restingOn } from '../../app/views/resting.ts';
 import type { ReviewItem } from '../../app/views/review.ts';
 import { refusedSteps, reviewDetail, reviewItem, waitingForReview } from '../../app/views/review.ts';
-import { diffLines, itemLines } from '../../app/views/review-text.ts';
 import { statusOf } from '../../app/views/status.ts';
 import { type Work, workOf } from '../../app/views/work.ts';
 import type { WrongTestClaim } from '../../app/views/wrong-tests.ts';

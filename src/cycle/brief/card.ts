@@ -63,7 +63,10 @@ export function cardValues(
     log: log && codeSpan(log),
     isMended: isMended && subject.assessment !== undefined,
     wantsTest:
-      isPlanned(card) && !record?.broke && state.frozen.settings.tests && !subject.opening.cardSettings.research,
+      isPlanned(card) &&
+      !record?.broke &&
+      (state.frozen.settings.tests || state.awaitedCommands) &&
+      !subject.opening.cardSettings.research,
     broke: record?.broke && {
       commit: record.broke.commit.slice(0, 7),
       failure: fenced(clip(record.broke.failure, size(2500))),

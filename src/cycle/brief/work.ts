@@ -77,6 +77,10 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
         mustGain: isAboutScore(state, card),
       },
     services: state.run?.driver.kind === 'runner' && servicesWords(settings),
+    awaitedServices: state.awaitedServices.map(({ start, ready }) => ({
+      start: codeSpan(start),
+      ready: codeSpan(ready),
+    })),
     sandboxed: state.run?.driver.kind === 'runner' && isSandboxed(state),
     jobsEnd: isSandboxed(state) || !worker.executor.isLocal || state.run?.agent === 'codex',
     worktree: worker.ref.path && codeSpan(worker.ref.path),

@@ -1,10 +1,12 @@
+import { goalCardsOf, planBrokenProofs } from '../../cards/evidence.ts';
+import { readBoard } from '../../cards/moves.ts';
 import type { Stop } from '../../loop/limits.ts';
 import type { LoopState } from '../../state/state.ts';
 import { decide } from '../decide.ts';
 import { tidyAfterChecks } from '../judging/check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 import type { Assessment, DecideAgain } from '../look.ts';
-import { again, hasTipMoved, look, TIP_HAS_MOVED } from '../look.ts';
+import { afterMoves, again, hasTipMoved, look, TIP_HAS_MOVED } from '../look.ts';
 import { verifyGoalIsNotAboutChanges } from '../looking/first-look.ts';
 import { runReviewer } from '../review/run.ts';
 import { confirmOnCommit } from './clean-checkout.ts';
@@ -16,8 +18,10 @@ function needsWholeSuite({ unverified, frozen }: LoopState, { criteria }: Assess
 }
 
 /** Work that fails in a clean checkout is not worth a review. */
-function needsReview({ review: last }: LoopState, { review, confirmation }: Assessment): boolean {
-  const isReviewed = last?.final && last.commit === review?.commit;
+function needsReview(state: LoopState, { review, confirmation, cards }: Assessment): boolean {
+  const { review: last } = state;
+  const wasAskedOfAll = last?.problem || goalCardsOf(cards, state).every(({ id }) => last?.asked?.includes(id));
+  const isReviewed = last?.final && last.commit === review?.commit && wasAskedOfAll;
   return review !== undefined && !isReviewed && !confirmation?.fault;
 }
 
@@ -37,8 +41,10 @@ export async function finish(tip: AtTip, first: Assessment): Promise<Stop | Deci
     if (!stillLooksMet()) return again(assessment);
   }
 
-  // 2. A clean checkout of the commit, which is what a colleague gets.
+  // 2. The cards' own commands, and a clean checkout of the commit, which is what a colleague gets.
   if (!assessment.confirmation) {
+    const reopened = await planBrokenProofs(readBoard(tip.loop), tip.results);
+    if (reopened.length > 0) return again(afterMoves(tip, assessment, reopened));
     await verifyGoalIsNotAboutChanges(tip);
     const confirmation = await confirmOnCommit(tip);
     if (await hasTipMoved(tip)) return TIP_HAS_MOVED;

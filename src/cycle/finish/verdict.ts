@@ -1,4 +1,5 @@
 import type { Card } from '../../../board-adapter/card.ts';
+import { unprovenCards } from '../../cards/evidence.ts';
 import { COMMITTED, cardForCommit, isClosed, isOpen, isReviewers, mayBeHandedOff } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import type { BoardState, Move } from '../../cards/moves.ts';
@@ -6,8 +7,10 @@ import { applyMoves, readBoard, record } from '../../cards/moves.ts';
 import { PROOFS } from '../../cards/proofs.ts';
 import { planByOwnProof } from '../../cards/sync.ts';
 import type { Stop } from '../../loop/limits.ts';
-import type { LoopState } from '../../state/state.ts';
+import { notice } from '../../loop/loop.ts';
 import { checksOf } from '../../state/state.ts';
+import { phrase } from '../../system/templates.ts';
+import { count, oneLine } from '../../system/text.ts';
 import { tidyAfterChecks } from '../judging/check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 import type { Assessment, DecideAgain } from '../look.ts';
@@ -19,10 +22,11 @@ import type { Confirmation } from './clean-checkout.ts';
 const PROOFS_BUDGET_MS = 30_000;
 
 /** A card's own command runs when the card is taken up. A run that ends looks at the rest. */
-export async function tryRemainingProofs({ loop, results }: AtTip, cards: Card[]): Promise<void> {
+export async function tryRemainingProofs(tip: AtTip, cards: Card[]): Promise<void> {
+  const { loop } = tip;
   if (loop.ledger.read().kept === 0) return;
   const deadline = Date.now() + PROOFS_BUDGET_MS;
-  for (const card of cards) if (Date.now() < deadline) applyMoves(loop, await planByOwnProof(loop, card, results));
+  for (const card of cards) if (Date.now() < deadline) applyMoves(loop, await planByOwnProof(tip, card));
 }
 
 /** Work that was kept is put before the person, even where nothing proves that its card is finished. */
@@ -52,10 +56,12 @@ function planMet({ cards, state }: BoardState, commit: string, { fault }: Confir
   return moves;
 }
 
-function verdictWords(state: LoopState, { fault }: Confirmation): string {
+function verdictWords({ cards, state }: BoardState, { fault }: Confirmation): string {
   if (fault) return 'The checks pass in the working tree, but not on what is committed.';
   const unreviewed = whyUnreviewed(state);
   if (unreviewed) return `The checks pass, but the work was not reviewed. ${unreviewed}`;
+  const { length } = unprovenCards(cards, state);
+  if (length > 0) return `The checks pass, but ${count(length, 'card has', 'cards have')} no evidence.`;
   return `The Definition of Done passes${state.cycles === 0 ? ' already, so nothing was done' : ''}.`;
 }
 
@@ -68,6 +74,8 @@ export async function giveVerdict(tip: AtTip, { cards, confirmation = {} }: Asse
   if (hasManualChangeSince(tip)) return TIP_HAS_MOVED;
   applyMoves(loop, planUnfixedFindings(readBoard(loop), status.head));
   await tidyAfterChecks(tip);
+  const { servicesProblem } = tip.worker.cache;
+  if (servicesProblem) notice(loop, phrase('take-up.no-services', { problem: oneLine(servicesProblem, 600) }));
   applyMoves(loop, planMet(readBoard(loop), status.head, confirmation));
-  return { kind: 'stop', reason: 'dod', message: verdictWords(loop.ledger.read(), confirmation) };
+  return { kind: 'stop', reason: 'dod', message: verdictWords(readBoard(loop), confirmation) };
 }

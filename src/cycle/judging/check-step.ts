@@ -10,8 +10,6 @@ import { knowledgeFor } from '../selection/baseline.ts';
 import type { StepContext } from '../verdict.ts';
 import { noteCheckArtifacts } from './check-artifacts.ts';
 import { brokenSince, NOTHING } from './control.ts';
-import type { OldCodeRun } from './new-tests.ts';
-import { runOnOldCode } from './new-tests.ts';
 
 /** How often the checks start over because a file of the step was written while they ran. */
 const MOST_RESTARTS = 2;
@@ -21,7 +19,6 @@ export interface CheckedStep {
   results: CheckResults;
   /** The files that never stood still under the checks. */
   edits: string[];
-  old: OldCodeRun | undefined;
 }
 
 /** What is known of a step's files before any check runs, and where more is kept. */
@@ -82,7 +79,6 @@ export async function checkStep(context: StepContext): Promise<CheckedStep> {
   let { step } = context;
   let edits: string[] = [];
   let results = await resultsOf(context, step);
-  const old = await runOnOldCode(context, results);
   for (let restarts = 0; ; restarts++) {
     await results.tests();
     if (!results.notReady) await results.all(open.frozen.settings.verify);
@@ -96,7 +92,7 @@ export async function checkStep(context: StepContext): Promise<CheckedStep> {
     const again = edits.length > 0 && restarts < MOST_RESTARTS;
     if (again && isPrivate) writeOverlay(workspace.root, rewritten);
     if (again || sorted.learned) step = await readStep(loop, worker, start);
-    if (!again) return { step, results, edits, old };
+    if (!again) return { step, results, edits };
     results = await resultsOf(context, step);
   }
 }

@@ -6,20 +6,21 @@ import { commandsTurnedGreen } from '../../gate/test-results.ts';
 import { freshResults } from '../../loop/worker.ts';
 import type { Verdict } from '../../state/verdict.ts';
 import { listSome } from '../../system/text.ts';
+import { evidenceFromTests, findingsOfEvidence } from '../evidence/prove.ts';
 import type { Judged } from '../landing/land.ts';
+import { withFirstSuite } from '../planning/take-up.ts';
 import { soundBaseline } from '../selection/baseline.ts';
 import type { StepContext } from '../verdict.ts';
 import { noteCheckArtifacts } from './check-artifacts.ts';
 import { checkStep } from './check-step.ts';
 import { judgeMerge } from './judge-merge.ts';
-import { testsOfCard } from './new-tests.ts';
 import { submissionOfStep } from './submission.ts';
 export interface Judgement extends Judged {
   findings: GateFinding[];
   results: CheckResults;
   /** There is something to keep: changed files, or a gain outside the tree. */
   gained: boolean;
-  tests?: Pick<Verdict, 'addedTests' | 'provingTests'>;
+  tests?: Pick<Verdict, 'addedTests' | 'provingTests' | 'testsNote'>;
 }
 
 async function gainedOutsideTree(submission: Submission, findings: GateFinding[]): Promise<boolean> {
@@ -28,7 +29,8 @@ async function gainedOutsideTree(submission: Submission, findings: GateFinding[]
 }
 
 /** Runs the gate on a step. It takes no lock, records no verdict, and leaves the files as they are. */
-export async function judgeStep(context: StepContext): Promise<Judgement> {
+export async function judgeStep(given: StepContext): Promise<Judgement> {
+  const context = withFirstSuite(given);
   const { loop, worker, open, start } = context;
   const unrun = freshResults(worker, open.frozen);
   if (start.merge) {
@@ -39,12 +41,14 @@ export async function judgeStep(context: StepContext): Promise<Judgement> {
   const refused = await runGate(RULES_BEFORE_CHECKS, submissionOfStep(context, context.step, unrun));
   if (has(refused, 'objection')) return { start, step: context.step, findings: refused, results: unrun, gained: false };
 
-  const { step, results, edits, old } = await checkStep(context);
+  const { step, results, edits } = await checkStep(context);
   const ranBefore = results.ran;
   const before = await soundBaseline(context, step, results);
   const submission = submissionOfStep({ ...context, start: { ...start, before } }, step, results);
   const isEmpty = step.changes.length === 0;
   const findings = await runGate(isEmpty ? EMPTY_STEP_RULES : rulesFor(open.frozen), submission);
+  const evidence = has(findings, 'objection') ? {} : await evidenceFromTests({ ...context, step }, results);
+  findings.push(...findingsOfEvidence(context, evidence));
   const gained = !has(findings, 'objection') && (!isEmpty || (await gainedOutsideTree(submission, findings)));
   if (results.ran > ranBefore && worker.ref.kind === 'checkout') {
     // What a criterion or the score wrote would otherwise be taken for the person's in the next cycle.
@@ -53,5 +57,6 @@ export async function judgeStep(context: StepContext): Promise<Judgement> {
   }
   findings.unshift(...(context.turn.flips ?? []));
   if (edits.length > 0) findings.push(doubt('doubt.unsettled', { files: listSome(edits) }));
-  return { start, step, findings, results, gained, tests: testsOfCard(context, await results.tests(), old) };
+  const { addedTests, provingTests, testsNote } = evidence;
+  return { start: given.start, step, findings, results, gained, tests: { addedTests, provingTests, testsNote } };
 }

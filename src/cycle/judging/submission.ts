@@ -7,6 +7,7 @@ import { errorsIn } from '../../checks/findings/diagnostics.ts';
 import type { CheckResults } from '../../checks/results.ts';
 import { readGoalText } from '../../config/documents.ts';
 import type { Submission } from '../../gate/submission.ts';
+import { isCode } from '../../gate/test-files/roles.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { cardsOf } from '../../loop/loop.ts';
 import { scoringOn } from '../../loop/score.ts';
@@ -43,6 +44,13 @@ const NO_TURN = {
   patchedDependencies: async () => [],
 } satisfies Partial<Submission>;
 
+async function isNewProject({ root, ledger }: Loop): Promise<boolean> {
+  const { awaitedCommands, branch } = ledger.read();
+  if (!awaitedCommands || !branch) return false;
+  const files = splitNul(await git(root, ['ls-tree', '-r', '-z', '--name-only', branch.base]));
+  return !files.some((path) => isCode(path));
+}
+
 /** A worker's files as the gate sees them. `commitOf` says where a file's old form is. */
 export function submissionOfFiles(
   loop: Loop,
@@ -59,6 +67,7 @@ export function submissionOfFiles(
     ...NO_TURN,
     ...{ frozen, changes, before, after },
     inGit: workspace.inGit,
+    isNewProject: () => isNewProject(loop),
     trackedFiles: async () => splitNul(await git(workspace.root, ['ls-files', '-z'])),
     flaky,
     mostPassing: best?.passing,

@@ -4,7 +4,7 @@ import { readsBoard } from '../../checks/results.ts';
 import type { TestRun } from '../../checks/test-report.ts';
 import { namedTests } from '../../gate/test-results.ts';
 import { dirtyFiles } from '../../git/status.ts';
-import { branchOf, notice } from '../../loop/loop.ts';
+import { branchOf, notice, unconfirmedHosts } from '../../loop/loop.ts';
 import { checkCommands } from '../../loop/step-start.ts';
 import { Refusal } from '../../system/errors.ts';
 import { tryGit } from '../../system/git.ts';
@@ -59,6 +59,7 @@ export async function tellFirstLook({ loop, worker, results }: AtTip): Promise<v
         survey.leftOut.map(({ path, why }) => `${path} (${why})`),
         8,
       ),
+    hosts: listSome(unconfirmedHosts(loop)),
     trouble: suite && suiteTrouble(suite),
   }).trim();
   if (message) notice(loop, message);

@@ -1,22 +1,40 @@
+import { join } from 'node:path';
 import { isOpen, isPlanned } from '../../cards/kinds.ts';
-import { readSuggestion } from '../../config/notes.ts';
+import { contextFile, readContexts, readSuggestion } from '../../config/notes.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Worker } from '../../loop/worker.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { renderTemplate } from '../../system/templates.ts';
-import { codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
+import { clip, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 import type { Subject } from '../brief/subject.ts';
 import { commonValues, spans } from '../brief/subject.ts';
 import { planText } from './words.ts';
 
-export function proposalBrief(loop: Loop, _worker: Worker, { opening, problem }: Subject): string {
-  const { frozen, proposal, remarks } = loop.ledger.read();
+const PLAN_BYTES = 60_000;
+
+function planExcerpt({ anchor }: Loop, plan: string): string {
+  const { text = '' } = readContexts(anchor).find(({ file }) => file === contextFile(plan)) ?? {};
+  // Its first paragraph is goal-loop's own.
+  return fenced(clip(text.slice(text.indexOf('\n\n') + 2), PLAN_BYTES));
+}
+
+export function proposalBrief(loop: Loop, _worker: Worker, { opening, problem, assessment }: Subject): string {
+  const { frozen, proposal, remarks, unplanned } = loop.ledger.read();
   const open = loop.board.list().cards.filter((card) => isPlanned(card) && isOpen(card));
   const commands = proposal?.criteria.map(({ command }) => `- ${codeSpan(command)}`) ?? [];
   return renderTemplate('propose.md', {
     ...commonValues(loop, opening),
     problem,
-    green: spans(frozen.criteria.map(({ command }) => command)),
+    green: spans(assessment?.criteria.flatMap(({ command, passed }) => (passed ? command : [])) ?? []),
+    redBefore: loop.ledger.read().lastResults?.failing,
+    hasServices: Boolean(frozen.settings.services?.length),
+    planFile: unplanned?.plan && {
+      name: codeSpan(unplanned.plan),
+      copy: codeSpan(join(loop.anchor, contextFile(unplanned.plan))),
+      text: planExcerpt(loop, unplanned.plan),
+    },
+    hasBoxes: Boolean(unplanned?.boxes.length),
+    boxes: unplanned?.boxes.map((box, index) => `${index + 1}. ${box}`),
     tests: frozen.settings.tests && codeSpan(frozen.settings.tests.run),
     open: listSome(
       open.map(({ id, title }) => `card ${id} (${oneLine(title, 80)})`),

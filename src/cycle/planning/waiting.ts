@@ -1,3 +1,4 @@
+import { applyMoves, record } from '../../cards/moves.ts';
 import { addCards } from '../../cards/reported.ts';
 import { addCriteria } from '../../config/edit.ts';
 import { suggestionFiles } from '../../config/notes.ts';
@@ -6,6 +7,7 @@ import type { Loop } from '../../loop/loop.ts';
 import { inStore } from '../../state/store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { readCache, writeAtomic } from '../../system/files.ts';
+import { withRequirements } from './coverage.ts';
 import type { Proposal } from './weigh.ts';
 
 const proposalFile = ({ store }: Loop): string => inStore(store, 'proposal');
@@ -26,10 +28,13 @@ export function waitingProposal(loop: Loop): Proposal | undefined {
 }
 
 /** The cards come first: freezing the criteria ends the proposal, and a crash before that only has it accepted again. */
-export function acceptProposal(loop: Loop, { criteria, cards }: Proposal): void {
+export function acceptProposal(loop: Loop, proposal: Proposal, { wasSeen }: { wasSeen: boolean }): void {
+  const { criteria, cards, requirements = [], services = [] } = proposal;
   if (loop.ledger.read().unadoptedEdit)
     throw new Refusal('LOOP.md or GOAL.md was edited during a cycle.', { name: 'revise' });
-  addCards(loop, cards, { kind: 'planned' });
+  const made = [...addCards(loop, withRequirements(cards, requirements), { kind: 'planned' })];
+  const unseen = made.flatMap(([{ mayEditTests }, { id }]) => (mayEditTests && !wasSeen ? id : []));
+  applyMoves(loop, [record({ type: 'planned', cards: made.map(([, { id }]) => id), unseen, requirements, services })]);
   addCriteria(loop.anchor, criteria);
   freezeSettings(loop, {
     inferred: false,

@@ -2,14 +2,16 @@ import { DRAINED, DRAINED_LABEL, isBoardDrained, isOpen, isPlanned } from '../..
 import { inOrderOfWork, orderProblems } from '../../cards/reported.ts';
 import { excerptOf } from '../../checks/findings/excerpt.ts';
 import { missingProgram } from '../../checks/programs.ts';
-import type { Criterion } from '../../config/settings.ts';
+import type { Criterion, Service } from '../../config/settings.ts';
 import { goalIsAboutTests } from '../../config/settings.ts';
+import { unconfirmedHosts } from '../../loop/loop.ts';
 import { waitingSuggestions } from '../../loop/suggestions.ts';
 import { checkContext } from '../../loop/worker.ts';
-import type { ReportedCard } from '../../state/verdict.ts';
+import type { ReportedCard, Requirement } from '../../state/verdict.ts';
 import { phrase } from '../../system/templates.ts';
-import { codeSpan, oneLine } from '../../system/text.ts';
+import { codeSpan, listSome, oneLine } from '../../system/text.ts';
 import type { AtTip } from '../landing/tip.ts';
+import { requirementProblems, uncoveredBoxes } from './coverage.ts';
 
 /** The agent's plan and criteria, ready to be put to the person. */
 export interface Proposal {
@@ -20,6 +22,11 @@ export interface Proposal {
   criteria: (Criterion & { passed: boolean; output: string; isAgents: boolean })[];
   /** In the order of work. */
   cards: ReportedCard[];
+  /** Absent in one that an earlier release saved. */
+  requirements?: Requirement[];
+  services?: Service[];
+  /** The hosts of databases in `.env`, for which the services wait. */
+  hosts?: string[];
 }
 
 const OUTPUT_BYTES = 600;
@@ -41,7 +48,7 @@ async function withSoundProofs(cards: ReportedCard[], { results }: AtTip): Promi
 async function addedCriteria({ loop, results }: AtTip, hasPlan: boolean): Promise<Proposal['criteria']> {
   const { frozen } = loop.ledger.read();
   const { result: suite, ranNoTest } = (await results.tests()) ?? {};
-  const needsSuite = hasPlan && suite && (suite.passed || ranNoTest) && !goalIsAboutTests(frozen);
+  const needsSuite = suite && (suite.passed || ranNoTest) && !goalIsAboutTests(frozen);
   return [
     ...(needsSuite ? [{ command: suite.command, label: 'the tests pass', passed: suite.passed }] : []),
     ...(hasPlan ? [{ command: DRAINED, label: DRAINED_LABEL, passed: false }] : []),
@@ -51,19 +58,36 @@ async function addedCriteria({ loop, results }: AtTip, hasPlan: boolean): Promis
 /** The agent's proposal where it is worth putting to the person; else what is wrong with it, if anything is. */
 export async function weighProposal(tip: AtTip): Promise<Proposal | { kind: 'ask'; problem?: string }> {
   const { loop, worker, results } = tip;
-  const { proposal, remarks, frozen, lastCycle } = loop.ledger.read();
-  if (!proposal) return { kind: 'ask', problem: lastCycle > 0 ? phrase('proposal.none') : undefined };
+  const { proposal, remarks, frozen, lastCycle, unplanned } = loop.ledger.read();
+  if (!proposal)
+    return {
+      kind: 'ask',
+      problem: lastCycle > 0 && loop.ledger.read().kept === 0 ? phrase('proposal.none') : undefined,
+    };
   if (waitingSuggestions(loop).some((name) => !remarks.includes(name))) return { kind: 'ask' };
   const { cwd, env } = checkContext(worker, frozen);
   const { cards: onBoard } = loop.board.list();
   const commands = [
     ...proposal.criteria.map(({ command }) => command),
     ...proposal.cards.flatMap(({ verify }) => verify ?? []),
+    ...proposal.services.flatMap(({ start, ready }) => [start, ready]),
   ];
+  const boxes = uncoveredBoxes(unplanned?.boxes ?? [], proposal, onBoard);
   const program = commands.map((command) => missingProgram(command, cwd, env.PATH ?? '')).find(Boolean);
   const problems = [
     ...proposal.leftOut,
     ...orderProblems(proposal.cards, onBoard),
+    ...requirementProblems(proposal, onBoard),
+    ...(boxes.length > 0 && !proposal.isSecondTry
+      ? [
+          phrase('proposal.boxes', {
+            boxes: listSome(
+              boxes.map((box) => `"${box}"`),
+              30,
+            ),
+          }),
+        ]
+      : []),
     ...(program ? [phrase('proposal.missing', { program })] : []),
   ];
   if (problems.length > 0) return { kind: 'ask', problem: problems.join(' ') };
@@ -79,16 +103,22 @@ export async function weighProposal(tip: AtTip): Promise<Proposal | { kind: 'ask
       output: passed ? '' : `${excerptOf(output.trim(), OUTPUT_BYTES)}\n${end}`.trim(),
     });
   }
-  const hasPlan = proposal.cards.length > 0 || onBoard.some((card) => isPlanned(card) && isOpen(card));
+  // What the agent has passed over twice gets a card all the same.
+  const cards = [...proposal.cards, ...boxes.map((title) => ({ title }))];
+  const hasPlan = cards.length > 0 || onBoard.some((card) => isPlanned(card) && isOpen(card));
   const added = (await addedCriteria(tip, hasPlan)).filter(
     ({ command }) => !agents.some((own) => own.command === command),
   );
   const criteria = [...agents, ...added];
   if (criteria.every(({ passed }) => passed)) return { kind: 'ask', problem: phrase('proposal.green') };
+  const services = frozen.settings.services?.length ? [] : proposal.services;
   return {
     kind: 'confirm',
     cycle: proposal.cycle,
     criteria,
-    cards: await withSoundProofs(inOrderOfWork(proposal.cards), tip),
+    cards: await withSoundProofs(inOrderOfWork(cards), tip),
+    requirements: proposal.requirements,
+    services,
+    hosts: services.length > 0 ? unconfirmedHosts(loop) : [],
   };
 }

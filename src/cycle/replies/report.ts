@@ -38,6 +38,8 @@ const names = z.union([
   list(name),
 ]);
 
+const numbers = list(z.coerce.number().check(z.positive(), z.refine(Number.isInteger)));
+
 const REPORT = z.object({
   status: optional(
     z.pipe(z.string().check(z.trim(), z.toLowerCase()), z.enum(['done', 'progress', 'blocked', 'waiting'])),
@@ -52,16 +54,27 @@ const REPORT = z.object({
         text(200),
         z.transform((title) => ({ title })),
       ),
-      z.object({
-        title: text(200),
-        body: optional(text(BODY_BYTES)),
-        verify: optional(command),
-        key: optional(name),
-        after: optional(names),
-      }),
+      z.pipe(
+        z.object({
+          title: text(200),
+          body: optional(text(BODY_BYTES)),
+          verify: optional(command),
+          key: optional(name),
+          after: optional(names),
+          may_edit_tests: optional(z.literal(true)),
+        }),
+        z.transform(({ may_edit_tests, ...card }) => (may_edit_tests ? { ...card, mayEditTests: true } : card)),
+      ),
     ]),
   ),
-  promote: list(z.coerce.number().check(z.positive(), z.refine(Number.isInteger))),
+  promote: numbers,
+  requirements: list(
+    z.pipe(
+      z.object({ text: text(600), card: optional(name), left_out: optional(text(600)), boxes: numbers }),
+      z.transform(({ left_out, ...requirement }) => ({ ...requirement, leftOut: left_out })),
+    ),
+  ),
+  services: list(z.object({ start: command, ready: command })),
   criteria: list(
     z.union([
       z.pipe(

@@ -1,3 +1,4 @@
+import { evidenceOf } from '../../cards/evidence.ts';
 import { isOpen, isReviewers } from '../../cards/kinds.ts';
 import { findByFingerprint, tagsFor } from '../../cards/label.ts';
 import type { BoardState, Move } from '../../cards/moves.ts';
@@ -13,13 +14,17 @@ import { codeSpan, fenced, oneLine } from '../../system/text.ts';
 const MOST_ROUNDS = 2;
 
 /** Puts the last review's findings on the board: as work, or as doubts. It may be repeated. */
-export function planReviewFindings({ cards, state: { review } }: BoardState): Move[] {
+export function planReviewFindings({ cards, state }: BoardState): Move[] {
+  const { review } = state;
   if (!review || review.settled) return [];
   const { commit, round } = review;
   const isLeft = round > MOST_ROUNDS;
-  const moves = review.findings.flatMap(({ title, body, file }) => {
+  const moves = review.findings.flatMap(({ title, body, file, line }) => {
     const fingerprint = shortHash('reviewer', commit, title);
-    const values = { body: body && fenced(body), file: file && codeSpan(oneLine(file, 300)) };
+    const values = {
+      body: body && fenced(body),
+      file: file && codeSpan(oneLine(line ? `${file}:${line}` : file, 300)),
+    };
     const fields = {
       title: oneLine(title),
       body: findingText(renderTemplate('findings/reviewer.md', values).trim()),
@@ -31,7 +36,14 @@ export function planReviewFindings({ cards, state: { review } }: BoardState): Mo
       isLeft ? [record({ type: 'doubted', card, doubts, commit })] : [],
     );
   });
-  return [...moves, record({ type: 'review-settled' })];
+  const notes = (review.cards ?? []).flatMap((answer): Move[] => {
+    const { id, met, screenshot } = answer;
+    const words = met ? PROOFS.review(answer).proof : evidenceOf(answer, state).proof;
+    const line = `${words}${screenshot ? ` (${screenshot})` : ''}`;
+    const isOnBoard = cards.some((card) => card.id === id);
+    return isOnBoard ? [{ kind: 'note-evidence', id, line, proven: evidenceOf(answer, state).proven }] : [];
+  });
+  return [...notes, ...moves, record({ type: 'review-settled' })];
 }
 
 /** At the finish, a finding that the agent could not or would not fix is left to the person. */

@@ -1,4 +1,4 @@
-import type { ReviewFinding } from '../../state/entries.ts';
+import type { CardAnswer, ReviewFinding } from '../../state/entries.ts';
 import { clip, oneLine, plain } from '../../system/text.ts';
 import { jsonIn, type WrittenJson } from '../replies/reply-json.ts';
 
@@ -15,9 +15,14 @@ type Answer = ReviewFinding[] | undefined;
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
+/** As in 7, "7" or "card 7". */
+function numberIn(value: unknown): number | undefined {
+  return Number(/\d+/.exec(typeof value === 'object' ? '' : String(value))?.[0]) || undefined;
+}
+
 /** Its words count under whatever keys they come. */
 function toFinding(item: unknown): ReviewFinding | undefined {
-  const { title, file, ...rest } = isObject(item) ? item : { title: item, file: undefined };
+  const { title, file, line, card, ...rest }: Record<string, unknown> = isObject(item) ? item : { title: item };
   const wordsOf = (value: unknown): string[] => {
     if (isObject(value)) return Object.values(value).flatMap(wordsOf);
     return typeof value === 'string' && value.trim() ? [plain(value).trim()] : [];
@@ -27,7 +32,8 @@ function toFinding(item: unknown): ReviewFinding | undefined {
   const [heading] = [...wordsOf(title), ...body.toSorted((a, b) => b.length - a.length)];
   if (heading === undefined || heading === EXAMPLE_TITLE) return undefined;
   const [path] = wordsOf(file);
-  return { title: oneLine(heading), body: clip(body.join('\n'), 4000) || undefined, file: path && clip(path, 300) };
+  const place = { file: path && clip(path, 300), line: numberIn(line), card: numberIn(card) };
+  return { title: oneLine(heading), body: clip(body.join('\n'), 4000) || undefined, ...place };
 }
 
 function toAnswer(list: unknown): Answer {
@@ -68,4 +74,32 @@ export function readFindings(reply: string, brief: string): Answer {
   const byTitle = new Map(answers.flatMap((answer) => answer ?? []).map((finding) => [finding.title, finding]));
   if (byTitle.size > 0) return [...byTitle.values()].slice(0, MOST_FINDINGS);
   return answers.includes(undefined) || mentions.at(-1)?.isQuoted ? undefined : [];
+}
+
+function toCardAnswer(item: unknown): CardAnswer | undefined {
+  const { id, met, evidence, screenshot } = isObject(item) ? item : {};
+  const card = numberIn(id);
+  if (card === undefined || !/^(true|false)$/i.test(String(met))) return undefined;
+  return {
+    id: card,
+    met: /^true$/i.test(String(met)),
+    evidence: typeof evidence === 'string' ? oneLine(evidence, 1000) : '',
+    screenshot: typeof screenshot === 'string' && !screenshot.includes('\0') ? screenshot : undefined,
+  };
+}
+
+/** A reviewer's last word on each card. Undefined where its reply has no list of cards. */
+function readCardAnswers(reply: string, brief: string): CardAnswer[] | undefined {
+  const lists = jsonIn(plain(reply)).flatMap(({ value, written }) =>
+    isObject(value) && Array.isArray(value.cards) && !brief.includes(written) ? [value.cards as unknown[]] : [],
+  );
+  const answers = lists.flat().flatMap((item) => toCardAnswer(item) ?? []);
+  return answers.length > 0 ? [...new Map(answers.map((answer) => [answer.id, answer])).values()] : undefined;
+}
+
+/** Its findings, which a reply that answers for cards need not list where it has none. */
+export function readReview(reply: string, brief: string): { findings: Answer; cards: CardAnswer[] | undefined } {
+  const cards = readCardAnswers(reply, brief);
+  const hasNoList = cards !== undefined && plain(reply).search(FINDINGS_KEY) < 0;
+  return { findings: hasNoList ? [] : readFindings(reply, brief), cards };
 }

@@ -1,84 +1,21 @@
-import { join } from 'node:path';
-import type { AgentFailure, TurnResult } from '../../agents/agent.ts';
+import type { Card } from '../../../board-adapter/index.ts';
+import type { AgentFailure } from '../../agents/agent.ts';
 import { retryTime } from '../../agents/outage.ts';
+import { goalCardsOf } from '../../cards/evidence.ts';
 import { labelOf } from '../../cards/label.ts';
-import type { AgentChoice } from '../../config/settings.ts';
-import { callAgent } from '../../loop/call-agent.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { inThrowawayCopy } from '../../loop/other-versions.ts';
-import type { ReviewFinding } from '../../state/entries.ts';
-import { settingsOf } from '../../state/state.ts';
-import { InfraError, Interrupted } from '../../system/errors.ts';
+import { unconfirmedHosts } from '../../loop/loop.ts';
+import { isSandboxed } from '../../loop/sandbox.ts';
+import type { CardAnswer, ReviewFinding } from '../../state/entries.ts';
 import { isAncestor, tryGit } from '../../system/git.ts';
-import { endProcessTree, newMark } from '../../system/process-tree.ts';
-import { maskSecrets } from '../../system/secrets.ts';
-import { renderTemplate } from '../../system/templates.ts';
-import { clipStart, fenced } from '../../system/text.ts';
+import { phrase } from '../../system/templates.ts';
+import { oneLine } from '../../system/text.ts';
 import type { AtTip } from '../landing/tip.ts';
-import { type ReviewSubject, reviewBrief } from './brief.ts';
-import { readFindings } from './reply.ts';
+import { askReviewer } from './ask.ts';
+import type { ReviewSubject } from './brief.ts';
+import { findBrowser } from './browser.ts';
 
-const QUOTED_BYTES = 20_000;
-
-/** With neither findings nor a failure, the reply could not be read. */
-interface Answer {
-  reply: string;
-  findings?: ReviewFinding[] | undefined;
-  failure?: AgentFailure;
-}
-
-async function callReviewer(
-  tip: AtTip,
-  agent: AgentChoice,
-  brief: string,
-  budgetUsd: number | undefined,
-): Promise<TurnResult> {
-  const { loop, worker, status } = tip;
-  const state = loop.ledger.read();
-  worker.onCheck?.('the diff, with the reviewer');
-  return inThrowawayCopy(loop, worker, status.head, (copy) => {
-    const mark = newMark();
-    return callAgent(loop, worker, {
-      ...{ agent, brief, budgetUsd, copy, mark, dir: state.frozen.settings.dir },
-      // No cycle has the number 0. It keeps the hooks quiet, and the person's commands from the reviewer.
-      env: { GOAL_LOOP_CYCLE: '0' },
-      signal: worker.signal ?? new AbortController().signal,
-      logFile: join(loop.anchor, 'logs', 'review.log'),
-    }).finally(() => endProcessTree({ mark }));
-  });
-}
-
-async function ask(tip: AtTip, agent: AgentChoice, brief: string, again = ''): Promise<Answer> {
-  const state = tip.loop.ledger.read();
-  const { maxCost } = settingsOf(state);
-  const left = maxCost ? maxCost - (state.run?.costUsd ?? 0) : undefined;
-  if (left !== undefined && left <= 0)
-    return { reply: '', failure: { kind: 'billing', message: 'The limit on cost is spent.' } };
-  try {
-    const { reply, failure, usage: spend } = await callReviewer(tip, agent, `${brief}${again}`, left);
-    // No cycle has the number 0, so this only counts what the call cost.
-    tip.loop.ledger.append({ type: 'withdrawn', cycle: 0, spend });
-    if (failure?.kind === 'aborted') throw new Interrupted();
-    const findings = readFindings(reply, brief);
-    // What it found counts even if it then failed, as a linter does. That it found nothing does not.
-    if (!failure || findings?.length) return { reply, findings };
-    // As with the working agent, one that fails before it has written anything may start on another try.
-    const mayNotStart = failure.kind === 'crash' && !spend.outputTokens;
-    return { reply, failure: mayNotStart ? { kind: 'start', message: failure.message } : failure };
-  } catch (error) {
-    if (!(error instanceof InfraError)) throw error;
-    return { reply: '', failure: { kind: 'crash', message: error.message } };
-  }
-}
-
-/** A reply that cannot be read is shown to the reviewer once more, so that what it found is not lost. */
-async function askUntilRead(tip: AtTip, agent: AgentChoice, subject: ReviewSubject): Promise<Answer> {
-  const brief = await reviewBrief(tip.loop, subject);
-  const first = await ask(tip, agent, brief);
-  if (first.findings || first.failure) return first;
-  const reply = fenced(maskSecrets(clipStart(first.reply, QUOTED_BYTES)));
-  return ask(tip, agent, brief, `\n${renderTemplate('review-again.md', { reply })}`);
-}
+const CARDS_IN_ONE_CALL = 25;
 
 /** Records the wait for an outage that may pass. False where it will not. */
 function beginWait({ ledger }: Loop, failure: AgentFailure): boolean {
@@ -98,23 +35,70 @@ async function startOfWork({ loop, status }: AtTip): Promise<string> {
   return shared && shared !== status.head && (await isAncestor(loop.root, base, shared)) ? shared : base;
 }
 
+/** How the reviewer can use the application. A browser runs only on this machine, and outside the sandbox. */
+function meansOfUse({ loop, worker }: AtTip, final: boolean): Pick<ReviewSubject, 'usesServices' | 'browser'> {
+  const state = loop.ledger.read();
+  const usesServices = Boolean(state.frozen.settings.services?.length) && unconfirmedHosts(loop).length === 0;
+  const mayBrowse = final && usesServices && worker.executor.isLocal && !isSandboxed(state);
+  return { usesServices, browser: mayBrowse ? findBrowser() : undefined };
+}
+
+function inParts(cards: Card[]): Card[][] {
+  const length = Math.max(1, Math.ceil(cards.length / CARDS_IN_ONE_CALL));
+  return Array.from({ length }, (_, part) => cards.slice(part * CARDS_IN_ONE_CALL, (part + 1) * CARDS_IN_ONE_CALL));
+}
+
+/** A card that is not met becomes work as any finding does. */
+function findingsOnCards(answers: CardAnswer[], findings: ReviewFinding[], cards: Card[]): ReviewFinding[] {
+  return answers
+    .filter(({ id, met }) => !met && !findings.some(({ card }) => card === id))
+    .map(({ id, evidence }) => {
+      const title = phrase('review.not-met', { id, title: cards.find((card) => card.id === id)?.title });
+      return { title: oneLine(title), body: evidence, card: id };
+    });
+}
+
 /** Has a fresh agent read the whole diff, or the steps since the last review, and records what it found, or the wait for it. */
 export async function runReviewer(tip: AtTip, final: boolean): Promise<void> {
   const { loop, worker, status } = tip;
-  const { frozen, review: last, reviewRounds, lastCard } = loop.ledger.read();
+  const state = loop.ledger.read();
+  const { frozen, review: last, reviewRounds, lastCard } = state;
   const reviewer = worker.reviewerFor?.(frozen.settings);
   if (!reviewer) return;
   const commit = status.head;
-  const card = loop.board.list().cards.find(({ id }) => id === lastCard);
+  const { cards } = loop.board.list();
+  const card = cards.find(({ id }) => id === lastCard);
+  const required = final ? goalCardsOf(cards, state) : [];
   const since = !final && last && !last.problem && (await isAncestor(loop.root, last.commit, commit)) && last.commit;
-  const subject = { base: since || (await startOfWork(tip)), commit, final, card: final ? undefined : card };
+  const subject = {
+    ...{
+      base: since || (await startOfWork(tip)),
+      commit,
+      final,
+      card: final ? undefined : card,
+      total: required.length,
+    },
+    ...meansOfUse(tip, final),
+  };
   const round = 1 + Math.max(final ? reviewRounds : 0, (card && labelOf(card).round) ?? 0);
-  const { findings, failure } = await askUntilRead(tip, reviewer.agent, subject);
-  if (failure && beginWait(loop, failure)) return;
-  const unread =
-    'Asked twice, the reviewer gave no {"findings": […]} that can be read. See logs/review.log in the loop\'s folder.';
-  const problem = findings ? undefined : (failure?.message ?? unread);
-  loop.ledger.append({ type: 'reviewed', commit, final, round, findings: findings ?? [], problem });
+  const findings = new Map<string, ReviewFinding>();
+  const answers: CardAnswer[] = [];
+  let problem: string | undefined;
+  for (const asked of inParts(required)) {
+    const answer = await askReviewer(tip, reviewer.agent, { ...subject, asked });
+    if (answer.failure && beginWait(loop, answer.failure)) return;
+    for (const finding of answer.findings ?? []) findings.set(finding.title, finding);
+    answers.push(...(answer.cards ?? []));
+    problem = answer.findings ? undefined : (answer.failure?.message ?? phrase('review.unread'));
+    if (problem) break;
+  }
+  const hasPage = frozen.settings.services?.length || state.awaitedServices.length > 0;
+  const remark = hasPage && !subject.browser ? ` ${phrase('review.no-browser')}` : '';
+  loop.ledger.append({
+    ...{ type: 'reviewed', commit, final, round, problem, asked: required.map(({ id }) => id) },
+    findings: [...findings.values(), ...findingsOnCards(answers, [...findings.values()], cards)],
+    cards: answers.map((answer) => ({ ...answer, evidence: `${answer.evidence}${answer.met ? remark : ''}`.trim() })),
+  });
 }
 
 /** The steps since the last review wait for the reviewer. */

@@ -23,7 +23,9 @@ async function replayAll(
         ...(await replayCommand(submission, command, forms, { doubted: isDoubted([...earlier, ...findings]) })),
       );
     if (has(findings, 'objection')) break;
-    if (!wasGreen && (await callsNewScript(command, submission)) && (await after.run(command)).passed)
+    const isFirstSuite = command === suite && before.report?.runners.length === 0;
+    if (wasGreen || isFirstSuite || !(await callsNewScript(command, submission))) continue;
+    if (!(await submission.isNewProject()) && (await after.run(command)).passed)
       findings.push(doubt('replay.new-script', { command }));
   }
   return findings;

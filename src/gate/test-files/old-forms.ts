@@ -77,6 +77,7 @@ async function read(submission: Submission): Promise<OldForm[]> {
     ({ path, kind }) => kind === 'deleted' && isCode(path) && !edits.some((edit) => edit.path === path),
   );
   for (const edit of edits) {
+    if (edit.kind === 'added' && edit.role === 'settings' && (await submission.isNewProject())) continue;
     const now = submission.newFile(edit.path);
     const content = contentOf(edit, edit.kind === 'added' ? undefined : await submission.oldFile(edit.path), now);
     if (content && now ? content.equals(now) : content === now) continue;

@@ -4,7 +4,7 @@ import { missingProgram } from '../../checks/programs.ts';
 import { readDocument, readDocuments } from '../../config/documents.ts';
 import { readBriefTemplate } from '../../cycle/brief/work.ts';
 import { abandonCycle, completeVerdicts, hasWork } from '../../cycle/recording/recover.ts';
-import { verifyHasCommit } from '../../git/branch.ts';
+import { verifyIsCommit } from '../../git/branch.ts';
 import { verifySigningWorks } from '../../git/commit/committer.ts';
 import { CheckCache } from '../../loop/check-cache.ts';
 import { noteSettingsEdits } from '../../loop/frozen-settings.ts';
@@ -132,7 +132,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<Message[]> 
     else if (!loop.repository)
       throw new Refusal('--worktree and --workers need a git repository. Run git init, and make a first commit.');
     if (loop.repository) {
-      await verifyHasCommit(loop.root, options.base);
+      if (options.base) await verifyIsCommit(loop.root, options.base);
       await verifySigningWorks(loop.root, { timeoutMs: loop.ledger.read().frozen.settings.checkTimeoutMs });
     }
     recordPlace(loop);

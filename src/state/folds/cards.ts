@@ -6,6 +6,12 @@ export const CARDS_FOLDS = {
   'card-held'(state, { card, terms: cardSettings }) {
     state.frozenCardSettings[card] ??= cardSettings;
   },
+  lapsed(state, { cards }) {
+    state.lapsed = cards;
+  },
+  'weak-proof'(state, { card, command }) {
+    recordOf(state, card).weakProof = command;
+  },
   mended: (state, { card }) => delete recordOf(state, card).broke,
   doubted(state, { card, doubts, closed, commit, ground, untilWork }) {
     const record = recordOf(state, card);
@@ -32,7 +38,7 @@ export const CARDS_FOLDS = {
     if (persons) noteNewBest(state);
   },
   unproven: (state, { card, why }) => Object.assign(recordOf(state, card).handOff ?? {}, { proof: why, proven: false }),
-  reopened: (state, { card }) => delete recordOf(state, card).handOff,
+  reopened: (state, { card }) => Object.assign(recordOf(state, card), { handOff: undefined, reviewed: undefined }),
   blocked(state, { card }) {
     recordOf(state, card).attempts = 0;
   },
@@ -44,7 +50,7 @@ export const CARDS_FOLDS = {
     ),
   'sent-back'(state, { card, note, reverted }) {
     const record = Object.assign(recordOf(state, card), { sentBack: { note }, worked: false, attempts: 0 });
-    Object.assign(record, { handOff: undefined, provingTests: undefined, callsWithoutChange: 0 });
+    Object.assign(record, { handOff: undefined, reviewed: undefined, provingTests: undefined, callsWithoutChange: 0 });
     if (reverted) {
       Object.assign(record, { commits: [], doubts: [], addedTests: [], sentBack: { note, reverted: record.commits } });
       state.keptSteps = state.keptSteps.filter((step) => step.card !== card);

@@ -3,8 +3,9 @@ import type { Folds } from './shared.ts';
 import { addSpend } from './shared.ts';
 
 export const FINISH_FOLDS = {
-  reviewed(state, { commit, final, round, findings, problem, spend }) {
-    state.review = { commit, final, round, findings, problem, settled: false };
+  reviewed(state, { commit, final, round, findings, asked, cards, problem, spend }) {
+    state.review = { commit, final, round, findings, asked, cards, problem, settled: false };
+    for (const id of asked ?? []) recordOf(state, id).reviewed = cards?.find((answer) => answer.id === id);
     delete state.reviewersFaults;
     if (state.wait?.reviewersFault) delete state.wait;
     if (final && findings.length > 0) state.reviewRounds = round;

@@ -43,6 +43,7 @@ function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict:
     record.callsWithoutChange = claimsDone ? (record.callsWithoutChange ?? 0) + 1 : 0;
     record.unfinished = !saysDone(verdict);
     record.provingTests = verdict.provingTests;
+    record.testsNote = verdict.testsNote;
   }
   if (outcome === 'kept') {
     record.attempts = 0;
@@ -99,12 +100,20 @@ function foldKept(state: LoopState, { cards }: OpenCycle, verdict: Verdict, comm
 
 /** A suggestion that asked for another proposal is spent by it. One from before the first is also for the work. */
 function foldProposal(state: LoopState, { cycle, suggestions }: OpenCycle, report: Report | undefined): void {
-  const { criteria = [], cards = [], leftOut = [] } = report ?? {};
+  const { criteria = [], cards = [], requirements = [], services = [], leftOut = [] } = report ?? {};
   if (criteria.length + cards.length + leftOut.length === 0) return;
   const fresh = suggestions.filter((name) => !state.remarks.includes(name));
   if (state.proposal) state.delivered.push(...fresh);
   state.remarks.push(...fresh);
-  state.proposal = { cycle, criteria, cards, leftOut };
+  state.proposal = {
+    cycle,
+    criteria,
+    cards,
+    requirements,
+    services,
+    leftOut,
+    isSecondTry: state.proposal !== undefined,
+  };
 }
 
 export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cycle' }>, at: number): void {

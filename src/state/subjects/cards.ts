@@ -1,4 +1,4 @@
-import type { CardSettings } from '../entries.ts';
+import type { CardAnswer, CardSettings } from '../entries.ts';
 import type { DoubtBasis, MissedBreak, ProvingTest } from '../verdict.ts';
 
 export interface CardRecord {
@@ -21,6 +21,11 @@ export interface CardRecord {
   broke?: MissedBreak | undefined;
   addedTests?: string[];
   provingTests?: ProvingTest[];
+  testsNote?: string | undefined;
+  /** A command of its own that is no proof, since it passed before any work. */
+  weakProof?: string;
+  /** What the last review of the whole diff said of it. */
+  reviewed?: CardAnswer | undefined;
   /** Set from its hand-off until it is reopened or sent back. `commit` was the tip then. */
   handOff?: { proof: string; proven: boolean; commit?: string };
   /** `reverted` are its commits, where they were taken off the branch. */
@@ -34,6 +39,7 @@ export interface CardRecord {
 /** What the board does not hold of its cards. */
 export interface CardsState {
   cards: Record<number, CardRecord>;
+  lapsed: Record<number, string>;
   frozenCardSettings: Record<number, CardSettings>;
   /** By the doubt's words. `excused` are the edits that need no audit for as long as it stands. */
   doubtSubjects: Record<string, DoubtBasis & { excused?: CardsState['origins'] }>;
@@ -44,6 +50,7 @@ export interface CardsState {
 export function emptyCardsState(): CardsState {
   return {
     cards: {},
+    lapsed: {},
     frozenCardSettings: {},
     doubtSubjects: {},
     origins: {},

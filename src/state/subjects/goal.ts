@@ -1,12 +1,17 @@
-import type { Criterion, FrozenSettings } from '../../config/settings.ts';
+import type { Criterion, FrozenSettings, Service } from '../../config/settings.ts';
 import { DEFAULT_DISCOVERY, DEFAULT_SETTINGS } from '../../config/settings.ts';
-import type { ReportedCard } from '../verdict.ts';
+import type { AwaitedCommand } from '../entries.ts';
+import type { ReportedCard, Requirement } from '../verdict.ts';
 
-interface AgentsProposal {
+export interface AgentsProposal {
   cycle: number;
   criteria: Criterion[];
   cards: ReportedCard[];
+  requirements: Requirement[];
+  services: Service[];
   leftOut: string[];
+  /** It takes the place of an earlier one. */
+  isSecondTry: boolean;
 }
 
 /** What the person asked for, and what the agent has proposed. */
@@ -20,6 +25,15 @@ export interface GoalState {
   inferred: boolean;
   unadoptedEdit?: string[];
   proposal?: AgentsProposal;
+  /** What the planning cycle has yet to turn into cards. */
+  unplanned?: { plan?: string | undefined; boxes: string[] };
+  /** The cards that the goal requires. */
+  goalCards: number[];
+  unseenPermissions: number[];
+  requirements: Requirement[];
+  /** What goes into LOOP.md once the branch has it. */
+  awaitedCommands?: AwaitedCommand[];
+  awaitedServices: Service[];
   /** The suggestions that the proposals so far have answered. */
   remarks: string[];
   /** The criteria that are the agent's own. */
@@ -34,6 +48,10 @@ export function emptyGoalState(): GoalState {
     frozen: { criteria: [], settings: DEFAULT_SETTINGS, discovery: DEFAULT_DISCOVERY },
     stamp: '',
     inferred: false,
+    goalCards: [],
+    unseenPermissions: [],
+    requirements: [],
+    awaitedServices: [],
     remarks: [],
     proposed: [],
     delivered: [],

@@ -20,6 +20,7 @@ const VERDICTS: Record<GoalVerdict, string> = {
   met: 'Goal met',
   doubts: 'Passes, with doubts',
   unreviewed: 'Not reviewed',
+  unproven: 'Not proven',
   'not-met': 'Not met on the branch',
 };
 

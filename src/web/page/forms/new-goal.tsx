@@ -48,7 +48,7 @@ export function NewGoal({ repository, first }: { repository: RepositoryView; fir
             name="dod"
             rows={2}
             placeholder="npm test"
-            hint="A shell command a line; all must exit 0. Left empty, it is the project's tests, or the agent proposes criteria for you to accept."
+            hint="A shell command a line; all must exit 0. Left empty, the agent proposes a plan and criteria for you to accept, unless the goal is only that the tests pass."
             code
           />
           <Field label="Name" name="project" placeholder="Made from the goal" />

@@ -7,7 +7,14 @@ import { Criterion } from './criteria.tsx';
 
 /** All that the person is asked to agree to. */
 export function Proposal({ loop, onStart }: { loop: LoopView; onStart(kind: StartKind): void }): JSX.Element | null {
-  const { proposal, proposed_cards: cards, driver } = loop;
+  const {
+    proposal,
+    proposed_cards: cards,
+    proposed_requirements: requirements,
+    proposed_services: services,
+    database_hosts: hosts,
+    driver,
+  } = loop;
   if (proposal.length === 0) return null;
   const answers = driver ? (
     <small>Answer in the chat</small>
@@ -23,15 +30,28 @@ export function Proposal({ loop, onStart }: { loop: LoopView; onStart(kind: Star
   );
   return (
     <Panel title="The agent's proposal" aside={answers}>
-      {cards.map(({ title, key, body, verify, after = [] }, index) => (
+      {requirements.length > 0 && (
+        <div class="planned">
+          <div class="grow">
+            <strong>What the goal asks</strong>
+            {requirements.map((words) => (
+              <p key={words}>
+                <Inline text={words} />
+              </p>
+            ))}
+          </div>
+        </div>
+      )}
+      {cards.map(({ title, key, body, verify, mayEditTests, after = [] }, index) => (
         <div key={index} class="planned">
-          <small>{key ?? index + 1}</small>
+          <small>{[index + 1, key].filter(Boolean).join(' · ')}</small>
           <div class="grow">
             <strong>
               <Inline text={title} />
             </strong>
             {after.length > 0 && <small> after {after.join(', ')}</small>}
             {body && <Prose text={body} />}
+            {mayEditTests && <p class="callout warn">It may remove or rewrite tests, and change how they are run.</p>}
             {verify && (
               <p class="muted">
                 Proof: <code>{verify}</code>
@@ -40,6 +60,17 @@ export function Proposal({ loop, onStart }: { loop: LoopView; onStart(kind: Star
           </div>
         </div>
       ))}
+      {services.map(({ start }) => (
+        <p key={start} class="planned muted">
+          Started for the checks and the reviewer: <code>{start}</code>
+        </p>
+      ))}
+      {hosts.length > 0 && (
+        <p class="callout warn">
+          That does not start while your .env names a database on {hosts.join(', ')}. If its data may be destroyed, list
+          it under disposable_hosts in LOOP.md.
+        </p>
+      )}
       <p class="planned muted">The goal is met when these pass:</p>
       {proposal.map((criterion) => (
         <Criterion key={criterion.command} {...criterion} checked open={criterion.output !== ''} />

@@ -1,8 +1,8 @@
 import { basename, join, relative, resolve } from 'node:path';
-import { Project, textOf } from '../src/checks/detect/project.ts';
-import { simpleCommands } from '../src/config/shell.ts';
-import { isInside } from '../src/state/paths.ts';
-import { statIfPresent } from '../src/system/files.ts';
+import { simpleCommands } from '../../config/shell.ts';
+import { isInside } from '../../state/paths.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { Project, textOf } from './project.ts';
 
 const LAUNCHER = /^(env|exec|nice|npx|bunx|uv|poetry|timeout|cross-env|run|-.*|\w+=.*|\d+[smh]?)$/;
 const INTERPRETER = /^((ba|da|z)?sh|\.|source|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php)$/;

@@ -1,7 +1,7 @@
 import { listSome, oneLine, plain } from '../../system/text.ts';
-import { bold, cyan, dim, green, red, yellow } from '../terminal/style.ts';
-import type { ReviewItem } from './review.ts';
-import type { Work } from './work.ts';
+import type { ReviewItem } from '../views/review.ts';
+import type { Work } from '../views/work.ts';
+import { bold, cyan, dim, green, red, yellow } from './style.ts';
 
 const COMMITS_LISTED = 5;
 
@@ -13,14 +13,18 @@ function commitLine(id: string, { commits = [] }: Work): string {
 }
 
 export function itemLines(item: ReviewItem, work: Work): string[] {
-  const { id, title, status, proof, proven, doubts, commits } = item;
+  const { id, title, status, proof, proven, reviewer, doubts, commits } = item;
   const row = (paint: (text: string) => string, label: string, text: string): string =>
     `     ${paint(label.padEnd(8))}  ${text}`;
   const more = commits.length - COMMITS_LISTED;
   return [
     `${bold(`${id}`.padStart(3))}  ${oneLine(title)}${status === 'review' ? '' : dim(`  (in ${oneLine(status)})`)}`,
     ...doubts.map((doubt) => row(yellow, 'doubt', oneLine(doubt, 1200))),
-    proven ? row(green, 'proof', oneLine(proof, 900)) : row(yellow, 'unproven', oneLine(proof, 300) || 'no proof yet'),
+    proven ? row(green, 'proof', oneLine(proof, 900)) : row(yellow, 'unproven', oneLine(proof, 900) || 'no proof yet'),
+    ...(reviewer?.evidence && !proof.includes(reviewer.evidence)
+      ? [row(green, 'reviewer', oneLine(reviewer.evidence, 900))]
+      : []),
+    ...(reviewer?.screenshot ? [row(dim, 'picture', `${reviewer.screenshot}, in the loop's folder`)] : []),
     ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitLine(commit, work))),
     ...(more > 0 ? [row(dim, '', `and ${more} more`)] : []),
     ...(commits.length === 0 ? [row(dim, 'commit', 'none of its own')] : []),
