@@ -38,6 +38,7 @@ export function readGoalFile(given: string, { cwd }: Workplace): string {
   return plain(text);
 }
 
+const LONGEST_PLAIN_GOAL = 200;
 const ABOUT_CHECKS = /^(checks?|ci)$/;
 const ABOUT_TESTS = /^(tests?|specs?|suites?|testsuite)$/;
 const MUST_PASS = /^(green|pass|passes|passing|fix|repair|succeed)$/;
@@ -50,6 +51,7 @@ const SAYS_NO_MORE = new Set(
 
 /** Whether the goal says only that the tests, or all the checks, should pass. One word more, and it has to be planned. */
 export function whatMustPass(goal: string): 'tests' | 'checks' | undefined {
+  if (goal.length > LONGEST_PLAIN_GOAL) return undefined;
   const words = goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   const rest = words.filter((word) => !SAYS_NO_MORE.has(word) && !MUST_PASS.test(word));
   const isAll = rest.length > 0 && rest.every((word) => ABOUT_TESTS.test(word) || ABOUT_CHECKS.test(word));

@@ -55,7 +55,7 @@ function textOf(path: string): string {
 function bothReadings(text: string): [string, string | undefined][] {
   const shielded = text.replace(/(?<=[^\s"'#])#/g, '\uE000').replaceAll('\\"', '\uE001');
   return [text, shielded]
-    .flatMap((reading) => Object.entries(parseEnv(reading) as NodeJS.Dict<string>))
+    .flatMap((reading) => Object.entries(parseEnv(`${reading}\n`) as NodeJS.Dict<string>))
     .map(([name, value]) => [name, value?.replaceAll('\uE000', '#').replaceAll('\uE001', '"')]);
 }
 

@@ -28,6 +28,8 @@ tools:
     learned: Something that later cycles should know.
     wrong_test: Why a red test is itself wrong. The person decides.
     cards: A plan, or more work that you found. `verify` is a shell command that exits 0 once the card is finished. `after` names the `key` or id of each card that must come first.
+    requirements: In a proposal, each thing that the goal asks, with the `key` of its card or why it is left out.
+    services: In a proposal, the commands that start the application on $GOAL_LOOP_PORT, and that pass once it answers.
     promote: Backlog cards to work on.
     criteria: Shell commands, when the brief asks you to propose criteria. To correct one that was proposed, give `command` and `replaces`.
     wait_secs: With status waiting, for how long.

@@ -105,7 +105,15 @@ async function judge(trial: Trial) {
     now = readTree(repo.dir);
     const mayRepair = repairs.length < frozen.settings.repairs;
     const questioned = repairs.flatMap((objection) => objection.questioned ?? []);
-    const turn = { report, account: report?.tried ?? '', mayRepair, questioned, wroteTests, inGit: trial.git ?? true };
+    const turn = {
+      report,
+      account: report?.tried ?? '',
+      mayRepair,
+      questioned,
+      wroteTests,
+      inGit: trial.git ?? true,
+      isNewProject: async () => false,
+    };
     const submission = await submissionOf(bench, tip, now, turn);
     expect(submission.changes, `The step changed nothing: ${script}`).not.toEqual([]);
     const findings = await runGate(rulesFor(frozen), submission);

@@ -17,7 +17,7 @@ test('a card goes to the stronger model after two failures, and the next card to
 test('the stronger one plans', async () => {
   const loop = await makeLoop({}, []);
   loop.set('escalate: {model: big}');
-  const proposal = says({ criteria: ['test -f a'], cards: [{ title: 'Make a' }] });
+  const proposal = says({ criteria: ['test -f a'], cards: [{ title: 'Make a', verify: 'test -f a' }] });
   const { code, output } = await loop.run(`${NOTE}; if [ $CALL = 1 ]; then ${proposal}\nelse touch a; fi`, '--yes');
   expect([code, loop.read('../models')], output).toEqual([0, 'big\ncheap\n']);
 });

@@ -31,7 +31,7 @@ test('a task that is put in renumbers the rest, is added once, and comes before 
   loop.write({ 'plan.txt': headings('A', 'B', 'C') });
   expect((await loop.rescaffold()).stdout).toContain('1 added');
   expect((await loop.rescaffold()).stdout).toContain('nothing changed');
-  expect(await outline(loop)).toEqual(['1 A <', '2 C <3', '3 B <']);
+  expect(await outline(loop)).toEqual(['1 A <', '2 C <1,3', '3 B <1']);
 });
 
 test('an edited task rewrites its card unless the person has edited that, and a ticked one archives it', async () => {

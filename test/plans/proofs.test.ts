@@ -93,7 +93,10 @@ test.each([
 
 test('what a card of the plan turns red waits for the cards that come after it', async () => {
   const loop = await planned('## Task 1: Write the test\n## Task 2: Write the code\nDepends on Task 1');
-  expect((await loop.run(steps(`${testOf('b')}\n${PROGRESS}`, DONE, code('b')))).code).toBe(0);
+  expect(
+    (await loop.run(steps(`${testOf('b')}\n${PROGRESS}`, DONE, code('b')), '--reviewer-cmd', `echo '{"findings": []}'`))
+      .code,
+  ).toBe(0);
   expect((await loop.cycles()).map(({ card }) => card)).toEqual([1, 1, 2]);
 });
 

@@ -32,19 +32,8 @@ test.each([
 });
 
 test.each([
-  ['boxes under acceptance are not work', '## Tasks\n- [ ] A\n## Acceptance criteria\n- [ ] B', ['A']],
-  [
-    'unless they are all that there is',
-    '# Issue\nText.\n## Acceptance criteria\n- [ ] B\n## Non-goals\n- [ ] C',
-    ['B'],
-  ],
-  ['optional and future work', '## Now\n- [ ] A\n## Future enhancements\n- [ ] B\n## Optional\n- [ ] C', ['A']],
-  ['a section that only starts like notes', '## Notes API\n- [ ] A\n## Notes\n- [ ] B', ['A']],
   ['code and comments', '- [ ] A\n\n```\n- [ ] B\n```\n<!--\n- [ ] C\n-->', ['A']],
-  ['a plain list with sections', '# Loans\n## Server\n- A\n  - detail\n## Page\n* B\n## Done\n- C', ['A', 'B']],
-  ['numbered headings with steps', '# P\n## Tasks\n### 1. A\n- [ ] x\n### 2. B\n- [x] y', ['A']],
   ['phases only group checkboxes', '# Plan\n## Phase 1: P\n- [ ] A\n## Phase 2: Q\n- [ ] B', ['A', 'B']],
-  ['phases of prose are tasks', '# Plan\n## Phase 1: A\nText.\n## Phase 2: B\nText.', ['A', 'B']],
   ['a finished heading', '## Task 1: A ✅\n## Task 2: B\n**Status:** done\n## Task 3 - C', ['C']],
   ['requirements are no stories', '# P\n### FR-1: X\n### US-1: A', ['A']],
   ["Kiro's optional and begun tasks", '- [-] 1. A\n- [ ]* 2. B\n  - [ ] 2.1 C', ['A']],
@@ -58,21 +47,38 @@ test.each([
 ])('%s', (_, text, wanted) => expect(titles(read(text))).toEqual(wanted));
 
 test.each([
-  ['{"name": "x", "version": 2}', /no task list of a known format/],
-  ['{"userStories": [{"title": "A"},]}', /not valid JSON/],
+  ['boxes under acceptance', '## Tasks\n- [ ] A\n## Acceptance criteria\n- [ ] B'],
+  ['boxes under non-goals', '# Issue\nText.\n## Acceptance criteria\n- [ ] B\n## Non-goals\n- [ ] C'],
+  ['optional and future work', '## Now\n- [ ] A\n## Future enhancements\n- [ ] B\n## Optional\n- [ ] C'],
+  ['notes, which may be a feature', '## Notes API\n- [ ] A\n## Notes\n- [ ] B'],
+  ['numbered headings with steps', '# P\n## Tasks\n### 1. A\n- [ ] x\n### 2. B\n- [x] y'],
+  ['phases of prose', '# Plan\n## Phase 1: A\nText.\n## Phase 2: B\nText.'],
+  ['phases of differing depth', '# Plan\n## Phase 1: P\n- [ ] A\n## Phase 2: Q\nBuild B.'],
+  ['task tags', '<task>\n<name>A</name>\n</task>\n\n- [ ] B'],
+  ['JSON of no known format', '{"name": "x", "version": 2}'],
+  ['JSON with a trailing comma', '{"userStories": [{"title": "A"},]}'],
+  ['YAML', 'tasks:\n  - title: A\n    done: false\n'],
+  ['CSV', 'id,title\n1,A\n'],
+  ['HTML', '<!doctype html>\n<p>A</p>'],
+])('a plan with %s goes to the planner whole, and is refused as a backlog', (_, text) => {
+  expect(read(text)).toMatchObject({ needsPlanner: true, tasks: [], context: text });
+  expect(() => read(text, true)).toThrow('Give it as --plan');
+});
+
+test.each([
+  ['{"userStories": [{"title": "A"}', /not valid JSON/],
   ['{"userStories": [{"title": "A"}, {"id": 2}]}', /story 2 has no `title`/],
   ['{"id":"a","title":"A","issue_type":"task"}\n{"id":', /line 2 is not valid JSON/],
-  ['tasks:\n  - title: A\n    done: false\n', /this is YAML/],
-  ['id,title\n1,A\n', /this is a table/],
-  ['<!doctype html>\n<p>A</p>', /HTML/],
   ['## Task 1: A\nDepends on: Task 2\n## Task 2: B\nDepends on Task 1', /circle: 1 → 2 → 1/],
 ])('%j is refused by both flags', (text, cause) => {
   for (const takesBareLines of [false, true]) expect(() => read(text, takesBareLines)).toThrow(cause);
 });
 
-test('prose is no plan, though a backlog may be a title a line', () => {
-  expect(() => read('# Loans\n\nWe want loans.\nThey have dates.')).toThrow('--goal-file');
-  expect(titles(read('# Loans\nJob 1\nJob 2\n', true))).toEqual(['Job 1', 'Job 2']);
+test.each([
+  ['# Loans\nJob 1\nJob 2\n', ['Job 1', 'Job 2']],
+  ['# Loans\n## Server\n- A\n  - detail\n## Page\n* B\n## Done\n- C', ['A', 'B']],
+])('%j is for the planner, though a backlog may be written so', (text, wanted) => {
+  expect([read(text).needsPlanner, titles(read(text, true))]).toEqual([true, wanted]);
 });
 
 test('a folder of Backlog.md is read in the order of its board, with what is completed', () => {

@@ -6,6 +6,8 @@ const WORK = /^(work|tasks|to[- ]?dos?|steps|backlog)\W*$/i;
 const TAG_OR_TABLE = /^(<\/?\w|\|)/;
 const NUMBERED = /^\s*\d+[.)]/;
 
+const isBareTitle = (line: Line): boolean => line.indent === 0 && !phaseOf(line) && !TAG_OR_TABLE.test(line.words);
+
 /** Numbered items go one after another, and so do phases, unless the plan names its own dependencies. */
 function keepOrder(items: Item[]): void {
   if (items.some(({ title, body }) => namedDependencies(`${title}\n${body}`).length > 0)) return;
@@ -25,7 +27,7 @@ export function readChecklist(lines: Line[], takesBareLines: boolean): Reading |
   const isTask = (line: Line, above: Line | undefined): boolean => {
     if (line.box) return true;
     if (above && above.kind !== 'prose') return false;
-    if (line.kind === 'prose') return takesBareLines && line.indent === 0 && isInList(line);
+    if (line.kind === 'prose') return takesBareLines && isBareTitle(line) && isInList(line);
     return line.kind === 'item' && (takesBareLines || !hasBoxes) && isInList(line);
   };
   const { items, rest } = itemsOf(lines, isTask);

@@ -28,9 +28,13 @@ function addDependencies({ tasks, context }: TaskList): void {
 function isWhole({ tasks, rest }: Reading, lines: Line[]): boolean {
   const title = titleOf(lines);
   const phases = new Set(tasks.map(({ line }) => phaseOf(line)));
+  // As in ralphex, whose task headings follow whichever section came last.
+  const isOneRunOfHeadings = tasks.every(
+    ({ line }) => line.kind === 'heading' && line.under.at(-1) === tasks[0]?.line.under.at(-1),
+  );
   return (
     !rest.some((line) => line.box === 'open' || (phaseOf(line) && !phases.has(phaseOf(line)))) &&
-    !tasks.some(({ line, state }) => state === 'open' && isAside(line, title))
+    (isOneRunOfHeadings || !tasks.some(({ line, state }) => state === 'open' && isAside(line, title)))
   );
 }
 

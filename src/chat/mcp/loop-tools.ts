@@ -41,9 +41,14 @@ export const LOOP_TOOLS: Record<string, Tool> = {
             verify: PROSE,
             key: PROSE,
             after: z.array(z.union([TEXT, CARD_ID])).optional(),
+            may_edit_tests: z.boolean().optional(),
           }),
         )
         .optional(),
+      requirements: z
+        .array(z.object({ text: TEXT, card: PROSE, left_out: PROSE, boxes: z.array(z.number()).optional() }))
+        .optional(),
+      services: z.array(z.object({ start: TEXT, ready: TEXT })).optional(),
       promote: z.array(CARD_ID).optional(),
       criteria: z.array(z.union([TEXT, z.object({ command: TEXT, label: PROSE, replaces: PROSE })])).optional(),
       wait_secs: z.number().min(0).optional(),

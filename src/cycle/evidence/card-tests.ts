@@ -25,6 +25,7 @@ export interface CardWork {
   tests: TestCase[];
 }
 
+const IMPORT = /^\s*(import|from|use|require|\w+\.mock)\b|\bfrom ['"]|= require\([^)]*\);?\s*$/;
 const MOST_SWAPPED_BYTES = 4 << 20;
 
 /** Each file that the card's steps have changed, with the commit before the first of them did. */
@@ -74,7 +75,7 @@ export async function workOnCard(
 
 /** Other than imports, which only follow a module to its new place. */
 function addsLines({ old, now }: TestEdit): boolean {
-  return linesOnlyIn(now, old, /\w/).some((line) => !/\b(import|require|from|mock)\b/.test(line));
+  return linesOnlyIn(now, old, /\w/).some((line) => !IMPORT.test(line));
 }
 
 /** Takes back the card's code, and leaves its tests and the settings that they run under. */

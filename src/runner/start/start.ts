@@ -27,6 +27,7 @@ import { shellWord } from '../../system/text.ts';
 import { verifySandboxStarts } from '../../workspace/sandbox/run.ts';
 import { staysHere } from '../temporal/jobs.ts';
 import { type BranchOptions, enterBranch } from './enter-branch.ts';
+import { verifyCodeIsCommitted } from './first-commit.ts';
 import { freeFormerWorkspaces } from './free-workspaces.ts';
 import {
   endRun,
@@ -133,6 +134,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<Message[]> 
       throw new Refusal('--worktree and --workers need a git repository. Run git init, and make a first commit.');
     if (loop.repository) {
       if (options.base) await verifyIsCommit(loop.root, options.base);
+      else await verifyCodeIsCommitted(loop.root);
       await verifySigningWorks(loop.root, { timeoutMs: loop.ledger.read().frozen.settings.checkTimeoutMs });
     }
     recordPlace(loop);
