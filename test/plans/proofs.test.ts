@@ -98,6 +98,7 @@ test('what a card of the plan turns red waits for the cards that come after it',
       .code,
   ).toBe(0);
   expect((await loop.cycles()).map(({ card }) => card)).toEqual([1, 1, 2]);
+  expect((await loop.json('review')).find(({ id }) => id === 2).tests).toMatchObject([{ name: 'b is two' }]);
 });
 
 test.each([

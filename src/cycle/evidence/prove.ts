@@ -138,7 +138,16 @@ export async function evidenceFromTests(context: StepContext, results: CheckResu
   const addedTests = added.length > 0 ? added.slice(0, MOST_TESTS) : undefined;
   if ((turn.report?.status ?? 'done') !== 'done' || turn.timedOut) return { addedTests };
 
-  const all = await workOnCard(context, card, results, new Set([...(cards[card.id]?.addedTests ?? []), ...added]));
+  // A plan may have one card write a test, and the next make it pass.
+  const writtenFirst = Object.values(cards).flatMap(({ addedTests: ids = [] }) =>
+    ids.filter((id) => before.get(id)?.status === 'failed'),
+  );
+  const all = await workOnCard(
+    context,
+    card,
+    results,
+    new Set([...(cards[card.id]?.addedTests ?? []), ...added, ...writtenFirst]),
+  );
   const work = { ...all, tests: all.tests.filter(({ id }) => !known.includes(id)) };
   if (work.tests.length === 0) return { addedTests, testsNote: phrase('evidence.none') };
   if (work.code.length === 0) return { addedTests, testsNote: phrase('evidence.pass-before') };
