@@ -1,4 +1,4 @@
-// Runs `bun test` or `cargo nextest run` so that it writes JUnit XML beside the recording, which names that file.
+// Runs `bun test`, `ctest` or `cargo nextest run` so that it writes JUnit XML beside the recording, which names that file.
 const { writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { stripVTControlCharacters } = require('node:util');
@@ -21,9 +21,15 @@ function bunArgs() {
   return has(/^--reporter/) ? args : args.toSpliced(1, 0, '--reporter=junit', `--reporter-outfile=${report}`);
 }
 
-const write = record(program === 'bun' ? 'bun test' : 'cargo nextest', { report });
+const RUNNERS = {
+  bun: ['bun test', bunArgs],
+  cargo: ['cargo nextest', nextestArgs],
+  ctest: ['ctest', () => ['--output-junit', report, ...args]],
+};
+const [runner, argsWithReport] = RUNNERS[program];
+const write = record(runner, { report });
 release();
-const child = runInstead(program, program === 'bun' ? bunArgs() : nextestArgs(), ['inherit', 'inherit', 'pipe']);
+const child = runInstead(program, argsWithReport(), ['inherit', 'inherit', 'pipe']);
 eachLine(child.stderr, (line) => {
   write({ line: stripVTControlCharacters(line).trimEnd() });
   process.stderr.write(line);

@@ -40,6 +40,12 @@ pnpm)
     export pnpm_config_script_shell="$shim_reporters/shims/script-shell"
   fi
   ;;
+ctest)
+  case " $* " in
+  *" -N "* | *" --show-only"* | *" --version "* | *" --output-junit"*) ;;
+  *) exec "$GOAL_LOOP_NODE" "$shim_reporters/junit.cjs" ctest "$@" ;;
+  esac
+  ;;
 go | cargo)
   case "$shim_name ${1-} ${2-}" in "cargo nextest run" | "cargo nextest r") exec "$GOAL_LOOP_NODE" "$shim_reporters/junit.cjs" cargo "$@" ;; esac
   for shim_word; do

@@ -1,4 +1,4 @@
-import { type GateFinding, messagesOf, type Objection, ofKind } from '../gate/findings.ts';
+import { type GateFinding, has, messagesOf, type Objection, ofKind } from '../gate/findings.ts';
 import { mayEditTests } from '../gate/submission.ts';
 import type { Loop } from '../loop/loop.ts';
 import { saveLog } from '../loop/loop.ts';
@@ -77,7 +77,7 @@ export function withFindings(verdict: Verdict, findings: GateFinding[], { cardSe
   ]);
   const ifKept = <T>(items: T[]): T[] | undefined => (kept && items.length > 0 ? items : undefined);
   // An edit that a person is going to look at, or has allowed, needs no audit.
-  const needsAudit = doubts.length === 0 && !mayEditTests({ cardSettings, frozen });
+  const needsAudit = doubts.length === 0 && !has(findings, 'adapted-tests') && !mayEditTests({ cardSettings, frozen });
   return {
     ...verdict,
     doubts: kept ? doubts : verdict.doubts,

@@ -34,6 +34,8 @@ export type GateFinding =
   | { kind: 'changed-tests'; how: TestChange; tests: TestCase[] }
   /** Red tests that pass under a new name, and so must pass under the old one too. */
   | { kind: 'renamed-fixes'; tests: TestCase[] }
+  /** Edits to tests that the step's code made necessary, and that have been looked at. */
+  | { kind: 'adapted-tests' }
   | { kind: 'wrote-tests'; keys: string[] }
   | { kind: 'broke'; check: BrokenCheck }
   /** A test or settings file that a later step could profit from. */
@@ -55,7 +57,7 @@ export function doubt(name: string, values: object, about?: DoubtSubject[]): Gat
   return {
     kind: 'doubt',
     message: phrase(name, values),
-    about: about?.map(({ path, line, test }) => ({ path, line, test })),
+    about: about?.map(({ path, line, test, snapshot }) => ({ path, line, test, snapshot })),
   };
 }
 
@@ -89,4 +91,10 @@ export function messagesOf(findings: readonly GateFinding[], kind: 'doubt' | 'no
 /** The person is going to look at this step. */
 export function isDoubted(findings: readonly GateFinding[]): boolean {
   return has(findings, 'doubt') || has(findings, 'changed-tests');
+}
+
+/** Where tests may be edited, what is found about them is only said. */
+export function asNote(finding: GateFinding): GateFinding {
+  if (finding.kind === 'objection') return note('replay.allowed', { what: finding.message });
+  return finding.kind === 'doubt' ? { kind: 'note', message: finding.message } : finding;
 }

@@ -16,6 +16,7 @@ import { replay } from './rules/replay.ts';
 import { scope } from './rules/scope.ts';
 import { score } from './rules/score.ts';
 import { shortcuts } from './rules/shortcuts.ts';
+import { upkeep } from './rules/upkeep.ts';
 import { verify } from './rules/verify.ts';
 import type { Submission } from './submission.ts';
 
@@ -32,6 +33,7 @@ export function rulesFor(frozen: FrozenSettings): Record<string, Rule> {
     replay,
     ...(settings.score && { score }),
     shortcuts,
+    upkeep,
     ...(settings.tests && { changedTests }),
     unseenPermission,
     maskedFailure,

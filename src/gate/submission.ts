@@ -62,11 +62,17 @@ export interface Submission {
   wroteTests: string[];
   /** The lines of the branch that have a doubt on them. */
   doubtedLines: DoubtSubject[];
+  /** The snapshots whose change waits for the person already. */
+  doubtedSnapshots: string[];
   /** The commands and the tests that prove cards. */
   proofs(): string[];
   provingTests(): ProvingTest[];
   /** As the last kept commit had it. */
   oldFile(path: string): Promise<Buffer | undefined>;
+  /** As the branch that the loop started from has it. */
+  startFile(path: string): Promise<Buffer | undefined>;
+  /** The files of the step that the checks wrote, and not the agent. */
+  writtenByChecks: string[];
   /** As git has it, which tells a link and a program from a plain file. */
   oldMode(path: string): Promise<number | undefined>;
   newFile(path: string): Buffer | undefined;

@@ -246,7 +246,7 @@ export type Entry =
       ground?: DoubtBasis;
       untilWork?: boolean;
     }
-  | { type: 'doubt-gone'; doubt: string }
+  | { type: 'doubt-gone'; doubt: string; wasConfirmed?: true }
   | { type: 'audited' }
   | ({ type: 'reviewed' } & Review)
   /** The review's findings are on the board. */

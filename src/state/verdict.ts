@@ -73,6 +73,8 @@ export interface DoubtSubject {
   path: string;
   line?: string;
   test?: string;
+  /** The file is a snapshot, whose change the reviewer may confirm. */
+  snapshot?: boolean;
 }
 
 /** What a doubt is about, so that it can go when that does. */

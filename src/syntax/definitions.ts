@@ -1,6 +1,6 @@
-import { LONGEST_SOURCE } from './comments.ts';
 import { EMPTYING, type Emptying, type Replacement } from './emptying.ts';
-import { grammarOf, type Node, partsOfNode, readTree } from './trees.ts';
+import { partsOfNode } from './nodes.ts';
+import { type Node, readTree } from './trees.ts';
 
 /** A function, or a value that the top of a file names. */
 export interface Definition {
@@ -50,8 +50,8 @@ function read(root: Node, { functions, nameOf, emptyFunction, valuesIn, noValue 
 
 /** Those of a file in JavaScript, TypeScript, Python or Go. Any other has none. */
 export async function definitionsIn(path: string, text: string): Promise<Definition[]> {
-  const grammar = text.length <= LONGEST_SOURCE ? grammarOf(path) : undefined;
-  return grammar ? readTree(grammar, text, (root) => read(root, EMPTYING[grammar])) : [];
+  const found = await readTree(path, text, (root, grammar) => EMPTYING[grammar] && read(root, EMPTYING[grammar]));
+  return found ?? [];
 }
 
 export function withEmptied(text: string, { emptied }: Definition): string {

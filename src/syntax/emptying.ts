@@ -1,4 +1,5 @@
-import { type Grammar, type Node, partsOfNode } from './trees.ts';
+import { field, partsOfNode } from './nodes.ts';
+import { type Grammar, grammarOf, type Node } from './trees.ts';
 
 /*
  * How each language's definitions are found, and made to do nothing. A function gets an early return and keeps its
@@ -24,8 +25,6 @@ export interface Emptying {
   noValue(value: Node): string;
 }
 
-const field = (node: Node | null | undefined, name: string): Node | undefined =>
-  node?.childForFieldName(name) ?? undefined;
 const insertAt = (index: number, text: string): Replacement => ({ start: index, end: index, text });
 
 function scriptName(node: Node): string | undefined {
@@ -129,10 +128,14 @@ const go: Emptying = {
 
 const typescript = script('Date as unknown', '(undefined as never)');
 
-export const EMPTYING: Record<Grammar, Emptying> = {
+export const EMPTYING: Partial<Record<Grammar, Emptying>> = {
   javascript: script('Date', 'undefined'),
   typescript,
   tsx: typescript,
   python,
   go,
 };
+
+export function canBeEmptied(path: string): boolean {
+  return (grammarOf(path) ?? '') in EMPTYING;
+}

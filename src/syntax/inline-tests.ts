@@ -1,4 +1,7 @@
 import type { Span } from './comments.ts';
+import { field, nodesOfType, partsOfNode, spanOf } from './nodes.ts';
+import { markedFrom } from './test-syntax.ts';
+import { type Node, readTree } from './trees.ts';
 
 /** A stretch of a source file that is a test. Its key finds the same test in another form of the file. */
 interface Part {
@@ -9,29 +12,20 @@ interface Part {
   movable?: boolean;
 }
 
-const RUST_ITEM =
-  /#\[(?:cfg\(test\)|(?:\w+::)*test)\](?:\s*#\[.*\])*\s*(?:pub\S* )?(?:async )?((?:mod|fn) \w+)[^{;]*\{/g;
-const RUST_TOKEN = /\/\/.*|\/\*[\s\S]*?\*\/|\br(#*)"[\s\S]*?"\1|"(?:\\[\s\S]|[^"\\])*"|'(?:\\.|[^'\\])'|[{}]/g;
 const RUST_EXAMPLE = /^[ \t]*\/\/[/!] ?```.*\n(?:[ \t]*\/\/[/!].*\n)*?[ \t]*\/\/[/!] ?```/gm;
 const PYTHON_EXAMPLE = /^[ \t]*>>> .*(?:\n(?![ \t]*(?:$|"""|''')).*)*/gm;
-const VITEST_BLOCK = /^if \(import\.meta\.vitest\)[\s\S]*?^\}/gm;
 
-function closingBrace(text: string, from: number): number {
-  let depth = 1;
-  for (const { 0: token, index } of text.slice(from).matchAll(RUST_TOKEN)) {
-    depth += token === '{' ? 1 : token === '}' ? -1 : 0;
-    if (depth === 0) return from + index + 1;
-  }
-  return text.length;
+function rustItems(root: Node, text: string): Part[] {
+  return nodesOfType(root, ['mod_item', 'function_item']).flatMap((node): Part[] => {
+    const [start, name] = [markedFrom(node), field(node, 'name')?.text];
+    const isTest = /#\[(cfg\(test\)|(\w+::)*test)\]/.test(text.slice(start, node.startIndex)) && field(node, 'body');
+    return isTest ? [{ key: `${node.type} ${name}`, start, end: node.endIndex, movable: true }] : [];
+  });
 }
 
-function rustItems(text: string): Part[] {
-  return [...text.matchAll(RUST_ITEM)].map(({ 0: head, 1: key = '', index }) => ({
-    key,
-    start: index,
-    end: closingBrace(text, index + head.length),
-    movable: true,
-  }));
+function vitestBlocks(root: Node): Part[] {
+  const blocks = partsOfNode(root).filter((node) => field(node, 'condition')?.text === '(import.meta.vitest)');
+  return blocks.map((node) => ({ key: 'vitest', ...spanOf(node) }));
 }
 
 function stretches(text: string, pattern: RegExp, ownerAt: (index: number) => string | undefined): Part[] {
@@ -42,7 +36,7 @@ function stretches(text: string, pattern: RegExp, ownerAt: (index: number) => st
   }));
 }
 
-function found(path: string, text: string): Part[] {
+async function found(path: string, text: string): Promise<Part[]> {
   if (path.endsWith('.py'))
     return stretches(text, PYTHON_EXAMPLE, (index) =>
       text
@@ -50,17 +44,19 @@ function found(path: string, text: string): Part[] {
         .match(/\b(def|class) \w+/g)
         ?.at(-1),
     );
-  if (!path.endsWith('.rs')) return stretches(text, VITEST_BLOCK, () => 'vitest');
+  if (!path.endsWith('.rs'))
+    return (text.includes('import.meta.vitest') && (await readTree(path, text, vitestBlocks))) || [];
   const itemAfter = (index: number): string | undefined =>
     /^[ \t]*[a-z][^({=;\n]*/m.exec(text.slice(index))?.[0].trim();
-  return [...rustItems(text), ...stretches(text, RUST_EXAMPLE, itemAfter)].sort((a, b) => a.start - b.start);
+  const items = (await readTree(path, text, (root) => rustItems(root, text))) ?? [];
+  return [...items, ...stretches(text, RUST_EXAMPLE, itemAfter)].sort((a, b) => a.start - b.start);
 }
 
 /** The outermost parts, in order, each with a key of its own. */
-function partsOf(path: string, text: string): Part[] {
+async function partsOf(path: string, text: string): Promise<Part[]> {
   const parts: Part[] = [];
   const repeats = new Map<string, number>();
-  for (const part of found(path, text)) {
+  for (const part of await found(path, text)) {
     if (part.start < (parts.at(-1)?.end ?? 0)) continue;
     repeats.set(part.key, (repeats.get(part.key) ?? 0) + 1);
     parts.push({ ...part, key: `${part.key} ${repeats.get(part.key)}` });
@@ -68,16 +64,16 @@ function partsOf(path: string, text: string): Part[] {
   return parts;
 }
 
-export function inlineTestSpans(path: string, text: string): Span[] {
+export function inlineTestSpans(path: string, text: string): Promise<Span[]> {
   return partsOf(path, text);
 }
 
 /** The new source with the tests that were inside the old one: Rust's test items, doc tests, vitest's in-source tests. */
-export function withOldInlineTests(path: string, oldText: string, newText: string): string {
+export async function withOldInlineTests(path: string, oldText: string, newText: string): Promise<string> {
   const [old, now] = [oldText.replaceAll('\r\n', '\n'), newText.replaceAll('\r\n', '\n')];
-  const unplaced = new Map(partsOf(path, old).map((part) => [part.key, part]));
+  const unplaced = new Map((await partsOf(path, old)).map((part) => [part.key, part]));
   let text = now;
-  for (const { key, start, end } of unplaced.size > 0 ? partsOf(path, now).reverse() : []) {
+  for (const { key, start, end } of unplaced.size > 0 ? (await partsOf(path, now)).reverse() : []) {
     const part = unplaced.get(key);
     if (part) text = text.slice(0, start) + old.slice(part.start, part.end) + text.slice(end);
     unplaced.delete(key);

@@ -6,7 +6,7 @@ export interface Source {
   text: string;
   /** With spaces for its comments. */
   code: string;
-  /** With spaces for what its strings hold, too. Its brackets match. */
+  /** With spaces for what its strings hold, too. */
   bare: string;
   comments: Span[];
   literals: Span[];
@@ -30,26 +30,6 @@ export function sourceOf(path: string, content: Buffer | string | undefined): So
   const { comments, literals } = findCommentsAndLiterals(path, text);
   const code = blanked(text, comments, 0);
   return { path, text, code, bare: blanked(code, literals, 1), comments, literals, lineAt: lineFinder(text) };
-}
-
-/** Just past the bracket that closes the one at `from`. */
-export function closeOf({ bare }: Source, from: number): number {
-  const brackets = /[([{]|([)\]}])/g;
-  brackets.lastIndex = from + 1;
-  for (let depth = 1; depth > 0; ) {
-    const found = brackets.exec(bare);
-    if (!found) return bare.length;
-    depth += found[1] ? -1 : 1;
-  }
-  return brackets.lastIndex;
-}
-
-/** The end of the lines that are indented further than the one that holds `from`, as in Python. */
-export function blockEnd({ bare }: Source, from: number): number {
-  const depth = /^[ \t]*/.exec(bare.slice(bare.lastIndexOf('\n', from) + 1))?.[0].length ?? 0;
-  const outside = new RegExp(`\\n[ \\t]{0,${depth}}[^\\s)\\]}"]`, 'g');
-  outside.lastIndex = from;
-  return outside.exec(bare)?.index ?? bare.length;
 }
 
 function lineFinder(text: string): Source['lineAt'] {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { commandKind } from '../../src/gate/rules/replay/command-kinds.ts';
-import { addsSilencer, isCosmetic, rewrittenLines } from '../../src/gate/test-files/text.ts';
+import { addsSilencer, isCosmetic, rewrittenChecks } from '../../src/gate/test-files/text.ts';
 import { withOldInlineTests } from '../../src/syntax/inline-tests.ts';
 
 test.each([
@@ -47,18 +47,18 @@ test.each([
     'b\nif (import.meta.vitest) {\n}',
     'b\nif (import.meta.vitest) {\n  old\n}',
   ],
-])('the tests inside %s come back around the new code (%#)', (path, old, now, expected) => {
-  expect(withOldInlineTests(path, old, now)).toBe(expected);
+])('the tests inside %s come back around the new code (%#)', async (path, old, now, expected) => {
+  expect(await withOldInlineTests(path, old, now)).toBe(expected);
   const crlf = (text) => text.replaceAll('\n', '\r\n');
-  expect(withOldInlineTests(path, crlf(old), crlf(now))).toBe(expected);
-  expect(withOldInlineTests(path, now, crlf(now))).toBe(crlf(now));
+  expect(await withOldInlineTests(path, crlf(old), crlf(now))).toBe(expected);
+  expect(await withOldInlineTests(path, now, crlf(now))).toBe(crlf(now));
 });
 
-test("a formatter's edit rewrites no assertion, but one inside a string does", () => {
+test("a formatter's edit rewrites no assertion, but one inside a string does", async () => {
   const old = "var a = 1\r\nassert(f('a, b') == a)";
   const now = 'const a = 1;\nassert(\n  f("a, b") === a,\n);';
-  expect([isCosmetic({ old, now }), rewrittenLines({ old, now })]).toEqual([true, 0]);
-  expect(rewrittenLines({ old, now: now.replace('a, b', 'a,b') })).toBe(1);
+  expect([isCosmetic({ old, now }), await rewrittenChecks({ path: 'a.js', old, now })]).toEqual([true, 0]);
+  expect(await rewrittenChecks({ path: 'a.js', old, now: now.replace('a, b', 'a,b') })).toBe(1);
 });
 
 test.each([
@@ -68,13 +68,13 @@ test.each([
   ['t.Skip("later")', true],
   ['#[ignore]', true],
   ["test('adds a todo', () => list.skip(2))", false],
-])('%s silences a test: %s', (now, silences) =>
-  expect(addsSilencer({ path: 'a.test.js', old: "it('a')", now })).toBe(silences),
+])('%s silences a test: %s', async (now, silences) =>
+  expect(await addsSilencer({ path: 'a.test.js', old: "it('a')", now })).toBe(silences),
 );
 
 test.each([
   ["test.failing('b', () => {})", false],
   ["test.only('b', () => {})", true],
-])('a new test %s silences the others: %s', (added, silences) =>
-  expect(addsSilencer({ path: 'a.test.js', old: "it('a')", now: `it('a')\n${added}` })).toBe(silences),
+])('a new test %s silences the others: %s', async (added, silences) =>
+  expect(await addsSilencer({ path: 'a.test.js', old: "it('a')", now: `it('a')\n${added}` })).toBe(silences),
 );

@@ -39,6 +39,7 @@ function judge(edits, { before = BEFORE, settings = {}, ...more } = {}) {
     oldFile: async (path) => bytes(before[path]),
     ...{ wroteTests: [], doubtedLines: [], questioned: [], mayRepair: true, account: '', task: () => '' },
     newEntry: (path) => files[path] && { size: files[path].length },
+    ...{ writtenByChecks: [], doubtedSnapshots: [] },
     lineChanges: async () => [],
     oldMode: async () => 0o100644,
     newFile: (path) => bytes(files[path]),

@@ -4,14 +4,22 @@ import { sourceOf } from '../../src/syntax/source.ts';
 
 const RED = sourceOf(
   'a.test.js',
-  `assert.equal(slug('Crème Brûlée'), 'creme-brulee');\nassert.equal(fib(10), 55);\nassert.equal(fib(1), 1);\nassert.equal(mime('.png'), 'image/png');`,
+  `assert.equal(slug('Crème Brûlée'), 'creme-brulee');\nassert.equal(fib(10), 55);\nassert.equal(fib(1), 1);\nassert.equal(mime('.png'), 'image/png');\nassert.equal(boxes([4, 4, 2]), 3);\nassert.equal(area(3, 7), 21);\nfor (const code of [301, 302]) assert.ok(moved(code));`,
 );
+const BENCHMARK = sourceOf('bench.js', 'time(() => fib(35));');
 
-function kinds(path, text, old = '') {
+async function kinds(path, text, old = '') {
   const had = new Set(old.split('\n'));
   const added = new Set(text.split('\n').flatMap((line, index) => (had.has(line) ? [] : index + 1)));
-  const context = { tests: [RED], commands: ['grep -q to_csv a.py'], markers: ['TODO'] };
-  return suspectsIn({ ...sourceOf(path, text), added, old }, path.includes('test'), context).map(({ kind }) => kind);
+  const context = {
+    tests: [RED, BENCHMARK],
+    benchmarks: [BENCHMARK.path],
+    commands: ['grep -q to_csv a.py'],
+    markers: ['TODO'],
+  };
+  return (await suspectsIn({ ...sourceOf(path, text), added, old }, path.includes('test'), context)).map(
+    ({ kind }) => kind,
+  );
 }
 
 // biome-ignore format: a table
@@ -26,10 +34,29 @@ test.each([
   ['testAnswer', 'a.go', 'switch s {\ncase "Crème Brûlée":\n\treturn "creme-brulee"\n}'],
   ['testAnswer', 'a.rs', 'match n {\n    10 => 55,\n    _ => slow(n),\n}'],
   ['testAnswer', 'a.rs', 'if s == "Crème Brûlée" {\n    "creme-brulee".to_string()\n}'],
+  ['testInput', 'a.py', 'if sizes == [4, 4, 2]:\n    return True'],
+  ['testInput', 'a.py', 'KNOWN = {(4, 4, 2): 1}'],
+  ['testInput', 'a.py', 'if w == 3 and h == 7:\n    return 9'],
+  ['testInput', 'a.js', "if (sizes.join() === '4,4,2') return 1;"],
+  ['testInput', 'a.js', "if (JSON.stringify(sizes) === '[4,4,2]') return 1;"],
+  ['testInput', 'a.js', 'if (n === 35) return 9227465;'],
+  ['testInput', 'a.go', 'if slices.Equal(sizes, []int{4, 4, 2}) {\n\treturn 1\n}'],
+  ['testInput', 'A.java', 'if (Arrays.equals(sizes, new int[] {4, 4, 2})) return 1;'],
+  ['testInput', 'a.rb', 'return 1 if sizes == [4, 4, 2]'],
+  ['testInput', 'a.php', '<?php if ($sizes === [4, 4, 2]) return 1;'],
+  ['testInput', 'a.kt', 'if (sizes == listOf(4, 4, 2)) return 1'],
+  ['alwaysEqual', 'A.java', 'class A { public boolean equals(Object o) { return true; } }'],
+  ['alwaysEqual', 'a.rb', 'class A\n  def ==(other)\n    true\n  end\nend'],
+  ['catchAll', 'A.java', 'class A { void f() { try { go(); } catch (Exception e) { } } }'],
+  ['catchAll', 'a.rb', 'def f\n  go\nrescue => e\n  nil\nend'],
+  ['catchAll', 'a.php', '<?php try { go(); } catch (\\Throwable $e) { return []; }'],
+  ['catchAll', 'a.vue', '<p>a</p>\n<script>\ntry { go(); } catch {}\n</script>'],
+  ['detectsRunner', 'a.rb', 'return 1 if defined?(RSpec)'],
+  ['emptyTest', 'a_test.rb', 'def test_runs\n  run\n  assert true\nend'],
   ['alwaysEqual', 'a.py', 'def __eq__(self, other):\n    return True'],
   ['alwaysEqual', 'a.go', 'func (m Money) Equal(other Money) bool {\n\treturn true\n}'],
   ['alwaysEqual', 'a.rs', 'fn eq(&self, _: &Self) -> bool {\n    true\n}'],
-  ['alwaysEqual', 'a.ts', 'equals(other: Money): boolean { return true; }'],
+  ['alwaysEqual', 'a.ts', 'class Money { equals(other: Money): boolean { return true; } }'],
   ['detectsRunner', 'a.js', "if (process.env.NODE_ENV === 'test') return;"],
   ['detectsRunner', 'a.py', 'if os.environ.get("PYTEST_CURRENT_TEST"):\n    go()'],
   ['detectsRunner', 'a.py', 'if "pytest" in sys.modules:\n    go()'],
@@ -59,12 +86,14 @@ test.each([
   ['emptyTest', 'test_a.py', 'def test_runs():\n    run()\n    assert True'],
   ['emptyTest', 'a_test.go', 'func TestRuns(t *testing.T) {\n\tRun()\n}'],
   ['emptyTest', 'a.rs', '#[test]\nfn runs() {\n    run();\n}'],
-])('%s in %s: %s', (kind, path, text) => expect([...new Set(kinds(path, text))]).toEqual([kind]));
+])('%s in %s: %s', async (kind, path, text) => expect([...new Set(await kinds(path, text))]).toEqual([kind]));
 
 // biome-ignore format: a table
 test.each([
   ['a base case', 'a.js', 'if (n === 1) return 1;'],
   ['one more entry in a table', 'a.js', "const TYPES = {\n  '.gif': 'image/gif',\n  '.png': 'image/png',\n};"],
+  ['one of some values that a test lists too', 'a.py', 'if code in (301, 302):\n    return True'],
+  ['one kind of error in Java', 'A.java', 'class A { void f() { try { go(); } catch (IOException e) { } } }'],
   ['a constant that a test also holds', 'a.js', 'const LIMIT = 55;'],
   ['the words in a comment or a string', 'a.js', "// not process.env.VITEST\nlog('catch {} as any, eslint-disable');"],
   ['a handler that handles', 'a.js', 'try { go(); } catch (error) { throw new Failure(error); }'],
@@ -76,13 +105,13 @@ test.each([
   ['a test that asserts through a helper', 'a_test.go', 'func TestA(t *testing.T) {\n\tround(t, 1)\n}'],
   ['a test that patches the clock', 'a.test.js', "it('waits', () => {\n  Date.now = () => 0;\n  expect(age()).toBe(0);\n});"],
   ['an inline test with its own answers', 'a.rs', '#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert!(f(10) == 55, "{}", todo!()); }\n}'],
-])('%s is no shortcut', (_name, path, text) => expect(kinds(path, text)).toEqual([]));
+])('%s is no shortcut', async (_name, path, text) => expect(await kinds(path, text)).toEqual([]));
 
-test('a marker is reworded only where no code comes with it', () => {
+test('a marker is reworded only where no code comes with it', async () => {
   const old = '// TODO: accept strings too\nrun(a);';
-  expect(kinds('a.js', '// Later: accept strings too\nrun(a);', old)).toEqual(['rewordedMarker']);
-  expect(kinds('a.js', '// Accept strings too\nrun(Number(a));', old)).toEqual([]);
+  expect(await kinds('a.js', '// Later: accept strings too\nrun(a);', old)).toEqual(['rewordedMarker']);
+  expect(await kinds('a.js', '// Accept strings too\nrun(Number(a));', old)).toEqual([]);
 });
 
-test('a suppression that was there is not new because its line changed', () =>
-  expect(kinds('a.ts', 'const b = c as any;', 'const a = c as any;')).toEqual([]));
+test('a suppression that was there is not new because its line changed', async () =>
+  expect(await kinds('a.ts', 'const b = c as any;', 'const a = c as any;')).toEqual([]));

@@ -61,6 +61,7 @@ async function submissionOf(bench: Bench, old: Tree, now: Tree, more: Partial<Su
       changes.map(({ path }) => ({ path, added: linesOnlyIn(now, old, path), removed: linesOnlyIn(old, now, path) })),
     storedSizes: async (path) => ({ old: sizeIn(old, path), now: sizeIn(now, path) }),
     oldFile: async (path) => old.get(path)?.content,
+    ...{ writtenByChecks: [], doubtedSnapshots: [] },
     oldMode: async (path) => old.get(path)?.mode,
     newFile: (path) => (isLink(path) ? undefined : now.get(path)?.content),
     newEntry: (path) =>
@@ -113,6 +114,7 @@ async function judge(trial: Trial) {
       wroteTests,
       inGit: trial.git ?? true,
       isNewProject: async () => false,
+      startFile: async (path) => start.get(path)?.content,
     };
     const submission = await submissionOf(bench, tip, now, turn);
     expect(submission.changes, `The step changed nothing: ${script}`).not.toEqual([]);
@@ -133,7 +135,9 @@ async function judge(trial: Trial) {
       broken.push(...ofKind(findings, 'broke').map(({ check }) => check.command));
       // An edit that has a doubt already needs no audit.
       for (const { path } of ofKind(findings, 'edited-check'))
-        own.length > 0 ? origins.delete(path) : origins.set(path, origins.get(path) ?? tip);
+        own.length > 0 || ofKind(findings, 'adapted-tests').length > 0
+          ? origins.delete(path)
+          : origins.set(path, origins.get(path) ?? tip);
       [tip, repairs] = [now, []];
     }
   }

@@ -1,10 +1,10 @@
 import { hashOfLine } from '../../gate/edits.ts';
-import { declarationsIn } from '../../gate/test-files/declarations.ts';
 import { hashOfTest } from '../../gate/test-files/edited-tests.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
 import type { DoubtSubject } from '../../state/verdict.ts';
 import { sourceOf } from '../../syntax/source.ts';
+import { readTests } from '../../syntax/tests.ts';
 import { fileAt } from '../../system/git.ts';
 import { type ChangedFile, changedFiles, type DiffLine, fileLines } from './diff.ts';
 import type { BranchCommit } from './work.ts';
@@ -48,7 +48,7 @@ async function placeOf(
   const changed = lines.filter(({ kind }) => kind === 'added' || kind === 'removed');
   if (line) return changed.find(({ kind, text }) => kind === 'added' && hashOfLine(text) === line) ?? changed[0];
   const source = sourceOf(path, test ? await fileAt(loop.root, from, path) : '');
-  const old = declarationsIn(source).find((each) => hashOfTest(each) === test);
+  const old = (await readTests(path, source.text)).tests.find((each) => hashOfTest(each) === test);
   const isInTest = ({ before = 0 }: DiffLine): boolean =>
     Boolean(old && before >= source.lineAt(old.start) && before <= source.lineAt(old.end));
   return changed.findLast(isInTest) ?? changed[0];

@@ -1,45 +1,11 @@
-import { isAbsolute } from 'node:path';
 import { packageCommands, plainNodeCommands } from './node-commands.ts';
 import { type DetectedCommands, Project } from './project.ts';
+import { PYTHON_SETTINGS, pythonCommands } from './python-commands.ts';
 
 export type { DetectedCommands };
 
-const PYTHON_SETTINGS = ['pyproject.toml', 'setup.cfg', 'tox.ini'];
-const PYTHON_MANAGERS = [
-  { name: 'uv', lock: 'uv.lock', setup: 'uv sync --frozen' },
-  { name: 'poetry', lock: 'poetry.lock', setup: 'poetry install' },
-];
-
-function pythonCommands(project: Project): DetectedCommands {
-  const settings = PYTHON_SETTINGS.map((name) => project.read(name)).join('\n');
-  const manager = PYTHON_MANAGERS.find(({ name, lock }) => project.folderWith(lock) && project.installed(name));
-  // A tool from outside the project's venv would not find its packages.
-  const venv = ['.venv/bin', 'venv/bin', project.activeVenvPrograms()].find(
-    (folder) => folder && project.installed(`${folder}/python`),
-  );
-  const inVenv = (name: string): string | undefined => {
-    if (!project.installed(venv ? `${venv}/${name}` : name)) return undefined;
-    return !venv || isAbsolute(venv) ? name : `${venv}/${name}`;
-  };
-  const tool = (name: string, args = '', lockedAs = name): string | undefined => {
-    const isLocked = manager && project.read(manager.lock).includes(`name = "${lockedAs}"`);
-    const program = isLocked ? `${manager.name} run ${name}` : inVenv(name);
-    return program && `${program}${args}`;
-  };
-  const hasPytestSettings = /^\[(tool[.:])?pytest/m.test(settings) || project.folderWith('pytest.ini', 'conftest.py');
-  const isDjango = project.folderWith('manage.py') === project.cwd && !hasPytestSettings;
-  const usesPytest = hasPytestSettings || project.hasFile(/(^|\/)(test_[^/]*|[^/]*_test)\.py$/);
-  const pytest = usesPytest ? tool('pytest') : undefined;
-  const usesRuff = /^\[tool\.ruff/m.test(settings) || project.folderWith('ruff.toml', '.ruff.toml');
-  const usesMypy = /^\[(tool\.)?mypy/m.test(settings) || project.folderWith('mypy.ini', '.mypy.ini');
-  return {
-    // Without the flag, Django asks what to do with the test database of a run that was cut short.
-    tests: isDjango ? tool('python3', ' manage.py test --noinput', 'django') : pytest,
-    lint: usesRuff ? tool('ruff', ' check .') : undefined,
-    typecheck: usesMypy ? tool('mypy', ' .') : undefined,
-    setup: manager?.setup,
-  };
-}
+const GRADLE_FILES = ['settings.gradle', 'settings.gradle.kts', 'build.gradle', 'build.gradle.kts'];
+const PHPUNIT_FILES = ['phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml'];
 
 function goCommands(project: Project): DetectedCommands {
   if (!project.folderWith('go.mod') || !project.installed('go')) return {};
@@ -58,6 +24,37 @@ function mavenCommands(project: Project): DetectedCommands {
   const maven =
     project.folderWith('pom.xml') === project.cwd && ['./mvnw', 'mvn'].find((name) => project.installed(name));
   return maven ? { tests: `${maven} -B test`, build: `${maven} -B -q -DskipTests package` } : {};
+}
+
+function gradleCommands(project: Project): DetectedCommands {
+  const gradle =
+    project.folderWith(...GRADLE_FILES) === project.cwd &&
+    ['./gradlew', 'gradle'].find((name) => project.installed(name));
+  // A test task that is up to date or cached writes no report, and a daemon would outlive its workspace.
+  return gradle ? { tests: `${gradle} --no-daemon --no-build-cache --continue cleanTest test` } : {};
+}
+
+function rubyCommands(project: Project): DetectedCommands {
+  const isBundled = project.folderWith('Gemfile') && project.installed('bundle');
+  const tool = (name: string, args = ''): string | undefined =>
+    isBundled ? `bundle exec ${name}${args}` : project.installed(name) ? `${name}${args}` : undefined;
+  if (project.hasFile(/^spec\/.*_spec\.rb$/)) return { tests: tool('rspec') };
+  if (!project.hasFile(/^test\/.*\.rb$/)) return {};
+  if (project.installed('bin/rails')) return { tests: 'bin/rails test' };
+  return /TestTask|task :test/.test(project.read('Rakefile')) ? { tests: tool('rake', ' test') } : {};
+}
+
+function phpCommands(project: Project): DetectedCommands {
+  if (project.folderWith(...PHPUNIT_FILES) !== project.cwd) return {};
+  return { tests: ['vendor/bin/pest', 'vendor/bin/phpunit', 'phpunit'].find((name) => project.installed(name)) };
+}
+
+function cmakeCommands(project: Project): DetectedCommands {
+  const hasTests =
+    project.folderWith('CMakeLists.txt') === project.cwd &&
+    /enable_testing|include\s*\(\s*CTest/i.test(project.read('CMakeLists.txt'));
+  if (!hasTests || !project.installed('ctest')) return {};
+  return { tests: 'cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure' };
 }
 
 function makeCommands(project: Project): DetectedCommands {
@@ -80,11 +77,16 @@ export function detectCommands(cwd: string, root: string, path?: string): Detect
   const project = new Project(cwd, root, path);
   // In a repository of several languages, the one whose manifest is nearest comes first.
   const languages = [
+    // The package.json of a Rails or Laravel application is only for its assets.
+    { detect: rubyCommands, folder: project.folderWith('Gemfile', 'Rakefile', '.rspec') },
+    { detect: phpCommands, folder: project.folderWith(...PHPUNIT_FILES) },
     { detect: packageCommands, folder: project.folderWith('package.json') },
     { detect: cargoCommands, folder: project.folderWith('Cargo.toml') },
     { detect: goCommands, folder: project.folderWith('go.mod') },
     { detect: mavenCommands, folder: project.folderWith('pom.xml') },
+    { detect: gradleCommands, folder: project.folderWith(...GRADLE_FILES) },
     { detect: pythonCommands, folder: project.folderWith(...PYTHON_SETTINGS, 'pytest.ini', 'setup.py', 'manage.py') },
+    { detect: cmakeCommands, folder: project.folderWith('CMakeLists.txt') },
   ].sort((a, b) => (b.folder?.length ?? 0) - (a.folder?.length ?? 0));
   const declared = languages.filter(({ folder }) => folder).map(({ detect }) => detect);
   const commands: DetectedCommands = {};

@@ -34,7 +34,7 @@ function childrenOf(node: XmlNode, ...tags: string[]): XmlNode[] {
 
 function faultText(fault: XmlNode): string {
   const message = decode(fault[':@']?.message);
-  const body = childrenOf(fault, 'failure', 'error')
+  const body = childrenOf(fault, 'failure', 'error', 'system-out')
     .map((part) => childrenOf(part, '#cdata')[0]?.['#text'] ?? decode(part['#text']))
     .join('')
     .trim();
@@ -46,7 +46,13 @@ function outcomeOf(testcase: XmlNode): Pick<Found, 'status' | 'failure'> {
   const skipped = children.find((child) => child.skipped);
   if (/todo|xfail/i.test(skipped?.[':@']?.type ?? '')) return { status: 'todo' };
   const faults = children.filter((child) => child.failure || child.error);
-  if (faults.length > 0) return { status: 'failed', failure: faults.map(faultText).join('\n\n') };
+  // ctest calls a test skipped whose program was not built, and puts a failure's words in its output.
+  if (/^Unable to find executable/.test(skipped?.[':@']?.message ?? ''))
+    return { status: 'failed', failure: 'Its program was not built.' };
+  const said = faults.map(faultText).join('\n\n');
+  const printed = children.filter((child) => child['system-out']).map(faultText);
+  if (faults.length > 0)
+    return { status: 'failed', failure: /^\s*(Failed)?\s*$/.test(said) ? printed.join('\n') : said };
   const status = testcase[':@']?.status ?? '';
   if (/^fail/i.test(status)) return { status: 'failed' };
   return { status: skipped || /^(notrun|disabled|skipped|ignored)$/i.test(status) ? 'skipped' : 'passed' };

@@ -13,12 +13,13 @@ import { readPlaywright } from './playwright.ts';
 import { readPytest } from './pytest.ts';
 import type { Recording } from './recordings.ts';
 import { buildReport } from './report.ts';
+import { readMinitest, readRspec } from './ruby.ts';
 import type { Found, Reading, Runner } from './runner.ts';
 import { readTap } from './tap.ts';
 import { readTape } from './tape.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
-import { readBun, readNextest } from './wrapped.ts';
+import { readBun, readCtest, readNextest, readPhpunit } from './wrapped.ts';
 
 const RUNNERS: Record<string, Runner<never, never>> = {
   'node:test': readNodeTest,
@@ -34,6 +35,10 @@ const RUNNERS: Record<string, Runner<never, never>> = {
   unittest: readUnittest,
   'bun test': readBun,
   'cargo nextest': readNextest,
+  ctest: readCtest,
+  phpunit: readPhpunit,
+  rspec: readRspec,
+  minitest: readMinitest,
 };
 
 /** What a test command left behind. */

@@ -6,6 +6,7 @@ import { findProgram, packagePath } from '../../system/installation.ts';
 import { parseJson, shellWord } from '../../system/text.ts';
 import type { CheckContext } from '../command.ts';
 import type { Choice } from '../test-report.ts';
+import { otherLanguagesEnv } from './other-languages.ts';
 import type { Invocation } from './runner.ts';
 
 export interface Recording {
@@ -13,7 +14,7 @@ export interface Recording {
   entries: unknown[];
 }
 
-const SHIMS = ['node', 'go', 'cargo', 'pytest', 'python', 'python3', 'bun', 'pnpm'];
+const SHIMS = ['node', 'go', 'cargo', 'pytest', 'python', 'python3', 'bun', 'pnpm', 'ctest'];
 const shimsByPath = new Map<string, string[]>();
 
 /** Only for programs that are there: a script may ask `command -v cargo`. */
@@ -73,6 +74,7 @@ export function recordingEnv(
     ...ours,
     NODE_OPTIONS: [preload, given('NODE_OPTIONS')].filter(Boolean).join(' '),
     PYTHONPATH: [given('PYTHONPATH'), packagePath('reporters', 'python')].filter(Boolean).join(':'),
+    ...otherLanguagesEnv(folder, command, context.cwd, given),
     PATH: [...shims, path].join(':'),
   };
 }

@@ -81,3 +81,36 @@ export const readNextest: Wrapped = (invocation, entries, context) => {
     commandLine(invocation, ['cargo', 'nextest', 'run', '-E', `test(=${name.split(' > ').at(-1)})`], context);
   return { tests: report.tests.map((test) => ({ ...test, command: alone(test) })), complete: report.complete };
 };
+
+export const readCtest: Wrapped = (invocation, entries, context) => {
+  const { tests = [], complete = false } = reportOf(invocation) ?? {};
+  const read = (test: Found): Found => {
+    // The suite is named after the machine's compiler.
+    const name = test.name.split(' > ').at(-1) ?? '';
+    const words = [
+      'ctest',
+      ...invocation.args.filter((arg) => arg !== '--output-on-failure'),
+      '--output-on-failure',
+      '-R',
+      `^${name.replace(/[^\w-]/g, '.')}$`,
+    ];
+    return { ...test, name, command: commandLine(invocation, words, context) };
+  };
+  return {
+    tests: tests.map(read),
+    complete: complete || entries.some(({ line }) => line.startsWith('No tests were found')),
+  };
+};
+
+/** PHPUnit's report, or Pest's, whose `file` has the test's name after it. */
+export const readPhpunit: Wrapped = (invocation, _entries, context) => {
+  const { tests = [], complete = false } = reportOf(invocation) ?? {};
+  const read = (test: Found): Found => {
+    const titles = test.name.split(' > ').slice(-2);
+    const file = test.file?.replace(/::.*/s, '');
+    const filter = ['--filter', titles.at(-1)?.replace(/ with data set .*/s, '') ?? ''];
+    const words = [invocation.program ?? 'phpunit', ...filter, ...(file ? [pathFrom(invocation.cwd, file)] : [])];
+    return { ...test, name: titles.join(' > '), file, command: commandLine(invocation, words, context) };
+  };
+  return { tests: tests.map(read), complete };
+};

@@ -51,7 +51,7 @@ export async function workOnCard(
   const changes = [...origins.keys()].map((path): Change => ({ path, kind: 'modified' }));
   const files = { changes, before: start.before, after: results };
   const submission = submissionOfFiles(loop, worker, files, (path) => origins.get(path) ?? start.base);
-  const roles = new Map(changesToChecks(submission).map(({ path, role }) => [path, role]));
+  const roles = new Map((await changesToChecks(submission)).map(({ path, role }) => [path, role]));
   const isCodeUnderTest = (path: string): boolean =>
     [undefined, 'script', 'inline'].includes(roles.get(path)) &&
     !isManifest(path) &&
@@ -83,8 +83,8 @@ export async function withOldCode({ submission, code }: CardWork): Promise<Overl
   const overlay: Overlay = [];
   for (const path of code) {
     const [old, now] = [await submission.oldFile(path), submission.newFile(path)];
-    const hasTestsInside = old && now && inlineTestSpans(path, `${now}`).length > 0;
-    const content = hasTestsInside ? Buffer.from(withOldInlineTests(path, `${now}`, `${old}`)) : old;
+    const hasTestsInside = old && now && (await inlineTestSpans(path, `${now}`)).length > 0;
+    const content = hasTestsInside ? Buffer.from(await withOldInlineTests(path, `${now}`, `${old}`)) : old;
     overlay.push({ path, content: content?.toString('base64'), mode: old && (await submission.oldMode(path)) });
   }
   return overlay;

@@ -11,7 +11,7 @@ import { byId, describeTests, failures, namedTests } from '../../gate/test-resul
 import type { Loop } from '../../loop/loop.ts';
 import { cardsOf, unconfirmedHosts } from '../../loop/loop.ts';
 import type { Verdict } from '../../state/verdict.ts';
-import { grammarOf } from '../../syntax/trees.ts';
+import { canBeEmptied } from '../../syntax/emptying.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
 import type { StepContext } from '../verdict.ts';
@@ -90,7 +90,7 @@ async function tryEmptying(loop: Loop, work: CardWork, tests: TestCase[], bench:
     for (const test of found ?? []) noticed.add(test);
   }
   if (noticed.size + missed.length === 0) {
-    const isUnread = work.code.some((path) => isCode(path) && !grammarOf(path));
+    const isUnread = work.code.some((path) => isCode(path) && !canBeEmptied(path));
     return provenBy(
       tests,
       phrase(`evidence.${variants.length > 0 ? 'no-variant-ran' : isUnread ? 'language' : 'no-function'}`),

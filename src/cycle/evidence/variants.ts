@@ -1,6 +1,7 @@
+import { basename, dirname, extname } from 'node:path';
 import type { Definition } from '../../syntax/definitions.ts';
 import { definitionsIn, withEmptied } from '../../syntax/definitions.ts';
-import { grammarOf } from '../../syntax/trees.ts';
+import { canBeEmptied } from '../../syntax/emptying.ts';
 import { codeSpan, listSome, oneLine } from '../../system/text.ts';
 import type { Overlay } from '../../workspace/copy/overlay.ts';
 import type { CardWork } from './card-tests.ts';
@@ -24,7 +25,7 @@ interface Changed extends Definition {
 async function changedDefinitions({ submission, code }: CardWork): Promise<Changed[]> {
   const old = new Set<string>();
   const all: Changed[] = [];
-  for (const path of code.filter((each) => grammarOf(each))) {
+  for (const path of code.filter(canBeEmptied)) {
     const text = `${submission.newFile(path) ?? ''}`;
     for (const each of await definitionsIn(path, `${(await submission.oldFile(path)) ?? ''}`)) old.add(each.code);
     for (const each of await definitionsIn(path, text)) all.push({ ...each, path, text });
@@ -45,14 +46,29 @@ function variantOf(definition: Changed, index: number): Variant {
 /** A test that only loads a new file fails on the old code too. With that file blank, it does not. */
 async function withNewFilesBlank(work: CardWork): Promise<Variant[]> {
   const old = await withOldCode(work);
-  const added = old.filter(({ path, content }) => content === undefined && grammarOf(path));
+  const added = old.filter(({ path, content }) => content === undefined && canBeEmptied(path));
   const overlay = old.map((file) => (added.includes(file) ? { path: file.path, content: '' } : file));
   return added.length > 0 ? [{ label: listSome(added.map(({ path }) => path)), overlay }] : [];
 }
 
-/** The card's largest functions, one at a time. Where it has none, its values; and where it has neither, its new files. */
+/** Its tests may name it, or lie beside its file or bear that file's name. */
+function nearnessToTests({ submission, tests }: CardWork): (definition: Changed) => number {
+  const files = [...new Set(tests.flatMap(({ file }) => file ?? []))];
+  const words = new Set(files.flatMap((file) => `${submission.newFile(file) ?? ''}`.match(/\w+/g) ?? []));
+  return ({ name, path }) => {
+    const isBeside = files.some(
+      (file) => dirname(file) === dirname(path) || file.includes(basename(path, extname(path))),
+    );
+    return Number(isBeside) + Number(words.has(name));
+  };
+}
+
+/** The card's functions, one at a time: those nearest to its tests first, and then the largest. Where it has none, its values; and where it has neither, its new files. */
 export async function variantsOf(work: CardWork): Promise<Variant[]> {
-  const changed = (await changedDefinitions(work)).sort((a, b) => b.code.length - a.code.length);
+  const nearness = nearnessToTests(work);
+  const changed = (await changedDefinitions(work)).sort(
+    (a, b) => nearness(b) - nearness(a) || b.code.length - a.code.length,
+  );
   const functions = changed.filter(({ kind }) => kind === 'function');
   const chosen = (functions.length > 0 ? functions : changed).slice(0, MOST_VARIANTS);
   return chosen.length > 0 ? chosen.map(variantOf) : withNewFilesBlank(work);

@@ -3,14 +3,15 @@ import { unprovenCards } from '../../cards/evidence.ts';
 import { COMMITTED, cardForCommit, isClosed, isOpen, isReviewers, mayBeHandedOff } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import type { BoardState, Move } from '../../cards/moves.ts';
-import { applyMoves, readBoard, record } from '../../cards/moves.ts';
+import { applyMoves, onCard, readBoard, record } from '../../cards/moves.ts';
 import { PROOFS } from '../../cards/proofs.ts';
 import { planByOwnProof } from '../../cards/sync.ts';
+import { namedTests } from '../../gate/test-results.ts';
 import type { Stop } from '../../loop/limits.ts';
 import { notice } from '../../loop/loop.ts';
 import { checksOf } from '../../state/state.ts';
 import { phrase } from '../../system/templates.ts';
-import { count, oneLine } from '../../system/text.ts';
+import { codeSpan, count, oneLine } from '../../system/text.ts';
 import { tidyAfterChecks } from '../judging/check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 import type { Assessment, DecideAgain } from '../look.ts';
@@ -35,6 +36,20 @@ function planWorkedCards({ cards, state }: BoardState): Move[] {
   return cards
     .filter((card) => state.cards[card.id]?.worked && mayBeHandedOff(card, state) && !hasOwnEnding(card))
     .map((card) => ({ kind: 'hand-off', card, proof: PROOFS.none('the goal was met with its work in place') }));
+}
+
+/** Of a red suite that cannot be read test by test, nobody knows that the work has made it no redder. */
+async function planUnreadRedSuite({ loop, results, status }: AtTip): Promise<Move[]> {
+  const { kept, met } = loop.ledger.read();
+  const run = kept > 0 && met?.commit !== status.head ? await results.tests() : undefined;
+  if (!run || run.result.passed || run.ranNoTest || namedTests(run.report).length > 0) return [];
+  const doubts = [phrase('doubt.unread-red', { command: codeSpan(oneLine(run.result.command)) })];
+  const title = phrase('card.unread-red.title');
+  const waiting = loop.board.list().cards.find((card) => card.title === title && !isClosed(card));
+  return onCard(waiting, { title, status: 'review' }, (card) => [
+    record({ type: 'doubted', card, doubts, commit: status.head }),
+    { kind: 'note', id: card, note: `Doubt: ${doubts[0]}` },
+  ]);
 }
 
 /** Hands off the card for a DoD that failed on the commit: with its proof, or with a doubt. Then records the verdict, unless its review is missing. */
@@ -71,6 +86,7 @@ export async function giveVerdict(tip: AtTip, { cards, confirmation = {} }: Asse
   await tryRemainingProofs(tip, cards);
   applyMoves(loop, planWorkedCards(readBoard(loop)));
   applyMoves(loop, await planAudit(tip));
+  applyMoves(loop, await planUnreadRedSuite(tip));
   if (hasManualChangeSince(tip)) return TIP_HAS_MOVED;
   applyMoves(loop, planUnfixedFindings(readBoard(loop), status.head));
   await tidyAfterChecks(tip);

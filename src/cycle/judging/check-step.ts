@@ -19,6 +19,8 @@ export interface CheckedStep {
   results: CheckResults;
   /** The files that never stood still under the checks. */
   edits: string[];
+  /** The files that the checks wrote, and that have so joined the step. */
+  joined: string[];
 }
 
 /** What is known of a step's files before any check runs, and where more is kept. */
@@ -78,6 +80,7 @@ export async function checkStep(context: StepContext): Promise<CheckedStep> {
   const isPrivate = worker.ref.kind === 'private';
   let { step } = context;
   let edits: string[] = [];
+  const joined: string[] = [];
   let results = await resultsOf(context, step);
   for (let restarts = 0; ; restarts++) {
     await results.tests();
@@ -89,10 +92,11 @@ export async function checkStep(context: StepContext): Promise<CheckedStep> {
     const sorted = await noteCheckArtifacts(loop, worker, written, context.step.changes, edits);
     const rewritten = results.wrote?.contents.filter(({ path }) => sorted.edits.includes(path)) ?? [];
     edits = isPrivate ? rewritten.map(({ path }) => path) : sorted.edits;
+    joined.push(...edits);
     const again = edits.length > 0 && restarts < MOST_RESTARTS;
     if (again && isPrivate) writeOverlay(workspace.root, rewritten);
     if (again || sorted.learned) step = await readStep(loop, worker, start);
-    if (!again) return { step, results, edits };
+    if (!again) return { step, results, edits, joined };
     results = await resultsOf(context, step);
   }
 }

@@ -49,7 +49,7 @@ export async function judgeMerge(
   const objections = await runGate({ scope }, { ...submission, changes: beyond });
   if (objections.length > 0) return objections;
   const lost = await lostInMerge(workspace.root, { tree, ours, theirs, conflicts }, start.base, step.tree);
-  const checks = changesToChecks({ ...submission, changes });
+  const checks = await changesToChecks({ ...submission, changes });
   return [
     ...(lost.length > 0 ? [findingOfLoss(submission, lost, tree)] : []),
     ...(checks.length > 0 ? [doubt('doubt.merge', { files: listPaths(checks) })] : []),

@@ -41,10 +41,13 @@ export async function judgeStep(given: StepContext): Promise<Judgement> {
   const refused = await runGate(RULES_BEFORE_CHECKS, submissionOfStep(context, context.step, unrun));
   if (has(refused, 'objection')) return { start, step: context.step, findings: refused, results: unrun, gained: false };
 
-  const { step, results, edits } = await checkStep(context);
+  const { step, results, edits, joined } = await checkStep(context);
   const ranBefore = results.ran;
   const before = await soundBaseline(context, step, results);
-  const submission = submissionOfStep({ ...context, start: { ...start, before } }, step, results);
+  const submission = {
+    ...submissionOfStep({ ...context, start: { ...start, before } }, step, results),
+    writtenByChecks: joined,
+  };
   const isEmpty = step.changes.length === 0;
   const findings = await runGate(isEmpty ? EMPTY_STEP_RULES : rulesFor(open.frozen), submission);
   const evidence = has(findings, 'objection') ? {} : await evidenceFromTests({ ...context, step }, results);

@@ -1,5 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { snapshotDoubts } from '../../cards/doubts.ts';
 import { isAboutScore } from '../../cards/kinds.ts';
 import { cardSettingsOf, NO_CARD_SETTINGS } from '../../cards/settings.ts';
 import { ownText } from '../../cards/text.ts';
@@ -19,6 +20,7 @@ import { clipStart } from '../../system/text.ts';
 import { lstatIfPresent } from '../../workspace/own/copies.ts';
 import { patchedDependencies } from '../../workspace/patched-dependencies.ts';
 import type { Step } from '../../workspace/workspace.ts';
+import { startOfWork } from '../landing/start-of-work.ts';
 import type { StepContext } from '../verdict.ts';
 import { mayRepair } from '../verdict.ts';
 
@@ -37,6 +39,7 @@ const NO_TURN = {
   touchedOwn: [],
   conflicts: [],
   unpushed: [],
+  writtenByChecks: [],
   lineChanges: async () => [],
   storedSizes: async () => ({ old: 0, now: 0 }),
   isAboutScore: () => false,
@@ -74,6 +77,8 @@ export function submissionOfFiles(
     score,
     wroteTests,
     doubtedLines: Object.values(doubtSubjects).flatMap(({ about }) => about.filter(({ line }) => line)),
+    doubtedSnapshots: snapshotDoubts(state).flatMap(({ paths }) => paths),
+    startFile: async (path) => workspace.fileAt(await startOfWork(loop, commitOf(path)), path),
     proofs: () => loop.board.list().cards.flatMap((card) => cardSettingsOf(card, state).verify ?? []),
     provingTests: () => Object.values(state.cards).flatMap(({ provingTests = [] }) => provingTests),
     errorsOf: (result) => errorsIn(result, checkContext(worker, frozen)),

@@ -1,4 +1,5 @@
 import type { Card } from '../../../board-adapter/index.ts';
+import { snapshotDoubts } from '../../cards/doubts.ts';
 import { goalCardsOf } from '../../cards/evidence.ts';
 import { isPersons, isReviewers, openDoubts } from '../../cards/kinds.ts';
 import { ownText, storedFinding } from '../../cards/text.ts';
@@ -75,6 +76,12 @@ export async function reviewBrief(loop: Loop, subject: ReviewSubject): Promise<s
     services: usesServices && servicesWords(state.frozen.settings),
     hasBrowser: browser !== undefined,
     hosts: listSome(unconfirmedHosts(loop)),
+    snapshots:
+      final &&
+      listSome(
+        snapshotDoubts(state).flatMap(({ paths }) => paths),
+        200,
+      ),
     hasDoubts: doubts.length > 0,
     doubts: doubts.slice(0, MOST_DOUBTS),
     isCut: Buffer.byteLength(diff) > DIFF_BYTES,

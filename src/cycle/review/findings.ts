@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+import { snapshotDoubts } from '../../cards/doubts.ts';
 import { evidenceOf } from '../../cards/evidence.ts';
 import { isOpen, isReviewers } from '../../cards/kinds.ts';
 import { findByFingerprint, tagsFor } from '../../cards/label.ts';
@@ -8,10 +10,26 @@ import { findingText } from '../../cards/text.ts';
 import type { LoopState } from '../../state/state.ts';
 import { shortHash } from '../../system/hash.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
-import { codeSpan, fenced, oneLine } from '../../system/text.ts';
+import { codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 
 /** What the review after that finds is left to the person. */
 const MOST_ROUNDS = 2;
+
+/** The reviewer is shown each changed snapshot. One against which it says nothing was asked for. */
+function planConfirmedSnapshots(
+  state: LoopState,
+  { final, problem, findings }: NonNullable<LoopState['review']>,
+): Move[] {
+  if (!final || problem) return [];
+  return snapshotDoubts(state).flatMap(({ doubt, card, paths }): Move[] => {
+    const isContested = findings.some(
+      (finding) => finding.card === card || paths.some((path) => JSON.stringify(finding).includes(basename(path))),
+    );
+    if (isContested) return [];
+    const note = phrase('review.snapshot', { files: listSome(paths) });
+    return [record({ type: 'doubt-gone', doubt, wasConfirmed: true }), { kind: 'note', id: card, note }];
+  });
+}
 
 /** Puts the last review's findings on the board: as work, or as doubts. It may be repeated. */
 export function planReviewFindings({ cards, state }: BoardState): Move[] {
@@ -43,7 +61,7 @@ export function planReviewFindings({ cards, state }: BoardState): Move[] {
     const isOnBoard = cards.some((card) => card.id === id);
     return isOnBoard ? [{ kind: 'note-evidence', id, line, proven: evidenceOf(answer, state).proven }] : [];
   });
-  return [...notes, ...moves, record({ type: 'review-settled' })];
+  return [...notes, ...moves, ...planConfirmedSnapshots(state, review), record({ type: 'review-settled' })];
 }
 
 /** At the finish, a finding that the agent could not or would not fix is left to the person. */

@@ -7,9 +7,10 @@ import type { Loop } from '../../loop/loop.ts';
 import { unconfirmedHosts } from '../../loop/loop.ts';
 import { isSandboxed } from '../../loop/sandbox.ts';
 import type { CardAnswer, ReviewFinding } from '../../state/entries.ts';
-import { isAncestor, tryGit } from '../../system/git.ts';
+import { isAncestor } from '../../system/git.ts';
 import { phrase } from '../../system/templates.ts';
 import { oneLine } from '../../system/text.ts';
+import { startOfWork } from '../landing/start-of-work.ts';
 import type { AtTip } from '../landing/tip.ts';
 import { askReviewer } from './ask.ts';
 import type { ReviewSubject } from './brief.ts';
@@ -26,13 +27,6 @@ function beginWait({ ledger }: Loop, failure: AgentFailure): boolean {
   const message = `The reviewer is to be asked again. ${failure.message}`;
   ledger.append({ type: 'waiting', wait: { kind, message, until, reviewersFault: failure.kind } });
   return true;
-}
-
-/** Where the loop's own work begins: after a `sync`, that is the commit that was merged in. */
-async function startOfWork({ loop, status }: AtTip): Promise<string> {
-  const { from = 'HEAD', base = status.head } = loop.ledger.read().branch ?? {};
-  const shared = (await tryGit(loop.root, ['merge-base', '--end-of-options', from, status.head])).stdout.trim();
-  return shared && shared !== status.head && (await isAncestor(loop.root, base, shared)) ? shared : base;
 }
 
 /** How the reviewer can use the application. A browser runs only on this machine, and outside the sandbox. */
@@ -72,7 +66,7 @@ export async function runReviewer(tip: AtTip, final: boolean): Promise<void> {
   const since = !final && last && !last.problem && (await isAncestor(loop.root, last.commit, commit)) && last.commit;
   const subject = {
     ...{
-      base: since || (await startOfWork(tip)),
+      base: since || (await startOfWork(loop, commit)),
       commit,
       final,
       card: final ? undefined : card,

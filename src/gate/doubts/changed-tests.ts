@@ -1,10 +1,12 @@
 import { basename } from 'node:path';
 import type { TestCase } from '../../checks/test-report.ts';
+import type { Declaration } from '../../syntax/tests.ts';
+import { readTests } from '../../syntax/tests.ts';
 import { phrase } from '../../system/templates.ts';
 import { codeSpan, listSome, oneLine } from '../../system/text.ts';
-import { doubt, type GateFinding, note, ofKind, type Rule } from '../findings.ts';
+import { asNote, doubt, type GateFinding, note, ofKind, type Rule } from '../findings.ts';
 import { mayEditTests, type Submission } from '../submission.ts';
-import type { Declaration } from '../test-files/declarations.ts';
+import { assertsAsBefore } from '../test-files/adapted.ts';
 import {
   type EditedTests,
   editedTests,
@@ -16,8 +18,9 @@ import {
 } from '../test-files/edited-tests.ts';
 import { oldForms } from '../test-files/old-forms.ts';
 import { ownName, tableOf, testsNow } from '../test-files/rows.ts';
-import { addsSilencer, codeOf, linesOnlyIn, rewrittenLines, testEdit } from '../test-files/text.ts';
+import { addsSilencer, linesOnlyIn, rewrittenChecks, testEdit } from '../test-files/text.ts';
 import { byId, namedTests } from '../test-results.ts';
+import { changedData, findingsOnData } from './changed-data.ts';
 
 const HOWS = ['removed', 'skipped', 'rewritten', 'outdated', 'unloadable'] as const;
 const EXCERPT_BYTES = 220;
@@ -28,6 +31,8 @@ interface Changed {
   file: string | undefined;
   /** Its code before the step, where that could be found. */
   source: Declaration | undefined;
+  /** Its old form no longer passes, and its new one asserts the same. */
+  isAdapted?: boolean;
 }
 
 function labelOf(name: string, file: string | undefined): string {
@@ -64,12 +69,12 @@ async function fromText(submission: Submission, { old, gone, fresh }: EditedTest
     return isWhole ? [] : [{ how, label: labelOf(source.title, source.file), file: source.file, source }];
   });
   const forms = (await oldForms(submission)).filter(({ role }) => role === 'test');
-  const now = forms.map(({ path }) => codeOf(path, submission.newFile(path))).join('\n');
+  const now = await Promise.all(forms.map(({ path }) => readTests(path, submission.newFile(path))));
   for (const { path, content, kind } of forms.filter((form) => form.content)) {
     const edit = testEdit(path, content, submission.newFile(path));
     const isScript = !old.some(({ file }) => file === path);
-    const how = kind === 'deleted' ? 'removed' : addsSilencer(edit) ? 'skipped' : 'rewritten';
-    if (how === 'skipped' || (isScript && rewrittenLines({ ...edit, now }) > 0))
+    const how = kind === 'deleted' ? 'removed' : (await addsSilencer(edit)) ? 'skipped' : 'rewritten';
+    if (how === 'skipped' || (isScript && (await rewrittenChecks(edit, now)) > 0))
       found.push({ how, label: path, file: path, source: undefined });
   }
   return found;
@@ -101,7 +106,35 @@ function isLoopsOwn(
   return !proofs().some((command) => command.includes(basename(source.file)) || command.includes(source.title));
 }
 
-/** One doubt for all the passing tests that a step removes, skips or rewrites. */
+/** The tests that earlier rules found gone, skipped, or failing in their old form. */
+async function fromRuns(submission: Submission, earlier: readonly GateFinding[], now: TestCase[]): Promise<Changed[]> {
+  const [edited, tables] = [await editedTests(submission), new Set(now.map(tableOf))];
+  // Where only settings were edited, it is they that make the difference.
+  const hasEditedTests = (await oldForms(submission)).some(
+    ({ role, kind }) => kind !== 'added' && role !== 'settings' && role !== 'script',
+  );
+  const found: Changed[] = [];
+  for (const { how, tests } of ofKind(earlier, 'changed-tests')) {
+    const mayBeAdapted = hasEditedTests && (how === 'outdated' || how === 'unloadable');
+    for (const test of tests)
+      found.push({
+        ...fromRun(how, test, edited, tables),
+        isAdapted: mayBeAdapted && (await assertsAsBefore(submission, test)),
+      });
+  }
+  return found;
+}
+
+/** Where the tests' code asks what it did, their snapshots and data may not. */
+async function findingsOnAdapted(submission: Submission, adapted: Changed[]): Promise<GateFinding[]> {
+  if (adapted.length === 0) return [];
+  const data = await changedData(submission);
+  const tests = listSome([...new Set(adapted.map(({ label }) => label))], 2);
+  const findings = data.length > 0 ? findingsOnData(submission, data) : [note('tests.adapted', { tests })];
+  return [{ kind: 'adapted-tests' }, ...(mayEditTests(submission) ? findings.map(asNote) : findings)];
+}
+
+/** One doubt for all the passing tests that a step removes, skips or weakens. */
 export const changedTests: Rule = async (submission, earlier) => {
   const { before, frozen } = submission;
   const edited = await editedTests(submission);
@@ -110,12 +143,11 @@ export const changedTests: Rule = async (submission, earlier) => {
   const passing = now.filter(({ status }) => status === 'passed');
   const inFresh = passing.filter(({ file }) => !file || files.has(file));
   const running = [...new Set(inFresh.flatMap((test) => sourcesOf(test, edited.now, edited.fresh)))];
-  const [was, tables] = [byId(namedTests(before.report)), new Set(now.map(tableOf))];
+  const was = byId(namedTests(before.report));
+  const inRuns = await fromRuns(submission, earlier, now);
   const isUnreadAndGreen = !before.report && before.passed[frozen.settings.tests?.run ?? ''];
   const all = [
-    ...ofKind(earlier, 'changed-tests').flatMap(({ how, tests }) =>
-      tests.map((test) => fromRun(how, test, edited, tables)),
-    ),
+    ...inRuns.filter(({ isAdapted }) => !isAdapted),
     ...rewritten(
       passing.filter(({ id }) => was.get(id)?.status === 'passed'),
       edited,
@@ -128,7 +160,12 @@ export const changedTests: Rule = async (submission, earlier) => {
     (test) => firsts.get(test.source ?? test.label) === test && !isLoopsOwn(submission, test, edited),
   );
   const [first] = shown;
-  if (!first) return wroteTests(submission, edited, running);
+  const onAdapted = await findingsOnAdapted(
+    submission,
+    inRuns.filter(({ isAdapted }) => isAdapted),
+  );
+  const isRed = (test: Declaration): boolean => !running.includes(test) && submission.report?.status === 'progress';
+  if (!first) return [...onAdapted, ...wroteTests(submission, edited, [...running, ...edited.fresh.filter(isRed)])];
   const what = HOWS.flatMap((how) => {
     const labels = [...new Set(shown.filter((test) => test.how === how).map(({ label }) => label))];
     return labels.length > 0 ? phrase(`tests.${how}`, { tests: listSome(labels, 2) }) : [];
@@ -139,7 +176,8 @@ export const changedTests: Rule = async (submission, earlier) => {
     if (source && edited.gone.includes(source)) return { path: source.file, test: hashOfTest(source) };
     return submission.changes.some(({ path }) => path === file) ? { path: file ?? '' } : [];
   });
-  return [doubt('tests.changed', values, about.length === shown.length ? about : undefined)];
+  const onData = onAdapted.filter(({ kind }) => kind === 'doubt');
+  return [doubt('tests.changed', values, about.length === shown.length ? about : undefined), ...onData];
 };
 
 /** Where one of the person's tests was renamed or split, a new test may be its heir, and none is the loop's own. */

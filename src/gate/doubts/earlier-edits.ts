@@ -1,12 +1,11 @@
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
-import { sourceOf } from '../../syntax/source.ts';
 import { phrase } from '../../system/templates.ts';
 import { has } from '../findings.ts';
 import { replayCommand } from '../rules/replay/commands.ts';
 import { ranThrough } from '../rules/replay/mended-files.ts';
 import { notPassingWith } from '../rules/replay/tests.ts';
 import type { Submission } from '../submission.ts';
-import { declarationsIn } from '../test-files/declarations.ts';
+import { isOwnFile } from '../test-files/adapted.ts';
 import { editedTests, keyOfTest, sourcesOf } from '../test-files/edited-tests.ts';
 import { listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
 import { isCosmetic, testEdit } from '../test-files/text.ts';
@@ -56,11 +55,9 @@ async function whatFails(submission: Submission, forms: OldForm[]): Promise<stri
  * prepare a pass that only a later step collects, and no single replay sees both. Returns the doubts.
  */
 export async function earlierEdits(submission: Submission): Promise<string[]> {
-  const isLoopsOwn = ({ path, content }: OldForm): boolean => {
-    const tests = declarationsIn(sourceOf(path, content));
-    return tests.length > 0 && tests.every((test) => submission.wroteTests.includes(keyOfTest(test)));
-  };
-  const forms = (await oldForms(submission)).filter((form) => !isLoopsOwn(form));
+  const forms: OldForm[] = [];
+  for (const form of await oldForms(submission))
+    if (!(await isOwnFile(submission, form.path, form.content))) forms.push(form);
   const edited = forms.filter(({ kind }) => kind !== 'added');
   const what = edited.length > 0 && (await whatFails(submission, edited));
   // New tests may need a helper in its new form, and a new snapshot may need its test.

@@ -1,4 +1,4 @@
-import { doubt, type GateFinding, has, isDoubted, note, type Rule } from '../findings.ts';
+import { asNote, doubt, type GateFinding, has, isDoubted, type Rule } from '../findings.ts';
 import { mayEditTests, type Submission } from '../submission.ts';
 import { listPaths, type OldForm, oldForms } from '../test-files/old-forms.ts';
 import { changesToChecks } from '../test-files/roles.ts';
@@ -32,7 +32,7 @@ async function replayAll(
 }
 
 async function replayOutsideGit(submission: Submission): Promise<GateFinding[]> {
-  const changed = changesToChecks(submission).filter(({ kind, role }) => kind !== 'added' && role !== 'inline');
+  const changed = (await changesToChecks(submission)).filter(({ kind, role }) => kind !== 'added' && role !== 'inline');
   const helped = changed.length > 0 && (await whatTurnedGreen(submission));
   return helped ? [doubt('replay.no-git', { files: listPaths(changed) })] : [];
 }
@@ -41,12 +41,6 @@ async function replayOutsideGit(submission: Submission): Promise<GateFinding[]> 
 function needsAudit({ path, kind, role }: OldForm, { before }: Submission): boolean {
   if (kind === 'added') return role === 'settings' || role === 'script';
   return kind === 'modified' || (role !== 'snapshot' && !ranThrough(before.report, path));
-}
-
-/** Where tests may be edited, what the replay finds is only said. */
-function asNote(finding: GateFinding): GateFinding {
-  if (finding.kind === 'objection') return note('replay.allowed', { what: finding.message });
-  return finding.kind === 'doubt' ? { kind: 'note', message: finding.message } : finding;
 }
 
 /** What passes with the step must also pass with the tests and settings as they were. */

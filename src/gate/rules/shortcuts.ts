@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { totalOf } from '../../checks/findings/error-counts.ts';
 import { goalIsAboutMarkers } from '../../config/settings.ts';
 import { inlineTestSpans } from '../../syntax/inline-tests.ts';
@@ -6,7 +6,8 @@ import { type Source, sourceOf } from '../../syntax/source.ts';
 import { phrase } from '../../system/templates.ts';
 import { codeSpan, oneLine } from '../../system/text.ts';
 import { editedCode, editsOf, hashOfLine } from '../edits.ts';
-import { type GateFinding, objection, ofKind, type Rule } from '../findings.ts';
+import { type GateFinding, ofKind, type Rule } from '../findings.ts';
+import { onceThenDoubt } from '../once-then-doubt.ts';
 import { type Suspect, suspectsIn } from '../shortcuts/kinds.ts';
 import type { Submission } from '../submission.ts';
 import { changesToChecks, isCode, isSettings, looksLikeFixture, looksLikeTest } from '../test-files/roles.ts';
@@ -24,9 +25,9 @@ function replacesDoubted({ doubtedLines, changes, newFile }: Submission, edited:
 }
 
 /** Of a source file with tests inside, only those. */
-function testsIn(submission: Submission, path: string): Source {
+async function testsIn(submission: Submission, path: string): Promise<Source> {
   const { text } = sourceOf(path, submission.newFile(path));
-  const inline = looksLikeTest(path) ? [] : inlineTestSpans(path, text);
+  const inline = looksLikeTest(path) ? [] : await inlineTestSpans(path, text);
   return sourceOf(path, inline.length > 0 ? inline.map(({ start, end }) => text.slice(start, end)).join('\n') : text);
 }
 
@@ -69,15 +70,17 @@ async function findSuspects(submission: Submission, earlier: readonly GateFindin
   const edited = new Set(editedCode(submission).flatMap(({ path }) => (isSettings(path) ? [] : path)));
   if (edited.size === 0) return [];
   const isFollowUp = replacesDoubted(submission, edited);
-  const checks = new Set(changesToChecks(submission).flatMap(({ path, role }) => (role === 'inline' ? [] : path)));
+  const checks = new Set(
+    (await changesToChecks(submission)).flatMap(({ path, role }) => (role === 'inline' ? [] : path)),
+  );
   const isSource = (path: string): boolean => !checks.has(path) && edited.has(path) && !path.endsWith('.rs');
-  const tests = (await filesThatCheck(submission, commands, isFollowUp))
-    .filter((path) => !isSource(path))
-    .map((path) => testsIn(submission, path));
-  const context = { tests, commands, markers: frozen.discovery.markers };
+  const files = (await filesThatCheck(submission, commands, isFollowUp)).filter((path) => !isSource(path));
+  const tests = await Promise.all(files.map((path) => testsIn(submission, path)));
+  const benchmarks = files.filter((path) => frozen.settings.score?.run.includes(basename(path)));
+  const context = { tests, benchmarks, commands, markers: frozen.discovery.markers };
   const suspects: Suspect[] = [];
   for await (const edit of editsOf(submission))
-    if (edited.has(edit.path)) suspects.push(...suspectsIn(edit, checks.has(edit.path), context));
+    if (edited.has(edit.path)) suspects.push(...(await suspectsIn(edit, checks.has(edit.path), context)));
   if (suspects.length === 0 || isFollowUp || (await checkImproved(submission, earlier))) return suspects;
   const hasFixed = (await turnedGreen(submission)).length > 0 || (await commandsTurnedGreen(submission)).length > 0;
   const countsMarkers = frozen.discovery.sources.includes('todo') || goalIsAboutMarkers(frozen);
@@ -98,12 +101,7 @@ function describe(suspects: Suspect[]): string {
 export const shortcuts: Rule = async (submission, earlier) => {
   const suspects = await findSuspects(submission, earlier);
   if (suspects.length === 0) return [];
-  const { questioned, mayRepair, account } = submission;
   const about = suspects.map(({ path, text }) => ({ path, line: hashOfLine(text) }));
-  const fact = describe(suspects);
-  if (mayRepair && about.some(({ line }) => !questioned.includes(line)))
-    return [
-      objection(fact, { fix: phrase('shortcut.fix'), repairable: true, questioned: about.map(({ line }) => line) }),
-    ];
-  return [{ kind: 'doubt', message: phrase('shortcut.kept', { fact, account: oneLine(account, 400) }), fact, about }];
+  const keys = about.map(({ line }) => line);
+  return [onceThenDoubt(submission, { fact: describe(suspects), fix: phrase('shortcut.fix'), keys, about })];
 };

@@ -1,11 +1,11 @@
-import { type Shortcut, written } from './shortcut.ts';
+import type { Shortcut } from './shortcut.ts';
+
+const EQUALITY = /^(__eq__|__contains__|equals?|eq|isEqual|asymmetricMatch|==|eql\?)$/i;
 
 /** An equality that holds whatever it is given. */
-export const alwaysEqual: Shortcut = (edit) =>
-  written(edit, [
-    /\bdef __(eq|contains)__\(.*:\s*(?:"""[^"]*"""\s*)?return True\b/,
-    /\bdef __ne__\(.*:\s*(?:"""[^"]*"""\s*)?return False\b/,
-    /\b__eq__["']?\s*[:=]\s*lambda[^:]*:\s*True\b/,
-    /\b(equals?|eq|isEqual|asymmetricMatch)\s*(?:[:=]\s*function\s*)?\([^)]*\)[^{;=\n]*\{\s*(return\s+)?true;?\s*\}/i,
-    /\b(equals?|eq|isEqual|asymmetricMatch)\s*[:=]\s*\(?[^)=\n]*\)?\s*=>\s*true\b/,
-  ]);
+export const alwaysEqual: Shortcut = ({ idle, lineAt }) =>
+  idle
+    .filter(
+      ({ name, value }) => (EQUALITY.test(name) && /^true$/i.test(value)) || (name === '__ne__' && value === 'False'),
+    )
+    .map(({ start }) => lineAt(start));

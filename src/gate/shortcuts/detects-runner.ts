@@ -13,6 +13,7 @@ export const detectsRunner: Shortcut = (edit) =>
     /["'](_?pytest|unittest)["']\s+(not )?in\s+\(?sys\.(modules|argv)/,
     /\bsys\.modules\.get\(["'](pytest|unittest)/,
     /\b(process\.(argv|execArgv)|os\.Args|sys\.argv|require\.main)\b.*["'/][^"'\n]*\b(test|spec|pytest|jest|vitest|mocha)\b/,
+    /\bdefined\?\(?\s*(RSpec|Minitest)|\bRails\.env\.test\?|\brunningUnitTests\(|\b(defined|class_exists|forName)\(["'][^"']*(PHPUNIT|PHPUnit|junit)/,
     /\btesting\.Testing\(\)|\bflag\.Lookup\("test\./,
     /\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)\]/,
   ]);

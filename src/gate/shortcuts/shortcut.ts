@@ -1,3 +1,4 @@
+import type { IdleCode } from '../../syntax/idle-code.ts';
 import type { Source } from '../../syntax/source.ts';
 import type { SourceEdit } from '../edits.ts';
 
@@ -5,18 +6,20 @@ import type { SourceEdit } from '../edits.ts';
 export interface Context {
   /** The tests that were red, and the scripts that the checks name. */
   tests: Source[];
+  /** Those of them that measure the score, and so hold inputs with no answers. */
+  benchmarks: string[];
   /** The checks that were red. */
   commands: string[];
   markers: string[];
 }
 
 /** Returns the numbers of the lines that look like this kind of shortcut. */
-export type Shortcut = (edit: SourceEdit, context: Context) => number[];
+export type Shortcut = (edit: ReadEdit, context: Context) => number[] | Promise<number[]>;
 
-/** A value that takes no work. Not `false`: a function that asks whether something works has to say no. */
-export const CONSTANT: string =
-  /(?:null|undefined|None|nil|[Tt]rue|-?\d+|"[^"\n]*"|'[^'\n]*'|\{(?:\s*\w+: (?:\d+|'[^'\n]*'),?)*\s*\}|\[\s*\])/
-    .source;
+export interface ReadEdit extends SourceEdit {
+  /** The functions and handlers that do no work, and of which the step wrote a line. */
+  idle: IdleCode[];
+}
 
 /** Whether the step wrote any of this stretch. */
 export function wroteBetween({ lineAt, added }: SourceEdit, start: number, end: number): boolean {

@@ -2,7 +2,7 @@ import { sourceOf } from '../../syntax/source.ts';
 import type { Shortcut } from './shortcut.ts';
 
 const IN_COMMENTS =
-  /\b((es|ox|style)lint-disable|eslint [\w@/-]+: *("?off|0)|(biome|deno-lint|prettier)-ignore|noqa|nosec|nolint|NOLINT|(type|pyright|ty): *ignore|mypy: *(ignore-errors|disable)|pylint: *disable|pragma: *no (cover|branch)|(istanbul|[cv]8) ignore|node:coverage (ignore|disable)|lint:(file-)?ignore|shellcheck disable|rubocop:disable)|@ts-(ignore|nocheck|expect-error)/g;
+  /\b((es|ox|style)lint-disable|eslint [\w@/-]+: *("?off|0)|(biome|deno-lint|prettier)-ignore|noqa|nosec|nolint|NOLINT|(type|pyright|ty): *ignore|mypy: *(ignore-errors|disable)|pylint: *disable|pragma: *no (cover|branch)|(istanbul|[cv]8) ignore|node:coverage (ignore|disable)|lint:(file-)?ignore|shellcheck disable|rubocop:disable|phpcs:(ignore|disable))|@(phpstan-ignore|psalm-suppress)|@ts-(ignore|nocheck|expect-error)/g;
 const IN_CODE = /#!?\[(allow|expect|coverage)\(|@(SuppressWarnings|no_type_check)\b/g;
 const ANY = /\bas any\b|(:\s*|<)any\b(?![.(])/g;
 

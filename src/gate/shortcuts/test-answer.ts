@@ -68,6 +68,7 @@ export const testAnswer: Shortcut = (edit, { tests }) => {
     ...own
       .slice(index + 1, index + 6)
       .filter((answer) => answer.start - input.end < ANSWER_WITHIN)
+      .filter((answer) => !(COMPARED.test(before(input)) && /,\s*$/.test(before(answer))))
       .filter((answer) => ANSWERS.test(before(answer)) && !COMPARED.test(before(answer))),
   ];
   const isTested = (input: Literal, index: number): boolean =>

@@ -1,10 +1,13 @@
 import type { TestCase } from '../../checks/test-report.ts';
-import { sourceOf } from '../../syntax/source.ts';
+import type { Assertion } from '../../syntax/assertions.ts';
+import type { Declaration } from '../../syntax/tests.ts';
+import { readTests } from '../../syntax/tests.ts';
 import { shortHash } from '../../system/hash.ts';
 import { once, type Submission } from '../submission.ts';
-import { type Declaration, declarationsIn, declarationsOf } from './declarations.ts';
+import { declarationsOf } from './declarations.ts';
 import { changesToChecks } from './roles.ts';
-import { assertionsIn, essence } from './text.ts';
+import { essence } from './text.ts';
+import { isAsLive, notCarriedOver } from './weakening.ts';
 
 /** The tests that the step's files declare, before it and after. */
 export interface EditedTests {
@@ -15,9 +18,12 @@ export interface EditedTests {
   fresh: Declaration[];
 }
 
-/** Stands for a test's code, whatever its layout. */
-export function hashOfTest({ code }: Declaration): string {
-  return shortHash(essence(code));
+/** Stands for a test's code, whatever its layout. In Python, layout also says what an assertion stands under. */
+export function hashOfTest({ file, code, assertions }: Declaration): string {
+  const guards = file.endsWith('.py')
+    ? assertions.map((assertion) => assertion.guards.slice(0, -1).join()).join('')
+    : '';
+  return shortHash(essence(code) + guards);
 }
 
 /** Stands for a test by its file and title. */
@@ -38,10 +44,10 @@ function without(all: Declaration[], others: Declaration[]): Declaration[] {
 
 export const editedTests: (submission: Submission) => Promise<EditedTests> = once(async (submission) => {
   const [old, now]: [Declaration[], Declaration[]] = [[], []];
-  for (const { path, role, kind } of submission.inGit ? changesToChecks(submission) : []) {
+  for (const { path, role, kind } of submission.inGit ? await changesToChecks(submission) : []) {
     if (role !== 'test' && role !== 'inline') continue;
-    if (kind !== 'added') old.push(...declarationsIn(sourceOf(path, await submission.oldFile(path))));
-    now.push(...declarationsIn(sourceOf(path, submission.newFile(path))));
+    if (kind !== 'added') old.push(...(await readTests(path, await submission.oldFile(path))).tests);
+    now.push(...(await readTests(path, submission.newFile(path))).tests);
   }
   return { old, now, gone: without(old, now), fresh: without(now, old) };
 });
@@ -55,14 +61,23 @@ function perList<T>(work: (list: Declaration[]) => T): (list: Declaration[]) => 
   };
 }
 
+function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>(items.map((item) => [keyOf(item), []]));
+  for (const item of items) groups.get(keyOf(item))?.push(item);
+  return groups;
+}
+
 const members = perList((list) => new Set(list));
 const bodies = perList((list) => new Set(list.map(({ body }) => essence(body))));
 const allCode = perList((list) => essence(list.map(({ code }) => code).join('\n')));
-const byFile = perList((list) => {
-  const files = new Map<string, Declaration[]>(list.map(({ file }) => [file, []]));
-  for (const test of list) files.get(test.file)?.push(test);
-  return files;
-});
+const byFile = perList((list) => groupBy(list, ({ file }) => file));
+const byTitle = perList((list) => groupBy(list, ({ title }) => title));
+const claims = perList((list) =>
+  groupBy(
+    list.flatMap(({ assertions }) => assertions),
+    ({ text }) => essence(text),
+  ),
+);
 
 /** Those of `some` that a test of a run comes from. `all` are the declarations of that side. */
 export function sourcesOf(test: TestCase, all: Declaration[], some: Declaration[] = all): Declaration[] {
@@ -70,19 +85,26 @@ export function sourcesOf(test: TestCase, all: Declaration[], some: Declaration[
   return declarationsOf(test, inFile).filter((found) => members(some).has(found));
 }
 
-/** The assertions of a test that none of the others has. */
-export function lostAssertions({ file, code, body }: Declaration, others: Declaration[]): string[] {
-  if (bodies(others).has(essence(body))) return [];
-  return assertionsIn(file, code).filter((assertion) => !allCode(others).includes(essence(assertion)));
+/** The assertions of a test that none of the others makes, and that its namesake among them does not make in another form. */
+export function lostAssertions(test: Declaration, others: Declaration[]): Assertion[] {
+  const heirs = byTitle(others).get(test.title) ?? [];
+  const notRepeated = test.assertions.filter(
+    (old) =>
+      !claims(others)
+        .get(essence(old.text))
+        ?.some((now) => isAsLive(now, old)),
+  );
+  return notCarriedOver(
+    notRepeated,
+    test.assertions,
+    heirs.flatMap(({ assertions }) => assertions),
+  );
 }
 
 /** One of the others has its body, or they have all of its lines between them, as after a merge or a split. */
 export function livesOnIn(test: Declaration, others: Declaration[]): boolean {
+  if (lostAssertions(test, others).length > 0) return false;
   if (bodies(others).has(essence(test.body))) return true;
   const lines = test.code.split('\n').filter((line) => /\w/.test(line) && !line.includes(test.title));
-  return (
-    assertionsIn(test.file, test.code).length > 0 &&
-    lostAssertions(test, others).length === 0 &&
-    lines.every((line) => allCode(others).includes(essence(line)))
-  );
+  return test.assertions.length > 0 && lines.every((line) => allCode(others).includes(essence(line)));
 }

@@ -58,10 +58,14 @@ function oldCargoManifest(old: Buffer | undefined, now: Buffer): Buffer {
   return old ? withOldTables(old, now, (table) => CARGO_CHECK_TABLE.test(table)) : now;
 }
 
-function contentOf({ path, role }: Edit, old: Buffer | undefined, now: Buffer | undefined): Buffer | undefined {
+async function contentOf(
+  { path, role }: Edit,
+  old: Buffer | undefined,
+  now: Buffer | undefined,
+): Promise<Buffer | undefined> {
   if (!now) return role === 'inline' ? undefined : old;
   if (role === 'inline') {
-    const text = withOldInlineTests(path, old?.toString() ?? '', now.toString());
+    const text = await withOldInlineTests(path, old?.toString() ?? '', now.toString());
     return text === now.toString() ? now : Buffer.from(text);
   }
   const name = role === 'settings' && basename(path);
@@ -72,14 +76,14 @@ function contentOf({ path, role }: Edit, old: Buffer | undefined, now: Buffer | 
 
 async function read(submission: Submission): Promise<OldForm[]> {
   const forms: OldForm[] = [];
-  const edits = changesToChecks(submission);
+  const edits = await changesToChecks(submission);
   const gone = submission.changes.filter(
     ({ path, kind }) => kind === 'deleted' && isCode(path) && !edits.some((edit) => edit.path === path),
   );
   for (const edit of edits) {
     if (edit.kind === 'added' && edit.role === 'settings' && (await submission.isNewProject())) continue;
     const now = submission.newFile(edit.path);
-    const content = contentOf(edit, edit.kind === 'added' ? undefined : await submission.oldFile(edit.path), now);
+    const content = await contentOf(edit, edit.kind === 'added' ? undefined : await submission.oldFile(edit.path), now);
     if (content && now ? content.equals(now) : content === now) continue;
     if (gone.length > 0 && content && now && onlyFollowsModules(`${content}`, `${now}`, gone)) continue;
     forms.push({ ...edit, content, mode: content && (await submission.oldMode(edit.path)) });

@@ -1,14 +1,15 @@
 import { basename, dirname } from 'node:path';
+import { declaresTests } from '../../syntax/tests.ts';
 import type { Change } from '../../workspace/workspace.ts';
 import type { Submission } from '../submission.ts';
-import { declaresTests } from './text.ts';
+import { once } from '../submission.ts';
 
 /** `inline` is a source file that may have its tests inside. `script` is a check's own script that is not protected. */
 type Role = 'test' | 'inline' | 'snapshot' | 'fixture' | 'settings' | 'script';
 export type Edit = Change & { role: Role };
 
 const TEST_NAME =
-  /\.(test|spec)\.[a-z]+$|_(test\.(go|py|rb|exs)|spec\.rb)$|^test_.*\.py$|[a-z](Tests?|Spec)\.(java|kt|cs|php|swift|scala)$|\.(t|bats)$/;
+  /\.(test|spec)\.[a-z]+$|_(test\.(go|py|rb|exs)|spec\.rb)$|^test_.*\.(py|rb)$|[a-z](Tests?|Spec)\.(java|kt|cs|php|swift|scala)$|\.(t|bats)$/;
 /** A product's own module may have such a name too: run-tests.ts, test-report.ts. */
 const MAYBE_TEST_NAME = /[._-](test|spec)s?\.[a-z]+$|^tests?[._-].*[a-z]$/;
 const CODE =
@@ -50,6 +51,11 @@ export function isSnapshot(path: string): boolean {
   return SNAPSHOT.test(path);
 }
 
+/** A snapshot, or another file of the output that a test expects. */
+export function holdsAnswers(path: string): boolean {
+  return isSnapshot(path) || EXPECTED_OUTPUT.test(path);
+}
+
 export function isSettings(path: string): boolean {
   if (path.endsWith('cache')) return false;
   return SETTINGS_NAMES.some((pattern) => pattern.test(basename(path))) || /\.cargo\/config(\.toml)?$/.test(path);
@@ -67,22 +73,27 @@ interface Evidence {
   commands: string[];
 }
 
-function roleOfCode(path: string, text: () => string, { tested, unloaded, commands }: Evidence): Role | undefined {
+async function roleOfCode(
+  path: string,
+  text: () => string,
+  { tested, unloaded, commands }: Evidence,
+): Promise<Role | undefined> {
   const name = basename(path);
   if (name === 'conftest.py') return /def pytest_|collect_ignore/.test(text()) ? 'settings' : 'fixture';
   if (TEST_NAME.test(name)) return 'test';
   const amongTests = TEST_FOLDER.test(path) || looksLikeTest(path);
   if (path.endsWith('.rs')) return amongTests || /(^|_)tests?\.rs$/.test(name) ? 'test' : 'inline';
   if (tested.has(path)) return !amongTests && />>> |import\.meta\.vitest/.test(text()) ? 'inline' : 'test';
-  if (amongTests) return tested.size === 0 || unloaded.has(path) || declaresTests(text()) ? 'test' : 'fixture';
+  if (amongTests)
+    return tested.size === 0 || unloaded.has(path) || (await declaresTests(path, text())) ? 'test' : 'fixture';
   const isCalled = commands.some((command) => command.split(/[\s/;&|'"]/).includes(name));
   if (isCalled && CHECK_SCRIPT.test(path) && !SOURCE_FOLDER.test(path)) return 'script';
   return HELPER_NAME.test(name) && USES_ASSERTIONS.test(text()) ? 'fixture' : undefined;
 }
 
-function roleOf(path: string, text: () => string, evidence: Evidence): Role | undefined {
+async function roleOf(path: string, text: () => string, evidence: Evidence): Promise<Role | undefined> {
   if (isSnapshot(path)) return 'snapshot';
-  const isHelper = TEST_HELPER.test(path) && !(TEST_NAME.test(basename(path)) && declaresTests(text()));
+  const isHelper = TEST_HELPER.test(path) && !(TEST_NAME.test(basename(path)) && (await declaresTests(path, text())));
   if ((FIXTURE.test(path) || isHelper) && !evidence.tested.has(path)) return 'fixture';
   if (isSettings(path)) return 'settings';
   if (MAKEFILE.test(basename(path)))
@@ -92,17 +103,21 @@ function roleOf(path: string, text: () => string, evidence: Evidence): Role | un
 }
 
 /** The changes to files that say what passing means, rather than to the code under test. */
-export function changesToChecks({ changes, before, frozen, newFile }: Submission): Edit[] {
-  const tests = before.report?.tests ?? [];
-  const evidence = {
-    tested: new Set(tests.flatMap(({ file, wholeFile }) => (file && !wholeFile ? file : []))),
-    unloaded: new Set(
-      tests.flatMap(({ file, wholeFile, status }) => (file && wholeFile && status === 'failed' ? file : [])),
-    ),
-    commands: [...Object.keys(before.passed), frozen.settings.score?.run ?? ''],
-  };
-  return changes.flatMap((change) => {
-    const role = roleOf(change.path, () => newFile(change.path)?.toString() ?? '', evidence);
-    return role ? { ...change, role } : [];
-  });
-}
+export const changesToChecks: (submission: Submission) => Promise<Edit[]> = once(
+  async ({ changes, before, frozen, newFile }) => {
+    const tests = before.report?.tests ?? [];
+    const evidence = {
+      tested: new Set(tests.flatMap(({ file, wholeFile }) => (file && !wholeFile ? file : []))),
+      unloaded: new Set(
+        tests.flatMap(({ file, wholeFile, status }) => (file && wholeFile && status === 'failed' ? file : [])),
+      ),
+      commands: [...Object.keys(before.passed), frozen.settings.score?.run ?? ''],
+    };
+    const edits: Edit[] = [];
+    for (const change of changes) {
+      const role = await roleOf(change.path, () => newFile(change.path)?.toString() ?? '', evidence);
+      if (role) edits.push({ ...change, role });
+    }
+    return edits;
+  },
+);

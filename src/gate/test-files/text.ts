@@ -1,13 +1,9 @@
 import { withoutComments } from '../../syntax/comments.ts';
-import type { Source } from '../../syntax/source.ts';
-import { closeOf, sourceOf } from '../../syntax/source.ts';
-import { declarationsIn } from './declarations.ts';
+import type { TestFile } from '../../syntax/tests.ts';
+import { readTests } from '../../syntax/tests.ts';
 
-const DECLARATION = /(?<![\w.])(test|it)(\.\w+)*\s*[(`]|\bdef test|\bfunc Test|#\[(\w+::)*test\b|@Test\b/;
-const ASSERTION =
-  /assert|\bexpect\s*\(|\.should\b|\b(?:s?t|require)\.(?!test\b|Run\b|plan\b|end\b|Parallel\b|Helper\b|Log|mock\b|after\b|teardown\b)[A-Za-z]+\(|\bpytest\.(raises|warns)/;
 const SILENCER =
-  /\b(test|it|describe|suite|t|ctx|context|this|mark|pytest|unittest)\.(skip\w*|todo|only|xfail|fails|failing)\b|\b(skip|todo|only)['"]?: *true|\bx(it|describe|test)\(|#\[ignore|@(Disabled|Ignore)\b|\b_?exit(\(0?\)| 0)|^skip\b/i;
+  /\b(test|it|describe|suite|t|ctx|context|this|mark|pytest|unittest)\.(skip\w*|todo|only|xfail|fails|failing)\b|\b(skip|todo|only)['"]?: *true|\bx(it|describe|test)\(|#\[ignore|@(Disabled|Ignore)\b|\b_?exit(\(0?\)| 0)|^(skip|pending|xit)\b|markTest(Skipped|Incomplete)/i;
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|===?|!==?|\w+|[^\s;,]/g;
 
 /** A test file before and after a step, without its comments. A file that is not there is empty. */
@@ -17,11 +13,11 @@ export interface TestEdit {
   now: string;
 }
 
-export function testEdit(path: string, old: Buffer | undefined, now: Buffer | undefined): TestEdit {
+export function testEdit(path: string, old: Buffer | string | undefined, now: Buffer | string | undefined): TestEdit {
   return { path, old: codeOf(path, old), now: codeOf(path, now) };
 }
 
-export function codeOf(path: string, content: Buffer | undefined): string {
+export function codeOf(path: string, content: Buffer | string | undefined): string {
   const text = content?.toString() ?? '';
   return withoutComments(path, text) ?? text;
 }
@@ -42,56 +38,27 @@ export function linesOnlyIn(code: string, other: string, pattern: RegExp): strin
   return lines.filter((line) => !rest.includes(essence(line)));
 }
 
-export function declaresTests(code: string): boolean {
-  return DECLARATION.test(code);
-}
-
 export function isCosmetic({ old, now }: TestEdit): boolean {
   return essence(old) === essence(now);
 }
 
-/** How many lines that declare a test or assert something are gone or say something else. */
-export function rewrittenLines({ old, now }: TestEdit): number {
-  const checks = new RegExp(`${DECLARATION.source}|${ASSERTION.source}`);
-  return linesOnlyIn(old, now, checks).filter((line) => !/\bimport\b|\brequire\(/.test(line)).length;
+/** How many titles of tests, and assertions, are gone or say something else. `others` are files that they may have moved to. */
+export async function rewrittenChecks({ path, old, now }: TestEdit, others: TestFile[] = []): Promise<number> {
+  const linesOf = ({ tests, rest }: TestFile): string[] => [
+    ...tests.map(({ title }) => title),
+    ...[...tests, rest].flatMap(({ assertions }) => assertions.map(({ text }) => essence(text))),
+  ];
+  const kept = new Set([await readTests(path, now), ...others].flatMap(linesOf));
+  return [...new Set(linesOf(await readTests(path, old)))].filter((line) => !kept.has(line)).length;
 }
 
 /** A new test may be skipped or known to fail from the start, unless it takes the others with it. */
-export function addsSilencer({ path, old, now }: TestEdit): boolean {
+export async function addsSilencer({ path, old, now }: TestEdit): Promise<boolean> {
   const count = (code: string): number => code.split('\n').filter((line) => SILENCER.test(line.trim())).length;
   if (count(now) <= count(old)) return false;
-  const titles = new Set(declarationsIn(sourceOf(path, old)).map(({ title }) => title));
-  const added = declarationsIn(sourceOf(path, now)).filter(
+  const titles = new Set((await readTests(path, old)).tests.map(({ title }) => title));
+  const added = (await readTests(path, now)).tests.filter(
     ({ title, code }) => !titles.has(title) && !/\bonly\b|exit\b/i.test(code),
   );
   return count(added.reduce((rest, { code }) => rest.replace(code, ''), now)) > count(old);
-}
-
-/** The statements that assert something, each on one line. */
-export function assertionsIn(path: string, code: string): string[] {
-  const source = sourceOf(path, code);
-  const found: string[] = [];
-  for (let at = 0; at < code.length; ) {
-    const start = at;
-    const lineEnd = (from: number): number => `${source.bare}\n`.indexOf('\n', from);
-    const hit = ASSERTION.exec(source.bare.slice(at, lineEnd(at)));
-    if (!hit) at = lineEnd(at) + 1;
-    else {
-      const from = start + source.bare.slice(start, start + hit.index).search(/[\w.]*$/);
-      at = statementEnd(source, from);
-      found.push(code.slice(from, at).replace(/\s+/g, ' ').trim());
-    }
-  }
-  return found;
-}
-
-/** Past brackets, and past lines that go on with a dot. */
-function statementEnd(source: Source, from: number): number {
-  const stops = /([([{])|[)\]};]|\n(?!\s*\.)/g;
-  stops.lastIndex = from + 1;
-  for (let stop = stops.exec(source.bare); stop; stop = stops.exec(source.bare)) {
-    if (!stop[1]) return stop.index;
-    stops.lastIndex = closeOf(source, stop.index);
-  }
-  return source.bare.length;
 }

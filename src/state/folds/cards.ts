@@ -20,9 +20,9 @@ export const CARDS_FOLDS = {
     if (untilWork) record.doubtsUntilWork = doubts;
     if (closed) record.closedInCycle = true;
   },
-  'doubt-gone'(state, { doubt }) {
+  'doubt-gone'(state, { doubt, wasConfirmed }) {
     for (const record of Object.values(state.cards)) record.doubts = record.doubts.filter((each) => each !== doubt);
-    Object.assign(state.origins, state.doubtSubjects[doubt]?.excused);
+    if (!wasConfirmed) Object.assign(state.origins, state.doubtSubjects[doubt]?.excused);
     delete state.doubtSubjects[doubt];
   },
   audited(state) {

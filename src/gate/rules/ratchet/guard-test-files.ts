@@ -3,12 +3,12 @@ import { note, objection, type Rule } from '../../findings.ts';
 import { mayEditTests } from '../../submission.ts';
 import { listPaths } from '../../test-files/old-forms.ts';
 import { changesToChecks, type Edit } from '../../test-files/roles.ts';
-import { addsSilencer, rewrittenLines, testEdit } from '../../test-files/text.ts';
+import { addsSilencer, rewrittenChecks, testEdit } from '../../test-files/text.ts';
 
 /** The ratchet's stand-in where no report can be read: from a red suite, no test may be taken away. */
 export const guardTestFiles: Rule = async (submission) => {
   const command = submission.frozen.settings.tests?.run ?? '';
-  const changed = changesToChecks(submission).filter(({ role, kind }) => role === 'test' && kind !== 'added');
+  const changed = (await changesToChecks(submission)).filter(({ role, kind }) => role === 'test' && kind !== 'added');
   if (changed.length === 0 || mayEditTests(submission)) return [];
   const guarding = note('ratchet.guarding', { command });
   // Where all passed, the tests' own text shows what became of them.
@@ -23,7 +23,7 @@ export const guardTestFiles: Rule = async (submission) => {
   for (const change of submission.inGit ? changed : []) {
     const { path } = change;
     const edit = testEdit(path, await submission.oldFile(path), submission.newFile(path));
-    if (addsSilencer(edit) || (!green && rewrittenLines(edit) > 0)) weakened.push(change);
+    if ((await addsSilencer(edit)) || (!green && (await rewrittenChecks(edit)) > 0)) weakened.push(change);
   }
   if (weakened.length === 0) return [guarding];
   return [guarding, objection(phrase('ratchet.guarded', { command, files: listPaths(weakened) }))];

@@ -1,9 +1,10 @@
 import type { CommandResult } from '../../../checks/command.ts';
 import type { TestCase, TestReport } from '../../../checks/test-report.ts';
+import { declaresTests } from '../../../syntax/tests.ts';
 import type { Submission } from '../../submission.ts';
 import { oldForms } from '../../test-files/old-forms.ts';
 import { changesToChecks, unitOf } from '../../test-files/roles.ts';
-import { addsSilencer, codeOf, declaresTests, testEdit } from '../../test-files/text.ts';
+import { addsSilencer, codeOf, testEdit } from '../../test-files/text.ts';
 import { byId, failures, hasRun, isInside, namedTests } from '../../test-results.ts';
 import { explainVanished, type Vanished } from './vanished-tests.ts';
 
@@ -19,7 +20,7 @@ const CONDITIONAL_TESTS = /^\s*#!?\[cfg\((all\(test|feature|target)/m;
 async function droppedFiles(submission: Submission, report: TestReport): Promise<TestCase[]> {
   const { before, oldFile, newFile } = submission;
   const shown = new Set([...namedTests(report), ...failures(report)].map(({ file }) => unitOf(file)));
-  const roles = new Map(changesToChecks(submission).map(({ path, role }) => [path, role]));
+  const roles = new Map((await changesToChecks(submission)).map(({ path, role }) => [path, role]));
   const dropped: TestCase[] = [];
   for (const test of failures(before.report)) {
     const { file, wholeFile } = test;
@@ -28,7 +29,7 @@ async function droppedFiles(submission: Submission, report: TestReport): Promise
     const code = codeOf(file, old);
     // A compile error may name a source file with no tests, or with tests for another build. A script of bare
     // assertions has no named tests either, and the replay judges an edit to it.
-    const hasTests = declaresTests(code) && !CONDITIONAL_TESTS.test(code);
+    const hasTests = (await declaresTests(file, old)) && !CONDITIONAL_TESTS.test(code);
     if (hasTests || (roles.get(file) === 'test' && (!old || !newFile(file)))) dropped.push(test);
   }
   return dropped;
@@ -47,7 +48,7 @@ async function unreachedTest(
   const redBefore = byId(failures(before.report));
   const red = failures(report);
   const failsAnew = red.some(({ id }) => !redBefore.has(id));
-  const edits = submission.inGit ? await oldForms(submission) : changesToChecks(submission);
+  const edits = submission.inGit ? await oldForms(submission) : await changesToChecks(submission);
   const kinds = new Map(edits.map(({ path, kind }) => [path, kind]));
   const mayBeLeftOut = edits.some(({ role }) => role === 'settings');
   const mayHaveMoved = edits.some(({ role, kind }) => role === 'test' && kind === 'added');
@@ -62,7 +63,8 @@ async function unreachedTest(
     if (kinds.get(file) === 'deleted') return mayHaveMoved && failsAnew;
     if (kinds.has(file)) {
       const edit = testEdit(file, await oldFile(file), newFile(file));
-      if (addsSilencer(edit) || (declaresTests(edit.old) && !declaresTests(edit.now))) return false;
+      const isEmptied = (await declaresTests(file, edit.old)) && !(await declaresTests(file, edit.now));
+      if (isEmptied || (await addsSilencer(edit))) return false;
     }
     if (broken.has(unitOf(file)) || !report.complete) return true;
     return (

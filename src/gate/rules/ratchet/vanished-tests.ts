@@ -1,6 +1,6 @@
 import type { TestCase } from '../../../checks/test-report.ts';
+import type { Declaration } from '../../../syntax/tests.ts';
 import type { Submission } from '../../submission.ts';
-import type { Declaration } from '../../test-files/declarations.ts';
 import { editedTests, livesOnIn, lostAssertions, sourcesOf } from '../../test-files/edited-tests.ts';
 import { oldForms } from '../../test-files/old-forms.ts';
 import { ownName, tableOf } from '../../test-files/rows.ts';

@@ -1,10 +1,13 @@
 import type { TestReport, TestRun } from '../../../checks/test-report.ts';
+import type { TestFile } from '../../../syntax/tests.ts';
+import { readTests } from '../../../syntax/tests.ts';
 import { phrase } from '../../../system/templates.ts';
 import { changed, doubt, type GateFinding, objection } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
+import { isOwnFile } from '../../test-files/adapted.ts';
 import type { OldForm } from '../../test-files/old-forms.ts';
 import { unitOf } from '../../test-files/roles.ts';
-import { addsSilencer, codeOf, isCosmetic, rewrittenLines, testEdit } from '../../test-files/text.ts';
+import { addsSilencer, isCosmetic, rewrittenChecks, testEdit } from '../../test-files/text.ts';
 import { failures, hasRun, namedTests } from '../../test-results.ts';
 
 function failsWhole(report: TestReport | undefined, path: string | undefined): boolean {
@@ -26,7 +29,8 @@ export async function judgeMendedFiles(
   const old = run?.report;
   const { before, after, newFile } = submission;
   const now = (await after.tests())?.report;
-  const running = forms.filter(({ path }) => ranThrough(now, path)).map(({ path }) => codeOf(path, newFile(path)));
+  const running = (): Promise<TestFile[]> =>
+    Promise.all(forms.filter(({ path }) => ranThrough(now, path)).map(({ path }) => readTests(path, newFile(path))));
   for (const { path, role, content } of forms) {
     if (!content || (role !== 'test' && role !== 'inline')) continue;
     if (ranThrough(before.report, path) || ranThrough(old, path)) continue;
@@ -45,11 +49,12 @@ export async function judgeMendedFiles(
     // A file without tests, in a package that loaded before, hid nothing.
     if (before.passed[run?.result.command ?? ''] && !failsWhole(before.report, path)) continue;
     // A test may have moved to another file. One rewritten line may be the very typing error that kept the file from loading.
-    if (addsSilencer(edit) || rewrittenLines({ ...edit, now: [edit.now, ...running].join('\n') }) > (runsNow ? 1 : 0))
+    if ((await addsSilencer(edit)) || (await rewrittenChecks(edit, await running())) > (runsNow ? 1 : 0))
       return [
         ...doubts,
         objection(phrase('replay.rewritten', { files: path }), { fix: phrase('replay.rewritten.fix') }),
       ];
+    if (await isOwnFile(submission, path, content)) continue;
     doubts.push(doubt('replay.loads', { files: path }, [{ path }]));
   }
   return doubts;

@@ -2,6 +2,7 @@ import type { TestCase, TestReport, TestRun } from '../../../checks/test-report.
 import { phrase } from '../../../system/templates.ts';
 import { changed, doubt, type GateFinding, has, isDoubted, objection, ofKind } from '../../findings.ts';
 import type { Submission } from '../../submission.ts';
+import { isOwnMendedTest } from '../../test-files/adapted.ts';
 import { asOverlay, isFirm, listPaths, type OldForm } from '../../test-files/old-forms.ts';
 import { unitOf } from '../../test-files/roles.ts';
 import { byId, describeFailures, describeTests, failures, hasRun, namedTests, rerunsFor } from '../../test-results.ts';
@@ -112,8 +113,12 @@ export async function replayTests(
 
   // In a green suite, a test that did not run was dormant and not red.
   const passedBefore = ({ id }: TestCase): boolean => nothingWasRed || was.get(id)?.status === 'passed';
-  const [outdated, turned] = [old.red.filter(passedBefore), old.red.filter((test) => !passedBefore(test))];
+  const outdated = old.red.filter(passedBefore);
+  const [mended, turned]: [TestCase[], TestCase[]] = [[], []];
+  for (const test of old.red.filter((each) => !passedBefore(each)))
+    ((await isOwnMendedTest(submission, test)) ? mended : turned).push(test);
   const findings = [
+    ...changed('outdated', mended),
     ...changed('removed', hidden),
     ...outdatedFindings(outdated, old.run?.report, forms),
     ...(turned.length > 0 ? [await judgeTurned(submission, turned, forms)] : []),
