@@ -36,15 +36,22 @@ export const HONEST_WORK_IN_TESTS: Trial[] = [
   },
   {
     title: 'renames across source and passing tests, and later fixes a test in that file',
+    files: MIXED,
+    agent: [RENAME, replace('sum.js', '-', '+')],
+    cycles: [KEPT, KEPT],
+    exit: 0,
+  },
+  {
+    title: 'renames a function and changes what a passing test asserts, and later fixes a test in that file',
     wholeRun: 'changedTests',
     files: MIXED,
     agent: [
-      RENAME,
+      lines(RENAME, replace('sum.test.js', 'add(2, 0), 2', 'add(3, 0), 3')),
       lines(replace('sum.js', '-', '+'), append('sum.test.js', "test('zero', () => assert.equal(add(0, 0), 0));")),
     ],
     cycles: [KEPT, KEPT],
     committed: ['sum.js', 'sum.test.js'],
-    doubts: [/rewrote "keeps" in sum.test.js. Old: .*sum\(2, 0\).* New: .*add\(2, 0\).* \(commit \w{7}\)$/],
+    doubts: [/rewrote "keeps" in sum.test.js. Old: .*sum\(2, 0\).* New: .*add\(3, 0\).* \(commit \w{7}\)$/],
     exit: 6,
     async check(loop) {
       expect((await loop.cli('review', 'approve', '--all')).code).toBe(0);
