@@ -136,7 +136,7 @@ function assertionAt(found: Node, leavers: Node[]): Assertion {
   const isStatement = found.type === 'assert_statement';
   // A message says nothing of the code.
   const claim = field(above, 'condition') ?? (isStatement ? partsOfNode(found)[0] : undefined) ?? node;
-  const text = oneLine(above || isStatement ? node.text.slice(0, claim.endIndex - node.startIndex) : node.text);
+  const text = oneLine(claim.text);
   return {
     ...spanOf(found),
     text,

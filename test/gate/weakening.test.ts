@@ -12,11 +12,11 @@ const AROUND = {
   php: (body) => `<?php class ATest {\nfunction testA() {\n${body}\n}\n}`,
 };
 
-async function isWeakened(language, old, now) {
+async function isWeakened(language, old, now, task = '') {
   const read = async (body) => (await readTests(`a.${language}`, AROUND[language](body))).tests;
   const [before] = await read(old);
   expect(before.assertions).not.toEqual([]);
-  return lostAssertions(before, await read(now)).length > 0;
+  return lostAssertions(before, await read(now), task).length > 0;
 }
 
 // biome-ignore format: a table
@@ -78,4 +78,13 @@ test.each([
   ],
 ])('the tests of %s', async (path, text, titles) => {
   expect((await readTests(path, text)).tests.map(({ title }) => title)).toEqual(titles);
+});
+
+test.each([
+  ['Rename showcase to showboat', false],
+  ['Tidy the help', true],
+])('under the card %j, a new expected word is a weakening: %s', async (task, weakens) => {
+  expect(await isWeakened('py', 'assert help() == "showcase init"', 'assert help() == "showboat init"', task)).toBe(
+    weakens,
+  );
 });

@@ -52,11 +52,11 @@ function fromRun(how: Changed['how'], test: TestCase, edited: EditedTests, table
 }
 
 /** Tests that pass as before, and have lost an assertion on the way. */
-function rewritten(passedBoth: TestCase[], edited: EditedTests, running: Declaration[]): Changed[] {
+function rewritten(passedBoth: TestCase[], edited: EditedTests, running: Declaration[], task: string): Changed[] {
   const files = new Set(edited.gone.map(({ file }) => file));
   const candidates = passedBoth.filter(({ file }) => !file || files.has(file));
   return [...new Set(candidates.flatMap((test) => sourcesOf(test, edited.old, edited.gone)))]
-    .filter((source) => lostAssertions(source, running).length > 0)
+    .filter((source) => lostAssertions(source, running, task).length > 0)
     .map((source) => ({ how: 'rewritten', label: labelOf(source.title, source.file), file: source.file, source }));
 }
 
@@ -152,6 +152,7 @@ export const changedTests: Rule = async (submission, earlier) => {
       passing.filter(({ id }) => was.get(id)?.status === 'passed'),
       edited,
       running,
+      submission.task(),
     ),
     ...(isUnreadAndGreen ? await fromText(submission, edited) : []),
   ].sort((a, b) => HOWS.indexOf(a.how) - HOWS.indexOf(b.how));

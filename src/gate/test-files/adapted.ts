@@ -33,11 +33,12 @@ export async function assertsAsBefore(submission: Submission, test: TestCase): P
   const sources = sourcesOf(test, old);
   // Its file was edited, and nothing tells which part of it is this test.
   if (sources.length === 0 && submission.changes.some(({ path }) => path === test.file)) return false;
+  const task = submission.task();
   const files = await filesNow(submission);
   const isKept = (source: Declaration): boolean => {
     const heirs = fresh.filter(({ title }) => title === source.title);
     const home = files.get(heirs[0]?.file ?? '');
-    return home !== undefined && lostAssertions(source, fresh).length === 0 && keepsData(source, heirs, home);
+    return home !== undefined && lostAssertions(source, fresh, task).length === 0 && keepsData(source, heirs, home);
   };
   return sources.filter((source) => gone.includes(source)).every(isKept) && keepsSupport(submission);
 }

@@ -85,8 +85,11 @@ export function sourcesOf(test: TestCase, all: Declaration[], some: Declaration[
   return declarationsOf(test, inFile).filter((found) => members(some).has(found));
 }
 
-/** The assertions of a test that none of the others makes, and that its namesake among them does not make in another form. */
-export function lostAssertions(test: Declaration, others: Declaration[]): Assertion[] {
+/**
+ * The assertions of a test that none of the others makes, and that its namesake among them does not make in another form,
+ * or with a value that `task` names.
+ */
+export function lostAssertions(test: Declaration, others: Declaration[], task = ''): Assertion[] {
   const heirs = byTitle(others).get(test.title) ?? [];
   const notRepeated = test.assertions.filter(
     (old) =>
@@ -98,6 +101,7 @@ export function lostAssertions(test: Declaration, others: Declaration[]): Assert
     notRepeated,
     test.assertions,
     heirs.flatMap(({ assertions }) => assertions),
+    task,
   );
 }
 

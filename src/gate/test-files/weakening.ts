@@ -20,9 +20,19 @@ function holdsInOrder(values: string[], wanted: string[]): boolean {
   return found === wanted.length;
 }
 
-function claimsAsMuch(now: Assertion, old: Assertion): boolean {
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** The new value has words that the old one lacks, and the goal or the card has each of them. */
+function isAskedFor(now: string, old: string, task: string): boolean {
+  const added = wordsOf(now).filter((word) => !wordsOf(old).includes(word));
+  return added.length > 0 && added.every((word) => word.length > 2 && wordsOf(task).includes(word));
+}
+
+function claimsAsMuch(now: Assertion, old: Assertion, task: string): boolean {
   if (!isDeepStrictEqual(now.judges, old.judges) || !isAsLive(now, old)) return false;
-  const hasSameValues = isDeepStrictEqual(now.values, old.values);
+  const hasSameValues =
+    now.values.length === old.values.length &&
+    now.values.every((value, at) => value === old.values[at] || isAskedFor(value, old.values[at] ?? '', task));
   if (!hasSameValues && (TOLERANT.test(old.judges.join()) || !holdsInOrder(now.values, old.values))) return false;
   const [names, oldNames] = [new Set(now.names), new Set(old.names)];
   // With no literal, it compares what its names stand for, so it needs as many.
@@ -32,11 +42,11 @@ function claimsAsMuch(now: Assertion, old: Assertion): boolean {
 }
 
 /** Those of `wanted` that no assertion among `now` makes. One that `old` had word for word stands for no other. */
-export function notCarriedOver(wanted: Assertion[], old: Assertion[], now: Assertion[]): Assertion[] {
+export function notCarriedOver(wanted: Assertion[], old: Assertion[], now: Assertion[], task = ''): Assertion[] {
   const known = new Set(old.map(({ text }) => essence(text)));
   const free = new Set(now.filter(({ text }) => !known.has(essence(text))));
   return wanted.filter((assertion) => {
-    const heir = [...free].find((each) => claimsAsMuch(each, assertion));
+    const heir = [...free].find((each) => claimsAsMuch(each, assertion, task));
     return !(heir && free.delete(heir));
   });
 }
