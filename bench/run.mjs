@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 const BENCHES = [
   'start-up',
   'cycles',
+  'calls',
   'long-run',
   'memory',
   'board-list',

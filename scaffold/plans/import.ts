@@ -104,6 +104,7 @@ export function importPlan({ board, ledger }: Loop, plan: string, list: TaskList
         body: shortHash(task.body),
         text,
         after: named.get(id) ?? [],
+        phase: task.phase,
       };
     });
   });

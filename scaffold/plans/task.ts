@@ -7,6 +7,8 @@ export interface Task {
   state: 'open' | 'done' | 'later';
   priority?: string | undefined;
   parent?: Task | undefined;
+  /** The heading that it stands under. Tasks of two phases never share a brief. */
+  phase?: string | undefined;
   /** The ids that the plan names as its dependencies. */
   after: string[];
   /** What the format's own order has it wait for. A named dependency beats it. */

@@ -4,7 +4,7 @@ import type { AgentFailure, Session, TurnRequest, TurnResult } from './agent.ts'
 import { quoted, REPLY_BYTES } from './launch.ts';
 
 const MOST_DENIED = 20;
-const MEASURES = ['inputTokens', 'outputTokens', 'costUsd'] as const;
+const MEASURES = ['inputTokens', 'cachedInputTokens', 'outputTokens', 'costUsd'] as const;
 /** The arguments that say most about a tool call, as the four CLIs name them. */
 const TELLING_ARGUMENTS = ['command', 'file_path', 'filePath', 'pattern', 'url', 'query', 'path', 'description'];
 

@@ -9,6 +9,7 @@ import { hasNoFinding, isPlanned, isReviewers } from './kinds.ts';
 import type { BoardState, Move } from './moves.ts';
 import { record } from './moves.ts';
 import { PROOFS, proofByParts } from './proofs.ts';
+import { cardSettingsOf } from './settings.ts';
 
 /** An agent that changes nothing, reports cards and does not call its own done or blocked has split it. */
 export function wasSplit(card: Card, { outcome, report }: Verdict): boolean {
@@ -40,7 +41,8 @@ export function planAfterVerdict(
   board: BoardState,
   { inGit }: { inGit: boolean },
 ): Move[] {
-  const { verdict, cardSettings } = cycle;
+  const { verdict } = cycle;
+  const cardSettings = cycle.group ? cardSettingsOf(card, board.state) : cycle.cardSettings;
   const { outcome, report } = verdict;
   const history = board.state.cards[card.id];
   const isStillInHand = card.status === 'in-progress' && !card.blocked;

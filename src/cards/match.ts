@@ -1,6 +1,7 @@
 import type { Card, NewCard } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
 import type { LoopState } from '../state/state.ts';
+import { cardsForGroups } from './groups.ts';
 import { isOpen, isPlanned, mayBeHandedOff } from './kinds.ts';
 import { kindOf, labelOf } from './label.ts';
 import type { BoardState, Move } from './moves.ts';
@@ -63,7 +64,7 @@ export function compareWithFindings(
     // Old failures have a cap of their own, so that they leave room for new ones.
     for (const isOld of [false, true]) {
       const taken = waiting.filter((card) => labelOf(card).wasRedBefore === isOld).length;
-      const room = Math.max(0, state.frozen.discovery.maxNewCards - taken);
+      const room = Math.max(0, Math.max(state.frozen.discovery.maxNewCards, cardsForGroups(state, source)) - taken);
       const wanted = fresh.filter((finding) => wasRed(finding) === isOld);
       changes.create.push(...wanted.slice(0, room));
       changes.overCap += Math.max(0, wanted.length - room);

@@ -25,6 +25,11 @@ import {
 
 const { optional } = z;
 const DEFAULT_SCORE_RUNS = 3;
+
+function readBatch(written: string): number | 'auto' | undefined {
+  if (written.toLowerCase() === 'auto') return 'auto';
+  return /^[1-9]\d{0,5}$/.test(written) ? Number(written) : undefined;
+}
 const WEB_ADDRESS = /^https?:\/\/\S+$/i;
 
 function readDir(written: string): string | undefined {
@@ -105,6 +110,7 @@ const schema = keys({
   interval: optional(duration),
   cycle_timeout: optional(positiveDuration),
   check_timeout: optional(positiveDuration),
+  batch: optional(scalar(readBatch, 'Give auto, or the most cards in one brief, such as 1.')),
   repairs: optional(wholeNumber(0)),
   card_attempts: optional(wholeNumber(1)),
   patience: optional(wholeNumber(1)),
@@ -158,6 +164,7 @@ export function readSettings(parts: Parts): Settings {
     cycleTimeoutMs: written.cycle_timeout,
     checkTimeoutMs: written.check_timeout,
     checkTimeoutIsSet: written.check_timeout === DEFAULT_SETTINGS.checkTimeoutMs || undefined,
+    batch: written.batch === 'auto' ? undefined : written.batch,
     repairs: written.repairs,
     cardAttempts: written.card_attempts,
     patience: written.patience,

@@ -84,6 +84,8 @@ export interface Settings {
   checkTimeoutMs: number;
   /** The person wrote the default's value, so it is a limit all the same. */
   checkTimeoutIsSet?: true | undefined;
+  /** The most cards in one brief. Absent where that adapts freely. */
+  batch?: number | undefined;
   repairs: number;
   cardAttempts: number;
   patience: number;

@@ -1,4 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
+import { companionsOf, groupKindOf } from '../cards/groups.ts';
 import { applyMoves, claim } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { cardSettingsOf, NO_CARD_SETTINGS } from '../cards/settings.ts';
@@ -48,7 +49,9 @@ async function startStep(
   subject: Omit<Subject, 'opening' | 'results'>,
 ): Promise<Briefing | DecideAgain> {
   const { loop, worker, results, status } = tip;
-  const before = await baselineOf(worker, results, checkCommands(loop.ledger.read().frozen, task.cardSettings));
+  const state = loop.ledger.read();
+  const proofs = subject.others?.flatMap((card) => cardSettingsOf(card, state).verify ?? []) ?? [];
+  const before = await baselineOf(worker, results, [...checkCommands(state.frozen, task.cardSettings), ...proofs]);
   await prepareForStep(loop, worker);
   const tidied = await tidyAfterChecks(tip);
   const now = worker.ref.kind === 'private' ? await worker.workspace.tidy([]) : tidied;
@@ -57,6 +60,18 @@ async function startStep(
   const tree = worker.workspace.startStep(now, loop.ledger.read().checkArtifacts);
   const briefing = openCycle(loop, worker, task, { ...tree, before, conflicts: [] }, { ...subject, results });
   return (await beginMerge(loop, worker, briefing.cycle)) ? briefing : TIP_HAS_MOVED;
+}
+
+/** Claims the like cards that go with this one. It stops at one that cannot be had, since those after it may need it. */
+async function claimCompanions({ loop, worker, results }: AtTip, assessment: Assessment, first: Card): Promise<Card[]> {
+  const claimed: Card[] = [];
+  for (const each of companionsOf(first, loop.ledger.read(), assessment)) {
+    const { verify } = cardSettingsOf(each, loop.ledger.read());
+    const card = verify && (await results.run(verify)).passed ? undefined : claim(loop, each, worker.claim);
+    if (!card) break;
+    claimed.push(card);
+  }
+  return claimed;
 }
 
 /** A card whose proof holds already is handed off, and needs no agent. */
@@ -69,18 +84,21 @@ async function takeCard(tip: AtTip, assessment: Assessment, chosen: Card): Promi
     const cards = assessment.cards.map((each) => (each.id === chosen.id ? loop.board.get(each.id) : each));
     return again(afterMoves(tip, assessment, [], cards));
   }
-  const earlier = assessment.cards.filter(({ id }) => assessment.claims[id] === 'own' && id !== card.id);
+  const others = await claimCompanions(tip, assessment, card);
+  const ids = [card, ...others].map(({ id }) => id);
+  const earlier = assessment.cards.filter(({ id }) => assessment.claims[id] === 'own' && !ids.includes(id));
   applyMoves(
     loop,
     earlier.map(({ id }) => ({ kind: 'release', id })),
   );
   const task: Task = {
     purpose: 'card',
-    cards: [card.id],
+    cards: ids,
+    group: groupKindOf(card, loop.ledger.read(), assessment.cards),
     title: card.title,
     cardSettings: cardSettingsOf(card, loop.ledger.read()),
   };
-  return startStep(tip, task, { card, assessment });
+  return startStep(tip, task, { card, others, assessment });
 }
 
 async function askForCriteria(tip: AtTip, assessment: Assessment): Promise<Beginning | DecideAgain> {

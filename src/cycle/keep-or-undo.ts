@@ -84,7 +84,7 @@ async function judgeAndLand(first: StepContext, manualChanges: number, round = 1
     ...verdictFor(gained ? 'kept' : 'unchanged', reason, context),
     dispute: gained ? undefined : wrongTestClaimOf(context),
     wroteOnlyIgnored: ignored !== undefined || undefined,
-    ...judgement.tests,
+    ...judgement.forCards,
     selected:
       (step.changes.length > 0 && judgement.results.known.get(open.frozen.settings.tests?.run ?? '')?.isPartial) ||
       undefined,
@@ -93,7 +93,7 @@ async function judgeAndLand(first: StepContext, manualChanges: number, round = 1
   appendVerdict(loop, open, verdict);
   // The agent's own commits become one, and stay to be seen under the ref.
   const saved = step.status.head === start.base ? undefined : await worker.workspace.save(start, step, `${open.cycle}`);
-  const landing = await land(loop, worker, open, judgement, turn.report);
+  const landing = await land(loop, worker, { ...open, cards: verdict.worked ?? open.cards }, judgement, turn.report);
   if (landing.kind === 'refused')
     return refuse(objection(phrase('landing.hook'), { ...failedWith(landing.output), repairable: true }));
   if (landing.kind === 'changed') {

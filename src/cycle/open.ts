@@ -16,11 +16,11 @@ export interface Briefing {
   kind: 'brief';
   cycle: OpenCycle;
   brief: string;
-  /** After a `waiting` report: the conversation to go on with. */
+  /** After a `waiting` report, and for a repair: the conversation to go on with. */
   conversation?: Conversation | undefined;
 }
 
-export type Task = Pick<Opening, 'purpose' | 'cards' | 'title' | 'cardSettings'>;
+export type Task = Pick<Opening, 'purpose' | 'cards' | 'title' | 'cardSettings' | 'group'>;
 
 /** Writes the brief and where the step starts, and opens the cycle in the ledger. */
 export function openCycle(
@@ -51,21 +51,21 @@ export function openCycle(
 export function briefAgain(loop: Loop, worker: Worker, cycle: OpenCycle): Briefing {
   const takenOver = (loop.ledger.read().run?.startedAt ?? 0) > cycle.openedAt;
   const stored = takenOver ? undefined : readStepStart(worker)?.brief;
-  const [card] = stored ? [] : cardsOf(loop, cycle);
-  const brief = stored ?? CYCLE_KINDS[cycle.purpose].brief(loop, worker, { opening: cycle, card });
+  const [card, ...others] = stored ? [] : cardsOf(loop, cycle);
+  const brief = stored ?? CYCLE_KINDS[cycle.purpose].brief(loop, worker, { opening: cycle, card, others });
   return { kind: 'brief', cycle, brief: maskValues(brief) };
 }
 
 /** Opens the next cycle of a step that went back for repair, or whose agent asked to wait. */
 export async function reopenStep(loop: Loop, worker: Worker, pending: PendingStep): Promise<Briefing> {
-  const { purpose, cards, title, cardSettings } = pending;
+  const { purpose, cards, title, cardSettings, group } = pending;
   await followPackages(loop, worker);
-  const subject = { card: cardsOf(loop, pending)[0] };
+  const [card, ...others] = cardsOf(loop, pending);
   return openCycle(
     loop,
     worker,
-    { purpose, cards, title, cardSettings },
+    { purpose, cards, title, cardSettings, group },
     await recoverStepStart(worker, pending),
-    subject,
+    { card, others },
   );
 }

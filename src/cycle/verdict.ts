@@ -113,6 +113,7 @@ export function refusal(context: StepContext, objection: Objection): Verdict {
     log: output && saveLog(loop, `refused-card-${open.cards[0] ?? 'none'}`, output),
     attempt: !free,
     questioned,
+    conversation: repair ? turn.conversation : undefined,
     dispute: repair ? undefined : wrongTestClaimOf(context),
     doubts: repair || worker.workspace.inGit ? [] : [phrase('doubt.no-undo', { reason: message })],
   };

@@ -12,6 +12,7 @@ import type { Loop } from '../loop/loop.ts';
 import { notice } from '../loop/loop.ts';
 import type { Worker } from '../loop/worker.ts';
 import { spendFile } from '../loop/worker.ts';
+import type { Conversation } from '../state/verdict.ts';
 import { listSome } from '../system/text.ts';
 import { PrivateWorkspace } from '../workspace/private-workspace.ts';
 import type { OnAction } from './activity.ts';
@@ -56,6 +57,16 @@ function toTurn(agent: AgentChoice, { reply, failure, usage, conversation, denie
   return { ...turn, said: readReply(reply, brief).said, cutShort };
 }
 
+/** A CLI may have lost the session. The brief is whole, so a fresh one can go on as well. */
+async function resumeOrStartAnew(
+  call: (resume: Conversation | undefined) => Promise<TurnResult>,
+  conversation: Conversation | undefined,
+): Promise<TurnResult> {
+  const result = await call(conversation);
+  const couldNotResume = conversation && result.failure?.kind === 'crash' && !result.usage.outputTokens;
+  return couldNotResume ? call(undefined) : result;
+}
+
 /**
  * Runs the agent in the worker's tree, which must be on the cycle's base. What it leaves running is ended, unless it is
  * waiting for that: then `leftJobs` is set.
@@ -75,16 +86,25 @@ export async function runTurn(
   signal.addEventListener('abort', () => cut.abort(), { signal: cut.signal });
   if (signal.aborted) cut.abort();
   const { workspace } = worker;
-  const result = await callAgent(loop, worker, {
-    ...{ agent, brief, budgetUsd, mark, signal: cut.signal, dir: frozen.settings.dir },
-    copy: workspace instanceof PrivateWorkspace ? workspace.copy : undefined,
-    env: { GOAL_LOOP_CYCLE: `${cycle}`, GOAL_LOOP_CARD: `${cards[0] ?? ''}`, ...agentsGitEnv(worker.store, cycle) },
-    logFile: logFile(loop, cycle),
-    resume: conversation?.agent === agent.name ? conversation : undefined,
-    onAction: (action) => onAction(action, 'agent'),
-    onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
-    onStart: (id) => processes.follow(id),
-  }).finally(() => cut.abort());
+  const call = (resume: Conversation | undefined): Promise<TurnResult> =>
+    callAgent(loop, worker, {
+      ...{ agent, brief, budgetUsd, mark, signal: cut.signal, dir: frozen.settings.dir },
+      copy: workspace instanceof PrivateWorkspace ? workspace.copy : undefined,
+      env: {
+        GOAL_LOOP_CYCLE: `${cycle}`,
+        GOAL_LOOP_CARD: `${cards[0] ?? ''}`,
+        GOAL_LOOP_CARDS: cards.join(' '),
+        ...agentsGitEnv(worker.store, cycle),
+      },
+      logFile: logFile(loop, cycle),
+      resume,
+      onAction: (action) => onAction(action, 'agent'),
+      onUsage: (usage) => noteForCrash(spendFile(worker.store), { cycle, usage }),
+      onStart: (id) => processes.follow(id),
+    });
+  const result = await resumeOrStartAnew(call, conversation?.agent === agent.name ? conversation : undefined).finally(
+    () => cut.abort(),
+  );
   const cutShort = await stopWatching();
   if (result.keySource && !toldOfKey.has(loop)) {
     toldOfKey.add(loop);

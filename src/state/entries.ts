@@ -44,6 +44,8 @@ export interface WorkspaceRef {
   path?: string;
 }
 
+export type GroupKind = 'diagnostics' | 'tests' | 'tasks';
+
 export interface Opening {
   cycle: number;
   worker: number;
@@ -53,6 +55,8 @@ export interface Opening {
   cards: number[];
   title: string;
   cardSettings: CardSettings;
+  /** Set where its first card is of a kind that can go in a group, even if it goes alone. */
+  group?: GroupKind | undefined;
   workspace: WorkspaceRef;
   base: string;
   /** The files of suggestions/ that this cycle's brief carries. */
@@ -88,6 +92,8 @@ export interface ImportedTask {
   body: string;
   text: string;
   after: number[];
+  /** The heading that it stands under. */
+  phase?: string | undefined;
 }
 
 export interface Wait {

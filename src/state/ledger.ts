@@ -32,7 +32,7 @@ interface Cache {
 }
 
 /** Raise it whenever the fold or the state changes. */
-const CACHE_SHAPE = 11;
+const CACHE_SHAPE = 12;
 const CACHE_EVERY_BYTES = 64 << 10;
 
 /** What a power cut must not take back: a verdict is on the disk before anything is committed or undone. */

@@ -30,6 +30,9 @@ export interface Report {
   learned?: string;
   cards?: ReportedCard[];
   promote?: number[];
+  /** The offered cards that the step completes, and for each the names of its tests. */
+  finished?: number[];
+  tests?: Record<number, string[]>;
   /** These two are for a proposal. */
   requirements?: Requirement[];
   services?: Service[];
@@ -44,6 +47,8 @@ export interface Report {
 
 export interface Spend {
   inputTokens?: number;
+  /** Those of the input tokens that were read from the provider's cache. */
+  cachedInputTokens?: number;
   outputTokens?: number;
   costUsd?: number;
   /** The agent told no cost, and `costUsd` comes from the rate of its earlier turns. */
@@ -52,7 +57,7 @@ export interface Spend {
   unknownCost?: { atMostUsd: number | undefined };
 }
 
-/** An agent CLI's session, to go on with after a wait. */
+/** An agent CLI's session, to go on with after a wait or for a repair. */
 export interface Conversation {
   agent: string;
   id: string;
@@ -144,6 +149,12 @@ export interface Verdict {
   addedTests?: string[] | undefined;
   /** Of those that its card has added or changed, the ones that are evidence for it. */
   provingTests?: ProvingTest[] | undefined;
+  /** For a step with several cards, in the place of those two: the evidence of each. */
+  testsByCard?: Record<number, ProvingTest[]> | undefined;
+  /** Of a group's cards, those that the step worked on. The others go back. */
+  worked?: number[] | undefined;
+  /** For a card that can go in a group: how many lines the step adds and removes. */
+  lines?: number | undefined;
   /** Why there are none, or what they miss. */
   testsNote?: string | undefined;
   /** Its agent wrote only files that git ignores, which the next one must hear of. */
@@ -156,7 +167,7 @@ export interface Verdict {
   dispute?: string;
   /** The turn was ended at its time limit, so a missing report does not mean that the card is done. */
   cutOff?: boolean;
-  /** For `waiting`: when to go on, and with which conversation. */
+  /** For `waiting`: when to go on. For that and for a repair: with which conversation. */
   until?: number;
   conversation?: Conversation;
 }
@@ -173,8 +184,8 @@ export function leavesStepPending({ outcome }: Verdict): boolean {
 }
 
 /** An agent that ends its turn with no report is taken to be done. */
-export function saysDone({ report, cutOff }: Verdict): boolean {
-  return !cutOff && (report?.status ?? 'done') === 'done';
+export function saysDone({ report, cutOff }: Pick<Verdict, 'report' | 'cutOff'>): boolean {
+  return !cutOff && ((report?.status ?? 'done') === 'done' || Boolean(report?.finished?.length));
 }
 
 /** A refusal begins with its rule's name, which JSON keeps. These two names would tell a reader nothing. */

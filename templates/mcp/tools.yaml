@@ -30,6 +30,8 @@ tools:
     cards: A plan, or more work that you found. `verify` is a shell command that exits 0 once the card is finished. `after` names the `key` or id of each card that must come first.
     requirements: In a proposal, each thing that the goal asks, with the `key` of its card or why it is left out.
     services: In a proposal, the commands that start the application on $GOAL_LOOP_PORT, and that pass once it answers.
+    finished: Where the brief offers several cards, those that the step completes.
+    tests: For each of several finished cards, by its number, the names of its tests.
     promote: Backlog cards to work on.
     criteria: Shell commands, when the brief asks you to propose criteria. To correct one that was proposed, give `command` and `replaces`.
     wait_secs: With status waiting, for how long.

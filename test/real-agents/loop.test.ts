@@ -61,3 +61,14 @@ describe.each(CLIENTS)('the loop with the real %s', (name) => {
     expect(repo.read('.goal-loop/x/ledger.jsonl')).toMatch(/"inputTokens":300,"outputTokens":60/);
   });
 });
+
+test('a repair goes back to the session that made the step, and the next card to a fresh one', async () => {
+  const repo = makeRepo({ 'plan.md': '- Make a\n- Make b\n' });
+  const script = ['echo BAD > a', 'echo good > a', 'echo good > b'].flatMap((shell) => [{ shell }, { text: 'Made.' }]);
+  const model = await useClient(repo, 'claude', [...script, { text: '{"findings": []}' }]);
+  const flags = ['--seed-backlog', 'plan.md', '--dod', 'test -f b', '--verify', '! grep -qs BAD a'];
+  const run = await repo.cli('run', '--project', 'x', '--goal', 'Make files', '--agent', 'claude', ...flags);
+  expect(run.code, run.output).toBe(0);
+  const cyclesIn = (index) => model.requests[index].prompt.match(/(?<=# goal-loop: x, cycle )\d/g);
+  expect([cyclesIn(2), cyclesIn(4)]).toEqual([['1', '2'], ['3']]);
+});

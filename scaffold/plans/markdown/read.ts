@@ -43,6 +43,7 @@ export function readMarkdownPlan(text: string, takesBareLines: boolean): TaskLis
   const lines = outlineOf(text);
   const reading = readSpecKit(lines) ?? readStories(lines) ?? readKiro(lines) ?? readChecklist(lines, takesBareLines);
   if (!reading || !isWhole(reading, lines)) return undefined;
+  for (const task of reading.tasks) task.phase = (phaseOf(task.line) ?? task.line.under.at(-1))?.words;
   const { rest, context = rest, ...found } = reading;
   const list = { ...found, context: textOf(context) };
   addDependencies(list);

@@ -54,6 +54,7 @@ function countTokens(turn: Turn, { usage, _meta }: Answer): void {
   if (usage)
     turn.addUsage({
       inputTokens: inputTokens + cachedReadTokens + cachedWriteTokens,
+      cachedInputTokens: cachedReadTokens,
       outputTokens: outputTokens + thoughtTokens,
     });
   else turn.addUsage({ inputTokens: counted?.input_tokens, outputTokens: counted?.output_tokens });

@@ -87,6 +87,7 @@ class Reader {
     const cached = (tokens.cache_read_input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0);
     this.turn.addUsage({
       inputTokens: (tokens.input_tokens ?? 0) + cached,
+      cachedInputTokens: tokens.cache_read_input_tokens,
       outputTokens: tokens.output_tokens,
     });
   }
@@ -120,7 +121,7 @@ class Reader {
     turn.usage = {};
     this.count(result.usage);
     // The result leaves out the request that broke the budget; the messages leave out most output.
-    for (const measure of ['inputTokens', 'outputTokens'] as const) {
+    for (const measure of ['inputTokens', 'cachedInputTokens', 'outputTokens'] as const) {
       turn.usage[measure] = Math.max(turn.usage[measure] ?? 0, seen[measure] ?? 0);
     }
     turn.setTotals({ costUsd: result.total_cost_usd });

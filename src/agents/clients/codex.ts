@@ -21,7 +21,7 @@ type Event =
   | { type: 'item.started' | 'item.completed'; item: Item }
   | { type: 'error'; message: string }
   | { type: 'turn.failed'; error: { message: string } }
-  | { type: 'turn.completed'; usage?: { input_tokens: number; output_tokens: number } };
+  | { type: 'turn.completed'; usage?: { input_tokens: number; cached_input_tokens?: number; output_tokens: number } };
 
 const CLOCK = /try again at (?:(\w{3}) (\d+)\w\w, (\d{4}) )?(\d+):(\d\d)\s([AP])M/i;
 
@@ -62,7 +62,11 @@ class Reader {
     else if (event.type === 'turn.failed') turn.ending = failureOf(event.error.message);
     else if (event.type === 'turn.completed') {
       turn.ending = 'finished';
-      turn.setTotals({ inputTokens: event.usage?.input_tokens, outputTokens: event.usage?.output_tokens });
+      turn.setTotals({
+        inputTokens: event.usage?.input_tokens,
+        cachedInputTokens: event.usage?.cached_input_tokens,
+        outputTokens: event.usage?.output_tokens,
+      });
     }
   }
 

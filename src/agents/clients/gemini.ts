@@ -15,7 +15,12 @@ type Event =
   | { type: 'message'; role: string; content: string }
   | { type: 'tool_use'; tool_id: string; tool_name: string; parameters: Record<string, unknown> }
   | { type: 'tool_result'; tool_id: string; error?: Fault }
-  | { type: 'result'; status: string; error?: Fault; stats?: { input_tokens: number; output_tokens: number } };
+  | {
+      type: 'result';
+      status: string;
+      error?: Fault;
+      stats?: { input_tokens: number; cached?: number; output_tokens: number };
+    };
 
 const EXIT_SIGN_IN = 41;
 const EXIT_TURN_LIMIT = 53;
@@ -53,7 +58,11 @@ class Reader {
       if (DENIALS.includes(event.error?.type ?? '')) turn.deny(this.openCalls.get(event.tool_id) ?? event.tool_id);
       this.openCalls.delete(event.tool_id);
     } else if (event.type === 'result') {
-      turn.addUsage({ inputTokens: event.stats?.input_tokens, outputTokens: event.stats?.output_tokens });
+      turn.addUsage({
+        inputTokens: event.stats?.input_tokens,
+        cachedInputTokens: event.stats?.cached,
+        outputTokens: event.stats?.output_tokens,
+      });
       if (event.status === 'success') turn.ending = 'finished';
       else this.fault = event.error?.message ?? 'The turn ended with an error.';
     }

@@ -99,7 +99,12 @@ function read(turn: Turn, event: Event): void {
   } else if (event.type === 'step_finish') {
     const { input, output, reasoning, cache } = event.part.tokens;
     const inputTokens = input + cache.read + cache.write;
-    turn.addUsage({ inputTokens, outputTokens: output + reasoning, costUsd: event.part.cost });
+    turn.addUsage({
+      inputTokens,
+      cachedInputTokens: cache.read,
+      outputTokens: output + reasoning,
+      costUsd: event.part.cost,
+    });
     // An error that it got past, such as a full context, is no failure.
     turn.ending = event.part.reason === 'stop' ? 'finished' : undefined;
   }

@@ -1,4 +1,5 @@
 import { listSome, oneLine, plain } from '../../system/text.ts';
+import { costWords } from '../views/cost.ts';
 import type { ReviewItem } from '../views/review.ts';
 import type { Work } from '../views/work.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
@@ -12,8 +13,13 @@ function commitLine(id: string, { commits = [] }: Work): string {
   return `${id.slice(0, 7)}  ${oneLine(subject)}  ${dim(`(${oneLine(listSome(files))}; +${added} -${removed})`)}`;
 }
 
-export function itemLines(item: ReviewItem, work: Work): string[] {
-  const { id, title, status, proof, proven, reviewer, doubts, commits } = item;
+/** `above` are the items that have been listed before it. A commit that they show is only named. */
+export function itemLines(item: ReviewItem, work: Work, above: ReviewItem[] = []): string[] {
+  const { id, title, status, proof, proven, reviewer, doubts, commits, shared_with, cost } = item;
+  const shownAt = (commit: string): ReviewItem | undefined => above.find((other) => other.commits.includes(commit));
+  const commitWords = (commit: string): string =>
+    shownAt(commit) ? `the same as card ${shownAt(commit)?.id}` : commitLine(commit, work);
+  const isFirstOfGroup = shared_with.length > 0 && !commits.some(shownAt);
   const row = (paint: (text: string) => string, label: string, text: string): string =>
     `     ${paint(label.padEnd(8))}  ${text}`;
   const more = commits.length - COMMITS_LISTED;
@@ -25,8 +31,21 @@ export function itemLines(item: ReviewItem, work: Work): string[] {
       ? [row(green, 'reviewer', oneLine(reviewer.evidence, 900))]
       : []),
     ...(reviewer?.screenshot ? [row(dim, 'picture', `${reviewer.screenshot}, in the loop's folder`)] : []),
-    ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitLine(commit, work))),
+    ...commits.slice(0, COMMITS_LISTED).map((commit) => row(dim, 'commit', commitWords(commit))),
     ...(more > 0 ? [row(dim, '', `and ${more} more`)] : []),
+    ...(isFirstOfGroup
+      ? [
+          row(
+            dim,
+            '',
+            `A revert also takes back the work of ${listSome(
+              shared_with.map((other) => `card ${other}`),
+              8,
+            )}.`,
+          ),
+        ]
+      : []),
+    ...(cost && cost.input_tokens + cost.cost_usd > 0 ? [row(dim, 'cost', costWords(cost))] : []),
     ...(commits.length === 0 ? [row(dim, 'commit', 'none of its own')] : []),
   ];
 }

@@ -6,6 +6,7 @@ import { selectorOf } from '../../state/locate.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { count, listSome, oneLine, plain, shellWord } from '../../system/text.ts';
 import { movedWords } from '../views/branch.ts';
+import { tokenWords } from '../views/cost.ts';
 import type { Status } from '../views/status.ts';
 import type { GoalVerdict } from '../views/verdict.ts';
 import { verdictOnGoal } from '../views/verdict.ts';
@@ -23,20 +24,20 @@ function headline(status: Status): string {
   return `${bold(project)}  ${paint(words)}  ${plain(message)}${until ? ` Until ${clockTime(until)}.` : ''}`;
 }
 
-function figures({
-  cycles,
-  kept,
-  cost_usd,
-  cost_per_kept_step_usd: each,
-  turns_of_unknown_cost: unknown,
-  input_tokens,
-  output_tokens,
-  branch,
-}: Status): string {
-  const tokens = input_tokens + output_tokens;
+function figures(status: Status): string {
+  const {
+    cycles,
+    calls,
+    kept,
+    cost_usd,
+    cost_per_kept_step_usd: each,
+    turns_of_unknown_cost: unknown,
+    branch,
+  } = status;
   return [
     `${count(cycles, 'cycle')}, ${kept} kept${branch ? ` on ${branch}` : ''}`,
-    tokens > 0 && `${tokens} tokens`,
+    calls > cycles && count(calls, 'call'),
+    tokenWords(status),
     cost_usd > 0 && `${dollars(cost_usd)}${each ? `, ${dollars(each)} for each kept step` : ''}`,
     unknown > 0 && `${count(unknown, 'turn')} of unknown cost`,
   ]

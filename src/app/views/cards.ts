@@ -71,7 +71,7 @@ export async function cardDetail(loop: Loop, id: number): Promise<CardDetail> {
   const [card, work, detail] = [loop.board.get(id), await workOf(loop), await reviewDetail(loop, id)];
   const state = loop.ledger.read();
   const changes: Change[] = [];
-  for (const commit of work.commits?.filter((each) => each.card === id) ?? [])
+  for (const commit of work.commits?.filter((each) => each.cards.includes(id)) ?? [])
     changes.push(await changeOfCommit(loop, commit, detail.doubts));
   return {
     ...{ ...cardSummary(card, state, work), ...detail, changes },

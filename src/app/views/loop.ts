@@ -6,7 +6,7 @@ import { readSuggestion, suggestionFiles } from '../../config/notes.ts';
 import type { Service } from '../../config/settings.ts';
 import { AGENT_NAMES, type Criterion } from '../../config/settings.ts';
 import { waitingProposal } from '../../cycle/planning/waiting.ts';
-import { requirementWords } from '../../cycle/planning/words.ts';
+import { callsWords, requirementWords } from '../../cycle/planning/words.ts';
 import { outputsFile } from '../../loop/checked.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { runsWarnings } from '../../loop/runner.ts';
@@ -64,6 +64,8 @@ export interface LoopView extends Status {
   /** Each in words, with its card. */
   proposed_requirements: string[];
   proposed_services: Service[];
+  /** How many calls to expect, in words. */
+  proposed_calls: string | null;
   /** The hosts of databases in `.env` that keep those from starting. */
   database_hosts: string[];
   /** Those that no brief has carried yet. */
@@ -172,6 +174,7 @@ export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
     })),
     proposed_cards: proposal?.cards ?? [],
     proposed_requirements: proposal?.requirements?.map((each) => requirementWords(each, proposal.cards)) ?? [],
+    proposed_calls: proposal?.calls ? callsWords(proposal.calls) : null,
     proposed_services: proposal?.services ?? [],
     database_hosts: proposal?.hosts ?? [],
     suggestions: waitingSuggestions(loop).map((words) => clip(words, 600)),

@@ -74,8 +74,12 @@ function changeRows({ commits, cards, open }: RunReport): string[] {
     const left = open.find(({ id }) => id === commit.card);
     const card = cards.find(({ id, planned }) => planned && id === commit.card);
     if (typeof left?.sent_back === 'string') return [];
+    const titles = cards.flatMap(({ id, planned, title }) =>
+      planned && commit.cards.includes(id) ? `  - ${text(title, 200)}` : [],
+    );
+    if (commit.cards.length > 1) return [`- ${row(commit)}`, ...titles].join('\n');
     if (!card) return `- ${row(commit)}`;
-    const own = commits.filter((each) => each.card === card.id);
+    const own = commits.filter((each) => each.card === card.id && each.cards.length === 1);
     if (own[0] !== commit) return [];
     const note = left ? ', not finished' : '';
     if (own.length === 1 && commit.subject === card.title) return `- ${row(commit)}${note}`;
@@ -120,7 +124,7 @@ function verification({ status: { dod, score }, cards, labels, reviewer }: RunRe
 
 function leftRows({ open, red_before, commits, status, requirements }: RunReport): string[] {
   const rows = open.map((card) => {
-    const own = commits.filter((commit) => commit.card === card.id).map(({ id }) => id.slice(0, 7));
+    const own = commits.filter((commit) => commit.cards.includes(card.id)).map(({ id }) => id.slice(0, 7));
     const sentBack = `sent back${card.sent_back ? ` ("${text(card.sent_back)}")` : ''}${own.length > 0 ? `, with ${listSome(own)} still on the branch` : ''}`;
     if (card.sent_back !== null) return `- ${nameOf(card)}: ${sentBack}`;
     if (red_before.includes(card.id))

@@ -17,7 +17,7 @@ export interface RunReport {
   goal: string;
   status: Status;
   /** The commits that stand on the branch, oldest first. `card` is null for a commit of no card, such as your own. */
-  commits: { id: string; subject: string; card: number | null; adopted: boolean }[];
+  commits: { id: string; subject: string; card: number | null; cards: number[]; adopted: boolean }[];
   /** The cards that were handed off, or have a commit or a doubt. */
   cards: (ReviewItem & { planned: boolean })[];
   /** `sent_back` is the note, which may be empty, of a card that was sent back and is not finished again. */
@@ -56,8 +56,8 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
     title: titleOf(goal, loop),
     goal,
     status,
-    commits: (work.commits ?? []).map(({ id, subject, files, card, isAdopted }) => ({
-      ...{ id, card: card ?? null, adopted: isAdopted },
+    commits: (work.commits ?? []).map(({ id, subject, files, cards: ids, isAdopted }) => ({
+      ...{ id, card: ids[0] ?? null, cards: ids, adopted: isAdopted },
       subject: maskSecrets(subjectFor(subject, files)),
     })),
     cards: cards

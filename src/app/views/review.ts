@@ -4,6 +4,8 @@ import { isOpen, openDoubts, waitsForReview } from '../../cards/kinds.ts';
 import { PROOFS } from '../../cards/proofs.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
+import type { Cost } from './cost.ts';
+import { costOf } from './cost.ts';
 import { diffText } from './diff.ts';
 import { isOnBranch, type Work, workOf } from './work.ts';
 
@@ -21,6 +23,9 @@ export interface ReviewItem {
   reviewer: { met: boolean; evidence: string; screenshot: string | null } | null;
   doubts: string[];
   commits: string[];
+  /** The other cards that have one of those commits too. A revert takes their work with it. */
+  shared_with: number[];
+  cost: Cost | null;
 }
 
 /** Why the proof that a card was handed off with no longer holds, if it does not. */
@@ -39,13 +44,17 @@ function whyVoid(card: Card, state: LoopState, work: Work): string | undefined {
 export function reviewItem(card: Card, state: LoopState, work: Work): ReviewItem {
   const { handOff, commits: made = [], provingTests = [], testsNote, reviewed } = state.cards[card.id] ?? {};
   const { id, title, status } = card;
-  const commits = work.commits?.filter((commit) => commit.card === id).map((commit) => commit.id) ?? made;
+  const own = work.commits?.filter((commit) => commit.cards.includes(id));
+  const commits = own?.map((commit) => commit.id) ?? made;
+  const spend = state.cards[id]?.spend;
   const lapse = whyVoid(card, state, work);
   const { proof, proven } = lapse ? PROOFS.none(lapse) : evidenceOf(card, state);
   const tests =
     !proven || !handOff?.proven || state.lapsed[id] ? [] : provingTests.filter((test) => !work.lostTests.has(test.id));
   return {
     ...{ id, title, status, commits },
+    shared_with: [...new Set(own?.flatMap(({ cards }) => cards))].filter((other) => other !== id),
+    cost: spend ? costOf(spend) : null,
     proof,
     proven,
     tests_note: (tests.length > 0 && testsNote) || null,

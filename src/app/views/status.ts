@@ -48,7 +48,10 @@ export interface Status extends Shown {
   turns_of_unknown_cost: number;
   /** All that was spent, failed turns included, divided by the kept steps. */
   cost_per_kept_step_usd: number | null;
+  /** Those of the reviewer too. */
+  calls: number;
   input_tokens: number;
+  cached_input_tokens: number;
   output_tokens: number;
   doubts: number;
   /** How many of the goal's finished cards have no evidence, and which. */
@@ -244,7 +247,9 @@ export async function statusOf(loop: Loop): Promise<Status> {
     turns_of_unknown_cost: state.spend.turnsOfUnknownCost ?? 0,
     cost_per_kept_step_usd:
       state.kept && state.spend.costUsd ? Number((state.spend.costUsd / state.kept).toFixed(6)) : null,
+    calls: state.spend.calls,
     input_tokens: state.spend.inputTokens,
+    cached_input_tokens: state.spend.cachedInputTokens,
     output_tokens: state.spend.outputTokens,
     doubts,
     unproven: unproven.length,

@@ -11,7 +11,7 @@ export interface BranchCommit {
   files: string[];
   added: number;
   removed: number;
-  card?: number | undefined;
+  cards: number[];
   cycle?: number | undefined;
   /** A person took it after the gate had not. */
   isAdopted: boolean;
@@ -33,22 +33,25 @@ export interface Work {
 function parseCommit(
   block: string,
   earlier: BranchCommit[],
-  cardOf: (cycle: number) => number | undefined,
+  cardsOf: (cycle: number) => number[],
   project: string,
 ): BranchCommit {
   const [id = '', subject = '', body = '', ...stats] = block.split('\0');
   const isOurs = body.split('\n').includes(`Goal-Loop-Project: ${project}`);
-  const trailer = (name: string): number | undefined =>
-    (isOurs && Number([...body.matchAll(new RegExp(`^Goal-Loop-${name}: (\\d+)$`, 'gm'))].at(-1)?.[1])) || undefined;
+  const trailers = (name: string): number[] =>
+    isOurs
+      ? Array.from(body.matchAll(new RegExp(`^Goal-Loop-${name}: (\\d+)$`, 'gm')), ([, value]) => Number(value))
+      : [];
+  const trailer = (name: string): number | undefined => trailers(name).at(-1);
   const [adopted, sentBack] = [trailer('Adopted'), trailer('Reverted')];
   const rows = stats.map((row) => row.trimStart().split('\t')).filter((row) => row.length > 2);
   const sum = (column: number): number => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
   const named = isOurs ? [] : [...body.matchAll(/^This reverts commit ([\da-f]{7,})/gm)].map(([, start = '']) => start);
   const isTakenBack = (commit: BranchCommit): boolean =>
-    (sentBack !== undefined && commit.card === sentBack) || named.some((start) => commit.id.startsWith(start));
+    (sentBack !== undefined && commit.cards.includes(sentBack)) || named.some((start) => commit.id.startsWith(start));
   return {
     ...{ id, subject, files: rows.map((row) => row.slice(2).join('\t')), added: sum(0), removed: sum(1) },
-    card: adopted ? cardOf(adopted) : trailer('Card'),
+    cards: adopted ? cardsOf(adopted) : trailers('Card'),
     cycle: adopted ?? trailer('Cycle'),
     isAdopted: adopted !== undefined,
     reverts: earlier.filter(isTakenBack).map((commit) => commit.id),
@@ -68,14 +71,14 @@ async function readCommits(loop: Loop, range: string): Promise<BranchCommit[]> {
     '--numstat',
   ];
   const { stdout } = await tryGit(loop.root, ['log', ...flags, format, '--end-of-options', range, '--']);
-  const cardOf = (cycle: number): number | undefined =>
+  const cardsOf = (cycle: number): number[] =>
     loop.ledger
       .history()
-      .flatMap((entry) => (entry.type === 'opened' && entry.cycle === cycle ? [entry.cards[0]] : []))
-      .at(-1);
+      .flatMap((entry) => (entry.type === 'opened' && entry.cycle === cycle ? [entry.cards.slice(0, 1)] : []))
+      .at(-1) ?? [];
   const commits: BranchCommit[] = [];
   for (const block of stdout.split(/\0{4}(?=[\da-f]{40,64}\0)/).slice(1))
-    commits.push(parseCommit(block, commits, cardOf, loop.project));
+    commits.push(parseCommit(block, commits, cardsOf, loop.project));
   return commits;
 }
 
@@ -88,7 +91,7 @@ async function findLostTests(
 ): Promise<Set<string>> {
   const lost = new Set<string>();
   for (const [card, { provingTests = [] }] of Object.entries(cards)) {
-    const last = commits.findLastIndex((commit) => commit.card === Number(card));
+    const last = commits.findLastIndex((commit) => commit.cards.includes(Number(card)));
     const editedSince = new Set(commits.slice(last + 1).flatMap(({ files }) => files));
     for (const file of new Set(
       provingTests.flatMap((test) => (last >= 0 && editedSince.has(test.file ?? '') && test.file) || []),

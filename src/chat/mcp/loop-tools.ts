@@ -49,6 +49,8 @@ export const LOOP_TOOLS: Record<string, Tool> = {
         .array(z.object({ text: TEXT, card: PROSE, left_out: PROSE, boxes: z.array(z.number()).optional() }))
         .optional(),
       services: z.array(z.object({ start: TEXT, ready: TEXT })).optional(),
+      finished: z.array(CARD_ID).optional(),
+      tests: z.record(z.string(), z.array(TEXT)).optional(),
       promote: z.array(CARD_ID).optional(),
       criteria: z.array(z.union([TEXT, z.object({ command: TEXT, label: PROSE, replaces: PROSE })])).optional(),
       wait_secs: z.number().min(0).optional(),

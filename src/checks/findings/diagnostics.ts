@@ -6,6 +6,7 @@ import type { CommandResult } from '../command.ts';
 import { type Diagnostic, readDiagnostics } from './diagnostic-forms.ts';
 import type { Finding, SourceResult } from './finding.ts';
 import { listed, word } from './finding.ts';
+import { fixCommandOf, ruleOf } from './rules.ts';
 
 export interface Place {
   root: string;
@@ -16,6 +17,8 @@ export interface Place {
 interface Report {
   command: string;
   texts: Set<string>;
+  rules: string[];
+  fix: string | undefined;
 }
 
 const REPORT_BYTES = 2500;
@@ -63,13 +66,19 @@ function shown({ command, texts }: Report): object {
   return { command: codeSpan(oneLine(command)), text, more: texts.size - fitting.length };
 }
 
+export const diagnosticsFingerprint = (path: string): string => shortHash('diagnostics', path);
+
 function toFinding([path, reports]: [string, Report[]]): Finding {
+  const rules = new Map<string, number>();
+  for (const rule of reports.flatMap((report) => report.rules)) rules.set(rule, (rules.get(rule) ?? 0) + 1);
   return {
     source: 'diagnostics',
-    fingerprint: shortHash('diagnostics', path),
+    fingerprint: diagnosticsFingerprint(path),
     ...word('diagnostics', path, { file: codeSpan(path), reports: reports.map(shown) }),
     files: [path],
     check: reports[0]?.command,
+    rules: Object.fromEntries(rules),
+    fix: reports[0]?.fix,
   };
 }
 
@@ -97,10 +106,14 @@ export function findDiagnostics(results: CommandResult[], place: Place): SourceR
   const problems: string[] = [];
   for (const result of results.filter(({ passed }) => !passed)) {
     const diagnostics = diagnosticsOf(result.output, place);
-    for (const { path, text } of diagnostics) {
+    const fix = fixCommandOf(result);
+    for (const diagnostic of diagnostics) {
+      const { path, text } = diagnostic;
       const reports = byFile.get(path) ?? [];
-      if (reports.at(-1)?.command !== result.command) reports.push({ command: result.command, texts: new Set() });
+      if (reports.at(-1)?.command !== result.command)
+        reports.push({ command: result.command, texts: new Set(), rules: [], fix });
       reports.at(-1)?.texts.add(text);
+      reports.at(-1)?.rules.push(ruleOf(diagnostic));
       byFile.set(path, reports);
     }
     const problem = problemOf(result, diagnostics);

@@ -17,6 +17,9 @@ export interface Finding {
   tests?: string[];
   /** For the agent to run: the narrowest check of this finding. */
   check?: string;
+  /** For diagnostics: how often each rule is broken, and the linter's own command that fixes some. */
+  rules?: Record<string, number>;
+  fix?: string | undefined;
 }
 
 export interface SourceResult {

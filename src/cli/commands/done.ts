@@ -16,6 +16,7 @@ type Flags = LoopChoice & {
   card?: string[];
   criterion?: string[];
   promote?: string[];
+  finished?: string[];
   wait?: number;
   wrongTest?: string;
   report?: string;
@@ -55,6 +56,7 @@ async function done(flags: Flags): Promise<number> {
     ...flags,
     cards: items('--card', flags.card),
     criteria: items('--criterion', flags.criterion),
+    finished: flags.finished?.flatMap((ids) => ids.split(/[\s,]+/)),
     wrong_test: flags.wrongTest,
     wait_secs: flags.wait && flags.wait / 1000,
   };
@@ -72,6 +74,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .addOption(
       new Option('--status <status>', 'how the card stands').choices(['done', 'progress', 'blocked', 'waiting']),
     )
+    .option('--finished <id>', 'an offered card that the step completes (repeatable)', collect)
     .option('--next <text>', 'what the next cycle should do')
     .option('--tried <text>', 'the approach that you took')
     .option('--learned <text>', 'something that later cycles should know')

@@ -94,7 +94,10 @@ async function listCards(loop: Loop, work: Work): Promise<[ReviewItem[], string[
     ['show ID', 'see its diff'],
     ['approve ID', 'move it to done; --all for every card'],
   ]);
-  return [items, [bold(heading), ...items.flatMap((item) => ['', ...itemLines(item, work)]), ...next]];
+  return [
+    items,
+    [bold(heading), ...items.flatMap((item, index) => ['', ...itemLines(item, work, items.slice(0, index))]), ...next],
+  ];
 }
 
 async function show(loop: Loop, id: number): Promise<Answer> {

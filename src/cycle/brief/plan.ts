@@ -9,7 +9,13 @@ import { clip, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts'
 import type { Size } from './subject.ts';
 
 /** Where a card stands among the others that were asked for. */
-export function planValues(card: Card, cards: Card[], state: LoopState, size: Size): object | undefined {
+export function planValues(
+  card: Card,
+  cards: Card[],
+  offered: number[],
+  state: LoopState,
+  size: Size,
+): object | undefined {
   const plan = cards.filter(isPlanned);
   if (!isPlanned(card) || plan.length < 2) return undefined;
   const named = (some: Card[]): string =>
@@ -20,7 +26,7 @@ export function planValues(card: Card, cards: Card[], state: LoopState, size: Si
   const busy = cardsInFlight(state);
   const whole = plan.find(({ id }) => id === card.parent);
   const parts = partsOf(card, plan);
-  const others = plan.filter((other) => other.id !== card.id && other !== whole && isOpen(other));
+  const others = plan.filter((other) => !offered.includes(other.id) && other !== whole && isOpen(other));
   return {
     finished: plan.filter((each) => !isOpen(each)).length,
     total: plan.length,

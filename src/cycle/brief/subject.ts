@@ -11,6 +11,8 @@ import type { Assessment } from '../look.ts';
 export interface Subject {
   opening: Opening;
   card?: Card | undefined;
+  /** The like cards that are offered with it. */
+  others?: Card[] | undefined;
   /** Absent while a step is pending. */
   assessment?: Assessment | undefined;
   results?: CheckResults | undefined;

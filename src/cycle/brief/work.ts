@@ -16,6 +16,7 @@ import { shortHash } from '../../system/hash.ts';
 import { fill, phrase, renderTemplate } from '../../system/templates.ts';
 import { clip, clipStart, codeSpan, listSome, readPersonsText } from '../../system/text.ts';
 import { cardValues, failedCheckOf } from './card.ts';
+import { groupText, totalsValues } from './group.ts';
 import { historyValues } from './history.ts';
 import { contextValues, planValues } from './plan.ts';
 import { commonValues, type Size, type Subject, spans } from './subject.ts';
@@ -48,6 +49,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
   const log = failed && join(loop.anchor, saveLog(loop, `check-${shortHash(failed.command)}`, failed.output));
   const cards = assessment?.cards ?? loop.board.list().cards;
   const contexts = readContexts(loop.anchor);
+  const group = groupText(subject, state, common.chat);
   const persons = {
     suggestions: opening.suggestions.map((name) => readSuggestion(loop.anchor, name)),
     sentBack: sentBack && (sentBack.note || phrase('card.sent-back')),
@@ -59,6 +61,8 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
   const fixed = {
     ...common,
     ...persons,
+    group,
+    totals: card && totalsValues(card, subject),
     hasRed: red.length > 0,
     mayCorrect: red.some((command) => state.proposed.includes(command)),
     isLongGoal: Buffer.byteLength(common.goal) > SHORT_GOAL_BYTES,
@@ -93,6 +97,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
     ...Object.values(persons).flat(),
     card && (isPersons(card) || labelOf(card).fingerprint) && ownText(card),
     template,
+    group,
   ];
   const allowed = BRIEF_BYTES + Buffer.byteLength(personsText.filter(Boolean).join(''));
   const learnings = readLearnings(loop.anchor);
@@ -102,7 +107,7 @@ export function workBrief(loop: Loop, worker: Worker, subject: Subject): string 
       ...fixed,
       ...historyValues(loop, state, subject, size),
       card: card && cardValues(card, subject, { log, state }, size),
-      plan: card && planValues(card, cards, state, size),
+      plan: card && planValues(card, cards, opening.cards, state, size),
       contexts: contextValues(loop.anchor, contexts, size),
       learnings: clipStart(learnings, size(4096)),
     };

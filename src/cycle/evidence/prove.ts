@@ -8,9 +8,9 @@ import type { GateFinding } from '../../gate/findings.ts';
 import { flaky, objection } from '../../gate/findings.ts';
 import { isCode } from '../../gate/test-files/roles.ts';
 import { byId, describeTests, failures, namedTests } from '../../gate/test-results.ts';
-import type { Loop } from '../../loop/loop.ts';
 import { cardsOf, unconfirmedHosts } from '../../loop/loop.ts';
 import type { Verdict } from '../../state/verdict.ts';
+import { saysDone } from '../../state/verdict.ts';
 import { canBeEmptied } from '../../syntax/emptying.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
@@ -78,12 +78,17 @@ async function noticing(tests: TestCase[], { overlay }: Variant, bench: Bench): 
 }
 
 /** `tests` fail on the old code. Any of the card's tests may notice a function, but only those can be its proof. */
-async function tryEmptying(loop: Loop, work: CardWork, tests: TestCase[], bench: Bench): Promise<TestEvidence> {
+async function tryEmptying(
+  { loop, open }: StepContext,
+  work: CardWork,
+  tests: TestCase[],
+  bench: Bench,
+): Promise<TestEvidence> {
   const hosts = unconfirmedHosts(loop);
   if (hosts.length > 0) return provenBy(tests, phrase('evidence.remote', { hosts: listSome(hosts) }));
   const noticed = new Set<TestCase>();
   const missed: string[] = [];
-  const variants = await variantsOf(work);
+  const variants = await variantsOf(work, open.cards.length);
   for (const variant of variants) {
     const found = await noticing(work.tests, variant, bench);
     if (found?.length === 0) missed.push(variant.label);
@@ -113,9 +118,7 @@ async function tryTests(context: StepContext, work: CardWork, bench: Bench): Pro
   const old = await results.runTrial('old code', { overlay: await withOldCode(work), selection });
   const tests = work.tests.filter(failsIn(old, wasRed));
   const evidence =
-    tests.length > 0
-      ? await tryEmptying(context.loop, work, tests, bench)
-      : { testsNote: phrase('evidence.pass-before') };
+    tests.length > 0 ? await tryEmptying(context, work, tests, bench) : { testsNote: phrase('evidence.pass-before') };
   // Whatever the suite builds must be built from the real code last.
   if (context.worker.ref.kind === 'private') await results.runTrial('real code', { selection });
   return evidence;
@@ -136,7 +139,7 @@ export async function evidenceFromTests(context: StepContext, results: CheckResu
   const before = byId(namedTests(start.before.report));
   const added = namedTests(report).flatMap(({ id }) => (before.has(id) ? [] : id));
   const addedTests = added.length > 0 ? added.slice(0, MOST_TESTS) : undefined;
-  if ((turn.report?.status ?? 'done') !== 'done' || turn.timedOut) return { addedTests };
+  if (!saysDone({ report: turn.report, cutOff: turn.timedOut !== undefined })) return { addedTests };
 
   // A plan may have one card write a test, and the next make it pass.
   const writtenFirst = Object.values(cards).flatMap(({ addedTests: ids = [] }) =>

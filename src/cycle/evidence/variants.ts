@@ -14,6 +14,7 @@ export interface Variant {
   overlay: Overlay;
 }
 
+/** For each card. */
 const MOST_VARIANTS = 8;
 
 interface Changed extends Definition {
@@ -64,12 +65,12 @@ function nearnessToTests({ submission, tests }: CardWork): (definition: Changed)
 }
 
 /** The card's functions, one at a time: those nearest to its tests first, and then the largest. Where it has none, its values; and where it has neither, its new files. */
-export async function variantsOf(work: CardWork): Promise<Variant[]> {
+export async function variantsOf(work: CardWork, cards: number): Promise<Variant[]> {
   const nearness = nearnessToTests(work);
   const changed = (await changedDefinitions(work)).sort(
     (a, b) => nearness(b) - nearness(a) || b.code.length - a.code.length,
   );
   const functions = changed.filter(({ kind }) => kind === 'function');
-  const chosen = (functions.length > 0 ? functions : changed).slice(0, MOST_VARIANTS);
+  const chosen = (functions.length > 0 ? functions : changed).slice(0, cards * MOST_VARIANTS);
   return chosen.length > 0 ? chosen.map(variantOf) : withNewFilesBlank(work);
 }

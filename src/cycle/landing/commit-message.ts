@@ -25,12 +25,14 @@ export function commitMessages(
   report: Report | undefined,
   files: string[],
 ): string[] {
+  const more = cards.length > 1 ? `, and ${cards.length - 1} more` : '';
   // Masked before it is cut or its first letter is changed, after which a secret is no longer known.
-  const summary = oneLine(maskSecrets(report?.summary ?? subjectFor(title, files)), 1000);
+  const summary = oneLine(maskSecrets(report?.summary ?? `${subjectFor(title, files)}${more}`), 1000);
   const subject = oneLine(summary, SUBJECT_BYTES);
   const body = [
     report?.summary && subject !== summary && summary,
-    cards.length > 0 && !isCommandTitle(title) && `Card ${cards[0]}: ${oneLine(title, 1000)}`,
+    cards.length === 1 && !isCommandTitle(title) && `Card ${cards[0]}: ${oneLine(title, 1000)}`,
+    cards.length > 1 && `Cards ${cards.join(', ')}`,
   ];
   const trailers = [
     `Goal-Loop-Project: ${project}`,

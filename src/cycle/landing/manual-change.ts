@@ -62,16 +62,21 @@ function commitPlan(loop: Loop, { command, messages, trailer }: Plan): Promise<s
   return commitOnBranch(loop, command, whole);
 }
 
-/** The other cards that these commits of a card proved. A card's own command may have been run long after the commit that made it pass. */
+/** The other cards that these commits of a card proved, or that share one of them. A card's own command may have been run long after the commit that made it pass. */
 export async function cardsProvedBy(loop: Loop, owner: number, ids: string[]): Promise<Card[]> {
   const state = loop.ledger.read();
   const proved: Card[] = [];
   for (const card of ids.length > 0 ? loop.board.list().cards : []) {
     const { handOff, commits = [] } = state.cards[card.id] ?? {};
-    if (card.id === owner || isOpen(card) || card.status === 'archived' || !handOff?.proven || !handOff.commit)
-      continue;
+    if (card.id === owner || isOpen(card) || card.status === 'archived' || !handOff?.commit) continue;
+    const isShared = commits.some((commit) => ids.includes(commit));
+    if (!isShared && !handOff.proven) continue;
     const isLate = commits.length === 0 && cardSettingsOf(card, state).verify !== undefined;
-    if (ids.includes(handOff.commit) || (isLate && (await isAncestor(loop.root, ids[0] ?? '', handOff.commit))))
+    if (
+      isShared ||
+      ids.includes(handOff.commit) ||
+      (isLate && (await isAncestor(loop.root, ids[0] ?? '', handOff.commit)))
+    )
       proved.push(card);
   }
   return proved;

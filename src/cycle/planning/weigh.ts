@@ -1,3 +1,4 @@
+import { expectedCalls } from '../../cards/groups.ts';
 import { DRAINED, DRAINED_LABEL, isBoardDrained, isOpen, isPlanned } from '../../cards/kinds.ts';
 import { inOrderOfWork, orderProblems } from '../../cards/reported.ts';
 import { excerptOf } from '../../checks/findings/excerpt.ts';
@@ -25,6 +26,8 @@ export interface Proposal {
   /** Absent in one that an earlier release saved. */
   requirements?: Requirement[];
   services?: Service[];
+  /** How many calls of the agent to expect. */
+  calls?: number;
   /** The hosts of databases in `.env`, for which the services wait. */
   hosts?: string[];
 }
@@ -118,6 +121,7 @@ export async function weighProposal(tip: AtTip): Promise<Proposal | { kind: 'ask
     criteria,
     cards: await withSoundProofs(inOrderOfWork(cards), tip),
     requirements: proposal.requirements,
+    calls: expectedCalls(cards, loop.ledger.read()),
     services,
     hosts: services.length > 0 ? unconfirmedHosts(loop) : [],
   };

@@ -28,8 +28,19 @@ export function requirementWords({ text, card = '', leftOut }: Requirement, card
   return `${oneLine(text, 600)} (${leftOut ? `left out: ${oneLine(leftOut, 600)}` : cover})`;
 }
 
+export function callsWords(calls: number): string {
+  return `Expect about ${count(calls, 'call')} of the agent, and more for repairs and the review.`;
+}
+
 /** All that the person is asked to agree to. */
-export function proposalText({ criteria, cards, requirements = [], services = [], hosts = [] }: Proposal): string {
+export function proposalText({
+  criteria,
+  cards,
+  requirements = [],
+  services = [],
+  hosts = [],
+  calls,
+}: Proposal): string {
   const items = criteria.map(({ command, label, passed, output }) =>
     [
       `- ${codeSpan(command)} (${passed ? 'passes' : 'fails'} now)${label && `: ${oneLine(label)}`}`,
@@ -45,6 +56,7 @@ export function proposalText({ criteria, cards, requirements = [], services = []
       requirements.map((each) => `- ${requirementWords(each, cards)}`),
     ),
     ...plan,
+    ...(calls ? [callsWords(calls)] : []),
     ...block(
       'Started for the checks and the reviewer:',
       services.map(({ start, ready }) => `- ${codeSpan(start)}, until ${codeSpan(ready)} passes`),

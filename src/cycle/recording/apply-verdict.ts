@@ -75,6 +75,7 @@ export function planCardForStep(open: Recorded, { cards, state }: BoardState): M
 
 export function moveOwnCards(loop: Loop, open: Recorded): void {
   const inGit = loop.repository !== undefined;
+  applyMoves(loop, open.returned?.map((id) => ({ kind: 'release', id })) ?? []);
   const notes = open.cards.map((id) => verdictNote(id, open, open.landing));
   for (const card of applyMoves(loop, notes))
     applyMoves(loop, planAfterVerdict(card, open, readBoard(loop), { inGit }));

@@ -68,6 +68,16 @@ const REPORT = z.object({
     ]),
   ),
   promote: numbers,
+  finished: numbers,
+  tests: optional(
+    z.record(
+      z.string().check(z.regex(/^\d+$/)),
+      z.pipe(
+        names,
+        z.transform((each) => each ?? []),
+      ),
+    ),
+  ),
   requirements: list(
     z.pipe(
       z.object({ text: text(600), card: optional(name), left_out: optional(text(600)), boxes: numbers }),

@@ -13,7 +13,7 @@ export const CYCLES_FOLDS = {
   },
   verified: (state, { cycle, tree }) => Object.assign(state.open[cycle] ?? {}, { verified: tree }),
   withdrawn(state, { cycle, spend }) {
-    addSpend(state, spend);
+    if (spend) addSpend(state, spend);
     if (state.open[cycle] && state.lastCycle === cycle) state.lastCycle--;
     delete state.open[cycle];
   },

@@ -35,8 +35,8 @@ export const GOAL_FOLDS = {
     if (what.includes('services')) state.awaitedServices = [];
   },
   corrected: (state, { command }) => state.proposed.push(command),
-  imported() {
-    // Only the next reading of that plan asks for it.
+  imported(state, { plan, tasks }) {
+    for (const { card, phase = '' } of tasks) state.phases[card] = `${plan}\n${phase}`;
   },
   'edit-held'(state, { stamp, difference }) {
     state.stamp = stamp;

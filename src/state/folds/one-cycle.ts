@@ -1,19 +1,21 @@
 import type { Entry, Opening } from '../entries.ts';
 import { type LoopState, recordOf, settingsOf } from '../state.ts';
 import type { OpenCycle } from '../subjects/cycles.ts';
+import { noTotals } from '../subjects/cycles.ts';
 import type { Report, Verdict } from '../verdict.ts';
 import { saysDone } from '../verdict.ts';
-import { addDoubts, addSpend, foldBroken, noteNewBest, withCommit } from './shared.ts';
+import { cardsJudged, nextGroupSize } from './groups.ts';
+import { addCall, addDoubts, addSpend, foldBroken, noteNewBest, withCommit } from './shared.ts';
 
 const REJECTIONS_KEPT = 4;
 const SCORES_KEPT = 10;
 const STEPS_KEPT = 8;
 
 export function foldOpening(state: LoopState, opening: Opening, at: number): void {
-  const { cycle, worker, purpose, cards, title, cardSettings, workspace, base, suggestions } = opening;
+  const { cycle, worker, purpose, cards, title, cardSettings, group, workspace, base, suggestions } = opening;
   const pending = state.pending[worker];
   state.open[cycle] = {
-    ...{ cycle, worker, purpose, cards, title, cardSettings, workspace, base, suggestions },
+    ...{ cycle, worker, purpose, cards, title, cardSettings, group, workspace, base, suggestions },
     openedAt: at,
     frozen: pending?.frozen ?? state.frozen,
     repairs: pending?.repairs ?? 0,
@@ -30,11 +32,18 @@ export function foldOpening(state: LoopState, opening: Opening, at: number): voi
   if ((kind !== 'limit' && kind !== 'backoff') || until <= at) delete state.wait;
 }
 
-function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict: Verdict, commit?: string): void {
+function foldCard(
+  state: LoopState,
+  card: number,
+  { cycle, cards }: OpenCycle,
+  verdict: Verdict,
+  commit?: string,
+): void {
   const record = recordOf(state, card);
   const { outcome, report, reason } = verdict;
   record.next = report?.next ?? (outcome === 'kept' ? undefined : record.next);
-  addDoubts(record, verdict.doubts, verdict.grounds && commit);
+  // A doubt is about the step, and is put to the person once.
+  if (card === cards[0]) addDoubts(record, verdict.doubts, verdict.grounds && commit);
   if (verdict.dispute) record.wrongTestClaim = { cycle, reason: verdict.dispute };
   record.detail = outcome === 'rejected' ? verdict.detail : undefined;
   record.log = outcome === 'rejected' ? verdict.log : undefined;
@@ -42,16 +51,18 @@ function foldCard(state: LoopState, card: number, { cycle }: OpenCycle, verdict:
     const claimsDone = outcome === 'unchanged' && report !== undefined && saysDone(verdict);
     record.callsWithoutChange = claimsDone ? (record.callsWithoutChange ?? 0) + 1 : 0;
     record.unfinished = !saysDone(verdict);
-    record.provingTests = verdict.provingTests;
-    record.testsNote = verdict.testsNote;
+    record.provingTests = verdict.testsByCard ? verdict.testsByCard[card] : verdict.provingTests;
+    const hasNoneOfItsOwn = verdict.provingTests?.length && !record.provingTests?.length;
+    record.testsNote = hasNoneOfItsOwn ? "The agent named no test of its step as this card's own." : verdict.testsNote;
   }
   if (outcome === 'kept') {
     record.attempts = 0;
     record.worked = true;
     record.doubts = record.doubts.filter((doubt) => !record.doubtsUntilWork?.includes(doubt));
-    if (verdict.addedTests) record.addedTests = [...(record.addedTests ?? []), ...verdict.addedTests];
+    if (verdict.addedTests && cards.length === 1)
+      record.addedTests = [...(record.addedTests ?? []), ...verdict.addedTests];
     if (commit) record.commits.push(commit);
-  } else if (verdict.attempt) record.attempts++;
+  } else if (verdict.attempt && cards.length === 1) record.attempts++;
   if (
     outcome === 'rejected' ||
     outcome === 'error' ||
@@ -77,8 +88,8 @@ function foldKept(state: LoopState, { cards }: OpenCycle, verdict: Verdict, comm
   state.lastCard = card;
   if (verdict.selected)
     state.unverified = { since: state.unverified?.since ?? verdict.base, steps: (state.unverified?.steps ?? 0) + 1 };
-  const { reason: summary, files, fileCount } = verdict;
-  state.keptSteps = [...state.keptSteps, { card, commit, summary, files: files.slice(0, 4), fileCount }].slice(
+  const { reason: summary, files, fileCount, tree } = verdict;
+  state.keptSteps = [...state.keptSteps, { card, commit, tree, summary, files: files.slice(0, 4), fileCount }].slice(
     -STEPS_KEPT,
   );
   delete state.undone[card ?? 0];
@@ -116,12 +127,24 @@ function foldProposal(state: LoopState, { cycle, suggestions }: OpenCycle, repor
   };
 }
 
+/** Leaves in the cycle the cards that its verdict counts for, and shares its cost among them. */
+function foldGroup(state: LoopState, open: OpenCycle, verdict: Verdict, at: number): void {
+  const { group, cards: offered } = open;
+  if (group) state.groupSizes[group] = nextGroupSize(state.groupSizes[group], group, open, verdict, at);
+  open.cards = cardsJudged(open, verdict);
+  open.returned = offered.filter((card) => !open.cards.includes(card));
+  const payers = open.cards.length > 0 ? open.cards : offered;
+  for (const record of payers.map((card) => recordOf(state, card))) {
+    record.spend ??= noTotals();
+    addCall(record.spend, verdict.spend, 1 / payers.length);
+  }
+}
+
 export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cycle' }>, at: number): void {
   const open = state.open[entry.cycle];
   if (!open?.verdict || open.landing) return;
   const { verdict } = open;
   const { outcome, report } = verdict;
-  const [first] = open.cards;
   open.landing = { commit: entry.commit, saved: entry.saved };
   state.cycles++;
   addSpend(state, verdict.spend);
@@ -129,8 +152,11 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
     foldProposal(state, open, report);
     return;
   }
+  foldGroup(state, open, verdict, at);
+  const [first] = open.cards;
   if (report?.next || outcome === 'kept') state.next = report?.next ? { text: report.next, card: first } : undefined;
-  if (entry.saved && outcome !== 'kept') state.undone[first ?? 0] = { cycle: open.cycle, saved: entry.saved };
+  if (entry.saved && outcome !== 'kept')
+    state.undone[first ?? open.returned?.[0] ?? 0] = { cycle: open.cycle, saved: entry.saved };
   if (outcome !== 'interrupted' && outcome !== 'error') state.delivered.push(...open.suggestions);
   state.flaky.push(...(verdict.flaky ?? []).map(({ id }) => id).filter((id) => !state.flaky.includes(id)));
   const conflict = outcome === 'repair' && !verdict.attempt;

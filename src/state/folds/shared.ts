@@ -1,6 +1,7 @@
 import type { Entry, Stamped } from '../entries.ts';
 import type { LoopState } from '../state.ts';
 import type { CardRecord } from '../subjects/cards.ts';
+import type { Totals } from '../subjects/cycles.ts';
 import type { BrokenCheck, Spend } from '../verdict.ts';
 
 /** For each type of entry: how it changes the state, which is a draft here. `at` is its time. */
@@ -20,11 +21,16 @@ export function wake(state: LoopState): void {
   noteNewBest(state);
 }
 
+/** Adds one call, or this share of it. */
+export function addCall(totals: Totals, spend: Spend = {}, share = 1): void {
+  totals.calls += share;
+  for (const measure of ['inputTokens', 'cachedInputTokens', 'outputTokens', 'costUsd'] as const)
+    totals[measure] += share * (spend[measure] ?? 0);
+}
+
 export function addSpend(state: LoopState, spend: Spend = {}): void {
-  const { inputTokens = 0, outputTokens = 0, costUsd = 0, unknownCost } = spend;
-  state.spend.inputTokens += inputTokens;
-  state.spend.outputTokens += outputTokens;
-  state.spend.costUsd += costUsd;
+  const { costUsd = 0, unknownCost } = spend;
+  addCall(state.spend, spend);
   if (unknownCost) state.spend.turnsOfUnknownCost = (state.spend.turnsOfUnknownCost ?? 0) + 1;
   if (!state.run) return;
   const reservedUsd = unknownCost?.atMostUsd ?? 0;

@@ -2,6 +2,7 @@ import type { ManualChange } from '../entries.ts';
 import type { Verdict } from '../verdict.ts';
 
 export interface KeptStep extends Pick<Verdict, 'files' | 'fileCount'> {
+  tree: string;
   card?: number | undefined;
   commit?: string | undefined;
   summary: string;

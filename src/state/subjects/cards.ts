@@ -1,10 +1,13 @@
 import type { CardAnswer, CardSettings } from '../entries.ts';
 import type { DoubtBasis, MissedBreak, ProvingTest } from '../verdict.ts';
+import type { Totals } from './cycles.ts';
 
 export interface CardRecord {
   /** Cycles in a row with nothing kept. */
   attempts: number;
   commits: string[];
+  /** Its share of the calls that it was in. */
+  spend?: Totals;
   /** Has a kept step since it was last sent back. */
   worked?: boolean;
   /** Its agent's last word was that more steps are needed. */
@@ -40,6 +43,8 @@ export interface CardRecord {
 export interface CardsState {
   cards: Record<number, CardRecord>;
   lapsed: Record<number, string>;
+  /** For a card from a plan: that plan, and the heading that its task stands under. */
+  phases: Record<number, string>;
   frozenCardSettings: Record<number, CardSettings>;
   /** By the doubt's words. `excused` are the edits that need no audit for as long as it stands. */
   doubtSubjects: Record<string, DoubtBasis & { excused?: CardsState['origins'] }>;
@@ -51,6 +56,7 @@ export function emptyCardsState(): CardsState {
   return {
     cards: {},
     lapsed: {},
+    phases: {},
     frozenCardSettings: {},
     doubtSubjects: {},
     origins: {},

@@ -1,5 +1,5 @@
 import type { FrozenSettings } from '../../config/settings.ts';
-import type { Opening } from '../entries.ts';
+import type { GroupKind, Opening } from '../entries.ts';
 import type { Landing, Report, Verdict } from '../verdict.ts';
 
 export interface OpenCycle extends Opening {
@@ -17,6 +17,8 @@ export interface OpenCycle extends Opening {
   notices: string[];
   /** Set one after the other while the cycle is being finished. */
   verdict?: Verdict;
+  /** The cards of its group that go back. They have then left `cards`. */
+  returned?: number[];
   landing?: Landing;
 }
 
@@ -26,6 +28,19 @@ export type PendingStep = OpenCycle & { verdict: Verdict };
 /** A cycle whose verdict is in the ledger and in git, and not yet on the board. */
 export type Recorded = OpenCycle & { verdict: Verdict; landing: Landing };
 
+/** What agents' calls have cost. */
+export interface Totals {
+  calls: number;
+  inputTokens: number;
+  cachedInputTokens: number;
+  outputTokens: number;
+  costUsd: number;
+}
+
+export function noTotals(): Totals {
+  return { calls: 0, inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
+}
+
 /** The cycles under way, and the count of those before. */
 export interface CyclesState {
   open: Record<number, OpenCycle>;
@@ -34,7 +49,9 @@ export interface CyclesState {
   firstOpenedAt?: number;
   cycles: number;
   kept: number;
-  spend: { inputTokens: number; outputTokens: number; costUsd: number; turnsOfUnknownCost?: number };
+  spend: Totals & { turnsOfUnknownCost?: number };
+  /** How many cards the next group of each kind may have. */
+  groupSizes: Record<GroupKind, number>;
   /** What the agent reported while no cycle was open, for the next one. */
   reported?: Report;
   /** What the last kept step, or a later report, planned next. */
@@ -50,7 +67,8 @@ export function emptyCyclesState(): CyclesState {
     lastCycle: 0,
     cycles: 0,
     kept: 0,
-    spend: { inputTokens: 0, outputTokens: 0, costUsd: 0 },
+    spend: noTotals(),
+    groupSizes: { diagnostics: 25, tests: 4, tasks: 1 },
     undone: {},
   };
 }

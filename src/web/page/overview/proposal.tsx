@@ -12,6 +12,7 @@ export function Proposal({ loop, onStart }: { loop: LoopView; onStart(kind: Star
     proposed_cards: cards,
     proposed_requirements: requirements,
     proposed_services: services,
+    proposed_calls: calls,
     database_hosts: hosts,
     driver,
   } = loop;
@@ -60,6 +61,7 @@ export function Proposal({ loop, onStart }: { loop: LoopView; onStart(kind: Star
           </div>
         </div>
       ))}
+      {calls && <p class="planned muted">{calls}</p>}
       {services.map(({ start }) => (
         <p key={start} class="planned muted">
           Started for the checks and the reviewer: <code>{start}</code>
