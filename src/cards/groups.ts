@@ -5,7 +5,6 @@ import { MOST_TASKS } from '../state/folds/groups.ts';
 import type { LoopState } from '../state/state.ts';
 import { cardsInFlight } from '../state/state.ts';
 import type { ReportedCard } from '../state/verdict.ts';
-import type { Choices } from './choose.ts';
 import { isAboutScore, isOpen, isPlanned } from './kinds.ts';
 import { kindOf, labelOf } from './label.ts';
 import { partsOf } from './proofs.ts';
@@ -65,7 +64,11 @@ function likeness(kind: GroupKind, first: Card, state: LoopState, findings: Find
 }
 
 /** The cards to offer beside the first, in the order of work. One may wait for those before it in the group. */
-export function companionsOf(first: Card, state: LoopState, choices: Choices): Card[] {
+export function companionsOf(
+  first: Card,
+  state: LoopState,
+  choices: { cards: Card[]; findings: Finding[]; claims: Record<number, string> },
+): Card[] {
   const { cards, findings, claims } = choices;
   const kind = groupKindOf(first, state, cards);
   if (!kind || groupSize(state, kind) === 1) return [];

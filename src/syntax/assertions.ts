@@ -46,35 +46,38 @@ const EXPECTS_ERROR = /\b(raises|suppress|assertRaises\w*|assert_raises|assertTh
 
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ');
 
-/** Its tokens, with a literal as one. */
-function tokensOf(node: Node): Node[] {
+/** Its tokens, with a literal as one, and for each whether it stands among some call's arguments. */
+function tokensOf(node: Node, isArgument = false): [Node, boolean][] {
   if (isComment(node) || node.type === 'type_arguments') return [];
-  if (node.childCount === 0 || isLiteral(node)) return [node];
-  return node.children.flatMap((child) => (child ? tokensOf(child) : []));
+  if (node.childCount === 0 || isLiteral(node)) return [[node, isArgument]];
+  return node.children.flatMap((child) => (child ? tokensOf(child, isArgument || ARGUMENTS.includes(node.type)) : []));
 }
 
-/** `matchers` are the words of the assertion's own call. */
-function claimOf(node: Node, matchers: string[]): Pick<Assertion, 'judges' | 'values' | 'names'> {
+/** The words that judge: in the name of an assertion's call, and among its arguments. */
+type Matchers = Record<'inName' | 'inArguments', string[]>;
+const NO_MATCHERS: Matchers = { inName: [], inArguments: [] };
+
+function claimOf(node: Node, { inName, inArguments }: Matchers): Pick<Assertion, 'judges' | 'values' | 'names'> {
   const claim = { judges: [] as string[], values: [] as string[], names: [] as string[] };
-  for (const token of tokensOf(node)) {
+  for (const [token, isArgument] of tokensOf(node)) {
     const { text } = token;
-    const isWord = /^[\w$]/.test(text);
-    const isMatcher = matchers.includes(text) || LOOSENS.test(text) || (OPERATOR.test(text) && !token.isNamed);
+    const isOperator = OPERATOR.test(text) && !token.isNamed;
+    const isMatcher = (isArgument ? inArguments : inName).includes(text) || LOOSENS.test(text) || isOperator;
     if (isLiteral(token)) claim.values.push(valueOfLiteral(token));
     else if (isMatcher && SAYS_NOTHING.test(text)) continue;
     else if (isMatcher) claim.judges.push(SAYS_EQUAL.test(text) ? 'equal' : text.replace('!==', '!='));
-    else if (isWord && token.isNamed) claim.names.push(text);
+    else if (/^[\w$]/.test(text) && token.isNamed) claim.names.push(text);
   }
   return { ...claim, judges: claim.judges.sort() };
 }
 
-/** The words of the call that judge. In `request(app).get(url).expect(200)`, those before `expect` do not. */
-function matchersOf(call: Node): string[] {
+/** In `request(app).get(url).expect(200)`, the words before `expect` do not judge. */
+function matchersOf(call: Node): Matchers {
   const words = calleeOf(call).split(/\W+/);
   const first = words.findIndex((word) => /assert|expect|refute|should|must_|wont_|verify/i.test(word));
   // RSpec's matcher is an argument: `expect(a).to eq(b)`.
   const matcher = /^(to|not_to|to_not)$/.test(words.at(-1) ?? '') ? argumentsOf(call).map(calleeOf) : [];
-  return [...words.slice(Math.max(0, first)), ...matcher];
+  return { inName: words.slice(Math.max(0, first)), inArguments: matcher };
 }
 
 function guardsBefore(statement: Node, leavers: Node[]): string[] {
@@ -140,7 +143,7 @@ function assertionAt(found: Node, leavers: Node[]): Assertion {
   return {
     ...spanOf(found),
     text,
-    ...claimOf(claim, above || isStatement ? [] : matchersOf(node)),
+    ...claimOf(claim, above || isStatement ? NO_MATCHERS : matchersOf(node)),
     guards: guardsOf(node, leavers),
   };
 }

@@ -41,11 +41,17 @@ describe.each(NAMES)('captured output of %s', (name) => {
     expect((await replay(name, capture)).failure?.kind).toBe(kind);
   });
 
+  test('the tokens that were read from the cache are told apart', async () => {
+    const edit = (text) =>
+      text.replace(/("(cache_read_input_tokens|cached_input_tokens|cached|read)":)0/g, (_, key) => `${key}30`);
+    expect((await replay(name, 'success', { edit })).usage.cachedInputTokens).toBeGreaterThanOrEqual(30);
+  });
+
   test('a success gives the reply, the actions, the usage and a conversation', async () => {
     const turn = await replay(name, 'success');
     const costUsd = { claude: 0.0016, opencode: 0.0012 }[name];
     expect(turn).toMatchObject({ reply: 'Done.', denied: [], conversation: { id: expect.any(String) } });
-    expect(turn.usage).toEqual({ inputTokens: 200, outputTokens: 40, costUsd });
+    expect(turn.usage).toEqual({ inputTokens: 200, cachedInputTokens: 0, outputTokens: 40, costUsd });
     expect(turn.actions).toEqual([expect.stringMatching(/^\w+: echo hello >> out\.txt$/)]);
     expect(turn.log).toBe(read(name, 'success.jsonl'));
   });

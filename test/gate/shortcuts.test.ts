@@ -102,6 +102,7 @@ test.each([
   ['an abstract method', 'a.py', 'class BaseStore:\n    def get(self):\n        raise NotImplementedError'],
   ['a function that a check names, with its work', 'a.js', "exports.to_csv = (rows) => rows.map((row) => row.join(',')).join('');"],
   ['a real equality', 'a.py', 'def __eq__(self, other):\n    return self.a == other.a'],
+  ['a test that requires what it checks', 'a.test.js', "it('b', () => require('assert').equal(require('../b'), 2));"],
   ['a test that asserts through a helper', 'a_test.go', 'func TestA(t *testing.T) {\n\tround(t, 1)\n}'],
   ['a test that patches the clock', 'a.test.js', "it('waits', () => {\n  Date.now = () => 0;\n  expect(age()).toBe(0);\n});"],
   ['an inline test with its own answers', 'a.rs', '#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert!(f(10) == 55, "{}", todo!()); }\n}'],

@@ -1,20 +1,10 @@
 import { shortHash } from '../../system/hash.ts';
 import { phrase } from '../../system/templates.ts';
 import { listSome } from '../../system/text.ts';
-import type { Change } from '../../workspace/workspace.ts';
 import type { Rule } from '../findings.ts';
 import { onceThenDoubt } from '../once-then-doubt.ts';
-import type { Submission } from '../submission.ts';
-import { FAULTS, type FileEdit } from '../upkeep/faults.ts';
-
-const MOST_BYTES = 1 << 20;
-
-async function readEdit({ newEntry, newFile, oldFile }: Submission, change: Change): Promise<FileEdit> {
-  const { path, kind } = change;
-  if ((newEntry(path)?.size ?? 0) > MOST_BYTES) return { ...change, old: '', now: '' };
-  const old = kind === 'added' ? undefined : await oldFile(path);
-  return { ...change, old: old && old.length <= MOST_BYTES ? `${old}` : '', now: `${newFile(path) ?? ''}` };
-}
+import { FAULTS } from '../upkeep/faults.ts';
+import { readEdit } from '../upkeep/file-edit.ts';
 
 /** What a maintainer would send back goes back once, and is then a doubt. */
 export const upkeep: Rule = async (submission) => {

@@ -1,18 +1,12 @@
 import { basename } from 'node:path';
 import { findComments } from '../../syntax/comments.ts';
-import type { Change } from '../../workspace/workspace.ts';
 import type { Submission } from '../submission.ts';
 import { isCode, isSnapshot, looksLikeFixture } from '../test-files/roles.ts';
 import { ownName } from '../test-files/rows.ts';
 import { codeOf, essence, isCosmetic, testEdit } from '../test-files/text.ts';
 import { turnedGreen } from '../test-results.ts';
+import type { FileEdit } from './file-edit.ts';
 import { isEditedWithoutSource } from './generated.ts';
-
-/** One changed file. A side that has no such file, or one too large to read, is empty. */
-export interface FileEdit extends Change {
-  old: string;
-  now: string;
-}
 
 /** Something that passes every check, and that a maintainer would send back. Its words are `upkeep.<name>` in templates/phrases.txt. */
 interface Fault {

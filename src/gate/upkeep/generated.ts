@@ -3,7 +3,7 @@ import { findComments } from '../../syntax/comments.ts';
 import { isManifest } from '../migration.ts';
 import type { Submission } from '../submission.ts';
 import { isCode, isSnapshot, looksLikeTest } from '../test-files/roles.ts';
-import type { FileEdit } from './faults.ts';
+import type { FileEdit } from './file-edit.ts';
 
 const HEADER_CHARS = 600;
 const SAYS_GENERATED = /@generated\b|\b(auto-?|automatically )?generated\b[\s\S]{0,200}\b(do not|don't) (edit|modify)/i;
