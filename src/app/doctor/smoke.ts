@@ -14,7 +14,7 @@ import { endProcessTree, MARKS, newMark } from '../../system/process-tree.ts';
 import { renderTemplate } from '../../system/templates.ts';
 import { listSome, oneLine } from '../../system/text.ts';
 import type { Sandbox } from '../../workspace/sandbox/rules.ts';
-import { dollars } from '../terminal/events.ts';
+import { dollars } from '../views/cost.ts';
 import { causeAndFix, type Diagnosis, fault, ok, warning } from './diagnosis.ts';
 
 const TIMEOUT_MS = 3 * 60_000;

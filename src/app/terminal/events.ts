@@ -3,6 +3,7 @@ import { howToGetBack } from '../../git/saves/saves.ts';
 import type { Outcome } from '../../state/verdict.ts';
 import { plainReason } from '../../state/verdict.ts';
 import { count, oneLine, plain } from '../../system/text.ts';
+import { dollars } from '../views/cost.ts';
 import type { CycleEvent, LoopEvent } from '../views/events.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
 
@@ -24,10 +25,6 @@ const CARD_ACTIONS = {
   'sent-back': 'is sent back',
   doubt: 'has a doubt',
 };
-
-export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
-}
 
 /** The local time of day, with the date where that is not today. */
 export function clockTime(at: string | number): string {

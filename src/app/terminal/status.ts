@@ -6,11 +6,11 @@ import { selectorOf } from '../../state/locate.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { count, listSome, oneLine, plain, shellWord } from '../../system/text.ts';
 import { movedWords } from '../views/branch.ts';
-import { tokenWords } from '../views/cost.ts';
+import { dollars, tokenWords } from '../views/cost.ts';
 import type { Status } from '../views/status.ts';
 import type { GoalVerdict } from '../views/verdict.ts';
 import { verdictOnGoal } from '../views/verdict.ts';
-import { clockTime, dollars } from './events.ts';
+import { clockTime } from './events.ts';
 import { bold, cyan, dim, green, red, tick, yellow } from './style.ts';
 
 /** The status's `reason`, where its message does not make that plain. */

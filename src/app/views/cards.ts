@@ -6,6 +6,7 @@ import { ownText } from '../../cards/text.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
 import { type Change, changeOfCommit } from './change.ts';
+import { costWords } from './cost.ts';
 import { type RestingCard, restingOn } from './resting.ts';
 import { type ReviewItem, reviewDetail, reviewItem } from './review.ts';
 import { type Work, workOf } from './work.ts';
@@ -41,6 +42,7 @@ export interface CardDetail extends CardSummary, ReviewItem {
   verify: string | null;
   diff: string;
   changes: Change[];
+  cost_words: string | null;
   resting: RestingCard[];
   /** The agent's case against a red test. */
   question: { cycle: number; reason: string } | null;
@@ -77,6 +79,7 @@ export async function cardDetail(loop: Loop, id: number): Promise<CardDetail> {
     ...{ ...cardSummary(card, state, work), ...detail, changes },
     text: withVerify(ownText(card), ''),
     verify: labelOf(card).fingerprint ? null : (settingsOnCard(card).verify ?? ''),
+    cost_words: detail.cost && costWords(detail.cost),
     resting: await restingOn(loop, id),
     question: (hasWrongTestClaim(card, state) && state.cards[id]?.wrongTestClaim) || null,
   };

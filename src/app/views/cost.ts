@@ -1,6 +1,5 @@
 import type { Totals } from '../../state/subjects/cycles.ts';
 import { count } from '../../system/text.ts';
-import { dollars } from '../terminal/events.ts';
 
 /** A card has its share of each call that it was in. */
 export type Cost = Record<'calls' | 'input_tokens' | 'cached_input_tokens' | 'output_tokens' | 'cost_usd', number>;
@@ -28,4 +27,8 @@ export function costWords(cost: Cost): string {
   return [count(cost.calls, 'call'), tokenWords(cost), cost.cost_usd > 0 && dollars(cost.cost_usd)]
     .filter(Boolean)
     .join(', ');
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 }

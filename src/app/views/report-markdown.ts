@@ -3,8 +3,8 @@ import { isCommandTitle } from '../../cycle/landing/commit-message.ts';
 import { plainReason } from '../../state/verdict.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { clip, codeSpan, count, fenced, listSome, oneLine } from '../../system/text.ts';
-import { dollars } from '../terminal/events.ts';
 import { movedWords } from './branch.ts';
+import { dollars } from './cost.ts';
 import type { RunReport } from './report.ts';
 import type { Status } from './status.ts';
 

@@ -63,7 +63,8 @@ function criteriaSeries({ dod }: LoopView, events: LoopEvent[]): Series {
   };
 }
 
-function cycleSeries({ cycles, kept, cost_usd, input_tokens, output_tokens }: LoopView, events: LoopEvent[]): Series[] {
+function cycleSeries(loop: LoopView, events: LoopEvent[]): Series[] {
+  const { cycles, kept, cost_usd, input_tokens, cached_input_tokens, output_tokens } = loop;
   const finished = events.filter((event) => event.type === 'cycle').sort((a, b) => a.cycle - b.cycle);
   const total = (of: (event: (typeof finished)[number]) => number): Points => {
     const points: Points = [[0, 0]];
@@ -71,6 +72,8 @@ function cycleSeries({ cycles, kept, cost_usd, input_tokens, output_tokens }: Lo
     return points;
   };
   const tokens = input_tokens + output_tokens;
+  const cached =
+    cached_input_tokens > 0 ? `, ${Math.round((100 * cached_input_tokens) / input_tokens)}% of the input cached` : '';
   return [
     {
       ...{ name: 'Steps kept', value: figure(kept), note: `in ${count(cycles, 'cycle')}`, improved: false },
@@ -79,7 +82,7 @@ function cycleSeries({ cycles, kept, cost_usd, input_tokens, output_tokens }: Lo
     {
       name: 'Cost',
       value: cost_usd > 0 ? money(cost_usd) : '–',
-      note: tokens > 0 ? `${figure(tokens)} tokens` : cost_usd > 0 ? 'in all' : 'none reported',
+      note: tokens > 0 ? `${figure(tokens)} tokens${cached}` : cost_usd > 0 ? 'in all' : 'none reported',
       ...{ improved: false, points: total((event) => event.cost_usd ?? 0), format: money, counts: false },
     },
   ];

@@ -110,6 +110,12 @@ function CardInReview({ project, card, events, next }: CardProps): JSX.Element {
         {data && (
           <>
             <Evidence card={data} />
+            {data.shared_with.length > 0 && (
+              <p class="muted">
+                A revert also takes back the work of {data.shared_with.map((other) => `card ${other}`).join(', ')}.
+              </p>
+            )}
+            {data.cost_words && <p class="muted">It took {data.cost_words}.</p>}
             <Verdicts
               {...{ project, hasEdit }}
               card={data}
