@@ -1,9 +1,9 @@
 import stringWidth from 'string-width';
 import { EventPrinter } from '../app/terminal/events.ts';
 import { cyan, dim } from '../app/terminal/style.ts';
+import { dollars } from '../app/views/cost.ts';
 import type { LoopEvent } from '../app/views/events.ts';
 import { formatDuration } from '../system/duration.ts';
-import { dollars } from './options.ts';
 import { print } from './output.ts';
 import { ProgressPacer } from './progress-pacer.ts';
 

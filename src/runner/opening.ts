@@ -1,6 +1,7 @@
 import type { Agent } from '../agents/agent.ts';
 import { agentWords, choiceWords, installHint, isInstalled } from '../agents/detect.ts';
 import type { Reviewer } from '../agents/reviewer.ts';
+import { dollars } from '../app/views/cost.ts';
 import type { Settings } from '../config/settings.ts';
 import { pauseMessage } from '../loop/limits.ts';
 import { branchOf, type Loop } from '../loop/loop.ts';

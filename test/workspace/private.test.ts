@@ -104,3 +104,9 @@ test("check looks at the loop's branch until the checkout has its work", async (
   loop.git('rm', '-q', 'done');
   expect(await check()).toEqual([1, true]);
 });
+
+test("a workspace does not build in the person's shared cargo folder", async () => {
+  const flags = ['--dod', 'test -f a -a -z "$CARGO_TARGET_DIR"'];
+  const loop = await makeLoop({}, flags, { moreEnv: { CARGO_TARGET_DIR: '/no/such/folder' } });
+  expect((await loop.run('test -z "$CARGO_TARGET_DIR" && touch a', '--max-cycles', '1')).code).toBe(0);
+});

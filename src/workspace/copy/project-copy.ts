@@ -225,7 +225,8 @@ export class ProjectCopy {
   variables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     const packages = this.packages();
     const turned = turnVariables({ ...process.env, ...env }, packages.moves());
-    return { ...turned, ...packages.variables({ ...process.env, ...env, ...turned }) };
+    // In a folder that several copies build in, cargo takes one's binaries for another's.
+    return { ...turned, CARGO_TARGET_DIR: undefined, ...packages.variables({ ...process.env, ...env, ...turned }) };
   }
 
   /** The command with the checkout's path turned to the copy's. */

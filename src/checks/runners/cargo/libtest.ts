@@ -24,9 +24,7 @@ export function readLibtest(lines: string[]): Libtest {
   const tests = new Map<string, Found>();
   let state: 'idle' | 'running' | 'details' = 'idle';
   let announced = 0;
-  let isFailures = false;
   let pending: string | undefined;
-  const garbled = new Set<string>();
   let described: Found | undefined;
   for (const line of lines) {
     const count = state === 'idle' ? line.match(/^running (\d+) tests?$/)?.[1] : undefined;
@@ -36,27 +34,17 @@ export function readLibtest(lines: string[]): Libtest {
     } else if (/^test result: (ok|FAILED)\. \d+ passed/.test(line)) {
       state = 'idle';
       described = undefined;
-      // Each that failed has been listed by now.
-      for (const name of [...garbled, ...(pending ? [pending] : [])])
-        if (!tests.has(name)) tests.set(name, { name, status: 'passed' });
-      pending = undefined;
     } else if (state !== 'idle' && /^(failures|successes):$/.test(line)) {
       // What the tests printed follows, and none of it is a result.
       state = 'details';
-      isFailures = line === 'failures:';
       described = undefined;
     } else if (state === 'details') {
       const heading = line.match(/^---- (.+) stdout ----$/)?.[1];
-      const listed = heading ?? line.trim();
-      if (isFailures && (garbled.has(listed) || pending === listed) && !tests.has(listed))
-        tests.set(listed, { name: listed, status: 'failed' });
       if (heading) described = tests.get(heading);
       else if (described) described.failure = `${described.failure ?? ''}${line}\n`;
     } else if (state === 'running') {
-      // What a test writes past the capture can come before a name, and between a name and its result.
-      const [, name, rest = line] =
-        line.match(/^test (.+?) \.\.\.(?: (.*))?$/) ?? line.match(/test ([\w:]+) \.\.\.(?: (.*))?$/) ?? [];
-      if (name && pending) garbled.add(pending);
+      // With one thread, what a test lets through comes between its name and its result.
+      const [, name, rest = line] = (pending ? undefined : line.match(/^test (.+?) \.\.\.(?: (.*))?$/)) ?? [];
       pending = name?.replace(MODE, '') ?? pending;
       const status = STATUSES[rest.match(/^(ok|FAILED|ignored)(?:$|, | <| \()/)?.[1] ?? ''];
       if (!pending || !status) continue;
