@@ -14,7 +14,7 @@ import { baselineOf, checkCommands } from '../loop/step-start.ts';
 import { findStopFile } from '../loop/stop-file.ts';
 import type { Worker } from '../loop/worker.ts';
 import { resultsAt } from '../loop/worker.ts';
-import { openCycles, stepsInFlight } from '../state/state.ts';
+import { checksOf, openCycles, stepsInFlight } from '../state/state.ts';
 import type { Subject } from './brief/subject.ts';
 import type { Action } from './decide.ts';
 import { decide } from './decide.ts';
@@ -144,7 +144,7 @@ async function carryOut(tip: AtTip, assessment: Assessment, action: Action): Pro
     case 'wait':
       if (action.kind === 'stop') await tryRemainingProofs(tip, assessment.cards);
       await tidyAfterChecks(tip);
-      return action;
+      return action.kind === 'wait' ? { ...action, checks: checksOf(tip.results.frozen) } : action;
   }
 }
 

@@ -12,6 +12,8 @@ export interface Stop {
 }
 
 export interface Waiting {
+  /** Stands for the checks under which it was decided. `revise` may have changed them since. */
+  checks?: string;
   kind: 'wait';
   /** `busy`: other workers have all that there is to do. */
   why: 'paused' | 'interval' | 'agent' | 'limit' | 'backoff' | 'hold' | 'branch' | 'busy';

@@ -5,7 +5,7 @@ import { excuseChanges, hasChangedSinceStuck, recordBranchWait, stuckFingerprint
 import { boundReached, currentWait, type Waiting } from '../loop/limits.ts';
 import { type Loop, queueLock } from '../loop/loop.ts';
 import { freshResults, makeWorker, versionAt, type Worker } from '../loop/worker.ts';
-import { stepsInFlight } from '../state/state.ts';
+import { checksOf, stepsInFlight } from '../state/state.ts';
 import { sleep } from '../system/duration.ts';
 import { Interrupted } from '../system/errors.ts';
 import { statIfPresent } from '../system/files.ts';
@@ -131,6 +131,7 @@ export async function waitToLand(loop: Loop, worker: Worker, signal: AbortSignal
 export async function sitOut(loop: Loop, worker: Worker, wait: Waiting, signal: AbortSignal): Promise<void> {
   const progress = progressOf(loop);
   const { frozen } = loop.ledger.read();
+  if (wait.checks !== undefined && wait.checks !== checksOf(frozen)) return;
   const isOver = (): boolean => {
     const state = loop.ledger.read();
     if (wait.why === 'busy') return progressOf(loop) !== progress || stepsInFlight(state).length === 0;

@@ -7,7 +7,7 @@ import { addCards, existingCard, orderProblems } from '../../cards/reported.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { Recorded } from '../../state/subjects/cycles.ts';
 import type { Landing, Report } from '../../state/verdict.ts';
-import { plainReason } from '../../state/verdict.ts';
+import { leavesStepPending, plainReason } from '../../state/verdict.ts';
 import { phrase } from '../../system/templates.ts';
 import { oneLine } from '../../system/text.ts';
 
@@ -75,8 +75,15 @@ export function planCardForStep(open: Recorded, { cards, state }: BoardState): M
 
 export function moveOwnCards(loop: Loop, open: Recorded): void {
   const inGit = loop.repository !== undefined;
-  applyMoves(loop, open.returned?.map((id) => ({ kind: 'release', id })) ?? []);
-  const notes = open.cards.map((id) => verdictNote(id, open, open.landing));
+  const { returned = [] } = open;
+  // What comes of a group as a whole is noted on its first card.
+  const isAboutGroup = open.cards.length === 0 || leavesStepPending(open.verdict);
+  const noted = isAboutGroup ? [...open.cards, ...returned].slice(0, 1) : open.cards;
+  const notes = noted.map((id) => verdictNote(id, open, open.landing));
+  applyMoves(
+    loop,
+    returned.map((id) => ({ kind: 'release', id })),
+  );
   for (const card of applyMoves(loop, notes))
     applyMoves(loop, planAfterVerdict(card, open, readBoard(loop), { inGit }));
 }

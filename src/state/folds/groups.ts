@@ -27,7 +27,8 @@ export function nextGroupSize(size: number, kind: GroupKind, open: OpenCycle, ve
 }
 
 /** The cards that a verdict counts for. A group that is refused counts for none, since nothing tells which card was bad. */
-export function cardsJudged({ cards }: OpenCycle, verdict: Verdict): number[] {
+export function cardsJudged({ cards, group }: OpenCycle, verdict: Verdict): number[] {
   if (cards.length <= 1 || leavesStepPending(verdict)) return cards;
-  return verdict.dispute ? cards.slice(0, 1) : (verdict.worked ?? []);
+  const wasAboutFirst = group === 'tasks' && verdict.outcome === 'rejected' && !verdict.report?.finished?.length;
+  return verdict.dispute || wasAboutFirst ? cards.slice(0, 1) : (verdict.worked ?? []);
 }

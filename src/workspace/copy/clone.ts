@@ -109,15 +109,16 @@ export class CloneSource {
   }
 
   /** Replaces all of the clone's refs with copies of the remote-tracking refs, the tags and `more`. */
-  async copyRefs(root: string, more: string[] = []): Promise<void> {
+  async copyRefs(root: string, more: string[] = [], own: string[][] = []): Promise<void> {
     const folder = join(root, '.git');
     const format = '--format=%(objectname) %(refname) %(symref)';
     const listed = await git(this.repository.root, ['for-each-ref', format, 'refs/remotes', 'refs/tags', ...more]);
     const refs = listed.split('\n').flatMap((line) => (line ? [line.split(' ')] : []));
+    // The clone's own branch goes in first, so that a kill at any point leaves HEAD on a commit.
+    const plain = [...own, ...refs.filter(([, name, goal]) => !goal && name !== own[0]?.[1])];
+    writeIfChanged(join(folder, 'packed-refs'), plain.map(([id, name]) => `${id} ${name}\n`).join(''));
     for (const name of ['refs', 'logs']) rmSync(join(folder, name), { recursive: true, force: true });
     mkdirSync(join(folder, 'refs'));
-    const plain = refs.filter(([, , goal]) => !goal);
-    writeIfChanged(join(folder, 'packed-refs'), plain.map(([id, name]) => `${id} ${name}\n`).join(''));
     for (const [, name = '', goal] of refs) if (goal) writeAtomic(join(folder, name), `ref: ${goal}\n`);
   }
 }

@@ -142,7 +142,7 @@ export class ProjectCopy {
   /** Leaves it no refs but copies of the repository's, and its own branch on the last commit that it was put on. */
   async copyRefs(): Promise<void> {
     const { source, branch, refs } = this.original;
-    await source.copyRefs(this.root, refs());
+    await source.copyRefs(this.root, refs(), this.notes.commit ? [[this.notes.commit, `refs/heads/${branch}`]] : []);
     this.hasCurrentRefs = true;
     if (this.notes.commit) setHead(this.root, branch, this.notes.commit);
   }
