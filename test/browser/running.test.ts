@@ -26,7 +26,7 @@ test('Start goes on in the private copy, shows the warnings, and can take a limi
   await fill('Cycles, at most', '');
   await page.getByLabel('Wait for me').uncheck();
   await press('Start');
-  await see('Your command reports no cost, so the limit in dollars cannot stop it', 'Needs you');
+  await see('Your command reports no cost, so a limit in dollars cannot stop it', 'Needs you');
   await see('starts without your uncommitted changes in a.txt', 'Needs you');
   expect(await page.getByText('$0.01').count()).toBe(0);
   release(repo, 'go');
