@@ -58,7 +58,7 @@ describe.each(CLIENTS)('the loop with the real %s', (name) => {
     expect(run.output).toContain('The reviewer found nothing missing.');
     expect(status.input_tokens).toBe(2 * 300 + 200);
     expect(status.cost_usd > 0).toBe(name === 'claude' || name === 'opencode');
-    expect(repo.read('.goal-loop/x/ledger.jsonl')).toMatch(/"inputTokens":300,"outputTokens":60/);
+    expect(repo.read('.goal-loop/x/ledger.jsonl')).toMatch(/"inputTokens":300,"cachedInputTokens":0,"outputTokens":60/);
   });
 });
 
