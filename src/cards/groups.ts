@@ -16,7 +16,7 @@ import { ownText } from './text.ts';
 /** A task with more text than this is a sitting of its own. */
 const SMALL_TASK_BYTES = 800;
 
-export function groupSize({ groupSizes, frozen }: LoopState, kind: GroupKind): number {
+function groupSize({ groupSizes, frozen }: LoopState, kind: GroupKind): number {
   const { batch = Number.POSITIVE_INFINITY, brief } = frozen.settings;
   // A brief of the person's own knows of one card.
   return brief ? 1 : Math.min(groupSizes[kind], batch);
@@ -28,7 +28,7 @@ export function cardsForGroups(state: LoopState, source: Finding['source']): num
   return size > 1 ? size * (state.place?.workers ?? 1) : 0;
 }
 
-export function isSmallTask({ title, body = '' }: { title: string; body?: string | undefined }): boolean {
+function isSmallTask({ title, body = '' }: { title: string; body?: string | undefined }): boolean {
   return Buffer.byteLength(title + body) <= SMALL_TASK_BYTES;
 }
 

@@ -2,7 +2,7 @@ import { argumentsOf, CALLS, calleeOf, field, nodesOfType } from './nodes.ts';
 import type { Grammar, Node } from './trees.ts';
 
 /** How a language declares a test: as a call with a title, or as a function with a name or a mark. */
-export interface TestSyntax {
+interface TestSyntax {
   /** What such a call calls. */
   call?: RegExp;
   /** The types of such a function, and what its name or its marks must be. */

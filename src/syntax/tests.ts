@@ -17,7 +17,7 @@ import { type TestNode, testNodesIn } from './test-syntax.ts';
 import { type Node, readTree } from './trees.ts';
 
 /** What a test, or the rest of its file, checks. */
-export interface Checks {
+interface Checks {
   assertions: Assertion[];
   /** The literals of its tables and constants, which an assertion may take its answer from. What it passes to a call is set-up. */
   data: string[];

@@ -65,7 +65,7 @@ test("one rule's diagnostics come in one brief, with totals and the linter's fix
 echo '24 problems potentially fixable with the \`--fix\` option.'; exit 1`;
   const loop = await makeLoop({ ...files, 'lint.sh': lint }, ['--dod', 'sh lint.sh', '--verify', 'sh lint.sh']);
   expect([(await loop.run("sed -i 's/^var/let/' *.js")).code, loop.calls()]).toEqual([0, 1]);
-  expect(loop.brief(1)).toMatch(/24 diagnostics in 24 files, and of `no-var`.*`sh lint.sh --fix`.*a group of 24/s);
+  expect(loop.brief(1)).toMatch(/24 diagnostics in 24 files. Of `no-var`.*`sh lint.sh --fix`.*a group of 24/s);
   expect((await loop.json('review')).map(({ commits }) => commits.length)).toEqual(Array(24).fill(1));
 });
 

@@ -116,3 +116,8 @@ test('a marker is reworded only where no code comes with it', async () => {
 
 test('a suppression that was there is not new because its line changed', async () =>
   expect(await kinds('a.ts', 'const b = c as any;', 'const a = c as any;')).toEqual([]));
+
+test('a stub that was there is not new because a linter restyled it', async () =>
+  expect(
+    await kinds('a.py', 'def f():\n    raise NotImplementedError', 'def f():\n    raise NotImplementedError()'),
+  ).toEqual([]));

@@ -8,7 +8,8 @@ import { renderTemplate } from '../../system/templates.ts';
 import { clip, codeSpan, count, fenced, oneLine } from '../../system/text.ts';
 import type { Subject } from './subject.ts';
 
-const FINDING_BYTES = 1200;
+/** The findings of a group share this room. Each gets enough to name its first line. */
+const FINDING_BYTES = { all: 20_000, least: 200, most: 1200 };
 
 /** The linter's totals for the first card's rule, and its own command to fix that. */
 export function totalsValues(card: Card, { assessment }: Subject): object | undefined {
@@ -30,6 +31,10 @@ export function totalsValues(card: Card, { assessment }: Subject): object | unde
 export function groupText({ opening, others = [], assessment }: Subject, state: LoopState, chat: boolean): string {
   if (others.length === 0) return '';
   const bodies = new Map(assessment?.findings.map(({ fingerprint, body }) => [fingerprint, body]));
+  const room = Math.min(
+    FINDING_BYTES.most,
+    Math.max(FINDING_BYTES.least, Math.floor(FINDING_BYTES.all / others.length)),
+  );
   const cards = others.map((card) => {
     const { fingerprint } = labelOf(card);
     const found = fingerprint ? (bodies.get(fingerprint) ?? storedFinding(card) ?? '') : '';
@@ -40,7 +45,7 @@ export function groupText({ opening, others = [], assessment }: Subject, state: 
       id: card.id,
       title: fingerprint ? codeSpan(card.title) : card.title,
       text: ownText(card),
-      finding: Buffer.byteLength(output) > FINDING_BYTES ? fenced(clip(output, FINDING_BYTES)) : output,
+      finding: Buffer.byteLength(output) > room ? fenced(clip(output.replace(/^`+\n/, ''), room)) : output,
       check: verify && codeSpan(verify),
     };
   });

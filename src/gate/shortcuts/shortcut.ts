@@ -16,7 +16,7 @@ export interface Context {
 /** Returns the numbers of the lines that look like this kind of shortcut. */
 export type Shortcut = (edit: ReadEdit, context: Context) => number[] | Promise<number[]>;
 
-export interface ReadEdit extends SourceEdit {
+interface ReadEdit extends SourceEdit {
   /** The functions and handlers that do no work, and of which the step wrote a line. */
   idle: IdleCode[];
 }
