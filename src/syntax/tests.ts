@@ -79,19 +79,22 @@ function linesThatAssert({ code }: Source): Assertion[] {
     .map((line) => ({ start: 0, end: 0, text: line.trim(), judges: [line.trim()], values: [], names: [], guards: [] }));
 }
 
-/** Places are those of `sourceOf` the same content. */
-export async function readTests(path: string, content: Buffer | string | undefined): Promise<TestFile> {
-  const source = sourceOf(path, content);
-  const read = await readTree(path, source.text, (root, grammar): TestFile => {
+async function readSource(source: Source): Promise<TestFile> {
+  const read = await readTree(source.path, source.text, (root, grammar): TestFile => {
     const nodes = testNodesIn(root, grammar, source.text);
     const titles = new Set(nodes.map(({ title }) => title.id));
     const assertions = assertionsIn(root, grammar);
+    const isAsserted = (span: Span): boolean => assertions.some((assertion) => isWithin(span, assertion));
     const literals = nodesOfType(root, LITERALS)
       .filter(({ id }) => !titles.has(id))
-      .map((node) => ({ ...spanOf(node), value: valueOfLiteral(node), isData: isData(node) }));
+      .map((node) => ({
+        ...spanOf(node),
+        value: valueOfLiteral(node),
+        isData: !isAsserted(spanOf(node)) && isData(node),
+      }));
     const checksWhere = (isHere: (span: Span) => boolean): Checks => {
       const [own, here] = [assertions.filter(isHere), literals.filter(isHere)];
-      const data = here.filter((each) => each.isData && !own.some((assertion) => isWithin(each, assertion)));
+      const data = here.filter((each) => each.isData);
       return { assertions: own, data: data.map(({ value }) => value), values: here.map(({ value }) => value) };
     };
     const tests = nodes.map((node) => declarationOf(source, node));
@@ -101,6 +104,22 @@ export async function readTests(path: string, content: Buffer | string | undefin
     };
   });
   return read ?? { tests: [], rest: { assertions: linesThatAssert(source), data: [], values: [] } };
+}
+
+/** Several rules ask about the same file of a step. */
+const recent = { files: new Map<string, TestFile>(), chars: 0 };
+const MOST_CHARS_KEPT = 2 << 20;
+
+/** Places are those of `sourceOf` the same content. */
+export async function readTests(path: string, content: Buffer | string | undefined): Promise<TestFile> {
+  const key = `${path}\0${content ?? ''}`;
+  const known = recent.files.get(key);
+  if (known) return known;
+  const file = await readSource(sourceOf(path, content));
+  if (recent.chars > MOST_CHARS_KEPT) Object.assign(recent, { files: new Map(), chars: 0 });
+  recent.files.set(key, file);
+  recent.chars += key.length;
+  return file;
 }
 
 export async function declaresTests(path: string, content: Buffer | string | undefined): Promise<boolean> {
