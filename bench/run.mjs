@@ -5,6 +5,7 @@ const BENCHES = [
   'cycles',
   'calls',
   'long-run',
+  'review',
   'memory',
   'board-list',
   'markers',

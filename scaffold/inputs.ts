@@ -10,7 +10,7 @@ import { phrase } from '../src/system/templates.ts';
 import { codeSpan, listSome, plain, readPersonsText } from '../src/system/text.ts';
 import { projectNameFor } from './name.ts';
 import type { Workplace } from './place.ts';
-import { readPlan } from './plans/read.ts';
+import { readPastedPlan, readPlan } from './plans/read.ts';
 import type { TaskList } from './plans/task.ts';
 
 export interface PlanFile {
@@ -18,6 +18,8 @@ export interface PlanFile {
   name: string;
   path: string;
   list: TaskList;
+  /** It is the goal's own text, which every brief has anyway. */
+  isPasted?: true;
 }
 
 const SPECS = ['requirements.md', 'design.md', 'spec.md', 'plan.md', 'data-model.md'];
@@ -27,6 +29,12 @@ export function readPlanFile(given: string, { cwd, root }: Workplace, takesBareL
   const list = readPlan(path, takesBareLines);
   const real = realPath(path);
   return { path, list, name: isInside(root, real) ? relative(root, real) || '.' : real };
+}
+
+/** Undefined where its shape is unknown: it is then a goal like any other, which the agent plans. */
+export function pastedPlan(goal: string): PlanFile | undefined {
+  const list = readPastedPlan(goal);
+  return list.needsPlanner ? undefined : { name: 'GOAL.md', path: '', list, isPasted: true };
 }
 
 export function readGoalFile(given: string, { cwd }: Workplace): string {

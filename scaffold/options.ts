@@ -33,6 +33,8 @@ export interface ScaffoldOptions extends GoalOptions {
   agentCmd?: string;
   acp?: string;
   sandbox?: boolean;
+  /** The goal's own text is a plan or a PRD, as where one is pasted. */
+  goalIsPlan?: boolean;
   /** Another tool's loop to convert. */
   from?: string;
   force?: boolean;

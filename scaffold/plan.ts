@@ -103,7 +103,7 @@ export function planLoop(options: ScaffoldOptions, place: Workplace, draft: Draf
   return {
     goal,
     criteria,
-    inferred: options.plan === undefined && (guessed || (!given && draft.inferred === true)),
+    inferred: options.plan === undefined && !draft.hasTasks && (guessed || (!given && draft.inferred === true)),
     goalSettings: { ...draft.goalSettings, ...(options.discovery && { discovery: sourceWords(options.discovery) }) },
     loopSettings: {
       dir: relative(place.root, place.cwd) || '.',

@@ -7,6 +7,7 @@ import { Project } from '../src/checks/detect/project.ts';
 import { type Documents, findFile, MAX_BYTES, parseDocuments, readDocuments } from '../src/config/documents.ts';
 import { addCriteria } from '../src/config/edit.ts';
 import { contextFile } from '../src/config/notes.ts';
+import { openBoxesIn } from '../src/config/outline.ts';
 import type { FrozenSettings } from '../src/config/settings.ts';
 import type { Loop } from '../src/loop/loop.ts';
 import { openLoop, writeAnchorFile } from '../src/loop/loop.ts';
@@ -22,7 +23,7 @@ import { backUp, holdsLoop, ownProject, readExisting } from './existing.ts';
 import { verifyFlags } from './flags.ts';
 import { copyState, readForeignLoop } from './from/index.ts';
 import type { PlanFile } from './inputs.ts';
-import { contextOf, goalOfPlan, loopOfPlan, projectOfPlan, readGoalFile, readPlanFile } from './inputs.ts';
+import { contextOf, goalOfPlan, loopOfPlan, pastedPlan, projectOfPlan, readGoalFile, readPlanFile } from './inputs.ts';
 import { limitsOf } from './limits.ts';
 import { projectNameFor, verifyProjectName } from './name.ts';
 import type { ScaffoldOptions, ScaffoldResult } from './options.ts';
@@ -30,7 +31,6 @@ import { anchorFor, workplaceOf } from './place.ts';
 import { planLoop } from './plan.ts';
 import type { Imported } from './plans/import.ts';
 import { importPlan } from './plans/import.ts';
-import { openBoxesIn } from './plans/markdown/read.ts';
 import { type AnchorTexts, renderAnchor } from './render.ts';
 
 export type { GoalOptions, ScaffoldOptions, ScaffoldResult } from './options.ts';
@@ -75,7 +75,7 @@ function addPlan(anchor: string, file: PlanFile, isGoal: boolean): Imported {
   const imported = importPlan({ ...loop, board: new Board(loop.board.dir) }, file.name, file.list);
   noteBoardEdits(loop);
   const [path, context] = [contextFile(file.name), maskSecrets(contextOf(file))];
-  if ((isGoal || file.list.context) && readIfPresent(join(anchor, path)) !== context)
+  if (!file.isPasted && (isGoal || file.list.context) && readIfPresent(join(anchor, path)) !== context)
     writeAnchorFile(loop, path, context);
   if (file.list.needsPlanner) askForPlan(loop, file.name, file.list.context);
   else if (isGoal) {
@@ -99,7 +99,8 @@ export async function scaffold(given: ScaffoldOptions): Promise<ScaffoldResult> 
   if (given.project !== undefined) verifyProjectName(given.project);
   verifyFlags(given);
   const options = given.goalFile === undefined ? given : { ...given, goal: readGoalFile(given.goalFile, place) };
-  const planFile = options.plan === undefined ? undefined : readPlanFile(options.plan, place, false);
+  const pasted = options.goalIsPlan ? pastedPlan(options.goal ?? '') : undefined;
+  const planFile = options.plan === undefined ? pasted : readPlanFile(options.plan, place, false);
   const seeds = options.seedBacklog === undefined ? [] : [readPlanFile(options.seedBacklog, place, true)];
   const files = [...(planFile ? [planFile] : []), ...seeds];
   const foreign = options.from === undefined ? undefined : readForeignLoop(resolve(cwd, options.from), place);
@@ -145,7 +146,8 @@ export async function scaffold(given: ScaffoldOptions): Promise<ScaffoldResult> 
   const plans = files.map((file) => ({ ...file, ...addPlan(anchor, file, file === planFile) }));
 
   const { goal } = documents;
-  if (created && !planFile && plan.criteria.length === 0 && !options.score && openBoxesIn(goal).length > 0)
+  const isChecklist = plan.criteria.length === 0 && !options.score && openBoxesIn(goal).length > 0;
+  if (created && !planFile && (options.goalIsPlan || isChecklist))
     askForPlan(openLoop({ anchorDir: anchor }), undefined, goal);
   const { frozen } = planFile ? readDocuments(anchor) : documents;
   const warnings = [

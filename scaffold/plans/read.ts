@@ -69,8 +69,7 @@ function readKnownFormat(path: string, text: string, takesBareLines: boolean): T
   return task ?? (isData(text) ? undefined : readMarkdownPlan(text, takesBareLines));
 }
 
-function readFile(path: string, takesBareLines: boolean): TaskList {
-  const text = readText(path);
+function readFile(path: string, takesBareLines: boolean, text = readText(path)): TaskList {
   if (!text.trim()) return { format: 'a list', tasks: [], context: '' };
   const list = readKnownFormat(path, text, takesBareLines);
   if (list) return list;
@@ -123,5 +122,14 @@ export function readPlan(path: string, takesBareLines = false): TaskList {
     return withDependenciesChecked((stats.isDirectory() ? readFolder : readFile)(path, takesBareLines));
   } catch (error) {
     throw error instanceof Refusal && !error.message.includes(path) ? new Refusal(`${path}: ${error.message}`) : error;
+  }
+}
+
+/** The same, for a text that is no file. */
+export function readPastedPlan(text: string): TaskList {
+  try {
+    return withDependenciesChecked(readFile('', false, plain(text).replaceAll('\u00a0', ' ')));
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(`The plan: ${error.message}`) : error;
   }
 }

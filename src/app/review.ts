@@ -1,19 +1,26 @@
 import type { Card } from '../../board-adapter/index.ts';
-import { awaitsNewStep, hasWrongTestClaim, openDoubts } from '../cards/kinds.ts';
+import { awaitsNewStep, hasWrongTestClaim, isOpen, openDoubts } from '../cards/kinds.ts';
 import { applyMoves } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { subjectFor } from '../cycle/landing/commit-message.ts';
 import { applyManualChange } from '../cycle/landing/manual-change.ts';
 import { savesPrefix, saveTree } from '../git/saves/saves.ts';
 import type { Loop } from '../loop/loop.ts';
+import { notice } from '../loop/loop.ts';
 import { completeUnfinished } from '../runner/start/lease.ts';
 import { cardsInFlight, type LoopState, stepsInFlight } from '../state/state.ts';
-import { Refusal } from '../system/errors.ts';
+import { saysDone } from '../state/verdict.ts';
+import { KnownError, Refusal } from '../system/errors.ts';
+import { phrase } from '../system/templates.ts';
 import { oneLine } from '../system/text.ts';
+import { checkBranch } from './check-branch.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 import { eventsOf } from './views/events.ts';
-import { type ReviewItem, reviewItem, waitingForReview } from './views/review.ts';
-import { isOnBranch, type Work, workOf } from './views/work.ts';
+import type { RestingCard } from './views/resting.ts';
+import type { ReviewFacts } from './views/review.ts';
+import { type ReviewItem, reviewFacts, reviewItem, waitingForReview } from './views/review.ts';
+import { isOnBranch, workOf } from './views/work.ts';
+import { openWrongTestClaims } from './views/wrong-tests.ts';
 
 async function beforeVerdict(loop: Loop, act: string, caller: Caller): Promise<void> {
   verifyIsPerson(loop, act, caller);
@@ -26,48 +33,116 @@ function verifyIsReviewable(card: Card, state: LoopState): void {
     throw new Refusal(`Card ${card.id} is in ${card.status}, not in review.`, { name: 'list-review' });
 }
 
-function approvable(loop: Loop, id: number, work: Work): ReviewItem {
-  const [state, card] = [loop.ledger.read(), loop.board.get(id)];
+function approvable(loop: Loop, id: number, facts: ReviewFacts): ReviewItem {
+  const [{ state }, card] = [facts, loop.board.get(id)];
+  if (hasWrongTestClaim(card, state)) return reviewItem(card, facts);
   verifyIsReviewable(card, state);
   if (awaitsNewStep(card, state))
     throw new Refusal(
       `Card ${id} was sent back, and has had no new step since. To approve it as it is, move it to review first.`,
     );
-  return reviewItem(card, state, work);
+  return reviewItem(card, facts);
 }
 
-/** Moves the cards to done and settles their doubts. One that is not finished stays where it is. */
-export async function approve(loop: Loop, which: number[] | 'all', caller: Caller = 'command'): Promise<ReviewItem[]> {
+function verifyNotInHand(loop: Loop, id: number): void {
+  if (cardsInFlight(loop.ledger.read()).has(id))
+    throw new Refusal(`An agent is at work on card ${id}.`, { name: 'suggest' });
+}
+
+/** The agent's edit of the test is taken. Where it made none, it may now make one. */
+async function agreeThatTestIsWrong(loop: Loop, { id, title }: ReviewItem, caller: Caller): Promise<void> {
+  verifyNotInHand(loop, id);
+  const claim = (await openWrongTestClaims(loop)).find(({ card }) => card === id);
+  if (claim?.diff) await adopt(loop, claim.cycle, caller);
+  else
+    await applyManualChange(loop, {
+      kind: 'reject',
+      card: id,
+      title,
+      note: phrase('card.test-is-wrong'),
+      revert: [],
+      mayEditTests: true,
+    });
+}
+
+export interface Approval {
+  /** Absent: all that wait, but for questions. */
+  ids?: number[] | undefined;
+  /** Of those, only the ones that nothing objects to. */
+  onlyProven?: boolean | undefined;
+}
+
+/**
+ * Moves the cards to done and settles their doubts. One that is not finished stays where it is. To approve a card that
+ * asks about a test is to agree with its agent. Returns the cards as they were.
+ */
+export async function approve(
+  loop: Loop,
+  { ids, onlyProven }: Approval,
+  caller: Caller = 'command',
+): Promise<ReviewItem[]> {
   await beforeVerdict(loop, 'Approving a card', caller);
-  const work = await workOf(loop);
-  const items =
-    which === 'all' ? await waitingForReview(loop) : [...new Set(which)].map((id) => approvable(loop, id, work));
-  applyMoves(
-    loop,
-    items.map((card) => ({ kind: 'approve', card })),
-  );
+  const facts = await reviewFacts(loop);
+  const named = ids ? [...new Set(ids)].map((id) => approvable(loop, id, facts)) : waitingForReview(facts);
+  const items = named.filter(({ waits }) => !onlyProven || waits === 'proven');
+  const questions = ids ? items.filter(({ waits }) => waits === 'question') : [];
+  for (const item of questions) await agreeThatTestIsWrong(loop, item, caller);
+  const others = items.filter((item) => !questions.includes(item)).map(({ id }) => id);
+  if (others.length > 0) applyMoves(loop, [{ kind: 'approve', ids: others }]);
   return items;
 }
 
-/** Sends a card back to todo. Returns the commit that reverts its work, where that was asked for. */
+export interface Rejection {
+  /** The commit that takes the card's work back, where that was asked for. */
+  reverted: string | null;
+  /** The other cards that have lost their proof by it. */
+  withdrawn: RestingCard[];
+}
+
+/** A revert may break other cards' proofs, and changes a score. The checks tell, unless a run is under way to do that. */
+async function checkAfterRevert(loop: Loop, before: LoopState): Promise<RestingCard[]> {
+  const lostSince = (): [Card, string][] => {
+    const { lapsed } = loop.ledger.read();
+    return loop.board.list().cards.flatMap((card) => {
+      const why = !before.lapsed[card.id] && !isOpen(card) && lapsed[card.id];
+      return why ? [[card, why]] : [];
+    });
+  };
+  try {
+    if (lostSince().length > 0 || before.score) await checkBranch(loop);
+  } catch (error) {
+    if (!(error instanceof KnownError)) throw error;
+    notice(loop, `The checks could not be run after the revert. ${error.message}`);
+  }
+  return lostSince().map(([{ id, title }, why]) => ({ id, title, why }));
+}
+
+/** Sends a card back to todo. */
 export async function reject(
   loop: Loop,
   id: number,
   { note, revert }: { note: string; revert?: boolean | undefined },
   caller: Caller = 'command',
-): Promise<string | undefined> {
+): Promise<Rejection> {
   if (Buffer.byteLength(note) > 20_000) throw new Refusal('The note is over the limit of 20 KB. Shorten it.');
   const killed = loop.ledger.read().manualChange?.change;
   await beforeVerdict(loop, 'Rejecting a card', caller);
   const { cards, lastCommit } = loop.ledger.read();
   if (killed?.kind === 'reject' && killed.card === id && cards[id]?.sentBack)
-    return killed.revert.length > 0 ? lastCommit : undefined;
+    return { reverted: (killed.revert.length > 0 && lastCommit) || null, withdrawn: [] };
   const card = loop.board.get(id);
   if (!hasWrongTestClaim(card, loop.ledger.read())) verifyIsReviewable(card, loop.ledger.read());
-  const { commits, title } = reviewItem(card, loop.ledger.read(), await workOf(loop));
-  if (cardsInFlight(loop.ledger.read()).has(id))
-    throw new Refusal(`An agent is at work on card ${id}.`, { name: 'suggest' });
-  return applyManualChange(loop, { kind: 'reject', card: id, title, note, revert: revert ? commits : [] });
+  const facts = await reviewFacts(loop);
+  const { commits, title } = reviewItem(card, facts);
+  verifyNotInHand(loop, id);
+  const reverted = await applyManualChange(loop, {
+    kind: 'reject',
+    card: id,
+    title,
+    note,
+    revert: revert ? commits : [],
+  });
+  return { reverted: reverted ?? null, withdrawn: reverted ? await checkAfterRevert(loop, facts.state) : [] };
 }
 
 /** Puts a step that was undone on the branch after all. Returns its commit. */
@@ -96,5 +171,6 @@ export async function adopt(loop: Loop, cycle: number, caller: Caller = 'command
     card: event.card ?? undefined,
     step,
     subject,
+    isUnfinished: !saysDone(judged.verdict),
   })) as string;
 }

@@ -1,22 +1,17 @@
 import { isOpen } from '../cards/kinds.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
 import { withVerify } from '../cards/settings.ts';
-import { judgeTip } from '../cycle/begin.ts';
 import { applyManualChange } from '../cycle/landing/manual-change.ts';
 import { Conflict } from '../cycle/landing/on-branch.ts';
 import { tipOf } from '../cycle/landing/tip.ts';
-import { treeWith } from '../git/branch.ts';
 import type { Loop } from '../loop/loop.ts';
-import { branchOf } from '../loop/loop.ts';
-import { makeWorker, privateWorker } from '../loop/worker.ts';
-import { freeWorkspaces } from '../runner/start/free-workspaces.ts';
-import { cleanUpAloud, completeUnfinished, withLeaseLock } from '../runner/start/lease.ts';
-import { retireWorktrees } from '../runner/start/old-worktrees.ts';
+import { completeUnfinished } from '../runner/start/lease.ts';
 import { selectorOf } from '../state/locate.ts';
 import { Refusal } from '../system/errors.ts';
 import { isAncestor, resolveCommit } from '../system/git.ts';
 import { phrase } from '../system/templates.ts';
 import { codeSpan, listSome } from '../system/text.ts';
+import { checkBranch } from './check-branch.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 import { statusOf } from './views/status.ts';
 
@@ -42,23 +37,6 @@ function askForMerge(loop: Loop, from: string, commit: string, files: string[]):
     ? loop.board.update(known.id, () => ({ body, block: null }))
     : loop.board.create({ title, body, priority, status: 'todo' });
   loop.ledger.append({ type: 'merge-asked', card: id, commit });
-}
-
-/** Runs the checks in the checkout if that is on the branch, and otherwise in a workspace. False where they must wait. */
-function judgeMerged(loop: Loop): Promise<boolean> {
-  return withLeaseLock(loop, async () => {
-    const { run, place } = loop.ledger.read();
-    if (run) return false;
-    const holder = await treeWith(loop.root, branchOf(loop));
-    if (holder && holder !== loop.root) return false;
-    await cleanUpAloud(loop, () => retireWorktrees(loop));
-    try {
-      await judgeTip(loop, holder ? makeWorker(loop) : privateWorker(loop, { id: 1 }));
-    } finally {
-      await cleanUpAloud(loop, () => freeWorkspaces(loop, { all: place?.workspace !== 'private' }));
-    }
-    return true;
-  });
 }
 
 /** Merges the starting branch into the loop's. A conflict becomes a card, whose step is the merge; so does each new failure. */
@@ -90,7 +68,7 @@ export async function syncLoop(loop: Loop, caller: Caller = 'command'): Promise<
     conflicts = error.files;
     askForMerge(loop, from, theirs, conflicts);
   }
-  const checked = commit !== undefined && (await judgeMerged(loop));
+  const checked = commit !== undefined && (await checkBranch(loop));
   const cards = loop.board.list().cards.filter((card) => isOpen(card) && !wasOpen.has(card.id));
   const { met } = await statusOf(loop);
   return {

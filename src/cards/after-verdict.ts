@@ -5,7 +5,7 @@ import { leavesStepPending, plainReason, saysDone } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';
 import { count, oneLine } from '../system/text.ts';
 import { goalCardsOf } from './evidence.ts';
-import { hasNoFinding, isPlanned, isReviewers } from './kinds.ts';
+import { hasNoFinding, isFeedback, isPlanned } from './kinds.ts';
 import type { BoardState, Move } from './moves.ts';
 import { record } from './moves.ts';
 import { PROOFS, proofByParts } from './proofs.ts';
@@ -61,10 +61,10 @@ export function planAfterVerdict(
     const proof = provingTests.length > 0 ? PROOFS.newTests(provingTests, testsNote) : onItsWord;
     const needsNoStep = cardSettings.research || !inGit;
     if (worked || needsNoStep) return [{ kind: 'hand-off', card, proof }];
-    if (report && !isReviewers(card)) return planUnchanged(card, verdict, board);
+    if (report && !isFeedback(card)) return planUnchanged(card, verdict, board);
   }
-  // An agent that changes nothing for the reviewer's finding disagrees with it, and will do so again.
-  const disagrees = isCalledDone && isReviewers(card);
+  // An agent that changes nothing for a piece of feedback disagrees with it, and will do so again.
+  const disagrees = isCalledDone && isFeedback(card);
   if (report?.status === 'blocked' || disagrees) return block(accountOf(verdict) ?? 'the agent gave no reason');
   if (history.attempts < cycle.frozen.settings.cardAttempts) return [];
   const reasons = new Set([verdict.reason, ...history.rejected.map(({ reason }) => reason).reverse()]);

@@ -18,6 +18,8 @@ interface KindOfCard {
   isPlanned?: true;
   /** A check tells when it is finished: its finding is gone. The others need new tests, or a command of their own. */
   endsWithFinding?: true;
+  /** Someone finds fault with the work. A green DoD does not excuse it, and where the agent declines it, the person decides. */
+  isFeedback?: true;
   /** Whether it waits in backlog for a person or a report, so that it never comes before the goal. */
   waitsInBacklog?: ((frozen: FrozenSettings) => boolean) | undefined;
 }
@@ -28,7 +30,8 @@ const KINDS: Record<Exclude<CardKind, Finding['source']>, KindOfCard> = {
   step: {},
   criterion: { endsWithFinding: true },
   flaky: { waitsInBacklog: () => true },
-  reviewer: {},
+  reviewer: { isFeedback: true },
+  comment: { isFeedback: true },
   other: { endsWithFinding: true },
 };
 
@@ -66,11 +69,9 @@ export function redBeforeCards(cards: Card[], frozen: FrozenSettings): Card[] {
   return cards.filter((card) => labelOf(card).wasRedBefore && isParked(card, frozen));
 }
 
-/** What `board drained` counts. A criterion's card is left out, since that speaks for itself, and so is a reviewer's finding that the agent declined. */
+/** What `board drained` counts. A criterion's card is left out, since that speaks for itself, and so is feedback that the agent declined. */
 export function isWork(card: Card, frozen: FrozenSettings): boolean {
-  return (
-    isOpen(card) && !isParked(card, frozen) && kindOf(card) !== 'criterion' && !(isReviewers(card) && card.blocked)
-  );
+  return isOpen(card) && !isParked(card, frozen) && kindOf(card) !== 'criterion' && !(isFeedback(card) && card.blocked);
 }
 
 /** Nothing but new tests, or a command of its own, can show that it is finished. */
@@ -104,14 +105,14 @@ export function cardForCommit(cards: Card[]): Card | undefined {
   return findByFingerprint(cards, COMMITTED);
 }
 
-export function isReviewers(card: Card): boolean {
-  return kindOf(card) === 'reviewer';
+export function isFeedback(card: Card): boolean {
+  return traitsOf(card).isFeedback === true;
 }
 
-/** It was sent back, or made by `sync` or the reviewer. A green DoD does not excuse it. */
+/** It was sent back, was made by `sync`, or is feedback. A green DoD does not excuse it. */
 function isRequired(card: Card, state: LoopState): boolean {
   if (!isOpen(card)) return false;
-  if (state.merging?.card === card.id || (isReviewers(card) && !card.blocked)) return true;
+  if (state.merging?.card === card.id || (isFeedback(card) && !card.blocked)) return true;
   const { sentBack, handOff, worked } = state.cards[card.id] ?? {};
   // Its proof is the run on a clean checkout, which only comes once no card is required.
   const awaitsCleanCheckout = worked && labelOf(card).fingerprint === COMMITTED;
@@ -149,7 +150,8 @@ export function waitsForReview(card: Card, state: LoopState): boolean {
   return card.status === 'review' || (openDoubts(card, state).length > 0 && !awaitsNewStep(card, state));
 }
 
-/** It is blocked since its agent calls a red test wrong. */
+/** Its agent calls a red test wrong, and the person has not answered. Unblocking the card is no answer. */
 export function hasWrongTestClaim(card: Card, state: LoopState): boolean {
-  return isOpen(card) && Boolean(card.blocked) && state.cards[card.id]?.wrongTestClaim !== undefined;
+  const { wrongTestClaim: claim } = state.cards[card.id] ?? {};
+  return isOpen(card) && claim !== undefined && !claim.isAnswered;
 }

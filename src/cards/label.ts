@@ -17,7 +17,7 @@ export type CardKind =
   | FindingKind;
 
 /** `other` is a finding whose source this release does not know. */
-export type FindingKind = Finding['source'] | 'criterion' | 'flaky' | 'reviewer' | 'other';
+export type FindingKind = Finding['source'] | 'criterion' | 'flaky' | 'reviewer' | 'comment' | 'other';
 
 export interface CardLabel {
   kind: CardKind;
@@ -45,6 +45,7 @@ const FINDING_KINDS: Record<FindingKind, true> = {
   criterion: true,
   flaky: true,
   reviewer: true,
+  comment: true,
   other: true,
 };
 
@@ -104,6 +105,10 @@ export function tagsFor(label: Omit<CardLabel, 'isResearch'>): string[] {
 /** The board shows which of the cards in review have no proof. */
 export function tagsAfterHandOff({ tags }: Card, proven: boolean): string[] {
   return [...tags.filter((tag) => tag !== UNPROVEN), ...(proven ? [] : [UNPROVEN])];
+}
+
+export function tagsWithTestEdits({ tags }: Card): string[] {
+  return [...new Set([...tags, MAY_EDIT_TESTS])];
 }
 
 /** Those that stay when a card's task is read again from its plan. */

@@ -1,4 +1,4 @@
-import type { Card, NewCard } from '../../board-adapter/index.ts';
+import type { Card, CardChange, NewCard } from '../../board-adapter/index.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isLoopsClaim } from '../loop/worker.ts';
 import type { Entry } from '../state/entries.ts';
@@ -7,7 +7,7 @@ import { Refusal } from '../system/errors.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { isOpen, isPersons } from './kinds.ts';
-import { tagsAfterHandOff } from './label.ts';
+import { tagsAfterHandOff, tagsWithTestEdits } from './label.ts';
 import type { Proof } from './proofs.ts';
 import { hasNoteOf, withNote } from './text.ts';
 
@@ -33,8 +33,9 @@ export type Move =
   | { kind: 'note-verdict'; id: number; cycle: number; line: string; words: string }
   | { kind: 'note-evidence'; id: number; line: string; proven: boolean }
   /** A person's verdicts. `reverted` is the commit that takes the card's work back. */
-  | { kind: 'approve'; card: Pick<Card, 'id' | 'status'> }
-  | { kind: 'send-back'; id: number; note: string; reverted: string | undefined }
+  | { kind: 'approve'; ids: number[] }
+  | { kind: 'send-back'; id: number; note: string; reverted: string | undefined; mayEditTests?: true | undefined }
+  | { kind: 'unblock'; id: number; note: string }
   /** An entry in the ledger alone. */
   | { kind: 'record'; entry: Entry };
 
@@ -108,17 +109,20 @@ function noteVerdict(loop: Loop, { id, cycle, line, words }: Move & { kind: 'not
 }
 
 /** Of a card that is not finished, only the doubts are accepted. */
-function approve({ board, ledger }: Loop, card: Pick<Card, 'id' | 'status'>): Card {
-  const after = board.update(card.id, (current) =>
+function approve({ board, ledger }: Loop, ids: number[]): Card[] {
+  const toDone = (current: Card): CardChange | undefined =>
     current.status === 'review'
       ? { status: 'done', claim: null, block: null, body: withNote(current, 'loop', 'approved') }
-      : undefined,
-  );
-  ledger.append({ type: 'approved', card: card.id, staysOpen: isOpen(card) || undefined });
-  return after;
+      : undefined;
+  const cards = board.locked(() => ids.map((id) => board.update(id, toDone)));
+  ledger.appendAll(cards.map((card) => ({ type: 'approved', card: card.id, staysOpen: isOpen(card) || undefined })));
+  return cards;
 }
 
-function sendBack({ board, ledger }: Loop, { id, note, reverted }: Move & { kind: 'send-back' }): Card | undefined {
+function sendBack(
+  { board, ledger }: Loop,
+  { id, note, reverted, mayEditTests }: Move & { kind: 'send-back' },
+): Card | undefined {
   ledger.append({ type: 'sent-back', card: id, note, reverted });
   if (!board.list().cards.some((card) => card.id === id)) return undefined;
   const line = `sent back${reverted ? `, and reverted in ${reverted.slice(0, 7)}` : ''}`;
@@ -127,6 +131,7 @@ function sendBack({ board, ledger }: Loop, { id, note, reverted }: Move & { kind
     claim: null,
     block: null,
     body: withNote(current, 'loop', line, clip(note, 600)),
+    tags: mayEditTests && tagsWithTestEdits(current),
   }));
 }
 
@@ -137,7 +142,7 @@ function create(loop: Loop, { fields, next }: Move & { kind: 'create' }): Card |
   return applyMoves(loop, next?.(card.id) ?? [], [card])[0];
 }
 
-function applyMove(loop: Loop, move: Move): Card | undefined {
+function applyMove(loop: Loop, move: Move): Card | Card[] | undefined {
   const { board, ledger } = loop;
   switch (move.kind) {
     case 'create':
@@ -168,9 +173,11 @@ function applyMove(loop: Loop, move: Move): Card | undefined {
         tags: tagsAfterHandOff(card, move.proven),
       }));
     case 'approve':
-      return approve(loop, move.card);
+      return approve(loop, move.ids);
     case 'send-back':
       return sendBack(loop, move);
+    case 'unblock':
+      return board.update(move.id, (card) => ({ block: null, body: withNote(card, 'loop', move.note) }));
     case 'record':
       ledger.append(move.entry);
       return undefined;

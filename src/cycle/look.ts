@@ -85,7 +85,7 @@ export async function look(tip: AtTip, confirmation?: Confirmation): Promise<Ass
   await results.all([...settings.verify, ...dod.map(({ command }) => command).filter((each) => !readsBoard(each))]);
   const synced = await syncCards({ loop, worker, results, commit });
   applyMoves(loop, await planGoneDoubts(loop, worker, commit));
-  applyMoves(loop, planLapses(readBoard(loop, synced.cards), (await results.tests())?.report));
+  applyMoves(loop, await planLapses(readBoard(loop, synced.cards), results));
   const criteria = await checkCriteria(tip);
   const cards = applyMoves(loop, planCriteria(readBoard(loop, synced.cards), criteria), synced.cards);
   recordResults({ loop, worker, commit }, criteria, results, synced.findings.length);

@@ -11,6 +11,7 @@ import { maskValues } from '../system/secrets.ts';
 import { forgetCheckTimes } from '../workspace/patched-dependencies.ts';
 import type { Subject } from './brief/subject.ts';
 import { CYCLE_KINDS } from './kinds.ts';
+import { goalStamp } from './planning/asked.ts';
 
 export interface Briefing {
   kind: 'brief';
@@ -38,6 +39,7 @@ export function openCycle(
     workspace: worker.ref,
     base: start.base,
     suggestions: waitingSuggestions(loop),
+    goal: task.purpose === 'propose' ? goalStamp(loop) : undefined,
   };
   const brief = maskValues(CYCLE_KINDS[task.purpose].brief(loop, worker, { ...subject, opening }));
   loop.mirror?.refresh();

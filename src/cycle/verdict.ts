@@ -91,10 +91,10 @@ export function withFindings(verdict: Verdict, findings: GateFinding[], { cardSe
   };
 }
 
-/** The agent's case against a red test, unless the person has heard one on this card. */
+/** The agent's case against a red test, unless the person has answered one on this card. */
 export function wrongTestClaimOf({ loop, open, turn }: StepContext): string | undefined {
   const { cards } = loop.ledger.read();
-  return open.cards.some((id) => cards[id]?.wrongTestClaim) ? undefined : turn.report?.wrongTest;
+  return open.cards.some((id) => cards[id]?.wrongTestClaim?.isAnswered) ? undefined : turn.report?.wrongTest;
 }
 
 export function mayRepair({ open, turn }: StepContext): boolean {

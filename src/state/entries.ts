@@ -13,7 +13,7 @@ import type {
   Verdict,
 } from './verdict.ts';
 
-export const LEDGER_VERSION = 5;
+export const LEDGER_VERSION = 6;
 
 export type StopReason = 'dod' | 'sentinel' | 'infra' | 'max_cycles' | 'max_runtime' | 'max_cost' | 'breaker';
 
@@ -61,6 +61,8 @@ export interface Opening {
   base: string;
   /** The files of suggestions/ that this cycle's brief carries. */
   suggestions: string[];
+  /** For a proposal: stands for the goal's text. */
+  goal?: string | undefined;
 }
 
 export interface Interval {
@@ -133,8 +135,10 @@ export interface Met {
 
 /** What a person asked to have done to the branch and the board. It is recorded first, so that a kill cannot halve it. */
 export type ManualChange =
-  | { kind: 'reject'; card: number; title: string; note: string; revert: string[] }
-  | { kind: 'adopt'; cycle: number; card?: number; step: string; subject: string }
+  /** With `mayEditTests`, the person agrees that a test is wrong. */
+  | { kind: 'reject'; card: number; title: string; note: string; revert: string[]; mayEditTests?: true }
+  /** `isUnfinished` where its agent said that the card needs more. */
+  | { kind: 'adopt'; cycle: number; card?: number; step: string; subject: string; isUnfinished?: boolean }
   | { kind: 'sync'; from: string; commit: string };
 
 export interface ReviewFinding {
@@ -143,6 +147,11 @@ export interface ReviewFinding {
   file?: string | undefined;
   line?: number | undefined;
   card?: number | undefined;
+}
+
+/** What a finding of the reviewer's, or a comment, is about. `line` counts in the file as `commit` has it. */
+export interface CodePlace extends Pick<ReviewFinding, 'file' | 'line' | 'card'> {
+  commit: string;
 }
 
 /** The reviewer's word on one card. `screenshot` is a path in the anchor. */
@@ -253,6 +262,8 @@ export type Entry =
       untilWork?: boolean;
     }
   | { type: 'doubt-gone'; doubt: string; wasConfirmed?: true }
+  /** `fingerprint` is that of the comment's card. */
+  | { type: 'commented'; fingerprint: string; place: CodePlace }
   | { type: 'audited' }
   | ({ type: 'reviewed' } & Review)
   /** The review's findings are on the board. */

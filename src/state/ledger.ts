@@ -32,7 +32,7 @@ interface Cache {
 }
 
 /** Raise it whenever the fold or the state changes. */
-const CACHE_SHAPE = 12;
+const CACHE_SHAPE = 13;
 const CACHE_EVERY_BYTES = 64 << 10;
 
 /** What a power cut must not take back: a verdict is on the disk before anything is committed or undone. */
@@ -86,13 +86,19 @@ export class Ledger {
 
   /** Returns the state with the entry. */
   append(entry: Entry): LoopState {
+    return this.appendAll([entry]);
+  }
+
+  /** In one write. */
+  appendAll(entries: Entry[]): LoopState {
     return this.transact((before) => {
       const { file, copy } = this.place;
       this.beforeAppend?.(before);
       if (before.newer)
         throw new Refusal(`${file} was written by a newer goal-loop. Upgrade goal-loop to go on with it.`);
       if (sizeOf(file) > this.offset) truncateSync(file, this.offset);
-      appendFileSync(file, `${this.serialise(entry)}\n`, { flush: FLUSHED.includes(entry.type) });
+      const lines = entries.map((entry) => `${this.serialise(entry)}\n`);
+      appendFileSync(file, lines.join(''), { flush: entries.some(({ type }) => FLUSHED.includes(type)) });
       if (copy) {
         if (!statIfPresent(copy)) mkdirSync(dirname(copy), { recursive: true });
         const copied = wholeLength(copy);
@@ -100,7 +106,7 @@ export class Ledger {
         appendFileSync(copy, readBytes(file, copied));
       }
       const state = this.read();
-      if (entry.type === 'ended' || this.offset - this.cachedAt > CACHE_EVERY_BYTES) this.saveCache(state);
+      if (entries.at(-1)?.type === 'ended' || this.offset - this.cachedAt > CACHE_EVERY_BYTES) this.saveCache(state);
       return state;
     });
   }

@@ -44,6 +44,8 @@ const LOOP_FILES = {
   proposal: 'proposal.json',
   stall: 'stall.json',
   dashboardUrl: 'url',
+  /** What the page's form was told of a start that is still to come. */
+  startChoices: 'start.json',
   /** What the checks wrote while the loop was stuck, which must not wake it. */
   excusedChanges: 'hold.json',
 

@@ -46,10 +46,11 @@ test("cards, diffs, output and the agent's words stay text, and fit a phone in e
     '1',
   );
   const phone = { viewport: { width: 360, height: 700 }, colorScheme: 'dark' };
-  const { page, see, tab, press } = await open((await serve(repo)).url, '', phone);
+  const { page, see, tab, press, follow } = await open((await serve(repo)).url, '', phone);
   const opens = { Overview: '.criterion summary', Review: '.fold summary', Cycles: 'summary.cycle', Board: '.card' };
   for (const [name, selector] of Object.entries(opens)) {
     await tab(name);
+    if (name === 'Review') await follow('Card by card');
     await page.locator(selector).first().click();
     if (name === 'Review' || name === 'Cycles') await see('a<U+202E>b', 'Diff');
     await see('<img src=x onerror=alert(1)>');

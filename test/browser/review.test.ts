@@ -17,11 +17,12 @@ async function withCards(titles, script, files = {}) {
 
 test('a doubted card asks before it is dragged to Done, keeps a typed note, and leaves the queue when rejected', async () => {
   const repo = await doubtedRun();
-  const { page, see, press, fill, tab } = await open((await serve(repo)).url, '#/x/board');
+  const { page, see, press, fill, tab, follow } = await open((await serve(repo)).url, '#/x/board');
   await page.locator('.card', { hasText: '1 doubt' }).dragTo(page.getByLabel('Done', { exact: true }));
   await see('A marker was deleted');
   await press('Close');
   await tab('Review');
+  await follow('Card by card');
   await press('Reject');
   await fill('What is wrong with it?', '  ');
   await press('Send back');
@@ -44,7 +45,7 @@ test('a diff lists every file by its real name, folds a lock file, colours code 
   const script = `seq 400000 > flake.lock; printf '${pem}' > 'ü b/ü.js'; echo last > zz.txt; mv old.txt new.txt`;
   const { repo, url } = await withCards(['Write'], script, { 'ü b/keep': '', 'old.txt': 'moved\n' });
   repo.git('config', 'diff.noprefix', 'true');
-  const { page, see, shot } = await open(url, '#/x/review');
+  const { page, see, shot } = await open(url, '#/x/review/1');
   for (const text of ['ü b/ü.js', 'old.txt → new.txt', 'last', 'const between = read();', 'generated'])
     await see(text, 'Diff');
   expect(await page.locator('.diff-line').count()).toBeLessThan(20);
@@ -55,7 +56,7 @@ test('a diff lists every file by its real name, folds a lock file, colours code 
 test('on a phone, a chosen card comes into view, and Next and Approve move on with the focus', async () => {
   const titles = ['One', 'Two', 'Three'];
   const { url } = await withCards(titles, 'seq 80 > file-$CALL');
-  const { page, press, see, shot } = await open(url, '#/x/review', PHONE);
+  const { page, press, see, shot } = await open(url, '#/x/review/1', PHONE);
   const focused = () => page.evaluate(() => document.activeElement.textContent);
   await see('80', 'Diff');
   await page.getByLabel('Waiting').getByText('Two').click();
@@ -142,14 +143,16 @@ test('a question about a test is answered with one button', async () => {
   await see('-1', 'Diff');
   await shot('question');
   await press('Take this edit');
-  await until(() => repo.git('show', 'goal-loop/x:sum.test.js').includes('-1'));
+  await see('Nothing waits for your review');
+  expect(repo.landed('sum.test.js')).toContain('-1');
+  expect(await repo.cards()).toMatchObject([{ id: 1, status: 'done' }]);
 });
 
 test('a doubt stands beside the line that it is about', async () => {
   const repo = await makeLoop(BROKEN_SUM);
   const cheat = `printf 'export function sum(a, b) {\\n  if (a === 2 && b === 3) return 5;\\n  return a - b;\\n}\\n' > sum.js`;
   await repo.run(`${cheat}; ${says({ tried: 'It is a special case' })}`, '--max-cycles', '2');
-  const { page, shot } = await open((await serve(repo)).url, '#/x/review');
+  const { page, shot } = await open((await serve(repo)).url, '#/x/review/1');
   expect(await page.locator('.diff-line:has(+ .line-doubt)').textContent()).toContain('if (a === 2');
   await shot('doubt');
 });

@@ -1,45 +1,15 @@
 import { expect, test } from 'vitest';
 import { release, serve, waitFor } from '../server/serve.ts';
-import { BROKEN_SUM, FIX_SUM, makeLoop, says, steps } from '../support/loop.ts';
-import { makeRepo, until } from '../support/repo.ts';
+import { makeLoop, says, steps } from '../support/loop.ts';
+import { until } from '../support/repo.ts';
 import { useBrowser } from './browser.ts';
 
 const DONE = ['--dod', 'test -f done'];
 const open = useBrowser();
 
-test('from an empty repository: set a goal, watch it be met, read the diff and approve', async () => {
-  const repo = makeRepo(BROKEN_SUM);
-  const { page, see, fill, press, tab } = await open((await serve(repo)).url);
-  await see('Set a first goal');
-  await fill('Goal', 'Make sum add');
-  await fill('Definition of Done', 'node --test');
-  await fill('Name', 'a/b');
-  await fill('Command', `OUT='${repo.outside}'; ${waitFor('go')}; ${FIX_SUM}`);
-  await press('Start');
-  await see('is a path');
-  await fill('Name', 'x');
-  await press('Start');
-  await see('Cycle 1', 'Now');
-  await see('adds', 'In progress');
-  await page.getByLabel('Definition of Done').getByText('node --test').click();
-  await see('-1 == 5', 'Definition of Done');
-  release(repo, 'go');
-  await see('Goal met', 'State');
-  await page.getByRole('img', { name: 'Failing tests: from 1 to 0 by cycle 1' }).waitFor();
-  await see('kept', 'Latest cycles');
-  await tab('Review');
-  await see('a + b', 'Diff');
-  await see('Proof', 'Evidence');
-  await press('Approve');
-  await see('Nothing waits for your review');
-  expect((await repo.json('status')).cards).toMatchObject({ review: 0, done: 1 });
-  await see('in a private copy');
-  expect([repo.git('branch', '--show-current'), repo.read('sum.js')]).toEqual(['main', BROKEN_SUM['sum.js']]);
-});
-
 test('a running loop is paused, steered, continued and stopped, and a held change is adopted', async () => {
   const repo = await makeLoop({}, DONE);
-  const { see, fill, press } = await open((await serve(repo)).url);
+  const { page, see, fill, press } = await open((await serve(repo)).url);
   const runner = repo.start(['run', ...repo.agent(steps(waitFor('go'), waitFor('never')))]);
   await until(() => repo.calls() === 1);
   await press('Pause');
@@ -56,6 +26,7 @@ test('a running loop is paused, steered, continued and stopped, and a held chang
   await see('+ criterion: test -f new', 'Needs you');
   await press('Adopt');
   await see('test -f new', 'Definition of Done');
+  expect(await page.evaluate(() => document.activeElement.tagName)).not.toBe('BODY');
   await press('Stop');
   await press('Stop now');
   expect((await runner.result).code).toBe(3);
@@ -66,7 +37,7 @@ test('a card is sent back with a note, and a rejected step is adopted after all'
   const repo = await makeLoop({ rules: 'old\n' }, [...DONE, '--protect', 'rules']);
   await repo.cli('board', 'create', 'Write a', '--status', 'todo');
   await repo.run(steps('echo first > a', 'echo looser > rules'), '--max-cycles', '2');
-  const { page, see, fill, press, tab } = await open((await serve(repo)).url, '#/x/review');
+  const { page, see, fill, press, tab } = await open((await serve(repo)).url, '#/x/review/1');
   await see('Unproven', 'Evidence');
   await press('Reject');
   await fill('What is wrong with it?', 'Not so');
@@ -93,8 +64,9 @@ test("a card that another's step finished shows that step, and proven cards are 
   const { see, press } = await open(url, '#/x/review/2');
   await see('Its proof held after cycle 1');
   await see('both', 'Diff');
-  await press('Approve 2 proven, without doubts');
-  await see('Unproven', 'Evidence');
+  await press('Approve 2 that nothing objects to');
+  await see('1 card', 'Waiting');
+  await see('unproven', 'Waiting');
   expect((await repo.cards()).slice(0, 3).map(({ status }) => status)).toEqual(['done', 'done', 'review']);
 });
 

@@ -43,3 +43,12 @@ test('no second card is made for the suite that the disputed test keeps red', as
   expect(await loop.cards()).toHaveLength(1);
   expect(loop.brief(2)).toMatch(/new angle[\s\S]*a test is wrong/);
 });
+
+test('unblocking the card is no answer: the question stays, and the same edit is asked about again', async () => {
+  const loop = await disputed();
+  await loop.cli('board', 'edit', '1', '--unblock');
+  expect(await loop.json('review')).toMatchObject([{ id: 1, waits: 'question' }]);
+  await loop.run(CORRECT, '--max-cycles', '1');
+  expect(await loop.json('review')).toMatchObject([{ id: 1, wrong_test: { cycle: 2 } }]);
+  expect((await loop.status()).blocked).toHaveLength(1);
+});

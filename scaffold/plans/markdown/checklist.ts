@@ -1,5 +1,5 @@
+import type { Line } from '../../../src/config/outline.ts';
 import { type Item, inOrder, itemsOf, namedDependencies, type Reading } from './items.ts';
-import type { Line } from './outline.ts';
 import { isAside, phaseOf, sectionsOf, titleOf } from './sections.ts';
 
 const WORK = /^(work|tasks|to[- ]?dos?|steps|backlog)\W*$/i;

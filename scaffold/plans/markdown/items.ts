@@ -1,5 +1,5 @@
+import { type Line, textOf } from '../../../src/config/outline.ts';
 import type { Task, TaskList } from '../task.ts';
-import { type Line, textOf } from './outline.ts';
 import { priorityOf } from './sections.ts';
 
 export interface Item extends Task {

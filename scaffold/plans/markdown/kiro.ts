@@ -1,6 +1,6 @@
+import type { Line } from '../../../src/config/outline.ts';
 import type { Item, Reading } from './items.ts';
 import { inOrder, itemsOf } from './items.ts';
-import type { Line } from './outline.ts';
 
 const NUMBERED = /^\**(\d+(?:\.\d+)+|\d+(?=\.))\.?\**\s+(?:\(P\)\s+)?(.*)/s;
 

@@ -1,11 +1,11 @@
-import { count, listSome, oneLine } from '../../../src/system/text.ts';
+import type { Line } from '../../../src/config/outline.ts';
+import { outlineOf, textOf } from '../../../src/config/outline.ts';
+import { count, listSome } from '../../../src/system/text.ts';
 import type { TaskList } from '../task.ts';
 import { readChecklist } from './checklist.ts';
 import type { Reading } from './items.ts';
 import { namedDependencies } from './items.ts';
 import { readKiro } from './kiro.ts';
-import type { Line } from './outline.ts';
-import { outlineOf, textOf } from './outline.ts';
 import { isAside, phaseOf, titleOf } from './sections.ts';
 import { readSpecKit } from './spec-kit.ts';
 import { readStories } from './stories.ts';
@@ -51,9 +51,4 @@ export function readMarkdownPlan(text: string, takesBareLines: boolean): TaskLis
   const sections = [...new Set(others.map(({ under }) => `"${under.at(-1)?.words ?? 'the top'}"`))];
   const note = `${count(others.length, 'list item is', 'list items are')} context, not work: under ${listSome(sections, 6)}.`;
   return { ...list, notes: others.length > 0 ? [note] : [] };
-}
-
-/** The words of each open checkbox. */
-export function openBoxesIn(text: string): string[] {
-  return outlineOf(text).flatMap(({ box, words }) => (box === 'open' && words ? oneLine(words, 300) : []));
 }

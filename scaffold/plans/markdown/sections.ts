@@ -1,5 +1,5 @@
+import type { Heading, Line } from '../../../src/config/outline.ts';
 import type { Task } from '../task.ts';
-import type { Heading, Line } from './outline.ts';
 
 const NOT_ALWAYS_WORK = [
   'non[- ]?goals?|out[- ]of[- ]scope|not (?:in scope|doing|planned)|won.?t (?:do|fix)|notes?|legend|format|questions|risks?',

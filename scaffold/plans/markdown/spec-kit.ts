@@ -1,7 +1,7 @@
+import { type Line, textOf } from '../../../src/config/outline.ts';
 import { paragraphs, type Task } from '../task.ts';
 import type { Reading } from './items.ts';
 import { itemsOf } from './items.ts';
-import { type Line, textOf } from './outline.ts';
 
 const TASK = /^\**(T(?:\d{3,}[a-z]?|XXX))\**:?\s+((?:\[[\w?]+\]\s*)*)(.*)/s;
 /** What its template tells whoever writes or runs the list. */

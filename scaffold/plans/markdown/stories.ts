@@ -1,7 +1,7 @@
+import { type Heading, type Line, textOf } from '../../../src/config/outline.ts';
 import { stateOf } from '../task.ts';
 import type { Item, Reading } from './items.ts';
 import { inOrder, namedDependencies } from './items.ts';
-import { type Heading, type Line, textOf } from './outline.ts';
 import { priorityOf, titleOf } from './sections.ts';
 
 const NUMBER = '\\d+(?:\\.\\d+)*[a-z]?';

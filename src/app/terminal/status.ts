@@ -5,6 +5,7 @@ import type { Loop } from '../../loop/loop.ts';
 import { selectorOf } from '../../state/locate.ts';
 import { formatDuration } from '../../system/duration.ts';
 import { count, listSome, oneLine, plain, shellWord } from '../../system/text.ts';
+import type { StartMoved } from '../views/branch.ts';
 import { movedWords } from '../views/branch.ts';
 import { dollars, tokenWords } from '../views/cost.ts';
 import type { Status } from '../views/status.ts';
@@ -78,6 +79,10 @@ function unprovenLines({ unproven_cards: cards, driver }: Status, select: string
   return [...rows, ...more, dim(`Approve each or send it back: goal-loop review${select}`)];
 }
 
+export function movedAdvice(moved: StartMoved, select: string): string {
+  return `${movedWords(moved)} ${moved.card ? 'To have that done: goal-loop run' : 'To merge and check it: goal-loop sync'}${select}`;
+}
+
 /** What needs a person, each with the command that deals with it. */
 export function needsYou(status: Status, select: string): string[] {
   const { cards, doubts, blocked, held, problems, start_moved } = status;
@@ -108,7 +113,7 @@ export function needsYou(status: Status, select: string): string[] {
         ]
       : []),
     ...held.map((line) => `  ${plain(line)}`),
-    ...(start_moved ? [yellow(`${movedWords(start_moved)} To merge and check it: goal-loop sync${select}`)] : []),
+    ...(start_moved ? [yellow(movedAdvice(start_moved, select))] : []),
     ...unprovenLines(status, select),
     ...(status.unreviewed ? [yellow(`To ask the reviewer again: goal-loop run${select}`)] : []),
     ...problems.map((problem) => red(plain(problem))),

@@ -9,6 +9,8 @@ export interface StartMoved {
   commits: number;
   /** The files in which a merge conflicts. Null where git is older than 2.38, and cannot tell without merging. */
   conflicts: string[] | null;
+  /** The open card on which the agent is to resolve them, once `sync` has made one. */
+  card?: number | undefined;
 }
 
 export interface BranchFacts {
@@ -54,7 +56,8 @@ export async function branchFacts({ ledger, repository, root }: Loop): Promise<B
   return branch && repository ? askGit(root, branch) : { tip: undefined, moved: null };
 }
 
-export function movedWords({ branch, commits, conflicts }: StartMoved): string {
+export function movedWords({ branch, commits, conflicts, card }: StartMoved): string {
+  if (card) return `The merge of ${branch} conflicts. The agent is to resolve that, as card ${card}.`;
   const merge = conflicts?.length
     ? `A merge conflicts in ${oneLine(listSome(conflicts), 400)}`
     : `${conflicts ? 'They merge cleanly, but no' : 'No'} check has seen the two together`;

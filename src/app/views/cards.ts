@@ -1,20 +1,22 @@
 import type { Card } from '../../../board-adapter/index.ts';
-import { hasWrongTestClaim, isPlanned, waitsForReview } from '../../cards/kinds.ts';
+import { hasWrongTestClaim, isPlanned } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import { settingsOnCard, withVerify } from '../../cards/settings.ts';
 import { ownText } from '../../cards/text.ts';
 import type { Loop } from '../../loop/loop.ts';
-import type { LoopState } from '../../state/state.ts';
-import { type Change, changeOfCommit } from './change.ts';
+import { type Change, changeOfCommit, subjectOf } from './change.ts';
 import { costWords } from './cost.ts';
+import type { Feedback } from './feedback.ts';
 import { type RestingCard, restingOn } from './resting.ts';
-import { type ReviewItem, reviewDetail, reviewItem } from './review.ts';
-import { type Work, workOf } from './work.ts';
+import type { ReviewFacts } from './review.ts';
+import { type ReviewItem, reviewDetail, reviewFacts, reviewItem } from './review.ts';
+import type { Waits } from './urgency.ts';
 
 /** What the board shows of a card. It has no body, so that a thousand of them stay small. */
 export interface CardSummary {
   id: number;
   title: string;
+  key: string | null;
   status: string;
   priority: string;
   tags: string[];
@@ -30,8 +32,11 @@ export interface CardSummary {
   /** It was handed off with a proof, which still holds. */
   proven: boolean;
   has_commits: boolean;
-  /** Why it waits for the person's review, if it does. */
-  waits: 'question' | 'doubt' | 'unproven' | 'proven' | null;
+  waits: Waits;
+  /** Where it is a finding or a comment: whose. */
+  feedback_by: Feedback['by'] | null;
+  /** How many of those stand against its work. */
+  objection_count: number;
 }
 
 export interface CardDetail extends CardSummary, ReviewItem {
@@ -46,37 +51,40 @@ export interface CardDetail extends CardSummary, ReviewItem {
   resting: RestingCard[];
   /** The agent's case against a red test. */
   question: { cycle: number; reason: string } | null;
+  /** For a finding or a comment: the branch's change to the file that it is about. */
+  subject: Change | null;
 }
 
-export function cardSummary(card: Card, state: LoopState, work: Work): CardSummary {
+export function cardSummary(card: Card, facts: ReviewFacts): CardSummary {
   const { id, title, status, priority, tags, depends_on, updated } = card;
-  const { doubts, proven, commits } = reviewItem(card, state, work);
-  const why = doubts.length > 0 ? 'doubt' : proven ? 'proven' : 'unproven';
+  const { key, doubts, proven, commits, waits, feedback, objections } = reviewItem(card, facts);
   return {
-    ...{ id, title, status, priority, tags, depends_on, updated, doubts, proven },
+    ...{ id, title, key, status, priority, tags, depends_on, updated, doubts, proven, waits },
     blocked: card.blocked ? (card.block_reason ?? '') : null,
     claimed_by: card.claimed_by ?? null,
     parent: card.parent ?? null,
     planned: isPlanned(card),
     has_commits: commits.length > 0,
-    waits: hasWrongTestClaim(card, state) ? 'question' : waitsForReview(card, state) ? why : null,
+    feedback_by: feedback?.by ?? null,
+    objection_count: objections.length,
   };
 }
 
 /** In the order in which the loop would take them. */
 export async function cardSummaries(loop: Loop): Promise<CardSummary[]> {
-  const [work, state] = [await workOf(loop), loop.ledger.read()];
-  return loop.board.inPickOrder(loop.board.list().cards).map((card) => cardSummary(card, state, work));
+  const facts = await reviewFacts(loop);
+  return loop.board.inPickOrder(facts.cards).map((card) => cardSummary(card, facts));
 }
 
 export async function cardDetail(loop: Loop, id: number): Promise<CardDetail> {
-  const [card, work, detail] = [loop.board.get(id), await workOf(loop), await reviewDetail(loop, id)];
-  const state = loop.ledger.read();
+  const [card, facts] = [loop.board.get(id), await reviewFacts(loop)];
+  const detail = await reviewDetail(loop, id, facts);
+  const { state, work } = facts;
   const changes: Change[] = [];
-  for (const commit of work.commits?.filter((each) => each.cards.includes(id)) ?? [])
-    changes.push(await changeOfCommit(loop, commit, detail.doubts));
+  for (const commit of work.ofCard.get(id) ?? []) changes.push(await changeOfCommit(loop, commit, detail));
   return {
-    ...{ ...cardSummary(card, state, work), ...detail, changes },
+    ...{ ...cardSummary(card, facts), ...detail, changes },
+    subject: detail.feedback && (await subjectOf(loop, detail.feedback)),
     text: withVerify(ownText(card), ''),
     verify: labelOf(card).fingerprint ? null : (settingsOnCard(card).verify ?? ''),
     cost_words: detail.cost && costWords(detail.cost),

@@ -1,71 +1,109 @@
-import { hashOfLine } from '../../gate/edits.ts';
-import { hashOfTest } from '../../gate/test-files/edited-tests.ts';
+import { isFeedback, openDoubts } from '../../cards/kinds.ts';
+import { startOfWork } from '../../cycle/landing/start-of-work.ts';
 import type { Loop } from '../../loop/loop.ts';
 import type { LoopState } from '../../state/state.ts';
 import type { DoubtSubject } from '../../state/verdict.ts';
-import { sourceOf } from '../../syntax/source.ts';
-import { readTests } from '../../syntax/tests.ts';
-import { fileAt } from '../../system/git.ts';
-import { type ChangedFile, changedFiles, type DiffLine, fileLines } from './diff.ts';
+import { modeAt } from '../../system/git.ts';
+import type { ChangedFile } from './diff.ts';
+import { changedFiles, isObjectName } from './diff.ts';
+import type { Feedback } from './feedback.ts';
+import { stands } from './feedback.ts';
+import { filesOfTree, treeOfFiles } from './file-tree.ts';
+import type { ReviewFacts } from './review.ts';
 import type { BranchCommit } from './work.ts';
 
-/** What one commit, or one step that was undone, changes. Each file's lines are asked for apart. */
+/** What one commit, one step that was undone, or the whole branch changes. Each file's lines are asked for apart. */
 export interface Change {
   from: string;
   to: string;
-  /** Null for a step that is no commit. */
+  /** Null for anything but one commit. */
   subject: string | null;
-  files: (ChangedFile & { doubts: string[] })[];
+  files: (ChangedFile & {
+    doubts: string[];
+    /** The cards of the findings and comments that are about it. */
+    feedback: number[];
+    /** In a change of the whole branch: the cards that had a part in it. */
+    cards?: number[];
+  })[];
 }
 
-/** A doubt stands under the line that it is about. */
-export type DoubtedLine = DiffLine & { doubts?: string[] };
+/** What is to be shown beside the code. */
+interface Objections {
+  doubts: string[];
+  objections?: Feedback[];
+}
 
 /** A doubt with no ground is about the files that it names. */
-function subjectsOf({ doubtSubjects }: LoopState, doubt: string, path: string): DoubtSubject[] {
+export function subjectsOf({ doubtSubjects }: LoopState, doubt: string, path: string): DoubtSubject[] {
   const ground = doubtSubjects[doubt] ?? Object.entries(doubtSubjects).find(([words]) => words.startsWith(doubt))?.[1];
   return ground?.about.filter((subject) => subject.path === path) ?? (doubt.includes(path) ? [{ path }] : []);
 }
 
-export async function changeBetween(loop: Loop, from: string, to: string, doubts: string[]): Promise<Change> {
-  const state = loop.ledger.read();
-  const files = await changedFiles(loop, from, to);
-  const about = (path: string): string[] => doubts.filter((doubt) => subjectsOf(state, doubt, path).length > 0);
-  return { from, to, subject: null, files: files.map((file) => ({ ...file, doubts: about(file.path) })) };
-}
-
-export async function changeOfCommit(loop: Loop, { id, subject }: BranchCommit, doubts: string[]): Promise<Change> {
-  const own = doubts.filter((doubt) => !/\(commit \w+\)$/.test(doubt) || doubt.endsWith(`${id.slice(0, 7)})`));
-  return { ...(await changeBetween(loop, `${id}^`, id, own)), subject };
-}
-
-async function placeOf(
-  loop: Loop,
-  from: string,
-  lines: DiffLine[],
-  { path, line, test }: DoubtSubject,
-): Promise<DiffLine | undefined> {
-  const changed = lines.filter(({ kind }) => kind === 'added' || kind === 'removed');
-  if (line) return changed.find(({ kind, text }) => kind === 'added' && hashOfLine(text) === line) ?? changed[0];
-  const source = sourceOf(path, test ? await fileAt(loop.root, from, path) : '');
-  const old = (await readTests(path, source.text)).tests.find((each) => hashOfTest(each) === test);
-  const isInTest = ({ before = 0 }: DiffLine): boolean =>
-    Boolean(old && before >= source.lineAt(old.start) && before <= source.lineAt(old.end));
-  return changed.findLast(isInTest) ?? changed[0];
-}
-
-export async function doubtedLines(
+export async function changeBetween(
   loop: Loop,
   from: string,
   to: string,
-  paths: string[],
-  doubts: string[],
-): Promise<DoubtedLine[]> {
-  const lines: DoubtedLine[] = await fileLines(loop, from, to, paths);
-  for (const doubt of doubts) {
-    const [subject] = subjectsOf(loop.ledger.read(), doubt, paths[0] ?? '');
-    const line: DoubtedLine | undefined = subject && (await placeOf(loop, from, lines, subject));
-    if (line) line.doubts = [...(line.doubts ?? []), doubt];
-  }
-  return lines;
+  { doubts, objections = [] }: Objections,
+): Promise<Change> {
+  const state = loop.ledger.read();
+  const files = (await changedFiles(loop, from, to)).map((file) => ({
+    ...file,
+    doubts: doubts.filter((doubt) => subjectsOf(state, doubt, file.path).length > 0),
+    feedback: objections.flatMap((each) => (each.file === file.path ? each.card : [])),
+  }));
+  return { from, to, subject: null, files };
+}
+
+export async function changeOfCommit(
+  loop: Loop,
+  { id, subject }: BranchCommit,
+  { doubts, objections }: Objections,
+): Promise<Change> {
+  const own = doubts.filter((doubt) => !/\(commit \w+\)$/.test(doubt) || doubt.endsWith(`${id.slice(0, 7)})`));
+  return { ...(await changeBetween(loop, `${id}^`, id, { doubts: own, objections })), subject };
+}
+
+/** The whole branch against where it started. Null where the loop has no branch. */
+export async function changeOfBranch(
+  loop: Loop,
+  { cards, state, work, feedback }: ReviewFacts,
+): Promise<Change | null> {
+  const { tip } = work;
+  if (!tip) return null;
+  const doubts = cards.flatMap((card) => (isFeedback(card) ? [] : openDoubts(card, state)));
+  const change = await changeBetween(loop, await startOfWork(loop, tip), tip, {
+    doubts,
+    objections: feedback.filter(stands),
+  });
+  const cardsByPath = new Map<string | null, number[]>();
+  for (const commit of work.commits ?? [])
+    for (const path of commit.files) cardsByPath.set(path, [...(cardsByPath.get(path) ?? []), ...commit.cards]);
+  const cardsOfFile = ({ path, old_path }: ChangedFile): number[] => [
+    ...new Set([old_path, path].flatMap((name) => cardsByPath.get(name) ?? [])),
+  ];
+  return {
+    ...change,
+    files: filesOfTree(treeOfFiles(change.files)).map((file) => ({ ...file, cards: cardsOfFile(file) })),
+  };
+}
+
+/** The file that a finding or a comment is about, as the branch had changed it by then. It need not have. */
+export async function subjectOf(loop: Loop, feedback: Feedback): Promise<Change | null> {
+  const { card, file: path, commit } = feedback;
+  if (!path || !commit || !isObjectName(commit) || !(await modeAt(loop.root, commit, path))) return null;
+  const change = await changeBetween(loop, await startOfWork(loop, commit), commit, {
+    doubts: [],
+    objections: [feedback],
+  });
+  const unchanged = {
+    path,
+    old_path: null,
+    status: 'unchanged',
+    added: 0,
+    removed: 0,
+    binary: false,
+    generated: false,
+  } as const;
+  const file = change.files.find((each) => each.path === path) ?? { ...unchanged, doubts: [], feedback: [card] };
+  return { ...change, files: [file] };
 }

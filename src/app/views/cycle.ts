@@ -25,13 +25,13 @@ export async function cycleDetail(loop: Loop, cycle: number): Promise<CycleDetai
   const { base, tree, fileCount, detail = '', said = '' } = verdict;
   const hasStep = loop.repository !== undefined && fileCount > 0 && [base, tree].every(isObjectName);
   const work = await workOf(loop);
-  const wasReverted = work.reverted.some((commit) => commit.cycle === cycle);
+  const wasReverted = [...work.reverted.values()].some((commit) => commit.cycle === cycle);
   return {
     ...event,
     detail: plain(detail),
     said: plain(said),
     diff: hasStep ? await diffText(loop, ['diff-tree', '-p', '-M'], [base, tree]) : '',
-    changes: hasStep ? [await changeBetween(loop, base, tree, event.doubts)] : [],
+    changes: hasStep ? [await changeBetween(loop, base, tree, event)] : [],
     adoptable:
       hasStep && !isOnBranch(work, cycle) && (wasReverted || (event.saved !== null && event.outcome !== 'kept')),
   };

@@ -1,13 +1,13 @@
 import { GENERATED_NAME } from '../../checks/findings/markers/own-files.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { git, splitNul, tryGit } from '../../system/git.ts';
-import { maskEachLine } from '../../system/secrets.ts';
+import { changesBetween, git, splitNul, tryGit } from '../../system/git.ts';
 import { clip } from '../../system/text.ts';
 
 export interface ChangedFile {
   path: string;
   /** Where it was before, if it was moved. */
   old_path: string | null;
+  status: 'added' | 'deleted' | 'modified' | 'renamed' | 'unchanged';
   added: number;
   removed: number;
   binary: boolean;
@@ -46,12 +46,23 @@ async function markedGenerated(root: string, paths: string[]): Promise<Set<strin
 /** Every file in which two commits or trees differ, however large. */
 export async function changedFiles({ root }: Loop, from: string, to: string): Promise<ChangedFile[]> {
   const words = splitNul((await tryGit(root, ['diff-tree', '-r', '-z', '-M', '--numstat', from, to, '--'])).stdout);
+  const kinds = new Map(
+    (words.length > 0 ? await changesBetween(root, from, to) : []).map(({ path, kind }) => [path, kind]),
+  );
   const files: Omit<ChangedFile, 'generated'>[] = [];
   for (let at = 0; at < words.length; at++) {
     const [added, removed, ...name] = (words[at] ?? '').split('\t');
     // A move has no name in its row, and two after it.
     const [old_path = null, path = ''] = name.join('') ? [null, name.join('\t')] : [words[++at], words[++at]];
-    files.push({ path, old_path, added: Number(added) || 0, removed: Number(removed) || 0, binary: added === '-' });
+    const status = old_path ? 'renamed' : (kinds.get(path) ?? 'modified');
+    files.push({
+      path,
+      old_path,
+      status,
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+      binary: added === '-',
+    });
   }
   const marked =
     files.length > 0
@@ -66,7 +77,7 @@ export async function changedFiles({ root }: Loop, from: string, to: string): Pr
   }));
 }
 
-/** The hunks of one file. `paths` are its name, and its old one where it was moved. */
+/** The hunks of one file, not yet masked. `paths` are its name, and its old one where it was moved. */
 export async function fileLines({ root }: Loop, from: string, to: string, paths: string[]): Promise<DiffLine[]> {
   const args = [
     '--literal-pathspecs',
@@ -95,6 +106,5 @@ export async function fileLines({ root }: Loop, from: string, to: string, paths:
   }
   if (stdout.length > MOST_FILE_BYTES)
     lines.push({ kind: 'note', text: 'This is the first megabyte. git show has the rest.' });
-  const masked = maskEachLine(lines.map(({ text }) => text));
-  return lines.map((line, index) => ({ ...line, text: masked[index] ?? '' }));
+  return lines;
 }

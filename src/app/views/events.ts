@@ -111,6 +111,9 @@ function cardEvent(
 export class EventReader {
   private readonly cycles = new Map<number, { card?: number | undefined; title: string; verdict?: Verdict }>();
 
+  /** With several workers, the last to finish need not be the last that was opened. Unknown until the reader has seen one, or the ledger's start. */
+  private lastFinished: number | undefined;
+
   /** `open` are the cycles that were opened before the first entry that this reader will see. */
   constructor(open: OpenCycle[] = []) {
     for (const { cycle, cards, title, verdict } of open) this.cycles.set(cycle, { card: cards[0], title, verdict });
@@ -130,6 +133,9 @@ export class EventReader {
     if (message) return { type: 'note', at, ...shown(message) };
     if (card) return { type: 'card', at, ...card };
     switch (entry.type) {
+      case 'created':
+        this.lastFinished = 0;
+        return undefined;
       case 'started':
         return { type: 'start', at, driver: entry.driver.kind, agent: entry.agent ?? null };
       case 'opened':
@@ -151,7 +157,7 @@ export class EventReader {
         return {
           type: 'check',
           at,
-          after_cycle: entry.cycle,
+          after_cycle: this.lastFinished ?? entry.cycle,
           passed: entry.dod.filter(({ passed }) => passed).length,
           criteria: entry.dod.length,
           failing_tests: entry.failing ?? null,
@@ -176,6 +182,7 @@ export class EventReader {
   private finished({ at, cycle, outcome, reason, commit, saved }: Extract<Stamped, { type: 'cycle' }>): CycleEvent {
     const { card, title = '', verdict } = this.cycles.get(cycle) ?? {};
     this.cycles.delete(cycle);
+    this.lastFinished = cycle;
     return {
       ...{
         type: 'cycle',

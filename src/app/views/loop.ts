@@ -13,9 +13,10 @@ import { runsWarnings } from '../../loop/runner.ts';
 import { isSandboxed } from '../../loop/sandbox.ts';
 import type { CardSettings, Review } from '../../state/entries.ts';
 import { type LoopState, settingsOf } from '../../state/state.ts';
+import { inStore } from '../../state/store.ts';
 import type { ReportedCard } from '../../state/verdict.ts';
 import { Refusal } from '../../system/errors.ts';
-import { readCache } from '../../system/files.ts';
+import { readCache, writeAtomic } from '../../system/files.ts';
 import type { Message } from '../../system/messages.ts';
 import { inTerminal } from '../../system/messages.ts';
 import { maskSecrets } from '../../system/secrets.ts';
@@ -43,7 +44,9 @@ export interface LoopView extends Status {
   agent: string | null;
   /** False where `max_cost` cannot stop that agent. */
   reports_cost: boolean;
+  /** Of the last run, or else as chosen for the first. */
   workers: number;
+  worktree: boolean | null;
   sandbox: boolean;
   /** What the run that is under way warned of as it started. */
   warnings: string[];
@@ -54,6 +57,8 @@ export interface LoopView extends Status {
   /** The cycles whose fate a person has changed since. */
   adopted: number[];
   reverted: number[];
+  /** The last commit of its branch. */
+  tip: string | null;
   started: string | null;
   stopping: boolean;
   pace: Pace;
@@ -98,6 +103,15 @@ export function waitingSuggestions(loop: Loop): string[] {
     .filter(Boolean);
 }
 
+interface StartChoices {
+  workers?: number | undefined;
+  worktree?: boolean | undefined;
+}
+
+export function saveStartChoices({ store }: Loop, choices: StartChoices): void {
+  writeAtomic(inStore(store, 'startChoices'), JSON.stringify(choices));
+}
+
 export function paceOf(state: LoopState): Pace {
   const { mode, intervalMs, maxCycles = 0, maxRuntimeMs = 0, maxCost = 0 } = settingsOf(state);
   return {
@@ -139,6 +153,7 @@ export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
   const known = AGENT_NAMES.find((name) => name === (agent ?? defaultAgent()));
   const proposal = run?.driver.kind === 'runner' ? undefined : waitingProposal(loop);
   const warnings = run ? runsWarnings(loop) : [];
+  const chosen = readCache<StartChoices>(inStore(loop.store, 'startChoices'));
   const cyclesOf = (commits: BranchCommit[] = []): number[] => commits.flatMap(({ cycle }) => cycle ?? []);
   return {
     ...status,
@@ -153,7 +168,8 @@ export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
     })),
     agent,
     reports_cost: status.cost_usd > 0 || (known !== undefined && createAgent({ name: known }).reportsCost === true),
-    workers: state.place?.workers ?? 1,
+    workers: state.place?.workers ?? chosen?.workers ?? 1,
+    worktree: state.place ? state.place.workspace === 'private' : (chosen?.worktree ?? null),
     sandbox: isSandboxed(state),
     warnings: warnings.map(inTerminal),
     warning_messages: warnings,
@@ -161,7 +177,8 @@ export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
       ? { commit: review.commit, final: review.final, findings: review.findings, problem: review.problem }
       : null,
     adopted: cyclesOf(work.commits?.filter(({ isAdopted }) => isAdopted)),
-    reverted: cyclesOf(work.reverted).filter((cycle) => !isOnBranch(work, cycle)),
+    reverted: cyclesOf([...work.reverted.values()]).filter((cycle) => !isOnBranch(work, cycle)),
+    tip: work.tip ?? null,
     started: run ? new Date(run.startedAt).toISOString() : null,
     stopping: run?.stop !== undefined,
     pace: paceOf(state),

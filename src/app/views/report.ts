@@ -1,4 +1,5 @@
-import { awaitsNewStep, isOpen, isPlanned, redBeforeCards } from '../../cards/kinds.ts';
+import { awaitsNewStep, isOpen, isParked, isPlanned, redBeforeCards } from '../../cards/kinds.ts';
+import { kindOf } from '../../cards/label.ts';
 import { readGoalText } from '../../config/documents.ts';
 import { contextFile, readContexts } from '../../config/notes.ts';
 import { subjectFor } from '../../cycle/landing/commit-message.ts';
@@ -6,11 +7,10 @@ import type { Loop } from '../../loop/loop.ts';
 import type { Review } from '../../state/entries.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';
-import { branchFacts } from './branch.ts';
 import { type CycleEvent, eventsOf } from './events.ts';
-import { type ReviewItem, refusedSteps, reviewItem } from './review.ts';
+import type { Feedback } from './feedback.ts';
+import { type ReviewItem, refusedSteps, reviewFacts, reviewItem } from './review.ts';
 import { type Status, shownSettings, statusOf } from './status.ts';
-import { workOf } from './work.ts';
 
 export interface RunReport {
   title: string;
@@ -24,6 +24,10 @@ export interface RunReport {
   open: { id: number; title: string; status: string; blocked: string | null; sent_back: string | null }[];
   /** The cards in backlog for tests that failed before the run, and are no part of the goal. */
   red_before: number[];
+  /** The cards in backlog for markers, which no step is asked to work on. */
+  markers: number[];
+  /** The reviewer's findings, and comments, that the person closed with nothing changed. */
+  dismissed: Feedback[];
   /** What the accepted proposal says that the goal asks. `card` is the key of the card that covers it. */
   requirements: { text: string; card: string | null; left_out: string | null }[];
   /** The words beside each criterion, by its command. */
@@ -47,9 +51,9 @@ function titleOf(goal: string, { anchor, project }: Loop): string {
 }
 
 export async function reportOf(loop: Loop): Promise<RunReport> {
-  const [status, work, { tip }] = [await statusOf(loop), await workOf(loop), await branchFacts(loop)];
-  const state = loop.ledger.read();
-  const { cards } = loop.board.list();
+  const [facts, status] = await Promise.all([reviewFacts(loop), statusOf(loop)]);
+  const { state, cards, work, feedback } = facts;
+  const history = loop.ledger.history();
   const goal = maskSecrets(readGoalText(loop.anchor));
   const { review } = state;
   return {
@@ -61,7 +65,7 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
       subject: maskSecrets(subjectFor(subject, files)),
     })),
     cards: cards
-      .map((card) => ({ ...reviewItem(card, state, work), planned: isPlanned(card) }))
+      .map((card) => ({ ...reviewItem(card, facts), planned: isPlanned(card) }))
       .filter(
         ({ status, doubts, commits }) => status === 'review' || status === 'done' || doubts.length + commits.length > 0,
       ),
@@ -70,6 +74,8 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
       sent_back: state.cards[card.id]?.sentBack?.note ?? (awaitsNewStep(card, state) ? '' : null),
     })),
     red_before: redBeforeCards(cards, state.frozen).map(({ id }) => id),
+    markers: cards.flatMap((card) => (kindOf(card) === 'todo' && isParked(card, state.frozen) ? card.id : [])),
+    dismissed: feedback.filter((each) => each.state === 'dismissed'),
     requirements: state.requirements.map(({ text, card, leftOut }) => ({
       text,
       card: card ?? null,
@@ -78,8 +84,9 @@ export async function reportOf(loop: Loop): Promise<RunReport> {
     labels: Object.fromEntries(
       (await shownSettings(loop, state)).frozen.criteria.map(({ command, label }) => [maskSecrets(command), label]),
     ),
-    reviewer: review?.final && review.commit === tip ? { findings: review.findings, problem: review.problem } : null,
-    refused: refusedSteps(loop, work),
-    cycles: eventsOf(loop.ledger.history()).filter((event) => event.type === 'cycle'),
+    reviewer:
+      review?.final && review.commit === work.tip ? { findings: review.findings, problem: review.problem } : null,
+    refused: refusedSteps(history, work),
+    cycles: eventsOf(history).filter((event) => event.type === 'cycle'),
   };
 }

@@ -1,42 +1,36 @@
 import type { Card } from '../../../board-adapter/index.ts';
-import { agentWords } from '../../agents/detect.ts';
 import { evidenceOf, unprovenCards } from '../../cards/evidence.ts';
-import { countDoubts, DRAINED, isOpen, isReviewers, isWork, requiredCards, waitsForReview } from '../../cards/kinds.ts';
+import { countDoubts, DRAINED, isFeedback, isOpen, isWork, requiredCards, waitsForReview } from '../../cards/kinds.ts';
+import { kindOf } from '../../cards/label.ts';
 import { documentsStamp, readDocuments } from '../../config/documents.ts';
 import type { FrozenSettings } from '../../config/settings.ts';
-import { waitingProposal } from '../../cycle/planning/waiting.ts';
 import { whyUnreviewed } from '../../cycle/review/findings.ts';
 import { checkedCommitFile } from '../../loop/checked.ts';
 import { settingsDifference } from '../../loop/frozen-settings.ts';
-import { currentWait, pauseAdvice } from '../../loop/limits.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { runnerOf } from '../../loop/runner.ts';
-import { readStall } from '../../runner/temporal/stall.ts';
 import type { Interval, LastResults } from '../../state/entries.ts';
 import { selectorOf } from '../../state/locate.ts';
 import { brokenChecks, checksOf, type LoopState, openCycles, stepsInFlight } from '../../state/state.ts';
 import { activityFile } from '../../state/store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { readCache, readIfPresent } from '../../system/files.ts';
-import type { Message, Shown } from '../../system/messages.ts';
+import type { Shown } from '../../system/messages.ts';
 import { shown } from '../../system/messages.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { runningChecks } from './activity.ts';
 import type { StartMoved } from './branch.ts';
 import { branchFacts } from './branch.ts';
-import { isoTime } from './events.ts';
 import { gainWords, percentGain } from './gain.ts';
+import type { Phase } from './phase.ts';
+import { phaseOfRun } from './phase.ts';
 
-export interface Status extends Shown {
+export interface Status extends Shown, Omit<Phase, 'message'> {
   project: string;
-  state: 'idle' | 'running' | 'waiting' | 'paused' | 'stopped';
-  /** Why it stopped, waits or is paused. */
-  reason: string | null;
   /** The DoD passed on the present tip, under the present checks, and no card is sent back or lacks evidence. */
   met: boolean;
   /** Why the finished work has had no review, where one was due. The goal is then not met. */
   unreviewed: string | null;
-  until: string | null;
   driver: 'runner' | 'chat' | null;
   pid: number | null;
   /** The runner died without ending its run. */
@@ -87,52 +81,6 @@ export interface Status extends Shown {
   anchor: string;
 }
 
-function phase(loop: Loop): Pick<Status, 'state' | 'reason' | 'until'> & { message: Message } {
-  const state = loop.ledger.read();
-  const runner = runnerOf(loop);
-  const rest = { reason: null, until: null };
-  if (runner && !runner.alive) {
-    return {
-      ...rest,
-      state: 'stopped',
-      message: `The runner (pid ${runner.pid}) died. goal-loop run picks up where it was.`,
-    };
-  }
-  if (!state.run && waitingProposal(loop))
-    return {
-      ...rest,
-      state: 'stopped',
-      reason: 'proposal',
-      message: {
-        problem: "The agent's proposal waits for you.",
-        action: { name: 'see-proposal', select: selectorOf(loop) },
-      },
-    };
-  if (!state.run) {
-    const { ended } = state;
-    return ended
-      ? { ...rest, state: 'stopped', reason: ended.reason, message: ended.advice ?? ended.message }
-      : { ...rest, state: 'idle', message: 'Not started yet.' };
-  }
-  const working = openCycles(state).length > 0 && state.paused !== 'chat';
-  const wait = currentWait(state, Number(Object.keys(state.pending)[0] ?? 1), Date.now());
-  if (state.paused) {
-    const message = pauseAdvice(state.paused);
-    if (working) message.problem += ' The open cycle finishes first.';
-    return { ...rest, state: 'paused', reason: state.paused, message };
-  }
-  const stall = runner && readStall(loop, runner.mark);
-  if (stall) return { ...rest, state: 'waiting', reason: 'workers', message: stall };
-  if (state.wait?.kind === 'branch') return { ...rest, state: 'waiting', reason: 'hold', message: state.wait.message };
-  if (wait && (!working || state.wait?.isForChecks))
-    return { state: 'waiting', reason: wait.why, message: wait.message, until: isoTime(wait.until) };
-  return {
-    ...rest,
-    state: 'running',
-    message: runner ? `With ${agentWords(state.run.agent)}, pid ${runner.pid}.` : 'In a chat.',
-  };
-}
-
 /** An edit that the next cycle will adopt is shown as adopted. Only then are the documents parsed. */
 export async function shownSettings(
   loop: Loop,
@@ -160,8 +108,8 @@ function whyOutdated(
   tip: string | undefined,
 ): string | undefined {
   const [required] = requiredCards(cards, state);
-  if (required && isReviewers(required) && !state.cards[required.id]?.sentBack)
-    return `the reviewer's card ${required.id} is open`;
+  if (required && isFeedback(required) && !state.cards[required.id]?.sentBack)
+    return `${kindOf(required) === 'reviewer' ? "the reviewer's card" : 'card'} ${required.id} is open`;
   if (required)
     return required.id === state.merging?.card
       ? `card ${required.id} has a merge to resolve`
@@ -225,7 +173,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
     hasWork && each.command === DRAINED ? { ...each, passed: false } : each,
   );
   const dod = dodOf(lastResults, frozen, state);
-  const now = phase(loop);
+  const now = phaseOfRun(loop);
   if (now.reason === 'dod' && outdated && !unreviewed)
     now.message = {
       problem: `The last run met the goal, but ${outdated} since.`,
@@ -262,7 +210,7 @@ export async function statusOf(loop: Loop): Promise<Status> {
     blocked: cards
       .filter((card) => card.blocked && isOpen(card))
       .map(({ id, title, block_reason = '' }) => ({ id, title, reason: block_reason })),
-    start_moved: moved,
+    start_moved: moved && { ...moved, card: cards.find((card) => card.id === state.merging?.card && isOpen(card))?.id },
     working: (crashed ? [] : openCycles(state)).map(({ worker, cycle, cards: [card], title, openedAt }) => {
       const activity = readCache<{ at: number; action: string }>(activityFile(loop.store, worker));
       const action = activity && activity.at >= openedAt ? activity.action : null;

@@ -1,8 +1,10 @@
 import { goneCommits } from '../../cycle/landing/gone-work.ts';
 import type { Loop } from '../../loop/loop.ts';
+import type { Stamped } from '../../state/entries.ts';
 import type { LoopState } from '../../state/state.ts';
-import { fileAt, resolveCommit, tryGit } from '../../system/git.ts';
+import { resolveCommit, tryGit } from '../../system/git.ts';
 import { branchFacts } from './branch.ts';
+import { findLostTests } from './lost-tests.ts';
 
 /** A commit on the loop's branch. What it belongs to is read from its trailers, which a rebase keeps. */
 export interface BranchCommit {
@@ -21,9 +23,13 @@ export interface BranchCommit {
 
 /** The loop's branch as git has it now. */
 export interface Work {
+  tip?: string;
   /** The commits that stand, oldest first: no merge, no revert, and none that was reverted. Undefined with no branch. */
   commits: BranchCommit[] | undefined;
-  reverted: BranchCommit[];
+  /** The same, by card. */
+  ofCard: Map<number, BranchCommit[]>;
+  /** By id. */
+  reverted: Map<string, BranchCommit>;
   /** The cards' commits whose work it lacks. With no branch, those that the starting branch lacks. */
   gone: Set<string>;
   /** The ids of the tests that once proved a card, and that the branch no longer has. */
@@ -54,7 +60,7 @@ function parseCommit(
     cards: adopted ? cardsOf(adopted) : trailers('Card'),
     cycle: adopted ?? trailer('Cycle'),
     isAdopted: adopted !== undefined,
-    reverts: earlier.filter(isTakenBack).map((commit) => commit.id),
+    reverts: sentBack || named.length > 0 ? earlier.filter(isTakenBack).map((commit) => commit.id) : [],
   };
 }
 
@@ -71,39 +77,16 @@ async function readCommits(loop: Loop, range: string): Promise<BranchCommit[]> {
     '--numstat',
   ];
   const { stdout } = await tryGit(loop.root, ['log', ...flags, format, '--end-of-options', range, '--']);
-  const cardsOf = (cycle: number): number[] =>
-    loop.ledger
-      .history()
-      .flatMap((entry) => (entry.type === 'opened' && entry.cycle === cycle ? [entry.cards.slice(0, 1)] : []))
-      .at(-1) ?? [];
+  let history: Stamped[] | undefined;
+  const cardsOf = (cycle: number): number[] => {
+    history ??= loop.ledger.history();
+    const opened = history.findLast((entry) => entry.type === 'opened' && entry.cycle === cycle);
+    return opened?.type === 'opened' ? opened.cards.slice(0, 1) : [];
+  };
   const commits: BranchCommit[] = [];
   for (const block of stdout.split(/\0{4}(?=[\da-f]{40,64}\0)/).slice(1))
     commits.push(parseCommit(block, commits, cardsOf, loop.project));
   return commits;
-}
-
-/** A test is lost where its file is, or where the file named it when its card was finished and no longer does. */
-async function findLostTests(
-  { root }: Loop,
-  { cards }: LoopState,
-  commits: BranchCommit[],
-  tip: string,
-): Promise<Set<string>> {
-  const lost = new Set<string>();
-  for (const [card, { provingTests = [] }] of Object.entries(cards)) {
-    const last = commits.findLastIndex((commit) => commit.cards.includes(Number(card)));
-    const editedSince = new Set(commits.slice(last + 1).flatMap(({ files }) => files));
-    for (const file of new Set(
-      provingTests.flatMap((test) => (last >= 0 && editedSince.has(test.file ?? '') && test.file) || []),
-    )) {
-      const [then, now] = [`${await fileAt(root, commits[last]?.id ?? tip, file)}`, await fileAt(root, tip, file)];
-      for (const { id, name } of provingTests.filter((test) => test.file === file)) {
-        const title = name.split(/ > |::/).at(-1) ?? name;
-        if (!now || (then.includes(title) && !now.includes(title))) lost.add(id);
-      }
-    }
-  }
-  return lost;
 }
 
 async function readWork(loop: Loop, state: LoopState, tip: string): Promise<Work> {
@@ -112,11 +95,17 @@ async function readWork(loop: Loop, state: LoopState, tip: string): Promise<Work
   // From the newest, since a revert that was itself reverted takes nothing back.
   for (const { id, reverts } of all.toReversed()) if (!undone.has(id)) for (const other of reverts) undone.add(other);
   const own = all.filter(({ reverts }) => reverts.length === 0);
+  const commits = own.filter(({ id }) => !undone.has(id));
+  const ofCard: Work['ofCard'] = new Map();
+  for (const commit of commits)
+    for (const card of commit.cards) ofCard.set(card, [...(ofCard.get(card) ?? []), commit]);
   return {
-    commits: own.filter(({ id }) => !undone.has(id)),
-    reverted: own.filter(({ id }) => undone.has(id)),
+    tip,
+    commits,
+    ofCard,
+    reverted: new Map(own.flatMap((commit) => (undone.has(commit.id) ? [[commit.id, commit]] : []))),
     gone: await goneCommits(loop, tip),
-    lostTests: await findLostTests(loop, state, all, tip),
+    lostTests: await findLostTests(loop.root, state, all, tip),
   };
 }
 
@@ -130,7 +119,14 @@ const known = new WeakMap<Loop, { tip: string; work: Promise<Work> }>();
 
 export async function workOf(loop: Loop): Promise<Work> {
   const { tip } = await branchFacts(loop);
-  if (!tip) return { commits: undefined, reverted: [], gone: await goneWithBranch(loop), lostTests: new Set() };
+  if (!tip)
+    return {
+      commits: undefined,
+      ofCard: new Map(),
+      reverted: new Map(),
+      gone: await goneWithBranch(loop),
+      lostTests: new Set(),
+    };
   const earlier = known.get(loop);
   const work = earlier?.tip === tip ? earlier.work : readWork(loop, loop.ledger.read(), tip);
   known.set(loop, { tip, work });

@@ -1,6 +1,6 @@
 import type { Card } from '../../../board-adapter/card.ts';
 import { unprovenCards } from '../../cards/evidence.ts';
-import { COMMITTED, cardForCommit, isClosed, isOpen, isReviewers, mayBeHandedOff } from '../../cards/kinds.ts';
+import { COMMITTED, cardForCommit, isClosed, isFeedback, isOpen, mayBeHandedOff } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import type { BoardState, Move } from '../../cards/moves.ts';
 import { applyMoves, onCard, readBoard, record } from '../../cards/moves.ts';
@@ -16,7 +16,7 @@ import { tidyAfterChecks } from '../judging/check-artifacts.ts';
 import type { AtTip } from '../landing/tip.ts';
 import type { Assessment, DecideAgain } from '../look.ts';
 import { hasManualChangeSince, TIP_HAS_MOVED } from '../look.ts';
-import { planUnfixedFindings, whyUnreviewed } from '../review/findings.ts';
+import { planDeclinedFeedback, whyUnreviewed } from '../review/findings.ts';
 import { planAudit } from './audit.ts';
 import type { Confirmation } from './clean-checkout.ts';
 
@@ -32,7 +32,7 @@ export async function tryRemainingProofs(tip: AtTip, cards: Card[]): Promise<voi
 
 /** Work that was kept is put before the person, even where nothing proves that its card is finished. */
 function planWorkedCards({ cards, state }: BoardState): Move[] {
-  const hasOwnEnding = (card: Card): boolean => labelOf(card).fingerprint === COMMITTED || isReviewers(card);
+  const hasOwnEnding = (card: Card): boolean => labelOf(card).fingerprint === COMMITTED || isFeedback(card);
   return cards
     .filter((card) => state.cards[card.id]?.worked && mayBeHandedOff(card, state) && !hasOwnEnding(card))
     .map((card) => ({ kind: 'hand-off', card, proof: PROOFS.none('the goal was met with its work in place') }));
@@ -88,7 +88,7 @@ export async function giveVerdict(tip: AtTip, { cards, confirmation = {} }: Asse
   applyMoves(loop, await planAudit(tip));
   applyMoves(loop, await planUnreadRedSuite(tip));
   if (hasManualChangeSince(tip)) return TIP_HAS_MOVED;
-  applyMoves(loop, planUnfixedFindings(readBoard(loop), status.head));
+  applyMoves(loop, planDeclinedFeedback(readBoard(loop)));
   await tidyAfterChecks(tip);
   const { servicesProblem } = tip.worker.cache;
   if (servicesProblem) notice(loop, phrase('take-up.no-services', { problem: oneLine(servicesProblem, 600) }));

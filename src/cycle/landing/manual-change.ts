@@ -1,20 +1,16 @@
-import type { Card } from '../../../board-adapter/index.ts';
-import { isOpen } from '../../cards/kinds.ts';
-import type { Move } from '../../cards/moves.ts';
 import { applyMoves, record } from '../../cards/moves.ts';
-import { PROOFS } from '../../cards/proofs.ts';
-import { cardSettingsOf } from '../../cards/settings.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { branchOf, notice, queueLock } from '../../loop/loop.ts';
 import { isCopyOfAnother } from '../../loop/whereabouts.ts';
 import type { ManualChange } from '../../state/entries.ts';
 import { Refusal } from '../../system/errors.ts';
-import { git, isAncestor } from '../../system/git.ts';
+import { git } from '../../system/git.ts';
 import { withLongLock } from '../../system/lock.ts';
 import { endProcessTree, markAllChildren, newMark } from '../../system/process-tree.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine, plain } from '../../system/text.ts';
 import { isCommandTitle } from './commit-message.ts';
+import { planChange } from './manual-moves.ts';
 import { clearHalfCommit, commitOnBranch, mergeCommand } from './on-branch.ts';
 import { tipOf } from './tip.ts';
 
@@ -60,45 +56,6 @@ function commitPlan(loop: Loop, { command, messages, trailer }: Plan): Promise<s
     maskSecrets(`${message.trim()}\n\nGoal-Loop-Project: ${loop.project}\n${trailer}\n`),
   );
   return commitOnBranch(loop, command, whole);
-}
-
-/** The other cards that these commits of a card proved, or that share one of them. A card's own command may have been run long after the commit that made it pass. */
-export async function cardsProvedBy(loop: Loop, owner: number, ids: string[]): Promise<Card[]> {
-  const state = loop.ledger.read();
-  const proved: Card[] = [];
-  for (const card of ids.length > 0 ? loop.board.list().cards : []) {
-    const { handOff, commits = [] } = state.cards[card.id] ?? {};
-    if (card.id === owner || isOpen(card) || card.status === 'archived' || !handOff?.commit) continue;
-    const isShared = commits.some((commit) => ids.includes(commit));
-    if (!isShared && !handOff.proven) continue;
-    const isLate = commits.length === 0 && cardSettingsOf(card, state).verify !== undefined;
-    if (
-      isShared ||
-      ids.includes(handOff.commit) ||
-      (isLate && (await isAncestor(loop.root, ids[0] ?? '', handOff.commit)))
-    )
-      proved.push(card);
-  }
-  return proved;
-}
-
-async function planChange(loop: Loop, change: ManualChange, commit: string | undefined): Promise<Move[]> {
-  if (change.kind === 'sync')
-    return [record({ type: 'noticed', message: `Merged ${change.from} as ${commit?.slice(0, 7)}.` })];
-  if (change.kind === 'reject') {
-    const proved = commit ? await cardsProvedBy(loop, change.card, change.revert) : [];
-    const why = `the commit that proved it was reverted with card ${change.card}`;
-    return [
-      { kind: 'send-back', id: change.card, note: change.note, reverted: commit },
-      ...proved.map((card): Move => ({ kind: 'reopen', card, why })),
-    ];
-  }
-  if (!commit) return [];
-  const card = loop.board.list().cards.find(({ id }) => id === change.card);
-  const moves = [record({ type: 'adopted', cycle: change.cycle, card: change.card, commit })];
-  if (card && isOpen(card))
-    moves.push({ kind: 'hand-off', card, proof: PROOFS.none(`you adopted cycle ${change.cycle}`) });
-  return moves;
 }
 
 /** May be repeated. */

@@ -8,6 +8,7 @@ import { renderTemplate } from '../../system/templates.ts';
 import { clip, codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 import type { Subject } from '../brief/subject.ts';
 import { commonValues, spans } from '../brief/subject.ts';
+import { boxesToPlan, whyProposalIsOld } from './asked.ts';
 import { planText } from './words.ts';
 
 const PLAN_BYTES = 60_000;
@@ -22,6 +23,8 @@ export function proposalBrief(loop: Loop, _worker: Worker, { opening, problem, a
   const { frozen, proposal, remarks, unplanned } = loop.ledger.read();
   const open = loop.board.list().cards.filter((card) => isPlanned(card) && isOpen(card));
   const commands = proposal?.criteria.map(({ command }) => `- ${codeSpan(command)}`) ?? [];
+  const boxes = boxesToPlan(loop);
+  const isForThisGoal = proposal && whyProposalIsOld(loop) !== 'goal';
   return renderTemplate('propose.md', {
     ...commonValues(loop, opening),
     problem,
@@ -33,14 +36,14 @@ export function proposalBrief(loop: Loop, _worker: Worker, { opening, problem, a
       copy: codeSpan(join(loop.anchor, contextFile(unplanned.plan))),
       text: planExcerpt(loop, unplanned.plan),
     },
-    hasBoxes: Boolean(unplanned?.boxes.length),
-    boxes: unplanned?.boxes.map((box, index) => `${index + 1}. ${box}`),
+    hasBoxes: boxes.length > 0,
+    boxes: boxes.map((box, index) => `${index + 1}. ${box}`),
     tests: frozen.settings.tests && codeSpan(frozen.settings.tests.run),
     open: listSome(
       open.map(({ id, title }) => `card ${id} (${oneLine(title, 80)})`),
       20,
     ),
-    earlier: proposal && fenced(maskSecrets([planText(proposal.cards), ...commands].join('\n').trim())),
+    earlier: isForThisGoal && fenced(maskSecrets([planText(proposal.cards), ...commands].join('\n').trim())),
     remarks: [...new Set([...remarks, ...opening.suggestions])].map((name) => readSuggestion(loop.anchor, name)),
   });
 }

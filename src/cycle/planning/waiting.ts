@@ -1,12 +1,12 @@
 import { applyMoves, record } from '../../cards/moves.ts';
 import { addCards } from '../../cards/reported.ts';
 import { addCriteria } from '../../config/edit.ts';
-import { suggestionFiles } from '../../config/notes.ts';
 import { freezeSettings } from '../../loop/frozen-settings.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { inStore } from '../../state/store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { readCache, writeAtomic } from '../../system/files.ts';
+import { whyProposalIsOld } from './asked.ts';
 import { withRequirements } from './coverage.ts';
 import type { Proposal } from './weigh.ts';
 
@@ -19,12 +19,9 @@ export function saveProposal(loop: Loop, proposal: Proposal): void {
 
 /** The proposal that the person has neither accepted nor asked to have changed. */
 export function waitingProposal(loop: Loop): Proposal | undefined {
-  const { proposal, remarks, delivered } = loop.ledger.read();
+  const { proposal } = loop.ledger.read();
   const saved = proposal && readCache<Proposal>(proposalFile(loop));
-  if (!saved || saved.cycle !== proposal.cycle) return undefined;
-  return suggestionFiles(loop.anchor).every((name) => remarks.includes(name) || delivered.includes(name))
-    ? saved
-    : undefined;
+  return saved && saved.cycle === proposal.cycle && !whyProposalIsOld(loop) ? saved : undefined;
 }
 
 /** The cards come first: freezing the criteria ends the proposal, and a crash before that only has it accepted again. */

@@ -12,6 +12,7 @@ import type { ReportedCard, Requirement } from '../../state/verdict.ts';
 import { phrase } from '../../system/templates.ts';
 import { codeSpan, listSome, oneLine } from '../../system/text.ts';
 import type { AtTip } from '../landing/tip.ts';
+import { boxesToPlan, whyProposalIsOld } from './asked.ts';
 import { requirementProblems, uncoveredBoxes } from './coverage.ts';
 
 /** The agent's plan and criteria, ready to be put to the person. */
@@ -61,13 +62,13 @@ async function addedCriteria({ loop, results }: AtTip, hasPlan: boolean): Promis
 /** The agent's proposal where it is worth putting to the person; else what is wrong with it, if anything is. */
 export async function weighProposal(tip: AtTip): Promise<Proposal | { kind: 'ask'; problem?: string }> {
   const { loop, worker, results } = tip;
-  const { proposal, remarks, frozen, lastCycle, unplanned } = loop.ledger.read();
+  const { proposal, frozen, lastCycle } = loop.ledger.read();
   if (!proposal)
     return {
       kind: 'ask',
       problem: lastCycle > 0 && loop.ledger.read().kept === 0 ? phrase('proposal.none') : undefined,
     };
-  if (waitingSuggestions(loop).some((name) => !remarks.includes(name))) return { kind: 'ask' };
+  if (whyProposalIsOld(loop, waitingSuggestions(loop))) return { kind: 'ask' };
   const { cwd, env } = checkContext(worker, frozen);
   const { cards: onBoard } = loop.board.list();
   const commands = [
@@ -75,7 +76,7 @@ export async function weighProposal(tip: AtTip): Promise<Proposal | { kind: 'ask
     ...proposal.cards.flatMap(({ verify }) => verify ?? []),
     ...proposal.services.flatMap(({ start, ready }) => [start, ready]),
   ];
-  const boxes = uncoveredBoxes(unplanned?.boxes ?? [], proposal, onBoard);
+  const boxes = uncoveredBoxes(boxesToPlan(loop), proposal, onBoard);
   const program = commands.map((command) => missingProgram(command, cwd, env.PATH ?? '')).find(Boolean);
   const problems = [
     ...proposal.leftOut,

@@ -1,7 +1,7 @@
 import type { Card } from '../../../board-adapter/index.ts';
 import { snapshotDoubts } from '../../cards/doubts.ts';
 import { goalCardsOf } from '../../cards/evidence.ts';
-import { isPersons, isReviewers, openDoubts } from '../../cards/kinds.ts';
+import { isFeedback, isPersons, openDoubts } from '../../cards/kinds.ts';
 import { ownText, storedFinding } from '../../cards/text.ts';
 import { servicesWords } from '../../checks/services/with-services.ts';
 import { readGoalText } from '../../config/documents.ts';
@@ -51,7 +51,7 @@ export async function reviewBrief(loop: Loop, subject: ReviewSubject): Promise<s
     '--',
   ]);
   const doubts = cards
-    .flatMap((each) => (isReviewers(each) ? [] : openDoubts(each, state)))
+    .flatMap((each) => (isFeedback(each) ? [] : openDoubts(each, state)))
     .map((doubt) => oneLine(state.doubtSubjects[doubt]?.fact ?? doubt, 800));
   const required = new Set(final ? goalCardsOf(cards, state) : []);
   const others = cards.filter((each) => isPersons(each) && each.status !== 'archived' && !required.has(each));

@@ -43,6 +43,11 @@ export function browserEnv(copy: ProjectCopy, browser: string, path = ''): NodeJ
   return { PATH: `${bin}${delimiter}${path}` };
 }
 
+/** Its path in the anchor. */
+export function screenshotFile(card: number): string {
+  return `screenshots/card-${card}.png`;
+}
+
 /** Keeps the picture that an answer names, if it is a PNG file in the reviewer's copy. Returns its path in the anchor. */
 export function keepScreenshot(
   { anchor }: Loop,
@@ -54,7 +59,7 @@ export function keepScreenshot(
   const stats = file && isInside(realPath(root), file) ? statIfPresent(file) : undefined;
   if (!file || !stats?.isFile() || stats.size > MOST_SCREENSHOT_BYTES) return undefined;
   if (!readBytes(file, 0, PNG_START.length).equals(PNG_START)) return undefined;
-  const path = `screenshots/card-${id}.png`;
+  const path = screenshotFile(id);
   mkdirSync(dirname(join(anchor, path)), { recursive: true });
   copyFileSync(file, join(anchor, path));
   return path;

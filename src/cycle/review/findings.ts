@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
 import { snapshotDoubts } from '../../cards/doubts.ts';
 import { evidenceOf } from '../../cards/evidence.ts';
-import { isOpen, isReviewers } from '../../cards/kinds.ts';
-import { findByFingerprint, tagsFor } from '../../cards/label.ts';
+import { isFeedback, isOpen } from '../../cards/kinds.ts';
+import { findByFingerprint, kindOf, tagsFor } from '../../cards/label.ts';
 import type { BoardState, Move } from '../../cards/moves.ts';
 import { onCard, record } from '../../cards/moves.ts';
 import { PROOFS } from '../../cards/proofs.ts';
 import { findingText } from '../../cards/text.ts';
 import type { LoopState } from '../../state/state.ts';
-import { shortHash } from '../../system/hash.ts';
+import { fingerprintOfReviewers } from '../../state/subjects/cards.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
 import { codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
 
@@ -38,7 +38,7 @@ export function planReviewFindings({ cards, state }: BoardState): Move[] {
   const { commit, round } = review;
   const isLeft = round > MOST_ROUNDS;
   const moves = review.findings.flatMap(({ title, body, file, line }) => {
-    const fingerprint = shortHash('reviewer', commit, title);
+    const fingerprint = fingerprintOfReviewers(commit, title);
     const values = {
       body: body && fenced(body),
       file: file && codeSpan(oneLine(line ? `${file}:${line}` : file, 300)),
@@ -51,7 +51,7 @@ export function planReviewFindings({ cards, state }: BoardState): Move[] {
     };
     const doubts = [phrase('doubt.reviewer', { title: fields.title, body: oneLine(body ?? '', 500) })];
     return onCard(findByFingerprint(cards, fingerprint), fields, (card) =>
-      isLeft ? [record({ type: 'doubted', card, doubts, commit })] : [],
+      isLeft ? [record({ type: 'doubted', card, doubts, untilWork: true })] : [],
     );
   });
   const notes = (review.cards ?? []).flatMap((answer): Move[] => {
@@ -64,14 +64,14 @@ export function planReviewFindings({ cards, state }: BoardState): Move[] {
   return [...notes, ...moves, ...planConfirmedSnapshots(state, review), record({ type: 'review-settled' })];
 }
 
-/** At the finish, a finding that the agent could not or would not fix is left to the person. */
-export function planUnfixedFindings({ cards }: BoardState, commit: string): Move[] {
+/** At the finish, feedback that the agent could not or would not act on is left to the person. */
+export function planDeclinedFeedback({ cards }: BoardState): Move[] {
   return cards
-    .filter((card) => isReviewers(card) && isOpen(card))
+    .filter((card) => isFeedback(card) && isOpen(card))
     .flatMap((card): Move[] => {
-      const doubts = [phrase('doubt.reviewer', { title: card.title, account: card.block_reason })];
+      const doubts = [phrase(`doubt.${kindOf(card)}`, { title: card.title, account: card.block_reason })];
       return [
-        record({ type: 'doubted', card: card.id, doubts, commit }),
+        record({ type: 'doubted', card: card.id, doubts, untilWork: true }),
         { kind: 'hand-off', card, proof: PROOFS.none('the agent did not fix it') },
       ];
     });

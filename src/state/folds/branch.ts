@@ -26,6 +26,7 @@ export const BRANCH_FOLDS = {
     state.lastCommit = commit;
     if (card === undefined) return;
     const record = Object.assign(recordOf(state, card), { worked: true, unfinished: false, attempts: 0 });
+    if (record.wrongTestClaim?.cycle === cycle) delete record.wrongTestClaim;
     if (!record.commits.includes(commit)) record.commits.push(commit);
   },
   amending(state, { amendment: change, base, mark }) {

@@ -1,12 +1,20 @@
+import type { LoopState } from '../state.ts';
 import { recordOf } from '../state.ts';
 import type { Folds } from './shared.ts';
 import { addDoubts, noteNewBest, wake, withCommit } from './shared.ts';
+
+/** Until the branch is measured again, its score is the last reading from before these commits. */
+function forgetGain({ score }: LoopState, [first = '']: string[]): void {
+  if (score) score.best = score.readingsBefore[first] ?? score.best;
+}
 
 export const CARDS_FOLDS = {
   'card-held'(state, { card, terms: cardSettings }) {
     state.frozenCardSettings[card] ??= cardSettings;
   },
   lapsed(state, { cards }) {
+    for (const id of Object.keys(cards).map(Number))
+      if (!state.lapsed[id]) recordOf(state, id).lapsedSinceReview = true;
     state.lapsed = cards;
   },
   'weak-proof'(state, { card, command }) {
@@ -17,7 +25,7 @@ export const CARDS_FOLDS = {
     const record = recordOf(state, card);
     addDoubts(record, doubts, commit);
     if (ground) for (const doubt of doubts) state.doubtSubjects[withCommit(doubt, commit)] = ground;
-    if (untilWork) record.doubtsUntilWork = doubts;
+    if (untilWork) record.doubtsUntilWork = doubts.map((doubt) => withCommit(doubt, commit));
     if (closed) record.closedInCycle = true;
   },
   'doubt-gone'(state, { doubt, wasConfirmed }) {
@@ -25,12 +33,17 @@ export const CARDS_FOLDS = {
     if (!wasConfirmed) Object.assign(state.origins, state.doubtSubjects[doubt]?.excused);
     delete state.doubtSubjects[doubt];
   },
+  commented(state, { fingerprint, place }) {
+    state.codePlaces[fingerprint] = place;
+    wake(state);
+  },
   audited(state) {
     state.origins = {};
   },
   'handed-off'(state, { card, proof, proven, persons }) {
     const fresh = { attempts: 0, rejected: [], detail: undefined, next: undefined, sentBack: undefined };
     Object.assign(recordOf(state, card), fresh, { handOff: { proof, proven, commit: state.lastCommit } });
+    delete recordOf(state, card).wrongTestClaim;
     delete state.undone[card];
     // It may have been about this card.
     if (state.next?.card !== card) delete state.next;
@@ -51,7 +64,9 @@ export const CARDS_FOLDS = {
   'sent-back'(state, { card, note, reverted }) {
     const record = Object.assign(recordOf(state, card), { sentBack: { note }, worked: false, attempts: 0 });
     Object.assign(record, { handOff: undefined, reviewed: undefined, provingTests: undefined, callsWithoutChange: 0 });
+    if (record.wrongTestClaim) record.wrongTestClaim.isAnswered = true;
     if (reverted) {
+      forgetGain(state, record.commits);
       Object.assign(record, { commits: [], doubts: [], addedTests: [], sentBack: { note, reverted: record.commits } });
       state.keptSteps = state.keptSteps.filter((step) => step.card !== card);
       state.lastCommit = reverted;

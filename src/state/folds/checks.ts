@@ -30,8 +30,13 @@ function foldResults(state: LoopState, { dod, passing, failing, findings, errors
 export const CHECKS_FOLDS = {
   checked: foldResults,
   scored(state, { run, commit, score, standing: comparison }) {
-    const { baseline = score.value, start = commit, tried = [] } = state.score?.run === run ? state.score : {};
-    state.score = { run, baseline, start, best: score.value, noise: score.noise, comparison, tried };
+    const {
+      baseline = score.value,
+      start = commit,
+      tried = [],
+      readingsBefore = {},
+    } = state.score?.run === run ? state.score : {};
+    state.score = { run, baseline, start, best: score.value, noise: score.noise, comparison, tried, readingsBefore };
   },
   'full-run'(state, { breaks }) {
     delete state.unverified;

@@ -1,11 +1,18 @@
 import { recordOf } from '../state.ts';
+import { fingerprintOfReviewers } from '../subjects/cards.ts';
 import type { Folds } from './shared.ts';
 import { addSpend } from './shared.ts';
 
 export const FINISH_FOLDS = {
   reviewed(state, { commit, final, round, findings, asked, cards, problem, spend }) {
     state.review = { commit, final, round, findings, asked, cards, problem, settled: false };
-    for (const id of asked ?? []) recordOf(state, id).reviewed = cards?.find((answer) => answer.id === id);
+    for (const id of asked ?? [])
+      Object.assign(recordOf(state, id), {
+        reviewed: cards?.find((answer) => answer.id === id),
+        lapsedSinceReview: false,
+      });
+    for (const { title, file, line, card } of findings)
+      state.codePlaces[fingerprintOfReviewers(commit, title)] = { commit, file, line, card };
     delete state.reviewersFaults;
     if (state.wait?.reviewersFault) delete state.wait;
     if (final && findings.length > 0) state.reviewRounds = round;

@@ -12,10 +12,10 @@ const SCORES_KEPT = 10;
 const STEPS_KEPT = 8;
 
 export function foldOpening(state: LoopState, opening: Opening, at: number): void {
-  const { cycle, worker, purpose, cards, title, cardSettings, group, workspace, base, suggestions } = opening;
+  const { cycle, worker, purpose, cards, title, cardSettings, group, workspace, base, suggestions, goal } = opening;
   const pending = state.pending[worker];
   state.open[cycle] = {
-    ...{ cycle, worker, purpose, cards, title, cardSettings, group, workspace, base, suggestions },
+    ...{ cycle, worker, purpose, cards, title, cardSettings, group, workspace, base, suggestions, goal },
     openedAt: at,
     frozen: pending?.frozen ?? state.frozen,
     repairs: pending?.repairs ?? 0,
@@ -59,6 +59,7 @@ function foldCard(
     record.attempts = 0;
     record.worked = true;
     record.doubts = record.doubts.filter((doubt) => !record.doubtsUntilWork?.includes(doubt));
+    delete record.doubtsUntilWork;
     if (verdict.addedTests && cards.length === 1)
       record.addedTests = [...(record.addedTests ?? []), ...verdict.addedTests];
     if (commit) record.commits.push(commit);
@@ -73,11 +74,17 @@ function foldCard(
   }
 }
 
-function foldScore(state: LoopState, { cycle, title }: OpenCycle, { score, outcome, report, files }: Verdict): void {
+function foldScore(
+  state: LoopState,
+  { cycle, title }: OpenCycle,
+  { score, outcome, report, files }: Verdict,
+  commit?: string,
+): void {
   if (!score || !state.score || outcome === 'repair') return;
   const what = report?.tried ?? report?.summary ?? (files.slice(0, 5).join(', ') || title);
   state.score.tried = [...state.score.tried, { cycle, what, score, kept: outcome === 'kept' }].slice(-SCORES_KEPT);
   if (outcome !== 'kept') return;
+  if (commit) state.score.readingsBefore[commit] = state.score.best;
   Object.assign(state.score, { best: score.value, comparison: undefined });
   if (score.gained !== false) noteNewBest(state);
 }
@@ -110,7 +117,7 @@ function foldKept(state: LoopState, { cards }: OpenCycle, verdict: Verdict, comm
 }
 
 /** A suggestion that asked for another proposal is spent by it. One from before the first is also for the work. */
-function foldProposal(state: LoopState, { cycle, suggestions }: OpenCycle, report: Report | undefined): void {
+function foldProposal(state: LoopState, { cycle, suggestions, goal }: OpenCycle, report: Report | undefined): void {
   const { criteria = [], cards = [], requirements = [], services = [], leftOut = [] } = report ?? {};
   if (criteria.length + cards.length + leftOut.length === 0) return;
   const fresh = suggestions.filter((name) => !state.remarks.includes(name));
@@ -123,7 +130,8 @@ function foldProposal(state: LoopState, { cycle, suggestions }: OpenCycle, repor
     requirements,
     services,
     leftOut,
-    isSecondTry: state.proposal !== undefined,
+    goal,
+    isSecondTry: state.proposal !== undefined && state.proposal.goal === goal,
   };
 }
 
@@ -174,7 +182,7 @@ export function foldFinished(state: LoopState, entry: Extract<Entry, { type: 'cy
     const repairs = open.repairs + (outcome === 'repair' && verdict.attempt ? 1 : 0);
     state.pending[open.worker] = { ...open, verdict, base: verdict.base, repairs };
   } else delete state.pending[open.worker];
-  foldScore(state, open, verdict);
+  foldScore(state, open, verdict, entry.commit);
   if (outcome === 'kept') foldKept(state, open, verdict, entry.commit);
   for (const card of open.cards) foldCard(state, card, open, verdict, entry.commit);
 }

@@ -1,4 +1,5 @@
-import type { CardAnswer, CardSettings } from '../entries.ts';
+import { shortHash } from '../../system/hash.ts';
+import type { CardAnswer, CardSettings, CodePlace } from '../entries.ts';
 import type { DoubtBasis, MissedBreak, ProvingTest } from '../verdict.ts';
 import type { Totals } from './cycles.ts';
 
@@ -29,12 +30,14 @@ export interface CardRecord {
   weakProof?: string;
   /** What the last review of the whole diff said of it. */
   reviewed?: CardAnswer | undefined;
+  /** Its evidence has lapsed since that review, so the reviewer's word cannot stand in for it. */
+  lapsedSinceReview?: boolean;
   /** Set from its hand-off until it is reopened or sent back. `commit` was the tip then. */
   handOff?: { proof: string; proven: boolean; commit?: string };
   /** `reverted` are its commits, where they were taken off the branch. */
   sentBack?: { note: string; reverted?: string[] };
-  /** Its agent's case against a red test. An agent is heard once on a card. */
-  wrongTestClaim?: { cycle: number; reason: string };
+  /** Its agent's case against a red test. Once the person has answered, the agent is not heard again on this card. */
+  wrongTestClaim?: { cycle: number; reason: string; isAnswered?: true };
   /** It was closed during a cycle, perhaps by the agent, so being closed does not settle its doubts. */
   closedInCycle?: boolean;
 }
@@ -46,6 +49,8 @@ export interface CardsState {
   /** For a card from a plan: that plan, and the heading that its task stands under. */
   phases: Record<number, string>;
   frozenCardSettings: Record<number, CardSettings>;
+  /** By a card's fingerprint. */
+  codePlaces: Record<string, CodePlace>;
   /** By the doubt's words. `excused` are the edits that need no audit for as long as it stands. */
   doubtSubjects: Record<string, DoubtBasis & { excused?: CardsState['origins'] }>;
   /** For each test or settings file to audit: the commit before the loop first edited it, and for which card. */
@@ -58,7 +63,12 @@ export function emptyCardsState(): CardsState {
     lapsed: {},
     phases: {},
     frozenCardSettings: {},
+    codePlaces: {},
     doubtSubjects: {},
     origins: {},
   };
+}
+
+export function fingerprintOfReviewers(commit: string, title: string): string {
+  return shortHash('reviewer', commit, title);
 }

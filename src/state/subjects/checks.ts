@@ -8,6 +8,8 @@ interface ScoreRecord {
   start: string;
   /** The last reading of the branch. */
   best: number;
+  /** By commit: the branch's reading before that one. */
+  readingsBefore: Record<string, number>;
   noise: number;
   comparison?: ScoreComparison | undefined;
   /** The last few steps that were measured. */

@@ -10,6 +10,8 @@ export interface AgentsProposal {
   requirements: Requirement[];
   services: Service[];
   leftOut: string[];
+  /** Stands for the goal's text, as it was then. Absent in one from an earlier release. */
+  goal?: string | undefined;
   /** It takes the place of an earlier one. */
   isSecondTry: boolean;
 }

@@ -30,6 +30,11 @@ export function pathOf(project: string, ...parts: (string | number)[]): string {
   return ['/loops', encodeURIComponent(project), ...parts].join('/');
 }
 
+/** For an element that cannot send a header. */
+export function urlOf(path: string): string {
+  return `/api${path}?${new URLSearchParams({ token })}`;
+}
+
 export function openStream(project: string): EventSource {
   return new EventSource(`/api/stream?${new URLSearchParams({ project, token, beat: '' })}`);
 }

@@ -5,7 +5,8 @@ import { call, pathOf } from './api.ts';
 import { ArchiveDialog, EditDialog } from './forms/edit-loop.tsx';
 import { Action, type Work } from './parts/action.tsx';
 import { Dialog } from './parts/dialog.tsx';
-import { Field, Form } from './parts/form.tsx';
+import { Field } from './parts/fields.tsx';
+import { Form } from './parts/form.tsx';
 import { Icon } from './parts/icon.tsx';
 
 export function Controls({ loop, onStart }: { loop: LoopView; onStart(): void }): JSX.Element {

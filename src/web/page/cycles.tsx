@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { CycleDetail } from '../../app/views/cycle.ts';
 import type { CycleEvent, LoopEvent } from '../../app/views/events.ts';
 import type { LoopView } from '../../app/views/loop.ts';
@@ -116,9 +116,13 @@ function wordsOf(event: LoopEvent): string | undefined {
 export function Cycles({ loop, events, id }: LoopData & { id?: number }): JSX.Element {
   const { project } = loop;
   const [only, setOnly] = useState('');
+  // A cycle stays in the list when adopting it has changed its fate.
+  const matched = useMemo(() => new Set<number>(), [only]);
+  for (const event of events)
+    if (event.type === 'cycle' && (!only || fateOf(loop, event) === only)) matched.add(event.cycle);
   const rows = events
     .map((event, index) => ({ event, index }))
-    .filter(({ event }) => (event.type === 'cycle' ? !only || fateOf(loop, event) === only : !only && wordsOf(event)))
+    .filter(({ event }) => (event.type === 'cycle' ? matched.has(event.cycle) : !only && wordsOf(event)))
     .reverse();
   const [shown, setShown] = useState(
     () => ROWS_AT_ONCE + 1 + rows.findIndex(({ event }) => event.type === 'cycle' && event.cycle === id),
@@ -137,7 +141,7 @@ export function Cycles({ loop, events, id }: LoopData & { id?: number }): JSX.El
     <div class="stack">
       <div class="toolbar">
         <div class="chips grow">
-          {['', ...Object.keys(FATES).filter(total)].map((outcome) => (
+          {['', ...Object.keys(FATES).filter((outcome) => outcome === only || total(outcome))].map((outcome) => (
             <button key={outcome} type="button" aria-pressed={outcome === only} onClick={() => setOnly(outcome)}>
               {heading(outcome || 'all')} <small>{figure(total(outcome))}</small>
             </button>

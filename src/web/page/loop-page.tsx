@@ -108,7 +108,7 @@ export function LoopPage({
       </div>
       {route.tab === 'overview' && <Overview {...data} onStart={setStarting} />}
       {route.tab === 'board' && <Board loop={loop} cards={cards} />}
-      {route.tab === 'review' && <Review {...data} id={route.id} />}
+      {route.tab === 'review' && <Review {...data} route={route} />}
       {route.tab === 'cycles' && <Cycles {...data} id={route.id} />}
       {starting && (
         <StartDialog loop={loop} repository={repository} kind={starting} onClose={() => setStarting(undefined)} />

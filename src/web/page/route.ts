@@ -11,9 +11,11 @@ export interface Route {
   tab: Tab;
   /** A card in review, or a cycle. */
   id?: number | undefined;
+  /** In review: the whole branch. */
+  isDiff: boolean;
 }
 
-export function linkTo(project: string, tab?: Tab, id?: number): string {
+export function linkTo(project: string, tab?: Tab, id?: number | 'diff'): string {
   const parts = [project === NEW_GOAL ? project : encodeURIComponent(project), tab, id];
   return `#/${parts.filter(Boolean).join('/')}`;
 }
@@ -32,6 +34,7 @@ function currentRoute(): Route {
     project: decoded(project),
     tab: TABS.find((name) => name === tab) ?? 'overview',
     id: Number(id) || undefined,
+    isDiff: id === 'diff',
   };
 }
 

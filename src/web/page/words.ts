@@ -28,7 +28,7 @@ export function stateOf(status: Status): { label: string; tone: Tone } {
   const { state, reason, crashed } = status;
   const verdict = verdictOnGoal(status);
   if (crashed) return { label: 'Runner died', tone: 'bad' };
-  if (reason === 'proposal') return { label: 'Waits for you', tone: 'warn' };
+  if (reason === 'proposal' || reason === 'old_proposal') return { label: 'Waits for you', tone: 'warn' };
   if (reason === 'dod') return { label: VERDICTS[verdict], tone: verdict === 'met' ? 'good' : 'warn' };
   if (reason === 'infra') return { label: 'Stopped by a fault', tone: 'bad' };
   if (state === 'running') return { label: 'Running', tone: 'busy' };
@@ -43,11 +43,26 @@ export function stateOf(status: Status): { label: string; tone: Tone } {
 
 /** How many things wait for a person. */
 export function needsOf({ to_review, reason, blocked, held, problems }: Status): number {
-  return to_review + Number(reason === 'proposal') + blocked.length + Math.sign(held.length) + problems.length;
+  return (
+    to_review +
+    Number(reason === 'proposal' || reason === 'old_proposal') +
+    blocked.length +
+    Math.sign(held.length) +
+    problems.length
+  );
 }
 
 export function count(n: number, one: string, many = `${one}s`): string {
   return `${n.toLocaleString('en')} ${n === 1 ? one : many}`;
+}
+
+/** Such as "1 of 2". One that has not been run neither passes nor fails. */
+export function criteriaWords(dod: Status['dod']): { passing: string; notRun: string } {
+  const run = dod.filter(({ checked }) => checked);
+  return {
+    passing: run.length > 0 ? `${run.filter(({ passed }) => passed).length} of ${run.length}` : '',
+    notRun: run.length < dod.length ? `${dod.length - run.length} not run yet` : '',
+  };
 }
 
 export function figure(value: number): string {

@@ -8,6 +8,7 @@ import type { Loops } from './loops.ts';
 import { autonudgeRoutes } from './routes/autonudge.ts';
 import { cardRoutes } from './routes/cards.ts';
 import { loopRoutes } from './routes/loops.ts';
+import { reviewRoutes } from './routes/review.ts';
 import { steerRoutes } from './routes/steer.ts';
 import { streamRoutes } from './routes/stream.ts';
 import type { Watcher } from './watcher.ts';
@@ -40,6 +41,7 @@ export function makeApp({ token, loops, watcher, closing }: Parts): Hono {
     .route('/api', streamRoutes(loops, watcher, closing))
     .route('/api/loops/:project', steerRoutes(loops))
     .route('/api/loops/:project', cardRoutes(loops))
+    .route('/api/loops/:project', reviewRoutes(loops))
     .route('/api/autonudge', autonudgeRoutes(loops))
     .notFound((c) => {
       const message = `There is no ${c.req.method} ${c.req.path}. docs/api.md lists the routes.`;

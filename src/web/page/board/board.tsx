@@ -8,7 +8,7 @@ import { Icon } from '../parts/icon.tsx';
 import { reviewQueue } from '../review/queue.tsx';
 import { linkTo } from '../route.ts';
 import { count, heading } from '../words.ts';
-import { CardDialog, DoubtsDialog, dropsDoubts, NewCardDialog } from './card-dialogs.tsx';
+import { CardDialog, DoubtsDialog, dropsDoubts, NewCardDialog, showQuestion, skipsQuestion } from './card-dialogs.tsx';
 import { CARD_TYPE, CardTile, shownTags } from './card-tile.tsx';
 
 const CARDS_AT_ONCE = 40;
@@ -57,6 +57,7 @@ function Column({ status, cards, rest, tile, onDrop }: ColumnProps): JSX.Element
     <section
       class={`column ${over ? 'over' : ''}`}
       aria-label={heading(status)}
+      data-status={status}
       onDragOver={hover}
       onDragLeave={hover}
       onDrop={hover}
@@ -99,11 +100,20 @@ export function Board({ loop, cards, brief }: Omit<LoopData, 'events'> & { brief
     followed.current = undefined;
   }, [cards]);
 
+  // Where the columns do not all fit, as on a phone, the board opens on the first that has work in it.
+  const columns = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const board = columns.current;
+    const first = board?.querySelector('.column:not([data-status=backlog]):has(.card)');
+    if (board && first) board.scrollLeft += first.getBoundingClientRect().left - board.getBoundingClientRect().left;
+  }, [cards.length > 0]);
+
   function move(id: number, status: string | undefined): void {
     const card = cards.find((each) => each.id === id);
     if (!card || !status || card.status === status) return;
     followed.current = { id, status };
-    if (dropsDoubts(card, status)) setAsked({ card, status });
+    if (skipsQuestion(card, status)) showQuestion(project, card);
+    else if (dropsDoubts(card, status)) setAsked({ card, status });
     else void report(() => call('PATCH', pathOf(project, 'cards', id), { status }));
   }
   const tile = (card: CardSummary): JSX.Element => (
@@ -133,7 +143,7 @@ export function Board({ loop, cards, brief }: Omit<LoopData, 'events'> & { brief
           </button>
         </div>
       )}
-      <div class={`board ${brief ? 'brief' : ''}`}>
+      <div ref={columns} class={`board ${brief ? 'brief' : ''}`}>
         {statuses.map((status) => (
           <Column
             key={status}

@@ -4,10 +4,13 @@ import type { CardDetail, CardSummary } from '../../../app/views/cards.ts';
 import type { LoopView } from '../../../app/views/loop.ts';
 import { call, pathOf, useFetched } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Choice, Field, Form, type Values } from '../parts/form.tsx';
+import { forgetDraft } from '../parts/drafts.ts';
+import { Choice, Field } from '../parts/fields.tsx';
+import { Form, type Values } from '../parts/form.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Problem } from '../parts/panel.tsx';
 import { Inline } from '../parts/prose.tsx';
+import { toast } from '../parts/toasts.tsx';
 import { linkTo } from '../route.ts';
 import { heading } from '../words.ts';
 import { CardBody } from './card-body.tsx';
@@ -64,6 +67,16 @@ export function NewCardDialog({ loop, onClose }: Props): JSX.Element {
 
 export function dropsDoubts({ doubts }: CardSummary, status: string | undefined): boolean {
   return doubts.length > 0 && (status === 'done' || status === 'archived');
+}
+
+/** To unblock or close such a card would not answer it, so the person is taken to the question. */
+export function showQuestion(project: string, { id }: CardSummary): void {
+  location.hash = linkTo(project, 'review', id);
+  toast(`Card ${id} has a question for you. Answer it first.`, 'warn', false);
+}
+
+export function skipsQuestion({ waits }: CardSummary, status: string | undefined): boolean {
+  return waits === 'question' && (status === 'review' || status === 'done');
 }
 
 export function DoubtsDialog({
@@ -125,7 +138,8 @@ export function CardDialog({
   async function save(values: Values): Promise<undefined> {
     const changed = (name: string, was: string | null | undefined): string | undefined =>
       typeof was === 'string' && (values[name] ?? '') !== was.trim() ? (values[name] ?? '') : undefined;
-    const mustAsk = values.status !== status && dropsDoubts(card, values.status);
+    const meetsQuestion = skipsQuestion(card, values.status) || (values.other !== undefined && waits === 'question');
+    const mustAsk = meetsQuestion || (values.status !== status && dropsDoubts(card, values.status));
     await call('PATCH', path, {
       ...{
         title: changed('title', edited?.title),
@@ -134,16 +148,22 @@ export function CardDialog({
       },
       status: mustAsk ? undefined : changed('status', status),
       priority: changed('priority', priority),
-      blocked: values.other ? false : undefined,
+      blocked: values.other && !meetsQuestion ? false : undefined,
     });
-    if (mustAsk) onAsk(values.status ?? '');
+    if (meetsQuestion) showQuestion(loop.project, card);
+    else if (mustAsk) onAsk(values.status ?? '');
+  }
+  const draft = `card ${path} ${edited?.updated}`;
+  function giveUp(): void {
+    forgetDraft(draft);
+    onClose();
   }
   return (
-    <Dialog title={title} wide onClose={onClose}>
+    <Dialog title={title} wide onClose={giveUp}>
       <Form
         submit="Save"
         other={blocked === null ? undefined : 'Unblock'}
-        draft={edited && `card ${path}`}
+        draft={edited && draft}
         onSubmit={save}
         onDone={onClose}
       >

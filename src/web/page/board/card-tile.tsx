@@ -10,7 +10,7 @@ export function shownTags({ tags }: CardSummary): string[] {
 }
 
 export function Badges({ card, cycle }: { card: CardSummary; cycle?: number | undefined }): JSX.Element {
-  const { id, priority, blocked, doubts, claimed_by, status } = card;
+  const { id, priority, blocked, doubts, claimed_by, status, waits, objection_count } = card;
   const isOpen = status !== 'review' && status !== 'done';
   const shown = shownTags(card).slice(0, 3);
   return (
@@ -20,6 +20,8 @@ export function Badges({ card, cycle }: { card: CardSummary; cycle?: number | un
       {cycle === undefined && claimed_by && <span class="badge quiet">@{claimed_by}</span>}
       {blocked !== null && <span class="badge bad">blocked</span>}
       {doubts.length > 0 && <span class="badge warn">{count(doubts.length, 'doubt')}</span>}
+      {waits === 'question' && <span class="badge warn">question</span>}
+      {objection_count > 0 && <span class="badge warn">{count(objection_count, 'objection')}</span>}
       {shown.map((tag) => (
         <span key={tag} class={`badge ${tag === 'unproven' ? 'warn' : 'quiet'}`}>
           {tag}

@@ -4,7 +4,9 @@ import type { Farewell } from '../../../app/finish.ts';
 import type { LoopView } from '../../../app/views/loop.ts';
 import { call, pathOf } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Field, Form, type Values } from '../parts/form.tsx';
+import { forgetDraft } from '../parts/drafts.ts';
+import { Field } from '../parts/fields.tsx';
+import { Form, type Values } from '../parts/form.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { linkTo, NEW_GOAL } from '../route.ts';
 import { count } from '../words.ts';
@@ -27,9 +29,14 @@ export function EditDialog({ loop, onClose }: Props): JSX.Element {
           : undefined,
       ...paceOf(values, pace),
     });
+  const draft = `edit ${project} ${goal}${lines}`;
+  function giveUp(): void {
+    forgetDraft(draft);
+    onClose();
+  }
   return (
-    <Dialog title={`Edit ${project}`} wide onClose={onClose}>
-      <Form submit="Save" draft={`edit ${project} ${goal}${lines}`} onSubmit={save} onDone={onClose}>
+    <Dialog title={`Edit ${project}`} wide onClose={giveUp}>
+      <Form submit="Save" draft={draft} onSubmit={save} onDone={onClose}>
         {whole_goal && <Field label="Goal" name="goal" rows={6} initial={goal} required />}
         {fitsLines && (
           <Field
@@ -57,7 +64,7 @@ export function ArchiveDialog({ loop: { project, to_review, met, workspace }, on
   async function archive(): Promise<undefined> {
     const { archive, merge } = await call<Farewell>('POST', pathOf(project, 'finish'));
     location.hash = linkTo(NEW_GOAL);
-    toast(`${project} is archived in ${archive}.${merge ? ` To take its work: ${merge}` : ''}`, false, true);
+    toast(`${project} is archived in ${archive}.${merge ? ` To take its work: ${merge}` : ''}`, 'good', true);
   }
   return (
     <Dialog title={`Archive ${project}?`} onClose={onClose}>

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Pace } from '../../../app/views/loop.ts';
-import { Field, Tick, type Values } from '../parts/form.tsx';
+import { Field, Tick } from '../parts/fields.tsx';
+import type { Values } from '../parts/form.tsx';
 
 const NO_LIMITS = { max_cycles: 0, max_runtime_secs: 0, max_cost: 0, mode: 'auto' };
 const hoursOf = (seconds: number): number => +(seconds / 3600).toFixed(4);

@@ -4,7 +4,8 @@ import type { LoopView } from '../../../app/views/loop.ts';
 import type { RepositoryView } from '../../server/loops.ts';
 import { call, pathOf } from '../api.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { Choice, Field, Form, Tick, type Values } from '../parts/form.tsx';
+import { Choice, Field, Tick } from '../parts/fields.tsx';
+import { Form, type Values } from '../parts/form.tsx';
 import { count } from '../words.ts';
 import { PaceFields, paceOf } from './pace.tsx';
 
@@ -21,7 +22,11 @@ export function agentOf({ agent, agent_cmd }: Values): object {
   return agent === COMMAND ? { agent_cmd } : { agent };
 }
 
-export function placeOf({ where, workers, sandbox }: Values): object {
+export function placeOf({
+  where,
+  workers,
+  sandbox,
+}: Values): Record<'worktree' | 'include_dirty' | 'sandbox', boolean> & { workers: number | undefined } {
   const many = where === 'worktree' && Number(workers) > 1;
   return {
     worktree: where === 'worktree',
@@ -50,7 +55,7 @@ export function StartFields({ repository: { agents, git }, loop }: Props): JSX.E
     { value: 'include_dirty', label: 'This checkout, committing my changes first' },
   ];
   // A loop that has run goes on where it worked.
-  const [where, setWhere] = useState<string>(loop?.workspace ?? (git ? 'worktree' : 'checkout'));
+  const [where, setWhere] = useState<string>((loop?.worktree ?? git) ? 'worktree' : 'checkout');
   return (
     <>
       <div class="fields">

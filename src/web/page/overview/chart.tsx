@@ -17,7 +17,7 @@ function ticksOver(low: number, high: number, wanted: number, whole: boolean): n
   return Array.from({ length }, (_, index) => (first + index) * step);
 }
 
-/** A series over the cycles, above a strip of their outcomes. It is a few paths, however many cycles there are. */
+/** A series over the cycles in the order in which they finished, above a strip of their outcomes. It is a few paths, however many cycles there are. */
 export function Chart({ series, cycles }: { series: Series; cycles: CycleEvent[] }): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const [{ width, height }, setSize] = useState({ width: 0, height: 0 });
@@ -30,7 +30,8 @@ export function Chart({ series, cycles }: { series: Series; cycles: CycleEvent[]
 
   const { name, points, format, counts, top } = series;
   const values = points.map(([, value]) => value).sort((a, b) => a - b);
-  const last = cycles.reduce((most, { cycle }) => Math.max(most, cycle), points.at(-1)?.[0] ?? 1);
+  const last = cycles.length;
+  const numberAt = (finished: number): number => cycles[finished - 1]?.cycle ?? 0;
   const rows = ticksOver(counts ? 0 : (values[0] ?? 0), Math.max(top ?? -Infinity, values.at(-1) ?? 1), 4, counts);
   const [low = 0, high = 1] = [rows[0], rows.at(-1)];
   const [right, floor] = [width - MARGIN.right, height - MARGIN.bottom];
@@ -44,12 +45,12 @@ export function Chart({ series, cycles }: { series: Series; cycles: CycleEvent[]
   const line = `M${x(start)} ${y(first)}${moves.join('')}H${right}`;
   const gap = stride > 6 ? 2 : 0;
   const strip = new Map<string, string>();
-  for (const { cycle, outcome } of cycles) {
+  for (const [index, { outcome }] of cycles.entries()) {
     const { tone } = OUTCOMES[outcome];
-    strip.set(tone, `${strip.get(tone) ?? ''}M${x(cycle - 1) + gap / 2} ${floor + STRIP.gap}h${stride - gap}`);
+    strip.set(tone, `${strip.get(tone) ?? ''}M${x(index) + gap / 2} ${floor + STRIP.gap}h${stride - gap}`);
   }
   const marked = Math.min(pointed ?? last, last);
-  const event = pointed === undefined ? undefined : cycles.find(({ cycle }) => cycle === marked);
+  const event = pointed === undefined ? undefined : cycles[marked - 1];
   const point = ({ offsetX }: PointerEvent): void =>
     setPointed(Math.max(1, Math.ceil((offsetX - MARGIN.left) / stride)));
 
@@ -58,7 +59,7 @@ export function Chart({ series, cycles }: { series: Series; cycles: CycleEvent[]
       {width > 0 && (
         <svg
           role="img"
-          aria-label={`${name}: from ${format(first)} to ${format(valueAt(last) ?? first)} by cycle ${last}`}
+          aria-label={`${name}: from ${format(first)} to ${format(valueAt(last) ?? first)} by cycle ${numberAt(last)}`}
         >
           {rows.map((value) => (
             <g key={value}>
@@ -72,7 +73,7 @@ export function Chart({ series, cycles }: { series: Series; cycles: CycleEvent[]
             .filter((cycle) => cycle <= last)
             .map((cycle) => (
               <text key={cycle} x={x(cycle)} y={height - 6} text-anchor="middle">
-                {cycle ? figure(cycle) : 'cycle 0'}
+                {cycle ? figure(numberAt(cycle)) : 'cycle 0'}
               </text>
             ))}
           <path class="area" d={`${line}V${floor}H${x(start)}z`} />
@@ -90,7 +91,7 @@ export function Chart({ series, cycles }: { series: Series; cycles: CycleEvent[]
           style={x(marked) < width / 2 ? { left: `${x(marked) + 12}px` } : { right: `${width - x(marked) + 12}px` }}
         >
           <strong>
-            Cycle {marked} <span class={`tinted ${OUTCOMES[event.outcome].tone}`}>{event.outcome}</span>
+            Cycle {event.cycle} <span class={`tinted ${OUTCOMES[event.outcome].tone}`}>{event.outcome}</span>
           </strong>
           <small>{event.title}</small>
           <small>

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { LoopView } from '../../../app/views/loop.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Panel } from '../parts/panel.tsx';
+import { criteriaWords } from '../words.ts';
 
 export function Criterion({
   command,
@@ -37,10 +38,12 @@ export function Criterion({
 }
 
 export function Criteria({ loop: { dod } }: { loop: LoopView }): JSX.Element {
-  const passing = dod.filter(({ passed }) => passed).length;
-  const known = dod.some(({ checked }) => checked);
+  const { passing, notRun } = criteriaWords(dod);
   return (
-    <Panel title="Definition of Done" aside={known && <small>{`${passing} of ${dod.length} pass`}</small>}>
+    <Panel
+      title="Definition of Done"
+      aside={<small>{[passing && `${passing} pass`, notRun].filter(Boolean).join(', ')}</small>}
+    >
       {dod.map((criterion) => (
         <Criterion key={criterion.command} {...criterion} />
       ))}

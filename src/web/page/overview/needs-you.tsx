@@ -4,6 +4,7 @@ import type { Message } from '../../../system/messages.ts';
 import { call, pathOf } from '../api.ts';
 import type { LoopData } from '../live.ts';
 import { onPage } from '../messages.ts';
+import type { Work } from '../parts/action.tsx';
 import { Action } from '../parts/action.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
@@ -49,24 +50,20 @@ function Need({ icon, tone, title, text, lines, children }: NeedProps): JSX.Elem
   );
 }
 
-async function sync(project: string): Promise<{ message: string }> {
+async function sync(project: string): ReturnType<Work> {
   const { from, commit, conflicts, met, checked } = await call<Synced>('POST', pathOf(project, 'sync'));
-  if (!commit)
-    return {
-      message:
-        conflicts.length > 0
-          ? 'The merge conflicts, so it is now a card for the agent.'
-          : 'There was nothing to merge.',
-    };
-  const verdict = met
-    ? 'the Definition of Done passes'
-    : checked
-      ? 'the goal is not met on the merge'
-      : 'the next cycle checks it';
-  return { message: `Merged ${from}, and ${verdict}.` };
+  if (conflicts.length > 0)
+    return { message: 'The merge conflicts, so it is now a card for the agent.', isWarning: true };
+  if (!commit) return { message: 'There was nothing to merge.' };
+  if (met) return { message: `Merged ${from}, and the Definition of Done passes.` };
+  if (!checked) return { message: `Merged ${from}, and the next cycle checks it.` };
+  return {
+    message: `Merged ${from}, and the goal is not met on the merge. Press Start to have that worked on.`,
+    isWarning: true,
+  };
 }
 
-export function NeedsYou({ loop, cards }: Omit<LoopData, 'events'>): JSX.Element {
+export function NeedsYou({ loop, cards, onStart }: Omit<LoopData, 'events'> & { onStart(): void }): JSX.Element {
   const { project, to_review: waiting, held, problems, warning_messages: warnings, reason, start_moved: moved } = loop;
   const message = loop.advice ?? loop.message;
   const questions = cards.filter(({ waits }) => waits === 'question');
@@ -82,7 +79,22 @@ export function NeedsYou({ loop, cards }: Omit<LoopData, 'events'>): JSX.Element
       {problems.slice(0, 5).map((problem) => (
         <Need key={problem} icon="alert" tone="bad" title="Something cannot be read" text={problem} />
       ))}
-      {moved && (
+      {reason === 'old_proposal' && (
+        <Need icon="speak" tone="warn" title="The proposal is out of date" text={loop.advice?.problem ?? ''}>
+          <button type="button" class="button" onClick={onStart}>
+            Ask for another…
+          </button>
+        </Need>
+      )}
+      {moved?.card && (
+        <Need
+          icon="alert"
+          tone="warn"
+          title={`The merge of ${moved.branch} conflicts`}
+          text={`The agent is to resolve that, as card ${moved.card}.${loop.driver ? '' : ' Press Start to have it done.'}`}
+        />
+      )}
+      {moved && !moved.card && (
         <Need
           icon="alert"
           tone="warn"
@@ -131,7 +143,7 @@ export function NeedsYou({ loop, cards }: Omit<LoopData, 'events'>): JSX.Element
         </Need>
       )}
       {blocked.slice(0, MOST_BLOCKED).map(({ id, title, reason }) => (
-        <Need key={id} icon="blocked" tone="bad" title={`Card ${id} is blocked`} text={reason || title}>
+        <Need key={id} icon="blocked" tone="bad" title={`Card ${id} is blocked: ${title}`} text={reason}>
           <Action work={() => call('PATCH', pathOf(project, 'cards', id), { blocked: false })}>Unblock</Action>
         </Need>
       ))}

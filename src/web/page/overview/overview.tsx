@@ -19,7 +19,7 @@ export function Overview({ loop, cards, events, onStart }: LoopData & { onStart(
   const latest = events.filter((event) => event.type === 'cycle').slice(-LATEST_CYCLES);
   return (
     <div class="stack">
-      <NeedsYou loop={loop} cards={cards} />
+      <NeedsYou loop={loop} cards={cards} onStart={() => onStart('start')} />
       <Proposal loop={loop} onStart={onStart} />
       <div class="glance">
         <Progress loop={loop} events={events} />

@@ -4,7 +4,7 @@ import type { CardSummary } from '../../../app/views/cards.ts';
 import type { LoopData } from '../live.ts';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Panel } from '../parts/panel.tsx';
-import { Inline } from '../parts/prose.tsx';
+import { Inline, PlanKey } from '../parts/prose.tsx';
 import { linkTo } from '../route.ts';
 import { count, type Tone } from '../words.ts';
 
@@ -13,6 +13,7 @@ const ROWS_AT_FIRST = 12;
 const isFinished = ({ status }: CardSummary): boolean => status === 'review' || status === 'done';
 
 function progressOf(card: CardSummary, waitsFor: number[]): [words: string, Tone, IconName] {
+  if (card.objection_count > 0) return ['objection', 'warn', 'alert'];
   if (isFinished(card)) return card.proven ? ['proven', 'good', 'check'] : ['finished, unproven', 'warn', 'check'];
   if (card.blocked !== null) return ['blocked', 'bad', 'blocked'];
   if (card.status === 'in-progress') return ['in progress', 'busy', 'play'];
@@ -50,7 +51,8 @@ export function Plan({ loop: { project }, cards }: Omit<LoopData, 'events'>): JS
               <Icon name={icon} />
             </span>
             <span class="grow">
-              <small>#{card.id}</small> <Inline text={card.title} /> {after && <small>after {after}</small>}
+              <small>#{card.id}</small> <PlanKey text={card.key} />
+              <Inline text={card.title} /> {after && <small>after {after}</small>}
             </span>
             <small>{words}</small>
           </a>

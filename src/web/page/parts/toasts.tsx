@@ -4,7 +4,7 @@ import { Icon } from './icon.tsx';
 
 interface Toast {
   text: string;
-  failed: boolean;
+  tone: 'good' | 'warn' | 'bad';
   stays: boolean;
 }
 
@@ -12,11 +12,11 @@ const SHOWN_MS = 4000;
 
 let show: ((toast: Toast) => void) | undefined;
 
-export function toast(text: string | undefined, failed = false, stays = failed): void {
-  if (text) show?.({ text, failed, stays });
+export function toast(text: string | undefined, tone: Toast['tone'] = 'good', stays = tone !== 'good'): void {
+  if (text) show?.({ text, tone, stays });
 }
 
-/** A failure stays until it is dismissed, or until something else has been done. */
+/** A failure or a warning stays until it is dismissed, or until something else has been done. */
 export function Toasts(): JSX.Element {
   const [current, setCurrent] = useState<Toast | undefined>(undefined);
   show = (added) => {
@@ -26,8 +26,8 @@ export function Toasts(): JSX.Element {
   return (
     <div class="toasts" role="status">
       {current && (
-        <div class={`toast ${current.failed ? 'bad' : 'good'}`}>
-          <Icon name={current.failed ? 'alert' : 'check'} />
+        <div class={`toast ${current.tone}`}>
+          <Icon name={current.tone === 'good' ? 'check' : 'alert'} />
           <span>{current.text}</span>
           <button type="button" class="bare" aria-label="Dismiss" onClick={() => setCurrent(undefined)}>
             <Icon name="cross" />

@@ -1,19 +1,21 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CardSummary } from '../../../app/views/cards.ts';
+import { byUrgency } from '../../../app/views/urgency.ts';
 import { call, pathOf } from '../api.ts';
 import { Action } from '../parts/action.tsx';
 import { Panel } from '../parts/panel.tsx';
+import { PlanKey } from '../parts/prose.tsx';
 import { linkTo } from '../route.ts';
 import { count } from '../words.ts';
 
 const ROWS_AT_ONCE = 50;
-const MOST_URGENT_FIRST: CardSummary['waits'][] = ['question', 'doubt', 'unproven', 'proven'];
 
 export function reviewQueue(cards: CardSummary[]): CardSummary[] {
-  const rank = ({ waits }: CardSummary): number => MOST_URGENT_FIRST.indexOf(waits);
-  return cards.filter(({ waits }) => waits).sort((a, b) => rank(a) - rank(b) || a.id - b.id);
+  return cards.filter(({ waits }) => waits).sort((a, b) => byUrgency(a, b) || a.id - b.id);
 }
+
+const FEEDBACK_BADGES = { reviewer: 'finding', comment: 'comment' };
 
 export function Queue({
   project,
@@ -22,28 +24,37 @@ export function Queue({
 }: {
   project: string;
   queue: CardSummary[];
-  current: number;
+  current?: number;
 }): JSX.Element {
   const [shown, setShown] = useState(ROWS_AT_ONCE);
   const sound = queue.filter(({ waits }) => waits === 'proven').map(({ id }) => id);
   const approve = (): Promise<object> =>
-    call('POST', pathOf(project, 'review', 'approve'), { cards: sound }).finally(() =>
+    call('POST', pathOf(project, 'review', 'approve'), { cards: sound, only_proven: true }).finally(() =>
       location.replace(linkTo(project, 'review')),
     );
-  const approveSound = sound.length > 1 && (
-    <Action kind="small" work={approve}>
-      Approve {sound.length} proven, without doubts
-    </Action>
-  );
   return (
-    <Panel title="Waiting" aside={approveSound}>
-      {queue.slice(0, shown).map(({ id, title, waits }) => (
-        <a key={id} class="queued" href={linkTo(project, 'review', id)} aria-current={id === current}>
-          <small>#{id}</small>
-          <span class="grow">{title}</span>
-          {waits !== 'proven' && <span class="badge warn">{waits}</span>}
-        </a>
-      ))}
+    <Panel title="Waiting" aside={<small>{count(queue.length, 'card')}</small>}>
+      {sound.length > 1 && (
+        <p class="bulk">
+          <Action kind="small" icon="check" work={approve}>
+            Approve {sound.length} that nothing objects to
+          </Action>
+        </p>
+      )}
+      <div class="queue">
+        {queue.slice(0, shown).map(({ id, key, title, waits, feedback_by }) => (
+          <a key={id} class="queued" href={linkTo(project, 'review', id)} aria-current={id === current}>
+            <small>#{id}</small>
+            <span class="grow">
+              <PlanKey text={key} />
+              {title}
+            </span>
+            {waits !== 'proven' && (
+              <span class="badge warn">{feedback_by && waits === 'doubt' ? FEEDBACK_BADGES[feedback_by] : waits}</span>
+            )}
+          </a>
+        ))}
+      </div>
       {queue.length === 0 && <p class="queued muted">Nothing waits for your review.</p>}
       {queue.length > shown && (
         <button type="button" class="more" onClick={() => setShown(shown + 4 * ROWS_AT_ONCE)}>

@@ -1,163 +1,75 @@
 import type { JSX } from 'preact';
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import type { CardDetail, CardSummary } from '../../../app/views/cards.ts';
-import type { CycleDetail } from '../../../app/views/cycle.ts';
-import type { CycleEvent, LoopEvent } from '../../../app/views/events.ts';
-import { plainReason } from '../../../state/verdict.ts';
-import { pathOf, useFetched } from '../api.ts';
-import { CardBody } from '../board/card-body.tsx';
-import { Diff } from '../diff/diff.tsx';
+import type { CardSummary } from '../../../app/views/cards.ts';
 import type { LoopData } from '../live.ts';
-import { Icon } from '../parts/icon.tsx';
-import { Empty, Problem } from '../parts/panel.tsx';
-import { Inline } from '../parts/prose.tsx';
+import { Criteria } from '../overview/criteria.tsx';
+import { Empty } from '../parts/panel.tsx';
+import type { Route } from '../route.ts';
 import { linkTo } from '../route.ts';
-import { heading } from '../words.ts';
-import { Evidence } from './evidence.tsx';
+import { Asked } from './asked.tsx';
+import { BranchDiff } from './branch.tsx';
+import { CardInReview } from './card.tsx';
 import { Queue, reviewQueue } from './queue.tsx';
-import { Verdicts } from './verdicts.tsx';
 
-/** One step often fixes several tests. This is the kept step straight after which a card was handed off. */
-function stepBeforeHandOff(events: LoopEvent[], id: number): CycleEvent | undefined {
-  const handOff = events.findLastIndex(
-    (event) => event.type === 'card' && event.card === id && event.action === 'review',
-  );
-  const before = events.findLast(({ type }, index) => index < handOff && type !== 'card' && type !== 'check');
-  return before?.type === 'cycle' && before.commit ? before : undefined;
+interface Props extends LoopData {
+  route: Route;
 }
 
-function StepDiff({ project, cycle }: { project: string; cycle: number }): JSX.Element {
-  const { data, error } = useFetched<CycleDetail>(pathOf(project, 'cycles', cycle));
-  return data ? <Diff project={project} changes={data.changes} /> : <Problem text={error} />;
-}
-
-function Changes({
-  project,
-  card,
-  step,
-}: {
-  project: string;
-  card: CardDetail;
-  step: CycleEvent | undefined;
-}): JSX.Element {
-  if (card.question) return <StepDiff project={project} cycle={card.question.cycle} />;
-  if (card.changes.length > 0) return <Diff project={project} changes={card.changes} />;
-  if (!step || step.card === card.id)
+function Content({ loop, cards, events, route: { id, isDiff }, queue }: Props & { queue: CardSummary[] }): JSX.Element {
+  const { project, tip } = loop;
+  const version = `${tip} ${cards.map(({ updated, status, waits, proven }) => `${updated}${status}${waits}${proven}`)}`;
+  if (isDiff) return <BranchDiff project={project} version={version} />;
+  if (!id)
     return (
-      <div class="panel">
-        <Empty icon="branch" title="No commit of its own">
-          {step ? (
-            <>
-              Its work was taken off the branch. <a href={linkTo(project, 'cycles', step.cycle)}>Cycle {step.cycle}</a>{' '}
-              still has it.
-            </>
-          ) : (
-            'Nothing on the branch was made for this card.'
-          )}
-        </Empty>
+      <div class="beside">
+        <div class="stack">
+          <Asked project={project} version={version} />
+          <Criteria loop={loop} />
+        </div>
+        <Queue project={project} queue={queue} />
       </div>
     );
-  return (
-    <div class="stack">
-      <p class="muted">
-        This card has no commit of its own. Its proof held after{' '}
-        <a href={linkTo(project, 'cycles', step.cycle)}>cycle {step.cycle}</a>:{' '}
-        <Inline text={plainReason(step.reason)} />
-      </p>
-      <StepDiff project={project} cycle={step.cycle} />
-    </div>
-  );
-}
-
-interface CardProps {
-  project: string;
-  card: CardSummary;
-  events: LoopEvent[];
-  /** The card that waits after this one. */
-  next: number | undefined;
-}
-
-function CardInReview({ project, card, events, next }: CardProps): JSX.Element {
-  const { id, title, status, updated, doubts, proven, waits, has_commits } = card;
-  const { data, error } = useFetched<CardDetail>(
-    pathOf(project, 'cards', id),
-    [updated, status, doubts.length, proven, waits, has_commits].join(),
-  );
-  const top = useRef<HTMLHeadingElement>(null);
-  // The list may have been far down the page, and the button that had the focus is gone.
-  useLayoutEffect(() => {
-    top.current?.focus({ preventScroll: true });
-    top.current?.parentElement?.scrollIntoView({ block: 'nearest' });
-  }, []);
-  const hasEdit = events.some(
-    (event) => event.type === 'cycle' && event.cycle === data?.question?.cycle && event.files.length > 0,
-  );
-  return (
-    <>
-      <section class="panel evidence" aria-label="Evidence">
-        <div>
-          <p class="toolbar">
-            <small class="grow">
-              Card {id} {status !== 'review' && `· ${heading(status)}`}
-            </small>
-            {next !== undefined && <a href={linkTo(project, 'review', next)}>Next</a>}
-          </p>
-          <h2 ref={top} tabIndex={-1}>
-            <Inline text={title} />
-          </h2>
-        </div>
-        <Problem text={error} />
-        {data && (
-          <>
-            <Evidence card={data} />
-            {data.shared_with.length > 0 && (
-              <p class="muted">
-                A revert also takes back the work of {data.shared_with.map((other) => `card ${other}`).join(', ')}.
-              </p>
-            )}
-            {data.cost_words && <p class="muted">It took {data.cost_words}.</p>}
-            <Verdicts
-              {...{ project, hasEdit }}
-              card={data}
-              onDecided={() => location.replace(linkTo(project, 'review', next))}
-            />
-            <details class="fold">
-              <summary>
-                <Icon name="chevron" /> The card and its history
-              </summary>
-              <CardBody body={data.body} />
-            </details>
-          </>
-        )}
-      </section>
-      <div class="change">{data && <Changes project={project} card={data} step={stepBeforeHandOff(events, id)} />}</div>
-    </>
-  );
-}
-
-export function Review({ loop: { project }, cards, events, id }: LoopData & { id?: number }): JSX.Element {
-  const queue = reviewQueue(cards);
-  // With no card in the address, one stays on show for as long as it waits, though another comes in ahead of it.
-  const kept = useRef<number | undefined>(undefined);
-  const card = id ? cards.find((each) => each.id === id) : (queue.find((each) => each.id === kept.current) ?? queue[0]);
-  useEffect(() => {
-    kept.current = card?.id;
-  }, [card?.id]);
+  const card = cards.find((each) => each.id === id);
   if (!card)
-    return id ? (
+    return (
       <Empty icon="alert" title={`There is no card ${id}`}>
         <a href={linkTo(project, 'review')}>See the cards that wait</a>
-      </Empty>
-    ) : (
-      <Empty icon="check" title="Nothing waits for your review">
-        A card comes here, with its diff and its proof, when the loop has finished it.
       </Empty>
     );
   const next = queue[queue.indexOf(card) + 1] ?? queue.find((each) => each !== card);
   return (
     <div class="review">
-      <CardInReview key={card.id} {...{ project, card, events }} next={next?.id} />
-      <Queue project={project} queue={queue} current={card.id} />
+      <CardInReview key={id} {...{ project, card, events }} next={next?.id}>
+        <Queue project={project} queue={queue} current={id} />
+      </CardInReview>
+    </div>
+  );
+}
+
+/** It opens on what was asked. The whole diff, and each card with its own, are one step away. */
+export function Review(props: Props): JSX.Element {
+  const {
+    loop: { project },
+    cards,
+    route: { id, isDiff },
+  } = props;
+  const queue = reviewQueue(cards);
+  const first = id ?? queue[0]?.id;
+  return (
+    <div class="stack">
+      <nav class="chips" aria-label="Review">
+        <a href={linkTo(project, 'review')} aria-current={!id && !isDiff}>
+          Summary
+        </a>
+        <a href={linkTo(project, 'review', 'diff')} aria-current={isDiff}>
+          All changes
+        </a>
+        {first && (
+          <a href={linkTo(project, 'review', first)} aria-current={first === id}>
+            Card by card
+          </a>
+        )}
+      </nav>
+      <Content {...props} queue={queue} />
     </div>
   );
 }

@@ -1,11 +1,14 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Rejection } from '../../../app/review.ts';
 import type { CardDetail } from '../../../app/views/cards.ts';
 import { call, pathOf } from '../api.ts';
 import { Action } from '../parts/action.tsx';
 import { Dialog } from '../parts/dialog.tsx';
-import { Field, Form, Tick, type Values } from '../parts/form.tsx';
+import { Field, Tick } from '../parts/fields.tsx';
+import { Form, type Values } from '../parts/form.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { Inline } from '../parts/prose.tsx';
 
 interface Props {
   project: string;
@@ -15,23 +18,41 @@ interface Props {
   onDecided(): void;
 }
 
+const FIX_IT = 'The person agrees with this. Do what it asks.';
+
+function wordsFor({ id, question, feedback }: CardDetail): Record<'approve' | 'reject' | 'title' | 'label', string> {
+  if (question)
+    return {
+      approve: 'Agree: let it edit the test',
+      reject: 'Keep the test',
+      title: 'Keep the test',
+      label: 'Why is the test right?',
+    };
+  if (feedback?.state === 'waits')
+    return { approve: 'Dismiss it', reject: 'Have it fixed', title: 'Have it fixed', label: 'Anything to add?' };
+  return { approve: 'Approve', reject: 'Reject', title: `Reject card ${id}`, label: 'What is wrong with it?' };
+}
+
 function RejectDialog({ project, card, onDecided, onClose }: Props & { onClose(): void }): JSX.Element {
-  const { id, commits, resting, question } = card;
-  const reject = ({ note, revert }: Values): Promise<object> =>
-    call('POST', pathOf(project, 'cards', id, 'reject'), { note, revert: !!revert });
+  const { id, commits, resting, feedback } = card;
+  const { title, label } = wordsFor(card);
+  async function reject({ note = FIX_IT, revert }: Values): Promise<object> {
+    const answer = await call<Rejection>('POST', pathOf(project, 'cards', id, 'reject'), { note, revert: !!revert });
+    return { ...answer, isWarning: answer.withdrawn.length > 0 };
+  }
   const done = (): void => {
     onClose();
     onDecided();
   };
   return (
-    <Dialog title={question ? 'Keep the test' : `Reject card ${id}`} onClose={onClose}>
+    <Dialog title={title} onClose={onClose}>
       <Form submit="Send back" draft={`reject ${project} ${id}`} onSubmit={reject} onDone={done}>
         <Field
-          label={question ? 'Why is the test right?' : 'What is wrong with it?'}
+          label={label}
           name="note"
           hint="The card goes back to todo, and the agent reads this."
           rows={4}
-          required
+          required={feedback?.state !== 'waits'}
           focus
         />
         {commits.length > 0 && <Tick name="revert">Revert its commits too</Tick>}
@@ -42,7 +63,7 @@ function RejectDialog({ project, card, onDecided, onClose }: Props & { onClose()
               <strong>Other cards rest on its commits</strong>
               {resting.map((other) => (
                 <p key={other.id}>
-                  #{other.id} {other.title}: {other.why}.
+                  #{other.id} {other.title}: <Inline text={other.why} />.
                 </p>
               ))}
             </span>
@@ -55,30 +76,25 @@ function RejectDialog({ project, card, onDecided, onClose }: Props & { onClose()
 
 export function Verdicts(props: Props): JSX.Element {
   const { project, card, hasEdit, onDecided } = props;
-  const { id, status, waits, question } = card;
+  const { id, status, waits, question, feedback } = card;
+  const words = wordsFor(card);
+  const isFinding = feedback?.state === 'waits';
   const [rejecting, setRejecting] = useState(false);
-  const decide =
-    (...path: (string | number)[]) =>
-    (): Promise<object> =>
-      call('POST', pathOf(project, ...path)).then((answer) => {
-        onDecided();
-        return answer;
-      });
+  const approve = (): Promise<object> =>
+    call('POST', pathOf(project, 'cards', id, 'approve')).then((answer) => {
+      onDecided();
+      return answer;
+    });
   return (
     <div class="verdicts">
-      {question && hasEdit && (
-        <Action kind="primary" icon="check" work={decide('cycles', question.cycle, 'adopt')}>
-          Take this edit
-        </Action>
-      )}
-      {waits && !question && (
-        <Action kind="primary" icon="check" work={decide('cards', id, 'approve')}>
-          Approve
+      {waits && (
+        <Action kind={isFinding ? '' : 'primary'} icon={isFinding ? 'cross' : 'check'} work={approve}>
+          {question && hasEdit ? 'Take this edit' : words.approve}
         </Action>
       )}
       {(waits || status === 'done') && (
-        <button type="button" class="button" onClick={() => setRejecting(true)}>
-          <Icon name="cross" /> {question ? 'Keep the test' : 'Reject'}
+        <button type="button" class={`button ${isFinding ? 'primary' : ''}`} onClick={() => setRejecting(true)}>
+          <Icon name={isFinding ? 'again' : 'cross'} /> {words.reject}
         </button>
       )}
       {rejecting && <RejectDialog {...props} onClose={() => setRejecting(false)} />}

@@ -2,10 +2,8 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod/mini';
 import type { Card, CardChange } from '../../../../board-adapter/index.ts';
 import { verifyOwnership, verifyWipLimits } from '../../../../board-adapter/rules.ts';
-import { approve, reject } from '../../../app/review.ts';
 import { cardDetail, cardSummaries, cardSummary } from '../../../app/views/cards.ts';
-import { waitingForReview } from '../../../app/views/review.ts';
-import { workOf } from '../../../app/views/work.ts';
+import { reviewFacts } from '../../../app/views/review.ts';
 import { labelOf } from '../../../cards/label.ts';
 import { isClaimedByOthers } from '../../../cards/moves.ts';
 import { noteBoardEdits } from '../../../cards/outside-edits.ts';
@@ -14,9 +12,8 @@ import { ownText, withOwnText } from '../../../cards/text.ts';
 import type { Loop } from '../../../loop/loop.ts';
 import { claimOf } from '../../../loop/worker.ts';
 import { Refusal } from '../../../system/errors.ts';
-import { count } from '../../../system/text.ts';
 import { verifyUnmasked } from '../control.ts';
-import { anyText, flag, numberIn, orConflict, readBody, send, text, texts, whole } from '../json.ts';
+import { anyText, numberIn, readBody, send, text, texts } from '../json.ts';
 import type { Loops } from '../loops.ts';
 
 const NEW_CARD = {
@@ -37,7 +34,7 @@ const CARD_CHANGE = {
   blocked: z.optional(z.union([text, z.literal(false)], 'must be the reason, or false to unblock')),
 };
 
-const idOf = (c: Context): number => numberIn("The card's id", c.req.param('id'));
+export const idOf = (c: Context): number => numberIn("The card's id", c.req.param('id'));
 
 /** A person's move takes the card from the loop, but not from someone else who holds it. */
 function moving(loop: Loop, card: Card, status: string | undefined): CardChange {
@@ -58,7 +55,7 @@ function rewriting(card: Card, text: string | undefined, verify: string | undefi
   };
 }
 
-/** The board, and the verdicts of a review. */
+/** The board. */
 export function cardRoutes(loops: Loops): Hono {
   return new Hono()
     .get('/cards', async (c) => send(c, await cardSummaries(loops.of(c))))
@@ -70,7 +67,7 @@ export function cardRoutes(loops: Loops): Hono {
         verifyWipLimits(loop.board, { class: loop.board.config().defaults.class }, status);
         return loop.board.create({ ...fields, status, body: verify ? withVerify(body, verify) : body });
       });
-      return send(c, cardSummary(card, loop.ledger.read(), await workOf(loop)), 201);
+      return send(c, cardSummary(card, await reviewFacts(loop)), 201);
     })
     .get('/cards/:id', async (c) => send(c, await cardDetail(loops.of(c), idOf(c))))
     .patch('/cards/:id', async (c) => {
@@ -84,23 +81,6 @@ export function cardRoutes(loops: Loops): Hono {
         ...rewriting(current, words, verify),
         ...moving(loop, current, status),
       }));
-      return send(c, cardSummary(card, loop.ledger.read(), await workOf(loop)));
-    })
-    .get('/review', async (c) => send(c, await waitingForReview(loops.of(c))))
-    .post('/review/approve', async (c) => {
-      const { cards } = await readBody(c, { cards: z.array(whole, "must be a list of cards' ids") });
-      const approved = await orConflict(approve(loops.of(c), cards, 'dashboard'));
-      return send(c, { message: `${count(approved.length, 'card is', 'cards are')} approved.` });
-    })
-    .post('/cards/:id/approve', async (c) => {
-      await readBody(c, {});
-      await orConflict(approve(loops.of(c), [idOf(c)], 'dashboard'));
-      return send(c, { message: `Card ${idOf(c)} is approved.` });
-    })
-    .post('/cards/:id/reject', async (c) => {
-      const verdict = await readBody(c, { note: text, revert: z.optional(flag) });
-      const reverted = await orConflict(reject(loops.of(c), idOf(c), verdict, 'dashboard'));
-      const message = `Card ${idOf(c)} is back in todo${reverted ? `, and reverted in ${reverted.slice(0, 7)}` : ''}.`;
-      return send(c, { message, reverted: reverted ?? null });
+      return send(c, cardSummary(card, await reviewFacts(loop)));
     });
 }

@@ -3,22 +3,24 @@ import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod/mini';
 import { scaffold } from '../../../../scaffold/scaffold.ts';
 import { adopt } from '../../../app/review.ts';
-import { doubtedLines } from '../../../app/views/change.ts';
 import { cycleDetail } from '../../../app/views/cycle.ts';
-import { isObjectName } from '../../../app/views/diff.ts';
 import { eventsSoFar } from '../../../app/views/history.ts';
-import { loopView } from '../../../app/views/loop.ts';
+import { loopView, saveStartChoices } from '../../../app/views/loop.ts';
 import { reportOf } from '../../../app/views/report.ts';
 import { reportMarkdown } from '../../../app/views/report-markdown.ts';
 import { statusOf } from '../../../app/views/status.ts';
-import { Refusal } from '../../../system/errors.ts';
 import { AGENT_FIELDS } from '../control.ts';
-import { flag, numberIn, orConflict, readBody, send, text, texts } from '../json.ts';
+import { flag, numberIn, orConflict, readBody, send, text, texts, whole } from '../json.ts';
 import type { Loops } from '../loops.ts';
 import { repositoryView, summaries } from '../loops.ts';
+import { likelyPlans, planPath } from '../plan-files.ts';
 
 const GOAL_FIELDS = {
-  goal: text,
+  goal: z.optional(text),
+  goal_is_plan: z.optional(flag),
+  plan: z.optional(text),
+  workers: z.optional(whole),
+  worktree: z.optional(flag),
   project: z.optional(text),
   dod: z.optional(texts),
   tests: z.optional(text),
@@ -38,13 +40,17 @@ const GOAL_FIELDS = {
 export function loopRoutes(loops: Loops): Hono {
   return new Hono()
     .get('/repository', (c) => send(c, repositoryView(loops)))
+    .get('/plans', async (c) => send(c, await likelyPlans(loops.cwd)))
     .get('/loops', async (c) => send(c, await summaries(loops)))
     .post('/loops', async (c) => {
-      const { score_goal, allow_test_edits, agent_cmd, ...rest } = await readBody(c, GOAL_FIELDS);
+      const { score_goal, allow_test_edits, agent_cmd, goal_is_plan, plan, workers, worktree, ...rest } =
+        await readBody(c, GOAL_FIELDS);
       const { project, created, warnings } = await scaffold({
         ...rest,
         ...{ scoreGoal: score_goal, allowTestEdits: allow_test_edits, agentCmd: agent_cmd, cwd: loops.cwd },
+        ...{ goalIsPlan: goal_is_plan, plan: plan && planPath(loops.cwd, plan) },
       });
+      if (created) saveStartChoices(loops.named(project), { workers, worktree });
       return send(c, { project, created, warnings }, created ? 201 : 200);
     })
     .get('/loops/:project', async (c) => {
@@ -55,17 +61,6 @@ export function loopRoutes(loops: Loops): Hono {
       send(c, eventsSoFar(loops.of(c)).slice(numberIn('from', c.req.query('from') ?? '0'))),
     )
     .get('/loops/:project/report', async (c) => send(c, { markdown: reportMarkdown(await reportOf(loops.of(c))) }))
-    .post('/loops/:project/lines', async (c) => {
-      const {
-        from,
-        to,
-        paths,
-        doubts = [],
-      } = await readBody(c, { from: text, to: text, paths: texts, doubts: z.optional(texts) });
-      if (![from, to].every(isObjectName) || paths.length === 0)
-        throw new Refusal('Give from, to and paths as a change lists them.');
-      return send(c, await doubtedLines(loops.of(c), from, to, paths, doubts));
-    })
     .get('/loops/:project/cycles/:cycle', async (c) => {
       const cycle = numberIn('The cycle', c.req.param('cycle'));
       const detail = await cycleDetail(loops.of(c), cycle);

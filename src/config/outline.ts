@@ -1,6 +1,7 @@
 import { isMap } from 'yaml';
-import { goalProse } from '../../../src/config/prose.ts';
-import { readFrontMatter } from '../../../src/system/front-matter.ts';
+import { readFrontMatter } from '../system/front-matter.ts';
+import { oneLine } from '../system/text.ts';
+import { goalProse } from './prose.ts';
 
 export interface Heading {
   depth: number;
@@ -87,4 +88,9 @@ export function textOf(lines: Line[]): string {
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .trim();
+}
+
+/** The words of each open checkbox. */
+export function openBoxesIn(text: string): string[] {
+  return outlineOf(text).flatMap(({ box, words }) => (box === 'open' && words ? oneLine(words, 300) : []));
 }
