@@ -5,7 +5,7 @@ import { withLock } from '../src/system/lock.ts';
 import { activitiesOf, logActivities, type Verb } from './activity.ts';
 import { type Card, type CardContent, cardFileName, type NewCard } from './card.ts';
 import { CardFolder, type Listing } from './card-folder.ts';
-import { cardBytes, parseCard } from './card-text.ts';
+import { cardBytes, parseCard, stampOfCard } from './card-text.ts';
 import { applyChange, type CardChange, isClaimLive, withLifecycle } from './change.ts';
 import type { BoardConfig } from './config.ts';
 import { ConfigFile } from './config-file.ts';
@@ -108,10 +108,11 @@ export class Board {
     return this.locked(() => {
       const config = this.config();
       const folder = this.folder(config);
-      const { file } = this.get(id);
+      const known = this.get(id);
+      const { file } = known;
       const bytes = ifPresent(() => readWhole(file));
       if (!bytes) return this.update(id, change, verb);
-      const before = folder.remember(parseCard(bytes, file));
+      const before = known.stamp === stampOfCard(bytes) ? known : folder.remember(parseCard(bytes, file));
       const wanted = change(before);
       if (!wanted) return before;
       const changed = applyChange(before, wanted, config, timestamp());

@@ -26,12 +26,12 @@ async function whatNext(loop: Loop): Promise<string[]> {
   return [`Nothing else waits. To wrap up: ${call(loop, 'finish')}`];
 }
 
-function approvalLine(loop: Loop, { id, title, doubts, waits, feedback }: ReviewItem, wasNamed: boolean): string {
-  const card = loop.board.get(id);
+function approvalLine(loop: Loop, item: ReviewItem, wasNamed: boolean): string {
+  const { id, title, status, doubts, waits, feedback } = item;
   const judged = count(doubts.length, 'doubt');
   if (waits === 'question' && wasNamed)
-    return `You agree that card ${id}'s test is wrong. The card is in ${card.status}.`;
-  if (isOpen(card)) return `Accepted ${judged} on card ${id}, which is not finished and stays in ${card.status}.`;
+    return `You agree that card ${id}'s test is wrong. The card is in ${loop.board.get(id).status}.`;
+  if (isOpen(item)) return `Accepted ${judged} on card ${id}, which is not finished and stays in ${status}.`;
   if (feedback?.state === 'waits') return `Dismissed card ${id}: ${oneLine(title)}`;
   return `Approved card ${id}${doubts.length > 0 ? `, with ${judged}` : ''}: ${oneLine(title)}`;
 }
