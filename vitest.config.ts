@@ -5,6 +5,7 @@ const suites = {
   runners: 'test/real-runners',
   agents: 'test/real-agents',
   browser: 'test/browser',
+  forge: 'test/forge',
   distributed: 'test/distributed',
 };
 const limits = { testTimeout: 180_000, hookTimeout: 600_000 };

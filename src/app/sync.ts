@@ -39,6 +39,22 @@ function askForMerge(loop: Loop, from: string, commit: string, files: string[]):
   loop.ledger.append({ type: 'merge-asked', card: id, commit });
 }
 
+/** Merges a commit into the loop's branch, unless that has it. A conflict becomes a card. `from` names the commit's branch. */
+export async function mergeIntoBranch(
+  loop: Loop,
+  from: string,
+  theirs: string,
+): Promise<{ commit?: string | undefined; conflicts: string[] }> {
+  if (await isAncestor(loop.root, theirs, await tipOf(loop))) return { conflicts: [] };
+  try {
+    return { commit: await applyManualChange(loop, { kind: 'sync', from, commit: theirs }), conflicts: [] };
+  } catch (error) {
+    if (!(error instanceof Conflict)) throw error;
+    askForMerge(loop, from, theirs, error.files);
+    return { conflicts: error.files };
+  }
+}
+
 /** Merges the starting branch into the loop's. A conflict becomes a card, whose step is the merge; so does each new failure. */
 export async function syncLoop(loop: Loop, caller: Caller = 'command'): Promise<Synced> {
   verifyIsPerson(loop, 'Merging the starting branch', caller);
@@ -59,15 +75,7 @@ export async function syncLoop(loop: Loop, caller: Caller = 'command'): Promise<
       .map(({ id }) => id),
   );
   wasOpen.delete(loop.ledger.read().merging?.card ?? 0);
-  let [commit, conflicts]: [string | undefined, string[]] = [undefined, []];
-  try {
-    if (!(await isAncestor(loop.root, theirs, await tipOf(loop))))
-      commit = await applyManualChange(loop, { kind: 'sync', from, commit: theirs });
-  } catch (error) {
-    if (!(error instanceof Conflict)) throw error;
-    conflicts = error.files;
-    askForMerge(loop, from, theirs, conflicts);
-  }
+  const { commit, conflicts } = await mergeIntoBranch(loop, from, theirs);
   const checked = commit !== undefined && (await checkBranch(loop));
   const cards = loop.board.list().cards.filter((card) => isOpen(card) && !wasOpen.has(card.id));
   const { met } = await statusOf(loop);

@@ -32,6 +32,7 @@ const KINDS: Record<Exclude<CardKind, Finding['source']>, KindOfCard> = {
   flaky: { waitsInBacklog: () => true },
   reviewer: { isFeedback: true },
   comment: { isFeedback: true },
+  ci: { isFeedback: true },
   other: { endsWithFinding: true },
 };
 

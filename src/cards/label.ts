@@ -17,7 +17,7 @@ export type CardKind =
   | FindingKind;
 
 /** `other` is a finding whose source this release does not know. */
-export type FindingKind = Finding['source'] | 'criterion' | 'flaky' | 'reviewer' | 'comment' | 'other';
+export type FindingKind = Finding['source'] | 'criterion' | 'flaky' | 'reviewer' | 'comment' | 'ci' | 'other';
 
 export interface CardLabel {
   kind: CardKind;
@@ -46,6 +46,7 @@ const FINDING_KINDS: Record<FindingKind, true> = {
   flaky: true,
   reviewer: true,
   comment: true,
+  ci: true,
   other: true,
 };
 

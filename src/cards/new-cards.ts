@@ -17,7 +17,7 @@ export function cardForFinding(
   { title, body, fingerprint }: Pick<Finding, 'title' | 'body' | 'fingerprint'>,
   label: Omit<CardLabel, 'fingerprint'> & { kind: FindingKind },
   place: Pick<NewCard, 'status' | 'priority' | 'depends_on'>,
-): Move {
+): Move & { kind: 'create' } {
   return {
     kind: 'create',
     fields: { title, body: findingText(body), tags: tagsFor({ ...label, fingerprint }), ...place },

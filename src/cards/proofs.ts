@@ -30,6 +30,7 @@ export const PROOFS = {
   /** They fail on the code before the card, pass now, and notice when its code is emptied. */
   newTests: (tests: ProvingTest[], note?: string): Proof => proven(testsWords(tests, note)),
   review: ({ evidence }: CardAnswer): Proof => proven(phrase('proof.review', { evidence })),
+  pullRequest: (): Proof => proven("the pull request's checks pass"),
   freshCheckout: (): Proof => proven('a fresh checkout passes'),
   /** It is proven where all its parts are. */
   parts(parts: Card[], state: LoopState): Proof {

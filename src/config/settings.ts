@@ -89,6 +89,8 @@ export interface Settings {
   repairs: number;
   cardAttempts: number;
   patience: number;
+  /** How long a pull request's checks may take to appear. */
+  prGraceMs?: number | undefined;
   mode: 'auto' | 'copilot';
   maxCycles?: number;
   maxRuntimeMs?: number;

@@ -1,4 +1,4 @@
-import type { PauseCause, StopReason } from '../state/entries.ts';
+import type { PauseCause, StopReason, Wait } from '../state/entries.ts';
 import { type LoopState, openCycles, settingsOf } from '../state/state.ts';
 import { formatDuration } from '../system/duration.ts';
 import type { Advice, Message } from '../system/messages.ts';
@@ -16,7 +16,7 @@ export interface Waiting {
   checks?: string;
   kind: 'wait';
   /** `busy`: other workers have all that there is to do. */
-  why: 'paused' | 'interval' | 'agent' | 'limit' | 'backoff' | 'hold' | 'branch' | 'busy';
+  why: 'paused' | 'interval' | 'agent' | Wait['kind'] | 'busy';
   message: string;
   until?: number | undefined;
 }

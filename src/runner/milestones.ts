@@ -24,7 +24,8 @@ function milestoneOf(loop: Loop, entry: Stamped): Omit<Milestone, 'project'> | u
   if (entry.type === 'ended' && entry.reason) return { kind: 'end', message: `${entry.message}${reviewWords(loop)}` };
   if (entry.type === 'verdict' && isLong(entry.verdict.until)) return { kind: 'wait', message: entry.verdict.reason };
   if (entry.type !== 'waiting') return undefined;
-  const { kind, message, until } = entry.wait;
+  const { kind, message, until, needsPerson } = entry.wait;
+  if (needsPerson) return { kind: 'hold', message };
   if (kind === 'hold' || kind === 'branch')
     return kind === 'branch' || loop.ledger.read().timesStuck === 1 ? { kind: 'hold', message } : undefined;
   return isLong(until) ? { kind: 'wait', message: `${message} Waiting until ${clockTime(until)}.` } : undefined;

@@ -17,6 +17,9 @@ import { markAllChildren, newMark } from '../system/process-tree.ts';
 import { AgentPool, chooseAgent } from './agent-pool.ts';
 import { Milestones } from './milestones.ts';
 import { openingOf } from './opening.ts';
+import type { Destination } from './pull-request/destination.ts';
+import { destinationWords, findDestination } from './pull-request/destination.ts';
+import { followPullRequest } from './pull-request/follow.ts';
 import { endRun, endRunnersProcesses } from './start/lease.ts';
 import { startRun } from './start/start.ts';
 import type { RemoteSession } from './temporal/session.ts';
@@ -32,22 +35,37 @@ export interface RunOptions extends AgentFlags {
   workers?: number | undefined;
   temporal?: string | undefined;
   exchange?: string | undefined;
+  pr?: boolean | undefined;
   /** Aborting it ends the run now, as STOP does. Its reason is the message. */
   signal: AbortSignal;
+}
+
+/** With a pull request, a goal that is met here goes there, and the workers take up whatever comes back. */
+async function runUntilStop(
+  workerPool: WorkerPool,
+  signal: AbortSignal,
+  destination: Destination | undefined,
+): Promise<Stop> {
+  for (;;) {
+    const stop = await runWorkers(workerPool, signal);
+    if (!destination || stop.reason !== 'dod') return stop;
+    const end = await followPullRequest(workerPool, destination, signal);
+    if (end) return end;
+  }
 }
 
 /** Runs the workers, leaves the loop at rest, and sees that the person hears of the end however it came. */
 async function runToEnd(
   workerPool: WorkerPool,
   milestones: Milestones,
-  signal: AbortSignal,
+  run: () => Promise<Stop>,
   session?: RemoteSession,
 ): Promise<void> {
   const { loop, mark } = workerPool;
   let stop: Stop | undefined;
   let error: unknown;
   try {
-    stop = await runWorkers(workerPool, signal);
+    stop = await run();
   } catch (thrown) {
     const infra = asInfraError(thrown);
     stop = infra && { kind: 'stop', reason: 'infra', message: infra.said };
@@ -100,7 +118,9 @@ async function drive(
     return pool;
   };
   const driver = { kind: 'runner', process: thisProcess(), mark, place: PROCESS_PLACE } as const;
+  const destination = options.pr ? await findDestination(loop, base) : undefined;
   const warnings = await startRun(loop, {
+    wantsPullRequest: options.pr,
     driver,
     workspace: kind,
     overrides,
@@ -130,10 +150,14 @@ async function drive(
   try {
     const opening = openingOf(loop, workerPool, kind, size);
     saveWarnings(loop, mark, [...opening.warnings, ...warnings]);
-    listener.onStart([...opening.facts, ...opening.warnings.map(inTerminal)]);
+    listener.onStart([
+      ...opening.facts,
+      ...(destination ? [destinationWords(destination)] : []),
+      ...opening.warnings.map(inTerminal),
+    ]);
     for (const warning of warnings) listener.onWarning(inTerminal(warning));
     await session?.tidy();
-    await runToEnd(workerPool, milestones, options.signal, session);
+    await runToEnd(workerPool, milestones, () => runUntilStop(workerPool, options.signal, destination), session);
   } finally {
     markAllChildren(undefined);
     skipGitHooks(false);

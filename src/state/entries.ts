@@ -1,6 +1,7 @@
 import type { FrozenSettings, Service, Settings } from '../config/settings.ts';
 import type { Shown } from '../system/messages.ts';
 import type { ProcessId } from '../system/process-id.ts';
+import type { PullRequestRecord } from './subjects/pull-request.ts';
 import type {
   DoubtBasis,
   Landing,
@@ -99,8 +100,10 @@ export interface ImportedTask {
 }
 
 export interface Wait {
-  kind: 'hold' | 'branch' | 'limit' | 'backoff';
+  kind: 'hold' | 'branch' | 'limit' | 'backoff' | 'pull_request';
   message: string;
+  /** For the pull request: only a person can end this wait. */
+  needsPerson?: boolean | undefined;
   until?: number;
   /** While the loop is stuck: stands for all that a person may change. */
   fingerprint?: string;
@@ -215,7 +218,7 @@ export type Entry =
   | { type: 'edit-held'; stamp: string; difference: string[] }
   | { type: 'card-held'; card: number; terms: CardSettings }
   | { type: 'tuned'; overrides: Overrides; by?: 'agent'; message?: string }
-  | { type: 'branched'; branch: string; from: string; base: string }
+  | { type: 'branched'; branch: string; from: string; base: string; baseRef?: string | undefined }
   | {
       type: 'started';
       driver: Driver;
@@ -225,6 +228,7 @@ export type Entry =
       sandboxed?: boolean | undefined;
       workers?: number | undefined;
       remote?: Remote | undefined;
+      wantsPullRequest?: boolean | undefined;
     }
   | { type: 'chat-bound'; chat: string }
   | { type: 'stop-asked'; afterCycle: boolean }
@@ -280,6 +284,8 @@ export type Entry =
   | { type: 'amending'; amendment: ManualChange; base: string; mark: string }
   | { type: 'amended'; commit?: string }
   | { type: 'merge-asked'; card: number; commit: string }
+  /** With `isOver`, the run waits for it no more: it was merged, or there is nothing to open one for. */
+  | { type: 'pull-request'; pullRequest?: PullRequestRecord | undefined; isOver?: true }
   | { type: 'sources-read'; problem?: string }
   /** `settles` is the card whose doubt was that the commit fails. */
   | ({ type: 'met'; settles?: number } & Met)

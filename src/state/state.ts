@@ -12,12 +12,21 @@ import type { FinishState } from './subjects/finish.ts';
 import { emptyFinishState } from './subjects/finish.ts';
 import type { GoalState } from './subjects/goal.ts';
 import { emptyGoalState } from './subjects/goal.ts';
+import type { PullRequestState } from './subjects/pull-request.ts';
 import type { RunState } from './subjects/run.ts';
 import { emptyRunState } from './subjects/run.ts';
 import type { BrokenCheck } from './verdict.ts';
 
 /** All that the ledger says now. Each subject has its fields in state/, and the entries that change it in folds/. */
-export interface LoopState extends GoalState, RunState, CyclesState, BranchState, CardsState, ChecksState, FinishState {
+export interface LoopState
+  extends GoalState,
+    RunState,
+    CyclesState,
+    BranchState,
+    CardsState,
+    ChecksState,
+    FinishState,
+    PullRequestState {
   /** Lines of the ledger that could not be used. */
   problems: string[];
   /** An entry from a later release was seen. */

@@ -120,8 +120,12 @@ export function needsYou(status: Status, select: string): string[] {
   ];
 }
 
-function criterionLine({ command, passed, checked, ran_no_test }: Status['dod'][number]): string {
-  return `${tick(checked ? passed : null)} ${oneLine(command)}${ran_no_test ? ' (it ran no test)' : ''}`;
+function criterionLine({ command, passed, checked, ran_no_test, pending }: Status['dod'][number]): string {
+  return `${tick(checked ? passed : null)} ${oneLine(command)}${ran_no_test ? ' (it ran no test)' : ''}${pending ? ' (pending)' : ''}`;
+}
+
+function pullRequestLines({ pull_request: request }: Status): string[] {
+  return request ? [`${request.draft ? 'Draft pull request' : 'Pull request'}: ${oneLine(request.url)}`] : [];
 }
 
 export function statusLines(status: Status, select: string): string[] {
@@ -131,6 +135,7 @@ export function statusLines(status: Status, select: string): string[] {
     .map(([name, n]) => `${n} ${oneLine(name)}`);
   const body = [
     ...dod.map(criterionLine),
+    ...pullRequestLines(status),
     ...(failing_tests ? [`${count(failing_tests, 'test')} failing`] : []),
     ...scoreLines(score),
     ...working.map(({ cycle, card, title, since, action }) => {
@@ -150,6 +155,7 @@ const VERDICTS: Record<GoalVerdict, string> = {
   doubts: 'Met, with doubts.',
   unreviewed: 'Not reviewed.',
   unproven: 'Not proven.',
+  'only-here': 'Met here, and not on a pull request.',
   'not-met': 'Not met on the branch.',
 };
 
@@ -169,7 +175,7 @@ export function summaryLines(loop: Loop, status: Status): string[] {
       figures(status),
       ...leftUndone(loop),
       ...needsYou(status, selectorOf(loop)),
-      ...howToMerge(loop),
+      ...(status.pull_request ? pullRequestLines(status) : howToMerge(loop)),
     ].map((line) => `  ${line}`),
   ];
 }

@@ -164,7 +164,7 @@ export async function loopView(loop: Loop, status: Status): Promise<LoopView> {
     dod: status.dod.map((criterion) => ({
       ...criterion,
       label: criteria.find(({ command }) => maskSecrets(command) === criterion.command)?.label ?? '',
-      output: plain(outputs.get(criterion.command) ?? ''),
+      output: plain((criterion.remote ? status.pull_request?.message : outputs.get(criterion.command)) ?? ''),
     })),
     agent,
     reports_cost: status.cost_usd > 0 || (known !== undefined && createAgent({ name: known }).reportsCost === true),

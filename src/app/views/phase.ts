@@ -66,6 +66,8 @@ export function phaseOfRun(loop: Loop): Phase {
   if (stall) return { ...UNEXPLAINED, state: 'waiting', reason: 'workers', message: stall };
   if (state.wait?.kind === 'branch')
     return { ...UNEXPLAINED, state: 'waiting', reason: 'hold', message: state.wait.message };
+  if (state.wait?.kind === 'pull_request')
+    return { ...UNEXPLAINED, state: 'waiting', reason: 'pull_request', message: state.wait.message };
   if (wait && (!working || state.wait?.isForChecks))
     return { state: 'waiting', reason: wait.why, message: wait.message, until: isoTime(wait.until) };
   return {

@@ -46,8 +46,10 @@ function nameOf({ id, title }: { id: number; title: string }): string {
   return isCommandTitle(title) ? `Work on a criterion (card ${id})` : `${inert(title, 200)} (card ${id})`;
 }
 
-function verdictOf({ met, dod, doubts, unreviewed, unproven }: Status): string {
-  if (met) return `The Definition of Done passes${doubts > 0 ? `, with ${count(doubts, 'doubt')} to judge` : ''}.`;
+function verdictOf({ met, met_here, dod: all, doubts, unreviewed, unproven }: Status): string {
+  const dod = all.filter(({ remote }) => !remote);
+  if (met_here)
+    return `The Definition of Done passes${met ? '' : ' locally'}${doubts > 0 ? `, with ${count(doubts, 'doubt')} to judge` : ''}.`;
   if (dod.length === 0 || dod.some(({ passed, checked }) => checked && !passed))
     return 'The Definition of Done does not pass yet.';
   if (dod.some(({ passed }) => !passed)) return 'The Definition of Done has not been checked on the last commit.';
@@ -99,8 +101,10 @@ function proofRow(card: ReportCard, isChecked: boolean): string {
   return `- ${nameOf(card)}: new ${tests.length > 1 ? 'tests' : 'test'} ${listSome(names, 8)}, failing before and passing ${when}${note}`;
 }
 
-function verification({ status: { dod, score }, cards, labels, reviewer }: RunReport): string[] {
-  const criteria = dod.map(({ command, passed, checked }, index) => {
+function verification({ status: { dod, score, pull_request }, cards, labels, reviewer }: RunReport): string[] {
+  const criteria = dod.map(({ command, passed, checked, remote }, index) => {
+    if (remote)
+      return `- [${passed ? 'x' : ' '}] ${checked ? inert(pull_request?.message ?? '') : "The pull request's checks are pending."}`;
     const label = inert(labels[command] ?? '');
     const words = isShort(command)
       ? `${codeSpan(command)}${label && `: ${label}`}`
@@ -117,7 +121,7 @@ function verification({ status: { dod, score }, cards, labels, reviewer }: RunRe
   const finished = cards.filter(
     ({ status, feedback }) => (status === 'review' || status === 'done') && feedback?.state !== 'dismissed',
   );
-  const isChecked = dod.every(({ checked }) => checked);
+  const isChecked = dod.every(({ checked, remote }) => checked || remote);
   return [
     ...list(criteria),
     ...facts,

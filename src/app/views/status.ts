@@ -24,11 +24,16 @@ import { branchFacts } from './branch.ts';
 import { gainWords, percentGain } from './gain.ts';
 import type { Phase } from './phase.ts';
 import { phaseOfRun } from './phase.ts';
+import type { CriterionStatus, PullRequestView } from './pull-request.ts';
+import { pullRequestCriterion, pullRequestView } from './pull-request.ts';
 
 export interface Status extends Shown, Omit<Phase, 'message'> {
   project: string;
   /** The DoD passed on the present tip, under the present checks, and no card is sent back or lacks evidence. */
   met: boolean;
+  /** The same, without the pull request's checks. */
+  met_here: boolean;
+  pull_request: PullRequestView | null;
   /** Why the finished work has had no review, where one was due. The goal is then not met. */
   unreviewed: string | null;
   driver: 'runner' | 'chat' | null;
@@ -53,8 +58,7 @@ export interface Status extends Shown, Omit<Phase, 'message'> {
   unproven_cards: { id: number; title: string; why: string }[];
   /** How many cards `review` lists. */
   to_review: number;
-  /** `passed` is as of the last check, and false where `checked` is. */
-  dod: { command: string; passed: boolean; checked: boolean; ran_no_test?: true }[];
+  dod: CriterionStatus[];
   failing_tests: number | null;
   /** `gain` is in per cent, with its interval; `gain_text` says how it was measured. */
   score: { baseline: number; best: number; gain: Interval | null; gain_text: string | null } | null;
@@ -164,7 +168,9 @@ export async function statusOf(loop: Loop): Promise<Status> {
   const outdated = whyOutdated(state, frozen, cards, tip);
   const unreviewed = whyUnreviewed(state) ?? null;
   const unproven = unprovenCards(cards, state);
-  const met = !outdated && !unreviewed && unproven.length === 0 && !(state.met?.uncommitted && doubts > 0);
+  const remote = pullRequestCriterion(state, tip);
+  const isMetHere = !outdated && !unreviewed && unproven.length === 0 && !(state.met?.uncommitted && doubts > 0);
+  const met = isMetHere && remote.every(({ passed }) => passed);
   // Results are of one commit, unless a run is keeping them up to date.
   const checkedOn = state.met?.commit ?? readIfPresent(checkedCommitFile(loop));
   const isOld = !state.run && checkedOn !== undefined && state.branch !== undefined && checkedOn !== tip;
@@ -172,19 +178,22 @@ export async function statusOf(loop: Loop): Promise<Status> {
   const lastResults = ((!isOld && state.lastResults?.dod) || []).map((each) =>
     hasWork && each.command === DRAINED ? { ...each, passed: false } : each,
   );
-  const dod = dodOf(lastResults, frozen, state);
+  const dod = [...dodOf(lastResults, frozen, state), ...remote];
   const now = phaseOfRun(loop);
   if (now.reason === 'dod' && outdated && !unreviewed)
     now.message = {
       problem: `The last run met the goal, but ${outdated} since.`,
       action: { name: 'go-on', select: selectorOf(loop) },
     };
-  if (now.reason === 'dod' && met && state.goalCards.length > 0) now.message = 'The Definition of Done passes.';
+  if (now.reason === 'dod' && met && state.goalCards.length > 0 && !state.wantsPullRequest)
+    now.message = 'The Definition of Done passes.';
   return {
     project: loop.project,
     ...now,
     ...shown(now.message),
     met,
+    met_here: isMetHere,
+    pull_request: pullRequestView(state),
     unreviewed,
     driver: crashed ? null : (state.run?.driver.kind ?? null),
     pid: runner?.alive ? runner.pid : null,

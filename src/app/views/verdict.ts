@@ -1,12 +1,12 @@
 import type { Status } from './status.ts';
 
 /** How the goal stands on the branch. The exit code, the terminal, the page and the report all go by this. */
-export type GoalVerdict = 'met' | 'doubts' | 'unreviewed' | 'unproven' | 'not-met';
+export type GoalVerdict = 'met' | 'doubts' | 'unreviewed' | 'unproven' | 'only-here' | 'not-met';
 
-export function verdictOnGoal({ met, doubts, unreviewed, unproven }: Status): GoalVerdict {
+export function verdictOnGoal({ met, met_here, doubts, unreviewed, unproven }: Status): GoalVerdict {
   if (unreviewed) return 'unreviewed';
   if (unproven > 0) return 'unproven';
-  if (!met) return 'not-met';
+  if (!met) return met_here ? 'only-here' : 'not-met';
   return doubts > 0 ? 'doubts' : 'met';
 }
 
@@ -17,5 +17,5 @@ export function exitCodeOf(status: Status): number {
   if (status.reason !== 'dod') return EXIT_CODES[status.reason ?? 'sentinel'] ?? 4;
   const verdict = verdictOnGoal(status);
   if (verdict === 'met') return 0;
-  return verdict === 'not-met' && status.doubts === 0 ? 4 : 6;
+  return (verdict === 'not-met' || verdict === 'only-here') && status.doubts === 0 ? 4 : 6;
 }

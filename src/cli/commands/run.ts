@@ -50,6 +50,7 @@ const PASSED_ON = [
   'base',
   'includeDirty',
   'yes',
+  'pr',
   'worktree',
   'workers',
   'temporal',
@@ -162,6 +163,7 @@ export function define(command: Command, setExitCode: SetExitCode): void {
     .option('--base <ref>', "where the loop's branch starts (default: HEAD)")
     .option('--include-dirty', 'work in your checkout, and commit your uncommitted changes first')
     .option('--yes', 'accept the plan and the criteria that the agent proposes')
+    .option('--pr', "push the loop's branch, keep a pull request, and work on its failing checks and its comments")
     .option('--json', 'print an event a line');
   withPaceOptions(command.optionsGroup('Pace and limits:'), { removable: true });
   withScaffoldOptions(command.optionsGroup('To scaffold and run in one:'));

@@ -8,6 +8,7 @@ import { git } from '../../system/git.ts';
 import { PrivateWorkspace } from '../../workspace/private-workspace.ts';
 import type { LandingResult, Step, TreeAtStart } from '../../workspace/workspace.ts';
 import { commitMessages } from './commit-message.ts';
+import { personsWords, withoutForgeCommands } from './forge-commands.ts';
 import { branchTaken, tipOf } from './tip.ts';
 
 /** Moves the branch to a worker's commit. Interrupted where the person has taken or moved it since. */
@@ -34,12 +35,15 @@ export async function land(
   { start, step }: Judged,
   report: Report | undefined,
 ): Promise<LandingResult> {
-  const messages = commitMessages(
+  const written = commitMessages(
     loop.project,
     open,
     report,
     step.changes.map(({ path }) => path),
   );
+  const messages = loop.ledger.read().wantsPullRequest
+    ? written.map((message) => withoutForgeCommands(message, personsWords(loop, open.cards)))
+    : written;
   // A commit hook may need the package that another worker's step has brought.
   const { workspace } = worker;
   if (workspace instanceof PrivateWorkspace && (await workspace.committer.hooks()).length > 0)

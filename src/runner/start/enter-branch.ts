@@ -86,6 +86,7 @@ export async function enterBranch(loop: Loop, options: BranchOptions): Promise<M
   warnings.push(...(await setFinishedBranchAside(loop, repository)));
   const start = await ensureBranch(root, branch, options.base);
   if (inCheckout) await enterCheckout(loop, options, start);
-  if (start.made || !known) loop.ledger.append({ type: 'branched', branch, from: start.from, base: start.base });
+  if (start.made || !known)
+    loop.ledger.append({ type: 'branched', branch, from: start.from, base: start.base, baseRef: options.base });
   return start.made ? warnings : [...warnings, ...(await whatBranchLacks(loop, options, start))];
 }

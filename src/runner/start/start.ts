@@ -45,6 +45,7 @@ export interface StartOptions extends BranchOptions {
   remote?: Remote | undefined;
   /** `--sandbox` was given. */
   sandboxed?: boolean | undefined;
+  wantsPullRequest?: boolean | undefined;
   /** Called once the settings are frozen, before anything changes. Returns the agent's name, or refuses. */
   chooseAgent?: () => string;
 }
@@ -116,7 +117,7 @@ async function takeOverFromChat(loop: Loop, { workspace }: StartOptions): Promis
 /** Takes the right to drive, once any crash is recovered and nothing speaks against a run. Returns warnings. */
 export function startRun(loop: Loop, options: StartOptions): Promise<Message[]> {
   return withLeaseLock(loop, async () => {
-    const { driver, workspace, overrides, sandboxed, workers, remote } = options;
+    const { driver, workspace, overrides, sandboxed, workers, remote, wantsPullRequest } = options;
     verifyNoRunner(loop);
     const cleanedUp = await noticesDuring(loop, () => recoverDeadRunner(loop));
     const chat = loop.ledger.read().run;
@@ -159,6 +160,7 @@ export function startRun(loop: Loop, options: StartOptions): Promise<Message[]> 
       sandboxed,
       workers,
       remote,
+      wantsPullRequest,
     });
     const broken = loop.board
       .list()

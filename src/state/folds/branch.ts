@@ -16,8 +16,8 @@ function forgetCommits(state: LoopState, gone: string[]): void {
 }
 
 export const BRANCH_FOLDS = {
-  branched(state, { branch, from, base }) {
-    state.branch = { branch, from, base };
+  branched(state, { branch, from, base, baseRef }) {
+    state.branch = { branch, from, base, baseRef };
     state.lastCommit = base;
   },
   adopted(state, { cycle, card, commit }) {
@@ -40,6 +40,10 @@ export const BRANCH_FOLDS = {
   'merge-asked'(state, { card, commit }) {
     state.merging = { card, commit };
     wake(state);
+  },
+  'pull-request'(state, { pullRequest, isOver }) {
+    state.pullRequest = pullRequest;
+    if (isOver) state.wantsPullRequest = false;
   },
   noticed(state, { message, gone }) {
     if (gone) forgetCommits(state, gone);

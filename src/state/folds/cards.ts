@@ -52,8 +52,8 @@ export const CARDS_FOLDS = {
   },
   unproven: (state, { card, why }) => Object.assign(recordOf(state, card).handOff ?? {}, { proof: why, proven: false }),
   reopened: (state, { card }) => Object.assign(recordOf(state, card), { handOff: undefined, reviewed: undefined }),
-  blocked(state, { card }) {
-    recordOf(state, card).attempts = 0;
+  blocked(state, { card, reason }) {
+    Object.assign(recordOf(state, card), { attempts: 0, blockedFor: reason });
   },
   approved: (state, { card, staysOpen }) =>
     Object.assign(

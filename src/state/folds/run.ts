@@ -4,7 +4,8 @@ import type { Folds } from './shared.ts';
 import { noteNewBest, wake } from './shared.ts';
 
 export const RUN_FOLDS = {
-  started(state, { driver, workspace, overrides, agent, sandboxed, workers = 1, remote }, at) {
+  started(state, { driver, workspace, overrides, agent, sandboxed, workers = 1, remote, wantsPullRequest }, at) {
+    state.wantsPullRequest = wantsPullRequest;
     state.place = { workspace, workers, remote };
     state.sandboxed = sandboxed;
     const used = driver.kind === 'runner' ? state.used : undefined;
@@ -86,7 +87,7 @@ export const RUN_FOLDS = {
     if (wait.reviewersFault) state.reviewersFaults = [...(state.reviewersFaults ?? []), wait.reviewersFault];
   },
   woke(state) {
-    if (state.wait?.isForChecks) delete state.wait;
+    if (state.wait?.isForChecks || state.wait?.kind === 'pull_request') delete state.wait;
     wake(state);
   },
 } satisfies Partial<Folds>;

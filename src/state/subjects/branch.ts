@@ -10,7 +10,8 @@ export interface KeptStep extends Pick<Verdict, 'files' | 'fileCount'> {
 
 /** What is on the loop's branch. */
 export interface BranchState {
-  branch?: { branch: string; from: string; base: string };
+  /** `baseRef` is what `--base` named. */
+  branch?: { branch: string; from: string; base: string; baseRef?: string | undefined };
   /** The last commit that the loop put on its branch. */
   lastCommit?: string;
   /** The card of the last kept step. */

@@ -19,6 +19,8 @@ export interface CardRecord {
   detail?: string;
   log?: string;
   next?: string;
+  /** Why it was last blocked. */
+  blockedFor?: string;
   /** How often in a row its agent has called it done, with nothing changed. */
   callsWithoutChange?: number;
   doubtsUntilWork?: string[];

@@ -3,13 +3,14 @@ import { useState } from 'preact/hooks';
 import type { LoopView } from '../../app/views/loop.ts';
 import { call, pathOf } from './api.ts';
 import { ArchiveDialog, EditDialog } from './forms/edit-loop.tsx';
+import type { StartKind } from './forms/start.tsx';
 import { Action, type Work } from './parts/action.tsx';
 import { Dialog } from './parts/dialog.tsx';
 import { Field } from './parts/fields.tsx';
 import { Form } from './parts/form.tsx';
 import { Icon } from './parts/icon.tsx';
 
-export function Controls({ loop, onStart }: { loop: LoopView; onStart(): void }): JSX.Element {
+export function Controls({ loop, onStart }: { loop: LoopView; onStart(kind: StartKind): void }): JSX.Element {
   const { project, driver, state, working } = loop;
   const [dialog, setDialog] = useState<'suggest' | 'stop' | 'edit' | 'archive' | undefined>(undefined);
   const close = (): void => setDialog(undefined);
@@ -27,10 +28,15 @@ export function Controls({ loop, onStart }: { loop: LoopView; onStart(): void })
           Archive
         </button>
       )}
+      {!driver && loop.branch && loop.kept > 0 && (
+        <button type="button" class="button" onClick={() => onStart('pull-request')}>
+          <Icon name="branch" /> Pull request
+        </button>
+      )}
       <button type="button" class="button" onClick={() => setDialog('suggest')}>
         <Icon name="speak" /> Suggest
       </button>
-      {state === 'waiting' && loop.reason !== 'workers' && (
+      {state === 'waiting' && loop.reason !== 'workers' && loop.reason !== 'pull_request' && (
         <Action icon="play" work={quietly('continue')}>
           Go on now
         </Action>
@@ -49,7 +55,7 @@ export function Controls({ loop, onStart }: { loop: LoopView; onStart(): void })
           <Icon name="stop" /> Stop
         </button>
       ) : (
-        <button type="button" class="button primary" onClick={onStart}>
+        <button type="button" class="button primary" onClick={() => onStart('start')}>
           <Icon name="play" /> Start
         </button>
       )}

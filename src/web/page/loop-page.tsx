@@ -34,7 +34,7 @@ function Goal({ goal }: { goal: string }): JSX.Element {
 }
 
 function Facts({
-  loop: { agent, driver, branch, started, pace, workspace, workers, sandbox, reports_cost },
+  loop: { agent, driver, branch, started, pace, workspace, workers, sandbox, reports_cost, pull_request },
 }: {
   loop: LoopView;
 }): JSX.Element {
@@ -54,6 +54,11 @@ function Facts({
         <span title="Branch">
           <Icon name="branch" /> {branch}
         </span>
+      )}
+      {pull_request?.url.startsWith('https://') && (
+        <a href={pull_request.url} target="_blank" rel="noreferrer">
+          {pull_request.draft ? 'Draft pull request' : 'Pull request'} {pull_request.number}
+        </a>
       )}
       {workspace && (
         <span title="Where it works">
@@ -93,7 +98,7 @@ export function LoopPage({
             <span class="dot" /> {loop.stopping ? 'Stopping' : label}
           </span>
         </div>
-        <Controls loop={loop} onStart={() => setStarting('start')} />
+        <Controls loop={loop} onStart={setStarting} />
         <Goal goal={loop.goal} />
       </header>
       <div class="tabs">

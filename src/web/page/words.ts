@@ -21,6 +21,7 @@ const VERDICTS: Record<GoalVerdict, string> = {
   doubts: 'Passes, with doubts',
   unreviewed: 'Not reviewed',
   unproven: 'Not proven',
+  'only-here': 'Met only here',
   'not-met': 'Not met on the branch',
 };
 

@@ -40,6 +40,7 @@ export const START_FIELDS = {
   sandbox: z.optional(flag),
   include_dirty: z.optional(flag),
   yes: z.optional(flag),
+  pr: z.optional(flag),
   ...PACE_FIELDS,
 };
 

@@ -26,17 +26,19 @@ export function placeOf({
   where,
   workers,
   sandbox,
-}: Values): Record<'worktree' | 'include_dirty' | 'sandbox', boolean> & { workers: number | undefined } {
+  pr,
+}: Values): Record<'worktree' | 'include_dirty' | 'sandbox' | 'pr', boolean> & { workers: number | undefined } {
   const many = where === 'worktree' && Number(workers) > 1;
   return {
     worktree: where === 'worktree',
     include_dirty: where === 'include_dirty',
     workers: many ? Number(workers) : undefined,
     sandbox: !!sandbox,
+    pr: !!pr,
   };
 }
 
-export function StartFields({ repository: { agents, git }, loop }: Props): JSX.Element {
+export function StartFields({ repository: { agents, git }, loop, pushes }: Props & { pushes?: boolean }): JSX.Element {
   const options = [
     ...(loop?.agent ? [{ value: '', label: `As in LOOP.md (${loop.agent})` }] : []),
     ...agents
@@ -76,12 +78,17 @@ export function StartFields({ repository: { agents, git }, loop }: Props): JSX.E
       <Tick name="sandbox" initial={loop?.sandbox}>
         Run the agent and the checks in a sandbox
       </Tick>
+      {git && (
+        <Tick name="pr" initial={pushes}>
+          Push the branch with gh, and work on its pull request's checks and comments
+        </Tick>
+      )}
     </>
   );
 }
 
 /** `change` asks for another proposal, where any other start accepts the one that waits. */
-export type StartKind = 'start' | 'change';
+export type StartKind = 'start' | 'change' | 'pull-request';
 
 export function StartDialog({
   loop,
@@ -90,7 +97,7 @@ export function StartDialog({
   onClose,
 }: Required<Props> & { kind: StartKind; onClose(): void }): JSX.Element {
   const { project, proposal, proposed_cards } = loop;
-  const yes = kind === 'start' && proposal.length > 0;
+  const yes = kind !== 'change' && proposal.length > 0;
   async function start(values: Values): Promise<object> {
     if (values.change && !loop.suggestions.includes(values.change))
       await call('POST', pathOf(project, 'suggest'), { text: values.change });
@@ -105,7 +112,7 @@ export function StartDialog({
     <Dialog title={kind === 'change' ? 'Ask for another proposal' : `Start ${project}`} onClose={onClose}>
       <Form
         submit={kind === 'change' ? 'Ask again' : yes ? 'Accept and start' : 'Start'}
-        draft={`start ${project}`}
+        draft={`${kind} ${project}`}
         onSubmit={start}
         onDone={onClose}
       >
@@ -117,7 +124,7 @@ export function StartDialog({
             {proposal.map(({ command }) => command).join('\n')}
           </pre>
         )}
-        <StartFields repository={repository} loop={loop} />
+        <StartFields repository={repository} loop={loop} pushes={kind === 'pull-request'} />
       </Form>
     </Dialog>
   );

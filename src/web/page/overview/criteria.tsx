@@ -9,6 +9,7 @@ export function Criterion({
   label,
   passed,
   checked,
+  pending,
   output,
   open,
 }: LoopView['dod'][number] & { open?: boolean }): JSX.Element {
@@ -16,7 +17,9 @@ export function Criterion({
     ? (['good', 'check', 'passes'] as const)
     : checked
       ? (['bad', 'cross', 'fails'] as const)
-      : (['quiet', 'dash', 'not run yet'] as const);
+      : pending
+        ? (['busy', 'clock', 'pending'] as const)
+        : (['quiet', 'dash', 'not run yet'] as const);
   // A test runner's verdict comes last.
   const showEnd = ({ currentTarget }: Event): void =>
     (currentTarget as HTMLElement).querySelector('pre')?.scrollTo(0, output.length * 100);
