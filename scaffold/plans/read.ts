@@ -128,7 +128,7 @@ export function readPlan(path: string, takesBareLines = false): TaskList {
 /** The same, for a text that is no file. */
 export function readPastedPlan(text: string): TaskList {
   try {
-    return withDependenciesChecked(readFile('', false, plain(text).replaceAll('\u00a0', ' ')));
+    return withDependenciesChecked(readFile('', false, plain(text.trim()).replaceAll('\u00a0', ' ')));
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(`The plan: ${error.message}`) : error;
   }

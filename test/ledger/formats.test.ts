@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { makeRepo } from '../support/repo.ts';
 import { ANCHORS, openScene } from './scene.ts';
 
-test.each([1, 2, 3, 4, 5])('an anchor of format %i opens whole, and its loop goes on', async (format) => {
+test.each([1, 2, 3, 4, 5, 6])('an anchor of format %i opens whole, and its loop goes on', async (format) => {
   const repo = makeRepo({ 'keep.txt': 'keep\n', a: '', b: '' });
   cpSync(join(ANCHORS, `format-${format}`), repo.path('.goal-loop/x'), { recursive: true });
   repo.write({ '.goal-loop/.gitignore': '*\n' });

@@ -1,3 +1,4 @@
+import { verifyIsPerson } from '../../app/person.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { branchOf } from '../../loop/loop.ts';
 import { Refusal } from '../../system/errors.ts';
@@ -48,26 +49,27 @@ async function baseOf(
   return { remote, base: localBase ?? name, localBase };
 }
 
-/** A push of the loop's branch would publish these too, which only the person may decide. */
+/** A push of the loop's branch would publish such commits too, which only the person may decide. `heads` are the remote's. */
 export async function whyBaseIsUnpushed(
   { ledger }: Loop,
   { root, remote, base, localBase }: Destination,
-  head: string,
+  heads: Map<string, string>,
 ): Promise<string | undefined> {
-  const started = ledger.read().branch?.base;
-  const own = localBase && (await resolveCommit(root, `refs/heads/${localBase}`));
-  // A start that was rebased since is pushed under another id.
-  const counts = await Promise.all(
-    [own, started].map(async (commit) =>
-      commit
-        ? Number(await git(root, ['rev-list', '--count', '--right-only', '--cherry-pick', `${head}...${commit}`]))
-        : 0,
-    ),
-  );
-  const unpushed = Math.max(...counts);
-  if (unpushed === 0) return undefined;
-  const [subject, source] = counts[0] ? [localBase, localBase] : ["The loop's start", started?.slice(0, 12)];
-  return `${subject} has ${count(unpushed, 'commit')} that you have not pushed, so goal-loop pushes nothing. Push first: git push ${shellWord(remote)} ${shellWord(source === base ? base : `${source}:${base}`)}`;
+  const started = ledger.read().branch?.base.slice(0, 12);
+  const head = heads.get(base);
+  for (const source of [localBase, started]) {
+    const commit =
+      source && head && (await resolveCommit(root, source === localBase ? `refs/heads/${source}` : source));
+    if (!commit) continue;
+    // A commit that was rebased since is pushed under another id.
+    const range = ['--right-only', '--cherry-pick', `${head}...${commit}`, '--not', ...heads.values()];
+    const unpushed = Number(await git(root, ['rev-list', '--count', ...range]));
+    const command = `git push ${shellWord(remote)} ${shellWord(source === base ? base : `${source}:${base}`)}`;
+    const subject = source === localBase ? source : "The loop's start";
+    if (unpushed > 0)
+      return `${subject} has ${count(unpushed, 'commit')} that you have not pushed, so goal-loop pushes nothing. Push first: ${command}`;
+  }
+  return undefined;
 }
 
 export function endedRequestError({ number, url, state }: PullRequest): Refusal {
@@ -95,6 +97,7 @@ async function verifyBranchIsOurs(
 /** Sees, before any agent is paid, that the work can be delivered. `baseFlag` is what `--base` named. */
 export async function findDestination(loop: Loop, baseFlag: string | undefined): Promise<Destination> {
   if (!loop.repository) throw new Refusal('--pr needs a git repository with a remote. Run without it.');
+  verifyIsPerson(loop, 'Pushing the work');
   const { root } = loop;
   const { remote, base, localBase } = await baseOf(loop, baseFlag);
   const branch = branchOf(loop);
@@ -108,7 +111,7 @@ export async function findDestination(loop: Loop, baseFlag: string | undefined):
     throw new Refusal(
       `${remote} has no branch ${base} to merge into. Push it: git push -u ${shellWord(remote)} ${shellWord(base)}`,
     );
-  const unpushed = await whyBaseIsUnpushed(loop, destination, baseHead);
+  const unpushed = await whyBaseIsUnpushed(loop, destination, heads);
   if (unpushed) throw new Refusal(unpushed);
   await verifyMayPush(destination, ownHead ?? baseHead, branch);
   // Not every kind of token can read checks.

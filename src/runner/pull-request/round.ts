@@ -81,9 +81,8 @@ async function takeInCommits(
 async function whatHoldsPush(
   { loop, destination, tip }: Round,
   heads: Map<string, string>,
-  base: string,
 ): Promise<AfterRound | undefined> {
-  const unpushed = await whyBaseIsUnpushed(loop, destination, heads.get(destination.base) ?? base);
+  const unpushed = await whyBaseIsUnpushed(loop, destination, heads);
   if (unpushed) return { kind: 'wait', message: unpushed, needsPerson: true };
   const { moves, holding } = await weighRisks(loop, tip, [...heads.values()]);
   applyMoves(loop, moves);
@@ -224,7 +223,7 @@ export async function makeRound(round: Round): Promise<AfterRound> {
   if (loop.ledger.read().pullRequest) note(loop, { base });
 
   if (await takeInCommits(round, found, heads)) return WORK;
-  const held = found && head === tip ? undefined : await whatHoldsPush(round, heads, base);
+  const held = found && head === tip ? undefined : await whatHoldsPush(round, heads);
   if (held) return held;
   const request = await publish(round, found, head);
   noteRequest(round, request, base);

@@ -20,13 +20,14 @@ function why({
   branch,
   kept,
   met,
+  pull_request,
 }: LoopView): string {
   if (crashed) return 'The runner died. Start picks up where it was, and loses nothing.';
   if (stopping) return 'Stopping once the open cycle has ended.';
   if (state === 'idle') return 'Not started yet. Start sets an agent to work.';
   if (reason === 'person') return working.length > 0 ? 'Paused. The open cycle finishes first.' : 'Paused by you.';
   if (reason === 'copilot') return 'A step was kept, and the loop waits for you to continue.';
-  if (reason === 'dod' && met && branch && kept > 0)
+  if (reason === 'dod' && met && branch && kept > 0 && !pull_request)
     return `${message} After your review, Archive shows how to merge the work.`;
   if (reason === 'hold') return 'No agent is at work.';
   if (reason === 'infra') return 'Press Start once the fault is fixed.';
