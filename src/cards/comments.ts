@@ -1,5 +1,5 @@
 import type { Card } from '../../board-adapter/index.ts';
-import type { CodePlace } from '../state/entries.ts';
+import type { CodePlace } from '../state/review.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { renderTemplate } from '../system/templates.ts';
 import { clip, codeSpan, fenced, oneLine, plain } from '../system/text.ts';

@@ -1,6 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
 import type { Finding } from '../checks/findings/finding.ts';
-import type { CardAnswer } from '../state/entries.ts';
+import type { CardAnswer } from '../state/review.ts';
 import type { LoopState } from '../state/state.ts';
 import type { ProvingTest } from '../state/verdict.ts';
 import { phrase } from '../system/templates.ts';

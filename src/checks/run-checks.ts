@@ -59,6 +59,9 @@ export interface CheckPlace extends Pick<CheckContext, 'root' | 'env' | 'signal'
 
 const LOOK_EVERY_MS = 250;
 
+/** Runs nothing, and so only shows whether the workspace and the services come up. */
+export const NOTHING = ':';
+
 async function runOnce(
   place: CheckPlace,
   { dir, timeoutMs, junit }: CheckRequest,
@@ -83,7 +86,7 @@ async function runOnce(
   place.signal?.addEventListener('abort', abort);
   if (place.signal?.aborted) abort();
   const timer = setInterval(look, LOOK_EVERY_MS);
-  onCheck?.(command);
+  onCheck?.(command === NOTHING ? 'that the workspace is ready' : command);
   try {
     const context = {
       root,

@@ -1,6 +1,7 @@
 import type { FrozenSettings, Service, Settings } from '../config/settings.ts';
 import type { Shown } from '../system/messages.ts';
 import type { ProcessId } from '../system/process-id.ts';
+import type { CodePlace, Review } from './review.ts';
 import type { PullRequestRecord } from './subjects/pull-request.ts';
 import type {
   DoubtBasis,
@@ -144,46 +145,8 @@ export type ManualChange =
   | { kind: 'adopt'; cycle: number; card?: number; step: string; subject: string; isUnfinished?: boolean }
   | { kind: 'sync'; from: string; commit: string };
 
-export interface ReviewFinding {
-  title: string;
-  body?: string | undefined;
-  file?: string | undefined;
-  line?: number | undefined;
-  card?: number | undefined;
-}
-
-/** What a finding of the reviewer's, or a comment, is about. `line` counts in the file as `commit` has it. */
-export interface CodePlace extends Pick<ReviewFinding, 'file' | 'line' | 'card'> {
-  commit: string;
-}
-
-/** The reviewer's word on one card. `screenshot` is a path in the anchor. */
-export interface CardAnswer {
-  id: number;
-  met: boolean;
-  evidence: string;
-  screenshot?: string | undefined;
-}
-
 /** The kinds of command that a new project brings in time. */
 export type AwaitedCommand = 'tests' | 'lint' | 'typecheck' | 'build';
-
-/** One call of the reviewer, on the branch up to `commit`. */
-export interface Review {
-  commit: string;
-  /** It saw the whole diff, with the DoD green. */
-  final: boolean;
-  /** How many reviews in a row have led to this one, from 1. */
-  round: number;
-  findings: ReviewFinding[];
-  /** The cards that it was asked about, and its answers. */
-  asked?: number[] | undefined;
-  cards?: CardAnswer[] | undefined;
-  /** Why it gave no answer. */
-  problem?: string | undefined;
-  /** Only in entries of earlier releases. Each call's cost now has an entry of its own. */
-  spend?: Spend | undefined;
-}
 
 /** How a run reaches workers on other machines. `prefix` is where its refs lie in the exchange repository. */
 export interface Remote {

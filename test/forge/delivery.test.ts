@@ -1,6 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { release, waitFor } from '../server/serve.ts';
 import { says, steps } from '../support/loop.ts';
 import { until } from '../support/repo.ts';
 import { GH, loopOnGitHub, passes, printed } from './support.ts';
@@ -236,4 +237,26 @@ test('the end is notified with the address', async () => {
     () => loop.has('../told') && loop.read('../told').includes('ready for review: https://github.com/acme/app/pull/1'),
   );
   await until(async () => (await loop.status()).driver === null);
+});
+
+test("in the checkout, a colleague's commit that comes while the checks run is taken in, and one that conflicts is resolved", async () => {
+  const loop = await loopOnGitHub();
+  loop.hub.checks = ({ isBase, has }) => [
+    isBase || has('resolved') ? passes() : { name: 'test', result: 'IN_PROGRESS' },
+  ];
+  const run = loop.startPr(
+    steps('touch done', `echo ours > a.txt; ${waitFor('pushed')}`, 'echo both > a.txt; touch resolved'),
+    '--no-worktree',
+  );
+  await printed(run, 'Waiting for `CI / test`');
+  loop.hub.addThread('a.txt', 1, [['writer', 'Change this']]);
+  await until(() => loop.calls() === 2);
+  const theirs = loop.colleague('goal-loop/x', { 'a.txt': 'theirs\n' });
+  release(loop, 'pushed');
+  const { code, output } = await run.result;
+  expect(code, output).toBe(0);
+  expect([loop.hub.git('merge-base', theirs, 'goal-loop/x'), loop.hub.git('show', 'goal-loop/x:a.txt')]).toEqual([
+    theirs,
+    'both',
+  ]);
 });

@@ -1,16 +1,12 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { buildClientSchema, graphql } from 'graphql';
+import { schema as published } from '@octokit/graphql-schema';
+import { buildClientSchema, graphql, type IntrospectionQuery } from 'graphql';
 import { onTestFinished } from 'vitest';
-import { PROJECT_ROOT } from '../support/repo.ts';
 
 /* A stand-in for GitHub, on a Unix socket. It runs each query against GitHub's published schema, so a wrong one fails. */
 
-const schema = buildClientSchema(
-  JSON.parse(readFileSync(join(PROJECT_ROOT, 'node_modules/@octokit/graphql-schema/schema.json'), 'utf8')),
-);
+const schema = buildClientSchema(published.json as IntrospectionQuery);
 
 export const TOKEN = 'a-token-for-the-stand-in';
 const PERMISSIONS = { owner: 'admin', writer: 'write', reader: 'read' };

@@ -54,6 +54,7 @@ test('a comment on a line is one card, which a green DoD does not excuse, and wh
 test('a finding objects to the card that wrote its line, and the report names it once it is dismissed', async () => {
   const repo = await contestedRun();
   expect(repo.result.code).toBe(6);
+  expect(await repo.status()).toMatchObject({ cycles: 4, calls: 5 });
   const waiting = (await repo.json('review')).map(({ id, waits }) => `${id} ${waits}`);
   expect(waiting).toEqual(['4 doubt', '2 objection', '1 proven', '3 proven']);
   expect((await repo.cli('review', 'show', '4')).stdout).toMatch(

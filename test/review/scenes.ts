@@ -23,7 +23,7 @@ export async function reshapedRun() {
   return repo;
 }
 
-export const FINDING = { title: 'The token is never checked', body: 'Anyone gets in.', file: './src/auth.js', line: 2 };
+const FINDING = { title: 'The token is never checked', body: 'Anyone gets in.', file: './src/auth.js', line: 2 };
 
 /** Three proven cards, of which 1 and 2 change src/auth.js. The reviewer objects to card 2's line, and the agent declines: card 4. */
 export async function contestedRun() {

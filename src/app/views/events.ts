@@ -1,8 +1,9 @@
 import { rounded } from '../../checks/score.ts';
 import { howToGetBack } from '../../git/saves/saves.ts';
 import { pauseAdvice } from '../../loop/limits.ts';
-import type { Review, Stamped, StopReason } from '../../state/entries.ts';
+import type { Stamped, StopReason } from '../../state/entries.ts';
 import { incompleteWords, unreadableWords } from '../../state/entries.ts';
+import type { Review } from '../../state/review.ts';
 import type { OpenCycle } from '../../state/subjects/cycles.ts';
 import type { Outcome, Verdict } from '../../state/verdict.ts';
 import type { Message, Shown } from '../../system/messages.ts';

@@ -3,7 +3,7 @@ import type { Card } from '../../../board-adapter/index.ts';
 import { isClosed, isOpen } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import type { Loop } from '../../loop/loop.ts';
-import type { CodePlace } from '../../state/entries.ts';
+import type { CodePlace } from '../../state/review.ts';
 import type { LoopState } from '../../state/state.ts';
 import { writersOfLines } from './authors.ts';
 import { isObjectName } from './diff.ts';

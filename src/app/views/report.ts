@@ -4,7 +4,7 @@ import { readGoalText } from '../../config/documents.ts';
 import { contextFile, readContexts } from '../../config/notes.ts';
 import { subjectFor } from '../../cycle/landing/commit-message.ts';
 import type { Loop } from '../../loop/loop.ts';
-import type { Review } from '../../state/entries.ts';
+import type { Review } from '../../state/review.ts';
 import { maskSecrets } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';
 import { type CycleEvent, eventsOf } from './events.ts';

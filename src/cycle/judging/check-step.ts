@@ -1,4 +1,5 @@
 import { type CheckResults, readsBoard } from '../../checks/results.ts';
+import { NOTHING } from '../../checks/run-checks.ts';
 import type { TestRun } from '../../checks/test-report.ts';
 import { isSettings, isSnapshot, looksLikeFixture, looksLikeTest } from '../../gate/test-files/roles.ts';
 import { readStep } from '../../loop/step-start.ts';
@@ -9,7 +10,7 @@ import type { Step, Write } from '../../workspace/workspace.ts';
 import { knowledgeFor } from '../selection/baseline.ts';
 import type { StepContext } from '../verdict.ts';
 import { noteCheckArtifacts } from './check-artifacts.ts';
-import { brokenSince, NOTHING } from './control.ts';
+import { brokenSince } from './control.ts';
 
 /** How often the checks start over because a file of the step was written while they ran. */
 const MOST_RESTARTS = 2;

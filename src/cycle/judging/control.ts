@@ -1,5 +1,6 @@
 import { asChanges, selects } from '../../checks/affected/run.ts';
 import { type CheckResults, readsBoard } from '../../checks/results.ts';
+import { NOTHING } from '../../checks/run-checks.ts';
 import type { TestCase, TestRun } from '../../checks/test-report.ts';
 import type { Baseline } from '../../gate/submission.ts';
 import { byId, describeTests, failures, namedTests } from '../../gate/test-results.ts';
@@ -25,9 +26,6 @@ interface Broken {
 
 /** `sound`: what passed still does. Otherwise it took a new workspace, or a wait, and results from before are void. */
 export type ControlOutcome = 'sound' | 'renewed' | 'waited';
-
-/** Runs nothing, and so only shows whether the workspace and the services come up. */
-export const NOTHING = ':';
 
 const MIGRATION = /migrat|(^|\/)(alembic|prisma|drizzle)\/|(^|\/)schema\.\w+$|\.sql$/i;
 

@@ -3,6 +3,7 @@ import { applyMoves, record } from '../../cards/moves.ts';
 import { outwardStepOf } from '../../checks/detect/check-scripts.ts';
 import { detectCommands } from '../../checks/detect/commands.ts';
 import { Project } from '../../checks/detect/project.ts';
+import { NOTHING } from '../../checks/run-checks.ts';
 import { servicesWords } from '../../checks/services/with-services.ts';
 import { addCriteria, setSettings } from '../../config/edit.ts';
 import type { FrozenSettings } from '../../config/settings.ts';
@@ -14,7 +15,6 @@ import { freshResults, versionAt } from '../../loop/worker.ts';
 import type { AwaitedCommand } from '../../state/entries.ts';
 import { phrase } from '../../system/templates.ts';
 import { codeSpan, listSome } from '../../system/text.ts';
-import { NOTHING } from '../judging/control.ts';
 import type { StepContext } from '../verdict.ts';
 
 /* A plan may be for a project that is not there yet. Its commands and services go into LOOP.md as the branch gains them. */

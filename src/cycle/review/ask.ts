@@ -4,7 +4,7 @@ import type { AgentChoice } from '../../config/settings.ts';
 import type { AgentCall } from '../../loop/call-agent.ts';
 import { callAgent } from '../../loop/call-agent.ts';
 import { inThrowawayCopy } from '../../loop/other-versions.ts';
-import type { CardAnswer, ReviewFinding } from '../../state/entries.ts';
+import type { CardAnswer, ReviewFinding } from '../../state/review.ts';
 import { settingsOf } from '../../state/state.ts';
 import { InfraError, Interrupted } from '../../system/errors.ts';
 import { endProcessTree, newMark } from '../../system/process-tree.ts';

@@ -1,4 +1,4 @@
-import type { CardAnswer, ReviewFinding } from '../../state/entries.ts';
+import type { CardAnswer, ReviewFinding } from '../../state/review.ts';
 import { clip, oneLine, plain } from '../../system/text.ts';
 import { jsonIn, type WrittenJson } from '../replies/reply-json.ts';
 

@@ -6,7 +6,7 @@ import { labelOf } from '../../cards/label.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { unconfirmedHosts } from '../../loop/loop.ts';
 import { isSandboxed } from '../../loop/sandbox.ts';
-import type { CardAnswer, ReviewFinding } from '../../state/entries.ts';
+import type { CardAnswer, ReviewFinding } from '../../state/review.ts';
 import { isAncestor } from '../../system/git.ts';
 import { phrase } from '../../system/templates.ts';
 import { oneLine } from '../../system/text.ts';

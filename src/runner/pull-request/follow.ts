@@ -1,5 +1,5 @@
 import { clockTime } from '../../app/terminal/events.ts';
-import { requiredCards } from '../../cards/kinds.ts';
+import { DRAINED, isWork, requiredCards } from '../../cards/kinds.ts';
 import { tipOf } from '../../cycle/landing/tip.ts';
 import { checkedCommitFile } from '../../loop/checked.ts';
 import type { Stop } from '../../loop/limits.ts';
@@ -26,14 +26,14 @@ function recordWait({ ledger }: Loop, message: string, needsPerson?: boolean): v
     ledger.append({ type: 'waiting', wait: { kind: 'pull_request', message, needsPerson } });
 }
 
-/** The person may send a card back, comment, commit or change the checks meanwhile. */
+/** The person may send a card back, add one, comment, commit or change the checks meanwhile. */
 async function hasWorkHere({ loop, tip }: Round, checks: string): Promise<boolean> {
   const state = loop.ledger.read();
-  return (
-    (await tipOf(loop)) !== tip ||
-    checksOf(state.frozen) !== checks ||
-    requiredCards(loop.board.list().cards, state).length > 0
-  );
+  const { frozen } = state;
+  const { cards } = loop.board.list();
+  const mustDrain = frozen.criteria.some(({ command }) => command === DRAINED);
+  const hasCards = requiredCards(cards, state).length > 0 || (mustDrain && cards.some((card) => isWork(card, frozen)));
+  return hasCards || checksOf(frozen) !== checks || (await tipOf(loop)) !== tip;
 }
 
 /** Any entry in the ledger ends it early, since it may be the person's. */

@@ -19,7 +19,7 @@ import { endedRequestError, whyBaseIsUnpushed } from './destination.ts';
 import { planFailures, planPassed } from './failures.ts';
 import type { Forge, PullRequest } from './forge.ts';
 import type { ChecksVerdict } from './judge-checks.ts';
-import { judgeChecks, labelOfCheck } from './judge-checks.ts';
+import { judgeChecks, labelOfCheck, settlingMs } from './judge-checks.ts';
 import { headsOf, push } from './remote.ts';
 import { weighRisks } from './risks.ts';
 import { planThreads, replyToThreads } from './threads.ts';
@@ -200,7 +200,7 @@ async function conclude(
       message: `${words} Its card is closed, so have it run again, or send the card back.`,
       needsPerson: true,
     };
-  if (request.conflicts === undefined && Date.now() - pushedAt < graceOf(loop))
+  if (request.conflicts === undefined && Date.now() - pushedAt < settlingMs(graceOf(loop)))
     return { kind: 'wait', message: 'Waiting to hear whether the pull request conflicts with its base.' };
   return request.isDraft ? markReady(round, request) : end(`${words} It is ready for review: ${request.url}`);
 }
@@ -227,6 +227,7 @@ export async function makeRound(round: Round): Promise<AfterRound> {
   if (held) return held;
   const request = await publish(round, found, head);
   noteRequest(round, request, base);
+  if (!found && (await takeInCommits(round, request, heads))) return WORK;
 
   const threads = await forge.threadsOf(request);
   const facts = await reviewFacts(loop);

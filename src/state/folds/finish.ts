@@ -16,7 +16,7 @@ export const FINISH_FOLDS = {
     delete state.reviewersFaults;
     if (state.wait?.reviewersFault) delete state.wait;
     if (final && findings.length > 0) state.reviewRounds = round;
-    addSpend(state, spend);
+    if (spend) addSpend(state, spend);
   },
   'review-settled': ({ review }) => Object.assign(review ?? {}, { settled: true }),
   met(state, { commit, checks, uncommitted, settles }) {

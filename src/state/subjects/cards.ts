@@ -1,5 +1,6 @@
 import { shortHash } from '../../system/hash.ts';
-import type { CardAnswer, CardSettings, CodePlace } from '../entries.ts';
+import type { CardSettings } from '../entries.ts';
+import type { CardAnswer, CodePlace } from '../review.ts';
 import type { DoubtBasis, MissedBreak, ProvingTest } from '../verdict.ts';
 import type { Totals } from './cycles.ts';
 

@@ -1,4 +1,5 @@
-import type { Met, Review } from '../entries.ts';
+import type { Met } from '../entries.ts';
+import type { Review } from '../review.ts';
 
 /** The review, and the verdict on the goal. */
 export interface FinishState {
