@@ -1,5 +1,6 @@
 import type { Card } from '../../board-adapter/index.ts';
 import { codeAround, planComment } from '../cards/comments.ts';
+import { isOpen } from '../cards/kinds.ts';
 import { findByFingerprint } from '../cards/label.ts';
 import { applyMoves } from '../cards/moves.ts';
 import { noteBoardEdits } from '../cards/outside-edits.ts';
@@ -25,6 +26,12 @@ export interface LineComment {
   commit?: string | undefined;
 }
 
+/** A comment that is sent twice gets one card. One that is made again after its card was finished gets another. */
+function freeFingerprint(fingerprint: string, cards: Card[]): string {
+  const card = findByFingerprint(cards, fingerprint);
+  return card && !isOpen(card) ? freeFingerprint(shortHash(fingerprint), cards) : fingerprint;
+}
+
 /** Makes a card of the person's comment on a line. The goal is not met while it is open. */
 export async function commentOnLine(loop: Loop, comment: LineComment, caller: Caller = 'command'): Promise<Card> {
   const { path, line, text } = comment;
@@ -39,13 +46,13 @@ export async function commentOnLine(loop: Loop, comment: LineComment, caller: Ca
   const commit = await resolveCommit(loop.root, comment.commit ?? tip);
   const content = commit && (await fileAt(loop.root, commit, path))?.toString();
   if (!commit || content === undefined)
-    throw new Refusal(`The loop's branch has no file ${oneLine(path)}. Give its path from the top of the repository.`);
+    throw new Refusal(`The loop's branch has no file ${oneLine(path)}. Name one that it has.`);
   const { length } = content.replace(/\n$/, '').split('\n');
   if (line < 1 || line > length) throw new Refusal(`${oneLine(path)} has ${count(length, 'line')}. Name one of them.`);
-  const fingerprint = shortHash('comment', commit, path, `${line}`, text);
   const code = codeAround(maskEachLine(content.split('\n')).join('\n'), line);
   const place = { commit, file: path, line };
   const cards = noteBoardEdits(loop);
+  const fingerprint = freeFingerprint(shortHash('comment', commit, path, `${line}`, text), cards);
   const moves = planComment({ fingerprint, title: text, words: text.trim(), place, code }, cards);
   return findByFingerprint(applyMoves(loop, moves, cards), fingerprint) as Card;
 }

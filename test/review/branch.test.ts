@@ -47,6 +47,8 @@ test('a comment on a line is one card, which a green DoD does not excuse, and wh
     /Drop this one; \$\(touch pwned\)[\s\S]*`list:20`[\s\S]*\n {2}19 \| 119\n> 20 \| 120\n/,
   );
   expect((await repo.json('review'))[0].doubts).toEqual([expect.stringContaining('It has to stay')]);
+  expect((await comment('list:20')).stdout).toContain('card 3');
+  await repo.cli('board', 'archive', '3');
   await repo.cli('review', 'reject', '2', '--note', 'It need not');
   expect((await repo.run('sed -i 20d list')).code).toBe(0);
 });

@@ -12,7 +12,6 @@ import { diffText } from './diff.ts';
 import type { Feedback } from './feedback.ts';
 import { feedbackOf, stands } from './feedback.ts';
 import type { Waits } from './urgency.ts';
-import { byUrgency } from './urgency.ts';
 import { type Work, workOf } from './work.ts';
 
 export interface ReviewItem {
@@ -109,10 +108,12 @@ export function reviewItem(card: Card, { state, work, feedback }: ReviewFacts): 
   return { ...item, waits: whyItWaits(card, state, item) };
 }
 
-/** Those that something objects to come first. */
+/** Those with a doubt come first, and then those with a finding or a comment against them. */
 export function waitingForReview(facts: ReviewFacts): ReviewItem[] {
   const waiting = facts.cards.filter((card) => waitsForReview(card, facts.state));
-  return waiting.map((card) => reviewItem(card, facts)).sort(byUrgency);
+  const rank = ({ doubts, objections }: ReviewItem): number =>
+    2 * Math.sign(doubts.length) + Math.sign(objections.length);
+  return waiting.map((card) => reviewItem(card, facts)).sort((a, b) => rank(b) - rank(a));
 }
 
 /** The steps that the gate refused and that are not on the branch, newest last. */
