@@ -2,6 +2,7 @@ import type { AgentFlags } from '../agents/detect.ts';
 import { isInstalled } from '../agents/detect.ts';
 import { chooseReviewer } from '../agents/reviewer.ts';
 import { EventReader } from '../app/views/events.ts';
+import { CheckCache } from '../loop/check-cache.ts';
 import { THIS_MACHINE } from '../loop/executor.ts';
 import type { Stop } from '../loop/limits.ts';
 import type { Loop } from '../loop/loop.ts';
@@ -51,6 +52,7 @@ async function runUntilStop(
     if (!destination || stop.reason !== 'dod') return stop;
     const end = await followPullRequest(workerPool, destination, signal);
     if (end) return end;
+    workerPool.cache.noteChangeOutsideTree();
   }
 }
 
@@ -139,6 +141,7 @@ async function drive(
     size,
     mark,
     pool: poolOf(),
+    cache: new CheckCache(loop.store),
     reviewerFor,
     listener,
     agentCommands: [options.agentCmd, options.acp, options.reviewerCmd].flatMap((command) => command ?? []),

@@ -46,6 +46,7 @@ export interface WorkerPool {
   size: number;
   mark: string;
   pool: AgentPool;
+  cache: CheckCache;
   reviewerFor: NonNullable<Worker['reviewerFor']>;
   executor: Executor;
   /** The commands that flags gave for agents. A workspace gets the files that they name. */
@@ -65,7 +66,7 @@ async function makeWorkspace(loop: Loop, worker: Worker): Promise<void> {
 
 /** Runs the workers until one of them stops, a stop is asked for, or one fails. */
 export async function runWorkers(
-  { loop, kind, size, mark, pool, reviewerFor, executor, listener, agentCommands }: WorkerPool,
+  { loop, kind, size, mark, pool, cache, reviewerFor, executor, listener, agentCommands }: WorkerPool,
   outer: AbortSignal,
 ): Promise<Stop> {
   const controller = new AbortController();
@@ -83,8 +84,7 @@ export async function runWorkers(
   if (outer.aborted) onSignal();
   const stopWatching = watchForStop(loop, (stop) => end({ stop }), fail, mark);
   const stopRenewing = keepClaimsFresh(loop);
-  const cache = new CheckCache(loop.store);
-  // It would be out of date after the first step, and an agent's `verify` would read it.
+  // The saved results would be out of date after the first step, and an agent's `verify` would read it.
   CheckCache.forgetSaved(loop.store);
   const slots = size > 1 && executor.isLocal ? pLimit(CHECKS_AT_ONCE) : undefined;
   const oneAtATime = pLimit(1);

@@ -42,6 +42,7 @@ grep -q '"mended" is missing' "$BRIEF" && touch mended; true`;
     const { code, output } = await loop.runPr(script);
     expect(code, output).toBe(0);
     expect(output).toContain('It is ready for review: https://github.com/acme/app/pull/1');
+    expect(output.match(/At the start/g)).toHaveLength(1);
     expect([hub.git('branch', '--format=%(refname:short)'), loop.pushed()]).toEqual(['goal-loop/x\nmain', loop.tip()]);
     expect(hub.requests).toMatchObject([{ title: 'Get the checks green', baseRefName: 'main', isDraft: false }]);
     expect(hub.requests[0].body).toMatch(
