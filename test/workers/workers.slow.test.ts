@@ -108,7 +108,8 @@ test('an idle worker takes a card that is added while another is at work', async
   await loop.reached(1);
   await loop.cli('board', 'create', 'One more', '--status', 'todo');
   await loop.reached(2);
-  expect((await loop.cards()).map(({ claimed_by }) => claimed_by)).toEqual(['loop-x', 'loop-x-2']);
+  // The first card goes to whichever worker has its workspace first.
+  expect((await loop.cards()).map(({ claimed_by }) => claimed_by).sort()).toEqual(['loop-x', 'loop-x-2']);
 });
 
 test('a SIGKILL half-way loses no step, and the same command finishes the board', async () => {
