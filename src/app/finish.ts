@@ -12,8 +12,8 @@ import { statIfPresent, writeAtomic } from '../system/files.ts';
 import { currentBranch, isAncestor, resolveCommit } from '../system/git.ts';
 import { shellWord } from '../system/text.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
-import { reportOf } from './views/report.ts';
-import { reportMarkdown } from './views/report-markdown.ts';
+import { reportOf } from './views/report/report.ts';
+import { reportMarkdown } from './views/report/report-markdown.ts';
 import type { Status } from './views/status.ts';
 
 export interface Farewell {

@@ -16,11 +16,11 @@ import { oneLine } from '../system/text.ts';
 import { checkBranch } from './check-branch.ts';
 import { type Caller, verifyIsPerson } from './person.ts';
 import { eventsOf } from './views/events.ts';
-import type { RestingCard } from './views/resting.ts';
-import type { ReviewFacts } from './views/review.ts';
-import { type ReviewItem, reviewFacts, reviewItem, waitingForReview } from './views/review.ts';
+import type { RestingCard } from './views/review/resting.ts';
+import type { ReviewFacts } from './views/review/review.ts';
+import { type ReviewItem, reviewFacts, reviewItem, waitingForReview } from './views/review/review.ts';
+import { openWrongTestClaims } from './views/review/wrong-tests.ts';
 import { isOnBranch, workOf } from './views/work.ts';
-import { openWrongTestClaims } from './views/wrong-tests.ts';
 
 async function beforeVerdict(loop: Loop, act: string, caller: Caller): Promise<void> {
   verifyIsPerson(loop, act, caller);

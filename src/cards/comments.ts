@@ -2,7 +2,7 @@ import type { Card } from '../../board-adapter/index.ts';
 import type { CodePlace } from '../state/review.ts';
 import { maskSecrets } from '../system/secrets.ts';
 import { renderTemplate } from '../system/templates.ts';
-import { clip, codeSpan, fenced, oneLine, plain } from '../system/text.ts';
+import { clip, codeSpan, fenced, fileAndLine, oneLine, plain } from '../system/text.ts';
 import { findByFingerprint, tagsFor } from './label.ts';
 import type { Move } from './moves.ts';
 import { record } from './moves.ts';
@@ -34,7 +34,7 @@ export function planComment({ fingerprint, title, words, place, code }: Comment,
   if (findByFingerprint(cards, fingerprint)) return [];
   const { file, line, commit } = place;
   const finding = renderTemplate('findings/comment.md', {
-    place: codeSpan(oneLine(line ? `${file}:${line}` : file, 300)),
+    place: codeSpan(fileAndLine(file, line)),
     commit: commit.slice(0, 7),
     code: code && fenced(plain(code)),
   });

@@ -80,6 +80,11 @@ export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
+/** As in `src/app.js:12`. */
+export function fileAndLine(file: string, line: number | null | undefined): string {
+  return oneLine(line ? `${file}:${line}` : file, 300);
+}
+
 export function count(n: number, one: string, many = `${one}s`): string {
   return `${n} ${n === 1 ? one : many}`;
 }

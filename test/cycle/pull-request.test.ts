@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inert } from '../../src/app/views/inert.ts';
+import { inert } from '../../src/app/views/report/inert.ts';
 import { withoutForgeCommands } from '../../src/cycle/landing/forge-commands.ts';
 import { withReport } from '../../src/runner/pull-request/description.ts';
 import { judgeChecks } from '../../src/runner/pull-request/judge-checks.ts';

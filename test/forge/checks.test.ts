@@ -76,3 +76,14 @@ test('a comment made here while the checks run is worked on at once, and a requi
   await loop.cli('review', 'comment', 'a.txt:1', '--note', 'One more file');
   expect([(await run.result).code, loop.pushed(), loop.calls()]).toEqual([0, loop.tip(), 2]);
 });
+
+test('a check that the base fails too is a card for as long as it has an error of its own', async () => {
+  const loop = await loopOnGitHub();
+  loop.hub.checks = ({ isBase, has }) => {
+    const own = isBase || has('mended') ? '' : '\nFAILED test_new';
+    return [{ name: 'test', result: 'FAILURE', log: `FAILED test_old in ${isBase ? 12 : 3.5} ms${own}` }];
+  };
+  const { code, output } = await loop.runPr(steps('touch done', 'touch mended'));
+  expect([code, loop.calls()], output).toEqual([0, 2]);
+  expect(loop.brief(2)).toContain('FAILED test_new');
+});

@@ -205,7 +205,8 @@ test.each([
     `mkdir test; echo 'AKIA${'Q7'.repeat(8)}' > test/key.test.js`,
     'has a key or token',
   ],
-  ['a closing keyword', `touch other; ${says({ summary: 'Fixes #12' })}`, 'would close #12'],
+  ['a closing keyword', `touch other; ${says({ summary: 'Fixes #12' })}`, 'did not ask for: "Fixes #12'],
+  ['a mention', `touch other; ${says({ summary: 'Ask @ann' })}`, 'did not ask for: "Ask @ann'],
 ])('nothing is pushed until the person has approved %s', async (_, step, doubt) => {
   const loop = await loopOnGitHub();
   await loop.run(steps(step, 'rm -rf test; touch done'));

@@ -94,7 +94,10 @@ export async function fakeGitHub(bare, socket) {
   function rollupOf(oid) {
     const has = (path) => git('ls-tree', oid, '--', path) !== '';
     const checks = hub.checks({ isBase: oid === git('rev-parse', 'main'), has, request: hub.requests.at(-1) });
-    const numbered = checks.map((check, index) => ({ ...check, id: (check.run ?? 1) * 1000 + index }));
+    const numbered = checks.map((check, index) => ({
+      ...check,
+      id: (Number.parseInt(oid.slice(0, 4), 16) * 10 + (check.run ?? 1)) * 1000 + index,
+    }));
     for (const { id, log } of numbered) if (log) logs.set(id, log);
     return checks.length > 0 ? { contexts: paged(numbered.map(contextOf)) } : null;
   }

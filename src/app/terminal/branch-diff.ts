@@ -1,8 +1,8 @@
 import { count, listSome, oneLine, plain } from '../../system/text.ts';
-import type { Change } from '../views/change.ts';
-import type { Folder } from '../views/file-tree.ts';
-import { treeOfFiles } from '../views/file-tree.ts';
-import type { ShownLine } from '../views/lines.ts';
+import type { Change } from '../views/diff/change.ts';
+import type { Folder } from '../views/diff/file-tree.ts';
+import { treeOfFiles } from '../views/diff/file-tree.ts';
+import type { ShownLine } from '../views/diff/lines.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
 
 type File = Change['files'][number];

@@ -1,8 +1,8 @@
-import { listSome, oneLine, plain } from '../../system/text.ts';
+import { fileAndLine, listSome, oneLine, plain } from '../../system/text.ts';
 import { costWords } from '../views/cost.ts';
-import type { Feedback } from '../views/feedback.ts';
-import type { RequirementView } from '../views/requirements.ts';
-import type { ReviewItem } from '../views/review.ts';
+import type { Feedback } from '../views/review/feedback.ts';
+import type { RequirementView } from '../views/review/requirements.ts';
+import type { ReviewItem } from '../views/review/review.ts';
 import type { BranchCommit, Work } from '../views/work.ts';
 import { bold, cyan, dim, green, red, tick, yellow } from './style.ts';
 
@@ -16,7 +16,7 @@ function commitLine(id: string, own: BranchCommit[] = []): string {
 }
 
 function feedbackWords({ card, by, title, file, line }: Feedback): string {
-  const place = file ? ` (${oneLine(line ? `${file}:${line}` : file)})` : '';
+  const place = file ? ` (${fileAndLine(file, line)})` : '';
   return `${by === 'reviewer' ? 'the reviewer' : 'a comment'}, card ${card}: ${oneLine(title)}${place}`;
 }
 
@@ -25,7 +25,7 @@ function aboutWords({ file, line, about }: Feedback): string {
     about.map((id) => `card ${id}`),
     8,
   );
-  return [file && oneLine(line ? `${file}:${line}` : file), cards].filter(Boolean).join(', the work of ');
+  return [file && fileAndLine(file, line), cards].filter(Boolean).join(', the work of ');
 }
 
 /** `shownAt` has, for each commit that has been listed, the card that it stands under. Such a commit is only named. */

@@ -4,13 +4,13 @@ import { labelOf } from '../../cards/label.ts';
 import { settingsOnCard, withVerify } from '../../cards/settings.ts';
 import { ownText } from '../../cards/text.ts';
 import type { Loop } from '../../loop/loop.ts';
-import { type Change, changeOfCommit, subjectOf } from './change.ts';
 import { costWords } from './cost.ts';
-import type { Feedback } from './feedback.ts';
-import { type RestingCard, restingOn } from './resting.ts';
-import type { ReviewFacts } from './review.ts';
-import { type ReviewItem, reviewDetail, reviewFacts, reviewItem } from './review.ts';
-import type { Waits } from './urgency.ts';
+import { type Change, changeOfCommit, subjectOf } from './diff/change.ts';
+import type { Feedback } from './review/feedback.ts';
+import { type RestingCard, restingOn } from './review/resting.ts';
+import type { ReviewFacts } from './review/review.ts';
+import { type ReviewItem, reviewDetail, reviewFacts, reviewItem } from './review/review.ts';
+import type { Waits } from './review/urgency.ts';
 
 /** What the board shows of a card. It has no body, so that a thousand of them stay small. */
 export interface CardSummary {

@@ -1,7 +1,7 @@
 import type { Loop } from '../../loop/loop.ts';
 import { plain } from '../../system/text.ts';
-import { type Change, changeBetween } from './change.ts';
-import { diffText, isObjectName } from './diff.ts';
+import { type Change, changeBetween } from './diff/change.ts';
+import { diffText, isObjectName } from './diff/diff.ts';
 import type { CycleEvent } from './events.ts';
 import { eventsSoFar } from './history.ts';
 import { isOnBranch, workOf } from './work.ts';

@@ -30,6 +30,14 @@ function errorLines(lines: string[]): number[] {
   return [];
 }
 
+/** Whether a failure has an error that another's output lacks. Numbers, such as times and lines, and ids do not count. */
+export function hasNewError(output: string, other: string): boolean {
+  const shapesIn = (text: string): string[] =>
+    text.split('\n').map((line) => line.replace(/[\da-f]*\d[\da-f.]*/gi, '0').trim());
+  const [own, known] = [shapesIn(output), new Set(shapesIn(other))];
+  return errorLines(output.split('\n')).some((index) => !known.has(own[index] ?? ''));
+}
+
 /** The one line that says best why a command failed. */
 export function causeIn(output: string): string {
   const lines = output.trim().split('\n');

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { reportOf } from '../../app/views/report.ts';
-import { reportMarkdown } from '../../app/views/report-markdown.ts';
+import { reportOf } from '../../app/views/report/report.ts';
+import { reportMarkdown } from '../../app/views/report/report-markdown.ts';
 import { openLoop } from '../../loop/loop.ts';
 import type { LoopChoice } from '../../state/locate.ts';
 import { withLoopOptions } from '../options.ts';

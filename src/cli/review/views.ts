@@ -2,15 +2,21 @@ import { join, resolve } from 'node:path';
 import { fileDiffLines, treeLines } from '../../app/terminal/branch-diff.ts';
 import { diffLines, itemLines, requirementLines } from '../../app/terminal/review.ts';
 import { bold, dim } from '../../app/terminal/style.ts';
-import type { Change } from '../../app/views/change.ts';
-import { changeOfBranch, subjectOf } from '../../app/views/change.ts';
-import { shownLines } from '../../app/views/lines.ts';
-import { requirementsOf } from '../../app/views/requirements.ts';
-import type { ReviewFacts, ReviewItem } from '../../app/views/review.ts';
-import { refusedSteps, reviewDetail, reviewFacts, reviewItem, waitingForReview } from '../../app/views/review.ts';
+import type { Change } from '../../app/views/diff/change.ts';
+import { changeOfBranch, subjectOf } from '../../app/views/diff/change.ts';
+import { shownLines } from '../../app/views/diff/lines.ts';
+import { requirementsOf } from '../../app/views/review/requirements.ts';
+import type { ReviewFacts, ReviewItem } from '../../app/views/review/review.ts';
+import {
+  refusedSteps,
+  reviewDetail,
+  reviewFacts,
+  reviewItem,
+  waitingForReview,
+} from '../../app/views/review/review.ts';
+import type { WrongTestClaim } from '../../app/views/review/wrong-tests.ts';
+import { openWrongTestClaims } from '../../app/views/review/wrong-tests.ts';
 import type { Work } from '../../app/views/work.ts';
-import type { WrongTestClaim } from '../../app/views/wrong-tests.ts';
-import { openWrongTestClaims } from '../../app/views/wrong-tests.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { selectorOf } from '../../state/locate.ts';
 import { isInside } from '../../state/paths.ts';

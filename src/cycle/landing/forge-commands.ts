@@ -21,17 +21,12 @@ export function personsWords(loop: Loop, ids: number[]): string {
 
 const closedBy = (text: string): string[] => Array.from(text.matchAll(CLOSING), ([, , , issue = '']) => issue);
 
-/** The issues that a message would close, and that the person's words would not. */
-export function closedUnasked(message: string, persons: string): string[] {
-  return closedBy(message).filter((issue) => !closedBy(persons).includes(issue));
-}
-
 /** The same words, as mere text. What the person wrote keeps its effect. */
 export function withoutForgeCommands(message: string, persons: string): string {
-  const unasked = closedUnasked(message, persons);
+  const closed = closedBy(persons);
   const mentioned = new Set(persons.match(MENTION));
   return message
-    .replace(CLOSING, (whole, verb, gap, issue) => (unasked.includes(issue) ? `${verb}${gap}\`${issue}\`` : whole))
+    .replace(CLOSING, (whole, verb, gap, issue) => (closed.includes(issue) ? whole : `${verb}${gap}\`${issue}\``))
     .replace(MENTION, (name) => (mentioned.has(name) ? name : `\`${name}\``))
     .replace(SKIP_CHECKS, '($1)');
 }

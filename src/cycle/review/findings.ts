@@ -10,7 +10,7 @@ import { findingText } from '../../cards/text.ts';
 import type { LoopState } from '../../state/state.ts';
 import { fingerprintOfReviewers } from '../../state/subjects/cards.ts';
 import { phrase, renderTemplate } from '../../system/templates.ts';
-import { codeSpan, fenced, listSome, oneLine } from '../../system/text.ts';
+import { codeSpan, fenced, fileAndLine, listSome, oneLine } from '../../system/text.ts';
 
 /** What the review after that finds is left to the person. */
 const MOST_ROUNDS = 2;
@@ -41,7 +41,7 @@ export function planReviewFindings({ cards, state }: BoardState): Move[] {
     const fingerprint = fingerprintOfReviewers(commit, title);
     const values = {
       body: body && fenced(body),
-      file: file && codeSpan(oneLine(line ? `${file}:${line}` : file, 300)),
+      file: file && codeSpan(fileAndLine(file, line)),
     };
     const fields = {
       title: oneLine(title),

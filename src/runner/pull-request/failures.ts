@@ -6,7 +6,7 @@ import type { BoardState, Move } from '../../cards/moves.ts';
 import { readBoard, record } from '../../cards/moves.ts';
 import { cardForFinding } from '../../cards/new-cards.ts';
 import { PROOFS } from '../../cards/proofs.ts';
-import { causeIn, excerptOf } from '../../checks/findings/excerpt.ts';
+import { causeIn, excerptOf, hasNewError } from '../../checks/findings/excerpt.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { saveLog } from '../../loop/loop.ts';
 import { shortHash } from '../../system/hash.ts';
@@ -43,6 +43,30 @@ async function logsOf(loop: Loop, forge: Forge, failed: RemoteCheck[]): Promise<
       excerpt: output && fenced(excerptOf(output, Math.floor(EXCERPTS_BYTES / shown.length))),
     };
   });
+}
+
+/** By the ids of two runs: whether the first has an error that the second lacks. A run's log never changes. */
+const compared = new Map<string, boolean>();
+
+/** The base's checks, without each failure that is not all of ours: the same check fails here with a new error. */
+export async function withoutOtherFailures(
+  forge: Forge,
+  onBase: RemoteCheck[],
+  checks: RemoteCheck[],
+): Promise<RemoteCheck[]> {
+  const kept: RemoteCheck[] = [];
+  for (const theirs of onBase) {
+    const ours =
+      theirs.state === 'failed' &&
+      checks.find((check) => check.state === 'failed' && labelOfCheck(check) === labelOfCheck(theirs));
+    const pair = ours ? `${ours.id} ${theirs.id}` : '';
+    if (ours && !compared.has(pair)) {
+      const [log, basesLog] = [await forge.logOf(ours), await forge.logOf(theirs)];
+      compared.set(pair, log !== undefined && basesLog !== undefined && hasNewError(log, basesLog));
+    }
+    if (!compared.get(pair)) kept.push(theirs);
+  }
+  return kept;
 }
 
 /** None where these failures have their card. After `card_attempts` fixes that did not help, the next failure goes to the person. */

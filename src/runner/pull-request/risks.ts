@@ -1,15 +1,15 @@
-import { reviewFacts } from '../../app/views/review.ts';
+import { reviewFacts } from '../../app/views/review/review.ts';
 import type { BranchCommit } from '../../app/views/work.ts';
 import { isClosed, openDoubts } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';
 import type { Move } from '../../cards/moves.ts';
 import { record } from '../../cards/moves.ts';
-import { closedUnasked, personsWords } from '../../cycle/landing/forge-commands.ts';
+import { personsWords, withoutForgeCommands } from '../../cycle/landing/forge-commands.ts';
 import { startOfWork } from '../../cycle/landing/start-of-work.ts';
 import type { Loop } from '../../loop/loop.ts';
 import { changedPaths, git, splitNul } from '../../system/git.ts';
 import { phrase } from '../../system/templates.ts';
-import { listSome } from '../../system/text.ts';
+import { listSome, oneLine } from '../../system/text.ts';
 
 /* A push cannot be taken back. What it would publish, or set off, waits for the person's approval of its card. */
 
@@ -37,11 +37,14 @@ const isAboutKey = (doubt: string): boolean => doubt.includes(phrase('hazard.tes
 function risksOf(loop: Loop, { commit: { id, files, cards }, message, doubts, ciFiles }: Unpushed): Risk[] {
   const commit = id.slice(0, 7);
   const changed = files.filter((file) => ciFiles.includes(file));
-  const issues = closedUnasked(message, '').length > 0 ? closedUnasked(message, personsWords(loop, cards)) : [];
+  const isPlain = (persons: string): boolean => withoutForgeCommands(message, persons) === message;
+  const actsOnForge = !isPlain('') && !isPlain(personsWords(loop, cards));
   return [
     doubts.some(isAboutKey) && { doubt: phrase('doubt.key-in-history', { commit }) },
     changed.length > 0 && { doubt: phrase('doubt.ci-file', { commit, files: listSome(changed) }), files: changed },
-    issues.length > 0 && { doubt: phrase('doubt.closes-issue', { commit, issues: listSome(issues) }) },
+    actsOnForge && {
+      doubt: phrase('doubt.forge-command', { commit, message: oneLine(message.slice(id.length), 100) }),
+    },
   ].flatMap((risk) => risk || []);
 }
 

@@ -1,7 +1,7 @@
 import { mergeIntoBranch } from '../../app/sync.ts';
-import { reportOf } from '../../app/views/report.ts';
-import { reportMarkdown } from '../../app/views/report-markdown.ts';
-import { reviewFacts } from '../../app/views/review.ts';
+import { reportOf } from '../../app/views/report/report.ts';
+import { reportMarkdown } from '../../app/views/report/report-markdown.ts';
+import { reviewFacts } from '../../app/views/review/review.ts';
 import { statusOf } from '../../app/views/status.ts';
 import { requiredCards } from '../../cards/kinds.ts';
 import { applyMoves, readBoard } from '../../cards/moves.ts';
@@ -16,7 +16,7 @@ import { listSome } from '../../system/text.ts';
 import { withReport } from './description.ts';
 import type { Destination } from './destination.ts';
 import { endedRequestError, whyBaseIsUnpushed } from './destination.ts';
-import { planFailures, planPassed } from './failures.ts';
+import { planFailures, planPassed, withoutOtherFailures } from './failures.ts';
 import type { Forge, PullRequest } from './forge.ts';
 import type { ChecksVerdict } from './judge-checks.ts';
 import { judgeChecks, labelOfCheck, settlingMs } from './judge-checks.ts';
@@ -140,11 +140,9 @@ function noteRequest({ loop, tip }: Round, { number, url, isDraft }: PullRequest
 }
 
 async function readChecks({ loop, forge, tip }: Round, request: PullRequest, base: string): Promise<ChecksVerdict> {
-  const [checks, onBase, expected] = [
-    await forge.checksOn(tip),
-    await forge.checksOn(base),
-    await forge.expectedChecks(tip, request.base),
-  ];
+  const checks = await forge.checksOn(tip);
+  const onBase = await withoutOtherFailures(forge, await forge.checksOn(base), checks);
+  const expected = await forge.expectedChecks(tip, request.base);
   const known = note(loop, {});
   const skipped = checks.filter(({ state }) => state === 'skipped');
   const record = {

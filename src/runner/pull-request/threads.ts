@@ -1,6 +1,6 @@
 import type { Card } from '../../../board-adapter/index.ts';
-import { inert } from '../../app/views/inert.ts';
-import type { ReviewFacts } from '../../app/views/review.ts';
+import { inert } from '../../app/views/report/inert.ts';
+import type { ReviewFacts } from '../../app/views/review/review.ts';
 import { planComment } from '../../cards/comments.ts';
 import { isOpen } from '../../cards/kinds.ts';
 import { labelOf } from '../../cards/label.ts';

@@ -13,7 +13,7 @@ import 'prismjs/components/prism-sql.js';
 import 'prismjs/components/prism-toml.js';
 import 'prismjs/components/prism-typescript.js';
 import 'prismjs/components/prism-yaml.js';
-import type { DiffLine } from '../../../app/views/diff.ts';
+import type { DiffLine } from '../../../app/views/diff/diff.ts';
 
 /** A run of text, and its kind of token if it has one. */
 export type Piece = [text: string, kind?: string];

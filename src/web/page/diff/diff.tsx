@@ -1,7 +1,7 @@
 import { Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Change } from '../../../app/views/change.ts';
-import type { ShownLine } from '../../../app/views/lines.ts';
+import type { Change } from '../../../app/views/diff/change.ts';
+import type { ShownLine } from '../../../app/views/diff/lines.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Problem } from '../parts/panel.tsx';

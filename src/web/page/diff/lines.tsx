@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { Fragment, type JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Feedback } from '../../../app/views/feedback.ts';
-import type { ShownLine } from '../../../app/views/lines.ts';
+import type { ShownLine } from '../../../app/views/diff/lines.ts';
+import type { Feedback } from '../../../app/views/review/feedback.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Inline } from '../parts/prose.tsx';
 import { linkTo } from '../route.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RequirementView } from '../../../app/views/requirements.ts';
+import type { RequirementView } from '../../../app/views/review/requirements.ts';
 import { pathOf, useFetched } from '../api.ts';
 import type { IconName } from '../parts/icon.tsx';
 import { Icon } from '../parts/icon.tsx';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Change } from '../../../app/views/change.ts';
-import type { Folder } from '../../../app/views/file-tree.ts';
-import { treeOfFiles } from '../../../app/views/file-tree.ts';
+import type { Change } from '../../../app/views/diff/change.ts';
+import type { Folder } from '../../../app/views/diff/file-tree.ts';
+import { treeOfFiles } from '../../../app/views/diff/file-tree.ts';
 import { pathOf, useFetched } from '../api.ts';
 import { Diff, isContested } from '../diff/diff.tsx';
 import { visible } from '../diff/lines.tsx';

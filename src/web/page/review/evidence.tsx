@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { CardDetail } from '../../../app/views/cards.ts';
-import type { Feedback } from '../../../app/views/feedback.ts';
-import type { ReviewItem } from '../../../app/views/review.ts';
+import type { Feedback } from '../../../app/views/review/feedback.ts';
+import type { ReviewItem } from '../../../app/views/review/review.ts';
 import { pathOf, urlOf } from '../api.ts';
 import { FeedbackNote } from '../diff/lines.tsx';
 import { Icon } from '../parts/icon.tsx';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CardSummary } from '../../../app/views/cards.ts';
-import { byUrgency } from '../../../app/views/urgency.ts';
+import { byUrgency } from '../../../app/views/review/urgency.ts';
 import { call, pathOf } from '../api.ts';
 import { Action } from '../parts/action.tsx';
 import { Panel } from '../parts/panel.tsx';

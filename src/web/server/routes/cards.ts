@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Card, CardChange } from '../../../../board-adapter/index.ts';
 import { verifyOwnership, verifyWipLimits } from '../../../../board-adapter/rules.ts';
 import { cardDetail, cardSummaries, cardSummary } from '../../../app/views/cards.ts';
-import { reviewFacts } from '../../../app/views/review.ts';
+import { reviewFacts } from '../../../app/views/review/review.ts';
 import { labelOf } from '../../../cards/label.ts';
 import { isClaimedByOthers } from '../../../cards/moves.ts';
 import { noteBoardEdits } from '../../../cards/outside-edits.ts';

@@ -1,16 +1,16 @@
-import { awaitsNewStep, isOpen, isParked, isPlanned, redBeforeCards } from '../../cards/kinds.ts';
-import { kindOf } from '../../cards/label.ts';
-import { readGoalText } from '../../config/documents.ts';
-import { contextFile, readContexts } from '../../config/notes.ts';
-import { subjectFor } from '../../cycle/landing/commit-message.ts';
-import type { Loop } from '../../loop/loop.ts';
-import type { Review } from '../../state/review.ts';
-import { maskSecrets } from '../../system/secrets.ts';
-import { oneLine } from '../../system/text.ts';
-import { type CycleEvent, eventsOf } from './events.ts';
-import type { Feedback } from './feedback.ts';
-import { type ReviewItem, refusedSteps, reviewFacts, reviewItem } from './review.ts';
-import { type Status, shownSettings, statusOf } from './status.ts';
+import { awaitsNewStep, isOpen, isParked, isPlanned, redBeforeCards } from '../../../cards/kinds.ts';
+import { kindOf } from '../../../cards/label.ts';
+import { readGoalText } from '../../../config/documents.ts';
+import { contextFile, readContexts } from '../../../config/notes.ts';
+import { subjectFor } from '../../../cycle/landing/commit-message.ts';
+import type { Loop } from '../../../loop/loop.ts';
+import type { Review } from '../../../state/review.ts';
+import { maskSecrets } from '../../../system/secrets.ts';
+import { oneLine } from '../../../system/text.ts';
+import { type CycleEvent, eventsOf } from '../events.ts';
+import type { Feedback } from '../review/feedback.ts';
+import { type ReviewItem, refusedSteps, reviewFacts, reviewItem } from '../review/review.ts';
+import { type Status, shownSettings, statusOf } from '../status.ts';
 
 export interface RunReport {
   title: string;

@@ -1,13 +1,13 @@
 import { isAbsolute } from 'node:path';
-import type { Card } from '../../../board-adapter/index.ts';
-import { isClosed, isOpen } from '../../cards/kinds.ts';
-import { labelOf } from '../../cards/label.ts';
-import type { Loop } from '../../loop/loop.ts';
-import type { CodePlace } from '../../state/review.ts';
-import type { LoopState } from '../../state/state.ts';
-import { writersOfLines } from './authors.ts';
-import { isObjectName } from './diff.ts';
-import type { Work } from './work.ts';
+import type { Card } from '../../../../board-adapter/index.ts';
+import { isClosed, isOpen } from '../../../cards/kinds.ts';
+import { labelOf } from '../../../cards/label.ts';
+import type { Loop } from '../../../loop/loop.ts';
+import type { CodePlace } from '../../../state/review.ts';
+import type { LoopState } from '../../../state/state.ts';
+import { writersOfLines } from '../diff/authors.ts';
+import { isObjectName } from '../diff/diff.ts';
+import type { Work } from '../work.ts';
 
 /** A finding of the reviewer's, or a comment, and what has become of it. */
 export interface Feedback {

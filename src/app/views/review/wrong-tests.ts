@@ -1,6 +1,6 @@
-import { hasWrongTestClaim } from '../../cards/kinds.ts';
-import type { Loop } from '../../loop/loop.ts';
-import { diffText } from './diff.ts';
+import { hasWrongTestClaim } from '../../../cards/kinds.ts';
+import type { Loop } from '../../../loop/loop.ts';
+import { diffText } from '../diff/diff.ts';
 
 /** A card that is blocked since its agent calls a red test wrong. */
 export interface WrongTestClaim {

@@ -1,17 +1,17 @@
-import { hashOfLine } from '../../gate/edits.ts';
-import { hashOfTest } from '../../gate/test-files/edited-tests.ts';
-import type { Loop } from '../../loop/loop.ts';
-import type { DoubtSubject } from '../../state/verdict.ts';
-import { sourceOf } from '../../syntax/source.ts';
-import { readTests } from '../../syntax/tests.ts';
-import { fileAt } from '../../system/git.ts';
-import { maskEachLine } from '../../system/secrets.ts';
+import { hashOfLine } from '../../../gate/edits.ts';
+import { hashOfTest } from '../../../gate/test-files/edited-tests.ts';
+import type { Loop } from '../../../loop/loop.ts';
+import type { DoubtSubject } from '../../../state/verdict.ts';
+import { sourceOf } from '../../../syntax/source.ts';
+import { readTests } from '../../../syntax/tests.ts';
+import { fileAt } from '../../../system/git.ts';
+import { maskEachLine } from '../../../system/secrets.ts';
+import type { Feedback } from '../review/feedback.ts';
+import { workOf } from '../work.ts';
 import { removersOfLines, writersOfLines } from './authors.ts';
 import { subjectsOf } from './change.ts';
 import type { DiffLine } from './diff.ts';
 import { fileLines, isObjectName } from './diff.ts';
-import type { Feedback } from './feedback.ts';
-import { workOf } from './work.ts';
 
 /** A line of a diff, with what stands under it. */
 export interface ShownLine extends DiffLine {

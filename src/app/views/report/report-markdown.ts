@@ -1,14 +1,14 @@
-import { rounded } from '../../checks/score.ts';
-import { isCommandTitle } from '../../cycle/landing/commit-message.ts';
-import { plainReason } from '../../state/verdict.ts';
-import { maskSecrets } from '../../system/secrets.ts';
-import { clip, codeSpan, count, fenced, listSome, oneLine } from '../../system/text.ts';
-import { movedWords } from './branch.ts';
-import { dollars } from './cost.ts';
-import type { Feedback } from './feedback.ts';
+import { rounded } from '../../../checks/score.ts';
+import { isCommandTitle } from '../../../cycle/landing/commit-message.ts';
+import { plainReason } from '../../../state/verdict.ts';
+import { maskSecrets } from '../../../system/secrets.ts';
+import { clip, codeSpan, count, fenced, fileAndLine, listSome, oneLine } from '../../../system/text.ts';
+import { movedWords } from '../branch.ts';
+import { dollars } from '../cost.ts';
+import type { Feedback } from '../review/feedback.ts';
+import type { Status } from '../status.ts';
 import { inert } from './inert.ts';
 import type { RunReport } from './report.ts';
-import type { Status } from './status.ts';
 
 type ReportCard = RunReport['cards'][number];
 
@@ -132,7 +132,7 @@ function verification({ status: { dod, score, pull_request }, cards, labels, rev
 const STATUS_WORDS: Record<string, string> = { backlog: 'in the backlog', todo: 'to do', 'in-progress': 'in progress' };
 
 function dismissedRow({ card, by, title, file, line }: Feedback): string {
-  const place = file ? `, in ${codeSpan(oneLine(line ? `${file}:${line}` : file))}` : '';
+  const place = file ? `, in ${codeSpan(fileAndLine(file, line))}` : '';
   return `- ${by === 'reviewer' ? 'The reviewer' : 'A comment'}: ${inert(title, 200)}${place} (card ${card})`;
 }
 

@@ -1,18 +1,18 @@
-import type { Card } from '../../../board-adapter/index.ts';
-import { evidenceOf } from '../../cards/evidence.ts';
-import { hasWrongTestClaim, isOpen, openDoubts, waitsForReview } from '../../cards/kinds.ts';
-import { labelOf } from '../../cards/label.ts';
-import { PROOFS } from '../../cards/proofs.ts';
-import type { Loop } from '../../loop/loop.ts';
-import type { Stamped } from '../../state/entries.ts';
-import type { LoopState } from '../../state/state.ts';
-import type { Cost } from './cost.ts';
-import { costOf } from './cost.ts';
-import { diffText } from './diff.ts';
+import type { Card } from '../../../../board-adapter/index.ts';
+import { evidenceOf } from '../../../cards/evidence.ts';
+import { hasWrongTestClaim, isOpen, openDoubts, waitsForReview } from '../../../cards/kinds.ts';
+import { labelOf } from '../../../cards/label.ts';
+import { PROOFS } from '../../../cards/proofs.ts';
+import type { Loop } from '../../../loop/loop.ts';
+import type { Stamped } from '../../../state/entries.ts';
+import type { LoopState } from '../../../state/state.ts';
+import type { Cost } from '../cost.ts';
+import { costOf } from '../cost.ts';
+import { diffText } from '../diff/diff.ts';
+import { type Work, workOf } from '../work.ts';
 import type { Feedback } from './feedback.ts';
 import { feedbackOf, stands } from './feedback.ts';
 import type { Waits } from './urgency.ts';
-import { type Work, workOf } from './work.ts';
 
 export interface ReviewItem {
   id: number;

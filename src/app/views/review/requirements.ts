@@ -1,8 +1,8 @@
-import type { Card } from '../../../board-adapter/index.ts';
-import { goalCardsOf } from '../../cards/evidence.ts';
-import { isOpen, isPersons, isPlanned } from '../../cards/kinds.ts';
-import { labelOf } from '../../cards/label.ts';
-import { cardNamed } from '../../cards/reported.ts';
+import type { Card } from '../../../../board-adapter/index.ts';
+import { goalCardsOf } from '../../../cards/evidence.ts';
+import { isOpen, isPersons, isPlanned } from '../../../cards/kinds.ts';
+import { labelOf } from '../../../cards/label.ts';
+import { cardNamed } from '../../../cards/reported.ts';
 import type { ReviewFacts, ReviewItem } from './review.ts';
 import { reviewItem } from './review.ts';
 import { needsDecision } from './urgency.ts';

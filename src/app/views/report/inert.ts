@@ -1,5 +1,5 @@
-import { maskSecrets } from '../../system/secrets.ts';
-import { oneLine } from '../../system/text.ts';
+import { maskSecrets } from '../../../system/secrets.ts';
+import { oneLine } from '../../../system/text.ts';
 
 function escaped(words: string): string {
   return words

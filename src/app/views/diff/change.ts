@@ -1,16 +1,16 @@
-import { isFeedback, openDoubts } from '../../cards/kinds.ts';
-import { startOfWork } from '../../cycle/landing/start-of-work.ts';
-import type { Loop } from '../../loop/loop.ts';
-import type { LoopState } from '../../state/state.ts';
-import type { DoubtSubject } from '../../state/verdict.ts';
-import { modeAt } from '../../system/git.ts';
+import { isFeedback, openDoubts } from '../../../cards/kinds.ts';
+import { startOfWork } from '../../../cycle/landing/start-of-work.ts';
+import type { Loop } from '../../../loop/loop.ts';
+import type { LoopState } from '../../../state/state.ts';
+import type { DoubtSubject } from '../../../state/verdict.ts';
+import { modeAt } from '../../../system/git.ts';
+import type { Feedback } from '../review/feedback.ts';
+import { stands } from '../review/feedback.ts';
+import type { ReviewFacts } from '../review/review.ts';
+import type { BranchCommit } from '../work.ts';
 import type { ChangedFile } from './diff.ts';
 import { changedFiles, isObjectName } from './diff.ts';
-import type { Feedback } from './feedback.ts';
-import { stands } from './feedback.ts';
 import { filesOfTree, treeOfFiles } from './file-tree.ts';
-import type { ReviewFacts } from './review.ts';
-import type { BranchCommit } from './work.ts';
 
 /** What one commit, one step that was undone, or the whole branch changes. Each file's lines are asked for apart. */
 export interface Change {

@@ -1,7 +1,7 @@
-import { GENERATED_NAME } from '../../checks/findings/markers/own-files.ts';
-import type { Loop } from '../../loop/loop.ts';
-import { changesBetween, git, splitNul, tryGit } from '../../system/git.ts';
-import { clip } from '../../system/text.ts';
+import { GENERATED_NAME } from '../../../checks/findings/markers/own-files.ts';
+import type { Loop } from '../../../loop/loop.ts';
+import { changesBetween, git, splitNul, tryGit } from '../../../system/git.ts';
+import { clip } from '../../../system/text.ts';
 
 export interface ChangedFile {
   path: string;

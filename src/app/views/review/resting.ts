@@ -1,15 +1,15 @@
 import { basename, extname } from 'node:path';
-import { isOpen } from '../../cards/kinds.ts';
-import { cardsProvedBy } from '../../cycle/landing/manual-moves.ts';
-import { looksLikeTest } from '../../gate/test-files/roles.ts';
-import type { Loop } from '../../loop/loop.ts';
-import { definitionsIn } from '../../syntax/definitions.ts';
-import { grammarOf } from '../../syntax/trees.ts';
-import { fileAt } from '../../system/git.ts';
-import { codeSpan, listSome } from '../../system/text.ts';
-import { patchesOf } from './authors.ts';
-import type { BranchCommit } from './work.ts';
-import { workOf } from './work.ts';
+import { isOpen } from '../../../cards/kinds.ts';
+import { cardsProvedBy } from '../../../cycle/landing/manual-moves.ts';
+import { looksLikeTest } from '../../../gate/test-files/roles.ts';
+import type { Loop } from '../../../loop/loop.ts';
+import { definitionsIn } from '../../../syntax/definitions.ts';
+import { grammarOf } from '../../../syntax/trees.ts';
+import { fileAt } from '../../../system/git.ts';
+import { codeSpan, listSome } from '../../../system/text.ts';
+import { patchesOf } from '../diff/authors.ts';
+import type { BranchCommit } from '../work.ts';
+import { workOf } from '../work.ts';
 
 export interface RestingCard {
   id: number;

@@ -1,4 +1,4 @@
-import { splitNul, tryGit } from '../../system/git.ts';
+import { splitNul, tryGit } from '../../../system/git.ts';
 
 /* Which commit of the loop's branch wrote a line, or took it out. */
 
